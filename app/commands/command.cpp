@@ -1,0 +1,93 @@
+#include "app/commands/command.h"
+
+#include "core/base/text.h"
+
+#include <QJsonDocument>
+
+#include <cstdio>
+
+namespace smith {
+namespace {
+
+std::size_t columnsOf(std::string_view text)
+{
+    return static_cast<std::size_t>(QString::fromUtf8(text).size());
+}
+
+} // namespace
+
+void printLine(std::string_view text)
+{
+    std::cout << text << '\n';
+}
+
+void printJson(const QJsonValue &value)
+{
+    std::cout << value.toJson().toStdString();
+}
+
+void printMessage(std::string_view text)
+{
+    std::cerr << "onnxsmith: " << text << '\n';
+}
+
+QJsonValue jsonText(std::string_view text)
+{
+    return QString::fromUtf8(text);
+}
+
+void printTable(const std::vector<std::vector<std::string>> &rows, std::string_view indent)
+{
+    std::vector<std::size_t> widths;
+    for (const auto &row : rows) {
+        widths.resize(std::max(widths.size(), row.size()));
+        for (std::size_t column = 0; column < row.size(); ++column)
+            widths[column] = std::max(widths[column], columnsOf(row[column]));
+    }
+    for (const auto &row : rows) {
+        std::string line(indent);
+        for (std::size_t column = 0; column < row.size(); ++column)
+            line += row[column] + std::string(widths[column] - columnsOf(row[column]) + 2, ' ');
+        printLine(line.substr(0, line.find_last_not_of(' ') + 1));
+    }
+}
+
+void addModelArgument(CLI::App &parser, std::string &path)
+{
+    parser.add_option("MODEL", path, "The .onnx file")->required()->type_name("");
+}
+
+void addNodesArgument(CLI::App &parser, std::string &query)
+{
+    parser
+        .add_option("NODES", query,
+                    "A node's name, or terms that must all hold: at:12, out:VALUE, op:Conv, "
+                    "name:GLOB, attr:mode=linear")
+        ->required()
+        ->type_name("");
+}
+
+void addJsonFlag(CLI::App &parser, bool &isJson)
+{
+    parser.add_flag("--json", isJson, "Print JSON");
+}
+
+Result<const OpenedModel *> openForCommand(const std::string &path)
+{
+    static auto &models = *new std::list<OpenedModel>;
+    TRY_ASSIGN(models.emplace_back(), openModel(path));
+    return &models.back();
+}
+
+Result<std::pair<std::string, std::string>> splitAssignment(const std::string &argument)
+{
+    const std::size_t equals = argument.find('=');
+    if (equals == std::string::npos) {
+        return fail(ErrorCode::Usage,
+                    "{} is not NAME=VALUE; put quotes around a value that has spaces",
+                    inQuotes(argument));
+    }
+    return std::pair(std::string(trimmed(argument.substr(0, equals))), argument.substr(equals + 1));
+}
+
+} // namespace smith

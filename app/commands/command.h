@@ -1,0 +1,45 @@
+// What a command is, and what the commands share: output, opening, and the options of an edit.
+#pragma once
+
+#include "core/edit/apply.h"
+#include "core/io/reader.h"
+
+#include <CLI/CLI.hpp>
+#include <QJsonValue>
+
+namespace smith {
+
+/// What a command ends with when it has no error to print.
+enum class ExitStatus : std::uint8_t { Done = 0, Negative = 1, Trouble = 2 };
+
+using CommandAction = std::function<Result<ExitStatus>()>;
+
+struct Command
+{
+    std::string_view name;
+    std::string_view summary;
+    std::string_view examples;
+    /// Declares the arguments, and returns what to do once they are parsed.
+    CommandAction (*declare)(CLI::App &parser);
+};
+
+void printLine(std::string_view text);
+void printJson(const QJsonValue &value);
+/// To standard error, after the program's name.
+void printMessage(std::string_view text);
+QJsonValue jsonText(std::string_view text);
+
+/// Rows of cells, with the columns aligned.
+void printTable(const std::vector<std::vector<std::string>> &rows, std::string_view indent = {});
+
+void addModelArgument(CLI::App &parser, std::string &path);
+void addNodesArgument(CLI::App &parser, std::string &query);
+void addJsonFlag(CLI::App &parser, bool &isJson);
+
+/// The model stays in memory until the process ends: freeing it record by record only takes time.
+Result<const OpenedModel *> openForCommand(const std::string &path);
+
+/// Splits `NAME=VALUE` at its first equals sign.
+Result<std::pair<std::string, std::string>> splitAssignment(const std::string &argument);
+
+} // namespace smith

@@ -1,0 +1,23 @@
+// The commands, one file each.
+#pragma once
+
+#include "app/commands/command.h"
+
+namespace smith {
+
+extern const Command infoCommand;
+extern const Command findCommand;
+extern const Command getCommand;
+extern const Command setCommand;
+extern const Command unsetCommand;
+extern const Command setMetaCommand;
+extern const Command convertCommand;
+extern const Command screenshotCommand;
+
+/// In the order of `--help`.
+inline constexpr std::array allCommands{
+    &infoCommand,  &findCommand,    &getCommand,     &setCommand,
+    &unsetCommand, &setMetaCommand, &convertCommand, &screenshotCommand,
+};
+
+} // namespace smith

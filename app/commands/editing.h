@@ -1,0 +1,24 @@
+// The options and the course of every command that edits a model.
+#pragma once
+
+#include "app/commands/command.h"
+
+namespace smith {
+
+struct EditOptions
+{
+    std::string model;
+    std::string output;
+    bool isInPlace = false;
+};
+
+/// Adds MODEL, which has to be the first argument, and the choice of output.
+void addEditOptions(CLI::App &parser, EditOptions &options);
+
+/// Opens, applies, saves, and prints each change. Nothing is written if the edit is refused.
+Result<ExitStatus> runEdit(const EditOptions &options, const Edit &edit);
+
+/// Saves, and prints what happened to external data.
+Result<> saveForCommand(const Ref<Model> &model, const Storage &storage, const std::string &path);
+
+} // namespace smith

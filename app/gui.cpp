@@ -1,0 +1,45 @@
+#include "app/gui.h"
+
+#include "ui/theme/theme.h"
+#include "ui/window/main_window.h"
+
+#include <QSettings>
+
+namespace smith {
+
+std::unique_ptr<QApplication> makeApplication(Display display)
+{
+    if (display == Display::None) {
+        // Pictures must not depend on the desktop that they happen to be taken on.
+        qputenv("QT_QPA_PLATFORM", "offscreen");
+        qunsetenv("QT_QPA_PLATFORMTHEME");
+    }
+    // QApplication keeps referring to these.
+    static int argumentCount = 1;
+    static std::string name = "onnxsmith";
+    static std::array<char *, 2> arguments{name.data(), nullptr};
+    auto application = std::make_unique<QApplication>(argumentCount, arguments.data());
+    QApplication::setOrganizationName("onnxsmith");
+    QApplication::setApplicationVersion(ONNXSMITH_VERSION);
+    installLook(*application);
+    return application;
+}
+
+Result<ExitStatus> runWindow(const std::vector<std::string> &models)
+{
+    if (qEnvironmentVariableIsEmpty("DISPLAY") && qEnvironmentVariableIsEmpty("WAYLAND_DISPLAY") &&
+        qEnvironmentVariableIsEmpty("QT_QPA_PLATFORM")) {
+        return fail(ErrorCode::Usage, "there is no display for the window; the commands of "
+                                      "onnxsmith --help work without one");
+    }
+    const auto application = makeApplication(Display::Desktop);
+    QSettings settings;
+    MainWindow window(settings);
+    window.show();
+    for (const std::string &model : models)
+        window.open(model);
+    QApplication::exec();
+    return ExitStatus::Done;
+}
+
+} // namespace smith

@@ -1,0 +1,105 @@
+#include "app/commands/commands.h"
+#include "app/gui.h"
+#include "core/base/text.h"
+
+#include <csignal>
+
+namespace smith {
+namespace {
+
+ExitStatus statusOf(ErrorCode code)
+{
+    const bool isRefusal = code == ErrorCode::BadValue || code == ErrorCode::NoMatch ||
+                           code == ErrorCode::Refused || code == ErrorCode::SharedCache;
+    return isRefusal ? ExitStatus::Negative : ExitStatus::Trouble;
+}
+
+std::string overview()
+{
+    std::string text = "COMMANDS:\n";
+    for (const Command *command : allCommands)
+        text += std::format("  {:<12}{}\n", command->name, command->summary);
+    return text + "\nEXAMPLES:\n"
+                  "  onnxsmith model.onnx\n"
+                  "  onnxsmith find model.onnx op:Slice\n"
+                  "  onnxsmith set model.onnx /head/Slice ends=5 -o out.onnx\n"
+                  "  onnxsmith set --help\n\n"
+                  "Exit status: 0 done; 1 refused; 2 bad usage, or a file that cannot be read or "
+                  "written.";
+}
+
+// Returns whether there is work to do: --help and --version are done by now.
+Result<bool> parse(CLI::App &parser, std::vector<std::string> arguments,
+                   const std::string &epilogue)
+{
+    std::ranges::reverse(arguments);
+    try {
+        parser.parse(arguments);
+    } catch (const CLI::CallForHelp &) {
+        // Not as a footer, whose lines CLI11 would reflow.
+        printLine(std::format("{}\n\n{}", trimmed(parser.help()), epilogue));
+        return false;
+    } catch (const CLI::CallForVersion &version) {
+        printLine(version.what());
+        return false;
+    } catch (const CLI::ParseError &error) {
+        return fail(ErrorCode::Usage, "{}; see {} --help", printable(error.what()),
+                    parser.get_name());
+    }
+    return true;
+}
+
+Result<ExitStatus> runCommand(const Command &command, std::vector<std::string> arguments)
+{
+    CLI::App parser(std::string(command.summary), std::format("onnxsmith {}", command.name));
+    const CommandAction action = command.declare(parser);
+    TRY_ASSIGN(const bool hasWork,
+               parse(parser, std::move(arguments), std::format("EXAMPLES:\n{}", command.examples)));
+    return hasWork ? action() : ExitStatus::Done;
+}
+
+Result<ExitStatus> run(const std::vector<std::string> &arguments)
+{
+    const std::string first = arguments.empty() ? "-" : arguments.front();
+    std::vector<std::string> names;
+    for (const Command *command : allCommands) {
+        if (command->name == first)
+            return runCommand(*command, {arguments.begin() + 1, arguments.end()});
+        names.emplace_back(command->name);
+    }
+    if (!first.starts_with('-') && first.find_first_of("./") == std::string::npos &&
+        !stampOf(first)) {
+        return fail(ErrorCode::Usage,
+                    "{} is neither a command nor a file; did you mean {}? See onnxsmith --help",
+                    inQuotes(first), nearestWord(first, names));
+    }
+
+    CLI::App parser("Onnxsmith views and edits ONNX models.", "onnxsmith");
+    std::vector<std::string> models;
+    parser.usage("onnxsmith [MODEL...]\nonnxsmith COMMAND ARGUMENT...");
+    parser.add_option("MODEL", models, "Open these in the window")->type_name("");
+    parser.set_version_flag("--version", "onnxsmith " ONNXSMITH_VERSION);
+    TRY_ASSIGN(const bool hasWork, parse(parser, arguments, overview()));
+    return hasWork ? runWindow(models) : ExitStatus::Done;
+}
+
+} // namespace
+} // namespace smith
+
+int main(int argc, char **argv)
+try {
+    using namespace smith;
+    // A file size limit then fails the write, with a message, instead of ending the process.
+    std::ignore = std::signal(SIGXFSZ, SIG_IGN);
+    const Result<ExitStatus> outcome = run({argv + 1, argv + argc});
+    if (!std::cout.flush()) {
+        printMessage("cannot write to standard output");
+        return static_cast<int>(ExitStatus::Trouble);
+    }
+    if (!outcome)
+        printMessage(outcome.error().message);
+    return static_cast<int>(outcome ? *outcome : statusOf(outcome.error().code));
+} catch (const std::exception &error) {
+    std::ignore = std::fprintf(stderr, "onnxsmith: %s\n", error.what());
+    return static_cast<int>(smith::ExitStatus::Trouble);
+}

@@ -1,0 +1,30 @@
+# What all of the project's own targets have in common.
+
+# Lets the linter run moc without building anything.
+set(CMAKE_GLOBAL_AUTOGEN_TARGET ON)
+set(CMAKE_AUTOGEN_ORIGIN_DEPENDS OFF)
+
+set(standard_headers
+  <algorithm> <expected> <filesystem> <format> <functional> <map> <memory> <optional> <ranges>
+  <set> <span> <stop_token> <string> <unordered_map> <variant> <vector>)
+
+# Adds the sources in and below FOLDERS (by default the current one), with the project's warnings.
+function(onnxsmith_sources target)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "FOLDERS;PRECOMPILE")
+  if(NOT arg_FOLDERS)
+    set(arg_FOLDERS .)
+  endif()
+  set(sources)
+  foreach(folder IN LISTS arg_FOLDERS)
+    cmake_path(ABSOLUTE_PATH folder NORMALIZE)
+    file(GLOB_RECURSE found CONFIGURE_DEPENDS ${folder}/*.cpp ${folder}/*.h)
+    list(APPEND sources ${found})
+  endforeach()
+  target_sources(${target} PRIVATE ${sources})
+  target_include_directories(${target} PUBLIC ${PROJECT_SOURCE_DIR})
+  target_compile_options(${target} PRIVATE
+    -Wall -Wextra -Wpedantic -Wconversion -Wshadow -Wold-style-cast -Wnon-virtual-dtor
+    -Woverloaded-virtual -Wimplicit-fallthrough -Wno-missing-field-initializers)
+  target_compile_definitions(${target} PRIVATE QT_NO_KEYWORDS)
+  target_precompile_headers(${target} PRIVATE ${standard_headers} <onnx/onnx_pb.h> ${arg_PRECOMPILE})
+endfunction()

@@ -1,0 +1,3 @@
+add_library(onnxsmith_core STATIC)
+onnxsmith_sources(onnxsmith_core PRECOMPILE <QString>)
+target_link_libraries(onnxsmith_core PUBLIC onnxsmith_proto ONNX::onnx Qt6::Core)

@@ -1,0 +1,150 @@
+#include "core/base/text.h"
+
+#include <QByteArrayView>
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <format>
+#include <numeric>
+#include <vector>
+
+namespace smith {
+namespace {
+
+char lowerAscii(char c)
+{
+    return c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
+}
+
+// C0 and C1 controls, and the separators at which text widgets break a line.
+bool isControl(std::string_view character)
+{
+    const auto first = static_cast<unsigned char>(character[0]);
+    return first < 0x20 || first == 0x7f ||
+           (first == 0xc2 && static_cast<unsigned char>(character[1]) < 0xa0) ||
+           character == "\u2028" || character == "\u2029";
+}
+
+std::size_t editDistance(std::string_view a, std::string_view b)
+{
+    std::vector<std::size_t> row(b.size() + 1);
+    std::ranges::iota(row, std::size_t{0});
+    for (const char letter : a) {
+        std::size_t diagonal = row[0]++;
+        for (std::size_t j = 1; j <= b.size(); ++j) {
+            const std::size_t replace =
+                diagonal + (lowerAscii(letter) == lowerAscii(b[j - 1]) ? 0 : 1);
+            diagonal = row[j];
+            row[j] = std::min({replace, row[j] + 1, row[j - 1] + 1});
+        }
+    }
+    return row.back();
+}
+
+} // namespace
+
+std::size_t characterLength(std::string_view text)
+{
+    if (text.empty())
+        return 0;
+    const auto length =
+        static_cast<std::size_t>(std::countl_one(static_cast<unsigned char>(text[0])));
+    if (length == 0)
+        return 1;
+    return QByteArrayView(text.substr(0, length)).isValidUtf8() ? length : 0;
+}
+
+std::string inQuotes(std::string_view bytes)
+{
+    constexpr std::string_view named = "\"\\\n\r\t";
+    constexpr std::string_view names = "\"\\nrt";
+    std::string text = "\"";
+    while (!bytes.empty()) {
+        const std::size_t length = characterLength(bytes);
+        const std::string_view character = bytes.substr(0, std::max<std::size_t>(length, 1));
+        if (const std::size_t at = named.find(bytes[0]); at != std::string_view::npos) {
+            text += {'\\', names[at]};
+        } else if (length == 0 || isControl(character)) {
+            for (const char byte : character)
+                text += std::format("\\x{:02x}", static_cast<unsigned char>(byte));
+        } else {
+            text += character;
+        }
+        bytes.remove_prefix(character.size());
+    }
+    return text + '"';
+}
+
+std::string printable(std::string_view bytes)
+{
+    for (std::string_view rest = bytes; !rest.empty();) {
+        const std::size_t length = characterLength(rest);
+        if (length == 0 || isControl(rest.substr(0, length)))
+            return inQuotes(bytes);
+        rest.remove_prefix(length);
+    }
+    return std::string(bytes);
+}
+
+std::string elided(std::string_view text, std::size_t limit)
+{
+    if (text.size() <= limit)
+        return std::string(text);
+    while (limit > 0 && (static_cast<unsigned char>(text[limit]) & 0xc0U) == 0x80)
+        --limit;
+    return std::string(text.substr(0, limit)) + "…";
+}
+
+std::string_view trimmed(std::string_view text)
+{
+    constexpr std::string_view spaces = " \t\r\n";
+    text.remove_prefix(std::min(text.find_first_not_of(spaces), text.size()));
+    return text.substr(0, text.find_last_not_of(spaces) + 1);
+}
+
+std::string lowered(std::string_view text)
+{
+    std::string result(text);
+    std::ranges::transform(result, result.begin(), lowerAscii);
+    return result;
+}
+
+bool equalIgnoringCase(std::string_view a, std::string_view b)
+{
+    return std::ranges::equal(a, b, {}, lowerAscii, lowerAscii);
+}
+
+std::string grouped(std::uint64_t number)
+{
+    std::string digits = std::to_string(number);
+    for (std::size_t at = digits.size(); at > 3; at -= 3)
+        digits.insert(at - 3, ",");
+    return digits;
+}
+
+std::string counted(std::uint64_t count, std::string_view noun)
+{
+    return std::format("{} {}{}", grouped(count), noun, count == 1 ? "" : "s");
+}
+
+std::string byteSize(std::uint64_t bytes)
+{
+    if (bytes < 1024)
+        return counted(bytes, "byte");
+    constexpr std::array units{"KiB", "MiB", "GiB", "TiB"};
+    double size = static_cast<double>(bytes) / 1024;
+    std::size_t unit = 0;
+    for (; size >= 1024 && unit + 1 < units.size(); ++unit)
+        size /= 1024;
+    return std::format("{:.1f} {}", size, units[unit]);
+}
+
+std::string nearestWord(std::string_view word, std::span<const std::string> candidates)
+{
+    const auto nearest = std::ranges::min_element(
+        candidates, {}, [&](const std::string &other) { return editDistance(word, other); });
+    return nearest == candidates.end() ? std::string() : *nearest;
+}
+
+} // namespace smith

@@ -1,0 +1,25 @@
+// One thing that an edit did, in words for the user.
+#pragma once
+
+#include "core/model/record.h"
+
+namespace smith {
+
+struct Change
+{
+    RecordId node = 0;   // 0 for the model itself
+    std::string subject; // the node's label, or "metadata"
+    std::string name;    // of the parameter or key
+    std::optional<std::string> before;
+    std::optional<std::string> after;
+    bool isEffective = true; // false if the value was there already
+    std::string note;
+};
+
+/// "/fc/Gemm: alpha 1 → 2".
+std::string describeChange(const Change &change);
+
+/// One line for all that an edit did, as its undo step is called.
+std::string summarizeChanges(std::span<const Change> changes);
+
+} // namespace smith

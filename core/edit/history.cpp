@@ -1,0 +1,58 @@
+#include "core/edit/history.h"
+
+namespace smith {
+
+History::History(Ref<Model> opened) : m_saved(opened)
+{
+    m_steps.push_back({std::move(opened), {}, "Opened", {}});
+}
+
+Result<std::vector<Change>> History::apply(const Edit &edit)
+{
+    TRY_ASSIGN(Applied applied, smith::apply(current(), edit));
+    if (applied.model != current()) {
+        Step step{applied.model, edit, summarizeChanges(applied.changes), {}};
+        for (const Change &change : applied.changes) {
+            if (change.isEffective && change.node != 0)
+                step.nodes.push_back(change.node);
+        }
+        m_steps.resize(++m_position);
+        m_steps.push_back(std::move(step));
+    }
+    return std::move(applied.changes);
+}
+
+void History::moveTo(std::size_t position)
+{
+    m_position = std::min(position, m_steps.size() - 1);
+}
+
+std::unordered_set<RecordId> History::editedNodes() const
+{
+    // If the saved step was dropped, all since the opening counts.
+    const auto savedStep = std::ranges::find(m_steps, m_saved, &Step::model);
+    const auto saved = static_cast<std::size_t>(savedStep - m_steps.begin()) % m_steps.size();
+    std::unordered_set<RecordId> nodes;
+    for (std::size_t step = std::min(saved, m_position); step < std::max(saved, m_position); ++step)
+        nodes.insert_range(m_steps[step + 1].nodes);
+    return nodes;
+}
+
+std::optional<std::vector<Edit>> History::editsSinceSave() const
+{
+    for (std::size_t position = 0; position <= m_position; ++position) {
+        if (m_steps[position].model == m_saved)
+            return editsAfter(position);
+    }
+    return std::nullopt;
+}
+
+std::vector<Edit> History::editsAfter(std::size_t position) const
+{
+    std::vector<Edit> edits;
+    while (position < m_position)
+        edits.push_back(m_steps[++position].edit);
+    return edits;
+}
+
+} // namespace smith

@@ -1,0 +1,54 @@
+// Undo and redo without limit: a list of snapshots, which share all that their edits left alone.
+#pragma once
+
+#include "core/edit/apply.h"
+
+#include <unordered_set>
+
+namespace smith {
+
+class History
+{
+public:
+    struct Step
+    {
+        Ref<Model> model; // after the edit
+        Edit edit;
+        std::string summary;
+        std::vector<RecordId> nodes; // that it changed
+    };
+
+    explicit History(Ref<Model> opened);
+
+    const Ref<Model> &current() const { return m_steps[m_position].model; }
+    /// Step 0 is the model as it was opened.
+    std::span<const Step> steps() const { return m_steps; }
+    std::size_t position() const { return m_position; }
+
+    /// Drops the steps that were undone. An edit that changes nothing leaves no step.
+    Result<std::vector<Change>> apply(const Edit &edit);
+    void moveTo(std::size_t position);
+
+    /// The snapshot that the file on disk holds.
+    const Ref<Model> &saved() const { return m_saved; }
+    void markSaved(Ref<Model> model) { m_saved = std::move(model); }
+    bool isModified() const { return current() != m_saved; }
+
+    /// The nodes changed by the steps between the saved snapshot and the current one.
+    std::unordered_set<RecordId> editedNodes() const;
+
+    /// The edits that lead from the saved snapshot to the current one; nothing if the current one
+    /// does not descend from it, as after undoing past a save.
+    std::optional<std::vector<Edit>> editsSinceSave() const;
+    /// The edits that lead from the model as it was opened to the current one.
+    std::vector<Edit> editsSinceOpening() const { return editsAfter(0); }
+
+private:
+    std::vector<Edit> editsAfter(std::size_t position) const;
+
+    std::vector<Step> m_steps;
+    std::size_t m_position = 0;
+    Ref<Model> m_saved;
+};
+
+} // namespace smith

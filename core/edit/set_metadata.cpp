@@ -1,0 +1,61 @@
+#include "core/base/text.h"
+#include "core/edit/kinds.h"
+#include "core/values/string_text.h"
+
+namespace smith {
+namespace {
+
+Change changeOfText(std::string subject, std::string name, const std::optional<std::string> &before,
+                    const std::optional<std::string> &after)
+{
+    const auto shown = [](const std::string &text) { return formatString(elided(text, 400)); };
+    return {0,
+            std::move(subject),
+            std::move(name),
+            before.transform(shown),
+            after.transform(shown),
+            before != after,
+            {}};
+}
+
+} // namespace
+
+Result<Changes> setMetadata(Model &model, const proto::SetMetadata &edit)
+{
+    Changes changes;
+    auto &entries = *model.mutableProto().mutable_metadata_props();
+    for (const auto &request : edit.entry()) {
+        if (request.key().empty() && request.has_value())
+            return fail(ErrorCode::BadValue, "a metadata key cannot be empty");
+        const auto hasKey = [&](const auto &entry) { return entry.key() == request.key(); };
+        const auto found = std::ranges::find_if(entries, hasKey);
+        changes.push_back(
+            changeOfText("metadata", request.key(),
+                         found == entries.end() ? std::nullopt : std::optional(found->value()),
+                         request.has_value() ? std::optional(request.value()) : std::nullopt));
+        if (!request.has_value()) {
+            entries.erase(std::remove_if(found, entries.end(), hasKey), entries.end());
+        } else if (found == entries.end()) {
+            onnx::StringStringEntryProto &entry = *entries.Add();
+            entry.set_key(request.key());
+            entry.set_value(request.value());
+        } else if (changes.back().isEffective) {
+            found->set_value(request.value());
+            entries.erase(std::remove_if(found + 1, entries.end(), hasKey), entries.end());
+        }
+    }
+    return changes;
+}
+
+Result<Changes> setDocString(Model &model, const proto::SetDocString &edit)
+{
+    const Change change =
+        changeOfText("model", "doc string", model.proto().doc_string(), edit.text());
+    if (edit.text().empty())
+        model.mutableProto().clear_doc_string();
+    else
+        model.mutableProto().set_doc_string(edit.text());
+    return Changes{change};
+}
+
+} // namespace smith

@@ -1,0 +1,34 @@
+// The content of a file that is yet to be written: new bytes, and ranges of a source file.
+#pragma once
+
+#include "core/base/progress.h"
+#include "core/system/files.h"
+
+#include <variant>
+#include <vector>
+
+namespace smith {
+
+class Patchwork
+{
+public:
+    Patchwork() = default;
+    explicit Patchwork(std::string_view bytes) { append(bytes); }
+    explicit Patchwork(ByteRange range) { append(range); }
+
+    void append(std::string_view bytes);
+    void append(ByteRange range);
+    void append(const Patchwork &other);
+
+    std::uint64_t size() const { return m_size; }
+
+    /// Streams, so memory does not depend on the size. Fails if `source` changed meanwhile.
+    Result<> writeTo(AtomicFile &file, const InputFile &source, const Progress &progress) const;
+    Result<std::string> bytes(const InputFile &source) const;
+
+private:
+    std::vector<std::variant<std::string, ByteRange>> m_pieces;
+    std::uint64_t m_size = 0;
+};
+
+} // namespace smith

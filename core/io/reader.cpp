@@ -1,0 +1,214 @@
+#include "core/io/reader.h"
+
+#include "core/base/text.h"
+#include "core/io/foreign_file.h"
+#include "core/io/wire.h"
+
+namespace smith {
+namespace {
+
+Origin originOf(const WireField &field)
+{
+    return {.body = field.body,
+            .continuations = {},
+            .headerSize = static_cast<std::uint8_t>(field.whole.size - field.body.size),
+            .fieldNumber = static_cast<std::uint8_t>(field.number)};
+}
+
+// Walks down the records and hands each one's own fields to its generated parser.
+class RecordReader
+{
+public:
+    RecordReader(const Ref<InputFile> &file, Storage &storage, const Progress &progress)
+        : m_file(file), m_storage(storage), m_progress(progress), m_wire(*file)
+    {}
+
+    template <class T>
+    Result<Ref<T>> read(Origin origin)
+    {
+        TRY(countRecord(origin));
+        auto record = std::make_shared<T>();
+        record->id = m_lastId;
+        record->origin = std::move(origin);
+        record->pristine.set();
+
+        constexpr int deeper = std::is_same_v<T, Graph> ? 1 : 0;
+        m_graphDepth += deeper;
+        if (m_graphDepth > maxGraphDepth) {
+            return fail(ErrorCode::Unreadable, "its graphs are nested more than {} deep, the limit",
+                        maxGraphDepth);
+        }
+        const std::size_t first = m_fields.size();
+        TRY(m_wire.scan(record->origin, m_fields));
+        TRY(readOwnFields(*record, std::span(m_fields).subspan(first)));
+        const std::size_t last = m_fields.size();
+        Result<> outcome;
+        record->childFields([&](int number, auto &container) {
+            if (outcome)
+                outcome = readChildren(number, first, last, container);
+        });
+        TRY(std::move(outcome));
+        m_fields.resize(first);
+        m_graphDepth -= deeper;
+        finish(*record);
+        return record;
+    }
+
+private:
+    Result<> countRecord(const Origin &origin)
+    {
+        if (++m_lastId > maxRecords) {
+            return fail(ErrorCode::Unreadable,
+                        "it has more than {} nodes, attributes and tensors, the limit",
+                        grouped(maxRecords));
+        }
+        if (m_lastId % 4096 != 0)
+            return {};
+        m_reached = std::max(m_reached, origin.body.offset);
+        return m_progress.advance(m_reached, m_file->size());
+    }
+
+    template <class T>
+    Result<> readOwnFields(T &record, std::span<const WireField> fields)
+    {
+        const bool dataStays = std::is_same_v<T, Tensor> && keepsDataInFile(fields);
+        m_ownBytes.clear();
+        for (const WireField &field : fields) {
+            if constexpr (std::is_same_v<T, Tensor>) {
+                if (dataStays && isTensorDataField(field.number)) {
+                    record.storedData.push_back({field.number, field.whole, field.body});
+                    continue;
+                }
+            }
+            if (!field.isDelimited || !holdsRecords(record, field.number))
+                TRY(m_wire.append(field.whole, m_ownBytes));
+        }
+        if (!record.mutableProto().ParseFromString(m_ownBytes)) {
+            return fail(ErrorCode::Unreadable, "it is damaged: the {} at byte {} does not parse",
+                        record.proto().GetDescriptor()->name(), grouped(record.origin.body.offset));
+        }
+        return {};
+    }
+
+    // `m_fields` grows during the recursion, so this goes by index.
+    template <class Container>
+    Result<> readChildren(int number, std::size_t first, std::size_t last, Container &container)
+    {
+        if constexpr (std::ranges::range<Container>) {
+            using Child = std::remove_const_t<typename Container::value_type::element_type>;
+            std::vector<Ref<Child>> children;
+            for (std::size_t index = first; index < last; ++index) {
+                if (m_fields[index].number == number && m_fields[index].isDelimited) {
+                    TRY_ASSIGN(children.emplace_back(), read<Child>(originOf(m_fields[index])));
+                }
+            }
+            container = Container(std::move(children));
+        } else {
+            using Child = std::remove_const_t<typename Container::element_type>;
+            std::optional<Origin> origin;
+            for (const WireField &field : std::span(m_fields).subspan(first, last - first)) {
+                if (field.number != number || !field.isDelimited)
+                    continue;
+                if (origin)
+                    origin->continuations.push_back(field.body);
+                else
+                    origin = originOf(field);
+            }
+            if (origin) {
+                TRY_ASSIGN(container, read<Child>(std::move(*origin)));
+            }
+        }
+        return {};
+    }
+
+    void finish(auto & /*record*/) {}
+    void finish(Function &function) { function.body.id = ++m_lastId; }
+    void finish(Model &model)
+    {
+        model.source = m_file;
+        model.lastId = m_lastId;
+    }
+    void finish(Tensor &tensor)
+    {
+        if (!tensor.storedData.empty())
+            tensor.file = m_file;
+        if (!tensor.isExternal())
+            return;
+        const std::string location = externalEntry(tensor.proto(), "location").value_or("");
+        Ref<DataFile> &file = m_storage.dataFiles[location];
+        if (!file)
+            file = std::make_shared<DataFile>(findDataFile(m_storage.path, location));
+        tensor.dataFile = file;
+    }
+
+    Ref<InputFile> m_file;
+    Storage &m_storage;
+    const Progress &m_progress;
+    WireReader m_wire;
+    std::vector<WireField> m_fields; // of the records being read, outermost first
+    std::string m_ownBytes;
+    RecordId m_lastId = 0;
+    std::uint64_t m_reached = 0;
+    int m_graphDepth = 0;
+};
+
+// Writers put the IR version first, or at least another of ModelProto's fields.
+bool startsLikeModel(std::string_view head)
+{
+    return !head.empty() && std::string_view("\x08\x12\x1a\x22\x28\x32\x3a\x42").contains(head[0]);
+}
+
+Result<Ref<Model>> readRecords(const Ref<InputFile> &file, std::string_view head, Storage &storage,
+                               const Progress &progress)
+{
+    if (file->size() > maxMessageSize) {
+        return fail(ErrorCode::Unreadable,
+                    "it has {}, and no ONNX file can reach 2 GiB. If these are a model's external "
+                    "weights, open the .onnx file beside them",
+                    byteSize(file->size()));
+    }
+    Origin whole;
+    whole.body = {0, file->size()};
+    auto model = RecordReader(file, storage, progress).read<Model>(whole);
+    TRY(file->verifyUnchanged());
+    if (model && (*model)->graph)
+        return model;
+    if (!model && model.error().code != ErrorCode::Unreadable)
+        return model;
+    if (!startsLikeModel(head))
+        return fail(ErrorCode::Unreadable, "it is not an ONNX model");
+    if (!model)
+        return model;
+    return fail(ErrorCode::Unreadable,
+                "it holds no graph: it is truncated, or another kind of protobuf such as a tensor");
+}
+
+Result<OpenedModel> readModel(const Ref<InputFile> &file, Storage storage, const Progress &progress)
+{
+    std::string head;
+    TRY(file->append({0, std::min<std::uint64_t>(file->size(), 1024)}, head));
+    auto model = readRecords(file, head, storage, progress);
+    if (model)
+        return OpenedModel{*std::move(model), std::move(storage)};
+    if (model.error().code != ErrorCode::Unreadable)
+        return Failure(model.error());
+    return fail(ErrorCode::Unreadable, "cannot open {}: {}", printable(file->path().string()),
+                describeForeignFile(head).value_or(model.error().message));
+}
+
+} // namespace
+
+Result<OpenedModel> openModel(const Path &path, const Progress &progress)
+{
+    TRY_ASSIGN(const Ref<InputFile> file, InputFile::open(path));
+    std::error_code error;
+    return readModel(file, {std::filesystem::absolute(path, error), file->stamp(), {}}, progress);
+}
+
+Result<OpenedModel> openModelBytes(std::string_view bytes, const Path &name)
+{
+    TRY_ASSIGN(const Ref<InputFile> file, InputFile::holding(bytes, name));
+    return readModel(file, {}, {});
+}
+
+} // namespace smith

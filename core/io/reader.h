@@ -1,0 +1,24 @@
+// Opens a binary ONNX file. Time and memory go to the structure only: weights stay on disk.
+#pragma once
+
+#include "core/base/progress.h"
+#include "core/io/storage.h"
+
+namespace smith {
+
+constexpr int maxGraphDepth = 64;
+constexpr RecordId maxRecords = 5'000'000;
+
+struct OpenedModel
+{
+    Ref<Model> model;
+    Storage storage;
+};
+
+/// Fails only if the file does not parse; a broken model opens.
+Result<OpenedModel> openModel(const Path &path, const Progress &progress = {});
+
+/// Opens a model that is on no disk. It has no folder, so its external data counts as missing.
+Result<OpenedModel> openModelBytes(std::string_view bytes, const Path &name);
+
+} // namespace smith

@@ -1,0 +1,36 @@
+#include "core/io/storage.h"
+
+namespace smith {
+
+std::optional<Path> findChangedFile(const Storage &storage)
+{
+    if (storage.path.empty())
+        return std::nullopt;
+    if (stampOf(storage.path) != storage.stamp)
+        return storage.path;
+    for (const auto &[location, file] : storage.dataFiles) {
+        const DataFile now = findDataFile(storage.path, file->location);
+        if (now.state != file->state || now.stamp != file->stamp)
+            return storage.path.parent_path() / file->location;
+    }
+    return std::nullopt;
+}
+
+bool isInSharedCache(const Path &path)
+{
+    namespace fs = std::filesystem;
+    std::error_code error;
+    const Path target = fs::canonical(path, error);
+    if (error)
+        return false;
+    const Path folder = target.parent_path();
+    const bool isHuggingFace =
+        folder.filename() == "blobs" && fs::is_directory(folder.parent_path() / "snapshots", error);
+    // git-annex and DVC link to files that nobody may write.
+    const fs::perms anyWrite =
+        fs::perms::owner_write | fs::perms::group_write | fs::perms::others_write;
+    const bool isLocked = (fs::status(target, error).permissions() & anyWrite) == fs::perms::none;
+    return isHuggingFace || (isLocked && fs::is_symlink(path, error));
+}
+
+} // namespace smith

@@ -1,0 +1,63 @@
+// Finds the fields of protobuf's wire format without loading their content.
+//
+// Protobuf's own streams can skip, but not seek back, and the writer has to revisit records.
+#pragma once
+
+#include "core/model/record.h"
+
+#include <vector>
+
+namespace smith {
+
+/// The most that a protobuf message, and so an .onnx file, can hold.
+constexpr std::uint64_t maxMessageSize = (std::uint64_t{1} << 31U) - 1;
+
+struct WireField
+{
+    int number = 0;
+    bool isDelimited = false; // a message, a string or a packed list
+    ByteRange whole;
+    ByteRange body;
+};
+
+/// Reads a file through a small window, or bytes that are already in memory.
+class WireReader
+{
+public:
+    explicit WireReader(const InputFile &file) : m_file(&file), m_size(file.size()) {}
+    explicit WireReader(std::string_view bytes) : m_size(bytes.size()), m_window(bytes) {}
+
+    /// The field at `offset`, which has to end by `limit`.
+    Result<WireField> fieldAt(std::uint64_t offset, std::uint64_t limit);
+    /// Appends the fields of a message.
+    Result<> scan(ByteRange message, std::vector<WireField> &fields);
+    Result<> scan(const Origin &origin, std::vector<WireField> &fields);
+    Result<> append(ByteRange range, std::string &bytes);
+
+private:
+    struct Header
+    {
+        int number = 0;
+        unsigned type = 0;
+        ByteRange body;
+    };
+
+    Result<Header> headerAt(std::uint64_t offset, std::uint64_t limit);
+    Result<std::string_view> view(ByteRange range);
+
+    const InputFile *m_file = nullptr;
+    std::uint64_t m_size;
+    std::string m_buffer;
+    std::string_view m_window;
+    std::uint64_t m_windowOffset = 0;
+};
+
+/// The tag and length that go before a message or string of `size` bytes.
+std::string delimitedHeader(int fieldNumber, std::uint64_t size);
+
+/// Whether a field of TensorProto holds elements.
+bool isTensorDataField(int number);
+/// Whether a tensor with these fields is large enough for its elements to stay in the file.
+bool keepsDataInFile(std::span<const WireField> tensorFields);
+
+} // namespace smith

@@ -1,0 +1,200 @@
+#include "core/io/writer.h"
+
+#include "core/io/wire.h"
+
+#include <map>
+
+namespace smith {
+namespace {
+
+using FieldsByNumber = std::map<int, std::vector<std::string>>;
+
+// What takes the place of the stored fields of one number: the k-th stored field gives way to the
+// k-th item, and the last to all that remain.
+struct Replacement
+{
+    std::vector<Patchwork> items;
+    bool ofRecords = false;
+    std::size_t storedLeft = 0;
+    std::size_t next = 0;
+
+    // With another wire type, a record's field number is just an unknown field.
+    bool replaces(const WireField &field) const { return !ofRecords || field.isDelimited; }
+    void emit(std::size_t count, Patchwork &out)
+    {
+        for (; count > 0 && next < items.size(); --count)
+            out.append(items[next++]);
+    }
+};
+using Replacements = std::map<int, Replacement>;
+
+Result<FieldsByNumber> canonicalFields(const google::protobuf::MessageLite &message)
+{
+    const std::string bytes = message.SerializeAsString();
+    std::vector<WireField> fields;
+    TRY(WireReader(bytes).scan(ByteRange{0, bytes.size()}, fields));
+    FieldsByNumber result;
+    for (const WireField &field : fields)
+        result[field.number].push_back(bytes.substr(field.whole.offset, field.whole.size));
+    return result;
+}
+
+// The items of a changed field. In a list of messages or strings, such as the metadata, those that
+// were there before keep their stored bytes.
+std::vector<Patchwork> changedItems(int number, const std::vector<std::string> &before,
+                                    const std::vector<std::string> &after,
+                                    std::span<const WireField> stored)
+{
+    std::vector<ByteRange> ranges;
+    for (const WireField &field : stored) {
+        if (field.number == number && field.isDelimited)
+            ranges.push_back(field.whole);
+    }
+    const auto isDelimited = [](const std::string &item) {
+        return (static_cast<unsigned char>(item[0]) & 7U) == 2;
+    };
+    std::map<std::string_view, ByteRange> kept;
+    if (ranges.size() == before.size() && std::ranges::all_of(before, isDelimited)) {
+        for (std::size_t index = 0; index < before.size(); ++index)
+            kept.emplace(before[index], ranges[index]);
+    }
+    std::vector<Patchwork> items;
+    for (const std::string &item : after) {
+        const auto old = kept.find(item);
+        items.push_back(old == kept.end() ? Patchwork(item) : Patchwork(old->second));
+    }
+    return items;
+}
+
+Patchwork spliced(std::span<const WireField> stored, Replacements &replacements)
+{
+    const auto replacementFor = [&](const WireField &field) -> Replacement * {
+        const auto found = replacements.find(field.number);
+        return found != replacements.end() && found->second.replaces(field) ? &found->second
+                                                                            : nullptr;
+    };
+    for (const WireField &field : stored) {
+        if (Replacement *replacement = replacementFor(field))
+            ++replacement->storedLeft;
+    }
+
+    Patchwork out;
+    auto pending = replacements.begin();
+    // Fields that the record did not have go where protobuf itself would put them.
+    const auto emitNewBelow = [&](int number) {
+        for (; pending != replacements.end() && pending->first < number; ++pending) {
+            if (pending->second.storedLeft == 0)
+                pending->second.emit(SIZE_MAX, out);
+        }
+    };
+    for (const WireField &field : stored) {
+        emitNewBelow(field.number);
+        if (Replacement *replacement = replacementFor(field))
+            replacement->emit(--replacement->storedLeft == 0 ? SIZE_MAX : 1, out);
+        else
+            out.append(field.whole);
+    }
+    emitNewBelow(INT_MAX);
+    return out;
+}
+
+class RecordWriter
+{
+public:
+    explicit RecordWriter(const InputFile &source) : m_wire(source) {}
+
+    template <class T>
+    Result<Patchwork> body(const T &record)
+    {
+        if (record.pristine) {
+            Patchwork out(record.origin.body);
+            for (const ByteRange &part : record.origin.continuations)
+                out.append(part);
+            return out;
+        }
+        std::vector<WireField> stored;
+        TRY(m_wire.scan(record.origin, stored));
+        Replacements replacements;
+        TRY(replaceOwnFields(record, stored, replacements));
+
+        Result<> outcome;
+        record.childFields([&](int number, const auto &container) {
+            Replacement &replacement = replacements[number];
+            replacement.ofRecords = true;
+            forEachRecord(container, [&](const auto &child) {
+                if (outcome)
+                    outcome = appendField(number, *child, replacement.items);
+            });
+        });
+        TRY(std::move(outcome));
+        return spliced(stored, replacements);
+    }
+
+private:
+    template <class T>
+    Result<> appendField(int number, const T &record, std::vector<Patchwork> &items)
+    {
+        const Origin &origin = record.origin;
+        if (record.pristine && origin.fieldNumber == number) {
+            items.emplace_back(ByteRange{origin.body.offset - origin.headerSize,
+                                         origin.body.size + origin.headerSize});
+            for (const ByteRange &part : origin.continuations)
+                items.emplace_back(delimitedHeader(number, part.size)).append(part);
+            return {};
+        }
+        TRY_ASSIGN(const Patchwork content, body(record));
+        items.emplace_back(delimitedHeader(number, content.size())).append(content);
+        return {};
+    }
+
+    template <class T>
+    Result<> replaceOwnFields(const T &record, std::span<const WireField> stored,
+                              Replacements &replacements)
+    {
+        const bool dataInFile = std::is_same_v<T, Tensor> && keepsDataInFile(stored);
+        std::string ownBytes;
+        for (const WireField &field : stored) {
+            if constexpr (std::is_same_v<T, Tensor>) {
+                if (dataInFile && isTensorDataField(field.number)) {
+                    if (record.storedData.empty()) // an edit gave the tensor other elements
+                        replacements.try_emplace(field.number);
+                    continue;
+                }
+            }
+            if (!field.isDelimited || !holdsRecords(record, field.number))
+                TRY(m_wire.append(field.whole, ownBytes));
+        }
+        typename T::Proto original;
+        if (!original.ParseFromString(ownBytes))
+            return fail(ErrorCode::Unreadable, "the source file no longer parses");
+        TRY_ASSIGN(FieldsByNumber before, canonicalFields(original));
+        TRY_ASSIGN(FieldsByNumber after, canonicalFields(record.proto()));
+        for (const auto &[number, items] : before)
+            after.try_emplace(number);
+        for (const auto &[number, items] : after) {
+            if (items != before[number])
+                replacements[number].items = changedItems(number, before[number], items, stored);
+        }
+        return {};
+    }
+
+    WireReader m_wire;
+};
+
+} // namespace
+
+Result<Patchwork> encodeModel(const Model &model)
+{
+    auto content = RecordWriter(*model.source).body(model);
+    // First, since a rewritten source is the cause of whatever else went wrong.
+    TRY(model.source->verifyUnchanged());
+    return content;
+}
+
+Result<std::string> modelBytes(const Model &model)
+{
+    TRY_ASSIGN(const Patchwork content, encodeModel(model));
+    return content.bytes(*model.source);
+}
+
+} // namespace smith

@@ -1,0 +1,19 @@
+// Turns a model back into bytes, changing only what was edited.
+//
+// A pristine record is a range of the source file. Any other record is compared, field by field,
+// with what the file holds at its origin: equal fields keep their bytes and their place, whatever
+// encoding their writer chose, and only the rest is serialised.
+#pragma once
+
+#include "core/io/patchwork.h"
+#include "core/model/model.h"
+
+namespace smith {
+
+/// The ranges refer to `model.source`. Reads the structure of edited records, but no weights.
+Result<Patchwork> encodeModel(const Model &model);
+
+/// The whole file in memory, weights included.
+Result<std::string> modelBytes(const Model &model);
+
+} // namespace smith

@@ -1,0 +1,51 @@
+// Where a value comes from and who reads it, by ONNX's scoping: a subgraph sees the values of the
+// graphs around it, and a function sees only its own.
+#pragma once
+
+#include "core/model/paths.h"
+
+namespace smith {
+
+struct Definition
+{
+    enum class Kind : std::uint8_t { Input, Initializer, SparseInitializer, Node };
+
+    Kind kind = Kind::Input;
+    GraphPath graph;
+    std::size_t position = 0; // in the graph's list of that kind, or among a function's inputs
+
+    NodePath node() const { return {graph, position}; }
+};
+
+struct Use
+{
+    GraphPath graph;
+    std::optional<std::size_t> node; // none if the value is an output of the graph
+    std::size_t slot = 0;
+};
+
+/// The positions of the records called `name` in a list of tensors or value infos.
+template <class T>
+std::vector<std::size_t> positionsNamed(const SharedList<T> &list, std::string_view name)
+{
+    return list.positionsWith(keyOf(name), [&](const T &record) { return record.name() == name; });
+}
+
+/// What `name` means to `reader`, whose position may be anything. An initializer that is also
+/// listed as an input counts as an initializer.
+std::optional<Definition> findDefinition(const Model &model, const NodePath &reader,
+                                         std::string_view name);
+
+/// Every use of a value of `graph`, in its subgraphs too, except where they define the name anew.
+std::vector<Use> findUses(const Model &model, const GraphPath &graph, std::string_view name);
+
+/// Whether the model's training information, which shares the main graph's values, names it.
+bool isUsedInTraining(const Model &model, std::string_view name);
+
+/// The type that a graph declares for one of its values, or null.
+const onnx::TypeProto *declaredType(const Graph &graph, std::string_view name);
+
+/// `stem`, or `stem_2` and so on: the first that occurs nowhere in the model.
+std::string freshValueName(const Model &model, const std::string &stem);
+
+} // namespace smith

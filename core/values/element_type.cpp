@@ -1,0 +1,78 @@
+#include "core/values/element_type.h"
+
+#include "core/base/text.h"
+
+#include <algorithm>
+#include <array>
+#include <format>
+
+namespace smith {
+namespace {
+
+constexpr auto elementTable = [] {
+    using K = ElementType::Kind;
+    using F = ElementType::Field;
+    return std::to_array<ElementType>({
+        {1, "float32", K::Float, 32, F::Float, 23},  {10, "float16", K::Float, 16, F::Int32, 10},
+        {16, "bfloat16", K::Float, 16, F::Int32, 7}, {11, "float64", K::Float, 64, F::Double, 52},
+        {7, "int64", K::Signed, 64, F::Int64},       {6, "int32", K::Signed, 32, F::Int32},
+        {5, "int16", K::Signed, 16, F::Int32},       {3, "int8", K::Signed, 8, F::Int32},
+        {13, "uint64", K::Unsigned, 64, F::Uint64},  {12, "uint32", K::Unsigned, 32, F::Uint64},
+        {4, "uint16", K::Unsigned, 16, F::Int32},    {2, "uint8", K::Unsigned, 8, F::Int32},
+        {9, "bool", K::Bool, 8, F::Int32},           {8, "string", K::String, 0, F::String},
+        {14, "complex64", K::Complex, 64, F::Float}, {15, "complex128", K::Complex, 128, F::Double},
+        {17, "float8e4m3fn", K::Float, 8, F::Int32}, {18, "float8e4m3fnuz", K::Float, 8, F::Int32},
+        {19, "float8e5m2", K::Float, 8, F::Int32},   {20, "float8e5m2fnuz", K::Float, 8, F::Int32},
+        {24, "float8e8m0", K::Float, 8, F::Int32},   {23, "float4e2m1", K::Float, 4, F::Int32},
+        {22, "int4", K::Signed, 4, F::Int32},        {21, "uint4", K::Unsigned, 4, F::Int32},
+        {26, "int2", K::Signed, 2, F::Int32},        {25, "uint2", K::Unsigned, 2, F::Int32},
+    });
+}();
+
+constexpr auto typeAliases = std::to_array<std::pair<std::string_view, std::string_view>>({
+    {"float", "float32"},
+    {"fp32", "float32"},
+    {"double", "float64"},
+    {"fp64", "float64"},
+    {"half", "float16"},
+    {"fp16", "float16"},
+    {"bf16", "bfloat16"},
+    {"long", "int64"},
+});
+
+} // namespace
+
+std::span<const ElementType> elementTypes()
+{
+    return elementTable;
+}
+
+const ElementType *findElementType(std::int64_t code)
+{
+    const auto *found = std::ranges::find(elementTable, code, &ElementType::code);
+    return found == elementTable.end() ? nullptr : found;
+}
+
+const ElementType *findElementType(std::string_view name)
+{
+    std::string key = lowered(trimmed(name));
+    for (const std::string_view prefix : {"onnx.", "tensorproto.", "torch.", "numpy.", "np."}) {
+        if (key.starts_with(prefix))
+            key.erase(0, prefix.size());
+    }
+    for (const auto &[alias, meaning] : typeAliases) {
+        if (key == alias)
+            key = meaning;
+    }
+    const auto *found = std::ranges::find(elementTable, key, &ElementType::name);
+    return found == elementTable.end() ? nullptr : found;
+}
+
+std::string elementTypeName(std::int64_t code)
+{
+    if (const ElementType *type = findElementType(code))
+        return std::string(type->name);
+    return code == 0 ? "undefined" : std::format("type{}", code);
+}
+
+} // namespace smith

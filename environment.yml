@@ -1,0 +1,28 @@
+# Everything that building, testing and linting need. ./dev creates this environment.
+name: onnxsmith
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  # product
+  - libonnx=1.22
+  - libprotobuf
+  - qt6-main=6.11
+  - cli11>=2.4,<3
+  - font-ttf-ibm-plex-sans
+  # build
+  - cxx-compiler
+  - gxx=15
+  - cmake>=3.28
+  - ninja
+  - ccache
+  - mold
+  - libgl-devel
+  # checks
+  - clang=22
+  - clang-tools=22
+  - rapidcheck
+  - ruff
+  - shellcheck
+  - python=3.11
+  - onnx=1.22

@@ -1,0 +1,7 @@
+add_library(onnxsmith_proto STATIC)
+file(GLOB schemas CONFIGURE_DEPENDS *.proto)
+protobuf_generate(TARGET onnxsmith_proto PROTOS ${schemas}
+  IMPORT_DIRS ${PROJECT_SOURCE_DIR} PROTOC_OUT_DIR ${PROJECT_BINARY_DIR}/generated)
+file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/generated)
+target_include_directories(onnxsmith_proto SYSTEM PUBLIC ${PROJECT_BINARY_DIR}/generated)
+target_link_libraries(onnxsmith_proto PUBLIC protobuf::libprotobuf)

@@ -1,0 +1,25 @@
+find_package(Qt6 CONFIG REQUIRED COMPONENTS Test)
+find_package(rapidcheck CONFIG REQUIRED)
+find_path(ONNX_BACKEND_DATA light REQUIRED
+  PATH_SUFFIXES lib/python3.11/site-packages/onnx/backend/test/data
+  DOC "backend/test/data of Python's onnx 1.22")
+
+# One executable, since each costs a precompiled header and a link. Each file is one CTest test.
+add_executable(onnxsmith-tests)
+set_target_properties(onnxsmith-tests PROPERTIES AUTOMOC ON)
+onnxsmith_sources(onnxsmith-tests FOLDERS core ui cli support
+  PRECOMPILE <QtWidgets> <QTest> <proto/edits.pb.h> <rapidcheck.h>)
+target_compile_options(onnxsmith-tests PRIVATE -O0) # halves the time to build them
+target_compile_definitions(onnxsmith-tests PRIVATE ONNX_BACKEND_DATA="${ONNX_BACKEND_DATA}")
+target_link_libraries(onnxsmith-tests PRIVATE onnxsmith_ui Qt6::Test rapidcheck)
+add_dependencies(onnxsmith-tests onnxsmith)
+
+file(GLOB_RECURSE suites CONFIGURE_DEPENDS *_test.cpp)
+foreach(suite IN LISTS suites)
+  cmake_path(GET suite STEM name)
+  add_test(NAME ${name} COMMAND onnxsmith-tests ${name})
+endforeach()
+
+add_executable(onnxsmith-bench EXCLUDE_FROM_ALL)
+onnxsmith_sources(onnxsmith-bench FOLDERS bench)
+target_link_libraries(onnxsmith-bench PRIVATE onnxsmith_ui)

@@ -1,0 +1,132 @@
+"""Measures the speed targets as ratios within one run: python bench.py BIN FOLDER [WORD].
+
+It imports nothing large, since a child's peak memory starts from its parent's.
+"""
+
+import hashlib
+import json
+import os
+import statistics
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+Command = list[str | Path]
+
+
+class Row(NamedTuple):
+    work: str
+    value: float
+    target: float
+    unit: str
+    detail: str = ""
+
+
+class Cost(NamedTuple):
+    seconds: float
+    mebibytes: float
+
+
+def cost_once(command: Command) -> Cost:
+    start = time.perf_counter()
+    child = subprocess.Popen(command, stdout=subprocess.DEVNULL)
+    _, status, usage = os.wait4(child.pid, 0)
+    if status != 0:
+        sys.exit(f"failed: {command}")
+    return Cost(time.perf_counter() - start, usage.ru_maxrss / 1024)
+
+
+def costs(*commands: Command, runs: int = 15) -> list[Cost]:
+    """The medians of interleaved runs, after one that warms the page cache."""
+    rounds = [[cost_once(command) for command in commands] for _ in range(runs + 1)][1:]
+    return [
+        Cost(statistics.median(c.seconds for c in column), max(c.mebibytes for c in column))
+        for column in zip(*rounds, strict=True)
+    ]
+
+
+def ratio(work: str, ours: float, theirs: float, target: float) -> Row:
+    return Row(work, ours / theirs, target, "×", f"{ours * 1e3:.4g} ms / {theirs * 1e3:.4g} ms")
+
+
+class Bench:
+    def __init__(self, binaries: Path, folder: Path) -> None:
+        self.binaries, self.folder = binaries, folder
+
+    def model(self, name: str) -> Path:
+        return self.folder / f"{name}.onnx"
+
+    def smith(self, command: str, model: str, *arguments: str | Path) -> Command:
+        return [self.binaries / "onnxsmith", command, self.model(model), *arguments]
+
+    def python(self, code: str, model: str) -> Command:
+        return [sys.executable, "-c", f"import onnx, sys; {code}", self.model(model)]
+
+    def inside(self, work: str, *models: str, runs: int = 9) -> list[dict[str, float]]:
+        """The medians of what onnxsmith-bench measures in its own process."""
+        program = self.binaries / "onnxsmith-bench"
+        rounds = [
+            [json.loads(subprocess.check_output([program, work, self.model(m)])) for m in models]
+            for _ in range(runs)
+        ]
+        return [
+            {key: statistics.median(run[key] for run in column) for key in column[0]}
+            for column in zip(*rounds, strict=True)
+        ]
+
+
+def info(bench: Bench) -> Iterator[Row]:
+    one, *heavy = costs(*(bench.smith("info", name) for name in ("one", "inline", "external")))
+    for label, cost in zip(("600 MB inline", "8 GB external"), heavy, strict=True):
+        yield ratio(f"info, {label} / one node", cost.seconds, one.seconds, 1.5)
+        yield Row(f"info, {label}: memory", cost.mebibytes, 80, " MiB")
+    load = bench.python("onnx.load(sys.argv[1])", "deep18k")
+    ours, python = costs(bench.smith("info", "deep18k"), load)
+    yield ratio("info, 18,000 nodes / Python's onnx.load", ours.seconds, python.seconds, 0.35)
+
+
+def save(bench: Bench) -> Iterator[Row]:
+    outputs = [bench.model("saved"), bench.model("copied")]
+    edit = bench.smith("set", "inline", "fc3", "alpha=2", "-o", outputs[0])
+    copy: Command = ["sh", "-c", 'cp "$0" "$1" && sync "$1"', bench.model("inline"), outputs[1]]
+    ours, theirs = costs(edit, copy, runs=5)
+    for path in outputs:
+        path.unlink()
+    yield ratio("set and save, 600 MB / cp and sync", ours.seconds, theirs.seconds, 1.3)
+    yield Row("set and save, 600 MB: memory", ours.mebibytes, 100, " MiB")
+
+
+def read(bench: Bench) -> Iterator[Row]:
+    small, large = bench.inside("open", "deep10k", "deep100k")
+    yield ratio("reading, 100,000 / 10,000 nodes", large["open"], small["open"], 12)
+    detail = f"{large['open_mib']:.0f} MiB / {small['open_mib']:.1f} MiB"
+    yield Row("the same: memory", large["open_mib"] / small["open_mib"], 12, "×", detail)
+
+
+def edit(bench: Bench) -> Iterator[Row]:
+    (figures,) = bench.inside("edit", "deep100k", runs=3)
+    yield ratio("one edit, 100,000 nodes / opening", figures["edit"], figures["open"], 0.02)
+    yield ratio("one undo, 100,000 nodes / opening", figures["undo"], figures["open"], 0.02)
+    yield Row("1,000 edits: added memory", figures["edits_mib"], 20, " MiB")
+
+
+GROUPS: list[Callable[[Bench], Iterator[Row]]] = [info, save, read, edit]
+
+
+def main(binaries: str, cache: str, word: str = "") -> None:
+    maker = Path(__file__).with_name("models.py")
+    folder = Path(cache) / hashlib.sha256(maker.read_bytes()).hexdigest()[:12]
+    subprocess.run([sys.executable, maker, folder], check=True)
+    print("| Work | Measured | Target | | |\n|---|---|---|---|---|")
+    for group in GROUPS:
+        for row in group(Bench(Path(binaries), folder)) if word in group.__name__ else ():
+            verdict = "met" if row.value <= row.target else "MISSED"
+            figures = f"{row.value:.3g}{row.unit} | ≤ {row.target:g}{row.unit}"
+            print(f"| {row.work} | {figures} | {verdict} | {row.detail} |", flush=True)
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

@@ -1,0 +1,91 @@
+// Measures what happens inside one process, for bench.py: onnxsmith-bench WORK MODEL prints JSON.
+#include "core/edit/history.h"
+#include "core/edit/target.h"
+#include "core/io/reader.h"
+#include "core/query/query.h"
+
+#include <chrono>
+#include <fstream>
+#include <iostream>
+#include <unistd.h>
+
+namespace smith {
+namespace {
+
+using Figures = std::map<std::string, double>;
+
+double secondsOf(const auto &work)
+{
+    const auto start = std::chrono::steady_clock::now();
+    work();
+    return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+}
+
+double residentMebibytes()
+{
+    double total = 0;
+    double resident = 0;
+    std::ifstream("/proc/self/statm") >> total >> resident;
+    return resident * static_cast<double>(::sysconf(_SC_PAGESIZE)) / (1 << 20);
+}
+
+// As the window makes them: by address. Every other edit has to copy a shared constant.
+Result<> measureEdits(const Ref<Model> &model, Figures &figures)
+{
+    constexpr std::size_t count = 1000;
+    TRY_ASSIGN(const auto attributes, selectNodes(*model, "op:Softmax"));
+    TRY_ASSIGN(const auto constants, selectNodes(*model, "op:Slice"));
+    History history(model);
+    std::vector<double> times;
+    const double before = residentMebibytes();
+    for (std::size_t index = 0; index < count; ++index) {
+        const auto &paths = index % 2 == 0 ? attributes : constants;
+        Edit edit;
+        *edit.mutable_set_parameters()->mutable_target() =
+            targetOf(*model, std::span(paths).subspan(index / 2 * 7 % paths.size(), 1));
+        auto &assignment = *edit.mutable_set_parameters()->add_assignment();
+        assignment.set_name(index % 2 == 0 ? "axis" : "ends");
+        assignment.set_value(std::to_string(index + 100));
+        Result<std::vector<Change>> changes;
+        times.push_back(secondsOf([&] { changes = history.apply(edit); }));
+        TRY(changes);
+    }
+    figures["edits_mib"] = residentMebibytes() - before;
+    std::ranges::sort(times);
+    figures["edit"] = times[count * 95 / 100];
+    figures["undo"] = secondsOf([&] { history.moveTo(history.position() - 1); });
+    return {};
+}
+
+Result<Figures> measure(std::string_view work, const Path &path)
+{
+    Figures figures;
+    Result<OpenedModel> opened;
+    const double before = residentMebibytes();
+    figures["open"] = secondsOf([&] { opened = openModel(path); });
+    figures["open_mib"] = residentMebibytes() - before;
+    TRY(opened);
+    if (work == "edit")
+        TRY(measureEdits(opened->model, figures));
+    return figures;
+}
+
+} // namespace
+} // namespace smith
+
+int main(int argc, char **argv)
+try {
+    const auto figures =
+        argc == 3 ? smith::measure(argv[1], argv[2])
+                  : smith::fail(smith::ErrorCode::Usage, "usage: onnxsmith-bench WORK MODEL");
+    if (!figures)
+        throw std::runtime_error(figures.error().message);
+    const char *separator = "{";
+    for (const auto &[name, value] : *figures)
+        std::cout << std::exchange(separator, ", ") << '"' << name << "\": " << value;
+    std::cout << "}\n";
+    return 0;
+} catch (const std::exception &error) {
+    std::cerr << error.what() << '\n';
+    return 1;
+}

@@ -1,0 +1,151 @@
+"""Writes the benchmark's models: python models.py FOLDER. Those that exist are kept."""
+
+import sys
+from collections.abc import Callable
+from pathlib import Path
+
+import numpy as np
+import onnx
+from onnx import TensorProto, helper, numpy_helper
+
+WIDTH, HEADS = 32, 4
+
+
+def model_of(nodes: list, weights: list, shape: list, last: str) -> onnx.ModelProto:
+    ends = [helper.make_tensor_value_info(name, TensorProto.FLOAT, shape) for name in ("x", last)]
+    graph = helper.make_graph(nodes, "bench", ends[:1], ends[1:], weights)
+    return helper.make_model(graph, ir_version=8, opset_imports=[helper.make_opsetid("", 17)])
+
+
+class Transformer:
+    """A decoder in the manner of PyTorch's TorchScript exporter: long scoped names, a Constant
+    node for each small number, shape arithmetic, and one mask that feeds every layer."""
+
+    def __init__(self) -> None:
+        self.nodes: list[onnx.NodeProto] = []
+        self.weights = [numpy_helper.from_array(np.array([WIDTH // HEADS // 2]), "half")]
+        self.scope = ""
+        self.counts: dict[str, int] = {}
+
+    def op(self, kind: str, *inputs: str, **attributes: object) -> str:
+        stem = f"/model/decoder/{self.scope}/{kind}"
+        count = self.counts[stem] = self.counts.get(stem, -1) + 1
+        name = f"{stem}_{count}" if count else stem
+        self.nodes.append(helper.make_node(kind, inputs, [f"{name}_output_0"], name, **attributes))
+        return f"{name}_output_0"
+
+    def constant(self, value: object, dtype: type = np.int64) -> str:
+        return self.op("Constant", value=numpy_helper.from_array(np.array(value, dtype)))
+
+    def linear(self, x: str, name: str) -> str:
+        outer, self.scope = self.scope, f"{self.scope}/{name}"
+        weight = self.scope.replace("/", ".") + ".weight"
+        self.weights.append(numpy_helper.from_array(np.eye(WIDTH, dtype=np.float32), weight))
+        y = self.op("MatMul", x, weight)
+        self.scope = outer
+        return y
+
+    def reshaped(self, x: str, like: str, *rest: int) -> str:
+        sizes = [
+            self.op("Gather", self.op("Shape", like), self.constant(k), axis=0) for k in (0, 1)
+        ]
+        parts = [self.op("Unsqueeze", size, self.constant([0])) for size in sizes]
+        parts += [self.constant([size]) for size in rest]
+        return self.op("Reshape", x, self.op("Concat", *parts, axis=0), allowzero=0)
+
+    def normalized(self, x: str, scope: str) -> str:
+        self.scope = scope
+        square = self.op("Pow", x, self.constant(2, np.float32))
+        mean = self.op("ReduceMean", square, axes=[-1], keepdims=1)
+        root = self.op("Sqrt", self.op("Add", mean, self.constant(1e-6, np.float32)))
+        return self.op("Cast", self.op("Div", x, root), to=TensorProto.FLOAT)
+
+    def rotated(self, x: str) -> str:
+        low = self.op("Slice", x, self.constant([0]), "half", self.constant([3]))
+        high = self.op("Slice", x, "half", self.constant([2**63 - 1]), self.constant([3]))
+        return self.op("Add", x, self.op("Concat", self.op("Neg", high), low, axis=-1))
+
+    def layer(self, x: str, mask: str, index: int) -> str:
+        h = self.normalized(x, f"layers.{index}/input_layernorm")
+        self.scope = f"layers.{index}/self_attn"
+        q, k, v = (
+            self.op(
+                "Transpose", self.reshaped(self.linear(h, name), h, HEADS, -1), perm=[0, 2, 1, 3]
+            )
+            for name in ("q_proj", "k_proj", "v_proj")
+        )
+        keys = self.op("Transpose", self.rotated(k), perm=[0, 1, 3, 2])
+        scores = self.op("Add", self.op("MatMul", self.rotated(q), keys), mask)
+        mixed = self.op("MatMul", self.op("Softmax", scores, axis=-1), v)
+        joined = self.reshaped(self.op("Transpose", mixed, perm=[0, 2, 1, 3]), h, -1)
+        attended = self.linear(joined, "o_proj")
+        self.scope = f"layers.{index}"
+        x = self.op("Add", x, attended)
+        h = self.normalized(x, f"layers.{index}/post_attention_layernorm")
+        self.scope = f"layers.{index}/mlp"
+        gate = self.op("Sigmoid", self.linear(h, "gate_proj"))
+        h = self.linear(self.op("Mul", gate, self.linear(h, "up_proj")), "down_proj")
+        self.scope = f"layers.{index}"
+        return self.op("Add", x, h)
+
+
+def transformer(node_count: int) -> onnx.ModelProto:
+    net, x, index = Transformer(), "x", 0
+    net.scope = "mask"
+    mask = net.op("Unsqueeze", net.op("ReduceMax", x, axes=[2], keepdims=1), net.constant([1]))
+    while len(net.nodes) < node_count:
+        x, index = net.layer(x, mask, index), index + 1
+    # Small weights, as in exports with tiny widths: the structure is what is measured.
+    for weight in net.weights[2:]:
+        net.nodes.insert(0, helper.make_node("Identity", [net.weights[1].name], [weight.name]))
+    return model_of(net.nodes, net.weights[:2], ["batch", "seq", WIDTH], x)
+
+
+def stack(weights: list[TensorProto]) -> onnx.ModelProto:
+    values = ["x"] + [f"h{index}" for index in range(len(weights))]
+    nodes = [
+        helper.make_node("Gemm", [values[index], weight.name], [values[index + 1]], f"fc{index}")
+        for index, weight in enumerate(weights)
+    ]
+    return model_of(nodes, weights, [1, weights[0].dims[0]], values[-1])
+
+
+def inline(count: int, width: int) -> onnx.ModelProto:
+    values = np.random.default_rng(1).random((width, width), np.float32)
+    return stack([numpy_helper.from_array(values, f"w{index}") for index in range(count)])
+
+
+def external(folder: Path) -> onnx.ModelProto:
+    width, count = 8192, 32
+    size = width * width * 4
+    with (folder / "external.data").open("wb") as data:
+        data.truncate(size * count)  # sparse, so it takes no room
+    weights = []
+    for index in range(count):
+        weight = TensorProto(name=f"w{index}", data_type=TensorProto.FLOAT, dims=[width, width])
+        weight.data_location = TensorProto.EXTERNAL
+        entries = {"location": "external.data", "offset": index * size, "length": size}
+        for key, value in entries.items():
+            weight.external_data.add(key=key, value=str(value))
+        weights.append(weight)
+    return stack(weights)
+
+
+def main(folder: Path) -> None:
+    folder.mkdir(parents=True, exist_ok=True)
+    makers: dict[str, Callable[[], onnx.ModelProto]] = {
+        "one": lambda: inline(1, 4),
+        "inline": lambda: inline(36, 2048),
+        "external": lambda: external(folder),
+        "deep10k": lambda: transformer(9_500),
+        "deep18k": lambda: transformer(17_000),
+        "deep100k": lambda: transformer(95_000),
+    }
+    for name, make in makers.items():
+        if not (path := folder / f"{name}.onnx").exists():
+            path.with_suffix(".tmp").write_bytes(make().SerializeToString())
+            path.with_suffix(".tmp").rename(path)
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]))

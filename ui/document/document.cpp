@@ -1,0 +1,80 @@
+#include "ui/document/document.h"
+
+#include "core/edit/target.h"
+#include "ui/widgets/plain_text.h"
+
+namespace smith {
+
+Document::Document(OpenedModel opened, QObject *parent)
+    : QObject(parent), m_history(std::move(opened.model)), m_storage(std::move(opened.storage))
+{}
+
+QString Document::title() const
+{
+    return pathText((m_storage.path.empty() ? model()->source->path() : m_storage.path).filename());
+}
+
+Result<> Document::apply(const Edit &edit)
+{
+    const Ref<Model> before = model();
+    TRY_ASSIGN(const std::vector<Change> changes, m_history.apply(edit));
+    if (model() == before)
+        return {};
+    Q_EMIT modelChanged();
+    Q_EMIT announced(
+        toQt(changes.size() == 1 ? describeChange(changes.front()) : summarizeChanges(changes)));
+    return {};
+}
+
+void Document::moveTo(std::size_t position)
+{
+    const std::size_t from = m_history.position();
+    if (position == from || position >= m_history.steps().size())
+        return;
+    m_history.moveTo(position);
+    const bool isUndo = position < from;
+    const History::Step &step = m_history.steps()[isUndo ? position + 1 : position];
+    Q_EMIT modelChanged();
+    // A change that nobody sees is a trap.
+    const auto isSelected = [&](RecordId id) {
+        return std::ranges::contains(m_selection.nodes, id);
+    };
+    if (step.nodes.empty() || !isSelected(step.nodes.front()))
+        select(Selection::ofNodes(step.nodes));
+    Q_EMIT announced((isUndo ? "Undid " : "Redid ") + toQt(step.summary));
+}
+
+void Document::select(Selection selection)
+{
+    std::ranges::sort(selection.nodes);
+    selection.nodes.erase(std::ranges::unique(selection.nodes).begin(), selection.nodes.end());
+    if (selection == m_selection)
+        return;
+    m_selection = std::move(selection);
+    Q_EMIT selectionChanged();
+}
+
+void Document::markSaved(Ref<Model> model, Storage storage)
+{
+    m_history.markSaved(std::move(model));
+    m_storage = std::move(storage);
+    Q_EMIT modelChanged();
+}
+
+void Document::reset(History history, Storage storage)
+{
+    const auto paths = resolveTarget(*history.current(),
+                                     targetOf(*model(), locateNodes(*model(), m_selection.nodes)));
+    std::vector<RecordId> ids;
+    for (const NodePath &path : paths.value_or(std::vector<NodePath>()))
+        ids.push_back(nodeAt(*history.current(), path).id);
+    Q_EMIT aboutToReset();
+    std::ranges::sort(ids);
+    m_history = std::move(history);
+    m_storage = std::move(storage);
+    m_selection = Selection::ofNodes(std::move(ids));
+    Q_EMIT modelChanged();
+    Q_EMIT selectionChanged();
+}
+
+} // namespace smith

@@ -1,0 +1,50 @@
+// One open model: its history, its place on disk and the selection that its views share.
+#pragma once
+
+#include "core/edit/history.h"
+#include "core/io/reader.h"
+#include "ui/document/selection.h"
+
+#include <QObject>
+
+namespace smith {
+
+class Document : public QObject
+{
+    Q_OBJECT
+
+public:
+    explicit Document(OpenedModel opened, QObject *parent = nullptr);
+
+    const Ref<Model> &model() const { return m_history.current(); }
+    const History &history() const { return m_history; }
+    const Storage &storage() const { return m_storage; }
+    const Selection &selection() const { return m_selection; }
+    /// The file's name.
+    QString title() const;
+
+    Result<> apply(const Edit &edit);
+    /// Undoes or redoes up to that step of the history, and selects what that changed.
+    void moveTo(std::size_t position);
+    void select(Selection selection);
+
+    void markSaved(Ref<Model> model, Storage storage);
+    /// Starts over on a new reading of the file, keeping the selected nodes that it still has.
+    void reset(History history, Storage storage);
+
+Q_SIGNALS:
+    /// The current snapshot is another one, or the saved one is.
+    void modelChanged();
+    void selectionChanged();
+    /// Ids are about to mean something else.
+    void aboutToReset();
+    /// What just happened, for the status bar.
+    void announced(const QString &message);
+
+private:
+    History m_history;
+    Storage m_storage;
+    Selection m_selection;
+};
+
+} // namespace smith

@@ -1,0 +1,203 @@
+#include "ui/inspector/inspector.h"
+
+#include "ui/inspector/documentation_view.h"
+#include "ui/inspector/link_list.h"
+#include "ui/theme/icons.h"
+#include "ui/widgets/elided_label.h"
+#include "ui/widgets/plain_text.h"
+
+#include <QApplication>
+#include <QFormLayout>
+#include <QPushButton>
+#include <QScrollBar>
+
+namespace smith {
+namespace {
+
+// Rows start left of the text, where their marks and highlights go.
+constexpr int textIndent = 14;
+
+QLabel *sectionTitle(const QString &text = {})
+{
+    QLabel *label = plainLabel(text, "dim");
+    QFont font = scaledFont(0.82, QFont::DemiBold);
+    font.setCapitalization(QFont::AllUppercase);
+    font.setLetterSpacing(QFont::PercentageSpacing, 106);
+    label->setFont(font);
+    label->setIndent(0);
+    label->setContentsMargins(textIndent, 18, 0, 5);
+    return label;
+}
+
+QLayout *indented(QWidget *widget, int left, int top = 0, bool fills = true)
+{
+    auto *layout = new QHBoxLayout;
+    layout->setContentsMargins(left, top, 8, 0);
+    layout->addWidget(widget);
+    if (!fills)
+        layout->addStretch();
+    return layout;
+}
+
+void showText(QLabel &label, const QString &text)
+{
+    label.setText(text);
+    label.setVisible(!text.isEmpty());
+}
+
+} // namespace
+
+Inspector::Inspector(Document &document)
+    : m_document(document),
+      m_title(new ElidedLabel),
+      m_note(new ElidedLabel({}, "dim")),
+      m_subtitle(new ElidedLabel({}, "dim")),
+      m_plainTerms(wrappingLabel()),
+      m_facts(new QFormLayout),
+      m_tableTitle(sectionTitle()),
+      m_table(new PropertyTable),
+      m_noRows(plainLabel("None", "dim")),
+      m_addButton(new QPushButton(icon("add", &Theme::accent), {})),
+      m_linkLayout(new QVBoxLayout),
+      m_documentationTitle(sectionTitle("Documentation")),
+      m_documentation(new DocumentationView)
+{
+    setAccessibleName("Inspector");
+    m_title->setObjectName("title");
+    m_title->setFont(scaledFont(1.45, QFont::DemiBold));
+    m_note->setFont(scaledFont(0.88));
+    m_note->setAlignment(Qt::AlignRight | Qt::AlignVCenter);
+    m_subtitle->setObjectName("subtitle");
+    m_plainTerms->setObjectName("plainTerms");
+    m_plainTerms->setFont(codeFont());
+    m_facts->setContentsMargins(textIndent, 10, 8, 0);
+    m_facts->setHorizontalSpacing(18);
+    m_facts->setVerticalSpacing(5);
+    m_addButton->setObjectName("add");
+    m_addButton->setFlat(true);
+    m_addButton->setIconSize({14, 14});
+
+    auto *column = new QWidget;
+    column->setObjectName("panel");
+    auto *layout = new QVBoxLayout(column);
+    layout->setContentsMargins(4, 12, 6, 16);
+    layout->setSpacing(0);
+    QLayout *header = indented(m_title, textIndent);
+    header->setSpacing(12);
+    header->addWidget(m_note);
+    layout->addLayout(header);
+    layout->addLayout(indented(m_subtitle, textIndent, 1));
+    layout->addLayout(indented(m_plainTerms, textIndent, 10));
+    layout->addLayout(m_facts);
+    layout->addWidget(m_tableTitle);
+    layout->addWidget(m_table);
+    layout->addLayout(indented(m_noRows, textIndent));
+    layout->addLayout(indented(m_addButton, textIndent - 8, 4, false));
+    layout->addLayout(m_linkLayout);
+    layout->addWidget(m_documentationTitle);
+    layout->addLayout(indented(m_documentation, textIndent));
+    layout->addStretch();
+    setWidget(column);
+    setWidgetResizable(true);
+    setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
+    setFocusPolicy(Qt::ClickFocus);
+
+    connect(m_addButton, &QPushButton::clicked, this, &Inspector::add);
+    connect(&document, &Document::modelChanged, this, &Inspector::refresh);
+    connect(&document, &Document::selectionChanged, this, [this] {
+        refresh();
+        verticalScrollBar()->setValue(0);
+    });
+    connect(qApp, &QApplication::focusChanged, this, [this](QWidget *, QWidget *now) {
+        if (m_table->isAncestorOf(now))
+            ensureWidgetVisible(now, 0, 40);
+    });
+    refresh();
+}
+
+void Inspector::focusEditor(const QString &name)
+{
+    if (!m_table->focusEditor(name) && m_addButton->isVisible())
+        m_addButton->setFocus();
+}
+
+void Inspector::add()
+{
+    m_table->commit();
+    // A copy, since the edit refreshes the inspector.
+    if (const auto askAndAdd = m_add)
+        askAndAdd(window());
+}
+
+InspectorContent Inspector::describeSelection()
+{
+    const Selection &selection = m_document.selection();
+    if (const auto paths = locateNodes(*m_document.model(), selection.nodes); !paths.empty())
+        return describeNodes(m_document, paths);
+    const auto graph =
+        selection.graph == 0 ? std::nullopt : locateGraph(*m_document.model(), selection.graph);
+    if (!graph)
+        return describeModel(m_document);
+    return selection.kind == Selection::Kind::Value
+               ? describeValue(m_document, *graph, selection.value)
+               : describeGraph(m_document, *graph);
+}
+
+void Inspector::refresh()
+{
+    InspectorContent content = describeSelection();
+    m_title->setText(content.title);
+    showText(*m_note, content.note);
+    showText(*m_subtitle, content.subtitle);
+    showText(*m_plainTerms, content.plainTerms);
+    showFacts(content.facts);
+    showText(*m_tableTitle, content.propertiesTitle);
+    m_noRows->setVisible(!content.propertiesTitle.isEmpty() && content.properties.empty());
+    m_table->showProperties(m_document.selection(), std::move(content.properties));
+    m_add = std::move(content.add);
+    m_addButton->setText(content.addText);
+    m_addButton->setVisible(canAdd());
+    showLinks(std::move(content.links));
+    m_documentationTitle->setVisible(!content.documentation.text.isEmpty());
+    m_documentation->setVisible(!content.documentation.text.isEmpty());
+    m_documentation->showDocumentation(content.documentation);
+
+    QList<QWidget *> stops = m_table->tabStops() << m_addButton;
+    for (const LinkWidgets &links : m_links)
+        stops.append(links.list);
+    QWidget *previous = this;
+    for (QWidget *stop : std::as_const(stops))
+        setTabOrder(std::exchange(previous, stop), stop);
+}
+
+void Inspector::showFacts(const std::vector<std::pair<QString, QString>> &facts)
+{
+    while (m_facts->rowCount() > 0)
+        m_facts->removeRow(0);
+    for (const auto &[name, value] : facts)
+        m_facts->addRow(plainLabel(name, "dim"), wrappingLabel(value));
+}
+
+void Inspector::showLinks(std::vector<LinkSection> sections)
+{
+    while (m_links.size() < sections.size()) {
+        const LinkWidgets links{sectionTitle(), new LinkList};
+        m_linkLayout->addWidget(links.title);
+        m_linkLayout->addLayout(indented(links.list, textIndent - 4));
+        connect(links.list, &LinkList::followed, this, [this](const Selection &target) {
+            m_table->commit();
+            m_document.select(target);
+        });
+        m_links.push_back(links);
+    }
+    sections.resize(m_links.size());
+    for (std::size_t index = 0; index < sections.size(); ++index) {
+        const auto [title, list] = m_links[index];
+        showText(*title, sections[index].rows.empty() ? QString() : sections[index].title);
+        list->setAccessibleName(sections[index].title);
+        list->setVisible(!sections[index].rows.empty());
+        list->showRows(std::move(sections[index].rows));
+    }
+}
+
+} // namespace smith

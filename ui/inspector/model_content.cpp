@@ -1,0 +1,207 @@
+#include "core/base/text.h"
+#include "core/model/summary.h"
+#include "core/values/string_text.h"
+#include "core/values/type_text.h"
+#include "ui/inspector/add_dialog.h"
+#include "ui/inspector/connections.h"
+#include "ui/widgets/plain_text.h"
+
+namespace smith {
+namespace {
+
+using OptionalText = std::optional<std::string>;
+
+Result<std::string> describeString(const std::string &text)
+{
+    return parseString(text).transform(
+        [](const std::string &bytes) { return "string: " + inQuotes(elided(bytes, 120)); });
+}
+
+// `store` takes the new value, or nothing to remove it.
+Property textProperty(const QString &name, const OptionalText &value, const OptionalText &saved,
+                      const std::function<Result<>(const OptionalText &)> &store)
+{
+    Property property;
+    property.name = name;
+    property.text = value.transform(formatString).value_or("");
+    property.placeholder = "not set";
+    property.layout = Property::Layout::Paragraphs;
+    property.isSet = value.has_value();
+    property.isChanged = value != saved;
+    property.savedText = saved ? displayName(elided(*saved, 80)) : "not set";
+    property.read = describeString;
+    property.write = [store](const std::string &text) { return parseString(text).and_then(store); };
+    if (value)
+        property.remove = [store] { return store(std::nullopt); };
+    if (property.isChanged)
+        property.reset = [store, saved] { return store(saved); };
+    return property;
+}
+
+Result<> storeMetadata(Document &document, const std::string &key, const OptionalText &value)
+{
+    Edit edit;
+    auto &entry = *edit.mutable_set_metadata()->add_entry();
+    entry.set_key(key);
+    if (value)
+        entry.set_value(*value);
+    return document.apply(edit);
+}
+
+OptionalText metadataValue(const Model &model, const std::string &key)
+{
+    for (const auto &entry : model.proto().metadata_props()) {
+        if (entry.key() == key)
+            return entry.value();
+    }
+    return std::nullopt;
+}
+
+std::vector<Property> modelProperties(Document &document)
+{
+    const Model &model = *document.model();
+    const Model &saved = *document.history().saved();
+    const auto docString = [](const Model &of) {
+        return of.proto().doc_string().empty() ? std::nullopt
+                                               : OptionalText(of.proto().doc_string());
+    };
+    std::vector<Property> properties{textProperty(
+        "Doc string", docString(model), docString(saved), [&document](const OptionalText &text) {
+            Edit edit;
+            edit.mutable_set_doc_string()->set_text(text.value_or(""));
+            return document.apply(edit);
+        })};
+    for (const auto &entry : model.proto().metadata_props() | std::views::take(5 * mostLinks)) {
+        properties.push_back(textProperty(displayName(entry.key()), entry.value(),
+                                          metadataValue(saved, entry.key()),
+                                          [&document, key = entry.key()](const OptionalText &text) {
+                                              return storeMetadata(document, key, text);
+                                          }));
+    }
+    return properties;
+}
+
+AddRequest addMetadataRequest(Document &document)
+{
+    AddRequest request;
+    request.title = "Add metadata";
+    request.read = [&document](const NewEntry &entry) {
+        const bool replaces = metadataValue(*document.model(), entry.name).has_value();
+        return describeString(entry.value).transform([&](const std::string &reading) {
+            return reading + (replaces ? " (replaces the present value)" : "");
+        });
+    };
+    request.write = [&document](const NewEntry &entry) {
+        return parseString(entry.value).and_then([&](const std::string &value) {
+            return storeMetadata(document, entry.name, value);
+        });
+    };
+    return request;
+}
+
+LinkSection interfaceLinks(const QString &title, const Graph &graph, const auto &values,
+                           const QString &iconName)
+{
+    LinkSection section{title, {}};
+    for (const Ref<ValueInfo> &value : values) {
+        if (section.rows.size() == mostLinks) {
+            section.rows.push_back(moreRow(values.size() - mostLinks));
+            break;
+        }
+        section.rows.push_back({.text = displayName(value->name()),
+                                .trailer = toQt(formatType(value->proto().type())),
+                                .target = Selection::ofValue(graph.id, value->name()),
+                                .iconName = iconName,
+                                .tone = RowTone::Link});
+    }
+    return section;
+}
+
+std::vector<LinkSection> interfaceOf(const Graph &graph)
+{
+    return {interfaceLinks("Inputs", graph, realInputs(graph), "input"),
+            interfaceLinks("Outputs", graph, graph.outputs, "output")};
+}
+
+LinkSection dataFileRows(const Storage &storage)
+{
+    LinkSection section{"Data files", {}};
+    for (const auto &[location, file] : storage.dataFiles | std::views::take(mostLinks)) {
+        const bool isMissing = file->state == DataFile::State::Missing;
+        const QString fault = isMissing ? "missing" : "outside the model's folder";
+        section.rows.push_back({.text = displayName(file->location),
+                                .trailer = file->fault() ? fault : toQt(byteSize(file->stamp.size)),
+                                .iconName = "weight",
+                                .tone = file->fault() ? RowTone::Error : RowTone::Normal});
+    }
+    if (storage.dataFiles.size() > mostLinks)
+        section.rows.push_back(moreRow(storage.dataFiles.size() - mostLinks));
+    return section;
+}
+
+void describeFunction(const Model &model, std::size_t index, InspectorContent &content)
+{
+    const onnx::FunctionProto &function = model.functions[index]->proto();
+    content.title = displayName(function.name());
+    content.subtitle = "Function";
+    content.note = displayName(function.domain());
+    content.facts.emplace_back("Inputs", displayName(joined(function.input(), ", ")));
+    content.facts.emplace_back("Outputs", displayName(joined(function.output(), ", ")));
+    content.documentation = {toQt(function.doc_string())};
+    LinkSection callers{"Called by", {}};
+    forEachNode(model, [&](const GraphPath &, std::size_t, const Node &node) {
+        if (callers.rows.size() < mostLinks && node.op() == function.name() &&
+            findCalledFunction(model, node) == index)
+            callers.rows.push_back(nodeLink(node));
+    });
+    content.links = {callers};
+}
+
+} // namespace
+
+InspectorContent describeModel(Document &document)
+{
+    const Model &model = *document.model();
+    const Storage &storage = document.storage();
+    InspectorContent content;
+    content.title = document.title();
+    content.subtitle = storage.path.empty()
+                           ? "Not on disk yet"
+                           : pathText(storage.path.parent_path().lexically_normal());
+    if (storage.stamp)
+        content.note = toQt(byteSize(storage.stamp->size));
+    for (const auto &[name, value] : modelFacts(model))
+        content.facts.emplace_back(toQt(name), toQt(elided(value, 500)));
+    content.propertiesTitle = "Metadata";
+    content.properties = modelProperties(document);
+    content.addText = "Add metadata";
+    content.add = [&document](QWidget *parent) {
+        AddDialog(addMetadataRequest(document), parent).exec();
+    };
+    content.links = interfaceOf(*model.graph);
+    content.links.push_back(dataFileRows(storage));
+    return content;
+}
+
+InspectorContent describeGraph(Document &document, const GraphPath &graph)
+{
+    const Model &model = *document.model();
+    const Graph &body = graphAt(model, graph);
+    InspectorContent content;
+    content.facts.emplace_back("Nodes", toQt(grouped(body.nodes.size())));
+    if (graph.steps.empty()) {
+        if (!graph.function)
+            return describeModel(document);
+        describeFunction(model, *graph.function, content);
+        return content;
+    }
+    const Node &owner = nodeAt(model, graph.owner());
+    content.title = displayName(owner.attributes[graph.steps.back().attribute]->name());
+    content.subtitle = "Subgraph " + displayName(body.proto().name());
+    content.links = interfaceOf(body);
+    content.links.push_back({"Belongs to", {nodeLink(owner)}});
+    content.documentation = {toQt(body.proto().doc_string())};
+    return content;
+}
+
+} // namespace smith

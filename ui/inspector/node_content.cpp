@@ -1,0 +1,160 @@
+#include "core/base/text.h"
+#include "core/schema/parameter_text.h"
+#include "core/schema/plain_terms.h"
+#include "core/values/value_text.h"
+#include "ui/inspector/add_dialog.h"
+#include "ui/inspector/connections.h"
+#include "ui/inspector/parameter_properties.h"
+#include "ui/widgets/plain_text.h"
+
+namespace smith {
+namespace {
+
+QString slotsAsMarkdown(const QString &title, const auto &entries)
+{
+    QString text;
+    for (const auto &entry : entries) {
+        const QString description =
+            toQt(entry.description).replace("<br>", " ").replace("<br/>", " ");
+        text += QString("**%1** — %2\n\n")
+                    .arg(toQt(entry.name).replace('_', "\\_"), description.simplified());
+    }
+    return text.isEmpty() ? text : QString("\n\n#### %1\n\n%2").arg(title, text);
+}
+
+Documentation documentationOf(const OperatorSchema *schema)
+{
+    if (schema == nullptr)
+        return {"This operator is not in ONNX's standard domains at this opset, so its attributes "
+                "are not checked."};
+    if (schema->sinceVersion == 0)
+        return {toQt(schema->documentation)};
+    return {
+        toQt(schema->documentation).trimmed() + slotsAsMarkdown("Attributes", schema->attributes) +
+            slotsAsMarkdown("Inputs", schema->inputs) + slotsAsMarkdown("Outputs", schema->outputs),
+        true};
+}
+
+QString versionNote(const Node &node, const OperatorSchema *schema)
+{
+    const std::string &domain = node.proto().domain();
+    QString note = domain.empty() ? "ai.onnx" : displayName(domain);
+    if (schema != nullptr && schema->sinceVersion > 0)
+        note += QString(" · since opset %1").arg(schema->sinceVersion);
+    return schema != nullptr && schema->isDeprecated ? note + " · deprecated" : note;
+}
+
+AddRequest addAttributeRequest(Document &document, const std::vector<NodePath> &paths)
+{
+    const Ref<Model> model = document.model();
+    AddRequest request;
+    request.title = "Add attribute";
+    request.types = {"int", "float", "string", "ints", "floats", "strings", "tensor"};
+    for (const Parameter &parameter : listParameters(*model, paths.front())) {
+        if (parameter.state == Parameter::State::Absent)
+            request.names.append(toQt(parameter.name));
+    }
+    request.typeOf = [model, path = paths.front()](const std::string &name) {
+        const auto parameter = parameterIfAny(*model, path, name);
+        return parameter && typeHasText(parameter->type) ? toQt(attributeTypeName(parameter->type))
+                                                         : QString();
+    };
+    request.read = [model, path = paths.front()](const NewEntry &entry) -> Result<std::string> {
+        TRY_ASSIGN(const Parameter parameter, findParameter(*model, path, entry.name));
+        TRY_ASSIGN(const AttributeValue value, parseParameter(*model, path, parameter, entry.value,
+                                                              findAttributeType(entry.type)));
+        const bool replaces = parameter.state != Parameter::State::Absent;
+        return describeReading(parameter, value) +
+               (replaces ? " (replaces the present value)" : "");
+    };
+    request.write = [&document, model, paths](const NewEntry &entry) {
+        return document.apply(setParameterEdit(*model, paths, entry.name, entry.value, entry.type));
+    };
+    return request;
+}
+
+LinkSection bodyLinks(const Model &model, const Node &node)
+{
+    LinkSection section{"Bodies", {}};
+    const auto add = [&](const std::string &name, const Graph &graph, const char *iconName) {
+        section.rows.push_back({.text = displayName(name),
+                                .trailer = toQt(counted(graph.nodes.size(), "node")),
+                                .target = Selection::ofGraph(graph.id),
+                                .iconName = iconName,
+                                .tone = RowTone::Link});
+    };
+    for (const Ref<Attribute> &attribute : node.attributes) {
+        for (std::size_t index = 0; index < std::min(attribute->subgraphCount(), mostLinks);
+             ++index)
+            add(attribute->name(), *attribute->subgraph(index), "graph");
+    }
+    if (const auto function = findCalledFunction(model, node))
+        add(node.op(), model.functions[*function]->body, "function");
+    return section;
+}
+
+void describeOneNode(const Model &model, const NodePath &path, InspectorContent &content)
+{
+    const Node &node = nodeAt(model, path);
+    const Ref<OperatorSchema> schema = findSchema(model, path.graph, node);
+    content.title = displayName(node.op());
+    content.subtitle =
+        toQt(elided(nodeLabel(model, path), 500)) + (node.name().empty() ? "  (no name)" : "");
+    content.note = versionNote(node, schema.get());
+    content.plainTerms = toQt(inPlainTerms(model, path));
+    if (!node.proto().doc_string().empty())
+        content.facts.emplace_back("Doc string", displayName(trimmed(node.proto().doc_string())));
+    content.links = {inputLinks(model, path, schema.get()), outputLinks(model, path, schema.get()),
+                     bodyLinks(model, node)};
+    content.documentation = documentationOf(schema.get());
+}
+
+void describeSeveralNodes(const Model &model, std::span<const NodePath> paths,
+                          InspectorContent &content)
+{
+    std::map<std::string_view, std::vector<RecordId>> byOperator;
+    for (const NodePath &path : paths) {
+        const Node &node = nodeAt(model, path);
+        byOperator[node.op()].push_back(node.id);
+    }
+    const bool isUniform = byOperator.size() == 1;
+    content.title = toQt(grouped(paths.size())) + " " +
+                    (isUniform ? displayName(byOperator.begin()->first) + " nodes" : "nodes");
+    content.subtitle = "An edit here applies to all of them.";
+    LinkSection section{isUniform ? "Nodes" : "Operators", {}};
+    if (isUniform) {
+        for (const NodePath &path : paths.first(std::min(paths.size(), mostLinks)))
+            section.rows.push_back(nodeLink(nodeAt(model, path)));
+        if (paths.size() > mostLinks)
+            section.rows.push_back(moreRow(paths.size() - mostLinks));
+    } else {
+        for (const auto &[op, ids] : byOperator | std::views::take(2 * mostLinks)) {
+            section.rows.push_back({.text = displayName(op),
+                                    .trailer = toQt(grouped(ids.size())),
+                                    .target = Selection::ofNodes(ids),
+                                    .category = categoryOf(op),
+                                    .tone = RowTone::Link});
+        }
+    }
+    content.links = {section};
+}
+
+} // namespace
+
+InspectorContent describeNodes(Document &document, const std::vector<NodePath> &paths)
+{
+    InspectorContent content;
+    if (paths.size() == 1)
+        describeOneNode(*document.model(), paths.front(), content);
+    else
+        describeSeveralNodes(*document.model(), paths, content);
+    content.propertiesTitle = paths.size() == 1 ? "Parameters" : "Shared parameters";
+    content.properties = parameterProperties(document, paths);
+    content.addText = "Add attribute";
+    content.add = [&document, paths](QWidget *parent) {
+        AddDialog(addAttributeRequest(document, paths), parent).exec();
+    };
+    return content;
+}
+
+} // namespace smith

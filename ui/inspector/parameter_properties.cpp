@@ -1,0 +1,210 @@
+#include "ui/inspector/parameter_properties.h"
+
+#include "core/base/text.h"
+#include "core/edit/target.h"
+#include "core/schema/parameter_text.h"
+#include "core/values/value_text.h"
+#include "ui/widgets/plain_text.h"
+
+namespace smith {
+namespace {
+
+// More rows than any operator has parameters; only a variadic one gets there.
+constexpr std::size_t mostRows = 200;
+
+// What the rows of one table share.
+struct SelectedNodes
+{
+    Document &document;
+    Ref<Model> model;
+    std::vector<NodePath> paths;
+    Ref<Model> saved;
+    /// The nodes that may differ from the saved model: their paths now and there.
+    std::vector<std::pair<NodePath, NodePath>> pairs;
+};
+
+bool isSameParameter(const Parameter &a, const Parameter &b)
+{
+    if (a.state != b.state || a.value.has_value() != b.value.has_value())
+        return false;
+    if (!a.value || !b.value)
+        return a.source == b.source;
+    // A subgraph is edited node by node, not as a parameter.
+    return typeOf(*a.value) == onnx::AttributeProto::GRAPH || isSameValue(*a.value, *b.value);
+}
+
+Edit unsetParameterEdit(const Model &model, std::span<const NodePath> paths,
+                        const std::string &name)
+{
+    Edit edit;
+    *edit.mutable_unset_parameters()->mutable_target() = targetOf(model, paths);
+    edit.mutable_unset_parameters()->add_name(name);
+    return edit;
+}
+
+// Nothing if text cannot say what the parameter was.
+std::optional<Edit> restoringEdit(const Model &model, const NodePath &path, const Parameter &old)
+{
+    if (old.state == Parameter::State::Absent)
+        return unsetParameterEdit(model, {&path, 1}, old.name);
+    const auto text = formatParameter(old);
+    if (!old.value || !text || old.fault || whyNotEditable(model, old))
+        return std::nullopt;
+    const bool isTensor = old.type == onnx::AttributeProto::TENSOR;
+    return setParameterEdit(model, {&path, 1}, old.name,
+                            isTensor ? parameterTypeName(old) + " " + *text : *text,
+                            attributeTypeName(old.type));
+}
+
+void compareWithSaved(const SelectedNodes &nodes, const std::string &name, Property &property)
+{
+    Edit reset;
+    bool canReset = true;
+    for (const auto &[path, savedPath] : nodes.pairs) {
+        const auto now = parameterIfAny(*nodes.model, path, name);
+        const auto old = parameterIfAny(*nodes.saved, savedPath, name);
+        const auto isAbsent = [](const Parameter &one) {
+            return one.state == Parameter::State::Absent;
+        };
+        if (!now || !old || (isAbsent(*now) && isAbsent(*old)) || isSameParameter(*now, *old))
+            continue;
+        const QString text =
+            isAbsent(*old) ? "not set" : toQt(elided(formatParameter(*old).value_or(""), 80));
+        property.savedText =
+            !property.isChanged || property.savedText == text ? text : "various values";
+        property.isChanged = true;
+        const auto edit = restoringEdit(*nodes.model, path, *old);
+        canReset = canReset && edit;
+        *reset.mutable_all()->add_edit() = edit.value_or(Edit());
+    }
+    if (property.isChanged && canReset)
+        property.reset = [&document = nodes.document, reset] { return document.apply(reset); };
+}
+
+Property::Layout layoutOf(const Parameter &parameter)
+{
+    using Types = onnx::AttributeProto;
+    if (parameter.type == Types::STRING)
+        return parameter.allowedStrings.empty() ? Property::Layout::Paragraphs
+                                                : Property::Layout::None;
+    const bool isScalar = parameter.type == Types::INT || parameter.type == Types::FLOAT;
+    return isScalar ? Property::Layout::None : Property::Layout::List;
+}
+
+Property shownParameter(const Model &model, const Parameter &parameter)
+{
+    const auto text = formatParameter(parameter);
+    Property property;
+    property.name = parameter.name.empty() ? "(no name)" : displayName(parameter.name);
+    property.type = toQt(parameterTypeName(parameter));
+    property.text = text.value_or("");
+    property.isSet = parameter.state != Parameter::State::Absent;
+    property.placeholder = !property.isSet && parameter.isRequired ? "required" : "not set";
+    property.description =
+        toQt(parameter.description).replace("<br>", " ").replace("<br/>", " ").simplified();
+    property.fault = asSentence(text ? parameter.fault.value_or("") : text.error().message);
+    property.whyReadOnly = asSentence(whyNotEditable(model, parameter).value_or(""));
+    property.layout = layoutOf(parameter);
+    if (!text)
+        property.placeholder = "cannot be read";
+    if (parameter.type == onnx::AttributeProto::STRING) {
+        for (const std::string &choice : parameter.allowedStrings)
+            property.choices.append(toQt(choice));
+    }
+    for (const ElementType &type :
+         elementTypes().first(parameter.namesElementType ? elementTypes().size() : 0))
+        property.choices.append(toQt(type.name));
+    return property;
+}
+
+// Nothing if one of the other nodes lacks the parameter.
+std::optional<Property> sharedProperty(const Ref<SelectedNodes> &nodes, const Parameter &first)
+{
+    Property property = shownParameter(*nodes->model, first);
+    bool isRequired = first.isRequired;
+    bool isMixed = false;
+    for (const NodePath &path : std::span(nodes->paths).subspan(1)) {
+        const auto other = parameterIfAny(*nodes->model, path, first.name);
+        if (!other || other->state == Parameter::State::Computed ||
+            (other->state == Parameter::State::Absent &&
+             other->type == onnx::AttributeProto::UNDEFINED))
+            return std::nullopt;
+        isRequired = isRequired || other->isRequired;
+        property.isSet = property.isSet || other->state != Parameter::State::Absent;
+        isMixed = isMixed || other->value.has_value() != first.value.has_value() ||
+                  (other->value && first.value && !isSameValue(*other->value, *first.value));
+        if (toQt(parameterTypeName(*other)) != property.type)
+            property.type = toQt(attributeTypeName(first.type));
+    }
+    if (isMixed) {
+        property.text.clear();
+        property.placeholder = "various";
+    }
+    if (property.isSet && !isRequired) {
+        property.remove = [nodes, name = first.name] {
+            return nodes->document.apply(unsetParameterEdit(*nodes->model, nodes->paths, name));
+        };
+    }
+    if (property.whyReadOnly.isEmpty()) {
+        property.read = [nodes, first](const std::string &text) {
+            return parseParameter(*nodes->model, nodes->paths.front(), first, text)
+                .transform(
+                    [&](const AttributeValue &value) { return describeReading(first, value); });
+        };
+        property.write = [nodes, name = first.name](const std::string &text) {
+            return nodes->document.apply(setParameterEdit(*nodes->model, nodes->paths, name, text));
+        };
+    }
+    compareWithSaved(*nodes, first.name, property);
+    return property;
+}
+
+std::vector<std::pair<NodePath, NodePath>> pairWithSaved(const Document &document,
+                                                         std::span<const NodePath> paths)
+{
+    std::vector<std::pair<NodePath, NodePath>> pairs;
+    if (!document.history().isModified())
+        return pairs;
+    const Model &saved = *document.history().saved();
+    std::unordered_map<RecordId, NodePath> savedPaths;
+    for (const NodePath &path : locateNodes(saved, document.selection().nodes))
+        savedPaths.emplace(nodeAt(saved, path).id, path);
+    for (const NodePath &path : paths) {
+        if (const auto old = savedPaths.find(nodeAt(*document.model(), path).id);
+            old != savedPaths.end())
+            pairs.emplace_back(path, old->second);
+    }
+    return pairs;
+}
+
+} // namespace
+
+Edit setParameterEdit(const Model &model, std::span<const NodePath> paths, const std::string &name,
+                      const std::string &text, const std::string &type)
+{
+    Edit edit;
+    *edit.mutable_set_parameters()->mutable_target() = targetOf(model, paths);
+    auto &assignment = *edit.mutable_set_parameters()->add_assignment();
+    assignment.set_name(name);
+    assignment.set_value(text);
+    if (!type.empty())
+        assignment.set_type(type);
+    return edit;
+}
+
+std::vector<Property> parameterProperties(Document &document, const std::vector<NodePath> &paths)
+{
+    const auto nodes = std::make_shared<const SelectedNodes>(document, document.model(), paths,
+                                                             document.history().saved(),
+                                                             pairWithSaved(document, paths));
+    std::vector<Property> properties;
+    for (const Parameter &parameter : listParameters(*nodes->model, paths.front())) {
+        if (properties.size() == mostRows)
+            break;
+        if (auto property = sharedProperty(nodes, parameter))
+            properties.push_back(*std::move(property));
+    }
+    return properties;
+}
+
+} // namespace smith

@@ -1,0 +1,17 @@
+// The parameters of the selected nodes as rows of the inspector's table.
+#pragma once
+
+#include "core/edit/apply.h"
+#include "core/model/paths.h"
+#include "ui/document/document.h"
+#include "ui/inspector/property.h"
+
+namespace smith {
+
+/// For several nodes, the parameters that all of them have, edited together.
+std::vector<Property> parameterProperties(Document &document, const std::vector<NodePath> &paths);
+
+Edit setParameterEdit(const Model &model, std::span<const NodePath> paths, const std::string &name,
+                      const std::string &text, const std::string &type = {});
+
+} // namespace smith

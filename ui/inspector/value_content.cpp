@@ -1,0 +1,60 @@
+#include "core/base/text.h"
+#include "core/io/data_file.h"
+#include "core/values/constants.h"
+#include "core/values/value_text.h"
+#include "ui/inspector/connections.h"
+#include "ui/widgets/plain_text.h"
+
+namespace smith {
+namespace {
+
+void describeWeight(const Ref<Tensor> &tensor, InspectorContent &content)
+{
+    const auto size = rawSize(tensor->proto());
+    if (const auto count = elementCount(tensor->proto().dims()))
+        content.facts.emplace_back("Elements", toQt(grouped(*count)));
+    if (size)
+        content.facts.emplace_back("Size", toQt(byteSize(*size)));
+    QString place = "In the model's file";
+    if (tensor->isExternal()) {
+        const auto range = externalRange(*tensor, size.value_or(0));
+        place = range ? "In " + displayName(tensor->dataFile->location)
+                      : asSentence(range.error().message);
+    }
+    content.facts.emplace_back("Stored", place);
+    if (const auto text = formatValue(tensor); text && !whyTensorHasNoText(*tensor))
+        content.facts.emplace_back("Values", toQt(elided(*text, 400)));
+    content.documentation = {toQt(tensor->proto().doc_string())};
+}
+
+} // namespace
+
+InspectorContent describeValue(Document &document, const GraphPath &graph, const std::string &name)
+{
+    const Model &model = *document.model();
+    const NodePath reader{graph, graphAt(model, graph).nodes.size()};
+    const auto definition = findDefinition(model, reader, name);
+    const bool isComputed = !definition || definition->kind == Definition::Kind::Node;
+
+    InspectorContent content;
+    content.title = displayName(name);
+    content.plainTerms = valueTypeText(model, reader, name);
+    if (isComputed) {
+        content.subtitle = "Output";
+        content.links.push_back({"Produced by", {sourceLink(model, reader, name, 0)}});
+    } else {
+        content.subtitle = definition->kind == Definition::Kind::Input ? "Input" : "Weight";
+    }
+    if (definition && definition->kind == Definition::Kind::Initializer)
+        describeWeight(graphAt(model, definition->graph).initializers[definition->position],
+                       content);
+
+    LinkSection readers{"Read by",
+                        readerLinks(model, definition ? definition->graph : graph, name, 0)};
+    std::erase_if(readers.rows,
+                  [&](const LinkRow &row) { return row.target == document.selection(); });
+    content.links.push_back(std::move(readers));
+    return content;
+}
+
+} // namespace smith

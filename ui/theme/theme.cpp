@@ -1,0 +1,191 @@
+#include "ui/theme/theme.h"
+
+#include "ui/theme/icons.h"
+
+#include <QApplication>
+#include <QFile>
+#include <QPainter>
+#include <QProxyStyle>
+#include <QStyleHints>
+#include <QStyleOption>
+
+namespace smith {
+namespace {
+
+constexpr const char *themeChoiceProperty = "themeChoice";
+
+// Fusion, without the ornaments that a style sheet cannot reach.
+class FlatStyle : public QProxyStyle
+{
+public:
+    FlatStyle() : QProxyStyle("Fusion") {}
+
+    void drawPrimitive(PrimitiveElement element, const QStyleOption *option, QPainter *painter,
+                       const QWidget *widget) const override
+    {
+        const auto drawIcon = [&](const char *name) {
+            icon(name).paint(
+                painter, alignedRect(option->direction, Qt::AlignCenter, {14, 14}, option->rect));
+        };
+        if (element == PE_IndicatorBranch) {
+            if (option->state.testFlag(State_Children))
+                drawIcon(option->state.testFlag(State_Open) ? "chevron-down" : "chevron-right");
+        } else if (element == PE_IndicatorTabClose) {
+            drawIcon("close");
+        } else {
+            QProxyStyle::drawPrimitive(element, option, painter, widget);
+        }
+    }
+
+    int styleHint(StyleHint hint, const QStyleOption *option, const QWidget *widget,
+                  QStyleHintReturn *data) const override
+    {
+        if (hint == SH_DialogButtonBox_ButtonsHaveIcons || hint == SH_UnderlineShortcut ||
+            hint == SH_EtchDisabledText)
+            return 0;
+        return QProxyStyle::styleHint(hint, option, widget, data);
+    }
+
+    QIcon standardIcon(StandardPixmap which, const QStyleOption *option,
+                       const QWidget *widget) const override
+    {
+        if (which == SP_LineEditClearButton)
+            return icon("close");
+        if (which == SP_MessageBoxWarning)
+            return icon("warning", &Theme::warning);
+        return QProxyStyle::standardIcon(which, option, widget);
+    }
+};
+
+QPalette paletteOf(const Theme &theme)
+{
+    QPalette palette(theme.window, theme.window);
+    for (const auto role : {QPalette::WindowText, QPalette::Text, QPalette::ButtonText,
+                            QPalette::HighlightedText, QPalette::ToolTipText}) {
+        palette.setColor(role, theme.text);
+        palette.setColor(QPalette::Disabled, role, theme.faint);
+    }
+    palette.setColor(QPalette::Base, theme.base);
+    palette.setColor(QPalette::AlternateBase, theme.window);
+    palette.setColor(QPalette::ToolTipBase, theme.base);
+    palette.setColor(QPalette::Highlight, theme.selection);
+    palette.setColor(QPalette::PlaceholderText, theme.faint);
+    palette.setColor(QPalette::Link, theme.accent);
+    palette.setColor(QPalette::Accent, theme.accent);
+    return palette;
+}
+
+QString styleSheetOf(const Theme &theme)
+{
+    QFile file(":/style.qss");
+    QString sheet = file.open(QFile::ReadOnly) ? QString::fromUtf8(file.readAll()) : QString();
+    for (const auto &[name, color] :
+         std::initializer_list<std::pair<const char *, QColor>>{{"@window", theme.window},
+                                                                {"@base", theme.base},
+                                                                {"@border", theme.border},
+                                                                {"@handle", theme.handle},
+                                                                {"@hover", theme.hover},
+                                                                {"@selection", theme.selection},
+                                                                {"@notice", theme.notice},
+                                                                {"@text", theme.text},
+                                                                {"@dim", theme.dim},
+                                                                {"@faint", theme.faint},
+                                                                {"@accent", theme.accent},
+                                                                {"@onAccent", theme.onAccent},
+                                                                {"@error", theme.error}})
+        sheet.replace(name, color.name());
+    return sheet;
+}
+
+} // namespace
+
+const Theme &Theme::light()
+{
+    static const Theme theme{.isDark = false,
+                             .window = 0xf4f5f8,
+                             .base = 0xffffff,
+                             .border = 0xdfe2e9,
+                             .handle = 0xd3d7e0,
+                             .hover = 0xf0f3f8,
+                             .selection = 0xdbe7fd,
+                             .notice = 0xfff5df,
+                             .text = 0x1d2330,
+                             .dim = 0x5f687b,
+                             .faint = 0x8b93a4,
+                             .accent = 0x3566d6,
+                             .onAccent = 0xffffff,
+                             .error = 0xc8323c,
+                             .warning = 0xb46c00,
+                             .edited = 0xe08a1e};
+    return theme;
+}
+
+const Theme &Theme::dark()
+{
+    static const Theme theme{.isDark = true,
+                             .window = 0x191c23,
+                             .base = 0x21252e,
+                             .border = 0x343a47,
+                             .handle = 0x414857,
+                             .hover = 0x2a2f3b,
+                             .selection = 0x2e4168,
+                             .notice = 0x3a3220,
+                             .text = 0xe3e6ec,
+                             .dim = 0x9da6b7,
+                             .faint = 0x747e91,
+                             .accent = 0x7aa7ff,
+                             .onAccent = 0x12161d,
+                             .error = 0xff858b,
+                             .warning = 0xf0b64f,
+                             .edited = 0xf2a444};
+    return theme;
+}
+
+const Theme &Theme::current()
+{
+    return QApplication::palette().color(QPalette::Base) == dark().base ? dark() : light();
+}
+
+void installLook(QApplication &application)
+{
+    QApplication::setStyle(new FlatStyle);
+    QFont font = QApplication::font();
+    font.setFamilies({"IBM Plex Sans", font.family()});
+    font.setPointSizeF(std::max(font.pointSizeF(), 10.0));
+    QApplication::setFont(font);
+    QApplication::setWindowIcon(icon("logo"));
+    QObject::connect(
+        QApplication::styleHints(), &QStyleHints::colorSchemeChanged, &application,
+        [] { applyTheme(static_cast<ThemeChoice>(qApp->property(themeChoiceProperty).toInt())); });
+    applyTheme(ThemeChoice::System);
+}
+
+void applyTheme(ThemeChoice choice)
+{
+    qApp->setProperty(themeChoiceProperty, static_cast<int>(choice));
+    const bool isDark = choice == ThemeChoice::System
+                            ? QApplication::styleHints()->colorScheme() == Qt::ColorScheme::Dark
+                            : choice == ThemeChoice::Dark;
+    const Theme &theme = isDark ? Theme::dark() : Theme::light();
+    if (&theme == &Theme::current() && !qApp->styleSheet().isEmpty())
+        return;
+    QApplication::setPalette(paletteOf(theme));
+    qApp->setStyleSheet(styleSheetOf(theme));
+}
+
+QFont codeFont()
+{
+    QFont font = scaledFont(0.95);
+    font.setFamilies({"Source Code Pro", "monospace"});
+    return font;
+}
+
+QFont scaledFont(double factor, QFont::Weight weight)
+{
+    QFont font = QApplication::font();
+    font.setPointSizeF(font.pointSizeF() * factor);
+    font.setWeight(weight);
+    return font;
+}
+
+} // namespace smith

@@ -1,0 +1,55 @@
+// The rows of the graph tree for one snapshot. Building it is a pure function, done off the
+// window's thread.
+#pragma once
+
+#include "core/model/paths.h"
+#include "ui/document/selection.h"
+
+#include <unordered_set>
+
+namespace smith {
+
+struct OutlineItem
+{
+    enum class Kind : std::uint8_t {
+        Model,
+        Section,
+        Module,
+        Node,
+        Subgraph,
+        Function,
+        Input,
+        Output,
+        Weight
+    };
+
+    Kind kind = Kind::Section;
+    std::string label;  // of all but nodes
+    std::string detail; // a type, or a count
+    const Node *node = nullptr;
+    RecordId graph = 0; // that it is, or that it is in
+    /// Tells the item from all others, and stays the same in the next snapshot's outline.
+    std::size_t key = 0;
+    std::size_t parent = 0;
+    int row = 0;
+    bool isEdited = false; // it, or something below it
+    std::vector<std::size_t> children;
+};
+
+struct Outline
+{
+    Ref<Model> model; // which the items point into
+    std::string filter;
+    /// Item 0 is the unseen root. Parents come before their children.
+    std::vector<OutlineItem> items{1};
+    std::size_t matchCount = 0;
+
+    Selection selectionOf(std::span<const std::size_t> chosen) const;
+    std::vector<std::size_t> itemsOf(const Selection &selection) const;
+};
+
+/// With a filter, the matches are listed flat. Fails if the filter is no valid query.
+Result<Outline> buildOutline(const Ref<Model> &model, const std::string &filter,
+                             const std::unordered_set<RecordId> &editedNodes);
+
+} // namespace smith

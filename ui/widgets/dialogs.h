@@ -1,0 +1,19 @@
+// Message boxes whose text is always plain.
+#pragma once
+
+#include <QStringList>
+
+#include <optional>
+
+class QWidget;
+
+namespace smith {
+
+/// The index of the chosen answer, or nothing for Cancel. The first answer is the default, so it
+/// should be the one that loses nothing.
+std::optional<int> ask(QWidget *parent, const QString &question, const QString &detail,
+                       const QStringList &answers);
+
+void tell(QWidget *parent, const QString &headline, const QString &detail);
+
+} // namespace smith

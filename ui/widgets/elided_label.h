@@ -1,0 +1,20 @@
+// One line of plain text that shortens itself to fit, with the whole as its tooltip.
+#pragma once
+
+#include <QLabel>
+
+namespace smith {
+
+class ElidedLabel : public QLabel
+{
+public:
+    explicit ElidedLabel(const QString &text = {}, const QString &tone = {});
+
+    QSize minimumSizeHint() const override;
+
+protected:
+    bool event(QEvent *event) override;
+    void paintEvent(QPaintEvent *event) override;
+};
+
+} // namespace smith

@@ -1,0 +1,196 @@
+#include "ui/window/actions.h"
+
+#include "ui/inspector/inspector.h"
+#include "ui/theme/icons.h"
+#include "ui/tree/tree_panel.h"
+#include "ui/widgets/dialogs.h"
+#include "ui/widgets/plain_text.h"
+#include "ui/window/document_page.h"
+#include "ui/window/main_window.h"
+#include "ui/window/recent_files.h"
+
+#include <QActionGroup>
+#include <QApplication>
+#include <QClipboard>
+#include <QMenuBar>
+#include <QSettings>
+
+namespace smith {
+namespace {
+
+bool isIdle(DocumentPage &page)
+{
+    return !page.files().job().isRunning();
+}
+
+void copySelectedNames(DocumentPage &page)
+{
+    const Model &model = *page.document().model();
+    const Selection &selection = page.document().selection();
+    QStringList names;
+    for (const NodePath &path : locateNodes(model, selection.nodes))
+        names.append(toQt(nodeLabel(model, path)));
+    QApplication::clipboard()->setText(names.isEmpty() ? toQt(selection.value) : names.join('\n'));
+}
+
+} // namespace
+
+Actions::Actions(MainWindow &window) : QObject(&window), m_window(window)
+{
+    addFileMenu(*window.menuBar()->addMenu("&File"));
+    addEditMenu(*window.menuBar()->addMenu("&Edit"));
+    addViewMenu(*window.menuBar()->addMenu("&View"));
+    add(*window.menuBar()->addMenu("&Help"), {"about", "&About Onnxsmith"}, [this] {
+        tell(
+            &m_window, "Onnxsmith " + QApplication::applicationVersion(),
+            "A viewer and editor for ONNX models. A save changes only what you edited, and nothing "
+            "leaves this machine.");
+    });
+}
+
+QAction *Actions::add(QMenu &menu, const Spec &spec, const std::function<void()> &run)
+{
+    QAction *action = menu.addAction(spec.text);
+    action->setObjectName(spec.id);
+    action->setShortcuts(spec.shortcuts);
+    action->setIconVisibleInMenu(false);
+    if (!spec.iconName.isEmpty()) {
+        action->setIcon(icon(spec.iconName));
+        action->setToolTip(action->iconText() + "  (" + action->shortcut().toString() + ")");
+    }
+    connect(action, &QAction::triggered, this, run);
+    return action;
+}
+
+QAction *Actions::addForPage(QMenu &menu, const Spec &spec,
+                             const std::function<void(DocumentPage &)> &run, PageTest isAvailable)
+{
+    QAction *action = add(menu, spec, [this, run] { run(*m_window.currentPage()); });
+    m_pageActions.emplace_back(action, std::move(isAvailable));
+    return action;
+}
+
+void Actions::update()
+{
+    DocumentPage *page = m_window.currentPage();
+    for (const auto &[action, isAvailable] : m_pageActions)
+        action->setEnabled(page != nullptr && (!isAvailable || isAvailable(*page)));
+}
+
+void Actions::addFileMenu(QMenu &menu)
+{
+    add(menu, {"open", "&Open…", {Qt::CTRL | Qt::Key_O}, "module"}, [this] { m_window.browse(); });
+    QMenu *recent = menu.addMenu("Open &Recent");
+    connect(recent, &QMenu::aboutToShow, this, [this, recent] { fillRecentMenu(*recent); });
+    add(menu, {"openSample", "Open the Sa&mple"}, [this] { m_window.openSample(); });
+    menu.addSeparator();
+    addForPage(
+        menu, {"save", "&Save", {Qt::CTRL | Qt::Key_S}, "save"},
+        [](DocumentPage &page) {
+            if (page.settleDrafts())
+                page.files().save();
+        },
+        isIdle);
+    addForPage(
+        menu, {"saveAs", "Save &As…", {Qt::CTRL | Qt::SHIFT | Qt::Key_S}},
+        [](DocumentPage &page) {
+            if (page.settleDrafts())
+                page.files().saveAs();
+        },
+        isIdle);
+    addForPage(
+        menu, {"reload", "Re&load", {Qt::Key_F5}},
+        [](DocumentPage &page) { page.files().reload(); },
+        [](DocumentPage &page) { return isIdle(page) && !page.document().storage().path.empty(); });
+    menu.addSeparator();
+    add(menu, {"close", "&Close", {Qt::CTRL | Qt::Key_W}}, [this] { m_window.closeCurrentTab(); });
+    add(menu, {"quit", "&Quit", {Qt::CTRL | Qt::Key_Q}}, [this] { m_window.close(); });
+}
+
+void Actions::fillRecentMenu(QMenu &menu)
+{
+    menu.clear();
+    const QStringList paths = recentFiles(m_window.settings());
+    for (const QString &path : paths)
+        menu.addAction(asMenuText(path), this, [this, path] { m_window.open(toPath(path)); });
+    menu.addSeparator();
+    menu.addAction("&Clear the List", this,
+                   [this] {
+                       clearRecentFiles(m_window.settings());
+                       m_window.updateState();
+                   })
+        ->setEnabled(!paths.isEmpty());
+}
+
+void Actions::addEditMenu(QMenu &menu)
+{
+    const auto position = [](DocumentPage &page) { return page.document().history().position(); };
+    addForPage(
+        menu, {"undo", "&Undo", {Qt::CTRL | Qt::Key_Z}, "undo"},
+        [=](DocumentPage &page) { page.document().moveTo(position(page) - 1); },
+        [=](DocumentPage &page) { return position(page) > 0; });
+    addForPage(
+        menu, {"redo", "&Redo", {Qt::CTRL | Qt::SHIFT | Qt::Key_Z, Qt::CTRL | Qt::Key_Y}, "redo"},
+        [=](DocumentPage &page) { page.document().moveTo(position(page) + 1); },
+        [=](DocumentPage &page) {
+            return position(page) + 1 < page.document().history().steps().size();
+        });
+    menu.addSeparator();
+    addForPage(menu, {"filter", "&Filter the Tree", {Qt::CTRL | Qt::Key_F}},
+               [](DocumentPage &page) { page.tree().focusFilter(); });
+    addForPage(menu, {"copyName", "&Copy Name", {Qt::CTRL | Qt::SHIFT | Qt::Key_C}},
+               copySelectedNames, [](DocumentPage &page) {
+                   return !page.document().selection().nodes.empty() ||
+                          !page.document().selection().value.empty();
+               });
+    addForPage(
+        menu, {"add", "&Add Attribute or Metadata…", {Qt::CTRL | Qt::SHIFT | Qt::Key_A}},
+        [](DocumentPage &page) { page.inspector().add(); },
+        [](DocumentPage &page) { return page.inspector().canAdd(); });
+}
+
+void Actions::addViewMenu(QMenu &menu)
+{
+    addForPage(menu, {"showTree", "Graph &Tree", {Qt::CTRL | Qt::Key_1}},
+               [](DocumentPage &page) { page.tree().focusTree(); });
+    addForPage(menu, {"showInspector", "&Inspector", {Qt::CTRL | Qt::Key_2}},
+               [](DocumentPage &page) { page.inspector().focusEditor(); });
+    addForPage(menu, {"showHistory", "&History", {Qt::CTRL | Qt::Key_H}},
+               [](DocumentPage &page) { std::ignore = page.showPanel("History"); });
+    addForPage(menu, {"showModel", "&Model Properties", {Qt::CTRL | Qt::Key_Return}},
+               [](DocumentPage &page) {
+                   page.inspector().table().commit();
+                   page.document().select({});
+               });
+    menu.addSeparator();
+    add(menu, {"nextTab", "&Next Tab", {Qt::CTRL | Qt::Key_PageDown, Qt::CTRL | Qt::Key_Tab}},
+        [this] { m_window.stepTab(1); });
+    add(menu,
+        {"previousTab",
+         "&Previous Tab",
+         {Qt::CTRL | Qt::Key_PageUp, Qt::CTRL | Qt::SHIFT | Qt::Key_Tab}},
+        [this] { m_window.stepTab(-1); });
+    menu.addSeparator();
+    addThemeMenu(*menu.addMenu("Th&eme"));
+}
+
+void Actions::addThemeMenu(QMenu &menu)
+{
+    auto *group = new QActionGroup(this);
+    const QString chosen = m_window.settings().value("theme", "themeSystem").toString();
+    for (const auto &[id, text, choice] :
+         {std::tuple{"themeSystem", "As the &System", ThemeChoice::System},
+          std::tuple{"themeLight", "&Light", ThemeChoice::Light},
+          std::tuple{"themeDark", "&Dark", ThemeChoice::Dark}}) {
+        QAction *action = group->addAction(add(menu, {id, text}, [this, id, choice] {
+            m_window.settings().setValue("theme", id);
+            applyTheme(choice);
+        }));
+        action->setCheckable(true);
+        action->setChecked(chosen == id);
+        if (chosen == id)
+            applyTheme(choice);
+    }
+}
+
+} // namespace smith

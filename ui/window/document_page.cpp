@@ -1,0 +1,131 @@
+#include "ui/window/document_page.h"
+
+#include "ui/history/history_panel.h"
+#include "ui/inspector/inspector.h"
+#include "ui/tree/tree_panel.h"
+#include "ui/widgets/banner.h"
+#include "ui/widgets/dialogs.h"
+#include "ui/widgets/job_bar.h"
+
+#include <QSettings>
+#include <QSplitter>
+#include <QTabWidget>
+#include <QVBoxLayout>
+
+namespace smith {
+
+DocumentPage::DocumentPage(OpenedModel opened, QSettings &settings)
+    : m_settings(settings),
+      m_document(std::move(opened)),
+      m_tree(new TreePanel(m_document)),
+      m_inspector(new Inspector(m_document)),
+      m_panels(new QTabWidget),
+      m_rows(new QSplitter(Qt::Vertical))
+{
+    auto *banner = new Banner;
+    m_files = new DocumentFiles(
+        m_document, *banner, [this] { return !m_inspector->table().drafts().empty(); }, this);
+    auto *jobBar = new JobBar(m_files->job());
+    m_panels->addTab(new HistoryPanel(m_document), "History");
+
+    auto *columns = new QSplitter;
+    columns->addWidget(m_tree);
+    columns->addWidget(m_inspector);
+    columns->setStretchFactor(1, 1);
+    columns->setChildrenCollapsible(false);
+    m_tree->setMinimumWidth(180);
+    m_inspector->setMinimumWidth(340);
+    keepLayout(columns, "columns", {380, 900});
+    m_rows->addWidget(columns);
+    m_rows->addWidget(m_panels);
+    m_rows->setStretchFactor(0, 1);
+    m_rows->setCollapsible(0, false);
+    keepLayout(m_rows, "rows", {600, 130});
+
+    auto *layout = new QVBoxLayout(this);
+    layout->setContentsMargins({});
+    layout->setSpacing(0);
+    layout->addWidget(banner);
+    layout->addWidget(jobBar);
+    layout->addWidget(m_rows, 1);
+
+    connect(m_files, &DocumentFiles::started, jobBar, &JobBar::setText);
+    connect(m_tree, &TreePanel::editRequested, this, [this] { m_inspector->focusEditor(); });
+    // Drafts go by ids, which a new reading of the file gives out anew.
+    connect(&m_document, &Document::aboutToReset, this,
+            [this] { m_inspector->table().discardDrafts(); });
+}
+
+// The views refer to the document, which as a member would go before them.
+DocumentPage::~DocumentPage()
+{
+    delete m_files;
+    delete m_rows;
+}
+
+void DocumentPage::keepLayout(QSplitter *splitter, const QString &key, const QList<int> &sizes)
+{
+    if (!splitter->restoreState(m_settings.value("layout/" + key).toByteArray()))
+        splitter->setSizes(sizes);
+    splitter->setHandleWidth(1);
+    connect(splitter, &QSplitter::splitterMoved, this,
+            [this, splitter, key] { m_settings.setValue("layout/" + key, splitter->saveState()); });
+}
+
+bool DocumentPage::settleDrafts()
+{
+    PropertyTable &table = m_inspector->table();
+    table.commit();
+    if (table.drafts().empty())
+        return true;
+    const PropertyTable::Draft draft = table.drafts().front();
+    const auto answer =
+        ask(this, "A value that you typed is not applied",
+            QString("%1: %2").arg(draft.name, draft.text.left(200)), {"&Show It", "&Discard It"});
+    if (answer == 0) {
+        m_document.select(draft.subject);
+        m_inspector->focusEditor(draft.name);
+    } else if (answer == 1) {
+        table.discardDrafts();
+        m_inspector->refresh();
+    }
+    return answer == 1;
+}
+
+bool DocumentPage::confirmClose(const std::function<void()> &retry)
+{
+    if (m_files->job().isRunning()) {
+        connect(&m_files->job(), &Job::runningChanged, this, retry,
+                static_cast<Qt::ConnectionType>(Qt::QueuedConnection | Qt::SingleShotConnection));
+        return false;
+    }
+    if (!settleDrafts())
+        return false;
+    if (!m_document.history().isModified())
+        return true;
+    const auto answer =
+        ask(this, "Save the changes to " + m_document.title() + "?",
+            "They are lost if you close it without saving.", {"&Save", "&Don't Save"});
+    if (answer == 0)
+        m_files->save(retry);
+    return answer == 1;
+}
+
+Result<> DocumentPage::showPanel(const QString &title)
+{
+    QStringList titles;
+    for (int index = 0; index < m_panels->count(); ++index) {
+        titles.append(m_panels->widget(index)->accessibleName());
+        if (titles.back().compare(title, Qt::CaseInsensitive) != 0)
+            continue;
+        if (m_rows->sizes().back() == 0)
+            m_rows->setSizes({600, 130});
+        m_panels->setCurrentIndex(index);
+        m_panels->currentWidget()->setFocus();
+        return {};
+    }
+    return fail(ErrorCode::Usage, "there is no tab {}; choose one of {}", title.toStdString(),
+                titles.join(", ").toStdString());
+}
+
+} // namespace smith

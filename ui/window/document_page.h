@@ -1,0 +1,51 @@
+// One tab of the window: a document and its views.
+#pragma once
+
+#include "ui/window/document_files.h"
+
+#include <QWidget>
+
+class QSettings;
+class QSplitter;
+class QTabWidget;
+
+namespace smith {
+
+class Inspector;
+class TreePanel;
+
+class DocumentPage : public QWidget
+{
+    Q_OBJECT
+
+public:
+    DocumentPage(OpenedModel opened, QSettings &settings);
+    ~DocumentPage() override;
+
+    Document &document() { return m_document; }
+    DocumentFiles &files() { return *m_files; }
+    TreePanel &tree() { return *m_tree; }
+    Inspector &inspector() { return *m_inspector; }
+
+    /// Applies what is typed. If some of it is bad, asks, and returns whether to go on without it.
+    bool settleDrafts();
+    /// Whether the page can close now. If the user chooses to save first, it cannot, and `retry`
+    /// is called once the save is done.
+    bool confirmClose(const std::function<void()> &retry);
+
+    /// Brings forward the panel with this title, in any letter case.
+    Result<> showPanel(const QString &title);
+
+private:
+    void keepLayout(QSplitter *splitter, const QString &key, const QList<int> &sizes);
+
+    QSettings &m_settings;
+    Document m_document;
+    TreePanel *m_tree;
+    Inspector *m_inspector;
+    QTabWidget *m_panels;
+    QSplitter *m_rows;
+    DocumentFiles *m_files;
+};
+
+} // namespace smith

@@ -1,0 +1,21 @@
+#include "ui/window/loading_page.h"
+
+#include "ui/widgets/job_bar.h"
+#include "ui/widgets/plain_text.h"
+
+#include <QVBoxLayout>
+
+namespace smith {
+
+LoadingPage::LoadingPage(const Path &path, const Done &done) : m_path(path)
+{
+    setObjectName("panel");
+    auto *bar = new JobBar(m_job);
+    bar->setText("Opening " + pathText(path.filename()));
+    bar->setFixedWidth(520);
+    (new QVBoxLayout(this))->addWidget(bar, 0, Qt::AlignCenter);
+    m_job.start([path](const Progress &progress) { return openModel(path, progress); },
+                [this, done](Result<OpenedModel> opened) { done(*this, std::move(opened)); });
+}
+
+} // namespace smith

@@ -1,0 +1,264 @@
+#include "ui/window/main_window.h"
+
+#include "core/base/text.h"
+#include "core/model/summary.h"
+#include "core/schema/operator_schema.h"
+#include "ui/document/sample_model.h"
+#include "ui/tree/tree_panel.h"
+#include "ui/widgets/dialogs.h"
+#include "ui/widgets/elided_label.h"
+#include "ui/widgets/plain_text.h"
+#include "ui/window/actions.h"
+#include "ui/window/document_page.h"
+#include "ui/window/loading_page.h"
+#include "ui/window/recent_files.h"
+#include "ui/window/welcome_page.h"
+
+#include <QCloseEvent>
+#include <QFileDialog>
+#include <QHBoxLayout>
+#include <QMenuBar>
+#include <QMimeData>
+#include <QSettings>
+#include <QStackedWidget>
+#include <QStatusBar>
+#include <QTabBar>
+#include <QToolButton>
+
+namespace smith {
+namespace {
+
+QStringList droppedFiles(const QMimeData &data)
+{
+    QStringList paths;
+    for (const QUrl &url : data.urls()) {
+        if (url.isLocalFile())
+            paths.append(url.toLocalFile());
+    }
+    return paths;
+}
+
+Path pathOfTab(QWidget *tab)
+{
+    if (auto *page = qobject_cast<DocumentPage *>(tab))
+        return page->document().storage().path;
+    return static_cast<LoadingPage *>(tab)->path();
+}
+
+QString statusSummary(const Model &model)
+{
+    const auto opset = opsetVersion(model, {}, "");
+    return toQt(std::format("{}  ·  {}IR {}", counted(countNodes(model), "node"),
+                            opset ? std::format("opset {}  ·  ", *opset) : "",
+                            model.proto().ir_version()));
+}
+
+} // namespace
+
+MainWindow::MainWindow(QSettings &settings)
+    : m_settings(settings),
+      m_stack(new QStackedWidget),
+      m_welcome(new WelcomePage),
+      m_tabs(new QTabWidget),
+      m_message(new ElidedLabel({}, "dim")),
+      m_summary(plainLabel({}, "dim")),
+      m_actions(new Actions(*this))
+{
+    m_tabs->setObjectName("documents");
+    m_tabs->setTabsClosable(true);
+    m_tabs->setMovable(true);
+    m_tabs->setElideMode(Qt::ElideMiddle);
+    m_tabs->tabBar()->setFocusPolicy(Qt::NoFocus);
+    m_tabs->setCornerWidget(makeToolButtons());
+    m_stack->addWidget(m_welcome);
+    m_stack->addWidget(m_tabs);
+    setCentralWidget(m_stack);
+    m_message->setObjectName("message");
+    m_message->setContentsMargins(10, 2, 0, 2);
+    m_summary->setContentsMargins(10, 2, 10, 2);
+    statusBar()->setSizeGripEnabled(false);
+    statusBar()->addPermanentWidget(m_message, 1);
+    statusBar()->addPermanentWidget(m_summary);
+    setAcceptDrops(true);
+    if (!restoreGeometry(m_settings.value("layout/window").toByteArray()))
+        resize(QSize(1360, 860).boundedTo(screen()->availableSize()));
+
+    connect(m_welcome, &WelcomePage::browseRequested, this, &MainWindow::browse);
+    connect(m_welcome, &WelcomePage::sampleRequested, this, &MainWindow::openSample);
+    connect(m_welcome, &WelcomePage::fileRequested, this,
+            [this](const QString &path) { open(toPath(path)); });
+    connect(m_tabs, &QTabWidget::tabCloseRequested, this,
+            [this](int index) { closeTab(m_tabs->widget(index)); });
+    connect(m_tabs, &QTabWidget::currentChanged, this, [this] {
+        m_message->clear();
+        updateState();
+    });
+    updateState();
+}
+
+MainWindow::~MainWindow()
+{
+    m_tabs->disconnect(this);
+    delete m_tabs;
+}
+
+QWidget *MainWindow::makeToolButtons()
+{
+    auto *bar = new QWidget;
+    auto *layout = new QHBoxLayout(bar);
+    layout->setContentsMargins(0, 0, 8, 2);
+    layout->setSpacing(2);
+    for (const char *id : {"undo", "redo", "open", "save"}) {
+        auto *button = new QToolButton;
+        button->setDefaultAction(findChild<QAction *>(id));
+        button->setFocusPolicy(Qt::NoFocus);
+        layout->addWidget(button);
+    }
+    return bar;
+}
+
+DocumentPage *MainWindow::currentPage() const
+{
+    return qobject_cast<DocumentPage *>(m_tabs->currentWidget());
+}
+
+void MainWindow::open(const Path &path)
+{
+    for (int index = 0; index < m_tabs->count(); ++index) {
+        if (std::error_code error; equivalent(pathOfTab(m_tabs->widget(index)), path, error)) {
+            m_tabs->setCurrentIndex(index);
+            return;
+        }
+    }
+    auto *page = new LoadingPage(path, std::bind_front(&MainWindow::finishLoading, this));
+    m_tabs->setCurrentIndex(m_tabs->addTab(page, asMenuText(pathText(path.filename()))));
+}
+
+void MainWindow::finishLoading(LoadingPage &page, Result<OpenedModel> opened)
+{
+    QWidget *current = m_tabs->currentWidget();
+    if (m_tabs->indexOf(&page) < 0)
+        return;
+    if (opened) {
+        addRecentFile(m_settings, pathText(page.path()));
+        addDocument(*std::move(opened), m_tabs->indexOf(&page));
+        if (current != &page)
+            m_tabs->setCurrentWidget(current);
+    }
+    removeTab(&page);
+    if (!opened && opened.error().code != ErrorCode::Cancelled)
+        tell(this, "This file cannot be opened", asSentence(opened.error().message));
+}
+
+void MainWindow::browse()
+{
+    const QString last = recentFiles(m_settings).value(0);
+    for (const QString &path : QFileDialog::getOpenFileNames(
+             this, "Open", last.isEmpty() ? QString() : QFileInfo(last).path(),
+             "ONNX models (*.onnx *.pb);;All files (*)"))
+        open(toPath(path));
+}
+
+void MainWindow::openSample()
+{
+    if (auto opened = openSampleModel())
+        addDocument(*std::move(opened));
+    else
+        tell(this, "The sample cannot be opened", asSentence(opened.error().message));
+}
+
+DocumentPage &MainWindow::addDocument(OpenedModel opened, int index)
+{
+    auto *page = new DocumentPage(std::move(opened), m_settings);
+    connect(&page->document(), &Document::modelChanged, this, &MainWindow::updateState);
+    connect(&page->document(), &Document::selectionChanged, m_actions, &Actions::update);
+    connect(&page->document(), &Document::announced, m_message, &QLabel::setText);
+    connect(&page->files().job(), &Job::runningChanged, m_actions, &Actions::update);
+    connect(&page->files(), &DocumentFiles::saved, this,
+            [this](const Path &path) { addRecentFile(m_settings, pathText(path)); });
+    m_tabs->setCurrentIndex(m_tabs->insertTab(index, page, {}));
+    updateState();
+    page->tree().focusTree();
+    return *page;
+}
+
+void MainWindow::updateState()
+{
+    for (int index = 0; index < m_tabs->count(); ++index) {
+        if (auto *page = qobject_cast<DocumentPage *>(m_tabs->widget(index))) {
+            const Document &document = page->document();
+            m_tabs->setTabText(index, asMenuText(document.title()) +
+                                          (document.history().isModified() ? " •" : ""));
+            m_tabs->setTabToolTip(index, asToolTip(pathText(document.storage().path)));
+        }
+    }
+    DocumentPage *page = currentPage();
+    setWindowTitle(page != nullptr ? page->document().title() + "[*] — Onnxsmith" : "Onnxsmith");
+    setWindowModified(page != nullptr && page->document().history().isModified());
+    m_summary->setText(page != nullptr ? statusSummary(*page->document().model()) : QString());
+    m_stack->setCurrentIndex(m_tabs->count() == 0 ? 0 : 1);
+    statusBar()->setVisible(m_tabs->count() > 0);
+    if (m_tabs->count() == 0) {
+        m_welcome->showRecentFiles(recentFiles(m_settings));
+        m_welcome->setFocus();
+    }
+    m_actions->update();
+}
+
+void MainWindow::stepTab(int direction)
+{
+    if (m_tabs->count() > 0)
+        m_tabs->setCurrentIndex((m_tabs->currentIndex() + direction + m_tabs->count()) %
+                                m_tabs->count());
+}
+
+void MainWindow::closeCurrentTab()
+{
+    if (m_tabs->count() > 0)
+        closeTab(m_tabs->currentWidget());
+}
+
+void MainWindow::closeTab(QWidget *page)
+{
+    auto *document = qobject_cast<DocumentPage *>(page);
+    if (document == nullptr || document->confirmClose([this, page] { closeTab(page); }))
+        removeTab(page);
+}
+
+void MainWindow::removeTab(QWidget *page)
+{
+    m_tabs->removeTab(m_tabs->indexOf(page));
+    page->deleteLater();
+}
+
+void MainWindow::closeEvent(QCloseEvent *event)
+{
+    // One by one, so that an answer once given is not asked for again after a save.
+    while (m_tabs->count() > 0) {
+        DocumentPage *page = currentPage();
+        if (page != nullptr && !page->confirmClose([this] { close(); })) {
+            event->ignore();
+            return;
+        }
+        removeTab(m_tabs->currentWidget());
+    }
+    m_settings.setValue("layout/window", saveGeometry());
+}
+
+void MainWindow::dragEnterEvent(QDragEnterEvent *event)
+{
+    if (!droppedFiles(*event->mimeData()).isEmpty()) {
+        event->setDropAction(Qt::CopyAction); // a move would let the source delete the file
+        event->accept();
+    }
+}
+
+void MainWindow::dropEvent(QDropEvent *event)
+{
+    event->setDropAction(Qt::CopyAction);
+    event->accept();
+    for (const QString &path : droppedFiles(*event->mimeData()))
+        open(toPath(path));
+}
+
+} // namespace smith

@@ -1,0 +1,58 @@
+// The window: one tab for each model, or the welcome page.
+#pragma once
+
+#include "core/io/reader.h"
+
+#include <QMainWindow>
+
+class QLabel;
+class QSettings;
+class QStackedWidget;
+
+namespace smith {
+
+class Actions;
+class DocumentPage;
+class LoadingPage;
+class WelcomePage;
+
+class MainWindow : public QMainWindow
+{
+public:
+    explicit MainWindow(QSettings &settings);
+    ~MainWindow() override;
+
+    /// Reads in the background. A file that is open already is brought forward.
+    void open(const Path &path);
+    void browse();
+    void openSample();
+    DocumentPage &addDocument(OpenedModel opened, int index = -1);
+    void closeCurrentTab();
+    void stepTab(int direction);
+
+    /// Null while there is none, or while it loads.
+    DocumentPage *currentPage() const;
+    QSettings &settings() { return m_settings; }
+    void updateState();
+
+protected:
+    void closeEvent(QCloseEvent *event) override;
+    void dragEnterEvent(QDragEnterEvent *event) override;
+    void dropEvent(QDropEvent *event) override;
+
+private:
+    void finishLoading(LoadingPage &page, Result<OpenedModel> opened);
+    void closeTab(QWidget *page);
+    void removeTab(QWidget *page);
+    QWidget *makeToolButtons();
+
+    QSettings &m_settings;
+    QStackedWidget *m_stack;
+    WelcomePage *m_welcome;
+    QTabWidget *m_tabs;
+    QLabel *m_message;
+    QLabel *m_summary;
+    Actions *m_actions;
+};
+
+} // namespace smith

@@ -1,0 +1,59 @@
+#include "ui/window/screenshot.h"
+
+#include "core/base/text.h"
+#include "core/query/query.h"
+#include "ui/widgets/plain_text.h"
+#include "ui/window/document_page.h"
+#include "ui/window/main_window.h"
+
+#include <QApplication>
+#include <QSaveFile>
+#include <QSettings>
+#include <QTemporaryDir>
+
+namespace smith {
+
+void waitUntilSettled(QWidget &window)
+{
+    // A layout change can post another, so it takes a few quiet rounds.
+    for (int quietRounds = 0; quietRounds < 4;) {
+        const bool isBusy = std::ranges::any_of(window.findChildren<Job *>(), &Job::isRunning);
+        QApplication::processEvents(isBusy ? QEventLoop::WaitForMoreEvents : QEventLoop::AllEvents);
+        QApplication::sendPostedEvents(nullptr, QEvent::DeferredDelete);
+        quietRounds = isBusy ? 0 : quietRounds + 1;
+    }
+}
+
+Result<QImage> takeScreenshot(const OpenedModel &opened, const ScreenshotRequest &request)
+{
+    std::vector<RecordId> ids;
+    if (!request.selectedNodes.empty()) {
+        TRY_ASSIGN(const auto paths, selectNodes(*opened.model, request.selectedNodes));
+        for (const NodePath &path : paths)
+            ids.push_back(nodeAt(*opened.model, path).id);
+    }
+    const QTemporaryDir folder;
+    QSettings settings(folder.filePath("settings.ini"), QSettings::IniFormat);
+    settings.setValue("theme", request.theme == ThemeChoice::Dark ? "themeDark" : "themeLight");
+    MainWindow window(settings);
+    window.setFixedSize(request.size);
+    window.show();
+    DocumentPage &page = window.addDocument(opened);
+    waitUntilSettled(window);
+    page.document().select(Selection::ofNodes(ids));
+    if (!request.tab.isEmpty())
+        TRY(page.showPanel(request.tab));
+    waitUntilSettled(window);
+    return window.grab().toImage();
+}
+
+Result<> savePng(const QImage &picture, const Path &path)
+{
+    QSaveFile file(pathText(path));
+    if (file.open(QFile::WriteOnly) && picture.save(&file, "PNG") && file.commit())
+        return {};
+    return fail(ErrorCode::Unwritable, "cannot write {}: {}", printable(path.string()),
+                file.errorString().toLower().toStdString());
+}
+
+} // namespace smith
