@@ -49,6 +49,20 @@ Ref<ValueInfo> declarationOf(const Tensor &tensor)
     return info;
 }
 
+// A function of custom operators alone has no import that covers a Constant.
+void importStandardOperators(Model &model, std::size_t position)
+{
+    const auto isStandard = [](const onnx::OperatorSetIdProto &import) {
+        return isDefaultDomain(import.domain());
+    };
+    Ref<Function> &function = model.functions[position];
+    const auto ours = std::ranges::find_if(model.proto().opset_import(), isStandard);
+    if (ours != model.proto().opset_import().end() &&
+        std::ranges::none_of(function->proto().opset_import(), isStandard))
+        function = changedCopy(
+            *function, [&](Function &copy) { *copy.mutableProto().add_opset_import() = *ours; });
+}
+
 template <class T>
 void eraseNamed(SharedList<T> &list, std::string_view name)
 {
@@ -56,9 +70,10 @@ void eraseNamed(SharedList<T> &list, std::string_view name)
         list.erase(position);
 }
 
+// Exact up to two, which is all that matters here.
 std::size_t readerCount(const Model &model, const GraphPath &graph, std::string_view name)
 {
-    return findUses(model, graph, name).size() +
+    return findUses(model, graph, name, 2).size() +
            (graph.isMain() && isUsedInTraining(model, name) ? 1 : 0);
 }
 
@@ -109,6 +124,8 @@ std::string addConstant(Model &model, NodePath &reader, const std::string &stem,
         });
         return name;
     }
+    if (reader.graph.function)
+        importStandardOperators(model, *reader.graph.function);
     auto node = std::make_shared<Node>();
     node->id = model.newId();
     node->mutableProto().set_op_type("Constant");
@@ -127,6 +144,10 @@ void removeUnusedConstants(Model &model, std::span<const ConstantName> candidate
         const auto definition = path ? findDefinition(model, {*path, 0}, name) : std::nullopt;
         if (!definition || definition->graph != path ||
             readerCount(model, definition->graph, name) > 0)
+            continue;
+        // From IR 4 an input's initializer is only its default, and callers may be giving it.
+        if (model.proto().ir_version() >= 4 &&
+            !positionsNamed(graphAt(model, definition->graph).inputs, name).empty())
             continue;
         changeGraph(model, definition->graph, [&](Graph &graph) {
             if (definition->kind == Definition::Kind::Node)

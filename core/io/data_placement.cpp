@@ -57,8 +57,6 @@ Result<Ref<DataFile>> DataPlacement::place(const Ref<DataFile> &file)
 {
     namespace fs = std::filesystem;
     TRY_ASSIGN(const Ref<InputFile> source, file->open());
-    if (findDataFile(m_destination, file->location).stamp == file->stamp)
-        return file;
 
     std::error_code error;
     const Path folder = fs::weakly_canonical(m_destination.parent_path(), error);

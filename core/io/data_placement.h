@@ -16,8 +16,8 @@ public:
     /// Removes the copies, unless they were kept.
     ~DataPlacement();
 
-    /// The file that holds the data of `file` at the destination: the same one, one that is equal
-    /// to it, or a copy, under a fresh name if its own is taken.
+    /// The file that holds the data of `file` beside the destination, which is no link: one that is
+    /// equal to it, or a copy, under a fresh name if its own is taken.
     Result<Ref<DataFile>> place(const Ref<DataFile> &file);
     void keep() { m_created.clear(); }
 

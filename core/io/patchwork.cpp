@@ -30,36 +30,42 @@ void Patchwork::append(const Patchwork &other)
 Result<> Patchwork::writeTo(AtomicFile &file, const InputFile &source,
                             const Progress &progress) const
 {
-    constexpr std::uint64_t bufferSize = std::uint64_t{1} << 20U;
-    constexpr std::uint64_t copyStep = std::uint64_t{16} << 20U; // between chances to cancel
+    // Whole pages only: after an edit has shifted the weights, the kernel's own copy splits every
+    // page in two and takes twice as long. Where they still line up, it can share their blocks.
+    constexpr std::uint64_t pageSize = 4096;
+    constexpr std::uint64_t step = std::uint64_t{1} << 20U;
     std::string buffer;
     std::uint64_t written = 0;
-    const auto flush = [&]() -> Result<> {
-        TRY(file.write(buffer));
-        written += buffer.size();
-        buffer.clear();
+    const auto flush = [&](std::uint64_t size) -> Result<> {
+        TRY(file.write(std::string_view(buffer).substr(0, size)));
+        buffer.erase(0, size);
+        written += size;
         return progress.advance(written, m_size);
     };
 
+    TRY(file.reserve(m_size));
     for (const auto &piece : m_pieces) {
-        const auto *range = std::get_if<ByteRange>(&piece);
-        if (range == nullptr) {
+        ByteRange rest;
+        if (const auto *range = std::get_if<ByteRange>(&piece))
+            rest = *range;
+        else
             buffer += std::get<std::string>(piece);
-        } else if (range->size < bufferSize) {
-            TRY(source.append(*range, buffer));
-        } else {
-            TRY(flush());
-            for (std::uint64_t offset = range->offset; offset < range->end(); offset += copyStep) {
-                const std::uint64_t size = std::min(copyStep, range->end() - offset);
-                TRY(file.copy(source, {offset, size}));
-                written += size;
-                TRY(progress.advance(written, m_size));
+        while (rest.size > 0 || buffer.size() >= step) {
+            if (buffer.size() >= step) {
+                TRY(flush(buffer.size() / step * step));
+                continue;
             }
+            const ByteRange part{rest.offset, std::min(rest.size, step - buffer.size())};
+            if (part.size == step && part.offset % pageSize == 0) {
+                TRY(file.copy(source, part));
+                TRY(progress.advance(written += step, m_size));
+            } else {
+                TRY(source.append(part, buffer));
+            }
+            rest = {part.end(), rest.size - part.size};
         }
-        if (buffer.size() >= bufferSize)
-            TRY(flush());
     }
-    TRY(flush());
+    TRY(flush(buffer.size()));
     return source.verifyUnchanged();
 }
 

@@ -39,7 +39,7 @@ public:
                         maxGraphDepth);
         }
         const std::size_t first = m_fields.size();
-        TRY(m_wire.scan(record->origin, m_fields));
+        TRY(m_wire.scan(record->origin, m_fields, joinedNumberOf<T>));
         TRY(readOwnFields(*record, std::span(m_fields).subspan(first)));
         const std::size_t last = m_fields.size();
         Result<> outcome;

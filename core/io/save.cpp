@@ -83,31 +83,61 @@ std::set<std::string> locationsInUse(const Model &model, const Storage &storage)
     return locations;
 }
 
-Result<> placeDataFiles(const Model &model, const Storage &old, DataPlacement &placement,
-                        SavedModel &saved)
+// Data that cannot be read cannot follow the model. Its name must not pick up other weights.
+Result<Ref<DataFile>> leaveUnreadable(const DataFile &file, DataFile seen, bool isSameFolder,
+                                      std::vector<std::string> &notes)
+{
+    if (file.state == DataFile::State::Outside && !isSameFolder) {
+        return fail(
+            ErrorCode::Refused,
+            "{}, so it cannot follow the model to another folder; save beside the original instead",
+            file.fault().value_or(""));
+    }
+    if (!seen.fault()) {
+        if (isSameFolder)
+            return fail(ErrorCode::SourceChanged,
+                        "the data file {} appeared after the model was opened",
+                        inQuotes(file.location));
+        return fail(ErrorCode::Refused,
+                    "the data file {} is missing, and a file of that name at the destination may "
+                    "hold another "
+                    "model's weights; put the data beside the original, or save somewhere else",
+                    inQuotes(file.location));
+    }
+    notes.push_back(seen.fault().value_or("") + "; the saved model still names it");
+    return std::make_shared<DataFile>(std::move(seen));
+}
+
+Result<> placeDataFiles(const Model &model, const Storage &old, const Path &target,
+                        DataPlacement &placement, SavedModel &saved)
 {
     const Path &destination = saved.storage.path;
-    const bool sameFolder = isSamePlace(old.path.parent_path(), destination.parent_path());
+    const bool isSameFolder = isSamePlace(old.path.parent_path(), destination.parent_path());
     for (const std::string &location : locationsInUse(model, old)) {
         Ref<DataFile> &file = saved.storage.dataFiles.at(location);
-        if (const auto fault = file->fault()) {
-            if (file->state == DataFile::State::Outside && !sameFolder) {
+        DataFile seen = findDataFile(destination, file->location);
+        // Also where the folder was moved with the data in it.
+        if (!file->fault() && seen.stamp == file->stamp &&
+            (isSamePlace(old.path, destination) ||
+             findDataFile(target, file->location).stamp == file->stamp)) {
+            file = std::make_shared<DataFile>(std::move(seen));
+        } else if (file->fault() || !stampOf(file->path)) {
+            TRY_ASSIGN(file, leaveUnreadable(*file, std::move(seen), isSameFolder, saved.notes));
+        } else {
+            TRY_ASSIGN(const Ref<DataFile> placed, placement.place(file));
+            if (const DataFile other = findDataFile(destination, placed->location);
+                !other.fault() && other.stamp != placed->stamp) {
                 return fail(ErrorCode::Refused,
-                            "{}, so it cannot follow the model to another folder; save beside the "
-                            "original instead",
-                            *fault);
+                            "{} is a link, and the {} beside it would hide this model's weights; "
+                            "save to {} itself",
+                            printable(destination.string()), printable(placed->location),
+                            printable(target.string()));
             }
-            saved.notes.push_back(*fault + "; the saved model still names it");
-            file = std::make_shared<DataFile>(findDataFile(destination, file->location));
-            continue;
-        }
-        TRY_ASSIGN(const Ref<DataFile> placed, placement.place(file));
-        if (placed != file) {
             saved.notes.push_back(std::format(
                 "the weights of {} are beside the saved model{}", printable(file->location),
                 placed->location == file->location ? "" : ", as " + printable(placed->location)));
+            file = placed;
         }
-        file = placed;
     }
     return {};
 }
@@ -143,8 +173,8 @@ Result<SavedModel> saveModel(const Ref<Model> &model, const Storage &storage,
     TRY_ASSIGN(const auto file, AtomicFile::create(target));
     TRY(file->limitPermissionsTo(*model->source));
 
-    DataPlacement placement(path, progress);
-    TRY(placeDataFiles(*model, storage, placement, saved));
+    DataPlacement placement(target, progress);
+    TRY(placeDataFiles(*model, storage, target, placement, saved));
     TRY_ASSIGN(const Patchwork content, encodeModel(*withPlacedLocations(model, saved.storage)));
     if (content.size() > maxMessageSize) {
         return fail(ErrorCode::Unwritable,

@@ -20,12 +20,15 @@ bool isInSharedCache(const Path &path)
 {
     namespace fs = std::filesystem;
     std::error_code error;
-    const Path target = fs::canonical(path, error);
-    if (error)
-        return false;
-    const Path folder = target.parent_path();
-    const bool isHuggingFace =
-        folder.filename() == "blobs" && fs::is_directory(folder.parent_path() / "snapshots", error);
+    const Path target = fs::weakly_canonical(path, error);
+    bool isHuggingFace = false;
+    for (Path folder = target.parent_path(); folder.has_relative_path();
+         folder = folder.parent_path()) {
+        isHuggingFace =
+            isHuggingFace || ((folder.filename() == "blobs" || folder.filename() == "snapshots") &&
+                              fs::is_directory(folder.parent_path() / "blobs", error) &&
+                              fs::is_directory(folder.parent_path() / "snapshots", error));
+    }
     // git-annex and DVC link to files that nobody may write.
     const fs::perms anyWrite =
         fs::perms::owner_write | fs::perms::group_write | fs::perms::others_write;

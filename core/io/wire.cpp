@@ -110,21 +110,29 @@ Result<WireField> WireReader::fieldAt(std::uint64_t offset, std::uint64_t limit)
     return WireField{header.number, header.type == Delimited, {offset, end - offset}, header.body};
 }
 
-Result<> WireReader::scan(ByteRange message, std::vector<WireField> &fields)
+Result<> WireReader::scan(ByteRange message, std::vector<WireField> &fields, int joinedNumber)
 {
     for (std::uint64_t offset = message.offset; offset < message.end();) {
         TRY_ASSIGN(const WireField field, fieldAt(offset, message.end()));
-        fields.push_back(field);
+        WireField *last = offset > message.offset ? &fields.back() : nullptr;
+        if (last != nullptr && last->number == field.number &&
+            last->isDelimited == field.isDelimited &&
+            (!field.isDelimited || field.number == joinedNumber)) {
+            last->whole.size += field.whole.size;
+            last->body.size += field.whole.size;
+        } else {
+            fields.push_back(field);
+        }
         offset = field.whole.end();
     }
     return {};
 }
 
-Result<> WireReader::scan(const Origin &origin, std::vector<WireField> &fields)
+Result<> WireReader::scan(const Origin &origin, std::vector<WireField> &fields, int joinedNumber)
 {
-    TRY(scan(origin.body, fields));
+    TRY(scan(origin.body, fields, joinedNumber));
     for (const ByteRange &part : origin.continuations)
-        TRY(scan(part, fields));
+        TRY(scan(part, fields, joinedNumber));
     return {};
 }
 
@@ -156,9 +164,10 @@ bool isTensorDataField(int number)
 
 bool keepsDataInFile(std::span<const WireField> tensorFields)
 {
-    return std::ranges::any_of(tensorFields, [](const WireField &field) {
-        return field.body.size > largestDataInMemory && isTensorDataField(field.number);
-    });
+    std::uint64_t size = 0;
+    for (const WireField &field : tensorFields)
+        size += isTensorDataField(field.number) ? field.body.size : 0;
+    return size > largestDataInMemory;
 }
 
 } // namespace smith

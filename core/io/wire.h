@@ -3,7 +3,7 @@
 // Protobuf's own streams can skip, but not seek back, and the writer has to revisit records.
 #pragma once
 
-#include "core/model/record.h"
+#include "core/model/model.h"
 
 #include <vector>
 
@@ -29,9 +29,10 @@ public:
 
     /// The field at `offset`, which has to end by `limit`.
     Result<WireField> fieldAt(std::uint64_t offset, std::uint64_t limit);
-    /// Appends the fields of a message.
-    Result<> scan(ByteRange message, std::vector<WireField> &fields);
-    Result<> scan(const Origin &origin, std::vector<WireField> &fields);
+    /// Appends the fields of a message. A run of numbers counts as one field, and so does a run of
+    /// strings with `joinedNumber`, since lists can have millions of items.
+    Result<> scan(ByteRange message, std::vector<WireField> &fields, int joinedNumber = 0);
+    Result<> scan(const Origin &origin, std::vector<WireField> &fields, int joinedNumber);
     Result<> append(ByteRange range, std::string &bytes);
 
 private:
@@ -54,6 +55,11 @@ private:
 
 /// The tag and length that go before a message or string of `size` bytes.
 std::string delimitedHeader(int fieldNumber, std::uint64_t size);
+
+/// The `joinedNumber` for scanning a record.
+template <class T>
+constexpr int joinedNumberOf =
+    std::is_same_v<T, Tensor> ? onnx::TensorProto::kStringDataFieldNumber : 0;
 
 /// Whether a field of TensorProto holds elements.
 bool isTensorDataField(int number);

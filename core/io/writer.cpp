@@ -113,7 +113,7 @@ public:
             return out;
         }
         std::vector<WireField> stored;
-        TRY(m_wire.scan(record.origin, stored));
+        TRY(m_wire.scan(record.origin, stored, joinedNumberOf<T>));
         Replacements replacements;
         TRY(replaceOwnFields(record, stored, replacements));
 

@@ -23,7 +23,7 @@ std::optional<std::size_t> findProducer(const Graph &graph, std::size_t near, st
             return position - 1;
     }
     const auto found = graph.nodes.positionsWith(
-        keyOf(name), [&](const Node &node) { return produces(node, name); });
+        keyOf(name), [&](const Node &node) { return produces(node, name); }, 1);
     return found.empty() ? std::nullopt : std::optional(found.front());
 }
 
@@ -50,10 +50,10 @@ std::optional<Definition> findLocal(const Model &model, const NodePath &reader,
 }
 
 void collectUses(const Model &model, const GraphPath &path, const Graph &graph,
-                 std::string_view name, std::vector<Use> &uses)
+                 std::string_view name, std::size_t limit, std::vector<Use> &uses)
 {
     for (const std::size_t position : graph.nodes.positionsWith(
-             keyOf(name), [&](const Node &node) { return reads(node, name); })) {
+             keyOf(name), [&](const Node &node) { return reads(node, name); }, limit)) {
         const Node &node = *graph.nodes[position];
         for (std::size_t slot = 0; slot < node.inputCount(); ++slot) {
             if (node.input(slot) == name)
@@ -63,8 +63,8 @@ void collectUses(const Model &model, const GraphPath &path, const Graph &graph,
     for (const std::size_t slot : positionsNamed(graph.outputs, name))
         uses.push_back({path, std::nullopt, slot});
     forEachSubgraph(path, graph, [&](const GraphPath &innerPath, const Graph &inner) {
-        if (!findLocal(model, {innerPath, 0}, name))
-            collectUses(model, innerPath, inner, name, uses);
+        if (uses.size() < limit && !findLocal(model, {innerPath, 0}, name))
+            collectUses(model, innerPath, inner, name, limit, uses);
     });
 }
 
@@ -78,7 +78,7 @@ bool occursIn(const Graph &graph, std::string_view name)
     };
     bool found = listedIn(graph.initializers, graph.sparseInitializers, graph.inputs, graph.outputs,
                           graph.valueInfos) ||
-                 !graph.nodes.positionsWith(keyOf(name), mentions).empty();
+                 !graph.nodes.positionsWith(keyOf(name), mentions, 1).empty();
     forEachSubgraph({}, graph, [&](const GraphPath &, const Graph &inner) {
         found = found || occursIn(inner, name);
     });
@@ -99,12 +99,13 @@ std::optional<Definition> findDefinition(const Model &model, const NodePath &rea
     return findDefinition(model, reader.graph.owner(), name);
 }
 
-std::vector<Use> findUses(const Model &model, const GraphPath &graph, std::string_view name)
+std::vector<Use> findUses(const Model &model, const GraphPath &graph, std::string_view name,
+                          std::size_t limit)
 {
     std::vector<Use> uses;
     if (name.empty())
         return uses;
-    collectUses(model, graph, graphAt(model, graph), name, uses);
+    collectUses(model, graph, graphAt(model, graph), name, limit, uses);
     if (graph.function && graph.steps.empty()) {
         const auto &outputs = model.functions[*graph.function]->proto().output();
         for (int slot = 0; slot < outputs.size(); ++slot) {

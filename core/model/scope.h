@@ -37,7 +37,9 @@ std::optional<Definition> findDefinition(const Model &model, const NodePath &rea
                                          std::string_view name);
 
 /// Every use of a value of `graph`, in its subgraphs too, except where they define the name anew.
-std::vector<Use> findUses(const Model &model, const GraphPath &graph, std::string_view name);
+/// The search may stop once it has `limit` of them.
+std::vector<Use> findUses(const Model &model, const GraphPath &graph, std::string_view name,
+                          std::size_t limit = SIZE_MAX);
 
 /// Whether the model's training information, which shares the main graph's values, names it.
 bool isUsedInTraining(const Model &model, std::string_view name);

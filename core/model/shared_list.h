@@ -97,14 +97,16 @@ public:
         change(position, [](auto &items, auto at) { items.erase(at); });
     }
 
-    /// The positions, in order, of the records that have `key` and pass `test`. Keys collide, so
-    /// the test must be the exact one.
+    /// The positions, in order, of the first `limit` records that have `key` and pass `test`. Keys
+    /// collide, so the test must be the exact one.
     template <class Test>
-    std::vector<std::size_t> positionsWith(ListKey key, const Test &test) const
+    std::vector<std::size_t> positionsWith(ListKey key, const Test &test,
+                                           std::size_t limit = SIZE_MAX) const
     {
         std::vector<std::size_t> positions;
         if (m_root)
-            search(*m_root, 0, key, test, positions);
+            search(*m_root, 0, key, test, limit, positions);
+        positions.resize(std::min(positions.size(), limit));
         return positions;
     }
 
@@ -197,10 +199,12 @@ private:
 
     template <class Test>
     static void search(const Block &block, std::size_t first, ListKey key, const Test &test,
-                       std::vector<std::size_t> &positions)
+                       std::size_t limit, std::vector<std::size_t> &positions)
     {
+        if (positions.size() >= limit)
+            return;
         for (const Ref<Block> &child : block.blocks) {
-            search(*child, first, key, test, positions);
+            search(*child, first, key, test, limit, positions);
             first += child->size;
         }
         unsigned found = 0; // no early exit, so that the loop becomes vector instructions

@@ -236,10 +236,30 @@ Result<> AtomicFile::limitPermissionsTo(const InputFile &source)
     return {};
 }
 
+Result<> AtomicFile::reserve(std::uint64_t size)
+{
+    // Not every file system can, and then the writes find out.
+    if (::fallocate(m_descriptor.number(), FALLOC_FL_KEEP_SIZE, 0, static_cast<off_t>(size)) != 0 &&
+        (errno == ENOSPC || errno == EDQUOT))
+        return writeFailure(m_target);
+    return {};
+}
+
+// Lets the disk work while the rest is written.
+void AtomicFile::noteWritten(std::uint64_t size)
+{
+    m_unflushed += size;
+    if (m_unflushed >= std::uint64_t{16} << 20U) {
+        ::sync_file_range(m_descriptor.number(), 0, 0, SYNC_FILE_RANGE_WRITE);
+        m_unflushed = 0;
+    }
+}
+
 Result<> AtomicFile::write(std::string_view bytes)
 {
     if (!writeAll(m_descriptor, bytes))
         return writeFailure(m_target);
+    noteWritten(bytes.size());
     return {};
 }
 
@@ -252,14 +272,13 @@ Result<> AtomicFile::copy(const InputFile &source, ByteRange range)
         if (copied <= 0)
             break; // as between file systems; the plain copy below goes on, or finds the cause
         range.size -= static_cast<std::uint64_t>(copied);
+        noteWritten(static_cast<std::uint64_t>(copied));
     }
     if (range.size > 0) {
         std::string bytes;
         TRY(source.append({static_cast<std::uint64_t>(offset), range.size}, bytes));
         TRY(write(bytes));
     }
-    // Lets the disk work while the next range is copied.
-    ::sync_file_range(m_descriptor.number(), 0, 0, SYNC_FILE_RANGE_WRITE);
     return {};
 }
 

@@ -98,6 +98,7 @@ public:
 
     /// Keeps a new copy of a private file private. Has no effect on a file that replaces another.
     Result<> limitPermissionsTo(const InputFile &source);
+    Result<> reserve(std::uint64_t size);
     Result<> write(std::string_view bytes);
     Result<> copy(const InputFile &source, ByteRange range);
     /// Waits until the content is on the disk.
@@ -105,7 +106,10 @@ public:
     Result<> commit(Existing existing);
 
 private:
+    void noteWritten(std::uint64_t size);
+
     Descriptor m_descriptor;
+    std::uint64_t m_unflushed = 0;
     Path m_target;
     Path m_temporary; // empty while the file has no name
 };

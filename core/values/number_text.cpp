@@ -179,7 +179,7 @@ Result<ElementBits> parseFloatMagnitude(const ElementType &type, std::string tex
     long double value = 0; // only for its range
     const auto [stop, error] = std::from_chars(text.data(), end, value);
     if (stop != end || error == std::errc::invalid_argument ||
-        !(decimalDigits.contains(text[0]) || text[0] == '.'))
+        (!decimalDigits.contains(text[0]) && text[0] != '.'))
         return fail(ErrorCode::BadValue, "{} is not a number", shown(whole));
 
     // Parsing straight to the type avoids rounding twice. Out of range leaves the zero.

@@ -15,7 +15,7 @@ std::string formatDimension(const onnx::TensorShapeProto::Dimension &dimension)
 
 std::string formatTensorType(const auto &type)
 {
-    const std::string name = elementTypeName(type.elem_type());
+    std::string name = elementTypeName(type.elem_type());
     if (!type.has_shape())
         return name;
     return std::format("{}[{}]", name, joined(type.shape().dim(), ",", formatDimension));

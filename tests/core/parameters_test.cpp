@@ -146,6 +146,20 @@ private Q_SLOTS:
         }
     }
 
+    void removingAnInputKeepsTheModelsInterface()
+    {
+        const Ref<Model> model =
+            modelOf("g (float[4] x, float low = {0}) => (float[4] y) { [clip] y = Clip (x, low) }");
+        QCOMPARE(edited(model, unsetEdit("clip", "min"))->graph->inputs.size(), 2U);
+    }
+
+    void aFunctionImportsTheStandardOperatorsForItsFirstConstant()
+    {
+        const Ref<Model> model = modelOf(R"(g (float[4] x) => (float[4] y) { y = custom.F (x) }
+            <domain: "custom", opset_import: ["custom" : 1]> F (a) => (b) { [op] b = custom.Op (a) })");
+        QCOMPARE(checkerComplaint(edited(model, setEdit("op", {"@1=float32 2"}))), "");
+    }
+
     void functionBodiesAndCallsAreEdited()
     {
         Ref<Model> model =

@@ -96,13 +96,16 @@ private Q_SLOTS:
         *proto.add_functions()->add_attribute_proto()->mutable_t() = large;
         *proto.add_functions()->add_node()->add_attribute()->mutable_t() = large;
         *proto.add_training_info()->mutable_algorithm()->add_initializer() = large;
+        onnx::TensorProto &words = *proto.mutable_graph()->add_initializer();
+        for (int index = 0; index < 1000; ++index)
+            words.add_string_data("word");
 
         const Ref<Model> model = load(proto);
         int onDisk = 0;
         forEachTensor(*model, [&](const Tensor &tensor) {
-            onDisk += tensor.proto().ByteSizeLong() < 20 && !tensor.storedData.empty() ? 1 : 0;
+            onDisk += tensor.proto().ByteSizeLong() < 20 && tensor.storedData.size() == 1 ? 1 : 0;
         });
-        QCOMPARE(onDisk, 8);
+        QCOMPARE(onDisk, 9);
         QCOMPARE(bytesOf(touchedThroughout(model)), proto.SerializeAsString());
     }
 

@@ -182,6 +182,33 @@ private Q_SLOTS:
         const OpenedModel opened =
             must(openModel(folder.write("in/m.onnx", externalModel("gone.data"))));
         VERIFY_CONTAINS(must(saveEdited(opened, folder / "m.onnx")).notes.at(0), "missing");
+        folder.write("other/gone.data", m_oneTwo);
+        VERIFY_CONTAINS(errorOf(saveEdited(opened, folder / "other/m.onnx")).message,
+                        "another model's weights");
+    }
+
+    void dataGoesBesideTheFileThatALinkLeadsTo()
+    {
+        const Folder folder;
+        folder.write("in/w.data", m_oneTwo);
+        folder.write("real/w.data", "theirs!!");
+        create_symlink(Path("real/m.onnx"), folder / "link.onnx");
+        must(saveEdited(must(openModel(folder.write("in/m.onnx", externalModel("w.data")))),
+                        folder / "link.onnx"));
+        QCOMPARE(weightsSeenBy(folder / "real/m.onnx"), "1, 2");
+        QCOMPARE(weightsSeenBy(folder / "link.onnx"), "1, 2");
+    }
+
+    void editsCanBeSavedAfterTheFolderMovedOrTheDataVanished()
+    {
+        const Folder folder;
+        folder.write("old/w.data", m_oneTwo);
+        const OpenedModel opened =
+            must(openModel(folder.write("old/m.onnx", externalModel("w.data"))));
+        rename(folder / "old", folder / "new");
+        QVERIFY(must(saveEdited(opened, folder / "new/m.onnx")).notes.empty());
+        QCOMPARE(weightsSeenBy(folder / "new/m.onnx"), "1, 2");
+        VERIFY_CONTAINS(must(saveEdited(opened, folder / "m.onnx")).notes.at(0), "missing");
     }
 
     void aHuggingFaceCacheIsReadAndNeverWritten()
@@ -195,10 +222,9 @@ private Q_SLOTS:
         create_symlink(Path("../../blobs/bb"), snapshot / "w.data");
         const OpenedModel opened = must(openModel(snapshot / "m.onnx"));
         QCOMPARE(errorOf(saveEdited(opened, snapshot / "m.onnx")).code, ErrorCode::SharedCache);
-        for (const Path &path : {folder / "out.onnx", snapshot / "beside.onnx"}) {
-            must(saveEdited(opened, path));
-            QCOMPARE(weightsSeenBy(path), "1, 2");
-        }
+        QCOMPARE(errorOf(saveEdited(opened, snapshot / "new.onnx")).code, ErrorCode::SharedCache);
+        must(saveEdited(opened, folder / "out.onnx"));
+        QCOMPARE(weightsSeenBy(folder / "out.onnx"), "1, 2");
         QCOMPARE(folder.read("repo/blobs/aa"), externalModel("w.data").SerializeAsString());
     }
 

@@ -163,6 +163,26 @@ private Q_SLOTS:
         QCOMPARE(alphaIn("m.onnx"), "3");
     }
 
+    void closingDuringASaveThatFailsClosesNothing()
+    {
+        openAndEdit();
+        m_ui->folder.replace("m.onnx", exportWith("Neg").SerializeAsString());
+        m_ui->answer("newer file", "Cancel");
+        m_ui->window.currentPage()->saver().save();
+        m_ui->window.closeCurrentTab();
+        m_ui->settle();
+        QCOMPARE(m_ui->parameter("n", "alpha"), "3");
+    }
+
+    void aReloadReplaysTextThatWasTypedAndNotYetApplied()
+    {
+        openAndEdit();
+        m_ui->typeInto("alpha", "4");
+        m_ui->answer("not saved", "Reload and Replay Edits");
+        m_ui->press(Qt::Key_F5);
+        QCOMPARE(m_ui->parameter("n", "alpha"), "4");
+    }
+
     void aSlowJobShowsProgressAndCanBeCancelledAndOnlyTheLatestReports()
     {
         Job job;

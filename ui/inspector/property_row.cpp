@@ -12,6 +12,7 @@
 #include <QKeyEvent>
 #include <QLineEdit>
 #include <QPainter>
+#include <QPointer>
 #include <QToolButton>
 
 namespace smith {
@@ -273,6 +274,15 @@ bool PropertyRow::eventFilter(QObject *watched, QEvent *event)
         if ((key.key() == Qt::Key_Up || key.key() == Qt::Key_Down) &&
             !key.modifiers().testFlag(Qt::AltModifier)) {
             Q_EMIT stepRequested(key.key() == Qt::Key_Up ? -1 : 1);
+            return true;
+        }
+        const bool wouldChoose =
+            !key.text().trimmed().isEmpty()
+                ? key.text()[0].isPrint()
+                : key.key() == Qt::Key_Return ||
+                      (key.key() >= Qt::Key_Home && key.key() <= Qt::Key_PageDown);
+        if (watched == m_choice && wouldChoose) {
+            m_choice->showPopup();
             return true;
         }
         return watched == m_line && handleKey(key);

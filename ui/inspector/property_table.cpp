@@ -93,9 +93,10 @@ void PropertyTable::commit()
         row->commit();
 }
 
-void PropertyTable::discardDrafts()
+void PropertyTable::discardDrafts(std::size_t count)
 {
-    m_drafts.clear();
+    m_drafts.erase(m_drafts.begin(), m_drafts.begin() + static_cast<std::ptrdiff_t>(
+                                                            std::min(count, m_drafts.size())));
 }
 
 QList<QWidget *> PropertyTable::tabStops() const

@@ -27,7 +27,7 @@ public:
     /// Applies what can be applied of the drafts that are showing.
     void commit();
     const std::vector<Draft> &drafts() const { return m_drafts; }
-    void discardDrafts();
+    void discardDrafts(std::size_t count = SIZE_MAX);
 
     /// The named row's editor, or else the first. Returns false if there is none.
     bool focusEditor(const QString &name = {});

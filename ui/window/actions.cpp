@@ -20,7 +20,7 @@ namespace {
 
 bool isIdle(DocumentPage &page)
 {
-    return !page.files().job().isRunning();
+    return !page.fileJob().isRunning();
 }
 
 void copySelectedNames(DocumentPage &page)
@@ -88,19 +88,19 @@ void Actions::addFileMenu(QMenu &menu)
         menu, {"save", "&Save", {Qt::CTRL | Qt::Key_S}, "save"},
         [](DocumentPage &page) {
             if (page.settleDrafts())
-                page.files().save();
+                page.saver().save();
         },
         isIdle);
     addForPage(
         menu, {"saveAs", "Save &As…", {Qt::CTRL | Qt::SHIFT | Qt::Key_S}},
         [](DocumentPage &page) {
             if (page.settleDrafts())
-                page.files().saveAs();
+                page.saver().saveAs();
         },
         isIdle);
     addForPage(
         menu, {"reload", "Re&load", {Qt::Key_F5}},
-        [](DocumentPage &page) { page.files().reload(); },
+        [](DocumentPage &page) { page.reloader().reload(); },
         [](DocumentPage &page) { return isIdle(page) && !page.document().storage().path.empty(); });
     menu.addSeparator();
     add(menu, {"close", "&Close", {Qt::CTRL | Qt::Key_W}}, [this] { m_window.closeCurrentTab(); });

@@ -23,9 +23,12 @@ DocumentPage::DocumentPage(OpenedModel opened, QSettings &settings)
       m_rows(new QSplitter(Qt::Vertical))
 {
     auto *banner = new Banner;
-    m_files = new DocumentFiles(
-        m_document, *banner, [this] { return !m_inspector->table().drafts().empty(); }, this);
-    auto *jobBar = new JobBar(m_files->job());
+    m_reloader = new Reloader(m_document, m_fileJob, *banner,
+                              {[this] { return !m_inspector->table().drafts().empty(); },
+                               [this] { return settleDrafts(); }},
+                              this);
+    m_saver = new Saver(m_document, m_fileJob, *m_reloader, *banner, this);
+    auto *jobBar = new JobBar(m_fileJob);
     m_panels->addTab(new HistoryPanel(m_document), "History");
 
     auto *columns = new QSplitter;
@@ -49,7 +52,8 @@ DocumentPage::DocumentPage(OpenedModel opened, QSettings &settings)
     layout->addWidget(jobBar);
     layout->addWidget(m_rows, 1);
 
-    connect(m_files, &DocumentFiles::started, jobBar, &JobBar::setText);
+    connect(m_saver, &Saver::started, jobBar, &JobBar::setText);
+    connect(m_reloader, &Reloader::started, jobBar, &JobBar::setText);
     connect(m_tree, &TreePanel::editRequested, this, [this] { m_inspector->focusEditor(); });
     // Drafts go by ids, which a new reading of the file gives out anew.
     connect(&m_document, &Document::aboutToReset, this,
@@ -59,7 +63,8 @@ DocumentPage::DocumentPage(OpenedModel opened, QSettings &settings)
 // The views refer to the document, which as a member would go before them.
 DocumentPage::~DocumentPage()
 {
-    delete m_files;
+    delete m_saver;
+    delete m_reloader;
     delete m_rows;
 }
 
@@ -86,17 +91,16 @@ bool DocumentPage::settleDrafts()
         m_document.select(draft.subject);
         m_inspector->focusEditor(draft.name);
     } else if (answer == 1) {
-        table.discardDrafts();
+        table.discardDrafts(1);
         m_inspector->refresh();
     }
-    return answer == 1;
+    return answer == 1 && settleDrafts();
 }
 
 bool DocumentPage::confirmClose(const std::function<void()> &retry)
 {
-    if (m_files->job().isRunning()) {
-        connect(&m_files->job(), &Job::runningChanged, this, retry,
-                static_cast<Qt::ConnectionType>(Qt::QueuedConnection | Qt::SingleShotConnection));
+    if (m_saver->isSaving()) {
+        m_saver->afterSave(retry);
         return false;
     }
     if (!settleDrafts())
@@ -107,7 +111,7 @@ bool DocumentPage::confirmClose(const std::function<void()> &retry)
         ask(this, "Save the changes to " + m_document.title() + "?",
             "They are lost if you close it without saving.", {"&Save", "&Don't Save"});
     if (answer == 0)
-        m_files->save(retry);
+        m_saver->save(retry);
     return answer == 1;
 }
 

@@ -1,7 +1,8 @@
 // One tab of the window: a document and its views.
 #pragma once
 
-#include "ui/window/document_files.h"
+#include "ui/window/reloader.h"
+#include "ui/window/saver.h"
 
 #include <QWidget>
 
@@ -23,7 +24,11 @@ public:
     ~DocumentPage() override;
 
     Document &document() { return m_document; }
-    DocumentFiles &files() { return *m_files; }
+    Saver &saver() { return *m_saver; }
+    Reloader &reloader() { return *m_reloader; }
+    /// The one job for saving and reloading. While it runs both are refused, so a save is never
+    /// superseded.
+    Job &fileJob() { return m_fileJob; }
     TreePanel &tree() { return *m_tree; }
     Inspector &inspector() { return *m_inspector; }
 
@@ -45,7 +50,9 @@ private:
     Inspector *m_inspector;
     QTabWidget *m_panels;
     QSplitter *m_rows;
-    DocumentFiles *m_files;
+    Reloader *m_reloader;
+    Saver *m_saver;
+    Job m_fileJob{this};
 };
 
 } // namespace smith

@@ -45,6 +45,14 @@ Path pathOfTab(QWidget *tab)
     return static_cast<LoadingPage *>(tab)->path();
 }
 
+// Not the same file: two links to one model may have different data beside them.
+bool isSameEntry(const Path &a, const Path &b)
+{
+    std::error_code error;
+    return a.filename() == b.filename() &&
+           equivalent(absolute(a, error).parent_path(), absolute(b, error).parent_path(), error);
+}
+
 QString statusSummary(const Model &model)
 {
     const auto opset = opsetVersion(model, {}, "");
@@ -125,7 +133,7 @@ DocumentPage *MainWindow::currentPage() const
 void MainWindow::open(const Path &path)
 {
     for (int index = 0; index < m_tabs->count(); ++index) {
-        if (std::error_code error; equivalent(pathOfTab(m_tabs->widget(index)), path, error)) {
+        if (isSameEntry(pathOfTab(m_tabs->widget(index)), path)) {
             m_tabs->setCurrentIndex(index);
             return;
         }
@@ -139,15 +147,17 @@ void MainWindow::finishLoading(LoadingPage &page, Result<OpenedModel> opened)
     QWidget *current = m_tabs->currentWidget();
     if (m_tabs->indexOf(&page) < 0)
         return;
-    if (opened) {
-        addRecentFile(m_settings, pathText(page.path()));
-        addDocument(*std::move(opened), m_tabs->indexOf(&page));
-        if (current != &page)
-            m_tabs->setCurrentWidget(current);
+    if (!opened) {
+        removeTab(&page);
+        if (opened.error().code != ErrorCode::Cancelled)
+            tell(this, "This file cannot be opened", asSentence(opened.error().message));
+        return;
     }
+    addRecentFile(m_settings, pathText(page.path()));
+    addDocument(*std::move(opened), m_tabs->indexOf(&page));
+    if (current != &page)
+        m_tabs->setCurrentWidget(current);
     removeTab(&page);
-    if (!opened && opened.error().code != ErrorCode::Cancelled)
-        tell(this, "This file cannot be opened", asSentence(opened.error().message));
 }
 
 void MainWindow::browse()
@@ -173,8 +183,8 @@ DocumentPage &MainWindow::addDocument(OpenedModel opened, int index)
     connect(&page->document(), &Document::modelChanged, this, &MainWindow::updateState);
     connect(&page->document(), &Document::selectionChanged, m_actions, &Actions::update);
     connect(&page->document(), &Document::announced, m_message, &QLabel::setText);
-    connect(&page->files().job(), &Job::runningChanged, m_actions, &Actions::update);
-    connect(&page->files(), &DocumentFiles::saved, this,
+    connect(&page->fileJob(), &Job::runningChanged, m_actions, &Actions::update);
+    connect(&page->saver(), &Saver::saved, this,
             [this](const Path &path) { addRecentFile(m_settings, pathText(path)); });
     m_tabs->setCurrentIndex(m_tabs->insertTab(index, page, {}));
     updateState();

@@ -1,0 +1,160 @@
+#include "ui/window/reloader.h"
+
+#include "core/base/text.h"
+#include "ui/widgets/banner.h"
+#include "ui/widgets/dialogs.h"
+#include "ui/widgets/plain_text.h"
+
+#include <QApplication>
+
+namespace smith {
+
+struct Reloader::Reloaded
+{
+    History history;
+    Storage storage;
+    QStringList failures; // of edits that no longer apply
+};
+
+Reloader::Reloader(Document &document, Job &job, Banner &banner, Drafts drafts, QWidget *page)
+    : QObject(page),
+      m_document(document),
+      m_job(job),
+      m_banner(banner),
+      m_drafts(std::move(drafts)),
+      m_page(page)
+{
+    // Polled, since file watchers miss renames over the path and anything on a network drive.
+    m_pollTimer.start(500);
+    connect(&m_pollTimer, &QTimer::timeout, this, &Reloader::poll);
+    noticeUnreadableData();
+}
+
+void Reloader::reload()
+{
+    std::optional<int> answer = 1;
+    if (m_document.history().isModified() || m_drafts.exist()) {
+        answer =
+            ask(m_page, "Reload " + m_document.title() + "?", "It has edits that are not saved.",
+                {"&Reload and Replay Edits", "&Discard Edits"});
+    }
+    if (answer == 0)
+        reloadAndReplay();
+    else if (answer == 1)
+        reloadWith({});
+}
+
+void Reloader::reloadAndReplay()
+{
+    if (!m_drafts.settle())
+        return;
+    const History &history = m_document.history();
+    const auto unsaved = history.editsSinceSave();
+    if (!unsaved &&
+        !ask(m_page, "Undone steps cannot be replayed",
+             "You undid steps after saving them. If the file on disk has them, they come back.",
+             {"&Reload"}))
+        return;
+    // Our own file has the saved edits; a new export has none of them.
+    const bool isOurFile = stampOf(m_document.storage().path) == m_document.storage().stamp;
+    reloadWith(isOurFile && unsaved ? *unsaved : history.editsSinceOpening());
+}
+
+void Reloader::reloadWith(const std::vector<Edit> &edits)
+{
+    if (m_job.isRunning() || m_document.storage().path.empty())
+        return;
+    Q_EMIT started("Reloading " + m_document.title());
+    m_job.start(
+        [path = m_document.storage().path, edits](const Progress &progress) -> Result<Reloaded> {
+            TRY_ASSIGN(OpenedModel opened, openModel(path, progress));
+            Reloaded reloaded{History(opened.model), std::move(opened.storage), {}};
+            for (const Edit &edit : edits) {
+                TRY(progress.advance(0, 0));
+                if (const auto applied = reloaded.history.apply(edit); !applied)
+                    reloaded.failures.append(asSentence(elided(applied.error().message, 300)));
+            }
+            return reloaded;
+        },
+        [this, before = m_document.model(), hadDrafts = m_drafts.exist()](Result<Reloaded> result) {
+            if (!result) {
+                if (result.error().code != ErrorCode::Cancelled)
+                    offerReload(asSentence(result.error().message));
+            } else if (m_document.model() != before || m_drafts.exist() != hadDrafts ||
+                       QApplication::activeModalWidget()) {
+                offerReload("The reload was put off, since you were editing.");
+            } else {
+                finish(*std::move(result));
+            }
+        });
+}
+
+void Reloader::finish(Reloaded reloaded)
+{
+    const auto failed = static_cast<std::uint64_t>(reloaded.failures.size());
+    if (failed > 0 &&
+        !ask(m_page, toQt(counted(failed, "edit")) + " cannot be made on the new file",
+             reloaded.failures.mid(0, 8).join("\n"), {"&Reload Without"}))
+        return;
+    const std::size_t replayed = reloaded.history.position();
+    m_banner.hide();
+    m_document.reset(std::move(reloaded.history), std::move(reloaded.storage));
+    Q_EMIT m_document.announced(
+        "Reloaded " + m_document.title() +
+        (replayed == 0 ? "" : " and replayed " + toQt(counted(replayed, "edit"))));
+    noticeUnreadableData();
+}
+
+void Reloader::poll()
+{
+    if (m_job.isRunning() || m_pollJob.isRunning())
+        return;
+    m_pollJob.start(
+        [storage = m_document.storage()](const Progress &) {
+            return findChangedFile(storage).transform(
+                [](const Path &file) { return Sighting(file, stampOf(file)); });
+        },
+        [this, stamp = m_document.storage().stamp](const std::optional<Sighting> &sighting) {
+            if (m_job.isRunning() || stamp != m_document.storage().stamp ||
+                QApplication::activeModalWidget())
+                return;
+            // Only once it holds still: an exporter may be in the middle of writing.
+            const bool isSettled = sighting == std::exchange(m_lastSighting, sighting);
+            if (isSettled && sighting != std::exchange(m_noticed, sighting) && sighting)
+                noticeChange(sighting->first);
+        });
+}
+
+void Reloader::noticeChange(const Path &file)
+{
+    const QString name = pathText(file.filename());
+    if (!stampOf(file))
+        m_banner.showNotice(name + " was moved or deleted.");
+    else if (m_document.history().steps().size() == 1 && !m_drafts.exist())
+        reloadWith({});
+    else
+        offerReload("Another program changed " + name + ".");
+}
+
+void Reloader::offerReload(const QString &notice)
+{
+    if (m_document.history().position() == 0 && !m_drafts.exist()) {
+        m_banner.showNotice(notice, {{"Reload", [this] { reload(); }}});
+        return;
+    }
+    m_banner.showNotice(notice, {{"Reload and Replay Edits", [this] { reloadAndReplay(); }},
+                                 {"Reload Without Edits", [this] { reloadWith({}); }}});
+}
+
+void Reloader::noticeUnreadableData()
+{
+    for (const auto &[location, file] : m_document.storage().dataFiles) {
+        if (const auto fault = file->fault()) {
+            m_banner.showNotice(asSentence(*fault) +
+                                " The graph can be read and edited without it.");
+            return;
+        }
+    }
+}
+
+} // namespace smith

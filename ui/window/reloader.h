@@ -1,0 +1,56 @@
+// Notices that a document's files changed, and reads them again with or without its edits.
+#pragma once
+
+#include "ui/document/document.h"
+#include "ui/document/job.h"
+
+#include <QTimer>
+
+namespace smith {
+
+class Banner;
+
+class Reloader : public QObject
+{
+    Q_OBJECT
+
+public:
+    /// Text that is typed but not applied, which a reload would lose.
+    struct Drafts
+    {
+        std::function<bool()> exist;
+        std::function<bool()> settle; // returns whether none is left
+    };
+
+    Reloader(Document &document, Job &job, Banner &banner, Drafts drafts, QWidget *page);
+
+    /// Asks first if there are edits.
+    void reload();
+    void reloadAndReplay();
+
+Q_SIGNALS:
+    void started(const QString &activity);
+
+private:
+    struct Reloaded;
+    using Sighting = std::pair<Path, std::optional<FileStamp>>;
+
+    void reloadWith(const std::vector<Edit> &edits);
+    void finish(Reloaded reloaded);
+    void poll();
+    void noticeChange(const Path &file);
+    void offerReload(const QString &notice);
+    void noticeUnreadableData();
+
+    Document &m_document;
+    Job &m_job;
+    Banner &m_banner;
+    Drafts m_drafts;
+    QWidget *m_page;
+    QTimer m_pollTimer;
+    std::optional<Sighting> m_lastSighting;
+    std::optional<Sighting> m_noticed;
+    Job m_pollJob;
+};
+
+} // namespace smith
