@@ -18,6 +18,7 @@ include(cmake/targets.cmake)
 
 add_subdirectory(proto)
 add_subdirectory(core)
+add_subdirectory(worker)
 add_subdirectory(ui)
 add_subdirectory(app)
 

@@ -24,8 +24,8 @@ std::string overview()
                   "  onnxsmith find model.onnx op:Slice\n"
                   "  onnxsmith set model.onnx /head/Slice ends=5 -o out.onnx\n"
                   "  onnxsmith set --help\n\n"
-                  "Exit status: 0 done; 1 refused; 2 bad usage, or a file that cannot be read or "
-                  "written.";
+                  "Exit status: 0 done; 1 refused, or errors found; 2 bad usage, or a file that "
+                  "cannot be read or written.";
 }
 
 // Returns whether there is work to do: --help and --version are done by now.

@@ -5,3 +5,4 @@ protobuf_generate(TARGET onnxsmith_proto PROTOS ${schemas}
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/generated)
 target_include_directories(onnxsmith_proto SYSTEM PUBLIC ${PROJECT_BINARY_DIR}/generated)
 target_link_libraries(onnxsmith_proto PUBLIC protobuf::libprotobuf)
+set_target_properties(onnxsmith_proto PROPERTIES UNITY_BUILD OFF) # generated files share names

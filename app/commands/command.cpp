@@ -72,6 +72,14 @@ void addJsonFlag(CLI::App &parser, bool &isJson)
     parser.add_flag("--json", isJson, "Print JSON");
 }
 
+CommandAction declareReport(CLI::App &parser, Result<ExitStatus> (*run)(const ReportOptions &))
+{
+    const auto options = std::make_shared<ReportOptions>();
+    addModelArgument(parser, options->model);
+    addJsonFlag(parser, options->isJson);
+    return [options, run] { return run(*options); };
+}
+
 Result<const OpenedModel *> openForCommand(const std::string &path)
 {
     static auto &models = *new std::list<OpenedModel>;

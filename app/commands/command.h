@@ -36,6 +36,14 @@ void addModelArgument(CLI::App &parser, std::string &path);
 void addNodesArgument(CLI::App &parser, std::string &query);
 void addJsonFlag(CLI::App &parser, bool &isJson);
 
+/// For a command that takes `MODEL [--json]`.
+struct ReportOptions
+{
+    std::string model;
+    bool isJson = false;
+};
+CommandAction declareReport(CLI::App &parser, Result<ExitStatus> (*run)(const ReportOptions &));
+
 /// The model stays in memory until the process ends: freeing it record by record only takes time.
 Result<const OpenedModel *> openForCommand(const std::string &path);
 

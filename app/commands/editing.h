@@ -10,12 +10,14 @@ struct EditOptions
     std::string model;
     std::string output;
     bool isInPlace = false;
+    bool isForced = false;
 };
 
 /// Adds MODEL, which has to be the first argument, and the choice of output.
 void addEditOptions(CLI::App &parser, EditOptions &options);
 
-/// Opens, applies, saves, and prints each change. Nothing is written if the edit is refused.
+/// Opens, applies, checks, saves, and prints each change. Nothing is written if the edit is refused
+/// or, unless forced, adds an error.
 Result<ExitStatus> runEdit(const EditOptions &options, const Edit &edit);
 
 /// Saves, and prints what happened to external data.

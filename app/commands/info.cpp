@@ -77,24 +77,14 @@ void printInfo(const OpenedModel &opened)
     });
 }
 
-CommandAction declareInfo(CLI::App &parser)
+Result<ExitStatus> runInfo(const ReportOptions &options)
 {
-    struct Options
-    {
-        std::string model;
-        bool isJson = false;
-    };
-    const auto options = std::make_shared<Options>();
-    addModelArgument(parser, options->model);
-    addJsonFlag(parser, options->isJson);
-    return [options]() -> Result<ExitStatus> {
-        TRY_ASSIGN(const OpenedModel *opened, openForCommand(options->model));
-        if (options->isJson)
-            printJson(infoAsJson(*opened));
-        else
-            printInfo(*opened);
-        return ExitStatus::Done;
-    };
+    TRY_ASSIGN(const OpenedModel *opened, openForCommand(options.model));
+    if (options.isJson)
+        printJson(infoAsJson(*opened));
+    else
+        printInfo(*opened);
+    return ExitStatus::Done;
 }
 
 } // namespace
@@ -102,6 +92,6 @@ CommandAction declareInfo(CLI::App &parser)
 const Command infoCommand{"info", "Summarise a model",
                           "  onnxsmith info model.onnx\n"
                           "  onnxsmith info model.onnx --json",
-                          declareInfo};
+                          [](CLI::App &parser) { return declareReport(parser, runInfo); }};
 
 } // namespace smith

@@ -37,7 +37,8 @@ void assignAttribute(Model &model, const NodePath &path, const std::string &name
 std::string assignInput(Model &model, NodePath &path, const Parameter &parameter, std::size_t slot,
                         const Ref<Tensor> &tensor)
 {
-    if (parameter.definition && !isSharedConstant(model, *parameter.definition, parameter.source)) {
+    if (parameter.definition && !parameter.isFolded &&
+        !isSharedConstant(model, *parameter.definition, parameter.source)) {
         replaceConstant(model, *parameter.definition, parameter.source, tensor);
         return {};
     }
@@ -53,6 +54,9 @@ std::string assignInput(Model &model, NodePath &path, const Parameter &parameter
     });
     if (!parameter.definition)
         return {};
+    if (parameter.isFolded)
+        return std::format("a constant now stands in for the computed {}",
+                           printable(parameter.source));
     return std::format("in a copy, since {} is shared", printable(parameter.source));
 }
 

@@ -39,7 +39,7 @@ Result<Change> unset(Model &model, const NodePath &path, const std::string &name
                     whyNotEditable(model, parameter).value_or(""));
 
     change.before = elided(formatParameter(parameter).value_or("?"), 400);
-    if (parameter.definition)
+    if (parameter.definition && !parameter.isFolded)
         released.push_back({graphAt(model, parameter.definition->graph).id, parameter.source});
     changeNode(model, path, [&](Node &copy) {
         if (parameter.slot)

@@ -76,7 +76,8 @@ private:
         for (const WireField &field : fields) {
             if constexpr (std::is_same_v<T, Tensor>) {
                 if (dataStays && isTensorDataField(field.number)) {
-                    record.storedData.push_back({field.number, field.whole, field.body});
+                    record.storedData.push_back(
+                        {field.number, field.whole, field.body, field.isDelimited});
                     continue;
                 }
             }

@@ -21,6 +21,7 @@ struct StoredData
     int fieldNumber = 0;
     ByteRange field; // with its tag and length
     ByteRange body;
+    bool isPacked = false; // else it is a run of fields with one number each
 };
 
 struct Tensor : Record<onnx::TensorProto>

@@ -1,6 +1,6 @@
 #include "core/schema/implied_default.h"
 
-#include "core/values/constants.h"
+#include "core/symbolic/fold_constant.h"
 #include "core/values/tensor_values.h"
 
 #include <numeric>
@@ -10,20 +10,12 @@ namespace {
 
 using Ints = std::vector<std::int64_t>;
 
-Ref<Tensor> constantInput(const Model &model, const NodePath &path, std::size_t slot)
-{
-    const auto definition = findDefinition(model, path, nodeAt(model, path).input(slot));
-    const auto value = definition ? constantValue(model, *definition) : std::nullopt;
-    const auto *tensor = value ? std::get_if<Ref<Tensor>>(&*value) : nullptr;
-    return tensor != nullptr ? *tensor : nullptr;
-}
-
 std::optional<Ints> kernelShape(const Model &model, const NodePath &path, std::string_view op)
 {
     if (auto kernel = attributeAs<Ints>(nodeAt(model, path), "kernel_shape"))
         return kernel;
     const Ref<Tensor> weight =
-        op.contains("Conv") ? constantInput(model, path, op == "QLinearConv" ? 3 : 1) : nullptr;
+        op.contains("Conv") ? foldInput(model, path, op == "QLinearConv" ? 3 : 1) : nullptr;
     if (!weight || weight->proto().dims_size() < 3)
         return std::nullopt;
     return Ints(weight->proto().dims().begin() + 2, weight->proto().dims().end());
@@ -56,7 +48,7 @@ std::optional<AttributeValue> sliceDefault(const Model &model, const NodePath &p
         std::ranges::iota(axes, 0);
         return parameter == "axes" ? std::optional<AttributeValue>(axes) : std::nullopt;
     }
-    const Ref<Tensor> starts = constantInput(model, path, 1);
+    const Ref<Tensor> starts = foldInput(model, path, 1);
     auto values = starts ? readTensorValues(*starts) : Failure(Error{});
     if (!values || (parameter != "axes" && parameter != "steps"))
         return std::nullopt;

@@ -72,16 +72,7 @@ Ref<OperatorSchema> registeredSchema(const std::string &op, std::int64_t version
 {
     const onnx::OpSchema *registered = onnx::OpSchemaRegistry::Schema(
         op, static_cast<int>(std::clamp<std::int64_t>(version, 0, INT_MAX)), domain);
-    if (registered == nullptr)
-        return nullptr;
-    // The registry never changes, so its conversions are kept for the life of the process.
-    static std::mutex mutex;
-    static std::unordered_map<const onnx::OpSchema *, Ref<OperatorSchema>> converted;
-    const std::scoped_lock lock(mutex);
-    Ref<OperatorSchema> &schema = converted[registered];
-    if (!schema)
-        schema = schemaFrom(*registered);
-    return schema;
+    return registered != nullptr ? convertedSchema(*registered) : nullptr;
 }
 
 // A function names its attributes without types; the nodes that refer to them have those.
@@ -138,6 +129,23 @@ const SlotSchema *slotAt(const std::vector<SlotSchema> &slots, std::size_t slot)
 }
 
 } // namespace
+
+const Ref<OperatorSchema> &convertedSchema(const onnx::OpSchema &registered)
+{
+    // The registry never changes, so its conversions are kept for the life of the process.
+    static std::mutex mutex;
+    static std::unordered_map<const onnx::OpSchema *, Ref<OperatorSchema>> converted;
+    const std::scoped_lock lock(mutex);
+    Ref<OperatorSchema> &schema = converted[&registered];
+    if (!schema)
+        schema = schemaFrom(registered);
+    return schema;
+}
+
+int newestOpset()
+{
+    return onnx::OpSchemaRegistry::DomainToVersionRange::Instance().Map().at("").second;
+}
 
 const AttributeSchema *OperatorSchema::attribute(std::string_view attributeName) const
 {

@@ -5,6 +5,10 @@
 #include "core/model/paths.h"
 #include "core/values/attributes.h"
 
+namespace onnx {
+class OpSchema;
+}
+
 namespace smith {
 
 struct AttributeSchema
@@ -48,6 +52,10 @@ struct OperatorSchema
     const SlotSchema *input(std::size_t slot) const;
     const SlotSchema *output(std::size_t slot) const;
 };
+
+const Ref<OperatorSchema> &convertedSchema(const onnx::OpSchema &registered);
+/// Of the standard domain, as far as libonnx knows.
+int newestOpset();
 
 /// The version that applies in `graph`: a function has imports of its own.
 std::optional<std::int64_t> opsetVersion(const Model &model, const GraphPath &graph,

@@ -23,7 +23,7 @@ std::string describeSource(const Model &model, const Parameter &parameter)
     if (parameter.definition->kind != Definition::Kind::Node)
         return std::format("it is the input {}, whose value is known only in a run", value);
     const NodePath producer = parameter.definition->node();
-    return std::format("it is no constant: the {} node {} computes it",
+    return std::format("its value is known only in a run: the {} node {} computes it",
                        printable(nodeAt(model, producer).op()), nodeLabel(model, producer));
 }
 

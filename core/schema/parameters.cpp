@@ -2,6 +2,7 @@
 
 #include "core/base/text.h"
 #include "core/schema/implied_default.h"
+#include "core/symbolic/fold_constant.h"
 #include "core/values/constants.h"
 
 #include <charconv>
@@ -156,6 +157,13 @@ private:
         parameter.definition = findDefinition(m_model, m_path, parameter.source);
         if (parameter.definition)
             parameter.value = constantValue(m_model, *parameter.definition);
+        if (!parameter.value && parameter.definition &&
+            parameter.definition->kind == Definition::Kind::Node) {
+            if (const Ref<Tensor> folded = foldConstant(m_model, parameter.definition->node())) {
+                parameter.value = folded;
+                parameter.isFolded = true;
+            }
+        }
         parameter.state = parameter.value ? Parameter::State::Set : Parameter::State::Computed;
         return parameter;
     }

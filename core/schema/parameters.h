@@ -12,7 +12,7 @@ struct Parameter
     enum class State : std::uint8_t {
         Set,
         Absent,
-        Computed,  // an input that is no constant
+        Computed,  // an input whose value is known only in a run
         Reference, // an attribute that a function's caller gives
     };
 
@@ -27,6 +27,7 @@ struct Parameter
     /// The input's value name, or the attribute that a reference names.
     std::string source;
     std::optional<Definition> definition; // of an input
+    bool isFolded = false;                // nodes compute it, from constants alone
     std::optional<std::string> fault;     // of an invalid attribute
 
     bool isRequired = false;

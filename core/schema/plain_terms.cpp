@@ -16,6 +16,7 @@ struct NodeFacts
 {
     const Model &model;
     const NodePath &path;
+    std::optional<std::int64_t> inferredRank;
 
     std::optional<AttributeValue> value(std::string_view name) const
     {
@@ -61,6 +62,8 @@ struct NodeFacts
 
     std::optional<std::int64_t> inputRank() const
     {
+        if (inferredRank)
+            return inferredRank;
         const std::string_view name = nodeAt(model, path).input(0);
         const auto definition = findDefinition(model, path, name);
         const onnx::TypeProto *type =
@@ -178,10 +181,11 @@ std::string describeCall(const NodeFacts &node, std::string_view method, std::st
 
 } // namespace
 
-std::string inPlainTerms(const Model &model, const NodePath &path)
+std::string inPlainTerms(const Model &model, const NodePath &path,
+                         std::optional<std::int64_t> inputRank)
 {
     const Node &node = nodeAt(model, path);
-    const NodeFacts facts{model, path};
+    const NodeFacts facts{model, path, inputRank};
     const std::string &op = node.op();
     if (!isDefaultDomain(node.proto().domain()))
         return {};

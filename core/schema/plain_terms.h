@@ -7,6 +7,7 @@ namespace smith {
 
 /// `x[1:5:2, :]` for a Slice, `1024 → 10` for a Gemm. Empty where there is nothing to add, or
 /// where the parameters are not known.
-std::string inPlainTerms(const Model &model, const NodePath &path);
+std::string inPlainTerms(const Model &model, const NodePath &path,
+                         std::optional<std::int64_t> inputRank = std::nullopt);
 
 } // namespace smith

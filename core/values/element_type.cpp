@@ -68,6 +68,16 @@ const ElementType *findElementType(std::string_view name)
     return found == elementTable.end() ? nullptr : found;
 }
 
+int irVersionOfType(std::int64_t code)
+{
+    // Codes were given out in order: each version with the first code that it brought.
+    int version = 1;
+    for (const auto &[since, first] :
+         {std::pair{4, 16}, {9, 17}, {10, 21}, {11, 23}, {12, 24}, {13, 25}})
+        version = code >= first ? since : version;
+    return version;
+}
+
 std::string elementTypeName(std::int64_t code)
 {
     if (const ElementType *type = findElementType(code))

@@ -40,6 +40,9 @@ const ElementType *findElementType(std::int64_t code);
 /// `torch.half`), in any letter case.
 const ElementType *findElementType(std::string_view name);
 
+/// The IR version that brought the type.
+int irVersionOfType(std::int64_t code);
+
 /// The type's name, or `undefined`, or `type42` for an unknown code.
 std::string elementTypeName(std::int64_t code);
 

@@ -267,6 +267,14 @@ double elementAsDouble(const ElementType &type, ElementBits bits)
     return std::copysign(value, magnitude == bits ? 1 : -1);
 }
 
+ElementBits elementFromDouble(const ElementType &type, double value)
+{
+    const ElementBits sign = std::signbit(value) ? lowBits(type.bits - 1) + 1 : 0;
+    if (std::isfinite(value))
+        return sign | roundedBits(type, std::abs(value));
+    return sign | infinityBits(type) | (std::isnan(value) ? lowBits(type.mantissaBits - 1) + 1 : 0);
+}
+
 std::string formatElement(const ElementType &type, ElementBits bits)
 {
     if (type.kind == Kind::Float)

@@ -23,6 +23,8 @@ Result<ElementBits> parseLoneElement(const ElementType &type, std::string_view t
 /// For a signed, unsigned or bool type.
 std::int64_t elementAsInteger(const ElementType &type, ElementBits bits);
 double elementAsDouble(const ElementType &type, ElementBits bits);
+/// For a float type. Rounds to nearest; what is too large becomes infinite.
+ElementBits elementFromDouble(const ElementType &type, double value);
 
 const ElementType &int64Type();
 const ElementType &float32Type();

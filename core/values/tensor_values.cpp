@@ -38,16 +38,7 @@ Result<onnx::TensorProto> loaded(const Tensor &tensor, std::uint64_t size)
         TRY(file->append(range, *proto.mutable_raw_data()));
         TRY(file->verifyUnchanged());
     } else if (!tensor.storedData.empty()) {
-        constexpr std::uint64_t mostBytes = 12 * maxTextElements; // a varint and its tag for each
-        std::string bytes;
-        for (const StoredData &data : tensor.storedData) {
-            if (bytes.size() + data.field.size > mostBytes)
-                return wrongAmount(tensor);
-            TRY(tensor.file->append(data.field, bytes));
-        }
-        TRY(tensor.file->verifyUnchanged());
-        if (!proto.MergeFromString(bytes))
-            return fail(ErrorCode::Unreadable, "its data is damaged");
+        return withStoredData(tensor, 12 * maxTextElements); // a varint and its tag for each
     }
     return proto;
 }
@@ -124,6 +115,21 @@ std::optional<std::uint64_t> rawSize(const onnx::TensorProto &tensor)
     if (type == nullptr || type->bits == 0 || !count)
         return std::nullopt;
     return (*count * static_cast<std::uint64_t>(type->bits) + 7) / 8;
+}
+
+Result<onnx::TensorProto> withStoredData(const Tensor &tensor, std::uint64_t mostBytes)
+{
+    std::string bytes;
+    for (const StoredData &data : tensor.storedData) {
+        if (bytes.size() + data.field.size > mostBytes)
+            return wrongAmount(tensor);
+        TRY(tensor.file->append(data.field, bytes));
+    }
+    TRY(tensor.file->verifyUnchanged());
+    onnx::TensorProto proto = tensor.proto();
+    if (!proto.MergeFromString(bytes))
+        return fail(ErrorCode::Unreadable, "its data is damaged");
+    return proto;
 }
 
 std::optional<std::string> whyTensorHasNoText(const Tensor &tensor)

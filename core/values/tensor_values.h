@@ -24,6 +24,9 @@ std::optional<std::uint64_t> elementCount(std::span<const std::int64_t> dims);
 /// The size of the elements in `raw_data`; nothing for strings, unknown types and bad dims.
 std::optional<std::uint64_t> rawSize(const onnx::TensorProto &tensor);
 
+/// The message of a tensor whose data stayed in the source file, with that data.
+Result<onnx::TensorProto> withStoredData(const Tensor &tensor, std::uint64_t mostBytes);
+
 /// Why the tensor has no text, or nothing if it has.
 std::optional<std::string> whyTensorHasNoText(const Tensor &tensor);
 

@@ -113,7 +113,17 @@ def edit(bench: Bench) -> Iterator[Row]:
     yield Row("1,000 edits: added memory", figures["edits_mib"], 20, " MiB")
 
 
-GROUPS: list[Callable[[Bench], Iterator[Row]]] = [info, save, read, edit]
+def check(bench: Bench) -> Iterator[Row]:
+    names = ("one", "inline", "deep10k", "deep18k", "deep100k")
+    infer = bench.python("onnx.shape_inference.infer_shapes(onnx.load(sys.argv[1]))", "deep18k")
+    commands = [bench.smith("check", name) for name in names]
+    one, heavy, small, medium, large, python = (c.seconds for c in costs(*commands, infer, runs=9))
+    yield ratio("check, 18,000 nodes / Python's load and infer_shapes", medium, python, 1)
+    yield ratio("check, 600 MB / one node", heavy, one, 1.5)
+    yield ratio("check, 100,000 / 10,000 nodes, less start-up", large - one, small - one, 12)
+
+
+GROUPS: list[Callable[[Bench], Iterator[Row]]] = [info, save, read, edit, check]
 
 
 def main(binaries: str, cache: str, word: str = "") -> None:

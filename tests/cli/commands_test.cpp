@@ -69,6 +69,27 @@ private Q_SLOTS:
         QCOMPARE(m_folder->read("b.ONNX"), m_folder->read("m.onnx"));
     }
 
+    void anEditThatAddsAnErrorIsRefusedUnlessForced()
+    {
+        QCOMPARE(smith({"check", "m.onnx"}).out, "No problems.\n");
+        QCOMPARE(smith({"shapes", "m.onnx", "--json"}).json()["values"]["y"].toString(),
+                 "float32[N,2]");
+        const Outcome refused = smith({"set", "m.onnx", "op:Slice", "steps=0", "--in-place"});
+        QCOMPARE(refused.status, 1);
+        VERIFY_CONTAINS(refused.err, "/head/Slice: a step cannot be 0");
+        QCOMPARE(m_folder->read("m.onnx"), m_model.SerializeAsString());
+
+        QCOMPARE(smith({"set", "m.onnx", "op:Slice", "steps=0", "--in-place", "--force"}).status,
+                 0);
+        const Outcome check = smith({"check", "m.onnx", "--json"});
+        QCOMPARE(check.status, 1);
+        QCOMPARE(check.json()["problems"].toArray(),
+                 QJsonArray({QJsonObject{{"severity", "error"},
+                                         {"node", "/head/Slice"},
+                                         {"message", "a step cannot be 0"}}}));
+        QCOMPARE(smith({"set", "m.onnx", "at:1", "alpha=2", "--in-place"}).status, 0);
+    }
+
     void aFailureNamesItsCauseAndWritesNothing_data()
     {
         QTest::addColumn<QString>("command");
@@ -106,8 +127,8 @@ private Q_SLOTS:
     void helpHasExamplesForEveryCommand()
     {
         QVERIFY(smith({"--version"}).out.starts_with("onnxsmith 0."));
-        for (const char *command :
-             {"info", "find", "get", "set", "unset", "set-meta", "convert", "screenshot"}) {
+        for (const char *command : {"info", "find", "get", "set", "unset", "set-meta", "convert",
+                                    "check", "shapes", "screenshot"}) {
             VERIFY_CONTAINS(smith({"--help"}).out, std::format("  {} ", command));
             VERIFY_CONTAINS(smith({command, "--help"}).out,
                             std::format("EXAMPLES:\n  onnxsmith {} ", command));

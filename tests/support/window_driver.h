@@ -63,6 +63,7 @@ public:
     void answer(const QString &question, const QString &button);
     void chooseFile(const std::string &name);
     bool hasMetAllDialogs() const { return m_handlers.empty(); }
+    void forgetDialogs() { m_handlers.clear(); }
     static void clickButton(QWidget &parent, const QString &text);
 
 private:

@@ -6,8 +6,37 @@
 namespace smith {
 
 Document::Document(OpenedModel opened, QObject *parent)
-    : QObject(parent), m_history(std::move(opened.model)), m_storage(std::move(opened.storage))
-{}
+    : QObject(parent),
+      m_history(std::move(opened.model)),
+      m_storage(std::move(opened.storage)),
+      m_analyses(std::make_shared<AnalysisCache>(model()))
+{
+    connect(this, &Document::modelChanged, this, &Document::reassess);
+    reassess();
+}
+
+void Document::reassess()
+{
+    using Outcome = std::pair<Assessment, Ref<Analysis>>;
+    const std::size_t position = m_history.position();
+    m_analysisJob.start(
+        [analyses = m_analyses, now = model(),
+         previous = position > 0 ? m_history.steps()[position - 1].model
+                                 : nullptr](const Progress &progress) -> Result<Outcome> {
+            TRY_ASSIGN(Assessment assessment, analyses->assessmentOf(now, progress));
+            TRY_ASSIGN(Ref<Analysis> before, previous && assessment.analysis->isComplete
+                                                 ? analyses->analysisOf(previous, progress)
+                                                 : Ref<Analysis>());
+            return Outcome(std::move(assessment), std::move(before));
+        },
+        [this](Result<Outcome> outcome) {
+            if (!outcome)
+                return;
+            m_assessment = std::make_shared<const Assessment>(std::move(outcome->first));
+            m_previousAnalysis = outcome->second;
+            Q_EMIT assessed();
+        });
+}
 
 QString Document::title() const
 {
@@ -73,7 +102,11 @@ void Document::reset(History history, Storage storage)
     m_history = std::move(history);
     m_storage = std::move(storage);
     m_selection = Selection::ofNodes(std::move(ids));
+    m_analyses = std::make_shared<AnalysisCache>(model());
+    m_assessment = nullptr;
+    m_previousAnalysis = nullptr;
     Q_EMIT modelChanged();
+    Q_EMIT assessed();
     Q_EMIT selectionChanged();
 }
 

@@ -3,6 +3,8 @@
 
 #include "core/edit/history.h"
 #include "core/io/reader.h"
+#include "ui/document/analysis_cache.h"
+#include "ui/document/job.h"
 #include "ui/document/selection.h"
 
 #include <QObject>
@@ -23,6 +25,13 @@ public:
     /// The file's name.
     QString title() const;
 
+    /// The latest that is ready, which may be of an earlier snapshot. Null until there is one.
+    const Ref<Assessment> &assessment() const { return m_assessment; }
+    bool isAssessed() const { return m_assessment && m_assessment->analysis->model == model(); }
+    /// Of the step before the assessed one. Null if there is none.
+    const Ref<Analysis> &previousAnalysis() const { return m_previousAnalysis; }
+    const std::shared_ptr<AnalysisCache> &analyses() const { return m_analyses; }
+
     Result<> apply(const Edit &edit);
     /// Undoes or redoes up to that step of the history, and selects what that changed.
     void moveTo(std::size_t position);
@@ -36,15 +45,22 @@ Q_SIGNALS:
     /// The current snapshot is another one, or the saved one is.
     void modelChanged();
     void selectionChanged();
+    void assessed();
     /// Ids are about to mean something else.
     void aboutToReset();
     /// What just happened, for the status bar.
     void announced(const QString &message);
 
 private:
+    void reassess();
+
     History m_history;
     Storage m_storage;
     Selection m_selection;
+    std::shared_ptr<AnalysisCache> m_analyses;
+    Ref<Assessment> m_assessment;
+    Ref<Analysis> m_previousAnalysis;
+    Job m_analysisJob{this};
 };
 
 } // namespace smith

@@ -1,9 +1,8 @@
 #include "ui/inspector/connections.h"
 
 #include "core/base/text.h"
-#include "core/values/constants.h"
-#include "core/values/type_text.h"
-#include "core/values/value_text.h"
+#include "core/model/scope.h"
+#include "ui/inspector/shown_type.h"
 #include "ui/widgets/plain_text.h"
 
 namespace smith {
@@ -26,6 +25,14 @@ QString slotText(const SlotSchema *schema, std::size_t slot)
         return QString("@%1").arg(slot);
     const bool isVariadic = schema->arity == SlotSchema::Arity::Variadic;
     return displayName(schema->name) + (isVariadic ? QString(" @%1").arg(slot) : QString());
+}
+
+void addValueRows(LinkSection &section, LinkRow row, const ShownType &type)
+{
+    row.trailer = type.before.isEmpty() ? type.withNotes() : QString();
+    section.rows.push_back(std::move(row));
+    if (!type.before.isEmpty())
+        section.rows.push_back({.text = type.asChange(), .indent = 1, .tone = RowTone::Changed});
 }
 
 } // namespace
@@ -88,20 +95,9 @@ std::vector<LinkRow> readerLinks(const Model &model, const GraphPath &graph,
     return rows;
 }
 
-QString valueTypeText(const Model &model, const NodePath &reader, const std::string &name)
+LinkSection inputLinks(const Document &document, const NodePath &path, const OperatorSchema *schema)
 {
-    const auto definition = findDefinition(model, reader, name);
-    if (const auto value = definition ? constantValue(model, *definition) : std::nullopt) {
-        const auto *sparse = std::get_if<Ref<SparseTensor>>(&*value);
-        return toQt(sparse != nullptr ? formatType(**sparse) : valueTypeName(*value));
-    }
-    const onnx::TypeProto *type =
-        declaredType(graphAt(model, definition ? definition->graph : reader.graph), name);
-    return type != nullptr ? toQt(formatType(*type)) : QString();
-}
-
-LinkSection inputLinks(const Model &model, const NodePath &path, const OperatorSchema *schema)
-{
+    const Model &model = *document.model();
     const Node &node = nodeAt(model, path);
     LinkSection section{"Inputs", {}};
     for (std::size_t slot = 0; slot < std::min(node.inputCount(), mostLinks); ++slot) {
@@ -109,16 +105,15 @@ LinkSection inputLinks(const Model &model, const NodePath &path, const OperatorS
         if (name.empty())
             continue;
         LinkRow source = sourceLink(model, path, name, 1);
-        LinkRow value{.text = slotText(schema != nullptr ? schema->input(slot) : nullptr, slot),
-                      .detail = displayName(name),
-                      .trailer = valueTypeText(model, path, name)};
         // A weight or an input is its own source, so one row does.
-        if (!source.iconName.isEmpty()) {
-            value.target = source.target;
-            value.tone = RowTone::Link;
-        }
-        section.rows.push_back(value);
-        if (source.iconName.isEmpty())
+        const bool isOwnSource = !source.iconName.isEmpty();
+        addValueRows(section,
+                     {.text = slotText(schema != nullptr ? schema->input(slot) : nullptr, slot),
+                      .detail = displayName(name),
+                      .target = isOwnSource ? source.target : std::nullopt,
+                      .tone = isOwnSource ? RowTone::Link : RowTone::Normal},
+                     shownType(document, path, name));
+        if (!isOwnSource)
             section.rows.push_back(std::move(source));
     }
     if (node.inputCount() > mostLinks)
@@ -126,8 +121,10 @@ LinkSection inputLinks(const Model &model, const NodePath &path, const OperatorS
     return section;
 }
 
-LinkSection outputLinks(const Model &model, const NodePath &path, const OperatorSchema *schema)
+LinkSection outputLinks(const Document &document, const NodePath &path,
+                        const OperatorSchema *schema)
 {
+    const Model &model = *document.model();
     const auto &outputs = nodeAt(model, path).proto().output();
     const auto count = static_cast<std::size_t>(outputs.size());
     LinkSection section{"Outputs", {}};
@@ -136,10 +133,10 @@ LinkSection outputLinks(const Model &model, const NodePath &path, const Operator
         const std::string &name = outputs[static_cast<int>(slot)];
         if (name.empty())
             continue;
-        section.rows.push_back(
-            {.text = slotText(schema != nullptr ? schema->output(slot) : nullptr, slot),
-             .detail = displayName(name),
-             .trailer = valueTypeText(model, {path.graph, path.position + 1}, name)});
+        addValueRows(section,
+                     {.text = slotText(schema != nullptr ? schema->output(slot) : nullptr, slot),
+                      .detail = displayName(name)},
+                     shownType(document, {path.graph, path.position + 1}, name));
         section.rows.append_range(readerLinks(model, path.graph, name, 1));
     }
     if (slot < count)

@@ -17,10 +17,9 @@ LinkRow sourceLink(const Model &model, const NodePath &reader, const std::string
 std::vector<LinkRow> readerLinks(const Model &model, const GraphPath &graph,
                                  const std::string &name, int indent);
 
-LinkSection inputLinks(const Model &model, const NodePath &path, const OperatorSchema *schema);
-LinkSection outputLinks(const Model &model, const NodePath &path, const OperatorSchema *schema);
-
-/// What the model stores or declares as the value's type; empty if nothing.
-QString valueTypeText(const Model &model, const NodePath &reader, const std::string &name);
+LinkSection inputLinks(const Document &document, const NodePath &path,
+                       const OperatorSchema *schema);
+LinkSection outputLinks(const Document &document, const NodePath &path,
+                        const OperatorSchema *schema);
 
 } // namespace smith

@@ -41,6 +41,7 @@ struct InspectorContent
     QString subtitle;
     QString note; // at the title's right
     QString plainTerms;
+    Problems problems;
     std::vector<std::pair<QString, QString>> facts;
 
     QString propertiesTitle; // empty for no table

@@ -53,6 +53,7 @@ Inspector::Inspector(Document &document)
       m_note(new ElidedLabel({}, "dim")),
       m_subtitle(new ElidedLabel({}, "dim")),
       m_plainTerms(wrappingLabel()),
+      m_problems(new QVBoxLayout),
       m_facts(new QFormLayout),
       m_tableTitle(sectionTitle()),
       m_table(new PropertyTable),
@@ -70,6 +71,8 @@ Inspector::Inspector(Document &document)
     m_subtitle->setObjectName("subtitle");
     m_plainTerms->setObjectName("plainTerms");
     m_plainTerms->setFont(codeFont());
+    m_problems->setContentsMargins(textIndent, 4, 8, 0);
+    m_problems->setSpacing(4);
     m_facts->setContentsMargins(textIndent, 10, 8, 0);
     m_facts->setHorizontalSpacing(18);
     m_facts->setVerticalSpacing(5);
@@ -93,6 +96,7 @@ Inspector::Inspector(Document &document)
     layout->addWidget(m_table);
     layout->addLayout(indented(m_noRows, textIndent));
     layout->addLayout(indented(m_addButton, textIndent - 8, 4, false));
+    layout->addLayout(m_problems); // below the rows, which must not move under the cursor
     layout->addLayout(m_linkLayout);
     layout->addWidget(m_documentationTitle);
     layout->addLayout(indented(m_documentation, textIndent));
@@ -104,6 +108,7 @@ Inspector::Inspector(Document &document)
 
     connect(m_addButton, &QPushButton::clicked, this, &Inspector::add);
     connect(&document, &Document::modelChanged, this, &Inspector::refresh);
+    connect(&document, &Document::assessed, this, &Inspector::refresh);
     connect(&document, &Document::selectionChanged, this, [this] {
         refresh();
         verticalScrollBar()->setValue(0);
@@ -151,6 +156,7 @@ void Inspector::refresh()
     showText(*m_subtitle, content.subtitle);
     showText(*m_plainTerms, content.plainTerms);
     showFacts(content.facts);
+    showProblems(content.problems);
     showText(*m_tableTitle, content.propertiesTitle);
     m_noRows->setVisible(!content.propertiesTitle.isEmpty() && content.properties.empty());
     m_table->showProperties(m_document.selection(), std::move(content.properties));
@@ -168,6 +174,18 @@ void Inspector::refresh()
     QWidget *previous = this;
     for (QWidget *stop : std::as_const(stops))
         setTabOrder(std::exchange(previous, stop), stop);
+}
+
+void Inspector::showProblems(const Problems &problems)
+{
+    while (m_problems->count() > 0)
+        delete m_problems->itemAt(0)->widget();
+    for (const Problem &problem : problems | std::views::take(5)) {
+        QLabel *label = wrappingLabel(asSentence(problem.message),
+                                      problem.severity == Severity::Error ? "error" : "warning");
+        label->setObjectName("problem");
+        m_problems->addWidget(label);
+    }
 }
 
 void Inspector::showFacts(const std::vector<std::pair<QString, QString>> &facts)

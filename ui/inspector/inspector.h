@@ -34,6 +34,7 @@ private:
     };
 
     InspectorContent describeSelection();
+    void showProblems(const Problems &problems);
     void showFacts(const std::vector<std::pair<QString, QString>> &facts);
     void showLinks(std::vector<LinkSection> sections);
 
@@ -42,6 +43,7 @@ private:
     QLabel *m_note;
     QLabel *m_subtitle;
     QLabel *m_plainTerms;
+    QVBoxLayout *m_problems;
     QFormLayout *m_facts;
     QLabel *m_tableTitle;
     PropertyTable *m_table;

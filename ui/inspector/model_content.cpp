@@ -4,6 +4,7 @@
 #include "core/values/type_text.h"
 #include "ui/inspector/add_dialog.h"
 #include "ui/inspector/connections.h"
+#include "ui/inspector/shown_type.h"
 #include "ui/widgets/plain_text.h"
 
 namespace smith {
@@ -178,7 +179,9 @@ InspectorContent describeModel(Document &document)
     content.add = [&document](QWidget *parent) {
         AddDialog(addMetadataRequest(document), parent).exec();
     };
-    content.links = interfaceOf(*model.graph);
+    content.problems = problemsOf(document, 0);
+    content.links = interfaceOf(document.isAssessed() ? *document.assessment()->corrected->graph
+                                                      : *model.graph);
     content.links.push_back(dataFileRows(storage));
     return content;
 }

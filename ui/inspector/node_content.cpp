@@ -5,6 +5,7 @@
 #include "ui/inspector/add_dialog.h"
 #include "ui/inspector/connections.h"
 #include "ui/inspector/parameter_properties.h"
+#include "ui/inspector/shown_type.h"
 #include "ui/widgets/plain_text.h"
 
 namespace smith {
@@ -93,19 +94,22 @@ LinkSection bodyLinks(const Model &model, const Node &node)
     return section;
 }
 
-void describeOneNode(const Model &model, const NodePath &path, InspectorContent &content)
+void describeOneNode(const Document &document, const NodePath &path, InspectorContent &content)
 {
+    const Model &model = *document.model();
     const Node &node = nodeAt(model, path);
     const Ref<OperatorSchema> schema = findSchema(model, path.graph, node);
     content.title = displayName(node.op());
     content.subtitle =
         toQt(elided(nodeLabel(model, path), 500)) + (node.name().empty() ? "  (no name)" : "");
     content.note = versionNote(node, schema.get());
-    content.plainTerms = toQt(inPlainTerms(model, path));
+    content.plainTerms =
+        toQt(inPlainTerms(model, path, shownType(document, path, std::string(node.input(0))).rank));
     if (!node.proto().doc_string().empty())
         content.facts.emplace_back("Doc string", displayName(trimmed(node.proto().doc_string())));
-    content.links = {inputLinks(model, path, schema.get()), outputLinks(model, path, schema.get()),
-                     bodyLinks(model, node)};
+    content.links = {inputLinks(document, path, schema.get()),
+                     outputLinks(document, path, schema.get()), bodyLinks(model, node)};
+    content.problems = problemsOf(document, node.id);
     content.documentation = documentationOf(schema.get());
 }
 
@@ -145,7 +149,7 @@ InspectorContent describeNodes(Document &document, const std::vector<NodePath> &
 {
     InspectorContent content;
     if (paths.size() == 1)
-        describeOneNode(*document.model(), paths.front(), content);
+        describeOneNode(document, paths.front(), content);
     else
         describeSeveralNodes(*document.model(), paths, content);
     content.propertiesTitle = paths.size() == 1 ? "Parameters" : "Shared parameters";

@@ -105,6 +105,9 @@ Property shownParameter(const Model &model, const Parameter &parameter)
     property.fault = asSentence(text ? parameter.fault.value_or("") : text.error().message);
     property.whyReadOnly = asSentence(whyNotEditable(model, parameter).value_or(""));
     property.layout = layoutOf(parameter);
+    if (parameter.isFolded)
+        property.description +=
+            "\nOther nodes compute this from constants. A new value takes their place.";
     if (!text)
         property.placeholder = "cannot be read";
     if (parameter.type == onnx::AttributeProto::STRING) {

@@ -3,6 +3,7 @@
 #include "core/values/constants.h"
 #include "core/values/value_text.h"
 #include "ui/inspector/connections.h"
+#include "ui/inspector/shown_type.h"
 #include "ui/widgets/plain_text.h"
 
 namespace smith {
@@ -38,7 +39,8 @@ InspectorContent describeValue(Document &document, const GraphPath &graph, const
 
     InspectorContent content;
     content.title = displayName(name);
-    content.plainTerms = valueTypeText(model, reader, name);
+    const ShownType type = shownType(document, reader, name);
+    content.plainTerms = type.before.isEmpty() ? type.withNotes() : type.asChange();
     if (isComputed) {
         content.subtitle = "Output";
         content.links.push_back({"Produced by", {sourceLink(model, reader, name, 0)}});

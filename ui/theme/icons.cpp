@@ -61,4 +61,9 @@ QIcon icon(const QString &name, QColor Theme::*color)
     return QIcon(new ThemedIconEngine(name, color));
 }
 
+QIcon severityIcon(bool isError)
+{
+    return isError ? icon("error", &Theme::error) : icon("warning", &Theme::warning);
+}
+
 } // namespace smith

@@ -8,5 +8,6 @@
 namespace smith {
 
 QIcon icon(const QString &name, QColor Theme::*color = &Theme::dim);
+QIcon severityIcon(bool isError);
 
 } // namespace smith

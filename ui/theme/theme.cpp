@@ -92,7 +92,8 @@ QString styleSheetOf(const Theme &theme)
                                                                 {"@faint", theme.faint},
                                                                 {"@accent", theme.accent},
                                                                 {"@onAccent", theme.onAccent},
-                                                                {"@error", theme.error}})
+                                                                {"@error", theme.error},
+                                                                {"@warning", theme.warning}})
         sheet.replace(name, color.name());
     return sheet;
 }

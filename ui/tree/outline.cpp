@@ -218,7 +218,8 @@ std::vector<std::size_t> Outline::itemsOf(const Selection &selection) const
 }
 
 Result<Outline> buildOutline(const Ref<Model> &model, const std::string &filter,
-                             const std::unordered_set<RecordId> &editedNodes)
+                             const std::unordered_set<RecordId> &editedNodes,
+                             const Problems &problems)
 {
     Outline outline{model, std::string(trimmed(filter))};
     if (outline.filter.empty()) {
@@ -230,11 +231,19 @@ Result<Outline> buildOutline(const Ref<Model> &model, const std::string &filter,
                 .value_or(std::vector<QueryTerm>{{QueryTerm::Kind::Word, outline.filter}});
         OutlineBuilder(outline, terms).addMatches(paths);
     }
-    for (std::size_t index = outline.items.size(); index-- > 1;) {
-        OutlineItem &item = outline.items[index];
-        item.isEdited =
-            item.isEdited || (item.node != nullptr && editedNodes.contains(item.node->id));
-        outline.items[item.parent].isEdited = outline.items[item.parent].isEdited || item.isEdited;
+    std::unordered_map<RecordId, Severity> severities;
+    for (const Problem &problem : problems)
+        severities.try_emplace(problem.node, problem.severity); // errors come first
+    for (OutlineItem &item : outline.items | std::views::drop(1) | std::views::reverse) {
+        if (item.node != nullptr || item.kind == ItemKind::Model) {
+            const RecordId id = item.node != nullptr ? item.node->id : 0;
+            item.isEdited = item.isEdited || editedNodes.contains(id);
+            if (const auto found = severities.find(id); found != severities.end())
+                item.severity = std::max(item.severity, std::optional(found->second));
+        }
+        OutlineItem &parent = outline.items[item.parent];
+        parent.isEdited = parent.isEdited || item.isEdited;
+        parent.severity = std::max(parent.severity, item.severity);
     }
     return outline;
 }

@@ -2,6 +2,7 @@
 // window's thread.
 #pragma once
 
+#include "core/analysis/problem.h"
 #include "core/model/paths.h"
 #include "ui/document/selection.h"
 
@@ -32,7 +33,8 @@ struct OutlineItem
     std::size_t key = 0;
     std::size_t parent = 0;
     int row = 0;
-    bool isEdited = false; // it, or something below it
+    bool isEdited = false;            // it, or something below it
+    std::optional<Severity> severity; // of the worst problem, likewise
     std::vector<std::size_t> children;
 };
 
@@ -50,6 +52,7 @@ struct Outline
 
 /// With a filter, the matches are listed flat. Fails if the filter is no valid query.
 Result<Outline> buildOutline(const Ref<Model> &model, const std::string &filter,
-                             const std::unordered_set<RecordId> &editedNodes);
+                             const std::unordered_set<RecordId> &editedNodes,
+                             const Problems &problems);
 
 } // namespace smith

@@ -91,6 +91,9 @@ QVariant OutlineModel::data(const QModelIndex &index, int role) const
     const OutlineItem &item = itemAt(index);
     if (role == EditedRole)
         return item.isEdited;
+    if (role == BadgeRole)
+        return item.severity ? QVariant(severityIcon(item.severity == Severity::Error))
+                             : QVariant();
     if (item.node != nullptr)
         return nodeData(item, role);
     switch (role) {

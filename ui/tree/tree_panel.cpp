@@ -74,6 +74,7 @@ TreePanel::TreePanel(Document &document)
 
     connect(m_filter, &QLineEdit::textChanged, this, &TreePanel::rebuild);
     connect(&document, &Document::modelChanged, this, &TreePanel::rebuild);
+    connect(&document, &Document::assessed, this, &TreePanel::rebuild);
     connect(&document, &Document::selectionChanged, this, &TreePanel::showSelection);
     connect(m_view->selectionModel(), &QItemSelectionModel::selectionChanged, this,
             &TreePanel::publishSelection);
@@ -118,10 +119,14 @@ bool TreePanel::eventFilter(QObject *watched, QEvent *event)
 
 void TreePanel::rebuild()
 {
-    m_job.start([model = m_document.model(), filter = m_filter->text().toStdString(),
-                 edited = m_document.history().editedNodes()](
-                    const Progress &) { return buildOutline(model, filter, edited); },
-                [this](Result<Outline> outline) { showOutline(std::move(outline)); });
+    m_job.start(
+        [model = m_document.model(), filter = m_filter->text().toStdString(),
+         edited = m_document.history().editedNodes(),
+         assessment = m_document.assessment()](const Progress &) {
+            return buildOutline(model, filter, edited,
+                                assessment ? assessment->problems : Problems());
+        },
+        [this](Result<Outline> outline) { showOutline(std::move(outline)); });
 }
 
 void TreePanel::showOutline(Result<Outline> outline)
@@ -147,7 +152,8 @@ void TreePanel::showOutline(Result<Outline> outline)
         m_view->doItemsLayout();
         m_view->verticalScrollBar()->setValue(scroll);
     }
-    showSelection();
+    if (wasReset)
+        showSelection();
     if (entersResults)
         enterResults();
 }

@@ -28,7 +28,7 @@ QString asSentence(std::string_view message);
 QString asToolTip(const QString &text);
 QString asMenuText(QString text);
 
-/// `tone` is "dim", "error", "accent" or empty; see resources/style.qss.
+/// `tone` is "dim", "error", "warning", "accent" or empty; see resources/style.qss.
 QLabel *plainLabel(const QString &text = {}, const QString &tone = {});
 /// A plain label that wraps, and never widens its parent.
 QLabel *wrappingLabel(const QString &text = {}, const QString &tone = {});

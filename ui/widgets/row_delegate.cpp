@@ -16,6 +16,8 @@ QColor toneColor(RowTone tone, const Theme &theme)
         return theme.accent;
     case RowTone::Error:
         return theme.error;
+    case RowTone::Changed:
+        return theme.warning;
     case RowTone::Normal:
     case RowTone::Heading:
         break;
@@ -70,6 +72,10 @@ void RowDelegate::paint(QPainter *painter, const QStyleOptionViewItem &option,
     painter->setPen(Qt::NoPen);
     QRect free = option.rect.adjusted(4 + (index.data(IndentRole).toInt() * 12), 0, -8, 0);
     paintSymbol(*painter, free, index);
+    if (const auto badge = index.data(BadgeRole).value<QIcon>(); !badge.isNull()) {
+        badge.paint(painter, free.right() - 13, free.center().y() - 6, 14, 14);
+        free.setRight(free.right() - 20);
+    }
     if (index.data(EditedRole).toBool()) {
         painter->setBrush(theme.edited);
         painter->drawEllipse(QPointF(free.right() - 3, free.center().y() + 1), 3.5, 3.5);
@@ -83,7 +89,7 @@ void RowDelegate::paint(QPainter *painter, const QStyleOptionViewItem &option,
     // The name has the first claim to the room, but leaves the trailer a share.
     const int nameWidth = option.fontMetrics.horizontalAdvance(name) + 12;
     paintText(*painter, free, index.data(TrailerRole).toString(), theme.faint, Qt::AlignRight,
-              std::max(free.width() - nameWidth, free.width() * 2 / 5), Qt::ElideLeft);
+              std::max(free.width() - nameWidth, free.width() / 4), Qt::ElideLeft);
     if (tone == RowTone::Heading)
         painter->setFont(scaledFont(1, QFont::DemiBold));
     paintText(*painter, free, name, toneColor(tone, theme), Qt::AlignLeft, free.width(),

@@ -11,11 +11,12 @@ enum RowRole : std::uint16_t {
     TrailerRole,               // dim text at the right edge
     CategoryRole,              // a Category, shown in place of an icon
     EditedRole,                // true shows the mark of an edit
+    BadgeRole,                 // an icon at the right edge
     IndentRole,                // levels, in lists
     ToneRole,                  // a RowTone
 };
 
-enum class RowTone : std::uint8_t { Normal, Heading, Dim, Link, Error };
+enum class RowTone : std::uint8_t { Normal, Heading, Dim, Link, Error, Changed };
 
 class RowDelegate : public QStyledItemDelegate
 {

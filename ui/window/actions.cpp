@@ -155,6 +155,8 @@ void Actions::addViewMenu(QMenu &menu)
                [](DocumentPage &page) { page.tree().focusTree(); });
     addForPage(menu, {"showInspector", "&Inspector", {Qt::CTRL | Qt::Key_2}},
                [](DocumentPage &page) { page.inspector().focusEditor(); });
+    addForPage(menu, {"showProblems", "&Problems", {Qt::CTRL | Qt::SHIFT | Qt::Key_M}},
+               [](DocumentPage &page) { std::ignore = page.showPanel("Problems"); });
     addForPage(menu, {"showHistory", "&History", {Qt::CTRL | Qt::Key_H}},
                [](DocumentPage &page) { std::ignore = page.showPanel("History"); });
     addForPage(menu, {"showModel", "&Model Properties", {Qt::CTRL | Qt::Key_Return}},

@@ -2,6 +2,7 @@
 
 #include "ui/history/history_panel.h"
 #include "ui/inspector/inspector.h"
+#include "ui/problems/problems_panel.h"
 #include "ui/tree/tree_panel.h"
 #include "ui/widgets/banner.h"
 #include "ui/widgets/dialogs.h"
@@ -16,7 +17,7 @@ namespace smith {
 
 DocumentPage::DocumentPage(OpenedModel opened, QSettings &settings)
     : m_settings(settings),
-      m_document(std::move(opened)),
+      m_document(std::move(opened), this),
       m_tree(new TreePanel(m_document)),
       m_inspector(new Inspector(m_document)),
       m_panels(new QTabWidget),
@@ -29,6 +30,7 @@ DocumentPage::DocumentPage(OpenedModel opened, QSettings &settings)
                               this);
     m_saver = new Saver(m_document, m_fileJob, *m_reloader, *banner, this);
     auto *jobBar = new JobBar(m_fileJob);
+    m_panels->addTab(new ProblemsPanel(m_document), "Problems");
     m_panels->addTab(new HistoryPanel(m_document), "History");
 
     auto *columns = new QSplitter;

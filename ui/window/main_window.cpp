@@ -4,6 +4,8 @@
 #include "core/model/summary.h"
 #include "core/schema/operator_schema.h"
 #include "ui/document/sample_model.h"
+#include "ui/problems/problems_panel.h"
+#include "ui/theme/icons.h"
 #include "ui/tree/tree_panel.h"
 #include "ui/widgets/dialogs.h"
 #include "ui/widgets/elided_label.h"
@@ -69,6 +71,7 @@ MainWindow::MainWindow(QSettings &settings)
       m_welcome(new WelcomePage),
       m_tabs(new QTabWidget),
       m_message(new ElidedLabel({}, "dim")),
+      m_problemCount(new QToolButton),
       m_summary(plainLabel({}, "dim")),
       m_actions(new Actions(*this))
 {
@@ -86,6 +89,13 @@ MainWindow::MainWindow(QSettings &settings)
     m_summary->setContentsMargins(10, 2, 10, 2);
     statusBar()->setSizeGripEnabled(false);
     statusBar()->addPermanentWidget(m_message, 1);
+    m_problemCount->setObjectName("problemCount");
+    m_problemCount->setToolButtonStyle(Qt::ToolButtonTextBesideIcon);
+    m_problemCount->setFocusPolicy(Qt::NoFocus);
+    m_problemCount->setToolTip("Show the problems");
+    connect(m_problemCount, &QToolButton::clicked, findChild<QAction *>("showProblems"),
+            &QAction::trigger);
+    statusBar()->addPermanentWidget(m_problemCount);
     statusBar()->addPermanentWidget(m_summary);
     setAcceptDrops(true);
     if (!restoreGeometry(m_settings.value("layout/window").toByteArray()))
@@ -181,6 +191,7 @@ DocumentPage &MainWindow::addDocument(OpenedModel opened, int index)
 {
     auto *page = new DocumentPage(std::move(opened), m_settings);
     connect(&page->document(), &Document::modelChanged, this, &MainWindow::updateState);
+    connect(&page->document(), &Document::assessed, this, &MainWindow::showProblemCount);
     connect(&page->document(), &Document::selectionChanged, m_actions, &Actions::update);
     connect(&page->document(), &Document::announced, m_message, &QLabel::setText);
     connect(&page->fileJob(), &Job::runningChanged, m_actions, &Actions::update);
@@ -206,6 +217,7 @@ void MainWindow::updateState()
     setWindowTitle(page != nullptr ? page->document().title() + "[*] — Onnxsmith" : "Onnxsmith");
     setWindowModified(page != nullptr && page->document().history().isModified());
     m_summary->setText(page != nullptr ? statusSummary(*page->document().model()) : QString());
+    showProblemCount();
     m_stack->setCurrentIndex(m_tabs->count() == 0 ? 0 : 1);
     statusBar()->setVisible(m_tabs->count() > 0);
     if (m_tabs->count() == 0) {
@@ -213,6 +225,22 @@ void MainWindow::updateState()
         m_welcome->setFocus();
     }
     m_actions->update();
+}
+
+void MainWindow::showProblemCount()
+{
+    DocumentPage *page = currentPage();
+    m_problemCount->setVisible(page != nullptr);
+    if (page == nullptr || !page->document().isAssessed()) {
+        m_problemCount->setText("Checking…");
+        m_problemCount->setIcon(icon("search"));
+        return;
+    }
+    const Problems &problems = page->document().assessment()->problems;
+    m_problemCount->setText(problemCounts(problems));
+    m_problemCount->setIcon(problems.empty()
+                                ? icon("check")
+                                : severityIcon(problems.front().severity == Severity::Error));
 }
 
 void MainWindow::stepTab(int direction)

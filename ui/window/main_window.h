@@ -8,6 +8,7 @@
 class QLabel;
 class QSettings;
 class QStackedWidget;
+class QToolButton;
 
 namespace smith {
 
@@ -44,6 +45,7 @@ private:
     void finishLoading(LoadingPage &page, Result<OpenedModel> opened);
     void closeTab(QWidget *page);
     void removeTab(QWidget *page);
+    void showProblemCount();
     QWidget *makeToolButtons();
 
     QSettings &m_settings;
@@ -51,6 +53,7 @@ private:
     WelcomePage *m_welcome;
     QTabWidget *m_tabs;
     QLabel *m_message;
+    QToolButton *m_problemCount;
     QLabel *m_summary;
     Actions *m_actions;
 };

@@ -55,30 +55,75 @@ void Saver::saveTo(const Path &path, NewerFile newerFile)
 {
     if (m_job.isRunning())
         return;
-    const Ref<Model> model = m_document.model();
+    using Verdict = std::pair<Assessment, Problems>;
+    m_isSaving = true;
+    Q_EMIT started("Checking " + m_document.title());
+    m_job.start(
+        [analyses = m_document.analyses(), model = m_document.model(),
+         onDisk = m_document.history().saved()](const Progress &progress) -> Result<Verdict> {
+            TRY_ASSIGN(const Assessment now, analyses->assessmentOf(model, progress));
+            TRY_ASSIGN(const Assessment before,
+                       model == onDisk ? now : analyses->assessmentOf(onDisk, progress));
+            return Verdict(now, addedErrors(before, now));
+        },
+        [this, path, newerFile](Result<Verdict> verdict) {
+            m_isSaving = false;
+            if (!verdict)
+                explainFailure(verdict.error(), path);
+            else if (newerFile == NewerFile::Overwrite ||
+                     confirmErrors(verdict->second)) // else asked before
+                write(verdict->first, path, newerFile);
+        });
+}
+
+bool Saver::confirmErrors(const Problems &added)
+{
+    constexpr std::size_t mostShown = 6;
+    if (added.empty())
+        return true;
+    std::string list =
+        joined(added | std::views::take(mostShown), "\n\n",
+               [](const Problem &problem) { return elided(describeProblem(problem), 400); });
+    if (added.size() > mostShown)
+        list += std::format("\n\nand {} more", grouped(added.size() - mostShown));
+    const auto answer = ask(m_page, toQt("Your edits add " + counted(added.size(), "error")),
+                            toQt(list), {"S&how", "&Save Anyway"});
+    if (answer == 0)
+        m_document.select(added.front().node != 0 ? Selection::ofNodes({added.front().node})
+                                                  : Selection());
+    return answer == 1;
+}
+
+void Saver::write(const Assessment &assessment, const Path &path, NewerFile newerFile)
+{
     m_isSaving = true;
     Q_EMIT started("Saving " + pathText(path.filename()));
     m_job.start(
-        [model, storage = m_document.storage(), path, newerFile](const Progress &progress) {
+        [model = assessment.corrected, storage = m_document.storage(), path,
+         newerFile](const Progress &progress) {
             return saveModel(model, storage, path, newerFile, progress);
         },
-        [this, model, path](Result<SavedModel> result) {
+        [this, assessment, path](Result<SavedModel> result) {
             m_isSaving = false;
             if (result)
-                finish(model, *std::move(result));
+                finish(assessment, *std::move(result));
             else
                 explainFailure(result.error(), path);
         });
 }
 
-void Saver::finish(const Ref<Model> &model, SavedModel result)
+void Saver::finish(const Assessment &assessment, SavedModel result)
 {
-    m_document.markSaved(model, std::move(result.storage));
+    m_document.markSaved(assessment.analysis->model, std::move(result.storage));
     if (result.notes.empty())
         m_banner.hide();
     else
         m_banner.showNotice(asSentence(elided(joined(result.notes, "; "), 400)));
-    Q_EMIT m_document.announced("Saved " + m_document.title());
+    const std::size_t corrected = assessment.corrections.size();
+    Q_EMIT m_document.announced(
+        "Saved " + m_document.title() +
+        (corrected == 0 ? ""
+                        : ", with " + toQt(counted(corrected, "declared type")) + " corrected"));
     Q_EMIT saved(m_document.storage().path);
     if (const Continuation then = std::exchange(m_then, {});
         then && QApplication::activeModalWidget() == nullptr)

@@ -1,4 +1,5 @@
-// Saves a document in the background, with the questions that saving may raise.
+// Saves a document in the background, with the questions that saving may raise. It first waits for
+// the analysis, which corrects the declared shapes.
 #pragma once
 
 #include "core/io/save.h"
@@ -34,7 +35,9 @@ Q_SIGNALS:
 private:
     void askWhere();
     void saveTo(const Path &path, NewerFile newerFile);
-    void finish(const Ref<Model> &model, SavedModel result);
+    bool confirmErrors(const Problems &added);
+    void write(const Assessment &assessment, const Path &path, NewerFile newerFile);
+    void finish(const Assessment &assessment, SavedModel result);
     void explainFailure(const Error &error, const Path &path);
 
     Document &m_document;

@@ -1,0 +1,98 @@
+#include "core/analysis/analysis.h"
+
+#include "core/values/type_text.h"
+#include "core/worker/light_copy.h"
+#include "core/worker/worker_process.h"
+
+namespace smith {
+
+class AnalysisBuilder
+{
+public:
+    static void take(const proto::InferenceReply &reply, Analysis &analysis)
+    {
+        for (const auto &fact : reply.fact()) {
+            Inferred &inferred = analysis.m_facts.emplace_back();
+            inferred.text =
+                inferred.type.ParseFromString(fact.type()) ? formatType(inferred.type) : "?";
+            inferred.contents = fact.contents();
+        }
+        analysis.m_spans.resize(std::size_t{analysis.model->lastId} + 1);
+        std::uint32_t first = 0;
+        for (const auto &[owner, count] : std::views::zip(reply.owner(), reply.value_count()))
+            analysis.m_spans.at(owner) = {std::exchange(first, first + count), count, true};
+        for (const auto &[fact, basis] : std::views::zip(reply.value_fact(), reply.value_basis()))
+            analysis.m_values.emplace_back(fact, basis);
+
+        // What inference makes of a node that is wrong anyway is a consequence.
+        for (const Problem &problem : analysis.problems) {
+            if (problem.severity == Severity::Error && problem.kind != "name")
+                analysis.m_spans[problem.node].isReached = false;
+        }
+        for (const auto &conflict : reply.conflict()) {
+            if (analysis.reached(conflict.node()))
+                analysis.conflicts.push_back(
+                    {conflict.node(), conflict.message(), conflict.basis()});
+        }
+        analysis.isComplete = true;
+    }
+};
+
+InferredValue Analysis::value(ValueSlot slot) const
+{
+    if (slot.owner >= m_spans.size() || slot.index >= m_spans[slot.owner].count)
+        return {};
+    const auto [fact, basis] = m_values[m_spans[slot.owner].first + slot.index];
+    return {&m_facts[fact], basis};
+}
+
+bool Analysis::reached(RecordId node) const
+{
+    return node < m_spans.size() && m_spans[node].isReached;
+}
+
+Result<Ref<Analysis>> analyze(const Ref<Model> &model, const Progress &progress)
+{
+    return analyze(model, progress, {});
+}
+
+Result<Ref<Analysis>> analyze(const Ref<Model> &model, const Progress &progress,
+                              const WorkerLimits &limits)
+{
+    const auto analysis = std::make_shared<Analysis>();
+    analysis->model = model;
+    WorkerProcess worker(limits, progress);
+    const NodeOrders orders = checkWiring(*model, analysis->problems);
+    TRY(progress.advance(0, 0));
+    worker.send(lightCopy(*model, orders));
+    for (const auto check : {checkHeader, checkNodes, checkTensors}) {
+        TRY(progress.advance(0, 0));
+        check(*model, analysis->problems);
+    }
+    const auto reply = worker.receive();
+    TRY(progress.advance(0, 0));
+    if (reply) {
+        AnalysisBuilder::take(*reply, *analysis);
+    } else {
+        analysis->problems.push_back(
+            {Severity::Error, reply.error().node, std::string(workerKind),
+             std::format("shape inference {}{}, so shapes and types are not checked or corrected",
+                         reply.error().cause, reply.error().node != 0 ? " at this node" : "")});
+    }
+    return analysis;
+}
+
+std::optional<ValueSlot> slotOf(const Model &model, const Definition &definition,
+                                std::string_view name)
+{
+    if (definition.kind == Definition::Kind::Input)
+        return ValueSlot{graphAt(model, definition.graph).id, definition.position};
+    if (definition.kind != Definition::Kind::Node)
+        return std::nullopt;
+    const Node &node = nodeAt(model, definition.node());
+    const auto &outputs = node.proto().output();
+    return ValueSlot{node.id,
+                     static_cast<std::size_t>(std::ranges::find(outputs, name) - outputs.begin())};
+}
+
+} // namespace smith

@@ -1,0 +1,108 @@
+#include "core/analysis/checks.h"
+#include "core/base/text.h"
+#include "core/model/summary.h"
+#include "core/schema/operator_schema.h"
+
+#include <set>
+
+namespace smith {
+namespace {
+
+void checkVersions(const Model &model, Problems &problems)
+{
+    const std::int64_t version = model.proto().ir_version();
+    if (version <= 0)
+        problems.push_back({Severity::Error, 0, "ir", "the model has no IR version"});
+    if (version > onnx::IR_VERSION) {
+        problems.push_back({Severity::Warning, 0, "ir",
+                            std::format("IR version {} is newer than {}, the newest known here",
+                                        version, int{onnx::IR_VERSION})});
+    }
+    const auto opset = opsetVersion(model, {}, "");
+    bool usesStandard = model.proto().opset_import().empty();
+    if (!opset) {
+        forEachNode(model, [&](const GraphPath &graph, std::size_t, const Node &node) {
+            usesStandard = usesStandard || (!graph.function && node.proto().domain().empty());
+        });
+    }
+    if (!opset && usesStandard) {
+        problems.push_back(
+            {model.proto().opset_import().empty() ? Severity::Error : Severity::Warning, 0, "opset",
+             "the model imports no standard opset, so its operators are not checked; the file may "
+             "be truncated"});
+    }
+    if (opset > newestOpset()) {
+        problems.push_back({Severity::Warning, 0, "opset",
+                            std::format("opset {} is newer than {}, the newest known here",
+                                        opset.value_or(0), newestOpset())});
+    }
+}
+
+void checkInterface(const Model &model, Problems &problems)
+{
+    for (const Ref<ValueInfo> &input : realInputs(*model.graph)) {
+        const onnx::TypeProto &type = input->proto().type();
+        if (type.value_case() == onnx::TypeProto::VALUE_NOT_SET ||
+            (type.has_tensor_type() && type.tensor_type().elem_type() == 0))
+            problems.push_back({Severity::Error, 0, "input " + input->name(),
+                                std::format("the input {} has no type", inQuotes(input->name()))});
+    }
+    std::set<std::string_view> keys;
+    for (const auto &entry : model.proto().metadata_props()) {
+        if (!keys.insert(entry.key()).second)
+            problems.push_back(
+                {Severity::Warning, 0, "key " + entry.key(),
+                 std::format("the metadata has the key {} twice", inQuotes(entry.key()))});
+    }
+}
+
+// A depth-first search without recursion: a chain of calls can be long.
+void checkRecursion(const Model &model, Problems &problems)
+{
+    struct Call
+    {
+        std::size_t callee;
+        RecordId node;
+    };
+    std::vector<std::vector<Call>> calls(model.functions.size());
+    forEachNode(model, [&](const GraphPath &graph, std::size_t, const Node &node) {
+        const auto callee = graph.function ? findCalledFunction(model, node) : std::nullopt;
+        if (callee && findSchema(model, graph, node)->sinceVersion == 0)
+            calls[*graph.function].push_back({*callee, node.id});
+    });
+    enum class Visit : std::uint8_t { Never, Open, Done };
+    std::vector<Visit> visits(calls.size(), Visit::Never);
+    for (std::size_t root = 0; root < calls.size(); ++root) {
+        for (std::vector<std::size_t> stack{root}; !stack.empty();) {
+            const std::size_t caller = stack.back();
+            visits[caller] = calls[caller].empty() ? Visit::Done : Visit::Open;
+            if (calls[caller].empty()) {
+                stack.pop_back();
+                continue;
+            }
+            const Call call = calls[caller].back();
+            calls[caller].pop_back();
+            if (visits[call.callee] == Visit::Never) {
+                stack.push_back(call.callee);
+            } else if (visits[call.callee] == Visit::Open) {
+                problems.push_back(
+                    {Severity::Error, call.node, "recursion",
+                     std::format(
+                         "this call makes the function {} call itself, which ONNX does not allow",
+                         inQuotes(model.functions[call.callee]->proto().name()))});
+            }
+        }
+    }
+}
+
+} // namespace
+
+void checkHeader(const Model &model, Problems &problems)
+{
+    checkVersions(model, problems);
+    checkInterface(model, problems);
+    if (!model.functions.empty())
+        checkRecursion(model, problems);
+}
+
+} // namespace smith

@@ -1,0 +1,173 @@
+#include "core/analysis/checks.h"
+#include "core/base/text.h"
+#include "core/schema/operator_facts.h"
+#include "core/schema/operator_schema.h"
+#include "core/values/constants.h"
+
+#include <map>
+
+namespace smith {
+namespace {
+
+class NodeCheck
+{
+public:
+    NodeCheck(const Model &model, Problems &problems) : m_model(model), m_problems(problems) {}
+
+    void check(const GraphPath &graph, const Node &node)
+    {
+        m_node = &node;
+        const auto [entry, isNew] = m_operators.try_emplace(
+            {graph.function, node.proto().domain(), node.op(), node.proto().overload()});
+        if (isNew)
+            entry->second = findSchema(m_model, graph, node);
+        const OperatorSchema *schema = entry->second.get();
+        if (schema == nullptr && isNew)
+            reportUnknown(graph);
+        for (std::size_t position = 0; position < node.attributes.size(); ++position)
+            checkAttribute(graph, position, schema);
+        if (schema == nullptr)
+            return;
+        if (schema->isDeprecated && isNew)
+            add(Severity::Error, "deprecated",
+                std::format("{} was withdrawn from ONNX in opset {}", schema->name,
+                            schema->sinceVersion));
+        for (const AttributeSchema &attribute : schema->attributes) {
+            if (attribute.isRequired && !findAttribute(node, attribute.name))
+                add(Severity::Error, "attribute " + attribute.name,
+                    std::format("{} requires the attribute {}", schema->name, attribute.name));
+        }
+        checkSlots(*schema, "input", schema->inputs, node.proto().input());
+        checkSlots(*schema, "output", schema->outputs, node.proto().output());
+    }
+
+private:
+    void add(Severity severity, std::string kind, std::string message)
+    {
+        m_problems.push_back({severity, m_node->id, std::move(kind), std::move(message)});
+    }
+
+    // Once for each operator, at its first node.
+    void reportUnknown(const GraphPath &graph)
+    {
+        const std::string &domain = m_node->proto().domain();
+        const std::string name =
+            printable(domain.empty() ? m_node->op() : domain + "." + m_node->op());
+        const auto version = opsetVersion(m_model, graph, domain);
+        if (m_node->op().empty())
+            add(Severity::Error, "operator", "it has no operator");
+        else if (version && isDefaultDomain(domain))
+            add(Severity::Warning, "operator",
+                std::format("ONNX has no operator {} at opset {}, so such nodes are not checked",
+                            name, *version));
+        else if (version)
+            add(Severity::Warning, "operator",
+                std::format("{} is not a standard operator, so such nodes are not checked, and "
+                            "shapes after them are as the file declares",
+                            name));
+        else if (!isDefaultDomain(domain)) // a missing standard opset is the model's problem
+            add(Severity::Warning, "operator",
+                std::format(
+                    "the model does not import the domain of {}, so such nodes are not checked",
+                    name));
+    }
+
+    void checkAttribute(const GraphPath &graph, std::size_t position, const OperatorSchema *schema)
+    {
+        const Attribute &attribute = *m_node->attributes[position];
+        const auto fault = [&](const std::string &cause, Severity severity = Severity::Error) {
+            add(severity, "attribute " + attribute.name(),
+                std::format("attribute {}: {}", inQuotes(attribute.name()), cause));
+        };
+        const AttributeSchema *expected =
+            schema != nullptr ? schema->attribute(attribute.name()) : nullptr;
+        if (const auto cause = attributeFault(attribute)) {
+            fault(*cause);
+        } else if (findAttribute(*m_node, attribute.name()) != position) {
+            fault("the node has it twice");
+        } else if (attribute.proto().type() == onnx::AttributeProto::UNDEFINED) {
+            fault(std::format("it has no type; set it again as {}:{}", printable(attribute.name()),
+                              attributeTypeName(typeOf(attribute))));
+        } else if (!attribute.proto().ref_attr_name().empty() && !graph.function) {
+            fault("it refers to a function's attribute, but is in no function");
+        } else if (expected == nullptr) {
+            // LayerNormalization alone allows any, for the sake of older runtimes.
+            if (schema != nullptr && !attribute.name().starts_with("__") &&
+                schema->name != "LayerNormalization")
+                fault(std::format("{} has no such attribute", printable(schema->name)),
+                      schema->sinceVersion > 0 ? Severity::Error : Severity::Warning);
+        } else if (expected->type != onnx::AttributeProto::UNDEFINED &&
+                   expected->type != typeOf(attribute)) {
+            fault(std::format("its type is {}, but {} takes {}",
+                              attributeTypeName(typeOf(attribute)), printable(schema->name),
+                              attributeTypeName(expected->type)));
+        } else if (const std::string *bad = firstDisallowed(attribute, *expected)) {
+            // ONNX Runtime overlooks letter case, an empty string and the opset.
+            const auto isTolerated = [&](const std::string &allowed) {
+                return bad->empty() || equalIgnoringCase(allowed, *bad);
+            };
+            const bool runs =
+                std::ranges::any_of(expected->allowedStrings, isTolerated) ||
+                std::ranges::any_of(allowedStrings(schema->name, INT_MAX, expected->name),
+                                    isTolerated);
+            fault(std::format("{} is not one of {}", inQuotes(elided(*bad, 40)),
+                              joined(expected->allowedStrings, ", ")),
+                  runs ? Severity::Warning : Severity::Error);
+        }
+    }
+
+    static const std::string *firstDisallowed(const Attribute &attribute,
+                                              const AttributeSchema &expected)
+    {
+        const onnx::AttributeProto &proto = attribute.proto();
+        const auto isBad = [&](const std::string &value) {
+            return !std::ranges::contains(expected.allowedStrings, value);
+        };
+        if (expected.allowedStrings.empty() || !proto.ref_attr_name().empty())
+            return nullptr;
+        if (expected.type == onnx::AttributeProto::STRING)
+            return isBad(proto.s()) ? &proto.s() : nullptr;
+        const auto bad = std::ranges::find_if(proto.strings(), isBad);
+        return bad == proto.strings().end() ? nullptr : &*bad;
+    }
+
+    void checkSlots(const OperatorSchema &schema, const std::string &noun,
+                    std::span<const SlotSchema> slots, const auto &names)
+    {
+        const auto count = static_cast<std::size_t>(names.size());
+        if (count > slots.size() &&
+            (slots.empty() || slots.back().arity != SlotSchema::Arity::Variadic)) {
+            add(Severity::Error, noun,
+                std::format("it has {}, but {} has at most {}", counted(count, noun),
+                            printable(schema.name), slots.size()));
+            return;
+        }
+        // A function's caller may leave out what the body treats as optional.
+        for (std::size_t slot = 0; schema.sinceVersion > 0 && slot < slots.size(); ++slot) {
+            if (slots[slot].arity == SlotSchema::Arity::Single &&
+                (slot >= count || names[static_cast<int>(slot)].empty()))
+                add(Severity::Error, noun + " " + slots[slot].name,
+                    std::format("{} requires the {} {}", schema.name, noun, slots[slot].name));
+        }
+    }
+
+    using OperatorKey = std::tuple<std::optional<std::size_t>, std::string_view, std::string_view,
+                                   std::string_view>;
+
+    const Model &m_model;
+    Problems &m_problems;
+    const Node *m_node = nullptr;
+    std::map<OperatorKey, Ref<OperatorSchema>> m_operators;
+};
+
+} // namespace
+
+void checkNodes(const Model &model, Problems &problems)
+{
+    NodeCheck check(model, problems);
+    forEachNode(model, [&](const GraphPath &graph, std::size_t, const Node &node) {
+        check.check(graph, node);
+    });
+}
+
+} // namespace smith

@@ -1,0 +1,158 @@
+#include "core/analysis/checks.h"
+#include "core/base/text.h"
+#include "core/io/data_file.h"
+#include "core/model/scope.h"
+#include "core/values/tensor_values.h"
+#include "core/values/type_text.h"
+
+#include <set>
+
+namespace smith {
+namespace {
+
+struct DataAmount
+{
+    std::uint64_t size = 0;
+    bool isRaw = false; // then the size is in bytes, else in entries
+};
+
+// Nothing where only reading a large tensor would tell.
+std::optional<DataAmount> amountOf(const Tensor &tensor, const ElementType &type)
+{
+    using Proto = onnx::TensorProto;
+    constexpr std::uint64_t mostBytesToRead = 1U << 18U;
+    if (!tensor.storedData.empty()) {
+        const StoredData &last = tensor.storedData.back();
+        if (last.fieldNumber == Proto::kRawDataFieldNumber)
+            return DataAmount{last.body.size, true};
+        const bool isFloats = last.fieldNumber == Proto::kFloatDataFieldNumber &&
+                              type.field == ElementType::Field::Float;
+        if (tensor.storedData.size() == 1 && last.isPacked && isFloats)
+            return DataAmount{last.body.size / 4};
+    }
+    const auto stored =
+        tensor.storedData.empty() ? Result<Proto>() : withStoredData(tensor, mostBytesToRead);
+    if (!stored)
+        return std::nullopt;
+    const Proto &proto = tensor.storedData.empty() ? tensor.proto() : *stored;
+    if (proto.has_raw_data())
+        return DataAmount{proto.raw_data().size(), true};
+    const std::array sizes{proto.float_data_size(),  proto.double_data_size(),
+                           proto.int32_data_size(),  proto.int64_data_size(),
+                           proto.uint64_data_size(), proto.string_data_size()};
+    return DataAmount{static_cast<std::uint64_t>(sizes[static_cast<std::size_t>(type.field)])};
+}
+
+std::optional<std::string> sizeFault(const Tensor &tensor)
+{
+    const ElementType *type = findElementType(tensor.proto().data_type());
+    const auto count = elementCount(tensor.proto().dims());
+    if (type == nullptr || !count)
+        return formatType(tensor) + " is no valid type";
+    const std::uint64_t bytes = rawSize(tensor.proto()).value_or(0);
+    std::optional<DataAmount> amount;
+    if (tensor.isExternal()) {
+        const auto range = externalRange(tensor, bytes);
+        if (!range)
+            return range.error().message;
+        amount = {range->size, true};
+    } else {
+        amount = amountOf(tensor, *type);
+    }
+    if (!amount || tensor.proto().has_segment())
+        return std::nullopt;
+    const bool isPacked = type->bits > 0 && type->bits < 8;
+    const std::uint64_t entries =
+        isPacked ? bytes : *count * (type->kind == ElementType::Kind::Complex ? 2 : 1);
+    const std::uint64_t expected = amount->isRaw ? bytes : entries;
+    if (amount->size == expected)
+        return std::nullopt;
+    return std::format("{} takes {}, but it has {}", formatType(tensor),
+                       counted(expected, amount->isRaw ? "byte" : "value"), grouped(amount->size));
+}
+
+class TensorCheck
+{
+public:
+    TensorCheck(const Model &model, Problems &problems) : m_model(model), m_problems(problems) {}
+
+    void checkGraph(const GraphPath &path, const Graph &graph)
+    {
+        const auto checkWeight = [&](const Tensor &tensor, const std::string &name) {
+            check(tensor, "the weight", name, [&] {
+                const auto uses = findUses(m_model, path, name, 1);
+                return !uses.empty() && uses[0].node
+                           ? nodeAt(m_model, {uses[0].graph, *uses[0].node}).id
+                           : 0;
+            });
+        };
+        for (const Ref<Tensor> &tensor : graph.initializers)
+            checkWeight(*tensor, tensor->name());
+        for (const Ref<SparseTensor> &sparse : graph.sparseInitializers)
+            sparse->childFields([&](int, const Ref<Tensor> &part) {
+                forEachRecord(part, [&](const auto &) { checkWeight(*part, sparse->name()); });
+            });
+        for (const auto *list : {&graph.inputs, &graph.outputs, &graph.valueInfos}) {
+            for (const Ref<ValueInfo> &info : *list)
+                checkVersion(info->proto().type().tensor_type().elem_type(), info->name());
+        }
+        for (const Ref<Node> &node : graph.nodes) {
+            for (const Ref<Attribute> &attribute : node->attributes) {
+                const auto checkValue = [&](const Ref<Tensor> &tensor) {
+                    check(*tensor, "attribute", attribute->name(), [&] { return node->id; });
+                };
+                forEachRecord(attribute->tensor, checkValue);
+                forEachRecord(attribute->tensors, checkValue);
+                if (node->op() == "Cast" && attribute->name() == "to")
+                    checkVersion(attribute->proto().i(), node->firstOutput());
+            }
+        }
+    }
+
+private:
+    void check(const Tensor &tensor, std::string_view role, const std::string &name,
+               const auto &nodeOf)
+    {
+        checkVersion(tensor.proto().data_type(), name);
+        const auto fault = sizeFault(tensor);
+        if (!fault)
+            return;
+        // One line for a file that is missing or cut short, however many tensors it holds.
+        if (tensor.isExternal() && !externalRange(tensor, rawSize(tensor.proto()).value_or(0))) {
+            if (m_badFiles.insert(tensor.dataFile->location).second)
+                m_problems.push_back({Severity::Error, 0, "file " + tensor.dataFile->location,
+                                      std::format("{} {}: {}", role, inQuotes(name), *fault)});
+            return;
+        }
+        m_problems.push_back({Severity::Error, nodeOf(), "tensor " + name,
+                              std::format("{} {}: {}", role, inQuotes(name), *fault)});
+    }
+
+    void checkVersion(std::int64_t code, std::string_view name)
+    {
+        const std::int64_t needed = irVersionOfType(code);
+        if (needed > m_model.proto().ir_version() && needed > 3 && m_newTypes.insert(code).second) {
+            m_problems.push_back(
+                {Severity::Warning, 0, "version " + elementTypeName(code),
+                 std::format("{} is {}, which needs IR version {}, but the model has {}",
+                             inQuotes(name), elementTypeName(code), needed,
+                             m_model.proto().ir_version())});
+        }
+    }
+
+    const Model &m_model;
+    Problems &m_problems;
+    std::set<std::string> m_badFiles;
+    std::set<std::int64_t> m_newTypes;
+};
+
+} // namespace
+
+void checkTensors(const Model &model, Problems &problems)
+{
+    TensorCheck check(model, problems);
+    forEachGraph(model,
+                 [&](const GraphPath &path, const Graph &graph) { check.checkGraph(path, graph); });
+}
+
+} // namespace smith

@@ -1,0 +1,127 @@
+#include "core/analysis/declared_type.h"
+
+#include <algorithm>
+
+namespace smith {
+namespace {
+
+using Dimension = onnx::TensorShapeProto::Dimension;
+
+bool isNumber(const Dimension &dimension)
+{
+    return dimension.has_dim_value() && dimension.dim_value() >= 0;
+}
+
+bool isUnknown(const Dimension &dimension)
+{
+    return !isNumber(dimension) && dimension.dim_param().empty();
+}
+
+bool isSameSize(const Dimension &a, const Dimension &b)
+{
+    return a.value_case() == b.value_case() && a.dim_value() == b.dim_value() &&
+           a.dim_param() == b.dim_param();
+}
+
+void writeSize(Dimension &declared, const Dimension &inferred, bool isForAllCalls)
+{
+    declared.clear_value();
+    if (isForAllCalls || inferred.has_denotation())
+        return;
+    if (inferred.has_dim_value())
+        declared.set_dim_value(inferred.dim_value());
+    else if (inferred.has_dim_param())
+        declared.set_dim_param(inferred.dim_param());
+}
+
+// A name is wrong only if inference had shown it to be that very size, which it no longer is.
+bool isOutdated(const Dimension &declared, const Dimension &before, const Dimension &now)
+{
+    if (isUnknown(now) || isUnknown(declared) || isSameSize(before, now) ||
+        isSameSize(declared, now))
+        return false;
+    return (isNumber(declared) && isNumber(now)) || isSameSize(declared, before);
+}
+
+void correctShape(onnx::TensorShapeProto &declared, const onnx::TypeProto::Tensor &before,
+                  const onnx::TensorShapeProto &now, bool isForAllCalls)
+{
+    const bool matchedBefore =
+        before.has_shape() && before.shape().dim_size() == declared.dim_size();
+    if (declared.dim_size() == now.dim_size()) {
+        for (int axis = 0; axis < now.dim_size(); ++axis) {
+            if (isOutdated(declared.dim(axis),
+                           matchedBefore ? before.shape().dim(axis) : Dimension(), now.dim(axis)))
+                writeSize(*declared.mutable_dim(axis), now.dim(axis), isForAllCalls);
+        }
+        return;
+    }
+    if (before.has_shape() && before.shape().dim_size() == now.dim_size())
+        return; // the rank was wrong before any edit
+    const onnx::TensorShapeProto old = declared;
+    declared.clear_dim();
+    for (const Dimension &size : now.dim()) {
+        Dimension &written = *declared.add_dim();
+        writeSize(written, size, isForAllCalls);
+        // A symbolic size that only moved keeps the user's name for it.
+        for (int axis = 0; matchedBefore && size.has_dim_param() && axis < old.dim_size(); ++axis) {
+            if (old.dim(axis).has_dim_param() && isSameSize(before.shape().dim(axis), size))
+                written = old.dim(axis);
+        }
+    }
+}
+
+} // namespace
+
+Mismatch findMismatch(const onnx::TypeProto &declared, const onnx::TypeProto &inferred)
+{
+    if (declared.value_case() == onnx::TypeProto::VALUE_NOT_SET ||
+        inferred.value_case() == onnx::TypeProto::VALUE_NOT_SET ||
+        declared.has_sparse_tensor_type())
+        return Mismatch::None;
+    if (declared.value_case() != inferred.value_case())
+        return Mismatch::Type;
+    if (declared.has_sequence_type())
+        return findMismatch(declared.sequence_type().elem_type(),
+                            inferred.sequence_type().elem_type());
+    if (declared.has_optional_type())
+        return findMismatch(declared.optional_type().elem_type(),
+                            inferred.optional_type().elem_type());
+    const auto &ours = declared.tensor_type();
+    const auto &theirs = inferred.tensor_type();
+    if (ours.elem_type() != 0 && ours.elem_type() != theirs.elem_type())
+        return Mismatch::Type;
+    const auto agree = [](const Dimension &a, const Dimension &b) {
+        return !isNumber(a) || !isNumber(b) || isSameSize(a, b);
+    };
+    return !ours.has_shape() || !theirs.has_shape() ||
+                   std::ranges::equal(ours.shape().dim(), theirs.shape().dim(), agree)
+               ? Mismatch::None
+               : Mismatch::Shape;
+}
+
+void correctType(onnx::TypeProto &declared, const onnx::TypeProto &before,
+                 const onnx::TypeProto &now, bool isForAllCalls)
+{
+    if (declared.has_sequence_type() && now.has_sequence_type() &&
+        declared.sequence_type().has_elem_type()) {
+        correctType(*declared.mutable_sequence_type()->mutable_elem_type(),
+                    before.sequence_type().elem_type(), now.sequence_type().elem_type(),
+                    isForAllCalls);
+    } else if (declared.has_optional_type() && now.has_optional_type() &&
+               declared.optional_type().has_elem_type()) {
+        correctType(*declared.mutable_optional_type()->mutable_elem_type(),
+                    before.optional_type().elem_type(), now.optional_type().elem_type(),
+                    isForAllCalls);
+    } else if (declared.has_tensor_type() && now.has_tensor_type()) {
+        onnx::TypeProto::Tensor &tensor = *declared.mutable_tensor_type();
+        if (tensor.elem_type() != 0 &&
+            now.tensor_type().elem_type() != before.tensor_type().elem_type())
+            tensor.set_elem_type(now.tensor_type().elem_type());
+        if (tensor.has_shape() && now.tensor_type().has_shape())
+            correctShape(*tensor.mutable_shape(), before.tensor_type(), now.tensor_type().shape(),
+                         isForAllCalls);
+    }
+}
+
+} // namespace smith

@@ -1,0 +1,43 @@
+#include "core/system/process.h"
+
+#include <csignal>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+namespace smith {
+namespace {
+
+const std::atomic<std::uint32_t> *crashCulprit = nullptr;
+
+extern "C" void reportCrash(int signal)
+{
+    const std::uint32_t culprit = crashCulprit->load();
+    std::ignore = ::write(STDERR_FILENO, &culprit, sizeof culprit);
+    ::_exit(128 + signal);
+}
+
+} // namespace
+
+Path programFolder()
+{
+    std::error_code error;
+    return std::filesystem::read_symlink("/proc/self/exe", error).parent_path();
+}
+
+void confineThisProcess([[maybe_unused]] std::uint64_t mebibytes,
+                        const std::atomic<std::uint32_t> &culprit)
+{
+    ::prctl(PR_SET_PDEATHSIG, SIGKILL);
+#ifndef __SANITIZE_ADDRESS__ // which reserves terabytes, and reports crashes better
+    const rlimit memory{mebibytes << 20U, mebibytes << 20U};
+    ::setrlimit(RLIMIT_DATA, &memory);
+    crashCulprit = &culprit;
+    for (const int signal : {SIGSEGV, SIGFPE, SIGABRT, SIGBUS, SIGILL})
+        std::ignore = std::signal(signal, reportCrash);
+#else
+    std::ignore = std::tuple(&culprit, crashCulprit, reportCrash);
+#endif
+}
+
+} // namespace smith

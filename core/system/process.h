@@ -1,0 +1,19 @@
+// Every system call that concerns processes.
+#pragma once
+
+#include "core/system/files.h"
+
+#include <atomic>
+
+namespace smith {
+
+constexpr int outOfMemoryStatus = 3;
+
+/// The folder of the running program.
+Path programFolder();
+
+/// For a child: it dies with the thread that started it, its memory is capped, and a crash leaves
+/// no core file but writes `culprit`, as four bytes, to standard error.
+void confineThisProcess(std::uint64_t mebibytes, const std::atomic<std::uint32_t> &culprit);
+
+} // namespace smith

@@ -1,0 +1,48 @@
+// One run of onnxsmith-worker. It blocks, so it belongs on a job's thread or in a command.
+#pragma once
+
+#include "core/base/progress.h"
+#include "core/model/record.h"
+#include "proto/worker.pb.h"
+
+#include <QDeadlineTimer>
+#include <QProcess>
+
+namespace smith {
+
+struct WorkerLimits
+{
+    std::chrono::milliseconds time = std::chrono::seconds(60);
+    std::uint64_t mebibytes = 4096;
+    Path program; // empty for the one beside this program
+};
+
+struct WorkerFailure
+{
+    std::string cause; // "crashed", "ran out of memory", ...
+    RecordId node = 0; // that it crashed at, if known
+};
+
+class WorkerProcess
+{
+public:
+    /// Starts it at once, so that it gets ready while the request is made.
+    WorkerProcess(const WorkerLimits &limits, const Progress &progress);
+    WorkerProcess(const WorkerProcess &) = delete;
+    WorkerProcess &operator=(const WorkerProcess &) = delete;
+    ~WorkerProcess();
+
+    void send(std::string_view request);
+    /// Also fails if the work was cancelled.
+    std::expected<proto::InferenceReply, WorkerFailure> receive();
+
+private:
+    bool isWorthWaitingFor() const;
+
+    const WorkerLimits &m_limits;
+    const Progress &m_progress;
+    QDeadlineTimer m_deadline;
+    QProcess m_process;
+};
+
+} // namespace smith

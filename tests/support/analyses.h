@@ -1,0 +1,21 @@
+// Short ways to ask what the analysis makes of a model.
+#pragma once
+
+#include "core/analysis/assessment.h"
+#include "tests/support/models.h"
+
+namespace smith::test {
+
+Assessment assessmentOf(const Ref<Model> &model);
+/// Of `model` after the edit, against `model` as opened.
+Assessment assessmentOf(const Ref<Model> &model, const Edit &edit);
+
+/// One line for each: "error node: message".
+std::string problemLines(const Problems &problems);
+/// Of a node's output, in any graph.
+std::string inferredType(const Assessment &assessment, const std::string &value);
+
+/// The processes that this one has started and not yet waited for.
+std::vector<int> childProcesses();
+
+} // namespace smith::test

@@ -1,0 +1,28 @@
+// The analyses of a document's last few snapshots, so that undo, redo and saving rarely wait for
+// the worker. Safe on any thread.
+#pragma once
+
+#include "core/analysis/assessment.h"
+
+#include <deque>
+#include <mutex>
+
+namespace smith {
+
+class AnalysisCache
+{
+public:
+    explicit AnalysisCache(Ref<Model> opened) : m_opened(std::move(opened)) {}
+
+    /// Each blocks while the worker runs, and fails only if cancelled.
+    Result<Ref<Analysis>> analysisOf(const Ref<Model> &model, const Progress &progress);
+    Result<Assessment> assessmentOf(const Ref<Model> &model, const Progress &progress);
+
+private:
+    const Ref<Model> m_opened;
+    std::mutex m_mutex;
+    Ref<Analysis> m_openedAnalysis;
+    std::deque<Ref<Analysis>> m_recent;
+};
+
+} // namespace smith

@@ -1,0 +1,27 @@
+// The document's errors and warnings, and the declarations that saving will correct. Choosing one
+// selects its node.
+#pragma once
+
+#include "ui/document/document.h"
+
+#include <QListWidget>
+
+namespace smith {
+
+class ProblemsPanel : public QListWidget
+{
+public:
+    explicit ProblemsPanel(Document &document);
+
+private:
+    void refresh();
+    void addRow(const QIcon &symbol, RecordId node, const QString &text, const QString &label);
+    void selectNodeOf(const QListWidgetItem *row);
+
+    Document &m_document;
+};
+
+/// "2 errors, 1 warning", or "No problems".
+QString problemCounts(const Problems &problems);
+
+} // namespace smith

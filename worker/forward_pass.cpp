@@ -1,0 +1,292 @@
+#include "worker/forward_pass.h"
+
+#include "core/base/text.h"
+#include "core/values/constants.h"
+#include "worker/function_calls.h"
+#include "worker/node_inference.h"
+
+namespace smith {
+namespace {
+
+using Values = std::vector<Known>;
+using Imports = google::protobuf::RepeatedPtrField<onnx::OperatorSetIdProto>;
+
+struct ValueScope
+{
+    const ValueScope *outer = nullptr;
+    const Imports *imports = nullptr;
+    std::unordered_map<std::string_view, Known> values;
+    std::unordered_map<std::string_view, const onnx::TypeProto *> declared;
+    bool isDead = false;                             // in a branch that is never taken
+    std::optional<std::string> *callFault = nullptr; // in a function: where its first fault goes
+
+    Known find(std::string_view name) const
+    {
+        for (const ValueScope *scope = this; scope != nullptr && !name.empty();
+             scope = scope->outer) {
+            if (const auto found = scope->values.find(name); found != scope->values.end())
+                return found->second;
+        }
+        return {.isSpoiled = !name.empty()};
+    }
+
+    void declare(const auto &infos)
+    {
+        for (const onnx::ValueInfoProto &info : infos) {
+            if (info.has_type())
+                declared[info.name()] = &info.type();
+        }
+    }
+};
+
+std::uint32_t basisOf(std::span<const Known> values)
+{
+    return std::ranges::fold_left(values, 0U, [](std::uint32_t basis, const Known &value) {
+        return joinedBasis(basis, value.basis);
+    });
+}
+
+// Changes whenever an edit may have outdated what the file declares of the node's outputs.
+std::uint32_t fingerprint(const onnx::NodeProto &node, std::span<const Known> inputs)
+{
+    std::string all = std::format("{} {}", node.op_type(), basisOf(inputs));
+    for (const Known &input : inputs)
+        all += (input.type != nullptr ? input.type->text : "?") +
+               (input.data != nullptr ? input.data->SerializeAsString() : "");
+    for (const onnx::AttributeProto &attribute : node.attribute())
+        all += attribute.has_g() ? "" : attribute.SerializeAsString();
+    return keyOf(all) | 1U;
+}
+
+bool lacksRank(const Known &value)
+{
+    return value.type == nullptr || (value.type->elementType() != 0 && !value.type->shape);
+}
+
+class ForwardPass
+{
+public:
+    ForwardPass(const onnx::ModelProto &model, std::atomic<RecordId> &currentNode)
+        : m_model(model), m_functions(model), m_currentNode(currentNode)
+    {}
+
+    Reply run() &&
+    {
+        ValueScope root{.imports = &m_model.opset_import()};
+        Values inputs;
+        for (const onnx::ValueInfoProto &input : m_model.graph().input())
+            inputs.push_back({m_types.declared(input.type())});
+        inferGraph(m_model.graph(), inputs, root, 0);
+        return std::move(m_reply);
+    }
+
+private:
+    // `basis` is that of a declared input type, if one has to be used.
+    Values inferGraph(const onnx::GraphProto &graph, std::span<const Known> given,
+                      const ValueScope &outer, std::uint32_t basis)
+    {
+        ValueScope scope{&outer, outer.imports, {}, {}, outer.isDead, outer.callFault};
+        scope.values.reserve(static_cast<std::size_t>(graph.node_size()) +
+                             static_cast<std::size_t>(graph.initializer_size()));
+        scope.declare(graph.value_info());
+        scope.declare(graph.output());
+        Values inputs(given.begin(), given.end());
+        inputs.resize(static_cast<std::size_t>(graph.input_size()));
+        for (auto &&[input, info] : std::views::zip(inputs, graph.input())) {
+            useDeclared(input, &info.type(), basis);
+            scope.values[info.name()] = input;
+        }
+        m_reply.addValues(graph, inputs);
+        for (const onnx::TensorProto &tensor : graph.initializer())
+            scope.values[tensor.name()] = knownConstant(m_types, tensor);
+        for (const onnx::SparseTensorProto &tensor : graph.sparse_initializer())
+            scope.values[tensor.values().name()] = knownConstant(m_types, tensor);
+        for (const onnx::NodeProto &node : graph.node())
+            visit(node, scope);
+        Values outputs;
+        for (const onnx::ValueInfoProto &output : graph.output())
+            outputs.push_back(scope.find(output.name()));
+        return outputs;
+    }
+
+    void useDeclared(Known &value, const onnx::TypeProto *declared, std::uint32_t basis)
+    {
+        if (!lacksRank(value) || declared == nullptr)
+            return;
+        const InferredType *type = m_types.declared(*declared);
+        if (value.type != nullptr && (type == nullptr || !type->shape))
+            return;
+        value.type = value.type != nullptr
+                         ? m_types.ofTensor(value.type->elementType(), &*type->shape)
+                         : type;
+        value.basis = joinedBasis(value.basis, basis);
+    }
+
+    void visit(const onnx::NodeProto &node, ValueScope &scope)
+    {
+        m_currentNode = Reply::idOf(node.doc_string());
+        Values inputs;
+        for (const std::string &name : node.input())
+            inputs.push_back(scope.find(name));
+        Values outputs(static_cast<std::size_t>(node.output_size()), {.isSpoiled = true});
+        if (std::ranges::none_of(inputs, &Known::isSpoiled)) {
+            auto result = infer(node, inputs, scope);
+            if (result) {
+                result->resize(outputs.size());
+                outputs = *std::move(result);
+            } else {
+                report(node, result.error(), basisOf(inputs), scope);
+            }
+            if (result || result.error().kind != NodeFault::Kind::Inherited)
+                m_reply.addValues(node, outputs);
+        }
+        for (auto &&[name, output] : std::views::zip(node.output(), outputs)) {
+            if (!name.empty())
+                scope.values[name] = std::move(output);
+        }
+    }
+
+    void report(const onnx::NodeProto &node, const NodeFault &fault, std::uint32_t basis,
+                const ValueScope &scope)
+    {
+        if (fault.kind == NodeFault::Kind::Inherited ||
+            (scope.isDead && fault.kind == NodeFault::Kind::Shapes))
+            return;
+        if (scope.callFault == nullptr) {
+            m_reply.addConflict(node, fault.message, basis);
+        } else if (!*scope.callFault) {
+            *scope.callFault =
+                std::format("at the {} {} in its function: {}", printable(node.op_type()),
+                            node.name().empty() ? "node" : printable(node.name()), fault.message);
+        }
+    }
+
+    const onnx::OpSchema *schemaOf(const onnx::NodeProto &node, const ValueScope &scope) const
+    {
+        const std::string domain = isDefaultDomain(node.domain()) ? "" : node.domain();
+        for (const Imports *imports : {scope.imports, &m_model.opset_import()}) {
+            for (const onnx::OperatorSetIdProto &import : *imports) {
+                if (import.domain() == domain ||
+                    (domain.empty() && isDefaultDomain(import.domain())))
+                    return onnx::OpSchemaRegistry::Schema(
+                        node.op_type(),
+                        static_cast<int>(std::clamp<std::int64_t>(import.version(), 0, INT_MAX)),
+                        domain);
+            }
+        }
+        return domain.empty() && m_model.ir_version() < 3
+                   ? onnx::OpSchemaRegistry::Schema(node.op_type(), 1)
+                   : nullptr;
+    }
+
+    std::expected<Values, NodeFault> infer(const onnx::NodeProto &node, const Values &inputs,
+                                           const ValueScope &scope)
+    {
+        const onnx::OpSchema *schema = schemaOf(node, scope);
+        const onnx::FunctionProto *function = schema == nullptr ? m_functions.find(node) : nullptr;
+        bool enteredSubgraph = false;
+        const auto inferSubgraph = [&](const onnx::GraphProto &graph,
+                                       std::span<const Known> given) {
+            enteredSubgraph = true;
+            Values marked(given.begin(), given.end());
+            for (Known &input : marked)
+                input.basis = basisOf(inputs);
+            return inferGraph(graph, marked, scope, fingerprint(node, inputs));
+        };
+
+        std::expected<Values, NodeFault> outputs =
+            Values(static_cast<std::size_t>(node.output_size()));
+        if (auto taken = schema != nullptr && schema->Name() == "If"
+                             ? inferTakenBranch(node, inputs, scope)
+                             : std::nullopt) {
+            enteredSubgraph = true;
+            outputs = *std::move(taken);
+        } else if (schema != nullptr) {
+            outputs = inferNode({node, inputs, inferSubgraph}, *schema, m_types);
+        } else if (function != nullptr) {
+            outputs = inferCall(node, *function, inputs);
+        }
+        if (!outputs)
+            return outputs;
+        for (const onnx::AttributeProto &attribute : node.attribute()) {
+            if (attribute.has_g() && !enteredSubgraph)
+                inferGraph(attribute.g(), {}, scope, fingerprint(node, inputs));
+        }
+
+        const bool isOpaque = schema != nullptr ? !schema->has_type_and_shape_inference_function()
+                                                : function == nullptr;
+        for (auto &&[name, output] : std::views::zip(node.output(), *outputs)) {
+            output.basis = joinedBasis(output.basis, basisOf(inputs));
+            if (!lacksRank(output) || (!isOpaque && output.basis == 0))
+                continue;
+            const auto declared = scope.declared.find(name);
+            output.basis = joinedBasis(output.basis, fingerprint(node, inputs));
+            useDeclared(output, declared == scope.declared.end() ? nullptr : declared->second, 0);
+        }
+        return outputs;
+    }
+
+    // Exporters guard code for other ranks with conditions on shapes. There the branch that is not
+    // taken need not fit, and the result is the other's.
+    std::optional<Values> inferTakenBranch(const onnx::NodeProto &node, const Values &inputs,
+                                           const ValueScope &scope)
+    {
+        const auto condition =
+            inputs.size() == 1 && inputs[0].contents ? inputs[0].contents->numbers() : std::nullopt;
+        const auto fits = [&](const onnx::AttributeProto &branch) {
+            return branch.g().output_size() == node.output_size();
+        };
+        if (!condition || condition->size() != 1 || !std::ranges::all_of(node.attribute(), fits))
+            return std::nullopt;
+        std::optional<Values> outputs;
+        for (const onnx::AttributeProto &branch : node.attribute()) {
+            const bool isTaken =
+                branch.name() == (condition->front() != 0 ? "then_branch" : "else_branch");
+            const ValueScope around{&scope,         scope.imports, {}, {}, scope.isDead || !isTaken,
+                                    scope.callFault};
+            Values results = inferGraph(branch.g(), {}, around, 0);
+            if (isTaken)
+                outputs = std::move(results);
+        }
+        return outputs;
+    }
+
+    std::expected<Values, NodeFault> inferCall(const onnx::NodeProto &node,
+                                               const onnx::FunctionProto &function,
+                                               const Values &inputs)
+    {
+        return m_functions.call(
+            node, function, inputs,
+            [&](const onnx::FunctionProto &bound) -> std::expected<Values, NodeFault> {
+                std::optional<std::string> fault;
+                ValueScope scope{.imports = &function.opset_import(), .callFault = &fault};
+                scope.declare(bound.value_info());
+                for (auto &&[name, input] : std::views::zip(bound.input(), inputs))
+                    scope.values[name] = input;
+                m_reply.addValues(function, inputs);
+                for (const onnx::NodeProto &inner : bound.node())
+                    visit(inner, scope);
+                if (fault)
+                    return std::unexpected(NodeFault{NodeFault::Kind::Shapes, *fault});
+                Values outputs;
+                for (const std::string &name : bound.output())
+                    outputs.push_back(scope.find(name));
+                return outputs;
+            });
+    }
+
+    const onnx::ModelProto &m_model;
+    FunctionCalls m_functions;
+    std::atomic<RecordId> &m_currentNode;
+    TypeTable m_types;
+    Reply m_reply;
+};
+
+} // namespace
+
+Reply inferModel(const onnx::ModelProto &model, std::atomic<RecordId> &currentNode)
+{
+    return ForwardPass(model, currentNode).run();
+}
+
+} // namespace smith

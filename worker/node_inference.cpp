@@ -1,0 +1,244 @@
+#include "worker/node_inference.h"
+
+#include "core/base/text.h"
+#include "core/symbolic/evaluate.h"
+#include "core/values/constants.h"
+#include "worker/conflicts.h"
+#include "worker/shape_rules.h"
+
+namespace smith {
+namespace {
+
+using FaultKind = NodeFault::Kind;
+
+// Ends libonnx's inference of a node whose subgraph gave an output without a type.
+struct SubgraphGaveUp
+{
+    bool isSpoiled = false;
+};
+
+class NodeContext final : public onnx::InferenceContext, public onnx::GraphInferencer
+{
+public:
+    NodeContext(const NodeCall &call, std::span<const InferredType *const> inputTypes,
+                TypeTable &types)
+        : outputs(static_cast<std::size_t>(call.node.output_size())),
+          m_call(call),
+          m_inputTypes(inputTypes),
+          m_types(types)
+    {}
+
+    std::vector<onnx::TypeProto> outputs;
+    std::uint32_t subgraphBasis = 0;
+
+    const onnx::AttributeProto *getAttribute(const std::string &name) const override
+    {
+        const auto found =
+            std::ranges::find(m_call.node.attribute(), name, &onnx::AttributeProto::name);
+        return found == m_call.node.attribute().end() ? nullptr : &*found;
+    }
+    std::size_t getNumInputs() const override { return m_inputTypes.size(); }
+    std::size_t getNumOutputs() const override { return outputs.size(); }
+    onnx::TypeProto *getOutputType(std::size_t index) override { return &outputs.at(index); }
+    const onnx::SparseTensorProto *getInputSparseData(std::size_t /*index*/) const override
+    {
+        return nullptr;
+    }
+    const onnx::TensorShapeProto *getSymbolicInput(std::size_t /*index*/) const override
+    {
+        return nullptr;
+    }
+
+    const onnx::TypeProto *getInputType(std::size_t index) const override
+    {
+        return index < m_inputTypes.size() && m_inputTypes[index] != nullptr
+                   ? &m_inputTypes[index]->proto
+                   : nullptr;
+    }
+
+    const onnx::TensorProto *getInputData(std::size_t index) const override
+    {
+        if (index >= m_call.inputs.size())
+            return nullptr;
+        const Known &input = m_call.inputs[index];
+        if (input.data != nullptr || !input.contents)
+            return input.data;
+        const auto values = valuesOf(*input.contents);
+        return values ? &m_computedData.emplace_back(withValues({}, *values))->proto() : nullptr;
+    }
+
+    onnx::GraphInferencer *getGraphAttributeInferencer(const std::string &name) override
+    {
+        const onnx::AttributeProto *attribute = getAttribute(name);
+        m_subgraph = attribute != nullptr ? &attribute->g() : nullptr;
+        return attribute != nullptr ? this : nullptr;
+    }
+
+    std::vector<const onnx::TypeProto *>
+    doInferencing(const std::vector<const onnx::TypeProto *> &inputTypes,
+                  const std::vector<const onnx::TensorProto *> & /*data*/) override
+    {
+        if (std::cmp_not_equal(inputTypes.size(), m_subgraph->input_size())) {
+            throw std::runtime_error(std::format("its subgraph is given {}, but has {}",
+                                                 counted(inputTypes.size(), "input"),
+                                                 m_subgraph->input_size()));
+        }
+        // No contents: they would be those of the first iteration only.
+        std::vector<Known> inputs;
+        for (const onnx::TypeProto *type : inputTypes)
+            inputs.push_back({type != nullptr ? m_types.inferred(*type) : nullptr});
+        const std::vector<Known> results = m_call.inferSubgraph(*m_subgraph, inputs);
+        std::vector<const onnx::TypeProto *> types;
+        for (const Known &result : results) {
+            if (result.type == nullptr || result.isSpoiled)
+                throw SubgraphGaveUp{std::ranges::any_of(results, &Known::isSpoiled)};
+            subgraphBasis = joinedBasis(subgraphBasis, result.basis);
+            types.push_back(&result.type->proto);
+        }
+        return types;
+    }
+
+private:
+    const NodeCall &m_call;
+    std::span<const InferredType *const> m_inputTypes;
+    TypeTable &m_types;
+    const onnx::GraphProto *m_subgraph = nullptr;
+    mutable std::vector<Ref<Tensor>> m_computedData;
+};
+
+// An input of unknown type takes the element type of one that the schema ties it to.
+std::vector<const InferredType *> inputTypesOf(const NodeCall &call, const OperatorSchema &schema,
+                                               TypeTable &table)
+{
+    std::vector<const InferredType *> types;
+    for (const Known &input : call.inputs)
+        types.push_back(input.type);
+    for (std::size_t slot = 0; slot < types.size(); ++slot) {
+        const SlotSchema *input = schema.input(slot);
+        if (types[slot] != nullptr || input == nullptr ||
+            call.node.input(static_cast<int>(slot)).empty())
+            continue;
+        for (std::size_t other = 0; other < std::min<std::size_t>(types.size(), 16); ++other) {
+            if (types[other] != nullptr && !input->typeVariable.empty() &&
+                schema.input(other)->typeVariable == input->typeVariable)
+                types[slot] = table.ofTensor(types[other]->elementType(), nullptr);
+        }
+    }
+    return types;
+}
+
+Operation operationOf(const NodeCall &call)
+{
+    Operation operation{call.node.op_type(), {}, static_cast<std::size_t>(call.node.output_size())};
+    for (std::size_t slot = 0; slot < call.inputs.size(); ++slot) {
+        const Known &input = call.inputs[slot];
+        operation.inputs.push_back(
+            {!call.node.input(static_cast<int>(slot)).empty(),
+             input.type != nullptr && input.type->shape ? &*input.type->shape : nullptr,
+             input.contents.get()});
+    }
+    for (const onnx::AttributeProto &attribute : call.node.attribute())
+        operation.attributes.push_back(&attribute);
+    return operation;
+}
+
+std::string withInputs(const std::string &message, const OperatorSchema &schema,
+                       std::span<const Known> inputs)
+{
+    std::vector<std::string> parts;
+    for (std::size_t slot = 0; slot < std::min<std::size_t>(inputs.size(), 6); ++slot) {
+        if (inputs[slot].type != nullptr && schema.input(slot) != nullptr)
+            parts.push_back(
+                std::format("{} is {}", schema.input(slot)->name, inputs[slot].type->text));
+    }
+    return parts.empty() ? message : std::format("{} ({})", message, joined(parts, ", "));
+}
+
+Known constantOutputOf(const onnx::AttributeProto &attribute, TypeTable &types)
+{
+    if (attribute.has_t())
+        return knownConstant(types, attribute.t());
+    if (attribute.has_sparse_tensor())
+        return knownConstant(types, attribute.sparse_tensor());
+    Node node;
+    node.mutableProto().set_op_type("Constant");
+    node.attributes.push_back(makeAttribute(attribute));
+    const auto value = constantOutput(node);
+    Known known = value ? knownConstant(types, std::get<Ref<Tensor>>(*value)->proto()) : Known();
+    known.data = nullptr; // it was a temporary
+    return known;
+}
+
+std::optional<NodeFault> runLibonnx(NodeContext &context, const onnx::OpSchema &schema)
+{
+    auto kind = FaultKind::Shapes;
+    try {
+        schema.GetTypeAndShapeInferenceFunction()(context);
+        kind = FaultKind::Invalid;
+        schema.CheckInputOutputType(context);
+    } catch (const SubgraphGaveUp &stop) {
+        if (stop.isSpoiled)
+            return NodeFault{FaultKind::Inherited, {}};
+        std::ranges::fill(context.outputs, onnx::TypeProto());
+    } catch (const std::bad_alloc &) {
+        throw;
+    } catch (const std::exception &error) {
+        return NodeFault{kind, reworded(error.what())};
+    }
+    return std::nullopt;
+}
+
+} // namespace
+
+std::expected<std::vector<Known>, NodeFault>
+inferNode(const NodeCall &call, const onnx::OpSchema &schema, TypeTable &types)
+{
+    const auto fault = [](FaultKind kind, std::string message) {
+        return std::unexpected(NodeFault{kind, std::move(message)});
+    };
+    try {
+        schema.Verify(call.node);
+    } catch (const std::runtime_error &error) {
+        return fault(FaultKind::Invalid, reworded(error.what()));
+    }
+    if (schema.Name() == "Constant" && call.node.attribute_size() == 1)
+        return std::vector{constantOutputOf(call.node.attribute(0), types)};
+
+    const OperatorSchema &ours = *convertedSchema(schema);
+    const std::vector<const InferredType *> inputTypes = inputTypesOf(call, ours, types);
+    Operation operation = operationOf(call);
+    if (auto conflict = findTypeConflict(ours, inputTypes))
+        return fault(FaultKind::Invalid, *std::move(conflict));
+    if (auto conflict = findShapeConflict(operation))
+        return fault(FaultKind::Shapes, *std::move(conflict));
+
+    std::vector<Known> outputs(operation.outputCount);
+    for (std::size_t slot = 0; slot < inputTypes.size(); ++slot) {
+        if (operation.inputs[slot].isPresent && inputTypes[slot] == nullptr)
+            return outputs;
+    }
+    NodeContext context(call, inputTypes, types);
+    if (const auto failure = runLibonnx(context, schema))
+        return fault(failure->kind, withInputs(failure->message, ours, call.inputs));
+
+    const onnx::AttributeProto *value = operation.attribute("value");
+    const Known filler =
+        value != nullptr && value->has_t() ? knownConstant(types, value->t()) : Known();
+    operation.valueAttribute = filler.contents.get();
+    auto contents = evaluate(operation);
+    for (std::size_t slot = 0; slot < outputs.size(); ++slot) {
+        const auto shape = contents ? shapeOf(contents->dims) : symbolicShape(operation, slot);
+        const InferredType *type =
+            types.inferred(std::move(context.outputs[slot]), shape ? &*shape : nullptr);
+        const auto isNegative = [](const Expr &size) { return size.number().value_or(0) < 0; };
+        if (type != nullptr && type->shape && std::ranges::any_of(*type->shape, isNegative))
+            return fault(FaultKind::Shapes,
+                         withInputs("its output would be " + type->text, ours, call.inputs));
+        outputs[slot] = {type, nullptr, nullptr, context.subgraphBasis};
+    }
+    if (contents && !outputs.empty())
+        outputs.front().contents = std::make_shared<const Contents>(*std::move(contents));
+    return outputs;
+}
+
+} // namespace smith

@@ -1,0 +1,37 @@
+// The outputs of one node of a known operator: libonnx's checker and inference function, then our
+// own rules and the evaluator.
+#pragma once
+
+#include "core/schema/operator_schema.h"
+#include "worker/known.h"
+
+#include <onnx/defs/schema.h>
+
+namespace smith {
+
+struct NodeCall
+{
+    const onnx::NodeProto &node; // with references to a function's attributes resolved
+    std::span<const Known> inputs;
+    /// Infers the subgraph in the named attribute, given its inputs.
+    std::function<std::vector<Known>(const onnx::GraphProto &, std::span<const Known>)>
+        inferSubgraph;
+};
+
+struct NodeFault
+{
+    enum class Kind : std::uint8_t {
+        Invalid,  // whatever the shapes are
+        Shapes,   // only if the node runs
+        Inherited // from a subgraph, which has reported it
+    };
+
+    Kind kind = Kind::Shapes;
+    std::string message;
+};
+
+/// An output's type is null where too little is known of the inputs.
+std::expected<std::vector<Known>, NodeFault>
+inferNode(const NodeCall &call, const onnx::OpSchema &schema, TypeTable &types);
+
+} // namespace smith

@@ -1,0 +1,63 @@
+#include "worker/reply.h"
+
+#include "core/base/text.h"
+
+#include <charconv>
+
+namespace smith {
+namespace {
+
+std::string contentsText(const Known &value)
+{
+    if (!value.contents || value.contents->elements.size() > 8 || value.contents->elements.empty())
+        return {};
+    const ElementType &type = *value.contents->type;
+    const std::string text = joined(value.contents->elements, ", ", [&](const Element &element) {
+        const auto *real = std::get_if<double>(&element);
+        return real != nullptr ? formatElement(type, elementFromDouble(type, *real))
+                               : sizeText(std::get<Expr>(element));
+    });
+    return text.find_first_not_of("?, ") == std::string::npos ? "" : text;
+}
+
+} // namespace
+
+RecordId Reply::idOf(std::string_view docString)
+{
+    RecordId id = 0;
+    std::from_chars(docString.data(), docString.data() + docString.size(), id);
+    return id;
+}
+
+void Reply::addValuesOf(RecordId owner, std::span<const Known> values)
+{
+    if (owner >= m_isReported.size())
+        m_isReported.resize((std::size_t{owner} * 2) + 1);
+    if (m_isReported[owner])
+        return;
+    m_isReported[owner] = true;
+    m_message.add_owner(owner);
+    m_message.add_value_count(static_cast<std::uint32_t>(values.size()));
+    for (const Known &value : values) {
+        const auto [entry, isNew] =
+            m_facts.try_emplace({value.type, contentsText(value)}, m_message.fact_size());
+        if (isNew) {
+            auto &fact = *m_message.add_fact();
+            fact.set_type(value.type != nullptr ? value.type->shown.SerializeAsString() : "");
+            fact.set_contents(entry->first.second);
+        }
+        m_message.add_value_fact(entry->second);
+        m_message.add_value_basis(value.basis);
+    }
+}
+
+void Reply::addConflict(const onnx::NodeProto &node, const std::string &message,
+                        std::uint32_t basis)
+{
+    auto &conflict = *m_message.add_conflict();
+    conflict.set_node(idOf(node.doc_string()));
+    conflict.set_message(message);
+    conflict.set_basis(basis);
+}
+
+} // namespace smith
