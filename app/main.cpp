@@ -74,6 +74,11 @@ Result<ExitStatus> run(const std::vector<std::string> &arguments)
                     inQuotes(first), nearestWord(first, names));
     }
 
+    if (arguments.size() > 1 && std::ranges::contains(names, arguments[1]) &&
+        !stampOf(arguments[1]))
+        return fail(ErrorCode::Usage, "the command comes first: onnxsmith {} {}", arguments[1],
+                    printable(first));
+
     CLI::App parser("Onnxsmith views and edits ONNX models.", "onnxsmith");
     std::vector<std::string> models;
     parser.usage("onnxsmith [MODEL...]\nonnxsmith COMMAND ARGUMENT...");

@@ -68,6 +68,12 @@ Conflict convolutionConflict(const Operation &operation, const Shape &x, const S
         return std::format("the input {} has {} channels, but the weight {} with group {} takes {}",
                            shapeText(x), sizeText(x[1]), shapeText(w), groups, sizeText(taken));
     }
+    if (const onnx::AttributeProto *padding = operation.attribute("auto_pad");
+        padding != nullptr && !padding->s().empty() && padding->s() != "NOTSET" &&
+        operation.attribute("pads") != nullptr)
+        return std::format(
+            "it has both pads and auto_pad {}; remove pads, or set auto_pad to NOTSET",
+            printable(padding->s()));
     const Shape kernel(w.begin() + 2, w.end());
     const Shape given = operation.list("kernel_shape", SIZE_MAX).value_or(kernel);
     if (!std::ranges::equal(given, kernel, std::not_fn(differ)))
@@ -130,6 +136,44 @@ Conflict reshapeConflict(const Operation &operation, const Shape &input)
                        sizeText(before), shapeText(*target));
 }
 
+Conflict gatherConflict(const Operation &operation, const Shape &data)
+{
+    const auto axis = normalAxis(operation.integer("axis", 0), data.size());
+    const auto size = axis ? data[*axis].number() : std::nullopt;
+    for (const std::int64_t index :
+         size ? operation.numbers({}, 1).value_or(Numbers()) : Numbers()) {
+        if (index < -*size || index >= *size)
+            return std::format("the index {} is outside axis {} of {}", index, *axis,
+                               shapeText(data));
+    }
+    return std::nullopt;
+}
+
+Conflict blockConflict(const Operation &operation, const Shape &input)
+{
+    const std::int64_t size = operation.integer("blocksize", 1);
+    if (input.size() != 4 || size < 1 || size > INT32_MAX)
+        return std::nullopt;
+    const auto fits = [&](std::size_t axis, std::int64_t divisor) {
+        return input[axis].number().value_or(0) % divisor == 0;
+    };
+    if (operation.op == "DepthToSpace" ? fits(1, size * size) : fits(2, size) && fits(3, size))
+        return std::nullopt;
+    return std::format("the input {} does not divide into blocks of {} × {}", shapeText(input),
+                       size, size);
+}
+
+Conflict scaleConflict(const Operation &operation)
+{
+    const Contents *scales = operation.input(operation.inputs.size() == 2 ? 1 : 2).contents;
+    const auto isPositive = [](const Element &scale) {
+        return !std::holds_alternative<double>(scale) || std::get<double>(scale) > 0;
+    };
+    return scales == nullptr || std::ranges::all_of(scales->elements, isPositive)
+               ? std::nullopt
+               : Conflict("each scale must be more than 0");
+}
+
 } // namespace
 
 std::optional<std::string> findShapeConflict(const Operation &operation)
@@ -153,6 +197,12 @@ std::optional<std::string> findShapeConflict(const Operation &operation)
                                      : std::nullopt;
         });
     }
+    if (op == "Gather")
+        return gatherConflict(operation, *first);
+    if (op == "DepthToSpace" || op == "SpaceToDepth")
+        return blockConflict(operation, *first);
+    if (op == "Resize" || op == "Upsample")
+        return scaleConflict(operation);
     if (op == "Concat")
         return concatConflict(operation, *first);
     if (op == "Reshape")

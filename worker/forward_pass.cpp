@@ -2,7 +2,9 @@
 
 #include "core/base/text.h"
 #include "core/values/constants.h"
+#include "worker/contrib_operators.h"
 #include "worker/function_calls.h"
+#include "worker/loops.h"
 #include "worker/node_inference.h"
 
 namespace smith {
@@ -17,7 +19,8 @@ struct ValueScope
     const Imports *imports = nullptr;
     std::unordered_map<std::string_view, Known> values;
     std::unordered_map<std::string_view, const onnx::TypeProto *> declared;
-    bool isDead = false;                             // in a branch that is never taken
+    bool isDead = false;  // in a branch that is never taken
+    bool isTrial = false; // in a pass over a loop that only looks for its shapes
     std::optional<std::string> *callFault = nullptr; // in a function: where its first fault goes
 
     Known find(std::string_view name) const
@@ -85,7 +88,8 @@ private:
     Values inferGraph(const onnx::GraphProto &graph, std::span<const Known> given,
                       const ValueScope &outer, std::uint32_t basis)
     {
-        ValueScope scope{&outer, outer.imports, {}, {}, outer.isDead, outer.callFault};
+        ValueScope scope{&outer,        outer.imports,  {}, {}, outer.isDead,
+                         outer.isTrial, outer.callFault};
         scope.values.reserve(static_cast<std::size_t>(graph.node_size()) +
                              static_cast<std::size_t>(graph.initializer_size()));
         scope.declare(graph.value_info());
@@ -96,9 +100,15 @@ private:
             useDeclared(input, &info.type(), basis);
             scope.values[info.name()] = input;
         }
-        m_reply.addValues(graph, inputs);
-        for (const onnx::TensorProto &tensor : graph.initializer())
-            scope.values[tensor.name()] = knownConstant(m_types, tensor);
+        if (!scope.isTrial)
+            m_reply.addValues(graph, inputs);
+        for (const onnx::TensorProto &tensor : graph.initializer()) {
+            // An input with symbolic sizes is there to be fed, whatever its default.
+            Known &value = scope.values[tensor.name()];
+            if (m_model.ir_version() < 4 || lacksRank(value) || !value.type->shape ||
+                numbersOf(*value.type->shape))
+                value = knownConstant(m_types, tensor);
+        }
         for (const onnx::SparseTensorProto &tensor : graph.sparse_initializer())
             scope.values[tensor.values().name()] = knownConstant(m_types, tensor);
         for (const onnx::NodeProto &node : graph.node())
@@ -137,7 +147,7 @@ private:
             } else {
                 report(node, result.error(), basisOf(inputs), scope);
             }
-            if (result || result.error().kind != NodeFault::Kind::Inherited)
+            if (!scope.isTrial && (result || result.error().kind != NodeFault::Kind::Inherited))
                 m_reply.addValues(node, outputs);
         }
         for (auto &&[name, output] : std::views::zip(node.output(), outputs)) {
@@ -149,7 +159,7 @@ private:
     void report(const onnx::NodeProto &node, const NodeFault &fault, std::uint32_t basis,
                 const ValueScope &scope)
     {
-        if (fault.kind == NodeFault::Kind::Inherited ||
+        if (scope.isTrial || fault.kind == NodeFault::Kind::Inherited ||
             (scope.isDead && fault.kind == NodeFault::Kind::Shapes))
             return;
         if (scope.callFault == nullptr) {
@@ -185,13 +195,17 @@ private:
         const onnx::OpSchema *schema = schemaOf(node, scope);
         const onnx::FunctionProto *function = schema == nullptr ? m_functions.find(node) : nullptr;
         bool enteredSubgraph = false;
+        Values carried;
+        Values bodyOutputs;
         const auto inferSubgraph = [&](const onnx::GraphProto &graph,
                                        std::span<const Known> given) {
             enteredSubgraph = true;
             Values marked(given.begin(), given.end());
             for (Known &input : marked)
                 input.basis = basisOf(inputs);
-            return inferGraph(graph, marked, scope, fingerprint(node, inputs));
+            if (node.op_type() == "Loop" && marked.size() == inputs.size() && marked.size() >= 2)
+                carried = marked = loopInputs(graph, inputs, marked, scope);
+            return bodyOutputs = inferGraph(graph, marked, scope, fingerprint(node, inputs));
         };
 
         std::expected<Values, NodeFault> outputs =
@@ -205,9 +219,15 @@ private:
             outputs = inferNode({node, inputs, inferSubgraph}, *schema, m_types);
         } else if (function != nullptr) {
             outputs = inferCall(node, *function, inputs);
+        } else if (!outputs->empty()) {
+            outputs->front().type = contribOutputType(node, inputs, m_types);
         }
         if (!outputs)
             return outputs;
+        if (const auto fault = carried.empty()
+                                   ? std::nullopt
+                                   : finishLoop(inputs, carried, bodyOutputs, *outputs, m_types))
+            return std::unexpected(NodeFault{NodeFault::Kind::Invalid, *fault});
         for (const onnx::AttributeProto &attribute : node.attribute()) {
             if (attribute.has_g() && !enteredSubgraph)
                 inferGraph(attribute.g(), {}, scope, fingerprint(node, inputs));
@@ -226,10 +246,41 @@ private:
         return outputs;
     }
 
+    // What a loop carries starts as its initial value. Each size that a trial pass changes becomes
+    // unknown, until the shapes hold for every iteration. `shapeless` is what libonnx would give.
+    Values loopInputs(const onnx::GraphProto &body, const Values &initial, Values shapeless,
+                      const ValueScope &scope)
+    {
+        for (const int slot : {0, 1}) // the count and the condition are as the body declares them
+            useDeclared(shapeless[static_cast<std::size_t>(slot)], &body.input(slot).type(), 0);
+        shapeless[1].contents = trueLike(shapeless[1]); // or the body would not run
+        Values state = shapeless;
+        for (std::size_t slot = 2; slot < state.size(); ++slot)
+            state[slot].type = initial[slot].type != nullptr && initial[slot].type->shape
+                                   ? initial[slot].type
+                                   : state[slot].type;
+        const ValueScope trial{&scope, scope.imports, {}, {}, scope.isDead, true};
+        // The depth is bounded, since trials within trials multiply.
+        for (int pass = 0; pass < 4 && m_trialDepth < 3; ++pass) {
+            ++m_trialDepth;
+            const Values next = inferGraph(body, state, trial, 1);
+            --m_trialDepth;
+            bool isSettled = true;
+            for (std::size_t slot = 2; slot < state.size() && slot <= next.size(); ++slot) {
+                const InferredType *wider =
+                    widened(state[slot].type, next[slot - 1], m_varyingSizes, m_types);
+                isSettled = wider == std::exchange(state[slot].type, wider) && isSettled;
+            }
+            if (isSettled)
+                return state;
+        }
+        return shapeless;
+    }
+
     // Exporters guard code for other ranks with conditions on shapes. There the branch that is not
     // taken need not fit, and the result is the other's.
-    std::optional<Values> inferTakenBranch(const onnx::NodeProto &node, const Values &inputs,
-                                           const ValueScope &scope)
+    std::optional<std::expected<Values, NodeFault>>
+    inferTakenBranch(const onnx::NodeProto &node, const Values &inputs, const ValueScope &scope)
     {
         const auto condition =
             inputs.size() == 1 && inputs[0].contents ? inputs[0].contents->numbers() : std::nullopt;
@@ -239,14 +290,24 @@ private:
         if (!condition || condition->size() != 1 || !std::ranges::all_of(node.attribute(), fits))
             return std::nullopt;
         std::optional<Values> outputs;
+        std::optional<Values> others;
         for (const onnx::AttributeProto &branch : node.attribute()) {
             const bool isTaken =
                 branch.name() == (condition->front() != 0 ? "then_branch" : "else_branch");
-            const ValueScope around{&scope,         scope.imports, {}, {}, scope.isDead || !isTaken,
-                                    scope.callFault};
+            const ValueScope around{&scope,        scope.imports,  {}, {}, scope.isDead || !isTaken,
+                                    scope.isTrial, scope.callFault};
             Values results = inferGraph(branch.g(), {}, around, 0);
-            if (isTaken)
-                outputs = std::move(results);
+            (isTaken ? outputs : others) = std::move(results);
+        }
+        for (const auto &[ours, theirs] :
+             std::views::zip(outputs.value_or(Values()), others.value_or(Values()))) {
+            if (ours.type != nullptr && theirs.type != nullptr &&
+                ours.type->elementType() != theirs.type->elementType())
+                return std::unexpected(
+                    NodeFault{NodeFault::Kind::Invalid,
+                              std::format("one branch gives {} and the other {}, but their element "
+                                          "types must be the same",
+                                          ours.type->text, theirs.type->text)});
         }
         return outputs;
     }
@@ -279,6 +340,8 @@ private:
     FunctionCalls m_functions;
     std::atomic<RecordId> &m_currentNode;
     TypeTable m_types;
+    int m_trialDepth = 0;
+    Shape m_varyingSizes; // of what loops carry
     Reply m_reply;
 };
 

@@ -35,7 +35,12 @@ public:
     {
         const auto found =
             std::ranges::find(m_call.node.attribute(), name, &onnx::AttributeProto::name);
-        return found == m_call.node.attribute().end() ? nullptr : &*found;
+        if (found != m_call.node.attribute().end())
+            return &*found;
+        // Its inference takes the absent attribute for 0, where its schema says 1.
+        static const onnx::AttributeProto oneSided =
+            makeAttribute("onesided", std::int64_t{1})->proto();
+        return name == oneSided.name() && m_call.node.op_type() == "STFT" ? &oneSided : nullptr;
     }
     std::size_t getNumInputs() const override { return m_inputTypes.size(); }
     std::size_t getNumOutputs() const override { return outputs.size(); }
@@ -127,21 +132,6 @@ std::vector<const InferredType *> inputTypesOf(const NodeCall &call, const Opera
     return types;
 }
 
-Operation operationOf(const NodeCall &call)
-{
-    Operation operation{call.node.op_type(), {}, static_cast<std::size_t>(call.node.output_size())};
-    for (std::size_t slot = 0; slot < call.inputs.size(); ++slot) {
-        const Known &input = call.inputs[slot];
-        operation.inputs.push_back(
-            {!call.node.input(static_cast<int>(slot)).empty(),
-             input.type != nullptr && input.type->shape ? &*input.type->shape : nullptr,
-             input.contents.get()});
-    }
-    for (const onnx::AttributeProto &attribute : call.node.attribute())
-        operation.attributes.push_back(&attribute);
-    return operation;
-}
-
 std::string withInputs(const std::string &message, const OperatorSchema &schema,
                        std::span<const Known> inputs)
 {
@@ -169,6 +159,22 @@ Known constantOutputOf(const onnx::AttributeProto &attribute, TypeTable &types)
     return known;
 }
 
+// Some element types follow from the operator alone.
+std::vector<Known> outputsOfUntypedInputs(const Operation &operation, const OperatorSchema &schema,
+                                          TypeTable &types)
+{
+    std::vector<Known> outputs(operation.outputCount);
+    for (std::size_t slot = 0; slot < outputs.size(); ++slot) {
+        const SlotSchema *output = schema.output(slot);
+        if (const ElementType *type =
+                operation.op == "Cast" ? findElementType(operation.integer("to", 0)) : nullptr)
+            outputs[slot].type = types.ofTensor(type->code, nullptr);
+        else if (output != nullptr && output->elementTypes.size() == 1)
+            outputs[slot].type = types.ofTensor(output->elementTypes.front(), nullptr);
+    }
+    return outputs;
+}
+
 std::optional<NodeFault> runLibonnx(NodeContext &context, const onnx::OpSchema &schema)
 {
     auto kind = FaultKind::Shapes;
@@ -190,6 +196,21 @@ std::optional<NodeFault> runLibonnx(NodeContext &context, const onnx::OpSchema &
 
 } // namespace
 
+Operation operationOf(const onnx::NodeProto &node, std::span<const Known> inputs)
+{
+    Operation operation{node.op_type(), {}, static_cast<std::size_t>(node.output_size())};
+    for (std::size_t slot = 0; slot < inputs.size(); ++slot) {
+        const Known &input = inputs[slot];
+        operation.inputs.push_back(
+            {!node.input(static_cast<int>(slot)).empty(),
+             input.type != nullptr && input.type->shape ? &*input.type->shape : nullptr,
+             input.contents.get()});
+    }
+    for (const onnx::AttributeProto &attribute : node.attribute())
+        operation.attributes.push_back(&attribute);
+    return operation;
+}
+
 std::expected<std::vector<Known>, NodeFault>
 inferNode(const NodeCall &call, const onnx::OpSchema &schema, TypeTable &types)
 {
@@ -206,7 +227,7 @@ inferNode(const NodeCall &call, const onnx::OpSchema &schema, TypeTable &types)
 
     const OperatorSchema &ours = *convertedSchema(schema);
     const std::vector<const InferredType *> inputTypes = inputTypesOf(call, ours, types);
-    Operation operation = operationOf(call);
+    Operation operation = operationOf(call.node, call.inputs);
     if (auto conflict = findTypeConflict(ours, inputTypes))
         return fault(FaultKind::Invalid, *std::move(conflict));
     if (auto conflict = findShapeConflict(operation))
@@ -215,10 +236,13 @@ inferNode(const NodeCall &call, const onnx::OpSchema &schema, TypeTable &types)
     std::vector<Known> outputs(operation.outputCount);
     for (std::size_t slot = 0; slot < inputTypes.size(); ++slot) {
         if (operation.inputs[slot].isPresent && inputTypes[slot] == nullptr)
-            return outputs;
+            return outputsOfUntypedInputs(operation, ours, types);
     }
     NodeContext context(call, inputTypes, types);
-    if (const auto failure = runLibonnx(context, schema))
+    if (const auto type = libonnxMisjudges(operation) ? inputTypes.front()->elementType() : 0;
+        type != 0)
+        context.outputs.front().mutable_tensor_type()->set_elem_type(type);
+    else if (const auto failure = runLibonnx(context, schema))
         return fault(failure->kind, withInputs(failure->message, ours, call.inputs));
 
     const onnx::AttributeProto *value = operation.attribute("value");
@@ -236,7 +260,8 @@ inferNode(const NodeCall &call, const onnx::OpSchema &schema, TypeTable &types)
                          withInputs("its output would be " + type->text, ours, call.inputs));
         outputs[slot] = {type, nullptr, nullptr, context.subgraphBasis};
     }
-    if (contents && !outputs.empty())
+    if (contents && !outputs.empty() && outputs.front().type != nullptr &&
+        outputs.front().type->shape == shapeOf(contents->dims))
         outputs.front().contents = std::make_shared<const Contents>(*std::move(contents));
     return outputs;
 }

@@ -30,6 +30,8 @@ struct NodeFault
     std::string message;
 };
 
+Operation operationOf(const onnx::NodeProto &node, std::span<const Known> inputs);
+
 /// An output's type is null where too little is known of the inputs.
 std::expected<std::vector<Known>, NodeFault>
 inferNode(const NodeCall &call, const onnx::OpSchema &schema, TypeTable &types);

@@ -169,7 +169,9 @@ RuleResult windowShape(const Operation &operation, Shape shape)
     const onnx::AttributeProto *padding = operation.attribute("auto_pad");
     const bool isSame = padding != nullptr && padding->s().starts_with("SAME");
     if (operation.op.contains("Conv"))
-        shape[1] = weight != nullptr && !isTransposed ? weight->front() : Expr::unknownSize();
+        shape[1] = weight == nullptr ? Expr::unknownSize()
+                                     : (isTransposed ? (*weight)[1] * operation.integer("group", 1)
+                                                     : weight->front());
     for (std::size_t axis = 0; axis < count; ++axis) {
         Expr &size = shape[axis + 2];
         const Expr reach =
@@ -203,6 +205,9 @@ RuleResult shapeFromInput(const Operation &operation, const Shape &input, std::s
         return listOrUnknowns(operation, {}, 1).and_then([&](const Shape &to) {
             return broadcast(input, to);
         });
+    if (op == "Squeeze" && operation.numbers("axes", 1) == Numbers() && numbersOf(input))
+        return input | std::views::filter([](const Expr &size) { return size != Expr(1); }) |
+               std::ranges::to<Shape>();
     if (op == "Flatten") {
         const std::int64_t axis = operation.integer("axis", 1);
         const std::size_t at = normalAxis(axis, input.size()).value_or(input.size());
@@ -228,6 +233,15 @@ RuleResult shapeFromInput(const Operation &operation, const Shape &input, std::s
 }
 
 } // namespace
+
+bool libonnxMisjudges(const Operation &operation)
+{
+    const onnx::AttributeProto *padding = operation.attribute("auto_pad");
+    return operation.op == "Range" || // of one-element lists
+           (operation.op == "Squeeze" && operation.numbers("axes", 1) == Numbers()) ||
+           (operation.op == "ConvTranspose" && padding != nullptr &&
+            padding->s().starts_with("SAME") && operation.attribute("output_padding") != nullptr);
+}
 
 bool broadcastsInputs(std::string_view op)
 {

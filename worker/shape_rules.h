@@ -9,6 +9,10 @@ namespace smith {
 /// the node by now, and its numbers win over these.
 std::optional<Shape> symbolicShape(const Operation &operation, std::size_t output);
 
+/// Whether libonnx rejects what runtimes accept here, or gives another shape than they do. The
+/// output then has the element type of the first input, and the shape of our rule.
+bool libonnxMisjudges(const Operation &operation);
+
 bool broadcastsInputs(std::string_view op);
 
 } // namespace smith

@@ -50,7 +50,8 @@ Result<Assessment> judge(const Ref<Model> &opened, const Ref<Model> &edited,
         const auto isSame = [&](const Problem &other) {
             return other.node == problem.node && other.kind == problem.kind;
         };
-        if (problem.severity == Severity::Warning && problem.kind == inferenceKind &&
+        if (problem.severity == Severity::Warning &&
+            (problem.kind == inferenceKind || problem.kind == doubtKind) &&
             std::ranges::none_of(before.problems, isSame))
             printMessage("warning: " + describeProblem(problem));
     }

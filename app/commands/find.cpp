@@ -69,8 +69,10 @@ CommandAction declareFind(CLI::App &parser)
         TRY_ASSIGN(const auto paths, findNodes(*opened->model, options->query));
         printMatches(*opened->model, paths, options->isJson);
         if (paths.empty()) {
-            return fail(ErrorCode::NoMatch, "{}: no node matches {}", printable(options->model),
-                        printable(options->query));
+            return fail(ErrorCode::NoMatch,
+                        "{}: no node matches {}; try part of a name, op:Conv*, name:GLOB, "
+                        "out:VALUE or attr:NAME=VALUE",
+                        printable(options->model), printable(options->query));
         }
         return ExitStatus::Done;
     };

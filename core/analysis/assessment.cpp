@@ -4,6 +4,7 @@
 #include "core/base/text.h"
 #include "core/values/type_text.h"
 
+#include <map>
 #include <set>
 #include <unordered_map>
 
@@ -45,11 +46,15 @@ public:
         const auto slots = declaredSlots(graph);
         std::vector<std::tuple<DeclarationList, std::size_t, Ref<ValueInfo>>> replacements;
         m_staleCount = 0;
+        m_wrongTypes.clear();
         for (const DeclarationList list : {&Graph::inputs, &Graph::outputs, &Graph::valueInfos}) {
             if (list == &Graph::inputs && path.isMain())
                 continue;
             for (const auto &[position, info] : graph.*list | std::views::enumerate) {
-                const ValueSlot slot = slots.at(info->name());
+                ValueSlot slot = slots.at(info->name());
+                if (slot.owner == 0 &&
+                    !path.steps.empty()) // a subgraph may declare what it captures
+                    slot = outerSlot(path, info->name());
                 const RecordId node = slot.owner == graph.id ? 0 : slot.owner;
                 const Ref<ValueInfo> current = corrected(info, slot, path.function.has_value());
                 if (current != info) {
@@ -60,8 +65,10 @@ public:
                                                     list == &Graph::outputs && path.isMain()});
                 }
                 reportMismatch(*current, m_now.value(slot), node);
+                reportDoubt(*current, slot, node);
             }
         }
+        reportWrongTypes(graph);
         if (m_staleCount > 1)
             m_result.problems[m_firstStale].message +=
                 std::format(" (and likewise {})", counted(m_staleCount - 1, "later value"));
@@ -80,17 +87,31 @@ private:
     {
         const InferredValue now = m_now.value(slot);
         const InferredValue before = m_opened.value(slot);
-        // What rests on declarations that an edit may have outdated proves nothing.
-        if (now.inferred == nullptr || (now.basis != 0 && now.basis != before.basis) ||
+        if (now.inferred == nullptr ||
             (before.inferred != nullptr && before.inferred->text == now.inferred->text))
             return info;
+        onnx::TypeProto proven = now.inferred->type;
+        // A shape that rests on declarations which an edit may have outdated proves nothing. A
+        // change of element type can only be an edit's doing.
+        if (now.basis != 0 && now.basis != before.basis) {
+            if (!proven.has_tensor_type() || before.inferred == nullptr)
+                return info;
+            proven.mutable_tensor_type()->clear_shape();
+        }
         onnx::TypeProto type = info->proto().type();
         correctType(type, before.inferred != nullptr ? before.inferred->type : onnx::TypeProto(),
-                    now.inferred->type, isInFunction);
+                    proven, isInFunction);
         if (type.SerializeAsString() == info->proto().type().SerializeAsString())
             return info;
         return changedCopy(*info,
                            [&](ValueInfo &copy) { *copy.mutableProto().mutable_type() = type; });
+    }
+
+    ValueSlot outerSlot(const GraphPath &path, std::string_view name) const
+    {
+        const auto definition = findDefinition(*m_now.model, path.owner(), name);
+        return definition ? slotOf(*m_now.model, *definition, name).value_or(ValueSlot())
+                          : ValueSlot();
     }
 
     // Runtimes reject a wrong element type, and only complain of a wrong shape.
@@ -100,14 +121,50 @@ private:
                                       ? findMismatch(info.proto().type(), now.inferred->type)
                                       : Mismatch::None;
         const bool isError = mismatch == Mismatch::Type && now.basis == 0;
-        if (mismatch == Mismatch::None || (isError ? m_typeErrorCount++ : m_staleCount++) > 0)
+        if (mismatch == Mismatch::None || (!isError && m_staleCount++ > 0))
             return;
-        if (!isError)
+        Problem problem{isError ? Severity::Error : Severity::Warning, node,
+                        std::string(declarationKind),
+                        std::format("{} is declared as {}, but is {}", inQuotes(info.name()),
+                                    formatType(info.proto().type()), now.inferred->text)};
+        if (isError) {
+            m_wrongTypes.emplace(info.name(), std::move(problem));
+        } else {
             m_firstStale = m_result.problems.size();
+            m_result.problems.push_back(std::move(problem));
+        }
+    }
+
+    // Not those that only pass a wrong one on.
+    void reportWrongTypes(const Graph &graph)
+    {
+        std::set<RecordId> followers;
+        for (const Ref<Node> &node : m_wrongTypes.size() > 1 ? graph.nodes : SharedList<Node>()) {
+            if (std::ranges::any_of(node->proto().input(), [&](const std::string &name) {
+                    return m_wrongTypes.contains(name);
+                }))
+                followers.insert(node->id);
+        }
+        for (const auto &[name, problem] : m_wrongTypes) {
+            if (!followers.contains(problem.node))
+                m_result.problems.push_back(problem);
+        }
+    }
+
+    // Runtimes trust a declaration, so one that may be stale and cannot be checked is worth a word.
+    void reportDoubt(const ValueInfo &info, ValueSlot slot, RecordId node)
+    {
+        const InferredValue now = m_now.value(slot);
+        const InferredValue before = m_opened.value(slot);
+        if (now.basis == 0 || before.inferred == nullptr || now.basis == before.basis ||
+            !info.proto().type().tensor_type().has_shape() || std::exchange(m_hasDoubt, true))
+            return;
         m_result.problems.push_back(
-            {isError ? Severity::Error : Severity::Warning, node, std::string(declarationKind),
-             std::format("{} is declared as {}, but is {}", inQuotes(info.name()),
-                         formatType(info.proto().type()), now.inferred->text)});
+            {Severity::Warning, node, std::string(doubtKind),
+             std::format("{} stays declared as {}: it follows an unknown operator whose inputs or "
+                         "attributes "
+                         "changed, so it cannot be checked, and a runtime may trust it",
+                         inQuotes(info.name()), formatType(info.proto().type()))});
     }
 
     Assessment &m_result;
@@ -115,7 +172,8 @@ private:
     const Analysis &m_opened;
     std::size_t m_staleCount = 0;
     std::size_t m_firstStale = 0;
-    std::size_t m_typeErrorCount = 0;
+    std::map<std::string, Problem> m_wrongTypes; // by value
+    bool m_hasDoubt = false;
 };
 
 // A conflict that rests on declarations may only mean that they are stale, unless those very
@@ -124,7 +182,8 @@ Problem problemOf(const Analysis::Conflict &conflict, const Analysis &opened)
 {
     const InferredValue before = opened.value({conflict.node, 0});
     if (conflict.basis == 0 || before.basis == conflict.basis)
-        return {Severity::Error, conflict.node, std::string(inferenceKind), conflict.message};
+        return {Severity::Error, conflict.node, std::string(inferenceKind),
+                conflict.message + (conflict.basis != 0 ? ", going by declared shapes" : "")};
     return {Severity::Warning, conflict.node, std::string(inferenceKind),
             conflict.message + "; this rests on declared shapes that could not be verified"};
 }

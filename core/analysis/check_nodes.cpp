@@ -29,7 +29,9 @@ public:
         if (schema == nullptr)
             return;
         if (schema->isDeprecated && isNew)
-            add(Severity::Error, "deprecated",
+            // ONNX Runtime still has the old GroupNormalization.
+            add(schema->name == "GroupNormalization" ? Severity::Warning : Severity::Error,
+                "deprecated",
                 std::format("{} was withdrawn from ONNX in opset {}", schema->name,
                             schema->sinceVersion));
         for (const AttributeSchema &attribute : schema->attributes) {
@@ -62,9 +64,7 @@ private:
                             name, *version));
         else if (version)
             add(Severity::Warning, "operator",
-                std::format("{} is not a standard operator, so such nodes are not checked, and "
-                            "shapes after them are as the file declares",
-                            name));
+                std::format("{} is not a standard operator, so such nodes are not checked", name));
         else if (!isDefaultDomain(domain)) // a missing standard opset is the model's problem
             add(Severity::Warning, "operator",
                 std::format(

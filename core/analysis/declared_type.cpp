@@ -34,11 +34,11 @@ void writeSize(Dimension &declared, const Dimension &inferred, bool isForAllCall
         declared.set_dim_param(inferred.dim_param());
 }
 
-// A name is wrong only if inference had shown it to be that very size, which it no longer is.
+// Short of one number against another, a declaration is wrong only if inference had shown it to
+// be that very size, and no longer does.
 bool isOutdated(const Dimension &declared, const Dimension &before, const Dimension &now)
 {
-    if (isUnknown(now) || isUnknown(declared) || isSameSize(before, now) ||
-        isSameSize(declared, now))
+    if (isUnknown(declared) || isSameSize(before, now) || isSameSize(declared, now))
         return false;
     return (isNumber(declared) && isNumber(now)) || isSameSize(declared, before);
 }

@@ -21,6 +21,8 @@ using Problems = std::vector<Problem>;
 
 /// The kind of what inference finds. A node has at most one, and only if it was reached.
 constexpr std::string_view inferenceKind = "inference";
+/// The kind of a declaration that an edit may have outdated, where that cannot be proven.
+constexpr std::string_view doubtKind = "doubt";
 /// The kind of a worker's failure.
 constexpr std::string_view workerKind = "worker";
 

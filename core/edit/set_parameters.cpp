@@ -82,6 +82,24 @@ std::string textAfter(Parameter parameter, const AttributeValue &value)
     return (isRetyped ? valueTypeName(value) + " " : "") + formatParameter(parameter).value_or("?");
 }
 
+// Two long lists may look the same as far as they are shown.
+void shortenToDifference(Change &change)
+{
+    std::string &after = *change.after;
+    if (change.before && change.before != after) {
+        const auto common = static_cast<std::size_t>(
+            std::ranges::mismatch(*change.before, after).in2 - after.begin());
+        if (const std::size_t cut = common > 24 ? after.rfind(", ", common - 2) : std::string::npos;
+            cut != std::string::npos) {
+            change.before = "…" + change.before->substr(cut);
+            after = "…" + after.substr(cut);
+        }
+    }
+    change.before =
+        change.before.transform([](const std::string &text) { return elided(text, 400); });
+    after = elided(after, 400);
+}
+
 Result<Change> assign(Model &model, NodePath &path, const proto::SetParameters::Assignment &request)
 {
     const auto type = request.has_type() ? findAttributeType(request.type()) : std::nullopt;
@@ -97,7 +115,7 @@ Result<Change> assign(Model &model, NodePath &path, const proto::SetParameters::
     change.subject = nodeLabel(model, path);
     change.name = parameter.name;
     if (parameter.state != Parameter::State::Absent)
-        change.before = elided(formatParameter(parameter).value_or("?"), 400);
+        change.before = formatParameter(parameter).value_or("?");
     if (parameter.state == Parameter::State::Reference && change.before == request.value()) {
         change.after = change.before;
         change.isEffective = false;
@@ -107,7 +125,8 @@ Result<Change> assign(Model &model, NodePath &path, const proto::SetParameters::
     const auto value = parseParameter(model, path, parameter, request.value(), type);
     if (!value)
         return failIn(printable(parameter.name), value.error());
-    change.after = elided(textAfter(parameter, *value), 400);
+    change.after = textAfter(parameter, *value);
+    shortenToDifference(change);
     if (isAlreadySet(node, parameter, *value, type.has_value()))
         change.isEffective = false;
     else if (parameter.slot)

@@ -32,21 +32,21 @@ bool isSamePlace(const Path &a, const Path &b)
                              std::filesystem::weakly_canonical(b, error);
 }
 
-bool hasTextExtension(const Path &path)
+bool hasForeignExtension(const Path &path)
 {
     constexpr auto extensions =
         std::to_array<std::string_view>({".txtpb", ".textproto", ".prototxt", ".pbtxt", ".json",
-                                         ".onnxjson", ".onnxtxt", ".onnxtext"});
+                                         ".onnxjson", ".onnxtxt", ".onnxtext", ".ort"});
     return std::ranges::contains(extensions, lowered(path.extension().string()));
 }
 
 Result<> checkDestination(const Storage &storage, const Path &destination, NewerFile newerFile)
 {
     const std::string name = printable(destination.string());
-    if (hasTextExtension(destination)) {
+    if (hasForeignExtension(destination)) {
         return fail(ErrorCode::Unwritable,
-                    "cannot write {}: other tools read that extension as text, and only binary "
-                    "models can be saved; use .onnx",
+                    "cannot write {}: other tools read that extension as another format, and only "
+                    "binary ONNX can be saved; use .onnx",
                     name);
     }
     if (isInSharedCache(destination)) {
@@ -134,7 +134,7 @@ Result<> placeDataFiles(const Model &model, const Storage &old, const Path &targ
                             printable(target.string()));
             }
             saved.notes.push_back(std::format(
-                "the weights of {} are beside the saved model{}", printable(file->location),
+                "note: {} now stands beside the saved model too{}", printable(file->location),
                 placed->location == file->location ? "" : ", as " + printable(placed->location)));
             file = placed;
         }

@@ -1,6 +1,7 @@
 #include "core/query/query.h"
 
 #include "core/base/text.h"
+#include "core/model/modules.h"
 #include "core/schema/parameter_text.h"
 #include "core/values/string_text.h"
 #include "core/values/value_text.h"
@@ -73,6 +74,13 @@ bool containsIgnoringCase(std::string_view text, std::string_view word)
     return QString::fromUtf8(text).contains(QString::fromUtf8(word), Qt::CaseInsensitive);
 }
 
+bool mentionsWord(const Node &node, std::string_view word)
+{
+    return containsIgnoringCase(node.name(), word) || containsIgnoringCase(node.op(), word) ||
+           (!node.proto().metadata_props().empty() &&
+            containsIgnoringCase(joined(modulePath(node), "."), word));
+}
+
 bool matchesOperator(const Node &node, const std::string &pattern)
 {
     const std::string name =
@@ -119,8 +127,7 @@ std::vector<NodePath> nodesMatching(const Model &model, std::span<const QueryTer
             switch (term.kind) {
             case TermKind::Word:
                 return words == Words::WholeName ? node.name() == term.text
-                                                 : containsIgnoringCase(node.name(), term.text) ||
-                                                       containsIgnoringCase(node.op(), term.text);
+                                                 : mentionsWord(node, term.text);
             case TermKind::At:
                 return graph.isMain() && position == term.position;
             case TermKind::Output:

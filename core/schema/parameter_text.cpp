@@ -84,7 +84,7 @@ Result<AttributeValue> parseElementTypeCode(const Parameter &parameter, std::str
     if (number && (namedElementType(parameter, *number) != nullptr ||
                    (std::get<std::int64_t>(*number) == 0 && !parameter.isRequired)))
         return number;
-    return failAt({0, text.size()}, "{} is no element type; choose one of {}",
+    return failAt({0, text.size()}, "{} is not an element type; choose one of {}",
                   inQuotes(elided(text, 40)),
                   joined(elementTypes(), ", ", [](const ElementType &type) { return type.name; }));
 }

@@ -146,7 +146,7 @@ std::string describeWindow(const NodeFacts &node)
     const auto kernel = node.ints("kernel_shape");
     if (!kernel || kernel->empty())
         return {};
-    std::string text = joinedInts(*kernel, "×");
+    std::string text = "kernel " + joinedInts(*kernel, "×");
     for (const auto &[name, word] : {std::pair{"strides", "stride"}, {"dilations", "dilation"}}) {
         const Ints items = node.ints(name).value_or(Ints{});
         if (std::ranges::count(items, 1) == std::ssize(items))

@@ -26,6 +26,9 @@ Expr provenOrUnknown(bool isTrue, bool isFalse)
 
 Expr isLess(const Expr &a, const Expr &b)
 {
+    // A model that asks whether a size is 0 expects that it can be.
+    if ((a == Expr(0) && !b.number()) || (b == Expr(1) && !a.number()))
+        return Expr::unknown();
     return provenOrUnknown(
         a != b && (a.number() && b.number() ? a.isAtMost(b) : (a + 1).isAtMost(b)), b.isAtMost(a));
 }
@@ -56,7 +59,8 @@ const ElementRule *elementRule(std::string_view op)
 {
     using E = const Expr &;
     const auto none = [](E, E) { return Expr::unknown(); };
-    const auto same = [](E a, E) { return a; };
+    // An unknown float need not be whole.
+    const auto same = [](E a, E) { return a.isKnown() ? a : Expr::unknown(); };
     // clang-format off
     static const std::unordered_map<std::string_view, ElementRule> rules{
         {"Add", {2, [](E a, E b) { return a + b; }, [](double a, double b) { return a + b; }}},
@@ -214,7 +218,8 @@ Expr rangeLength(const Operation &range)
                              : Expr::unknown();
     }
     if (realCount == 3) {
-        const double count = std::max(std::ceil((reals[1] - reals[0]) / reals[2]), 0.0);
+        const Element span = convertedTo(*range.input(0).contents->type, reals[1] - reals[0]);
+        const double count = std::max(std::ceil(std::get<double>(span) / reals[2]), 0.0);
         return count < 0x1p53 ? Expr(static_cast<std::int64_t>(count)) : Expr::unknownSize();
     }
     const Expr sign = integers[2].isAtMost(-1) ? -1 : 1;

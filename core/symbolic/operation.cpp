@@ -44,7 +44,7 @@ const Operand &Operation::input(std::size_t slot) const
 const onnx::AttributeProto *Operation::attribute(std::string_view name) const
 {
     const auto found = std::ranges::find(attributes, name, &onnx::AttributeProto::name);
-    return found == attributes.end() ? nullptr : *found;
+    return name.empty() || found == attributes.end() ? nullptr : *found;
 }
 
 std::int64_t Operation::integer(std::string_view name, std::int64_t fallback) const

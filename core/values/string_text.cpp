@@ -72,10 +72,35 @@ bool hasMarkOutsideQuotes(std::string_view text)
     for (std::size_t at = 0; at < text.size(); ++at) {
         if (listMarks.contains(text[at]))
             return true;
-        if (isQuote(text[at]) && (at == 0 || listSpaces.contains(text[at - 1])))
+        if (isQuote(text[at]) &&
+            (at == 0 || listSpaces.contains(text[at - 1]) || (at == 1 && text[0] == 'b')))
             at = endOfQuoted(text, at).value_or(text.size()) - 1;
     }
     return false;
+}
+
+// Refuses what would otherwise be read as something that nobody means.
+Result<> checkUnquoted(std::string_view text, TextSpan span, std::size_t number)
+{
+    const std::string_view item = trimmed(text.substr(span.start, span.length));
+    if (item.starts_with("“") || item.starts_with("‘"))
+        return failAt(span, "item {} is in curly quotes; use straight ones", number);
+    if (item.contains(": '") || item.contains(": \""))
+        return failAt(span, "item {} looks like a dictionary's entry; give the strings alone",
+                      number);
+    // One label on each line, some with commas of their own, as ImageNet's are.
+    const std::size_t end = span.start + span.length;
+    const std::size_t lineEnd = text.find('\n', end);
+    const bool commaInLine = end < text.size() && text[end] == ',' &&
+                             !trimmed(text.substr(end + 1, lineEnd - end - 1)).empty();
+    const auto endsWithComma = [](std::string_view line) { return trimmed(line).ends_with(','); };
+    const std::size_t otherEnd = lineEnd != text.npos ? lineEnd : text.rfind('\n', end);
+    if (commaInLine && otherEnd != text.npos && !endsWithComma(text.substr(0, otherEnd)) &&
+        text.find_first_not_of(" \t\r\n[({") < otherEnd)
+        return failAt({end, 1},
+                      "this comma could end item {} or belong to it; put the items in quotes",
+                      number);
+    return {};
 }
 
 } // namespace
@@ -112,7 +137,8 @@ std::string formatStringList(std::span<const std::string> items)
 
 Result<std::vector<std::string>> parseStringList(std::string_view text)
 {
-    std::string_view list = trimmed(text);
+    std::string_view list =
+        withoutConstructor(trimmed(text.substr(text.starts_with("\ufeff") ? 3 : 0)));
     if (isBracketedList(list))
         list = trimmed(list.substr(1, list.size() - 2));
     const std::string_view stops = hasMarkOutsideQuotes(list) ? listMarks : listSpaces;
@@ -124,6 +150,9 @@ Result<std::vector<std::string>> parseStringList(std::string_view text)
 
     std::vector<std::string> items;
     while (at < text.size()) {
+        // Python prints bytes as b'...'.
+        if (text[at] == 'b' && at + 1 < text.size() && isQuote(text[at + 1]))
+            ++at;
         if (isQuote(text[at])) {
             const auto end = endOfQuoted(text, at);
             if (!end)
@@ -138,6 +167,7 @@ Result<std::vector<std::string>> parseStringList(std::string_view text)
             if (end == at)
                 return failAt({at, 1}, "item {} is empty; write \"\" for an empty string",
                               items.size() + 1);
+            TRY(checkUnquoted(text, {at, end - at}, items.size() + 1));
             items.emplace_back(trimmed(text.substr(at, end - at)));
             at = end;
         }

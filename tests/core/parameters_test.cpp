@@ -189,7 +189,7 @@ private Q_SLOTS:
                         "did you mean nearest_mode");
         VERIFY_CONTAINS(refusal(model, setEdit("up", {"scales=int32[4] 1 1 2 2"})), "only float32");
         VERIFY_CONTAINS(refusal(model, setEdit("conv", {"group:float=1"})), "its type is int");
-        VERIFY_CONTAINS(refusal(model, setEdit("cast", {"to=99"})), "no element type");
+        VERIFY_CONTAINS(refusal(model, setEdit("cast", {"to=99"})), "not an element type");
         VERIFY_CONTAINS(refusal(model, setEdit("r", {"shape=4"})), "measure");
         VERIFY_CONTAINS(refusal(model, unsetEdit("cast", "to")), "requires");
     }

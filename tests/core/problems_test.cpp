@@ -36,6 +36,12 @@ private Q_SLOTS:
         add("[n] t = Conv <kernel_shape = [3, 3]> (image, image)", "error n: kernel_shape is [3,3], but the weight [1,4,8,8] has [8,8]");
         add("[n] t = MaxPool <kernel_shape = [2, 2], strides = [0, 1]> (image)", "error n: strides is [0,1]");
         add("[n] t = MaxPool <kernel_shape = [20, 2]> (image)", "error n: its output would be float32[1,4,-11,7]");
+        add("[n] t = Conv <auto_pad = \"VALID\", pads = [0, 0, 0, 0]> (image, image)", "both pads and auto_pad");
+        add("k = Equal (ids, ids) f = ReduceMin <keepdims = 0> (ids) b = Cast <to = 9> (f) [n] t = If (b) <then_branch = p () => (float[] u) { u = Neg (x) }, else_branch = q () => (int64[] v) { v = Neg (ids) }>", "error n: one branch gives");
+        add("[n] t = Gather (x, ids)", "error n: the index 4 is outside axis 0 of [2,3]");
+        add("[n] t = DepthToSpace <blocksize = 3> (image)", "does not divide into blocks");
+        add("s = Constant <value_floats = [1.0, 0.0]> () [n] t = Resize (x, , s)", "more than 0");
+        add("[n] t = Loop (\"\", c, x) <body = l (int64 i, bool k, float[] v) => (float d, float[] w) { d = Cast <to = 1> (k) w = Neg (v) }>", "is float32[], not bool");
         add("[n] t = Softmax <axis = 5> (x)", "(input is float32[2,3])");
         add("[n] t = Concat (x, x)", "error n: Concat requires the attribute axis");
         add("[n] t = Elu <alpha = 1> (x)", "error n: attribute \"alpha\": its type is int, but Elu takes float");
@@ -101,6 +107,15 @@ private Q_SLOTS:
         VERIFY_CONTAINS(lines(), "too short");
         folder.write("w.data", "12345678");
         QCOMPARE(lines(), "");
+    }
+
+    void eachIndependentlyWrongElementTypeIsAnError()
+    {
+        const std::string lines =
+            linesOf(parseModel("g (float[2] x) => (int64[2] a, int64[2] b, int64[2] c) { [p] a = "
+                               "Relu (x) [q] b = Neg (x) c = Neg (b) }"));
+        QCOMPARE(lines, "error p: \"a\" is declared as int64[2], but is float32[2]\nerror q: \"b\" "
+                        "is declared as int64[2], but is float32[2]");
     }
 
     void aTypeNewerThanTheIrVersionIsNamed()

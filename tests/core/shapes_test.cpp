@@ -80,8 +80,14 @@ private Q_SLOTS:
         add("stale annotation", "stale = Relu (x) y = Neg (stale)", "float32[batch,seq,8]");
         add("declared", "stale = custom.Op (x) y = Transpose (stale)", "float32[7,5] unverified");
         add("undeclared", "t = custom.Op (x) y = Add (t, x)", "float32 unverified");
-        add("dead branch", "c = Equal (n, zero) y = If (c) <then_branch = t () => (float[] p) { p = MatMul (signal, stale2) }, else_branch = e () => (float[] q) { q = Transpose (x) }>", "float32[8,seq,batch]");
+        add("dead branch", "c = Equal (n, rest) y = If (c) <then_branch = t () => (float[] p) { p = MatMul (signal, stale2) }, else_branch = e () => (float[] q) { q = Transpose (x) }>", "float32[8,seq,batch]");
         add("function", "t = custom.Twice <along = 1> (x) y = custom.Twice (t)", "float32[2*batch,2*seq,8]");
+        add("loop invariant", "y = Loop (\"\", \"\", x) <body = l (int64 i, bool c, float[] v) => (bool d, float[] w) { d = Identity (c) w = Neg (v) }>", "float32[batch,seq,8]");
+        add("loop growth", "y = Loop (\"\", \"\", x) <body = l (int64 i, bool c, float[] v) => (bool d, float[] w) { d = Identity (c) w = Concat <axis = 2> (v, v) }>", "float32[batch,seq,?]");
+        add("trip count", "m = Squeeze (n) y = Loop (m, \"\") <body = l (int64 i, bool c) => (bool d, float[] w) { d = Identity (c) w = Neg (stale2) }>", "float32[seq]");
+        add("cast of the unknown", "t = custom.Op (x) y = Cast <to = 6> (t)", "int32 unverified");
+        add("rounding", "f = Cast <to = 1> (n) k = Cast <to = 1> (two) h = Div (f, k) u = Ceil (h) v = Floor (h) w = Sub (u, v) t = Cast <to = 7> (w) y = ConstantOfShape (t)", "float32[?]");
+        add("empty axes", "t = Slice (one, zero, zero) y = Squeeze (two, t)", "int64[]");
         add("scan", "r = Scan <num_scan_inputs = 1, body = l (float[] row) => (float[] y) { y = Transpose (row) }> (x)", "float32[8,seq]");
         // clang-format on
     }
@@ -203,6 +209,38 @@ private Q_SLOTS:
                  "int32[N]");
     }
 
+    void aSizeThatAnEditMakesUnknownLosesItsNumber()
+    {
+        QCOMPARE(declaredAfter(
+                     "g (float[3,?] x) => (float[3,?] y) { [n] y = Transpose <perm = [0, 1]> (x) }",
+                     setEdit("n", {"perm=1,0"}), "y"),
+                 "float32[?,?]");
+    }
+
+    void whatALoopCarriesAndASubgraphCapturesIsCorrected()
+    {
+        const std::string text =
+            R"(g (float[8] x, int64 m) => (float[4] y) <int64[1] s = {0}, int64[1] e = {4}> { [cut] t = Slice (x, s, e)
+            y = Loop (m, "", t) <body = l (int64 i, bool c, float[4] v) => (bool d, float[4] w) <float[4] t> { d = Identity (c) w = Add (v, t) }> })";
+        for (const char *value : {"t", "v", "w", "y"})
+            QCOMPARE(declaredAfter(text, setEdit("cut", {"ends=6"}), value), "float32[6]");
+    }
+
+    void theRuntimesCommonOperatorsPassShapesOn()
+    {
+        const std::string text =
+            R"(g (float[2,3] x) => (float[2,3] y) { [n] t = Transpose <perm = [0, 1]> (x) y = com.microsoft.QuickGelu (t) })";
+        QCOMPARE(declaredAfter(text, setEdit("n", {"perm=1,0"}), "y"), "float32[3,2]");
+    }
+
+    void foldingSurvivesAnAttributeWithoutAName()
+    {
+        onnx::ModelProto proto = parseModel("g (float[2] x) => (float[] y) <int64[1] a = {2}> { s "
+                                            "= Gather <k = [0]> (a) [r] y = Reshape (x, s) }");
+        proto.mutable_graph()->mutable_node(0)->mutable_attribute(0)->clear_name();
+        QCOMPARE(parameterText(load(proto), "r", "shape"), "");
+    }
+
     void subgraphsAreCorrectedToo()
     {
         const std::string text =
@@ -220,6 +258,9 @@ private Q_SLOTS:
             [before] t = Transpose <perm = [0, 1]> (x) u = custom.Op (t) [after] y = Transpose <perm = [0, 1]> (u) })";
         QCOMPARE(declaredAfter(text, setEdit("after", {"perm=1,0"}), "y"), "float32[3,2]");
         QCOMPARE(declaredAfter(text, setEdit("op:Transpose", {"perm=1,0"}), "y"), "float32[2,3]");
+        VERIFY_CONTAINS(
+            problemLines(assessmentOf(modelOf(text), setEdit("before", {"perm=1,0"})).problems),
+            "stays declared");
     }
 
     void aParameterComputedFromConstantsShowsItsValueAndCanBeReplaced()

@@ -136,8 +136,8 @@ private Q_SLOTS:
         m_ui->typeInto("alpha", "3");
         m_ui->press(Qt::Key_Return);
         QCOMPARE(m_ui->parameter("/b/Elu", "alpha") + m_ui->parameter("/b/Elu_1", "alpha"), "33");
-        QCOMPARE(m_ui->rowsOf("history").back(), "2 nodes: alpha → 3");
         m_ui->press(Qt::CTRL | Qt::Key_R);
+        m_ui->press(Qt::CTRL | Qt::Key_H);
         QCOMPARE(bytesOf(m_ui->document().model()), m_ui->folder.read("m.onnx"));
         m_ui->clickRow("history", "2 nodes: alpha → 3");
         QCOMPARE(cellText("alpha"), "3");

@@ -183,6 +183,29 @@ private Q_SLOTS:
         QCOMPARE(m_ui->parameter("n", "alpha"), "4");
     }
 
+    void savedEditsAreReplayedOnlyIfAskedFor()
+    {
+        openAndEdit();
+        m_ui->press(Qt::CTRL | Qt::Key_S);
+        must(m_ui->document().apply(metadataEdit("a", "b")));
+        m_ui->folder.replace("m.onnx",
+                             bytesOf(edited(load(exportWith("Relu")), setEdit("n", {"alpha=9"}))));
+        m_ui->answer("newer file", "Reload and Replay Edits");
+        m_ui->answer("had saved too", "Unsaved Edits Only");
+        m_ui->press(Qt::CTRL | Qt::Key_S);
+        QCOMPARE(m_ui->parameter("n", "alpha"), "9");
+        QCOMPARE(m_ui->document().model()->proto().metadata_props_size(), 1);
+    }
+
+    void closingTheLastCopyOfADeletedModelAsks()
+    {
+        m_ui->open(exportWith("Relu"));
+        remove(m_ui->folder / "m.onnx");
+        m_ui->answer("last copy", "Save");
+        m_ui->press(Qt::CTRL | Qt::Key_W);
+        QCOMPARE(m_ui->folder.read("m.onnx"), exportWith("Relu").SerializeAsString());
+    }
+
     void aSlowJobShowsProgressAndCanBeCancelledAndOnlyTheLatestReports()
     {
         Job job;

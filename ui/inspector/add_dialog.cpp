@@ -79,7 +79,8 @@ void AddDialog::check()
     const bool isUnfinished = entry().name.empty() || (!reading && m_value->text().isEmpty());
     m_add->setEnabled(reading && !isUnfinished);
     if (isUnfinished)
-        m_reading->showNote(entry().name.empty() ? "Type a name." : "Type a value.", "dim");
+        m_reading->showNote(
+            entry().name.empty() ? "Type a name." : asSentence(reading.error().message), "dim");
     else
         m_reading->showReading(reading);
 }

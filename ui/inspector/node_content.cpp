@@ -23,6 +23,21 @@ QString slotsAsMarkdown(const QString &title, const auto &entries)
     return text.isEmpty() ? text : QString("\n\n#### %1\n\n%2").arg(title, text);
 }
 
+// Older texts give equations and examples as plain lines, which Markdown would run together.
+QString withCodeLines(const QString &markdown)
+{
+    QStringList lines = markdown.split('\n');
+    bool isFenced = false;
+    for (QString &line : lines) {
+        isFenced = isFenced != line.trimmed().startsWith("```");
+        const bool looksLikeCode = line.contains(" = ") || line.trimmed().startsWith('[') ||
+                                   line.trimmed().startsWith(']') || line.endsWith(':');
+        if (!isFenced && looksLikeCode && line.size() < 60)
+            line += "  ";
+    }
+    return lines.join('\n');
+}
+
 Documentation documentationOf(const OperatorSchema *schema)
 {
     if (schema == nullptr)
@@ -30,10 +45,11 @@ Documentation documentationOf(const OperatorSchema *schema)
                 "are not checked."};
     if (schema->sinceVersion == 0)
         return {toQt(schema->documentation)};
-    return {
-        toQt(schema->documentation).trimmed() + slotsAsMarkdown("Attributes", schema->attributes) +
-            slotsAsMarkdown("Inputs", schema->inputs) + slotsAsMarkdown("Outputs", schema->outputs),
-        true};
+    return {withCodeLines(toQt(schema->documentation).trimmed()) +
+                slotsAsMarkdown("Attributes", schema->attributes) +
+                slotsAsMarkdown("Inputs", schema->inputs) +
+                slotsAsMarkdown("Outputs", schema->outputs),
+            true};
 }
 
 QString versionNote(const Node &node, const OperatorSchema *schema)

@@ -1,6 +1,7 @@
 #include "ui/inspector/property_row.h"
 
 #include "core/base/text.h"
+#include "core/values/string_text.h"
 #include "ui/inspector/large_editor.h"
 #include "ui/inspector/reading_label.h"
 #include "ui/theme/icons.h"
@@ -20,6 +21,12 @@ namespace {
 
 constexpr std::size_t longestCellText = 400;
 constexpr int markWidth = 14;
+
+std::size_t itemCount(const std::string &list)
+{
+    return list.starts_with('"') ? parseStringList(list).value_or(std::vector<std::string>()).size()
+                                 : static_cast<std::size_t>(std::ranges::count(list, ',')) + 1;
+}
 
 } // namespace
 
@@ -85,6 +92,10 @@ QAction *PropertyRow::addRowAction(const QString &iconName, const QKeySequence &
     button->setIconSize({13, 13});
     button->setFixedSize(20, 22);
     button->setFocusPolicy(Qt::NoFocus);
+    // Each keeps its column, so that a click meant for one never lands on another.
+    QSizePolicy policy = button->sizePolicy();
+    policy.setRetainSizeWhenHidden(true);
+    button->setSizePolicy(policy);
     m_buttons.append(button);
     return action;
 }
@@ -142,7 +153,10 @@ void PropertyRow::showValue()
     m_line->setVisible(!hasChoices);
     m_choice->setVisible(hasChoices);
     m_line->setReadOnly(!m_property.write || isTooLongForCell());
-    m_line->setText(m_draft.value_or(toQt(elided(m_property.text, longestCellText))));
+    const bool isLongList = isTooLongForCell() && m_property.layout == Property::Layout::List;
+    const std::string count =
+        isLongList ? std::format("({}) ", counted(itemCount(m_property.text), "item")) : "";
+    m_line->setText(m_draft.value_or(toQt(count + elided(m_property.text, longestCellText))));
     m_line->setCursorPosition(0);
     if (m_line->hasFocus() && !m_line->isReadOnly())
         m_line->selectAll();

@@ -42,8 +42,7 @@ void ProblemsPanel::selectNodeOf(const QListWidgetItem *row)
 void ProblemsPanel::addRow(const QIcon &symbol, RecordId node, const QString &text,
                            const QString &label)
 {
-    auto *row = new QListWidgetItem(symbol, text, this);
-    row->setData(TrailerRole, label);
+    auto *row = new QListWidgetItem(symbol, label.isEmpty() ? text : label + "  —  " + text, this);
     row->setData(IndentRole, 1);
     row->setData(nodeIdRole, node);
     row->setToolTip(asToolTip((label + "\n" + text).trimmed()));

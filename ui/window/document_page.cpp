@@ -7,6 +7,7 @@
 #include "ui/widgets/banner.h"
 #include "ui/widgets/dialogs.h"
 #include "ui/widgets/job_bar.h"
+#include "ui/widgets/plain_text.h"
 
 #include <QSettings>
 #include <QSplitter>
@@ -86,9 +87,13 @@ bool DocumentPage::settleDrafts()
     if (table.drafts().empty())
         return true;
     const PropertyTable::Draft draft = table.drafts().front();
-    const auto answer =
-        ask(this, "A value that you typed is not applied",
-            QString("%1: %2").arg(draft.name, draft.text.left(200)), {"&Show It", "&Discard It"});
+    const auto nodes = locateNodes(*m_document.model(), draft.subject.nodes);
+    const auto answer = ask(
+        this, "A value that you typed is not applied",
+        QString("%1%2: %3")
+            .arg(nodes.empty() ? "" : toQt(nodeLabel(*m_document.model(), nodes.front())) + "\n",
+                 draft.name, draft.text.left(200)),
+        {"&Show It", "&Discard It"});
     if (answer == 0) {
         m_document.select(draft.subject);
         m_inspector->focusEditor(draft.name);
@@ -107,11 +112,14 @@ bool DocumentPage::confirmClose(const std::function<void()> &retry)
     }
     if (!settleDrafts())
         return false;
-    if (!m_document.history().isModified())
+    const Path &path = m_document.storage().path;
+    const bool isGone = !path.empty() && !stampOf(path);
+    if (!m_document.history().isModified() && !isGone)
         return true;
-    const auto answer =
-        ask(this, "Save the changes to " + m_document.title() + "?",
-            "They are lost if you close it without saving.", {"&Save", "&Don't Save"});
+    const auto answer = ask(this, "Save the changes to " + m_document.title() + "?",
+                            isGone ? "Its file was moved or deleted, so this may be the last copy."
+                                   : "They are lost if you close it without saving.",
+                            {"&Save", "&Don't Save"});
     if (answer == 0)
         m_saver->save(retry);
     return answer == 1;

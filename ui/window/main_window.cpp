@@ -78,7 +78,7 @@ MainWindow::MainWindow(QSettings &settings)
     m_tabs->setObjectName("documents");
     m_tabs->setTabsClosable(true);
     m_tabs->setMovable(true);
-    m_tabs->setElideMode(Qt::ElideMiddle);
+    m_tabs->setElideMode(Qt::ElideNone);
     m_tabs->tabBar()->setFocusPolicy(Qt::NoFocus);
     m_tabs->setCornerWidget(makeToolButtons());
     m_stack->addWidget(m_welcome);

@@ -55,9 +55,18 @@ void Reloader::reloadAndReplay()
              "You undid steps after saving them. If the file on disk has them, they come back.",
              {"&Reload"}))
         return;
-    // Our own file has the saved edits; a new export has none of them.
+    const std::vector<Edit> all = history.editsSinceOpening();
     const bool isOurFile = stampOf(m_document.storage().path) == m_document.storage().stamp;
-    reloadWith(isOurFile && unsaved ? *unsaved : history.editsSinceOpening());
+    std::optional<int> answer = 0;
+    // A new export has none of the saved edits; a file that was amended may have overridden them.
+    if (unsaved && !isOurFile && unsaved->size() < all.size()) {
+        answer = ask(m_page, "Replay the edits that you had saved too?",
+                     "If the file is a new export, it lacks them. If it is yours with changes, "
+                     "replaying them may undo those changes.",
+                     {"&Unsaved Edits Only", "&All Edits"});
+    }
+    if (answer)
+        reloadWith(unsaved && answer == 0 ? *unsaved : all);
 }
 
 void Reloader::reloadWith(const std::vector<Edit> &edits)
@@ -129,7 +138,7 @@ void Reloader::noticeChange(const Path &file)
 {
     const QString name = pathText(file.filename());
     if (!stampOf(file))
-        m_banner.showNotice(name + " was moved or deleted.");
+        m_banner.showNotice(name + " was moved or deleted. Saving writes the model again.");
     else if (m_document.history().steps().size() == 1 && !m_drafts.exist())
         reloadWith({});
     else
@@ -143,7 +152,7 @@ void Reloader::offerReload(const QString &notice)
         return;
     }
     m_banner.showNotice(notice, {{"Reload and Replay Edits", [this] { reloadAndReplay(); }},
-                                 {"Reload Without Edits", [this] { reloadWith({}); }}});
+                                 {"Reload…", [this] { reload(); }}});
 }
 
 void Reloader::noticeUnreadableData()
