@@ -72,6 +72,15 @@ void addJsonFlag(CLI::App &parser, bool &isJson)
     parser.add_flag("--json", isJson, "Print JSON");
 }
 
+void addChoice(CLI::App &parser, const std::string &name, std::string &value,
+               const std::vector<std::string> &choices)
+{
+    parser.add_option(name, value)
+        ->transform(CLI::IsMember(choices, CLI::ignore_case))
+        ->type_name("")
+        ->capture_default_str();
+}
+
 CommandAction declareReport(CLI::App &parser, Result<ExitStatus> (*run)(const ReportOptions &))
 {
     const auto options = std::make_shared<ReportOptions>();

@@ -35,6 +35,8 @@ void printTable(const std::vector<std::vector<std::string>> &rows, std::string_v
 void addModelArgument(CLI::App &parser, std::string &path);
 void addNodesArgument(CLI::App &parser, std::string &query);
 void addJsonFlag(CLI::App &parser, bool &isJson);
+void addChoice(CLI::App &parser, const std::string &name, std::string &value,
+               const std::vector<std::string> &choices);
 
 /// For a command that takes `MODEL [--json]`.
 struct ReportOptions

@@ -14,12 +14,14 @@ extern const Command setMetaCommand;
 extern const Command convertCommand;
 extern const Command checkCommand;
 extern const Command shapesCommand;
+extern const Command renderCommand;
 extern const Command screenshotCommand;
 
 /// In the order of `--help`.
 inline constexpr std::array allCommands{
-    &infoCommand,    &findCommand,    &getCommand,   &setCommand,    &unsetCommand,
-    &setMetaCommand, &convertCommand, &checkCommand, &shapesCommand, &screenshotCommand,
+    &infoCommand,   &findCommand,    &getCommand,        &setCommand,
+    &unsetCommand,  &setMetaCommand, &convertCommand,    &checkCommand,
+    &shapesCommand, &renderCommand,  &screenshotCommand,
 };
 
 } // namespace smith

@@ -2,6 +2,7 @@
 
 #include "app/gui.h"
 #include "core/base/text.h"
+#include "ui/pictures/picture.h"
 #include "ui/window/screenshot.h"
 
 #include <QRegularExpression>
@@ -38,11 +39,11 @@ Result<ExitStatus> runScreenshot(const ScreenshotOptions &options)
         return fail(ErrorCode::Usage, "{}: a screenshot is a .png file", printable(options.output));
     TRY_ASSIGN(const OpenedModel *opened, openForCommand(options.model));
     const auto application = makeApplication(Display::None);
-    TRY_ASSIGN(const QImage picture,
+    TRY_ASSIGN(const std::string picture,
                takeScreenshot(*opened,
                               {options.nodes, QString::fromStdString(options.tab), size,
                                options.theme == "dark" ? ThemeChoice::Dark : ThemeChoice::Light}));
-    TRY(savePng(picture, options.output));
+    TRY(writePicture(picture, options.output));
     return ExitStatus::Done;
 }
 
@@ -58,10 +59,7 @@ CommandAction declareScreenshot(CLI::App &parser)
     parser.add_option("--size", options->size, "In pixels")
         ->type_name("WxH")
         ->capture_default_str();
-    parser.add_option("--theme", options->theme)
-        ->transform(CLI::IsMember({"light", "dark"}, CLI::ignore_case))
-        ->type_name("")
-        ->capture_default_str();
+    addChoice(parser, "--theme", options->theme, {"light", "dark"});
     return [options] { return runScreenshot(*options); };
 }
 

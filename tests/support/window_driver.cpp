@@ -98,7 +98,7 @@ void WindowDriver::type(const QString &text)
 
 void WindowDriver::find(const QString &query)
 {
-    press(Qt::CTRL | Qt::Key_F);
+    press(Qt::CTRL | Qt::SHIFT | Qt::Key_F);
     type(query);
     press(Qt::Key_Return);
 }

@@ -7,6 +7,23 @@
 
 namespace smith {
 
+QListWidgetItem *makeLinkItem(const LinkRow &row)
+{
+    auto *entry = new QListWidgetItem(row.text);
+    entry->setFlags(row.target ? Qt::ItemIsEnabled : Qt::NoItemFlags);
+    entry->setToolTip(
+        asToolTip(QStringList{row.text, row.detail, row.trailer}.join("  ").trimmed()));
+    entry->setData(DetailRole, row.detail);
+    entry->setData(TrailerRole, row.trailer);
+    entry->setData(IndentRole, row.indent);
+    entry->setData(ToneRole, static_cast<int>(row.tone));
+    if (row.category)
+        entry->setData(CategoryRole, static_cast<int>(*row.category));
+    if (!row.iconName.isEmpty())
+        entry->setIcon(icon(row.iconName));
+    return entry;
+}
+
 LinkList::LinkList()
 {
     setItemDelegate(new RowDelegate(this));
@@ -25,20 +42,8 @@ void LinkList::showRows(std::vector<LinkRow> rows)
 {
     m_rows = std::move(rows);
     clear();
-    for (const LinkRow &row : m_rows) {
-        auto *entry = new QListWidgetItem(row.text, this);
-        entry->setFlags(row.target ? Qt::ItemIsEnabled : Qt::NoItemFlags);
-        entry->setToolTip(
-            asToolTip(QStringList{row.text, row.detail, row.trailer}.join("  ").trimmed()));
-        entry->setData(DetailRole, row.detail);
-        entry->setData(TrailerRole, row.trailer);
-        entry->setData(IndentRole, row.indent);
-        entry->setData(ToneRole, static_cast<int>(row.tone));
-        if (row.category)
-            entry->setData(CategoryRole, static_cast<int>(*row.category));
-        if (!row.iconName.isEmpty())
-            entry->setIcon(icon(row.iconName));
-    }
+    for (const LinkRow &row : m_rows)
+        addItem(makeLinkItem(row));
     setFixedHeight(count() * RowDelegate::rowHeight(fontMetrics()));
 }
 

@@ -7,6 +7,9 @@
 
 namespace smith {
 
+/// For a list that a RowDelegate paints.
+QListWidgetItem *makeLinkItem(const LinkRow &row);
+
 class LinkList : public QListWidget
 {
     Q_OBJECT

@@ -42,7 +42,8 @@ InspectorContent describeValue(Document &document, const GraphPath &graph, const
     const ShownType type = shownType(document, reader, name);
     content.plainTerms = type.before.isEmpty() ? type.withNotes() : type.asChange();
     if (isComputed) {
-        content.subtitle = "Output";
+        content.subtitle =
+            positionsNamed(graphAt(model, graph).outputs, name).empty() ? "Value" : "Output";
         content.links.push_back({"Produced by", {sourceLink(model, reader, name, 0)}});
     } else {
         content.subtitle = definition->kind == Definition::Kind::Input ? "Input" : "Weight";

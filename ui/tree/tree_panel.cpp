@@ -44,7 +44,7 @@ TreePanel::TreePanel(Document &document)
 {
     setObjectName("panel");
     m_filter->setObjectName("filter");
-    m_filter->setPlaceholderText("Filter: name, op:Conv, attr:axis=1");
+    m_filter->setPlaceholderText("Filter: name, op:Conv");
     m_filter->setAccessibleName("Filter");
     m_filter->setToolTip(QString("<p style='white-space:pre'>%1</p>").arg(filterHelp));
     m_filter->setClearButtonEnabled(true);

@@ -1,10 +1,13 @@
 #include "ui/window/actions.h"
 
+#include "ui/canvas/graph_panel.h"
 #include "ui/inspector/inspector.h"
+#include "ui/pictures/picture_dialog.h"
 #include "ui/theme/icons.h"
 #include "ui/tree/tree_panel.h"
 #include "ui/widgets/dialogs.h"
 #include "ui/widgets/plain_text.h"
+#include "ui/window/canvas_settings.h"
 #include "ui/window/document_page.h"
 #include "ui/window/main_window.h"
 #include "ui/window/recent_files.h"
@@ -21,6 +24,16 @@ namespace {
 bool isIdle(DocumentPage &page)
 {
     return !page.fileJob().isRunning();
+}
+
+bool hasScene(DocumentPage &page)
+{
+    return page.graph().view().scene() != nullptr;
+}
+
+bool hasSelection(DocumentPage &page)
+{
+    return !page.document().selection().nodes.empty() || !page.document().selection().value.empty();
 }
 
 void copySelectedNames(DocumentPage &page)
@@ -40,6 +53,7 @@ Actions::Actions(MainWindow &window) : QObject(&window), m_window(window)
     addFileMenu(*window.menuBar()->addMenu("&File"));
     addEditMenu(*window.menuBar()->addMenu("&Edit"));
     addViewMenu(*window.menuBar()->addMenu("&View"));
+    addGraphMenu(*window.menuBar()->addMenu("&Graph"));
     add(*window.menuBar()->addMenu("&Help"), {"about", "&About Onnxsmith"}, [this] {
         tell(
             &m_window, "Onnxsmith " + QApplication::applicationVersion(),
@@ -52,11 +66,14 @@ QAction *Actions::add(QMenu &menu, const Spec &spec, const std::function<void()>
 {
     QAction *action = menu.addAction(spec.text);
     action->setObjectName(spec.id);
+    action->setProperty("isCommand", true); // for the search box
     action->setShortcuts(spec.shortcuts);
     action->setIconVisibleInMenu(false);
     if (!spec.iconName.isEmpty()) {
         action->setIcon(icon(spec.iconName));
-        action->setToolTip(action->iconText() + "  (" + action->shortcut().toString() + ")");
+        action->setToolTip(
+            action->iconText() +
+            (spec.shortcuts.isEmpty() ? "" : "  (" + action->shortcut().toString() + ")"));
     }
     connect(action, &QAction::triggered, this, run);
     return action;
@@ -68,6 +85,14 @@ QAction *Actions::addForPage(QMenu &menu, const Spec &spec,
     QAction *action = add(menu, spec, [this, run] { run(*m_window.currentPage()); });
     m_pageActions.emplace_back(action, std::move(isAvailable));
     return action;
+}
+
+QList<QAction *> Actions::find(const QStringList &ids) const
+{
+    return ids | std::views::transform([this](const QString &id) {
+               return m_window.findChild<QAction *>(id);
+           }) |
+           std::ranges::to<QList>();
 }
 
 void Actions::update()
@@ -103,6 +128,14 @@ void Actions::addFileMenu(QMenu &menu)
         [](DocumentPage &page) { page.reloader().reload(); },
         [](DocumentPage &page) { return isIdle(page) && !page.document().storage().path.empty(); });
     menu.addSeparator();
+    addForPage(
+        menu,
+        {"export", "&Export or Copy a Picture…", {Qt::CTRL | Qt::SHIFT | Qt::Key_E}, "picture"},
+        [this](DocumentPage &page) {
+            PictureDialog(page.graph().view(), m_window.settings(), &m_window).exec();
+        },
+        hasScene);
+    menu.addSeparator();
     add(menu, {"close", "&Close", {Qt::CTRL | Qt::Key_W}}, [this] { m_window.closeCurrentTab(); });
     add(menu, {"quit", "&Quit", {Qt::CTRL | Qt::Key_Q}}, [this] { m_window.close(); });
 }
@@ -136,13 +169,11 @@ void Actions::addEditMenu(QMenu &menu)
             return position(page) + 1 < page.document().history().steps().size();
         });
     menu.addSeparator();
-    addForPage(menu, {"filter", "&Filter the Tree", {Qt::CTRL | Qt::Key_F}},
+    add(menu, {"find", "&Search", {Qt::CTRL | Qt::Key_F}}, [this] { m_window.beginSearch(); });
+    addForPage(menu, {"filter", "&Filter the Tree", {Qt::CTRL | Qt::SHIFT | Qt::Key_F}},
                [](DocumentPage &page) { page.tree().focusFilter(); });
     addForPage(menu, {"copyName", "&Copy Name", {Qt::CTRL | Qt::SHIFT | Qt::Key_C}},
-               copySelectedNames, [](DocumentPage &page) {
-                   return !page.document().selection().nodes.empty() ||
-                          !page.document().selection().value.empty();
-               });
+               copySelectedNames, hasSelection);
     addForPage(
         menu, {"add", "&Add Attribute or Metadata…", {Qt::CTRL | Qt::SHIFT | Qt::Key_A}},
         [](DocumentPage &page) { page.inspector().add(); },
@@ -153,7 +184,9 @@ void Actions::addViewMenu(QMenu &menu)
 {
     addForPage(menu, {"showTree", "Graph &Tree", {Qt::CTRL | Qt::Key_1}},
                [](DocumentPage &page) { page.tree().focusTree(); });
-    addForPage(menu, {"showInspector", "&Inspector", {Qt::CTRL | Qt::Key_2}},
+    addForPage(menu, {"showGraph", "&Graph", {Qt::CTRL | Qt::Key_2}},
+               [](DocumentPage &page) { page.graph().canvas().setFocus(); });
+    addForPage(menu, {"showInspector", "&Inspector", {Qt::CTRL | Qt::Key_3}},
                [](DocumentPage &page) { page.inspector().focusEditor(); });
     addForPage(menu, {"showProblems", "&Problems", {Qt::CTRL | Qt::SHIFT | Qt::Key_M}},
                [](DocumentPage &page) { std::ignore = page.showPanel("Problems"); });
@@ -176,14 +209,83 @@ void Actions::addViewMenu(QMenu &menu)
     addThemeMenu(*menu.addMenu("Th&eme"));
 }
 
+void Actions::addGraphMenu(QMenu &menu)
+{
+    const auto addForView = [&](const Spec &spec, const std::function<void(GraphView &)> &run,
+                                PageTest isAvailable = hasScene) {
+        addForPage(
+            menu, spec, [run](DocumentPage &page) { run(page.graph().view()); },
+            std::move(isAvailable));
+    };
+    addCanvasToggle(menu, {"attributes", "Show &Attributes", {Qt::CTRL | Qt::Key_D}});
+    addCanvasToggle(menu, {"weights", "Show &Weights", {Qt::CTRL | Qt::Key_I}});
+    addCanvasToggle(menu, {"names", "Show &Names", {Qt::CTRL | Qt::Key_U}});
+    addCanvasToggle(menu, {"sideways", "&Left to Right", {Qt::CTRL | Qt::Key_K}});
+    addCanvasToggle(menu, {"wheelZooms", "&Mouse Wheel Zooms", {Qt::CTRL | Qt::Key_M}});
+    menu.addSeparator();
+    addForView({"zoomIn",
+                "Zoom &In",
+                {Qt::SHIFT | Qt::Key_Up, Qt::CTRL | Qt::Key_Plus, Qt::CTRL | Qt::Key_Equal},
+                "zoom-in"},
+               [](GraphView &view) { view.zoomBy(1.25); });
+    addForView(
+        {"zoomOut", "Zoom &Out", {Qt::SHIFT | Qt::Key_Down, Qt::CTRL | Qt::Key_Minus}, "zoom-out"},
+        [](GraphView &view) { view.zoomBy(0.8); });
+    addForView({"actualSize", "Actual Si&ze", {Qt::SHIFT | Qt::Key_Backspace}},
+               [](GraphView &view) { view.zoomBy(1 / view.camera().zoom); });
+    addForView({"fit", "Fi&t", {Qt::CTRL | Qt::Key_0}, "fit"}, &GraphView::fit);
+    // In the tree, Shift and an arrow extend the selection.
+    for (QAction *action : find({"zoomIn", "zoomOut"}))
+        action->setShortcutContext(Qt::WidgetWithChildrenShortcut);
+    menu.addSeparator();
+    addForView({"toggleGroup", "Fold or Unfold the &Group", {Qt::CTRL | Qt::Key_G}},
+               &GraphView::toggleSelectedGroup, hasSelection);
+    addForView({"unfoldAll", "&Unfold All", {Qt::CTRL | Qt::Key_BracketRight}, "unfold"},
+               [](GraphView &view) { view.setAllOpen(true); });
+    addForView({"foldAll", "&Fold All", {Qt::CTRL | Qt::Key_BracketLeft}, "fold"},
+               [](GraphView &view) { view.setAllOpen(false); });
+    menu.addSeparator();
+    for (const auto &[spec, trace] :
+         {std::pair{Spec{"upstream", "Highlight U&pstream", {Qt::CTRL | Qt::Key_Up}},
+                    Trace::Upstream},
+          std::pair{Spec{"downstream", "Highlight &Downstream", {Qt::CTRL | Qt::Key_Down}},
+                    Trace::Downstream}})
+        addForView(
+            spec,
+            [trace](GraphView &view) {
+                view.setTrace(view.trace() == trace ? Trace::None : trace);
+            },
+            hasSelection);
+    menu.addSeparator();
+    addForView(
+        {"back", "&Back", {Qt::Key_Backspace, Qt::ALT | Qt::Key_Left}, "back"},
+        [](GraphView &view) { view.go(-1); },
+        [](DocumentPage &page) { return page.graph().view().canGo(-1); });
+    addForView(
+        {"forward", "Fo&rward", {Qt::ALT | Qt::Key_Right}, "forward"},
+        [](GraphView &view) { view.go(1); },
+        [](DocumentPage &page) { return page.graph().view().canGo(1); });
+}
+
+void Actions::addCanvasToggle(QMenu &menu, const Spec &spec)
+{
+    QAction *action = add(menu, spec, [this, id = spec.id] {
+        setCanvasSetting(m_window.settings(), id, find({id}).front()->isChecked());
+        for (DocumentPage *page : m_window.findChildren<DocumentPage *>())
+            page->applySettings();
+    });
+    action->setCheckable(true);
+    action->setChecked(canvasSetting(m_window.settings(), spec.id));
+}
+
 void Actions::addThemeMenu(QMenu &menu)
 {
     auto *group = new QActionGroup(this);
     const QString chosen = m_window.settings().value("theme", "themeSystem").toString();
     for (const auto &[id, text, choice] :
-         {std::tuple{"themeSystem", "As the &System", ThemeChoice::System},
-          std::tuple{"themeLight", "&Light", ThemeChoice::Light},
-          std::tuple{"themeDark", "&Dark", ThemeChoice::Dark}}) {
+         {std::tuple{"themeSystem", "&System Theme", ThemeChoice::System},
+          std::tuple{"themeLight", "&Light Theme", ThemeChoice::Light},
+          std::tuple{"themeDark", "&Dark Theme", ThemeChoice::Dark}}) {
         QAction *action = group->addAction(add(menu, {id, text}, [this, id, choice] {
             m_window.settings().setValue("theme", id);
             applyTheme(choice);

@@ -21,6 +21,8 @@ public:
     /// Call it when the current page or its state changes.
     void update();
 
+    QList<QAction *> find(const QStringList &ids) const;
+
 private:
     struct Spec
     {
@@ -38,6 +40,8 @@ private:
     void addFileMenu(QMenu &menu);
     void addEditMenu(QMenu &menu);
     void addViewMenu(QMenu &menu);
+    void addGraphMenu(QMenu &menu);
+    void addCanvasToggle(QMenu &menu, const Spec &spec);
     void addThemeMenu(QMenu &menu);
     void fillRecentMenu(QMenu &menu);
 

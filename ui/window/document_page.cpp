@@ -1,5 +1,6 @@
 #include "ui/window/document_page.h"
 
+#include "ui/canvas/graph_panel.h"
 #include "ui/history/history_panel.h"
 #include "ui/inspector/inspector.h"
 #include "ui/problems/problems_panel.h"
@@ -8,6 +9,7 @@
 #include "ui/widgets/dialogs.h"
 #include "ui/widgets/job_bar.h"
 #include "ui/widgets/plain_text.h"
+#include "ui/window/canvas_settings.h"
 
 #include <QSettings>
 #include <QSplitter>
@@ -20,9 +22,11 @@ DocumentPage::DocumentPage(OpenedModel opened, QSettings &settings)
     : m_settings(settings),
       m_document(std::move(opened), this),
       m_tree(new TreePanel(m_document)),
+      m_graph(new GraphPanel(m_document, sceneOptions(settings))),
       m_inspector(new Inspector(m_document)),
       m_panels(new QTabWidget),
-      m_rows(new QSplitter(Qt::Vertical))
+      m_rows(new QSplitter(Qt::Vertical)),
+      m_columns(new QSplitter)
 {
     auto *banner = new Banner;
     m_reloader = new Reloader(m_document, m_fileJob, *banner,
@@ -34,30 +38,33 @@ DocumentPage::DocumentPage(OpenedModel opened, QSettings &settings)
     m_panels->addTab(new ProblemsPanel(m_document), "Problems");
     m_panels->addTab(new HistoryPanel(m_document), "History");
 
-    auto *columns = new QSplitter;
-    columns->addWidget(m_tree);
-    columns->addWidget(m_inspector);
-    columns->setStretchFactor(1, 1);
-    columns->setChildrenCollapsible(false);
-    m_tree->setMinimumWidth(180);
-    m_inspector->setMinimumWidth(340);
-    keepLayout(columns, "columns", {380, 900});
-    m_rows->addWidget(columns);
+    m_rows->addWidget(m_graph);
     m_rows->addWidget(m_panels);
     m_rows->setStretchFactor(0, 1);
     m_rows->setCollapsible(0, false);
-    keepLayout(m_rows, "rows", {600, 130});
+    keepLayout(m_rows, "rows", {600, 110});
+    m_columns->addWidget(m_tree);
+    m_columns->addWidget(m_rows);
+    m_columns->addWidget(m_inspector);
+    m_columns->setStretchFactor(1, 1);
+    m_columns->setChildrenCollapsible(false);
+    m_tree->setMinimumWidth(160);
+    m_inspector->setMinimumWidth(320);
+    keepLayout(m_columns, "columns", {270, 600, 410});
 
     auto *layout = new QVBoxLayout(this);
     layout->setContentsMargins({});
     layout->setSpacing(0);
     layout->addWidget(banner);
     layout->addWidget(jobBar);
-    layout->addWidget(m_rows, 1);
+    layout->addWidget(m_columns, 1);
 
     connect(m_saver, &Saver::started, jobBar, &JobBar::setText);
     connect(m_reloader, &Reloader::started, jobBar, &JobBar::setText);
     connect(m_tree, &TreePanel::editRequested, this, [this] { m_inspector->focusEditor(); });
+    connect(&m_graph->canvas(), &Canvas::editRequested, this,
+            [this](const QString &name) { m_inspector->focusEditor(name); });
+    applySettings();
     // Drafts go by ids, which a new reading of the file gives out anew.
     connect(&m_document, &Document::aboutToReset, this,
             [this] { m_inspector->table().discardDrafts(); });
@@ -68,7 +75,7 @@ DocumentPage::~DocumentPage()
 {
     delete m_saver;
     delete m_reloader;
-    delete m_rows;
+    delete m_columns;
 }
 
 void DocumentPage::keepLayout(QSplitter *splitter, const QString &key, const QList<int> &sizes)
@@ -78,6 +85,12 @@ void DocumentPage::keepLayout(QSplitter *splitter, const QString &key, const QLi
     splitter->setHandleWidth(1);
     connect(splitter, &QSplitter::splitterMoved, this,
             [this, splitter, key] { m_settings.setValue("layout/" + key, splitter->saveState()); });
+}
+
+void DocumentPage::applySettings()
+{
+    m_graph->view().setOptions(sceneOptions(m_settings));
+    m_graph->canvas().setWheelZooms(canvasSetting(m_settings, "wheelZooms"));
 }
 
 bool DocumentPage::settleDrafts()
@@ -127,7 +140,11 @@ bool DocumentPage::confirmClose(const std::function<void()> &retry)
 
 Result<> DocumentPage::showPanel(const QString &title)
 {
-    QStringList titles;
+    QStringList titles{"Graph"};
+    if (title.compare(titles.front(), Qt::CaseInsensitive) == 0) {
+        m_graph->canvas().setFocus();
+        return {};
+    }
     for (int index = 0; index < m_panels->count(); ++index) {
         titles.append(m_panels->widget(index)->accessibleName());
         if (titles.back().compare(title, Qt::CaseInsensitive) != 0)

@@ -13,6 +13,7 @@ class QTabWidget;
 namespace smith {
 
 class Inspector;
+class GraphPanel;
 class TreePanel;
 
 class DocumentPage : public QWidget
@@ -30,6 +31,9 @@ public:
     /// superseded.
     Job &fileJob() { return m_fileJob; }
     TreePanel &tree() { return *m_tree; }
+    GraphPanel &graph() { return *m_graph; }
+    /// Takes over the canvas settings as they are now.
+    void applySettings();
     Inspector &inspector() { return *m_inspector; }
 
     /// Applies what is typed. If some of it is bad, asks, and returns whether to go on without it.
@@ -47,9 +51,11 @@ private:
     QSettings &m_settings;
     Document m_document;
     TreePanel *m_tree;
+    GraphPanel *m_graph;
     Inspector *m_inspector;
     QTabWidget *m_panels;
     QSplitter *m_rows;
+    QSplitter *m_columns;
     Reloader *m_reloader;
     Saver *m_saver;
     Job m_fileJob{this};

@@ -3,8 +3,10 @@
 #include "core/base/text.h"
 #include "core/model/summary.h"
 #include "core/schema/operator_schema.h"
+#include "ui/canvas/graph_panel.h"
 #include "ui/document/sample_model.h"
 #include "ui/problems/problems_panel.h"
+#include "ui/search/search_box.h"
 #include "ui/theme/icons.h"
 #include "ui/tree/tree_panel.h"
 #include "ui/widgets/dialogs.h"
@@ -73,6 +75,9 @@ MainWindow::MainWindow(QSettings &settings)
       m_message(new ElidedLabel({}, "dim")),
       m_problemCount(new QToolButton),
       m_summary(plainLabel({}, "dim")),
+      m_search(new SearchBox(
+          *this,
+          [this] { return currentPage() != nullptr ? &currentPage()->document() : nullptr; })),
       m_actions(new Actions(*this))
 {
     m_tabs->setObjectName("documents");
@@ -81,6 +86,10 @@ MainWindow::MainWindow(QSettings &settings)
     m_tabs->setElideMode(Qt::ElideNone);
     m_tabs->tabBar()->setFocusPolicy(Qt::NoFocus);
     m_tabs->setCornerWidget(makeToolButtons());
+    auto *corner = new QWidget;
+    (new QHBoxLayout(corner))->addWidget(m_search);
+    corner->layout()->setContentsMargins(0, 4, 8, 0);
+    menuBar()->setCornerWidget(corner);
     m_stack->addWidget(m_welcome);
     m_stack->addWidget(m_tabs);
     setCentralWidget(m_stack);
@@ -101,6 +110,12 @@ MainWindow::MainWindow(QSettings &settings)
     if (!restoreGeometry(m_settings.value("layout/window").toByteArray()))
         resize(QSize(1360, 860).boundedTo(screen()->availableSize()));
 
+    connect(m_search, &SearchBox::finished, this, [this] {
+        if (DocumentPage *page = currentPage())
+            page->graph().canvas().setFocus();
+        else
+            m_welcome->setFocus();
+    });
     connect(m_welcome, &WelcomePage::browseRequested, this, &MainWindow::browse);
     connect(m_welcome, &WelcomePage::sampleRequested, this, &MainWindow::openSample);
     connect(m_welcome, &WelcomePage::fileRequested, this,
@@ -179,6 +194,11 @@ void MainWindow::browse()
         open(toPath(path));
 }
 
+void MainWindow::beginSearch()
+{
+    m_search->begin();
+}
+
 void MainWindow::openSample()
 {
     if (auto opened = openSampleModel())
@@ -197,9 +217,19 @@ DocumentPage &MainWindow::addDocument(OpenedModel opened, int index)
     connect(&page->fileJob(), &Job::runningChanged, m_actions, &Actions::update);
     connect(&page->saver(), &Saver::saved, this,
             [this](const Path &path) { addRecentFile(m_settings, pathText(path)); });
+    connect(&page->graph().view(), &GraphView::changed, m_actions, &Actions::update);
+    connect(&page->graph().canvas(), &Canvas::menuRequested, this, [this](QPoint point) {
+        QMenu::exec(
+            m_actions->find({"toggleGroup", "upstream", "downstream", "copyName", "fit", "export"}),
+            point, nullptr, this);
+    });
+    page->graph().addActions(m_actions->find({"zoomIn", "zoomOut"}));
+    page->graph().addButtons(
+        m_actions->find({"back", "forward"}),
+        m_actions->find({"foldAll", "unfoldAll", "zoomOut", "zoomIn", "fit", "export"}));
     m_tabs->setCurrentIndex(m_tabs->insertTab(index, page, {}));
     updateState();
-    page->tree().focusTree();
+    page->graph().canvas().setFocus();
     return *page;
 }
 

@@ -15,6 +15,7 @@ namespace smith {
 class Actions;
 class DocumentPage;
 class LoadingPage;
+class SearchBox;
 class WelcomePage;
 
 class MainWindow : public QMainWindow
@@ -27,6 +28,7 @@ public:
     void open(const Path &path);
     void browse();
     void openSample();
+    void beginSearch();
     DocumentPage &addDocument(OpenedModel opened, int index = -1);
     void closeCurrentTab();
     void stepTab(int direction);
@@ -55,6 +57,7 @@ private:
     QLabel *m_message;
     QToolButton *m_problemCount;
     QLabel *m_summary;
+    SearchBox *m_search;
     Actions *m_actions;
 };
 

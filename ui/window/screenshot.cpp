@@ -1,13 +1,11 @@
 #include "ui/window/screenshot.h"
 
-#include "core/base/text.h"
 #include "core/query/query.h"
-#include "ui/widgets/plain_text.h"
 #include "ui/window/document_page.h"
 #include "ui/window/main_window.h"
 
 #include <QApplication>
-#include <QSaveFile>
+#include <QBuffer>
 #include <QSettings>
 #include <QTemporaryDir>
 
@@ -24,7 +22,7 @@ void waitUntilSettled(QWidget &window)
     }
 }
 
-Result<QImage> takeScreenshot(const OpenedModel &opened, const ScreenshotRequest &request)
+Result<std::string> takeScreenshot(const OpenedModel &opened, const ScreenshotRequest &request)
 {
     std::vector<RecordId> ids;
     if (!request.selectedNodes.empty()) {
@@ -44,16 +42,9 @@ Result<QImage> takeScreenshot(const OpenedModel &opened, const ScreenshotRequest
     if (!request.tab.isEmpty())
         TRY(page.showPanel(request.tab));
     waitUntilSettled(window);
-    return window.grab().toImage();
-}
-
-Result<> savePng(const QImage &picture, const Path &path)
-{
-    QSaveFile file(pathText(path));
-    if (file.open(QFile::WriteOnly) && picture.save(&file, "PNG") && file.commit())
-        return {};
-    return fail(ErrorCode::Unwritable, "cannot write {}: {}", printable(path.string()),
-                file.errorString().toLower().toStdString());
+    QBuffer buffer;
+    window.grab().save(&buffer, "PNG");
+    return buffer.data().toStdString();
 }
 
 } // namespace smith

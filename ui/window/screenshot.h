@@ -4,7 +4,7 @@
 #include "core/io/reader.h"
 #include "ui/theme/theme.h"
 
-#include <QImage>
+#include <QSize>
 
 class QWidget;
 
@@ -18,12 +18,10 @@ struct ScreenshotRequest
     ThemeChoice theme = ThemeChoice::Light;
 };
 
-Result<QImage> takeScreenshot(const OpenedModel &opened, const ScreenshotRequest &request);
+/// As the bytes of a PNG file.
+Result<std::string> takeScreenshot(const OpenedModel &opened, const ScreenshotRequest &request);
 
 /// Handles events until no job below `window` runs and its layout is done.
 void waitUntilSettled(QWidget &window);
-
-/// Atomically.
-Result<> savePng(const QImage &picture, const Path &path);
 
 } // namespace smith

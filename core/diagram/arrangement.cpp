@@ -1,0 +1,268 @@
+#include "core/diagram/arrangement.h"
+
+#include <map>
+
+namespace smith {
+namespace {
+
+using Pins = LayoutBox::Pins;
+
+constexpr double framePadding = 16;
+
+bool takesInputsInAnyOrder(const Diagram::Card &card)
+{
+    static const std::unordered_set<std::string_view> commutative{
+        "Add", "And", "Equal", "Max", "Mean", "Min", "Mul", "Or", "Sum", "Xor"};
+    return card.node == nullptr || card.inputs.size() > card.node->inputCount() ||
+           commutative.contains(card.node->op());
+}
+
+// An open group, in coordinates where the flow runs along y.
+struct Level
+{
+    Index group = 0;
+    const LevelLayout *layout = nullptr;
+    const LayoutProblem *problem = nullptr;
+    QPointF inset; // of the layout within the frame
+    QSizeF size;
+    std::vector<Index> values;                 // of the nets
+    std::vector<Index> valueCounts;            // likewise
+    std::vector<std::unique_ptr<Level>> inner; // for each member; null unless it is open
+};
+
+class Arranger
+{
+public:
+    Arranger(const Diagram &diagram, const OpenGroups &open, Flow flow,
+             const std::function<QSizeF(Diagram::Member)> &sizeOf,
+             const std::function<double(Index)> &titleWidthOf)
+        : m_diagram(diagram),
+          m_open(open),
+          m_sizeOf(sizeOf),
+          m_titleWidthOf(titleWidthOf),
+          m_netOf(diagram.values.size(), noIndex)
+    {
+        m_result.flow = flow;
+        m_result.boxOfCard.resize(diagram.cards.size());
+    }
+
+    Arrangement run() &&
+    {
+        const auto root = layOut(0);
+        addToResult(*root, {});
+        for (const auto *list : {&m_result.frames, &m_result.boxes}) {
+            for (const Arrangement::Box &box : *list)
+                m_result.bounds |= box.rect;
+        }
+        for (const Arrangement::Wire &wire : m_result.wires)
+            m_result.bounds |= QRectF(wire.from, wire.to).normalized();
+        return std::move(m_result);
+    }
+
+private:
+    bool isSideways() const { return m_result.flow == Flow::LeftRight; }
+    QPointF turned(QPointF point) const { return isSideways() ? point.transposed() : point; }
+    QSizeF turned(QSizeF size) const { return isSideways() ? size.transposed() : size; }
+
+    std::pair<Index, Index> cardsOf(Diagram::Member member) const
+    {
+        return member.isGroup ? std::pair(m_diagram.groups[member.index].first,
+                                          m_diagram.groups[member.index].end)
+                              : std::pair(member.index, member.index + 1);
+    }
+
+    std::unique_ptr<Level> layOut(Index index)
+    {
+        const Diagram::Group &group = m_diagram.groups[index];
+        auto level = std::make_unique<Level>(index);
+        LayoutProblem problem{.rankGap = isSideways() ? 96.0 : 36.0};
+        for (const Diagram::Member &member : group.members) {
+            const bool isOpen =
+                member.isGroup && m_open.contains(m_diagram.groups[member.index].key);
+            const Level *inner =
+                level->inner.emplace_back(isOpen ? layOut(member.index) : nullptr).get();
+            const QSizeF size = isOpen ? inner->size : turned(m_sizeOf(member));
+            LayoutBox &box = problem.boxes.emplace_back(size.width(), size.height());
+            if (isOpen) {
+                box.inputs = box.outputs = Pins::Fixed;
+            } else if (!member.isGroup) {
+                box.inputs = takesInputsInAnyOrder(m_diagram.cards[member.index]) ? Pins::Free
+                                                                                  : Pins::Ordered;
+                box.outputs = Pins::Ordered;
+            }
+        }
+        for (Index box = 0; box < group.members.size(); ++box)
+            connect(*level, problem, box);
+        for (const Index value : level->values)
+            m_netOf[value] = noIndex;
+        bundle(*level, problem);
+
+        auto known = m_layouts.find(problem);
+        if (known == m_layouts.end()) {
+            LevelLayout layout = layOutLevel(problem);
+            known = m_layouts.emplace(std::move(problem), std::move(layout)).first;
+        }
+        level->problem = &known->first;
+        level->layout = &known->second;
+        frame(*level);
+        return level;
+    }
+
+    void connect(Level &level, LayoutProblem &problem, Index box)
+    {
+        const Diagram::Group &group = m_diagram.groups[level.group];
+        const Diagram::Member member = group.members[box];
+        const auto netFor = [&](Index value, Pin source) -> Net & {
+            if (m_netOf[value] == noIndex) {
+                m_netOf[value] = static_cast<Index>(problem.nets.size());
+                problem.nets.push_back({source, {}});
+                level.values.push_back(value);
+            }
+            return problem.nets[m_netOf[value]];
+        };
+        const auto leave = [&](Index value, double offset) {
+            Net &net = netFor(value, {box, offset});
+            if (m_diagram.values[value].readers.back() >= group.end)
+                net.sinks.emplace_back();
+        };
+        if (const Level *inner = level.inner[box].get()) {
+            const double centre = (inner->size.width() / 2) - inner->inset.x();
+            for (std::size_t net = 0; net < inner->values.size(); ++net) {
+                if (inner->problem->nets[net].source.box == noIndex)
+                    netFor(inner->values[net], {})
+                        .sinks.push_back({box, inner->layout->sources[net].x() - centre});
+                else if (leavesLevel(inner->problem->nets[net]))
+                    leave(inner->values[net], inner->layout->exits[net] - centre);
+            }
+            return;
+        }
+        const auto [first, end] = cardsOf(member);
+        for (Index card = first; card < end; ++card) {
+            for (const auto &[slot, value] : m_diagram.cards[card].inputs | std::views::enumerate) {
+                if (!m_diagram.hasWire(value, first))
+                    continue;
+                std::vector<Pin> &sinks = netFor(value, {}).sinks;
+                if (!member.isGroup || sinks.empty() || sinks.back().box != box)
+                    sinks.push_back({box, member.isGroup ? 0 : static_cast<double>(slot)});
+            }
+            for (const auto &[slot, value] :
+                 m_diagram.cards[card].outputs | std::views::enumerate) {
+                if (value != noIndex && !m_diagram.values[value].readers.empty() &&
+                    m_diagram.values[value].readers.back() >= end)
+                    leave(value, member.isGroup ? 0 : static_cast<double>(slot));
+            }
+        }
+    }
+
+    static bool leavesLevel(const Net &net) { return net.sinks.front().box == noIndex; }
+
+    // Values that go from a folded group to the same places share one wire.
+    void bundle(Level &level, LayoutProblem &problem) const
+    {
+        const std::vector<Diagram::Member> &members = m_diagram.groups[level.group].members;
+        const auto isClosed = [&](const Pin &pin) {
+            return pin.box != noIndex && !level.inner[pin.box];
+        };
+        std::map<std::vector<Index>, std::size_t> routes;
+        std::size_t kept = 0;
+        for (std::size_t index = 0; index < problem.nets.size(); ++index) {
+            const Net &net = problem.nets[index];
+            const auto isFolded = [&](const Pin &pin) {
+                return isClosed(pin) && members[pin.box].isGroup;
+            };
+            if (isClosed(net.source) && std::ranges::all_of(net.sinks, isClosed) &&
+                (isFolded(net.source) || std::ranges::all_of(net.sinks, isFolded))) {
+                std::vector<Index> route{net.source.box};
+                route.append_range(net.sinks | std::views::transform(&Pin::box));
+                if (const auto [entry, isNew] = routes.try_emplace(std::move(route), kept);
+                    !isNew) {
+                    ++level.valueCounts[entry->second];
+                    continue;
+                }
+            }
+            std::swap(problem.nets[kept], problem.nets[index]);
+            level.values[kept++] = level.values[index];
+            level.valueCounts.push_back(1);
+        }
+        problem.nets.resize(kept);
+        level.values.resize(kept);
+    }
+
+    void frame(Level &level) const
+    {
+        level.size = level.layout->size;
+        if (level.group == 0)
+            return;
+        const double title = m_titleWidthOf(level.group);
+        level.inset = isSideways() ? QPointF(frameHeaderHeight + 4, 4)
+                                   : QPointF(framePadding, frameHeaderHeight - 6);
+        // No wire runs through the title.
+        for (std::size_t net = 0; net < level.values.size() && !isSideways(); ++net) {
+            if (level.problem->nets[net].source.box == noIndex)
+                level.inset.rx() =
+                    std::max(level.inset.x(), title - level.layout->sources[net].x());
+        }
+        level.size += QSizeF(level.inset.x() + framePadding, level.inset.y() + 4);
+        level.size = level.size.expandedTo(turned(QSizeF(title + 8, 0)));
+    }
+
+    void addToResult(const Level &level, QPointF corner)
+    {
+        const QPointF origin = corner + level.inset;
+        const std::vector<Diagram::Member> &members = m_diagram.groups[level.group].members;
+        std::vector<Index> boxOfMember(members.size(), noIndex);
+        for (std::size_t index = 0; index < members.size(); ++index) {
+            const LayoutBox &box = level.problem->boxes[index];
+            const QPointF place = origin + level.layout->corners[index];
+            const QRectF rect(turned(place), turned(QSizeF(box.width, box.height)));
+            if (level.inner[index]) {
+                m_result.frames.push_back({rect, members[index]});
+                addToResult(*level.inner[index], place);
+                continue;
+            }
+            boxOfMember[index] = static_cast<Index>(m_result.boxes.size());
+            m_result.boxes.push_back({rect, members[index]});
+            const auto [first, end] = cardsOf(members[index]);
+            std::fill(m_result.boxOfCard.begin() + first, m_result.boxOfCard.begin() + end,
+                      boxOfMember[index]);
+        }
+        const auto addWire = [&](QPointF from, QPointF to, std::size_t net, Index arrowAt) {
+            m_result.wires.push_back({turned(from), turned(to), level.values[net], arrowAt});
+        };
+        for (const Stroke &stroke : level.layout->strokes)
+            addWire(origin + stroke.from, origin + stroke.to, stroke.net,
+                    stroke.box == noIndex ? noIndex : boxOfMember[stroke.box]);
+        for (std::size_t net = 0; net < level.values.size(); ++net) {
+            const QPointF source = origin + level.layout->sources[net];
+            const Index box = level.problem->nets[net].source.box;
+            if (box == noIndex)
+                addWire({source.x(), corner.y()}, source, net, noIndex);
+            else if (boxOfMember[box] != noIndex)
+                m_result.outlets.push_back(
+                    {turned(source), level.values[net], level.valueCounts[net], boxOfMember[box]});
+            if (const double x = origin.x() + level.layout->exits[net];
+                leavesLevel(level.problem->nets[net]))
+                addWire({x, origin.y() + level.layout->size.height()},
+                        {x, corner.y() + level.size.height()}, net, noIndex);
+        }
+    }
+
+    const Diagram &m_diagram;
+    const OpenGroups &m_open;
+    const std::function<QSizeF(Diagram::Member)> &m_sizeOf;
+    const std::function<double(Index)> &m_titleWidthOf;
+    std::vector<Index> m_netOf; // by value, for the level being connected
+    std::map<LayoutProblem, LevelLayout> m_layouts;
+    Arrangement m_result;
+};
+
+} // namespace
+
+Arrangement arrange(const Diagram &diagram, const OpenGroups &open, Flow flow,
+                    const std::function<QSizeF(Diagram::Member)> &sizeOf,
+                    const std::function<double(Index)> &titleWidthOf)
+{
+    return Arranger(diagram, open, flow, sizeOf, titleWidthOf).run();
+}
+
+} // namespace smith

@@ -1,0 +1,87 @@
+// What is drawn of one graph, before it has sizes or places: cards, the values between them, and
+// the groups that can fold.
+#pragma once
+
+#include "core/analysis/analysis.h"
+#include "core/layout/layered.h"
+
+#include <unordered_map>
+#include <unordered_set>
+
+namespace smith {
+
+struct Diagram
+{
+    struct Card
+    {
+        enum class Kind : std::uint8_t {
+            Node,
+            Input,
+            Output,
+            Outer, // a value from an enclosing graph, or from outside the part that is shown
+        };
+
+        Kind kind = Kind::Node;
+        const Node *node = nullptr;
+        std::size_t position = 0;  // of the node in its graph
+        std::vector<Index> inputs; // values by slot, then those that its subgraphs capture
+        std::vector<Index> outputs;
+        Index group = 0;
+    };
+
+    struct Value
+    {
+        std::string_view name;
+        Index producer = noIndex; // none for a constant, which is written on its readers' cards
+        Ref<Tensor> constant;
+        ValueSlot slot;
+        RecordId graph = 0;                // that defines it
+        std::vector<RecordId> foldedNodes; // that make the constant
+        std::vector<Index> readers;
+    };
+
+    struct Member
+    {
+        bool isGroup = false;
+        Index index = 0;
+    };
+
+    struct Group
+    {
+        enum class Kind : std::uint8_t { Module, Run, Section };
+
+        Kind kind = Kind::Module;
+        std::string name;
+        std::vector<Member> members; // producers before readers
+        Index parent = 0;
+        /// Its cards, with those of the groups below, are the indices from `first` to before `end`.
+        Index first = 0;
+        Index end = 0;
+        std::size_t key = 0; // the same in the diagram of the next snapshot
+    };
+
+    Ref<Model> model; // which all of this points into
+    GraphPath path;
+    /// Producers before readers, except in a cycle; such a connection gets no wire.
+    std::vector<Card> cards;
+    std::vector<Value> values;
+    std::vector<Group> groups; // 0 is the whole graph
+    /// A constant's node maps to the card of its first reader.
+    std::unordered_map<RecordId, Index> cardOfNode;
+
+    bool hasWire(Index value, Index reader) const
+    {
+        return value != noIndex && values[value].producer < reader;
+    }
+    /// With the nodes of the constants that only these cards read.
+    std::vector<RecordId> nodesOf(Index first, Index end) const;
+};
+
+/// With `only`, of just those nodes, between cards for the values that enter and leave them.
+Diagram buildDiagram(const Ref<Model> &model, const GraphPath &path,
+                     const std::unordered_set<RecordId> *only = nullptr);
+
+/// Fills in the groups, and renumbers the cards to fit them.
+void groupCards(Diagram &diagram);
+
+} // namespace smith

@@ -1,0 +1,260 @@
+#include "ui/canvas/card_face.h"
+
+#include "core/base/text.h"
+#include "core/schema/operator_facts.h"
+#include "core/schema/parameters.h"
+#include "core/values/type_text.h"
+#include "core/values/value_text.h"
+
+#include <QFontMetricsF>
+
+namespace smith {
+namespace {
+
+constexpr double narrowestCard = 84;
+constexpr double widestText = 210;
+constexpr std::size_t mostCardRows = 10;
+
+std::string constantText(const Tensor &tensor)
+{
+    const auto &dims = tensor.proto().dims();
+    const ElementType *type = findElementType(tensor.proto().data_type());
+    const std::uint64_t most = type != nullptr && type->isInteger() ? 8 : 4;
+    if (elementCount(dims).value_or(UINT64_MAX) <= most &&
+        (dims.size() <= 1 || elementCount(dims) == 1)) {
+        if (const auto values = readTensorValues(tensor)) {
+            // The inspector has the exact values.
+            const auto brief = [&](ElementBits bits) {
+                const std::string text = formatElement(*values->type, bits);
+                if (text.size() == 19 && text.starts_with("92233720368547758"))
+                    return std::string("end");
+                return values->type->kind == ElementType::Kind::Float && text.size() > 7
+                           ? std::format("{:.4g}", elementAsDouble(*values->type, bits))
+                           : text;
+            };
+            const std::string list = joined(values->elements, ", ", brief);
+            return dims.empty() ? list : "[" + list + "]";
+        }
+    }
+    return shapeLabel(formatType(tensor));
+}
+
+std::string roughCount(double count)
+{
+    for (const auto &[unit, letter] : {std::pair{1e9, "B"}, {1e6, "M"}, {1e3, "K"}}) {
+        if (count >= unit * 0.9995)
+            return std::format("{:.3g}{}", count / unit, letter);
+    }
+    return std::format("{}", count);
+}
+
+} // namespace
+
+int pixelSizeOf(TextStyle style)
+{
+    return std::array{13, 11, 10}[static_cast<std::size_t>(style)];
+}
+
+QFont sceneFont(TextStyle style)
+{
+    QFont font({"IBM Plex Sans", "sans-serif"});
+    font.setPixelSize(pixelSizeOf(style));
+    font.setWeight(style == TextStyle::Title ? QFont::DemiBold : QFont::Normal);
+    font.setHintingPreference(QFont::PreferNoHinting); // so that text scales evenly
+    return font;
+}
+
+TextWidths::TextWidths()
+{
+    for (const TextStyle style : {TextStyle::Title, TextStyle::Body, TextStyle::Small}) {
+        const QFontMetricsF metrics(sceneFont(style));
+        for (char16_t character = ' '; character < 127; ++character)
+            m_ascii[static_cast<std::size_t>(style)][character] =
+                static_cast<float>(metrics.horizontalAdvance(QChar(character)));
+    }
+}
+
+double TextWidths::of(std::string_view text, TextStyle style) const
+{
+    double width = 0;
+    for (const char character : text) {
+        const auto byte = static_cast<unsigned char>(character);
+        if (byte < 0x80)
+            width += m_ascii[static_cast<std::size_t>(style)][byte];
+        else if (byte >= 0xc0) // beyond two bytes, most characters are square
+            width += pixelSizeOf(style) * (byte >= 0xe0 ? 1 : 0.62);
+    }
+    return width;
+}
+
+std::string TextWidths::fitted(std::string_view text, TextStyle style, double width,
+                               Qt::TextElideMode side) const
+{
+    constexpr std::size_t longest = 200;
+    std::string shown =
+        printable(side == Qt::ElideLeft || text.size() <= longest ? text : elided(text, longest));
+    if (of(shown, style) <= width)
+        return shown;
+    std::string_view rest = shown;
+    const auto isInsideCharacter = [&](std::size_t at) {
+        return (static_cast<unsigned char>(rest[at]) & 0xc0U) == 0x80;
+    };
+    for (double excess = of(rest, style) + of("…", style) - width; excess > 0 && !rest.empty();) {
+        std::size_t length = 1;
+        while (length < rest.size() &&
+               isInsideCharacter(side == Qt::ElideLeft ? length : rest.size() - length))
+            ++length;
+        excess -= of(rest.substr(side == Qt::ElideLeft ? 0 : rest.size() - length, length), style);
+        rest = rest.substr(side == Qt::ElideLeft ? length : 0, rest.size() - length);
+    }
+    return side == Qt::ElideLeft ? "…" + std::string(rest) : std::string(rest) + "…";
+}
+
+std::string shapeLabel(std::string_view type)
+{
+    const std::size_t open = type.find('[');
+    if (open == std::string_view::npos || !type.ends_with(']'))
+        return {};
+    std::string label;
+    for (const char character : type.substr(open + 1, type.size() - open - 2))
+        label += character == ',' ? "×" : std::string(1, character);
+    return label.empty() ? "scalar" : label;
+}
+
+FaceMaker::FaceMaker(const Diagram &diagram, const SceneOptions &options, const TextWidths &widths)
+    : m_diagram(diagram), m_options(options), m_widths(widths)
+{}
+
+CardFace FaceMaker::faceOf(Diagram::Member member)
+{
+    if (member.isGroup)
+        return groupFace(member.index);
+    const Diagram::Card &card = m_diagram.cards[member.index];
+    return card.node != nullptr ? nodeFace(card) : valueFace(card);
+}
+
+std::string FaceMaker::groupTitle(Index group) const
+{
+    return m_widths.fitted(m_diagram.groups[group].name, TextStyle::Title, widestText,
+                           Qt::ElideLeft);
+}
+
+void FaceMaker::addRow(CardFace &face, std::string_view label, std::string_view text,
+                       RecordId body) const
+{
+    if (face.rows.size() < mostCardRows) {
+        face.rows.push_back({m_widths.fitted(label, TextStyle::Body, 130),
+                             m_widths.fitted(text, TextStyle::Body, 150),
+                             body == 0 ? std::string(label) : "", body});
+    } else if (face.rows.size() == mostCardRows) {
+        face.rows.push_back({"…"});
+    }
+}
+
+CardFace FaceMaker::nodeFace(const Diagram::Card &card)
+{
+    const Node &node = *card.node;
+    const Model &model = *m_diagram.model;
+    const auto [entry, isNew] = m_schemas.try_emplace({node.proto().domain(), node.op()});
+    if (isNew)
+        entry->second = findSchema(model, m_diagram.path, node);
+    const OperatorSchema *schema = entry->second.get();
+
+    CardFace face{.title = m_widths.fitted(node.op(), TextStyle::Title, widestText),
+                  .category = categoryOf(node.op())};
+    if (m_options.showsNames)
+        face.subtitle = m_widths.fitted(node.name(), TextStyle::Small, widestText, Qt::ElideLeft);
+    for (const Ref<Attribute> &attribute : node.attributes) {
+        for (std::size_t index = 0; index < attribute->subgraphCount(); ++index)
+            addRow(face, attribute->name(),
+                   counted(attribute->subgraph(index)->nodes.size(), "node") + " ›",
+                   attribute->subgraph(index)->id);
+    }
+    if (const auto called = schema != nullptr && schema->sinceVersion == 0
+                                ? findCalledFunction(model, node)
+                                : std::nullopt)
+        addRow(face, "function",
+               counted(model.functions[*called]->body.nodes.size(), "node") + " ›",
+               model.functions[*called]->body.id);
+    for (std::size_t slot = 0; slot < node.inputCount() && face.rows.size() <= mostCardRows;
+         ++slot) {
+        const Diagram::Value *value =
+            card.inputs[slot] != noIndex ? &m_diagram.values[card.inputs[slot]] : nullptr;
+        if (value != nullptr && value->constant && m_options.showsWeights)
+            addRow(face, inputName(node, schema, slot), constantText(*value->constant));
+        else if (value != nullptr && !value->constant &&
+                 !m_diagram.hasWire(card.inputs[slot],
+                                    static_cast<Index>(&card - m_diagram.cards.data())))
+            addRow(face, inputName(node, schema, slot), "cycle: " + std::string(value->name));
+    }
+    for (const Ref<Attribute> &attribute : node.attributes) {
+        if (!m_options.showsAttributes || attribute->subgraphCount() > 0)
+            continue;
+        const auto value = valueOf(*attribute);
+        if (attribute->tensor)
+            addRow(face, attribute->name(), constantText(*attribute->tensor));
+        else if (attribute->proto().has_i() && namesElementType(node.op(), attribute->name()))
+            addRow(face, attribute->name(), elementTypeName(attribute->proto().i()));
+        else
+            addRow(face, attribute->name(),
+                   value ? formatValue(*value).value_or("?")
+                         : "@" + attribute->proto().ref_attr_name());
+    }
+
+    double width = std::max(m_widths.of(face.title, TextStyle::Title) + 12,
+                            m_widths.of(face.subtitle, TextStyle::Small));
+    for (const CardFace::Row &row : face.rows)
+        width = std::max(width, m_widths.of(row.label, TextStyle::Body) + 14 +
+                                    m_widths.of(row.text, TextStyle::Body));
+    const bool hasBody = !face.rows.empty() || !face.subtitle.empty();
+    face.size = {std::max(narrowestCard, 2 * std::ceil((width / 2) + CardFace::padding)),
+                 hasBody ? face.firstRowTop() +
+                               (static_cast<double>(face.rows.size()) * CardFace::rowHeight) + 4
+                         : CardFace::headerHeight};
+    return face;
+}
+
+CardFace FaceMaker::valueFace(const Diagram::Card &card) const
+{
+    const Diagram::Value &value =
+        m_diagram.values[card.inputs.empty() ? card.outputs.front() : card.inputs.front()];
+    CardFace face{.title =
+                      m_widths.fitted(value.name, TextStyle::Title, widestText, Qt::ElideLeft)};
+    if (card.kind == Diagram::Card::Kind::Outer &&
+        value.graph != graphAt(*m_diagram.model, m_diagram.path).id)
+        face.subtitle = "from the outer graph";
+    const double width = std::max(m_widths.of(face.title, TextStyle::Title),
+                                  m_widths.of(face.subtitle, TextStyle::Small));
+    face.size = {std::max(64.0, 2 * std::ceil((width / 2) + 18)),
+                 CardFace::headerHeight + (face.subtitle.empty() ? 0 : 13)};
+    return face;
+}
+
+CardFace FaceMaker::groupFace(Index index) const
+{
+    const Diagram::Group &group = m_diagram.groups[index];
+    std::map<Category, double> counts;
+    double weights = 0;
+    for (Index card = group.first; card < group.end; ++card) {
+        counts[categoryOf(m_diagram.cards[card].node->op())] += 1.0 / (group.end - group.first);
+        for (const Index input : m_diagram.cards[card].inputs) {
+            const Diagram::Value *value = input != noIndex ? &m_diagram.values[input] : nullptr;
+            const std::uint64_t size =
+                value != nullptr && value->constant
+                    ? elementCount(value->constant->proto().dims()).value_or(0)
+                    : 0;
+            // Each once, and not the small constants that are only parameters.
+            if (size > 8 && *std::ranges::lower_bound(value->readers, group.first) == card)
+                weights += static_cast<double>(size);
+        }
+    }
+    CardFace face{.title = groupTitle(index), .mix = {counts.begin(), counts.end()}};
+    face.subtitle = counted(group.end - group.first, "op") +
+                    (weights > 0 ? " · " + roughCount(weights) + " weights" : "");
+    const double width = std::max(m_widths.of(face.title, TextStyle::Title) + 18,
+                                  m_widths.of(face.subtitle, TextStyle::Body));
+    face.size = {std::max(156.0, 2 * std::ceil((width / 2) + 14)), 60};
+    return face;
+}
+
+} // namespace smith

@@ -1,0 +1,81 @@
+#include "ui/canvas/graph_panel.h"
+
+#include "core/base/text.h"
+#include "ui/widgets/plain_text.h"
+
+#include <QHBoxLayout>
+#include <QLabel>
+#include <QPushButton>
+#include <QToolButton>
+
+namespace smith {
+
+GraphPanel::GraphPanel(Document &document, const SceneOptions &options)
+    : m_view(new GraphView(document, options, this)),
+      m_canvas(new Canvas(*m_view)),
+      m_bar(new QHBoxLayout),
+      m_breadcrumbs(new QHBoxLayout)
+{
+    auto *crumbs = new QWidget;
+    crumbs->setLayout(m_breadcrumbs);
+    crumbs->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
+    m_breadcrumbs->setContentsMargins(4, 0, 0, 0);
+    m_breadcrumbs->setSpacing(0);
+    m_breadcrumbs->setAlignment(Qt::AlignLeft);
+    auto *bar = new QFrame;
+    bar->setObjectName("graphBar");
+    bar->setLayout(m_bar);
+    m_bar->setContentsMargins(6, 3, 6, 3);
+    m_bar->setSpacing(2);
+    m_bar->addWidget(crumbs, 1);
+    auto *layout = new QVBoxLayout(this);
+    layout->setContentsMargins({});
+    layout->setSpacing(0);
+    layout->addWidget(bar);
+    layout->addWidget(m_canvas, 1);
+    connect(m_view, &GraphView::sceneChanged, this, &GraphPanel::showBreadcrumbs);
+    showBreadcrumbs();
+}
+
+void GraphPanel::addButtons(const QList<QAction *> &leading, const QList<QAction *> &trailing)
+{
+    int position = 0;
+    for (QAction *action : leading + trailing) {
+        auto *button = new QToolButton;
+        button->setDefaultAction(action);
+        button->setFocusPolicy(Qt::NoFocus);
+        m_bar->insertWidget(leading.contains(action) ? position++ : -1, button);
+    }
+}
+
+void GraphPanel::showBreadcrumbs()
+{
+    while (const QLayoutItem *item = m_breadcrumbs->takeAt(0)) {
+        item->widget()->hide();
+        item->widget()->deleteLater();
+        delete item;
+    }
+    const auto add = [&](const std::string &name, RecordId graph) {
+        if (m_breadcrumbs->count() > 0)
+            m_breadcrumbs->addWidget(plainLabel("›", "dim"));
+        auto *crumb = new QPushButton(asMenuText(displayName(elided(name, 28))));
+        crumb->setFlat(true);
+        crumb->setFocusPolicy(Qt::TabFocus);
+        m_breadcrumbs->addWidget(crumb);
+        connect(crumb, &QPushButton::clicked, this, [this, graph] { m_view->openGraph(graph); });
+    };
+    const Ref<Scene> &scene = m_view->scene();
+    const Model &model = scene ? *scene->diagram->model : *m_view->document().model();
+    const GraphPath path = scene ? scene->diagram->path : GraphPath();
+    add("Main graph", model.graph->id);
+    GraphPath walked{path.function, {}};
+    if (path.function)
+        add(model.functions[*path.function]->proto().name(), graphAt(model, walked).id);
+    for (const SubgraphStep &step : path.steps) {
+        const Node &owner = nodeAt(model, {walked, step.node});
+        walked.steps.push_back(step);
+        add(owner.op() + " " + owner.attributes[step.attribute]->name(), graphAt(model, walked).id);
+    }
+}
+
+} // namespace smith

@@ -1,0 +1,30 @@
+// The canvas, under a bar with its breadcrumbs and buttons.
+#pragma once
+
+#include "ui/canvas/canvas.h"
+
+class QHBoxLayout;
+
+namespace smith {
+
+class GraphPanel : public QWidget
+{
+public:
+    GraphPanel(Document &document, const SceneOptions &options);
+
+    GraphView &view() { return *m_view; }
+    Canvas &canvas() { return *m_canvas; }
+
+    /// The window's actions: the first go before the breadcrumbs, the others after.
+    void addButtons(const QList<QAction *> &leading, const QList<QAction *> &trailing);
+
+private:
+    void showBreadcrumbs();
+
+    GraphView *m_view;
+    Canvas *m_canvas;
+    QHBoxLayout *m_bar;
+    QHBoxLayout *m_breadcrumbs;
+};
+
+} // namespace smith

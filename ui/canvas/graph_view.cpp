@@ -1,0 +1,387 @@
+#include "ui/canvas/graph_view.h"
+
+#include <QLineF>
+#include <QScopedValueRollback>
+
+namespace smith {
+namespace {
+
+constexpr double readableZoom = 0.6;
+
+// The innermost group that holds all of the cards, which are in order.
+Index groupAround(const Diagram &diagram, std::span<const Index> cards)
+{
+    Index group = diagram.cards[cards.front()].group;
+    while (diagram.groups[group].end <= cards.back())
+        group = diagram.groups[group].parent;
+    return group;
+}
+
+// Of a group as a frame, or else of the box that holds the card.
+QRectF rectOf(const Scene &scene, std::optional<std::size_t> groupKey, Index card)
+{
+    for (const Arrangement::Box &frame :
+         groupKey ? scene.arrangement.frames : std::span<const Arrangement::Box>()) {
+        if (scene.diagram->groups[frame.member.index].key == groupKey)
+            return frame.rect;
+    }
+    return scene.arrangement.boxes[scene.arrangement.boxOfCard[card]].rect;
+}
+
+} // namespace
+
+GraphView::GraphView(Document &document, const SceneOptions &options, QObject *parent)
+    : QObject(parent),
+      m_document(document),
+      m_options(options),
+      m_graph(document.model()->graph->id)
+{
+    connect(&document, &Document::modelChanged, this, [this] { rebuild(keepingAttention()); });
+    connect(&document, &Document::assessed, this, &GraphView::refreshMarks);
+    connect(&document, &Document::selectionChanged, this, &GraphView::followSelection);
+    // Ids are given out anew, but the groups' keys stay.
+    connect(&document, &Document::aboutToReset, this, [this] {
+        m_back.clear();
+        m_forward.clear();
+        std::erase_if(m_open, [&](const auto &entry) {
+            return entry.first != m_document.model()->graph->id;
+        });
+        m_graph = m_document.model()->graph->id;
+    });
+    rebuild([this] { showStart(); });
+}
+
+void GraphView::rebuild(Arrival arrival)
+{
+    // A request that supersedes another inherits its purpose.
+    if (!m_arrival)
+        m_arrival = std::move(arrival);
+    const Ref<Model> model = m_document.model();
+    const GraphPath path = locateGraph(*model, m_graph).value_or(GraphPath());
+    m_graph = graphAt(*model, path).id;
+    const bool isSameDiagram =
+        m_scene && m_scene->diagram->model == model && m_scene->diagram->path == path;
+    const auto open = m_open.find(m_graph);
+    m_job.start(
+        [model, path, diagram = isSameDiagram ? m_scene->diagram : nullptr, options = m_options,
+         widths = m_widths,
+         groups = open != m_open.end() ? std::optional(open->second)
+                                       : std::nullopt](const Progress &progress) -> Ref<Scene> {
+            const Ref<Diagram> built =
+                diagram ? diagram : std::make_shared<const Diagram>(buildDiagram(model, path));
+            return progress.stop.stop_requested()
+                       ? nullptr
+                       : buildScene(built, groups ? *groups : initialGroups(*built), options,
+                                    *widths);
+        },
+        [this](Ref<Scene> scene) {
+            m_scene = std::move(scene);
+            m_open[m_graph] = m_scene->open;
+            refreshMarks();
+            if (const Arrival pending = std::exchange(m_arrival, {}))
+                pending();
+            Q_EMIT sceneChanged();
+        });
+}
+
+// The selected card if it is in view, and else the one nearest the middle, stays where it is.
+GraphView::Arrival GraphView::keepingAttention()
+{
+    if (!m_scene || m_scene->arrangement.boxes.empty())
+        return {};
+    const Arrangement &placed = m_scene->arrangement;
+    const QRectF area = m_camera.area(m_viewSize);
+    Index best = noIndex;
+    const auto rank = [&](Index box) {
+        return std::pair((m_marks.boxes[box] & Marks::Selected) == 0,
+                         QLineF(placed.boxes[box].rect.center(), area.center()).length());
+    };
+    m_scene->boxIndex.query(area, [&](Index box) {
+        if (m_scene->valueOf(placed.boxes[box]) == noIndex &&
+            (best == noIndex || rank(box) < rank(best)))
+            best = box;
+    });
+    if (best == noIndex)
+        return [this] { setCamera(m_camera); };
+    const QRectF &rect = placed.boxes[best].rect;
+    const RecordId node =
+        m_scene->diagram->cards[m_scene->cardsOf(placed.boxes[best]).first].node->id;
+    return [this, node, point = m_camera.toView({rect.center().x(), rect.top()}, m_viewSize)] {
+        Camera camera = m_camera;
+        if (const auto card = m_scene->diagram->cardOfNode.find(node);
+            card != m_scene->diagram->cardOfNode.end()) {
+            const QRectF now = rectOf(*m_scene, std::nullopt, card->second);
+            camera.pin({now.center().x(), now.top()}, point, m_viewSize);
+        }
+        setCamera(camera);
+    };
+}
+
+void GraphView::refreshMarks()
+{
+    if (m_scene)
+        m_marks = documentMarks(*m_scene, m_document, m_trace);
+    Q_EMIT changed();
+}
+
+void GraphView::setViewSize(QSizeF size)
+{
+    m_viewSize = size;
+    if (m_isAtStart && m_scene)
+        showStart();
+}
+
+void GraphView::setCamera(const Camera &camera)
+{
+    m_camera = camera;
+    m_isAtStart = false;
+    if (m_scene) {
+        // Some of the scene always stays in view.
+        const QSizeF slack = m_viewSize * 0.45 / camera.zoom;
+        const QRectF reach = m_scene->arrangement.bounds.adjusted(-slack.width(), -slack.height(),
+                                                                  slack.width(), slack.height());
+        m_camera.centre = {std::clamp(camera.centre.x(), reach.left(), reach.right()),
+                           std::clamp(camera.centre.y(), reach.top(), reach.bottom())};
+    }
+    Q_EMIT changed();
+}
+
+void GraphView::zoomBy(double factor, std::optional<QPointF> around)
+{
+    if (!m_scene)
+        return;
+    const QPointF point = around.value_or(m_camera.toView(m_camera.centre, m_viewSize));
+    const double smallest = std::min(
+        {Camera::zoomToFit(m_scene->arrangement.bounds, m_viewSize) * 0.8, 0.25, m_camera.zoom});
+    Camera camera{m_camera.centre,
+                  std::clamp(m_camera.zoom * factor, smallest, Camera::largestZoom)};
+    camera.pin(m_camera.toScene(point, m_viewSize), point, m_viewSize);
+    setCamera(camera);
+}
+
+void GraphView::fit()
+{
+    if (m_scene)
+        setCamera({m_scene->arrangement.bounds.center(),
+                   Camera::zoomToFit(m_scene->arrangement.bounds, m_viewSize)});
+}
+
+// All of it if it can be read that way, else its beginning.
+void GraphView::showStart()
+{
+    fit();
+    if (m_camera.zoom < readableZoom) {
+        const QRectF &bounds = m_scene->arrangement.bounds;
+        const bool isDown = m_options.flow == Flow::TopDown;
+        const QRectF across =
+            isDown ? QRectF(0, 0, bounds.width(), 1) : QRectF(0, 0, 1, bounds.height());
+        const double zoom = std::clamp(Camera::zoomToFit(across, m_viewSize), readableZoom, 0.9);
+        const auto start = [&](const Arrangement::Box &box) {
+            return isDown ? box.rect.top() : box.rect.left();
+        };
+        const QPointF first =
+            across.size().boundedTo(m_viewSize / zoom) == across.size()
+                ? bounds.center()
+                : std::ranges::min(m_scene->arrangement.boxes, {}, start).rect.center();
+        const QSizeF half = m_viewSize / (2 * zoom);
+        setCamera({isDown ? QPointF(first.x(), bounds.top() + half.height() - 30)
+                          : QPointF(bounds.left() + half.width() - 30, first.y()),
+                   zoom});
+    }
+    m_isAtStart = true;
+}
+
+void GraphView::setOptions(const SceneOptions &options)
+{
+    if (std::exchange(m_options, options) != options)
+        rebuild(m_isAtStart ? [this] { showStart(); } : keepingAttention());
+}
+
+void GraphView::setTrace(Trace trace)
+{
+    m_trace = trace;
+    refreshMarks();
+}
+
+void GraphView::setOpen(Index group, bool isOpen)
+{
+    if (!m_scene || m_job.isRunning() || group == 0)
+        return;
+    const Diagram::Group &target = m_scene->diagram->groups[group];
+    if (isOpen)
+        m_open[m_graph].insert(target.key);
+    else
+        m_open[m_graph].erase(target.key);
+    // Its heading stays where it is, as far as that is in view.
+    const bool isDown = m_options.flow == Flow::TopDown;
+    const auto headOf = [isDown](const QRectF &rect) {
+        return isDown ? QPointF(rect.center().x(), rect.top())
+                      : QPointF(rect.left(), rect.center().y());
+    };
+    QPointF point = m_camera.toView(headOf(rectOf(*m_scene, target.key, target.first)), m_viewSize);
+    if (!QRectF({}, m_viewSize).contains(point))
+        point = {m_viewSize.width() / 2, m_viewSize.height() / 3};
+    rebuild([this, headOf, point, key = target.key] {
+        const auto found = std::ranges::find(m_scene->diagram->groups, key, &Diagram::Group::key);
+        Camera camera = m_camera;
+        if (found != m_scene->diagram->groups.end())
+            camera.pin(headOf(rectOf(*m_scene, key, found->first)), point, m_viewSize);
+        setCamera(camera);
+    });
+}
+
+void GraphView::setAllOpen(bool isOpen)
+{
+    if (!m_scene || m_job.isRunning())
+        return;
+    m_open[m_graph] = isOpen ? allGroups(*m_scene->diagram) : OpenGroups();
+    rebuild(m_isAtStart || !isOpen ? [this] { showStart(); } : keepingAttention());
+}
+
+void GraphView::toggleSelectedGroup()
+{
+    const std::vector<Index> cards =
+        m_scene ? selectedCards(*m_scene->diagram, m_document.selection()) : std::vector<Index>();
+    if (cards.empty())
+        return;
+    const Diagram::Member shown =
+        m_scene->arrangement.boxes[m_scene->arrangement.boxOfCard[cards.front()]].member;
+    const bool isFolded = shown.isGroup && m_scene->diagram->groups[shown.index].end > cards.back();
+    setOpen(isFolded ? shown.index : groupAround(*m_scene->diagram, cards), isFolded);
+}
+
+Selection GraphView::selectionOf(const Arrangement::Box &box) const
+{
+    const Diagram &diagram = *m_scene->diagram;
+    if (const Index value = m_scene->valueOf(box); value != noIndex)
+        return Selection::ofValue(graphAt(*diagram.model, diagram.path).id,
+                                  std::string(diagram.values[value].name));
+    const auto [first, end] = m_scene->cardsOf(box);
+    return Selection::ofNodes(box.member.isGroup ? diagram.nodesOf(first, end)
+                                                 : std::vector{diagram.cards[first].node->id});
+}
+
+void GraphView::pick(const Selection &selection)
+{
+    const QScopedValueRollback picking(m_isPicking, true);
+    m_document.select(selection);
+}
+
+void GraphView::goTo(Index box, bool isJump)
+{
+    if (isJump)
+        rememberPlace();
+    pick(selectionOf(m_scene->arrangement.boxes[box]));
+    scrollTo(m_scene->arrangement.boxes[box].rect);
+}
+
+void GraphView::openGraph(RecordId graph)
+{
+    m_document.select(graph == m_document.model()->graph->id ? Selection()
+                                                             : Selection::ofGraph(graph));
+    if (graph != m_graph) {
+        rememberPlace();
+        m_graph = graph;
+        m_arrival = {};
+        rebuild([this] { showStart(); });
+    }
+}
+
+void GraphView::followSelection()
+{
+    const Selection &selection = m_document.selection();
+    if (!m_isPicking && selection.kind != Selection::Kind::Model) {
+        RecordId graph = selection.graph;
+        const bool isInScene = m_scene && !m_job.isRunning() &&
+                               (!selectedCards(*m_scene->diagram, selection).empty() ||
+                                selectedValue(*m_scene->diagram, selection) != noIndex);
+        if (const auto paths = isInScene ? std::vector<NodePath>()
+                                         : locateNodes(*m_document.model(), selection.nodes);
+            !paths.empty())
+            graph = graphAt(*m_document.model(), paths.front().graph).id;
+        rememberPlace();
+        if (!isInScene && graph != 0 && (graph != m_graph || m_job.isRunning())) {
+            const bool isOtherGraph = std::exchange(m_graph, graph) != graph || !m_scene;
+            m_arrival = {};
+            rebuild([this, isOtherGraph] {
+                if (isOtherGraph)
+                    showStart();
+                revealSelection();
+            });
+        } else if (isInScene) {
+            revealSelection();
+        }
+    }
+    m_lastSelection = selection;
+    refreshMarks();
+}
+
+void GraphView::revealSelection()
+{
+    const Diagram &diagram = *m_scene->diagram;
+    const std::vector<Index> cards = selectedCards(diagram, m_document.selection());
+    if (cards.empty())
+        return;
+    // Several cards stay in their group, folded or not: it is the group that was meant.
+    const Index around = groupAround(diagram, cards);
+    const bool isWholeGroup =
+        around != 0 && cards.size() == diagram.groups[around].end - diagram.groups[around].first;
+    OpenGroups &open = m_open[m_graph];
+    openUpTo(diagram, isWholeGroup ? diagram.groups[around].parent : around, open);
+    if (open != m_scene->open)
+        rebuild([this] { revealSelection(); });
+    else if (cards.size() == 1 || isWholeGroup || std::ranges::none_of(cards, [&](Index card) {
+                 return m_camera.area(m_viewSize).contains(rectOf(*m_scene, {}, card));
+             }))
+        scrollTo(rectOf(*m_scene,
+                        isWholeGroup ? std::optional(diagram.groups[around].key) : std::nullopt,
+                        cards.front()));
+}
+
+void GraphView::scrollTo(const QRectF &rect)
+{
+    const double margin = 16 / m_camera.zoom;
+    if (m_camera.zoom >= 0.45 &&
+        m_camera.area(m_viewSize).adjusted(margin, margin, -margin, -margin).contains(rect))
+        return;
+    const double zoom = m_camera.zoom < readableZoom ? 0.9 : m_camera.zoom;
+    // Of what is larger than the view, the start.
+    const QSizeF shown = rect.size().boundedTo(m_viewSize * 0.85 / zoom);
+    const bool isDown = m_options.flow == Flow::TopDown;
+    setCamera({isDown ? QPointF(rect.center().x(), rect.top() + (shown.height() / 2))
+                      : QPointF(rect.left() + (shown.width() / 2), rect.center().y()),
+               zoom});
+}
+
+GraphView::Place GraphView::here() const
+{
+    return {graphAt(*m_scene->diagram->model, m_scene->diagram->path).id, m_lastSelection, m_camera,
+            m_scene->open};
+}
+
+void GraphView::rememberPlace()
+{
+    if (!m_scene || m_job.isRunning())
+        return;
+    m_forward.clear();
+    m_back.push_back(here());
+    if (m_back.size() > 100)
+        m_back.erase(m_back.begin());
+}
+
+void GraphView::go(int direction)
+{
+    std::vector<Place> &from = direction < 0 ? m_back : m_forward;
+    if (from.empty())
+        return;
+    const Place place = from.back();
+    from.pop_back();
+    (direction < 0 ? m_forward : m_back).push_back(here());
+    m_graph = place.graph;
+    m_open[m_graph] = place.open;
+    pick(place.selection);
+    m_arrival = {};
+    rebuild([this, camera = place.camera] { setCamera(camera); });
+}
+
+} // namespace smith

@@ -1,0 +1,96 @@
+// What the canvas shows of a document: which graph, which groups are open, the scene and the
+// camera. It follows the document's edits and selection; the widget only paints it and feeds it
+// input.
+#pragma once
+
+#include "ui/canvas/camera.h"
+#include "ui/canvas/marks.h"
+
+namespace smith {
+
+class GraphView : public QObject
+{
+    Q_OBJECT
+
+public:
+    GraphView(Document &document, const SceneOptions &options, QObject *parent);
+
+    Document &document() const { return m_document; }
+    /// Null until the first is ready. After that it may lag the document by a moment.
+    const Ref<Scene> &scene() const { return m_scene; }
+    const Marks &marks() const { return m_marks; }
+    const Camera &camera() const { return m_camera; }
+    QSizeF viewSize() const { return m_viewSize; }
+    const Ref<TextWidths> &textWidths() const { return m_widths; }
+    const SceneOptions &options() const { return m_options; }
+    Trace trace() const { return m_trace; }
+
+    void setViewSize(QSizeF size);
+    void setCamera(const Camera &camera);
+    void zoomBy(double factor, std::optional<QPointF> around = std::nullopt);
+    void fit();
+    void setOptions(const SceneOptions &options);
+    void setTrace(Trace trace);
+
+    void setOpen(Index group, bool isOpen);
+    void setAllOpen(bool isOpen);
+    /// Of the selection: unfolds it if it is a folded group, else folds the group that it is or is
+    /// in.
+    void toggleSelectedGroup();
+
+    /// Selects without moving anything.
+    void pick(const Selection &selection);
+    Selection selectionOf(const Arrangement::Box &box) const;
+    /// Selects the box and scrolls to it. A jump is a step for Back.
+    void goTo(Index box, bool isJump);
+    void openGraph(RecordId graph);
+
+    bool canGo(int direction) const { return !(direction < 0 ? m_back : m_forward).empty(); }
+    /// -1 is back and 1 forward.
+    void go(int direction);
+
+Q_SIGNALS:
+    void changed();
+    void sceneChanged();
+
+private:
+    struct Place
+    {
+        RecordId graph = 0;
+        Selection selection;
+        Camera camera;
+        OpenGroups open;
+    };
+    /// Runs once the scene that was asked for is there.
+    using Arrival = std::function<void()>;
+
+    void rebuild(Arrival arrival);
+    Arrival keepingAttention();
+    void followSelection();
+    void revealSelection();
+    void scrollTo(const QRectF &rect);
+    void showStart();
+    void refreshMarks();
+    Place here() const;
+    void rememberPlace();
+
+    Document &m_document;
+    Ref<TextWidths> m_widths = std::make_shared<TextWidths>();
+    SceneOptions m_options;
+    Trace m_trace = Trace::None;
+    RecordId m_graph = 0;
+    std::unordered_map<RecordId, OpenGroups> m_open; // by graph
+    Ref<Scene> m_scene;
+    Marks m_marks;
+    Camera m_camera;
+    bool m_isAtStart = true; // the camera has not moved since the graph opened
+    QSizeF m_viewSize{800, 600};
+    Arrival m_arrival;
+    bool m_isPicking = false;
+    Selection m_lastSelection;
+    std::vector<Place> m_back;
+    std::vector<Place> m_forward;
+    Job m_job{this};
+};
+
+} // namespace smith

@@ -1,0 +1,160 @@
+#include "ui/canvas/marks.h"
+
+namespace smith {
+namespace {
+
+// The card that stands for each node: its own, or that of the node whose subgraph it is in.
+std::vector<Index> cardsStandingFor(const Diagram &diagram, const std::vector<RecordId> &nodes)
+{
+    std::vector<Index> cards;
+    std::vector<RecordId> elsewhere;
+    for (const RecordId node : nodes) {
+        if (const auto found = diagram.cardOfNode.find(node); found != diagram.cardOfNode.end())
+            cards.push_back(found->second);
+        else if (node != 0)
+            elsewhere.push_back(node);
+    }
+    const std::vector<SubgraphStep> &steps = diagram.path.steps;
+    for (const NodePath &path : locateNodes(*diagram.model, elsewhere)) {
+        if (path.graph.function != diagram.path.function ||
+            path.graph.steps.size() <= steps.size() ||
+            !std::ranges::equal(steps, std::span(path.graph.steps).first(steps.size())))
+            continue;
+        const auto owner = diagram.cardOfNode.find(
+            nodeAt(*diagram.model, {diagram.path, path.graph.steps[steps.size()].node}).id);
+        if (owner != diagram.cardOfNode.end())
+            cards.push_back(owner->second);
+    }
+    return cards;
+}
+
+void markCards(const Scene &scene, std::span<const Index> cards, Marks::Flag flag, Marks &marks)
+{
+    for (const Index card : cards)
+        marks.boxes[scene.arrangement.boxOfCard[card]] |= flag;
+}
+
+void fadeUnrelated(const Scene &scene, std::vector<Index> pending, Trace trace, Marks &marks)
+{
+    const Diagram &diagram = *scene.diagram;
+    std::ranges::for_each(marks.boxes, [](std::uint8_t &flags) { flags |= Marks::Faded; });
+    std::ranges::for_each(marks.values, [](std::uint8_t &flags) { flags |= Marks::Faded; });
+    const auto unfade = [](std::uint8_t &flags) {
+        return (std::exchange(flags, flags & (Marks::Faded - 1U)) & Marks::Faded) != 0;
+    };
+    while (!pending.empty()) {
+        const Diagram::Card &card = diagram.cards[pending.back()];
+        unfade(marks.boxes[scene.arrangement.boxOfCard[pending.back()]]);
+        pending.pop_back();
+        for (const Index value : trace == Trace::Upstream ? card.inputs : card.outputs) {
+            if (value == noIndex || diagram.values[value].producer == noIndex ||
+                !unfade(marks.values[value]))
+                continue;
+            if (trace == Trace::Upstream)
+                pending.push_back(diagram.values[value].producer);
+            else
+                pending.append_range(diagram.values[value].readers);
+        }
+    }
+}
+
+// A selection that is exactly an open group shows as its frame, not as every card in it.
+bool markSelectedFrame(const Scene &scene, std::span<const Index> cards, Marks &marks)
+{
+    for (const auto &[index, frame] : scene.arrangement.frames | std::views::enumerate) {
+        if (const auto [first, end] = scene.cardsOf(frame);
+            cards.size() > 1 && cards.size() == end - first && cards.front() == first &&
+            cards.back() + 1 == end) {
+            marks.frames.resize(scene.arrangement.frames.size());
+            marks.frames[static_cast<std::size_t>(index)] = Marks::Selected;
+            return true;
+        }
+    }
+    return false;
+}
+
+} // namespace
+
+Index selectedValue(const Diagram &diagram, const Selection &selection)
+{
+    const RecordId shown = graphAt(*diagram.model, diagram.path).id;
+    for (Index index = 0; selection.kind == Selection::Kind::Value && index < diagram.values.size();
+         ++index) {
+        const Diagram::Value &value = diagram.values[index];
+        if (value.name == selection.value &&
+            (value.graph == selection.graph || shown == selection.graph))
+            return index;
+    }
+    return noIndex;
+}
+
+std::vector<Index> selectedCards(const Diagram &diagram, const Selection &selection)
+{
+    std::vector<Index> cards;
+    for (const RecordId node : selection.nodes) {
+        if (const auto found = diagram.cardOfNode.find(node); found != diagram.cardOfNode.end())
+            cards.push_back(found->second);
+    }
+    if (const Index index = selectedValue(diagram, selection); index != noIndex) {
+        const Diagram::Value &value = diagram.values[index];
+        for (const Index reader : value.readers) {
+            if (value.constant || diagram.cards[reader].node == nullptr)
+                cards.push_back(reader);
+        }
+        if (cards.empty() && value.producer != noIndex)
+            cards.push_back(value.producer);
+    }
+    std::ranges::sort(cards);
+    cards.erase(std::ranges::unique(cards).begin(), cards.end());
+    return cards;
+}
+
+Marks assessmentMarks(const Scene &scene, const Assessment *assessment)
+{
+    Marks marks{assessment != nullptr ? assessment->analysis : nullptr};
+    marks.boxes.resize(scene.arrangement.boxes.size());
+    for (const Severity severity : {Severity::Warning, Severity::Error}) {
+        std::vector<RecordId> nodes;
+        for (const Problem &problem :
+             assessment != nullptr ? assessment->problems : std::span<const Problem>()) {
+            if (problem.severity == severity)
+                nodes.push_back(problem.node);
+        }
+        markCards(scene, cardsStandingFor(*scene.diagram, nodes),
+                  severity == Severity::Error ? Marks::Error : Marks::Warning, marks);
+    }
+    return marks;
+}
+
+Marks documentMarks(const Scene &scene, const Document &document, Trace trace)
+{
+    const Diagram &diagram = *scene.diagram;
+    Marks marks = assessmentMarks(scene, document.assessment().get());
+    marks.values.resize(diagram.values.size());
+    markCards(scene,
+              cardsStandingFor(diagram,
+                               document.history().editedNodes() | std::ranges::to<std::vector>()),
+              Marks::Edited, marks);
+
+    const std::vector<Index> cards = selectedCards(diagram, document.selection());
+    const Index value = selectedValue(diagram, document.selection());
+    const bool isWire = value != noIndex && !diagram.values[value].constant && !cards.empty() &&
+                        diagram.cards[cards.front()].node != nullptr;
+    if (!isWire && !markSelectedFrame(scene, cards, marks))
+        markCards(scene, cards, Marks::Selected, marks);
+    if (value != noIndex) {
+        marks.values[value] |= Marks::Selected;
+    } else if (cards.size() == 1) {
+        for (const auto *list :
+             {&diagram.cards[cards.front()].inputs, &diagram.cards[cards.front()].outputs}) {
+            for (const Index wired :
+                 *list | std::views::filter([](Index one) { return one != noIndex; }))
+                marks.values[wired] |= Marks::Selected;
+        }
+    }
+    if (trace != Trace::None && !cards.empty())
+        fadeUnrelated(scene, cards, trace, marks);
+    return marks;
+}
+
+} // namespace smith

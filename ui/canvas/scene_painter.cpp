@@ -1,0 +1,363 @@
+#include "ui/canvas/scene_painter.h"
+
+#include "core/base/text.h"
+
+namespace smith {
+namespace {
+
+constexpr double cardRadius = 6;
+constexpr double groupRadius = 9;
+// The scales from which each kind of detail can be made out.
+constexpr double bodyTextScale = 0.45;
+constexpr double titleScale = 0.3;
+constexpr double shapeScale = 0.16;
+constexpr double wireScale = 0.04;
+constexpr std::size_t mostWiresOnScreen = 900;
+
+QColor mixed(const QColor &base, const QColor &other, float share)
+{
+    return QColor::fromRgbF(std::lerp(base.redF(), other.redF(), share),
+                            std::lerp(base.greenF(), other.greenF(), share),
+                            std::lerp(base.blueF(), other.blueF(), share));
+}
+
+bool hasFlag(const std::vector<std::uint8_t> &flags, Index index, Marks::Flag flag)
+{
+    return !flags.empty() && (flags[index] & flag) != 0;
+}
+
+std::string outletLabel(const Scene &scene, const Marks &marks, Index index)
+{
+    const std::vector<Arrangement::Outlet> &outlets = scene.arrangement.outlets;
+    const Arrangement::Outlet &outlet = outlets[index];
+    // Pins are close together, so only the last of a box has room beside it.
+    const auto isBeyond = [&](const Arrangement::Outlet &other) {
+        return other.box == outlet.box &&
+               other.point.manhattanLength() > outlet.point.manhattanLength();
+    };
+    const std::size_t first = index - std::min<Index>(index, 8);
+    if (std::ranges::any_of(
+            std::span(outlets).subspan(first, std::min<std::size_t>(17, outlets.size() - first)),
+            isBeyond))
+        return {};
+    if (outlet.valueCount > 1)
+        return counted(outlet.valueCount, "value");
+    const Inferred *inferred =
+        marks.analysis ? marks.analysis->value(scene.diagram->values[outlet.value].slot).inferred
+                       : nullptr;
+    if (inferred == nullptr)
+        return {};
+    // Of a shape that is being computed, the elements say more than the length.
+    const bool isDown = scene.arrangement.flow == Flow::TopDown;
+    return elided(inferred->contents.empty() ? shapeLabel(inferred->text)
+                                             : "= " + inferred->contents,
+                  isDown ? 34 : 21);
+}
+
+class ScenePainter
+{
+public:
+    ScenePainter(Surface &surface, const Scene &scene, const Marks &marks, const Theme &theme,
+                 const QRectF &area, double scale)
+        : m_surface(surface),
+          m_scene(scene),
+          m_placed(scene.arrangement),
+          m_marks(marks),
+          m_theme(theme),
+          m_area(area.adjusted(-12, -12, 12, 12)),
+          m_scale(scale),
+          m_canvas(canvasColor(theme)),
+          m_wireColor(mixed(m_canvas, theme.dim, 0.72F))
+    {}
+
+    void paint()
+    {
+        const auto isSpeck = [&](const QRectF &bounds) {
+            return std::max(bounds.width(), bounds.height()) * m_scale < 5;
+        };
+        m_scene.frameIndex.query(
+            m_area,
+            [&](const QRectF &bounds) {
+                return std::min(bounds.width(), bounds.height()) * m_scale < 24;
+            },
+            [&](Index first, Index count, const QRectF &bounds) {
+                if (count == 1 && std::min(bounds.width(), bounds.height()) * m_scale >= 24)
+                    paintFrame(first);
+            });
+        paintWires();
+        const auto isThread = [&](const QRectF &bounds) {
+            return isSpeck(bounds) || (std::min(bounds.width(), bounds.height()) * m_scale < 3 &&
+                                       std::max(bounds.width(), bounds.height()) * m_scale < 40);
+        };
+        m_scene.boxIndex.query(m_area, isThread,
+                               [&](Index first, Index count, const QRectF &bounds) {
+                                   if (m_scale < shapeScale)
+                                       paintSpeck(first, count, bounds);
+                                   else
+                                       paintBox(first);
+                               });
+        if (m_scale >= bodyTextScale)
+            m_scene.outletIndex.query(m_area, [&](Index index) { paintLabel(index); });
+    }
+
+private:
+    QColor faded(const QColor &color) const
+    {
+        return m_isFaded ? mixed(m_canvas, color, 0.22F) : color;
+    }
+
+    void paintChevron(QPointF centre, bool isOpen)
+    {
+        const auto at = [&](double along, double across) {
+            return centre + (isOpen ? QPointF(across, along) : QPointF(along, across));
+        };
+        m_surface.polygon(std::array{at(-2.5, -4), at(3, 0), at(-2.5, 4)}, faded(m_theme.faint));
+    }
+
+    void paintFrame(Index index)
+    {
+        const QRectF &rect = m_placed.frames[index].rect;
+        const bool isSelected = hasFlag(m_marks.frames, index, Marks::Selected);
+        const QColor fill =
+            mixed(m_canvas, m_theme.accent, m_scene.frameDepths[index] % 2 == 1 ? 0.055F : 0.015F);
+        m_surface.box(rect, groupRadius, fill,
+                      isSelected ? m_theme.accent : mixed(fill, m_theme.dim, 0.25F),
+                      isSelected ? 2 : 1);
+        if (m_scale < titleScale || rect.top() < m_area.top() - frameHeaderHeight ||
+            rect.left() < m_area.left() - 300)
+            return;
+        paintChevron(rect.topLeft() + QPointF(15, 14), true);
+        m_surface.text(rect.topLeft() + QPointF(26, 18.5), Qt::AlignLeft,
+                       m_scene.frameTitles[index], TextStyle::Title, m_theme.dim);
+    }
+
+    void paintWires()
+    {
+        // Far out, only the long ones say anything.
+        const double shortest = m_scale < wireScale ? 24 : 2;
+        const auto isShort = [&](const QRectF &bounds) {
+            return std::max(bounds.width(), bounds.height()) * m_scale < shortest;
+        };
+        const auto isThread = [&](const QRectF &bounds) {
+            return m_scale < wireScale && std::min(bounds.width(), bounds.height()) * m_scale < 3;
+        };
+        std::vector<Index> wires;
+        m_scene.wireIndex.query(
+            m_area, [&](const QRectF &bounds) { return isShort(bounds) || isThread(bounds); },
+            [&](Index first, Index count, const QRectF &bounds) {
+                if (isShort(bounds))
+                    return;
+                if (isThread(bounds))
+                    m_surface.box(bounds.adjusted(0, 0, 0.01, 0.01), 0,
+                                  mixed(m_canvas, m_wireColor, 0.5F));
+                else if (count == 1)
+                    wires.push_back(first);
+            });
+        // A fan of thousands looks the same from a sample of them.
+        const std::size_t stride = m_isComplete ? 1 : (wires.size() / mostWiresOnScreen) + 1;
+        for (const bool isSelected : {false, true}) {
+            std::size_t passed = 0;
+            for (const Index index : wires) {
+                if (hasFlag(m_marks.values, m_placed.wires[index].value, Marks::Selected) ==
+                        isSelected &&
+                    (passed++ < 64 || index % stride == 0))
+                    paintWire(m_placed.wires[index], isSelected);
+            }
+        }
+    }
+
+    void paintWire(Arrangement::Wire wire, bool isSelected)
+    {
+        m_isFaded = hasFlag(m_marks.values, wire.value, Marks::Faded);
+        const QColor color = faded(isSelected ? m_theme.accent : m_wireColor);
+        if (wire.arrowAt != noIndex && m_scale >= titleScale) {
+            const QPointF along =
+                m_placed.flow == Flow::TopDown ? QPointF(0, 6.5) : QPointF(6.5, 0);
+            const QPointF across = along.transposed() * 0.52;
+            m_surface.polygon(
+                std::array{wire.to, wire.to - along + across, wire.to - along - across}, color);
+            wire.to -= along * 0.8;
+        }
+        m_surface.wire(wire, m_placed.flow, color, isSelected ? 1.8 : 1.2);
+    }
+
+    void paintLabel(Index index)
+    {
+        const Arrangement::Outlet &outlet = m_placed.outlets[index];
+        m_isFaded = hasFlag(m_marks.values, outlet.value, Marks::Faded);
+        if (const std::string label = outletLabel(m_scene, m_marks, index); !label.empty()) {
+            m_surface.text(
+                outlet.point + (m_placed.flow == Flow::TopDown ? QPointF(6, 12.5) : QPointF(5, -5)),
+                Qt::AlignLeft, label, TextStyle::Small,
+                faded(hasFlag(m_marks.values, outlet.value, Marks::Selected) ? m_theme.accent
+                                                                             : m_theme.dim));
+        }
+    }
+
+    void paintSpeck(Index first, Index count, const QRectF &bounds)
+    {
+        std::uint8_t flags = 0;
+        for (Index index = first; !m_marks.boxes.empty() && index < first + count; ++index)
+            flags |= m_marks.boxes[index];
+        m_isFaded = hasFlag(m_marks.boxes, first, Marks::Faded);
+        const QColor plain =
+            faded(mixed(m_canvas, categoryColor(m_scene.faces[first].category, m_theme), 0.7F));
+        if ((flags & (Marks::Selected | Marks::Error)) == 0)
+            m_surface.box(bounds, 0, plain);
+        else
+            m_surface.box(bounds.marginsAdded(QMarginsF(1, 1, 1, 1) / m_scale), 0,
+                          (flags & Marks::Selected) != 0 ? m_theme.accent : m_theme.error);
+    }
+
+    void paintBox(Index index)
+    {
+        const Arrangement::Box &box = m_placed.boxes[index];
+        const CardFace &face = m_scene.faces[index];
+        m_isFaded = hasFlag(m_marks.boxes, index, Marks::Faded);
+        double radius = cardRadius;
+        if (box.member.isGroup) {
+            radius = groupRadius;
+            paintGroup(box, face);
+        } else if (m_scene.valueOf(box) != noIndex) {
+            radius = CardFace::headerHeight / 2;
+            paintPill(box, face);
+        } else {
+            paintCard(box.rect, face);
+        }
+        if (hasFlag(m_marks.boxes, index, Marks::Selected))
+            m_surface.box(box.rect.adjusted(-2, -2, 2, 2), radius + 2, {}, m_theme.accent, 2);
+        paintBadges(index);
+    }
+
+    void paintCard(const QRectF &rect, const CardFace &face)
+    {
+        const QColor color = categoryColor(face.category, m_theme);
+        const QColor tint = faded(mixed(m_theme.base, color, m_theme.isDark ? 0.26F : 0.15F));
+        const QColor outline = faded(mixed(m_theme.base, color, 0.62F));
+        if (rect.height() > CardFace::headerHeight && m_scale >= titleScale) {
+            m_surface.box(rect, cardRadius, faded(m_theme.base));
+            m_surface.cap({rect.topLeft(), QSizeF(rect.width(), CardFace::headerHeight)},
+                          cardRadius, tint);
+            m_surface.box(rect, cardRadius, {}, outline);
+        } else {
+            m_surface.box(rect, cardRadius, m_scale >= titleScale ? tint : outline,
+                          m_scale >= titleScale ? outline : QColor());
+        }
+        if (m_scale >= titleScale)
+            m_surface.text({rect.center().x(), rect.top() + 18.5}, Qt::AlignHCenter, face.title,
+                           TextStyle::Title,
+                           faded(mixed(color, m_theme.text, m_theme.isDark ? 0.6F : 0.45F)));
+        if (m_scale < bodyTextScale)
+            return;
+        if (!face.subtitle.empty())
+            m_surface.text({rect.center().x(), rect.top() + face.firstRowTop() - 5},
+                           Qt::AlignHCenter, face.subtitle, TextStyle::Small, faded(m_theme.dim));
+        double baseline = rect.top() + face.firstRowTop() + 12.5;
+        for (const CardFace::Row &row : face.rows) {
+            m_surface.text({rect.left() + CardFace::padding, baseline}, Qt::AlignLeft, row.label,
+                           TextStyle::Body, faded(m_theme.dim));
+            m_surface.text({rect.right() - CardFace::padding, baseline}, Qt::AlignRight, row.text,
+                           TextStyle::Body, faded(row.body != 0 ? m_theme.accent : m_theme.text));
+            baseline += CardFace::rowHeight;
+        }
+    }
+
+    void paintPill(const Arrangement::Box &box, const CardFace &face)
+    {
+        const bool isOuter =
+            m_scene.diagram->cards[box.member.index].kind == Diagram::Card::Kind::Outer;
+        const QColor ink = mixed(m_theme.base, m_theme.text, m_theme.isDark ? 0.78F : 0.84F);
+        m_surface.box(box.rect, CardFace::headerHeight / 2, faded(isOuter ? m_theme.base : ink),
+                      faded(isOuter ? m_theme.faint : ink));
+        if (m_scale < titleScale)
+            return;
+        m_surface.text({box.rect.center().x(), box.rect.top() + 18.5}, Qt::AlignHCenter, face.title,
+                       TextStyle::Title, faded(isOuter ? m_theme.text : m_theme.base));
+        if (!face.subtitle.empty())
+            m_surface.text({box.rect.center().x(), box.rect.top() + 32}, Qt::AlignHCenter,
+                           face.subtitle, TextStyle::Small, faded(m_theme.dim));
+    }
+
+    void paintGroup(const Arrangement::Box &box, const CardFace &face)
+    {
+        const QRectF &rect = box.rect;
+        const QColor outline = faded(mixed(m_theme.base, m_theme.dim, 0.5F));
+        // A run is a stack of cards.
+        for (int behind =
+                 m_scene.diagram->groups[box.member.index].kind == Diagram::Group::Kind::Run ? 2
+                                                                                             : 0;
+             behind >= 0; --behind)
+            m_surface.box(rect.adjusted(0, behind * 3, 0, behind * -3).translated(behind * 4, 0),
+                          groupRadius, faded(m_theme.base), outline);
+        double left = rect.left() + 12;
+        for (const auto &[category, share] : face.mix) {
+            const double width = share * (rect.width() - 24);
+            m_surface.box({left, rect.bottom() - 13, std::max(width - 1, 0.5), 4}, 1,
+                          faded(categoryColor(category, m_theme)));
+            left += width;
+        }
+        if (m_scale < titleScale)
+            return;
+        paintChevron(rect.topLeft() + QPointF(15, 16), false);
+        m_surface.text(rect.topLeft() + QPointF(26, 20.5), Qt::AlignLeft, face.title,
+                       TextStyle::Title, faded(m_theme.text));
+        if (m_scale >= bodyTextScale)
+            m_surface.text(rect.topLeft() + QPointF(12, 38), Qt::AlignLeft, face.subtitle,
+                           TextStyle::Body, faded(m_theme.dim));
+    }
+
+    void paintBadges(Index index)
+    {
+        const QRectF &rect = m_placed.boxes[index].rect;
+        const auto disc = [&](QPointF centre, double radius, const QColor &color) {
+            m_surface.box({centre - QPointF(radius, radius), QSizeF(2 * radius, 2 * radius)},
+                          radius, color, m_canvas, 1.5);
+        };
+        if (hasFlag(m_marks.boxes, index, Marks::Edited))
+            disc(rect.topLeft() + QPointF(1, 1), 5, m_theme.edited);
+        const bool isError = hasFlag(m_marks.boxes, index, Marks::Error);
+        if (isError || hasFlag(m_marks.boxes, index, Marks::Warning)) {
+            disc(rect.topRight() + QPointF(-1, 1), 8, isError ? m_theme.error : m_theme.warning);
+            m_surface.text(rect.topRight() + QPointF(-1, 5.6), Qt::AlignHCenter, "!",
+                           TextStyle::Title, m_theme.base);
+        }
+    }
+
+    Surface &m_surface;
+    const Scene &m_scene;
+    const Arrangement &m_placed;
+    const Marks &m_marks;
+    const Theme &m_theme;
+    QRectF m_area;
+    double m_scale;
+    bool m_isComplete = m_scale == fullDetail;
+    QColor m_canvas;
+    QColor m_wireColor;
+    bool m_isFaded = false; // of what is being painted
+};
+
+} // namespace
+
+QColor canvasColor(const Theme &theme)
+{
+    return theme.isDark ? QColor(0x171a20) : QColor(0xfafbfc);
+}
+
+void paintScene(Surface &surface, const Scene &scene, const Marks &marks, const Theme &theme,
+                const QRectF &area, double scale)
+{
+    ScenePainter(surface, scene, marks, theme, area, scale).paint();
+}
+
+QRectF paintedBounds(const Scene &scene, const Marks &marks, const TextWidths &widths)
+{
+    QRectF bounds = scene.arrangement.bounds;
+    for (Index index = 0; index < scene.arrangement.outlets.size(); ++index) {
+        const double end = scene.arrangement.outlets[index].point.x() + 6 +
+                           widths.of(outletLabel(scene, marks, index), TextStyle::Small);
+        bounds.setRight(std::max(bounds.right(), end));
+    }
+    return bounds.adjusted(-24, -24, 24, 24);
+}
+
+} // namespace smith

@@ -1,0 +1,31 @@
+// Paints a scene: the one routine for the screen, the minimap and every kind of picture.
+#pragma once
+
+#include "ui/canvas/scene.h"
+#include "ui/canvas/surface.h"
+
+namespace smith {
+
+/// What is drawn over the diagram and takes no part in its layout.
+struct Marks
+{
+    enum Flag : std::uint8_t { Selected = 1, Edited = 2, Warning = 4, Error = 8, Faded = 16 };
+
+    Ref<Analysis> analysis; // for the shapes on the wires
+    /// Each is empty, or has flags for every box, frame or value.
+    std::vector<std::uint8_t> boxes, frames, values;
+};
+
+/// The scale at which nothing is left out, as pictures need it.
+constexpr double fullDetail = 1e9;
+
+/// `scale` only decides how much detail is worth drawing.
+void paintScene(Surface &surface, const Scene &scene, const Marks &marks, const Theme &theme,
+                const QRectF &area, double scale);
+
+QColor canvasColor(const Theme &theme);
+
+/// With room for the labels and marks that reach beyond the boxes.
+QRectF paintedBounds(const Scene &scene, const Marks &marks, const TextWidths &widths);
+
+} // namespace smith

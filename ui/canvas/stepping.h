@@ -1,0 +1,19 @@
+// Moves from box to box along the wires, for the arrow keys.
+#pragma once
+
+#include "ui/canvas/scene.h"
+
+namespace smith {
+
+/// The boxes that feed this one, or that it feeds.
+std::vector<Index> neighboursOf(const Scene &scene, Index box, bool isDownstream);
+
+/// Of those, the one most in line with it.
+Index nextAlongFlow(const Scene &scene, Index box, bool isDownstream);
+/// The nearest box to one side that shares a neighbour with it; none if there is none.
+Index nextAcrossFlow(const Scene &scene, Index box, int direction);
+
+/// The box at the end of a wire's value that is farther from `point`.
+Index farEndOf(const Scene &scene, Index wire, QPointF point);
+
+} // namespace smith

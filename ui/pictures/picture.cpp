@@ -1,0 +1,132 @@
+#include "ui/pictures/picture.h"
+
+#include "core/base/text.h"
+#include "ui/canvas/painter_surface.h"
+#include "ui/pictures/svg_surface.h"
+#include "ui/widgets/plain_text.h"
+
+#include <QBuffer>
+#include <QPdfWriter>
+#include <QSaveFile>
+
+namespace smith {
+namespace {
+
+constexpr double longestBitmapSide = 32767; // of Qt's rasteriser, and of most viewers
+constexpr double mostBitmapPixels = 256e6;
+constexpr double longestPdfSide = 14400; // in points, for PDF readers
+
+void paintPicture(Surface &surface, const Scene &scene, const Marks &marks, const QRectF &area,
+                  const PictureStyle &style)
+{
+    const Theme &theme = style.isDark ? Theme::dark() : Theme::light();
+    if (!style.isTransparent)
+        surface.box(area.adjusted(-2, -2, 2, 2), 0, theme.isDark ? canvasColor(theme) : theme.base);
+    paintScene(surface, scene, marks, theme, area, fullDetail);
+}
+
+} // namespace
+
+Result<PictureFormat> pictureFormatOf(const Path &path)
+{
+    const std::string extension = lowered(path.extension().string());
+    for (const auto &[name, format] : {std::pair{".png", PictureFormat::Png},
+                                       {".svg", PictureFormat::Svg},
+                                       {".pdf", PictureFormat::Pdf}}) {
+        if (extension == name)
+            return format;
+    }
+    return fail(ErrorCode::Usage, "{}: a picture is a .svg, .png or .pdf file",
+                printable(path.string()));
+}
+
+Result<> checkPictureSize(QSizeF area, const PictureStyle &style)
+{
+    const double largest = std::min(longestBitmapSide / std::max(area.width(), area.height()),
+                                    std::sqrt(mostBitmapPixels / (area.width() * area.height())));
+    if (style.format != PictureFormat::Png || style.scale <= largest)
+        return {};
+    return fail(ErrorCode::Refused,
+                "the picture would be {:.0f} × {:.0f} pixels, too large for a bitmap; use SVG or "
+                "PDF, fold groups or select a part{}",
+                area.width() * style.scale, area.height() * style.scale,
+                largest >= 0.1
+                    ? std::format(", or use a scale of at most {}", std::floor(largest * 100) / 100)
+                    : "");
+}
+
+Result<std::string> renderPicture(const Scene &scene, const Marks &marks, const QRectF &area,
+                                  const PictureStyle &style)
+{
+    TRY(checkPictureSize(area.size(), style));
+    if (style.format == PictureFormat::Svg) {
+        SvgSurface surface(area, style.scale);
+        paintPicture(surface, scene, marks, area, style);
+        return std::move(surface).finish();
+    }
+    const auto paintOn = [&](QPaintDevice &device, double scale) {
+        QPainter painter(&device);
+        PainterSurface surface(painter, area, scale);
+        paintPicture(surface, scene, marks, area, style);
+    };
+    QBuffer buffer;
+    buffer.open(QBuffer::WriteOnly);
+    if (style.format == PictureFormat::Pdf) {
+        // A page has a largest size, but the drawing loses nothing by shrinking to it.
+        const double points =
+            std::min(style.scale * 0.75, longestPdfSide / std::max(area.width(), area.height()));
+        QPdfWriter writer(&buffer);
+        writer.setCreator("Onnxsmith");
+        writer.setResolution(720);
+        const QSizeF page = (area.size() * points).expandedTo({3, 3});
+        writer.setPageLayout(
+            {QPageSize(QSize(qCeil(page.width()), qCeil(page.height())), {}, QPageSize::ExactMatch),
+             QPageLayout::Portrait,
+             {}});
+        paintOn(writer, points * 10);
+    } else {
+        QImage image(qCeil(area.width() * style.scale), qCeil(area.height() * style.scale),
+                     QImage::Format_ARGB32_Premultiplied);
+        if (image.isNull())
+            return fail(ErrorCode::Refused,
+                        "there is not enough memory for the bitmap; use SVG or PDF");
+        image.fill(Qt::transparent);
+        paintOn(image, style.scale);
+        image.save(&buffer, "PNG");
+    }
+    return buffer.data().toStdString();
+}
+
+Result<> writePicture(std::string_view bytes, const Path &path)
+{
+    QSaveFile file(pathText(path));
+    if (file.open(QFile::WriteOnly) &&
+        file.write(bytes.data(), std::ssize(bytes)) == std::ssize(bytes) && file.commit())
+        return {};
+    return fail(ErrorCode::Unwritable, "cannot write {}: {}", printable(path.string()),
+                file.errorString().toLower().toStdString());
+}
+
+Result<Ref<Diagram>> diagramOfNodes(const Ref<Model> &model, std::span<const NodePath> nodes)
+{
+    if (nodes.empty())
+        return fail(ErrorCode::NoMatch, "no node is selected");
+    const GraphPath &graph = nodes.front().graph;
+    std::unordered_set<RecordId> ids;
+    for (const NodePath &path : nodes) {
+        // Those in the subgraphs of a selected node are shown as that node.
+        NodePath outer = path;
+        while (outer.graph != graph && !outer.graph.steps.empty())
+            outer = outer.graph.owner();
+        if (outer.graph != graph || (outer != path && !ids.contains(nodeAt(*model, outer).id))) {
+            return fail(ErrorCode::Refused,
+                        "a picture shows one graph, but {} and {} are in different ones; narrow "
+                        "the selection",
+                        nodeLabel(*model, nodes.front()), nodeLabel(*model, path));
+        }
+        ids.insert(nodeAt(*model, outer).id);
+    }
+    return std::make_shared<const Diagram>(buildDiagram(model, graph, &ids));
+}
+
+} // namespace smith

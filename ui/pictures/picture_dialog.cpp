@@ -1,0 +1,207 @@
+#include "ui/pictures/picture_dialog.h"
+
+#include "ui/inspector/reading_label.h"
+#include "ui/widgets/job_bar.h"
+#include "ui/widgets/plain_text.h"
+
+#include <QApplication>
+#include <QCheckBox>
+#include <QClipboard>
+#include <QComboBox>
+#include <QDialogButtonBox>
+#include <QDoubleSpinBox>
+#include <QFileDialog>
+#include <QFormLayout>
+#include <QMimeData>
+#include <QPushButton>
+#include <QSettings>
+
+namespace smith {
+namespace {
+
+enum PicturePart : std::uint8_t { WholeGraph, CurrentView, SelectedNodes };
+
+QComboBox *choiceOf(const char *name, const QStringList &items, int current)
+{
+    auto *box = new QComboBox;
+    box->setObjectName(name);
+    box->addItems(items);
+    box->setCurrentIndex(std::clamp(current, 0, box->count() - 1));
+    return box;
+}
+
+} // namespace
+
+PictureDialog::PictureDialog(GraphView &view, QSettings &settings, QWidget *parent)
+    : QDialog(parent),
+      m_view(view),
+      m_settings(settings),
+      m_part(choiceOf("part", {"The whole graph", "The view", "The selection"},
+                      view.document().selection().nodes.size() > 1 ? SelectedNodes : WholeGraph)),
+      m_format(choiceOf("format", {"PNG", "SVG", "PDF"}, settings.value("picture/format").toInt())),
+      m_theme(choiceOf("theme", {"Light", "Dark"}, Theme::current().isDark ? 1 : 0)),
+      m_scale(new QDoubleSpinBox),
+      m_transparent(new QCheckBox("T&ransparent background")),
+      m_note(new ReadingLabel)
+{
+    setWindowTitle("Export a picture");
+    m_scale->setObjectName("scale");
+    m_scale->setRange(0.1, 16);
+    m_scale->setSuffix(" ×");
+    m_scale->setButtonSymbols(QAbstractSpinBox::NoButtons);
+    m_scale->setValue(settings.value("picture/scale", 2).toDouble());
+    m_transparent->setChecked(settings.value("picture/transparent").toBool());
+    m_note->setAlignment(Qt::AlignTop);
+    m_note->setMinimumSize(fontMetrics().averageCharWidth() * 48, fontMetrics().height() * 4);
+    auto *bar = new JobBar(m_job);
+    bar->setText("Drawing");
+    auto *buttons = new QDialogButtonBox(QDialogButtonBox::Cancel);
+    m_copy = buttons->addButton("&Copy", QDialogButtonBox::ActionRole);
+    m_save = buttons->addButton("&Save…", QDialogButtonBox::AcceptRole);
+    m_save->setDefault(true);
+
+    auto *form = new QFormLayout(this);
+    form->setContentsMargins(20, 20, 20, 16);
+    form->setSpacing(10);
+    form->addRow("&What", m_part);
+    form->addRow("&Format", m_format);
+    form->addRow("&Theme", m_theme);
+    form->addRow("Sca&le", m_scale);
+    form->addRow(QString(), m_transparent);
+    form->addRow(QString(), m_note);
+    form->addRow(bar);
+    form->addRow(buttons);
+
+    connect(m_part, &QComboBox::currentIndexChanged, this, &PictureDialog::chooseSubject);
+    connect(m_format, &QComboBox::currentIndexChanged, this, &PictureDialog::check);
+    connect(m_scale, &QDoubleSpinBox::valueChanged, this, &PictureDialog::check);
+    connect(m_copy, &QPushButton::clicked, this, &PictureDialog::copy);
+    connect(buttons, &QDialogButtonBox::accepted, this, &PictureDialog::save);
+    connect(buttons, &QDialogButtonBox::rejected, this, &QDialog::reject);
+    chooseSubject();
+}
+
+PictureStyle PictureDialog::style() const
+{
+    return {static_cast<PictureFormat>(m_format->currentIndex()), m_theme->currentIndex() == 1,
+            m_transparent->isChecked(), m_scale->value()};
+}
+
+void PictureDialog::chooseSubject()
+{
+    m_subject.reset();
+    check();
+    const Document &document = m_view.document();
+    m_job.start(
+        [part = m_part->currentIndex(), shown = m_view.scene(),
+         view = m_view.camera().area(m_view.viewSize()), widths = m_view.textWidths(),
+         nodes = document.selection().nodes,
+         analyses = document.analyses()](const Progress &progress) -> Result<Subject> {
+            Ref<Scene> scene = shown;
+            const Ref<Model> &model = shown->diagram->model;
+            if (part == SelectedNodes) {
+                TRY_ASSIGN(const Ref<Diagram> diagram,
+                           diagramOfNodes(model, locateNodes(*model, nodes)));
+                // One group alone would be one card, which nobody means.
+                OpenGroups open = initialGroups(*diagram);
+                open.insert_range(shown->open);
+                scene = buildScene(diagram, open, shown->options, *widths);
+            }
+            TRY_ASSIGN(const Assessment assessment, analyses->assessmentOf(model, progress));
+            const Marks marks = assessmentMarks(*scene, &assessment);
+            return Subject{scene, marks,
+                           part == CurrentView ? view : paintedBounds(*scene, marks, *widths)};
+        },
+        [this](Result<Subject> subject) {
+            m_subject = std::move(subject);
+            check();
+        });
+}
+
+void PictureDialog::check()
+{
+    const auto size = m_subject.value_or(Failure(Error{})).and_then([&](const Subject &subject) {
+        return checkPictureSize(subject.area.size(), style()).transform([&] {
+            const QSizeF pixels = subject.area.size() * m_scale->value();
+            return std::format("{:.0f} × {:.0f} pixels", std::ceil(pixels.width()),
+                               std::ceil(pixels.height()));
+        });
+    });
+    m_note->showReading(size);
+    m_copy->setEnabled(size.has_value());
+    m_save->setEnabled(size.has_value());
+}
+
+void PictureDialog::render(const std::function<Result<>(const std::string &)> &store,
+                           const std::function<void(const std::string &)> &done)
+{
+    m_settings.setValue("picture/format", m_format->currentIndex());
+    m_settings.setValue("picture/scale", m_scale->value());
+    m_settings.setValue("picture/transparent", m_transparent->isChecked());
+    m_copy->setEnabled(false);
+    m_save->setEnabled(false);
+    m_job.start(
+        [subject = **m_subject, chosen = style(),
+         store](const Progress &progress) -> Result<std::string> {
+            TRY_ASSIGN(std::string bytes,
+                       renderPicture(*subject.scene, subject.marks, subject.area, chosen));
+            TRY(progress.advance(0, 0));
+            TRY(store(bytes));
+            return bytes;
+        },
+        [this, done](const Result<std::string> &bytes) {
+            check();
+            if (!bytes) {
+                m_note->showReading(bytes);
+                return;
+            }
+            done(*bytes);
+            accept();
+        });
+}
+
+void PictureDialog::save()
+{
+    const QString extension = m_format->currentText().toLower();
+    const Document &document = m_view.document();
+    QFileDialog dialog(
+        this, "Save the picture",
+        m_settings.value("picture/folder", pathText(document.storage().path.parent_path()))
+            .toString(),
+        QString("%1 pictures (*.%2)").arg(m_format->currentText(), extension));
+    dialog.setAcceptMode(QFileDialog::AcceptSave);
+    dialog.setDefaultSuffix(extension);
+    dialog.selectFile(QFileInfo(document.title()).completeBaseName() + "." + extension);
+    if (dialog.exec() != QDialog::Accepted)
+        return;
+    const Path path = toPath(dialog.selectedFiles().front());
+    // The name that was typed decides, and a model's own can never be written over.
+    const auto format = pictureFormatOf(path);
+    if (!format) {
+        m_note->showReading(Failure(format.error()));
+        return;
+    }
+    m_format->setCurrentIndex(static_cast<int>(*format));
+    m_settings.setValue("picture/folder", pathText(path.parent_path()));
+    render([path](const std::string &bytes) { return writePicture(bytes, path); },
+           [this, path](const std::string &) {
+               Q_EMIT m_view.document().announced("Exported " + pathText(path));
+           });
+}
+
+void PictureDialog::copy()
+{
+    render([](const std::string &) { return Result<>(); },
+           [this, format = style().format](const std::string &bytes) {
+               auto *content = new QMimeData;
+               content->setData(std::array{"image/png", "image/svg+xml",
+                                        "application/pdf"}[static_cast<std::size_t>(format)],
+                             QByteArray::fromStdString(bytes));
+               if (format == PictureFormat::Svg)
+                   content->setText(toQt(bytes));
+               QApplication::clipboard()->setMimeData(content);
+               Q_EMIT m_view.document().announced("Copied the picture");
+           });
+}
+
+} // namespace smith
