@@ -35,9 +35,9 @@ Result<ExitStatus> runWindow(const std::vector<std::string> &models)
     const auto application = makeApplication(Display::Desktop);
     QSettings settings;
     MainWindow window(settings);
-    window.show();
     for (const std::string &model : models)
         window.open(model);
+    window.show();
     QApplication::exec();
     return ExitStatus::Done;
 }

@@ -1,3 +1,4 @@
 add_library(onnxsmith_core STATIC)
 onnxsmith_sources(onnxsmith_core PRECOMPILE <QString>)
-target_link_libraries(onnxsmith_core PUBLIC onnxsmith_proto ONNX::onnx Qt6::Core)
+target_link_libraries(onnxsmith_core PUBLIC onnxsmith_proto ONNX::onnx Qt6::Core
+  absl::flat_hash_map absl::inlined_vector) # which protobuf brings

@@ -7,6 +7,8 @@
 #include "worker/loops.h"
 #include "worker/node_inference.h"
 
+#include <absl/container/flat_hash_map.h>
+
 namespace smith {
 namespace {
 
@@ -17,8 +19,8 @@ struct ValueScope
 {
     const ValueScope *outer = nullptr;
     const Imports *imports = nullptr;
-    std::unordered_map<std::string_view, Known> values;
-    std::unordered_map<std::string_view, const onnx::TypeProto *> declared;
+    absl::flat_hash_map<std::string_view, Known> values;
+    absl::flat_hash_map<std::string_view, const onnx::TypeProto *> declared;
     bool isDead = false;  // in a branch that is never taken
     bool isTrial = false; // in a pass over a loop that only looks for its shapes
     std::optional<std::string> *callFault = nullptr; // in a function: where its first fault goes

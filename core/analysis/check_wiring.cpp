@@ -2,6 +2,7 @@
 #include "core/base/text.h"
 #include "core/model/paths.h"
 
+#include <absl/container/flat_hash_map.h>
 #include <queue>
 #include <set>
 
@@ -14,9 +15,9 @@ struct WiringScope
 {
     WiringScope *outer = nullptr;
     const Graph &graph;
-    std::unordered_map<std::string_view, std::size_t> producers; // notANode for inputs and weights
-    std::size_t current = 0;                                     // the node being looked at
-    std::vector<std::pair<std::size_t, std::size_t>> edges;      // reader, producer; by reader
+    absl::flat_hash_map<std::string_view, std::size_t> producers; // notANode for inputs and weights
+    std::size_t current = 0;                                      // the node being looked at
+    std::vector<std::pair<std::size_t, std::size_t>> edges;       // reader, producer; by reader
     std::optional<std::pair<std::size_t, std::string_view>> firstEarlyRead;
 };
 
@@ -226,7 +227,7 @@ private:
 
     void checkNames(const Graph &graph)
     {
-        std::unordered_map<std::string_view, int> counts(graph.nodes.size());
+        absl::flat_hash_map<std::string_view, int> counts(graph.nodes.size());
         for (const Ref<Node> &node : graph.nodes) {
             if (!node->name().empty() && ++counts[node->name()] == 2)
                 add(Severity::Error, node->id, "name",

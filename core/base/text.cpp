@@ -78,6 +78,8 @@ std::string inQuotes(std::string_view bytes)
 
 std::string printable(std::string_view bytes)
 {
+    if (std::ranges::all_of(bytes, [](char c) { return c >= ' ' && c <= '~'; }))
+        return std::string(bytes);
     for (std::string_view rest = bytes; !rest.empty();) {
         const std::size_t length = characterLength(rest);
         if (length == 0 || isControl(rest.substr(0, length)))

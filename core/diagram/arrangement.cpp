@@ -8,6 +8,7 @@ namespace {
 using Pins = LayoutBox::Pins;
 
 constexpr double framePadding = 16;
+constexpr double usualLabelWidth = 92;
 
 bool takesInputsInAnyOrder(const Diagram::Card &card)
 {
@@ -75,7 +76,7 @@ private:
     {
         const Diagram::Group &group = m_diagram.groups[index];
         auto level = std::make_unique<Level>(index);
-        LayoutProblem problem{.rankGap = isSideways() ? 96.0 : 36.0};
+        LayoutProblem problem{.labelRun = isSideways() ? 84.0 : 14.0};
         for (const Diagram::Member &member : group.members) {
             const bool isOpen =
                 member.isGroup && m_open.contains(m_diagram.groups[member.index].key);
@@ -202,7 +203,16 @@ private:
                 level.inset.rx() =
                     std::max(level.inset.x(), title - level.layout->sources[net].x());
         }
-        level.size += QSizeF(level.inset.x() + framePadding, level.inset.y() + 4);
+        // A usual label fits beside the outermost wire.
+        double margin = framePadding;
+        for (std::size_t net = 0; net < level.values.size() && !isSideways(); ++net) {
+            if (const Index box = level.problem->nets[net].source.box;
+                box != noIndex && !level.inner[box])
+                margin = std::max(margin, level.layout->sources[net].x() + usualLabelWidth -
+                                              level.size.width());
+        }
+        level.inset.rx() = std::max(level.inset.x(), margin);
+        level.size += QSizeF(level.inset.x() + margin, level.inset.y() + 4);
         level.size = level.size.expandedTo(turned(QSizeF(title + 8, 0)));
     }
 

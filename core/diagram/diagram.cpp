@@ -100,7 +100,7 @@ private:
     Index define(std::string_view name, ValueSlot slot, Ref<Tensor> constant, Source source)
     {
         const auto index = static_cast<Index>(m_diagram.values.size());
-        m_diagram.values.push_back({name, noIndex, std::move(constant), slot, m_graph.id});
+        m_diagram.values.emplace_back(name, noIndex, std::move(constant), slot, m_graph.id);
         m_sources.push_back(source);
         m_byName.try_emplace(name, index);
         return index;
@@ -117,7 +117,14 @@ private:
 
     void defineValues()
     {
-        m_byName.reserve(m_graph.nodes.size() + m_graph.initializers.size());
+        const std::size_t expected = m_graph.nodes.size() + m_graph.initializers.size() +
+                                     m_graph.inputs.size() + m_graph.outputs.size();
+        m_byName.reserve(expected);
+        m_sources.reserve(expected);
+        m_nodeCards.reserve(expected);
+        m_diagram.values.reserve(expected);
+        m_diagram.cards.reserve(expected);
+        m_diagram.cardOfNode.reserve(expected);
         for (const Ref<Tensor> &weight : m_graph.initializers)
             define(weight->name(), {}, weight, {});
         for (const Ref<SparseTensor> &weight : m_graph.sparseInitializers)
@@ -213,7 +220,7 @@ private:
                 }
             };
             for (enter(root); !stack.empty();) {
-                const std::vector<Index> &inputs = m_nodeCards[stack.back().first].inputs;
+                const Diagram::Indices &inputs = m_nodeCards[stack.back().first].inputs;
                 if (stack.back().second == inputs.size()) {
                     order.push_back(stack.back().first);
                     stack.pop_back();
@@ -295,7 +302,7 @@ private:
     const Model &m_model;
     const Graph &m_graph;
     const std::unordered_set<RecordId> *m_only;
-    std::unordered_map<std::string_view, Index> m_byName;
+    absl::flat_hash_map<std::string_view, Index> m_byName;
     std::vector<Source> m_sources;          // one for each value
     std::vector<Diagram::Card> m_nodeCards; // by position
     std::vector<Index> m_inputValues;
@@ -317,6 +324,11 @@ std::vector<RecordId> Diagram::nodesOf(Index first, Index end) const
         }
     }
     return ids;
+}
+
+bool isWeight(const Tensor &constant)
+{
+    return elementCount(constant.proto().dims()).value_or(0) > 8;
 }
 
 Diagram buildDiagram(const Ref<Model> &model, const GraphPath &path,

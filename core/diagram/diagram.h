@@ -5,6 +5,8 @@
 #include "core/analysis/analysis.h"
 #include "core/layout/layered.h"
 
+#include <absl/container/flat_hash_map.h>
+#include <absl/container/inlined_vector.h>
 #include <unordered_map>
 #include <unordered_set>
 
@@ -12,6 +14,9 @@ namespace smith {
 
 struct Diagram
 {
+    /// Most are short, and there are several for each node.
+    using Indices = absl::InlinedVector<Index, 4>;
+
     struct Card
     {
         enum class Kind : std::uint8_t {
@@ -23,9 +28,9 @@ struct Diagram
 
         Kind kind = Kind::Node;
         const Node *node = nullptr;
-        std::size_t position = 0;  // of the node in its graph
-        std::vector<Index> inputs; // values by slot, then those that its subgraphs capture
-        std::vector<Index> outputs;
+        std::size_t position = 0; // of the node in its graph
+        Indices inputs;           // values by slot, then those that its subgraphs capture
+        Indices outputs;
         Index group = 0;
     };
 
@@ -35,9 +40,9 @@ struct Diagram
         Index producer = noIndex; // none for a constant, which is written on its readers' cards
         Ref<Tensor> constant;
         ValueSlot slot;
-        RecordId graph = 0;                // that defines it
-        std::vector<RecordId> foldedNodes; // that make the constant
-        std::vector<Index> readers;
+        RecordId graph = 0;                           // that defines it
+        absl::InlinedVector<RecordId, 2> foldedNodes; // that make the constant
+        Indices readers;
     };
 
     struct Member
@@ -67,7 +72,7 @@ struct Diagram
     std::vector<Value> values;
     std::vector<Group> groups; // 0 is the whole graph
     /// A constant's node maps to the card of its first reader.
-    std::unordered_map<RecordId, Index> cardOfNode;
+    absl::flat_hash_map<RecordId, Index> cardOfNode;
 
     bool hasWire(Index value, Index reader) const
     {
@@ -80,6 +85,9 @@ struct Diagram
 /// With `only`, of just those nodes, between cards for the values that enter and leave them.
 Diagram buildDiagram(const Ref<Model> &model, const GraphPath &path,
                      const std::unordered_set<RecordId> *only = nullptr);
+
+/// As against the small constants that are only parameters.
+bool isWeight(const Tensor &constant);
 
 /// Fills in the groups, and renumbers the cards to fit them.
 void groupCards(Diagram &diagram);

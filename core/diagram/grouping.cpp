@@ -50,6 +50,19 @@ public:
     }
 
 private:
+    // Blocks with weights are told apart by those alone: exporters compute what all layers share
+    // in the first, which is the same layer for all that.
+    struct Signature
+    {
+        std::size_t operators = 0;
+        std::size_t weights = 0;
+
+        bool isLike(const Signature &other) const
+        {
+            return weights == other.weights && (weights != 0 || operators == other.operators);
+        }
+    };
+
     struct Part
     {
         std::size_t module = 0; // the parent's own for a single card
@@ -60,24 +73,29 @@ private:
 
     Member addGroup(GroupKind kind, std::string name, std::vector<Member> members)
     {
-        std::size_t signature = 0;
-        for (const Member &member : members)
-            signature =
-                qHashMulti(signature, member.isGroup ? m_signatures[member.index]
-                                                     : signatureOf(m_diagram.cards[member.index]));
+        Signature signature;
+        for (const Member &member : members) {
+            const Signature part = member.isGroup ? m_signatures[member.index]
+                                                  : signatureOf(m_diagram.cards[member.index]);
+            signature.operators = qHashMulti(signature.operators, part.operators);
+            signature.weights =
+                part.weights == 0 ? signature.weights : qHashMulti(signature.weights, part.weights);
+        }
         m_signatures.push_back(signature);
         m_diagram.groups.push_back({kind, std::move(name), std::move(members)});
         return {true, static_cast<Index>(m_diagram.groups.size() - 1)};
     }
 
-    std::size_t signatureOf(const Diagram::Card &card) const
+    Signature signatureOf(const Diagram::Card &card) const
     {
-        std::size_t signature = keyOf(card.node->op());
+        Signature signature{keyOf(card.node->op())};
         for (const Index value : card.inputs) {
-            if (const Tensor *weight =
-                    value != noIndex ? m_diagram.values[value].constant.get() : nullptr)
-                signature = qHashRange(weight->proto().dims().begin(), weight->proto().dims().end(),
-                                       signature);
+            const Tensor *weight =
+                value != noIndex ? m_diagram.values[value].constant.get() : nullptr;
+            if (weight != nullptr && isWeight(*weight))
+                signature.weights =
+                    qHashRange(weight->proto().dims().begin(), weight->proto().dims().end(),
+                               signature.weights + signature.operators);
         }
         return signature;
     }
@@ -151,11 +169,14 @@ private:
     {
         std::vector<Member> members;
         for (const Part &piece : orderedPieces(module, cards)) {
-            if (piece.cards.size() == 1)
-                members.push_back({false, piece.cards.front()});
-            else
-                members.push_back(addGroup(GroupKind::Module, m_tree.modules[piece.module].name,
-                                           membersOf(piece.module, piece.cards)));
+            const std::string &name = m_tree.modules[piece.module].name;
+            std::vector<Member> inner = piece.cards.size() == 1
+                                            ? std::vector<Member>{{false, piece.cards.front()}}
+                                            : membersOf(piece.module, piece.cards);
+            // A frame around one thing says nothing.
+            members.push_back(inner.size() == 1
+                                  ? inner.front()
+                                  : addGroup(GroupKind::Module, name, std::move(inner)));
         }
         const bool isPlain =
             module == 0 &&
@@ -181,7 +202,7 @@ private:
             return stem.empty() ? "blocks" : stem;
         };
         const auto areAlike = [&](const Member &a, const Member &b) {
-            return a.isGroup && b.isGroup && m_signatures[a.index] == m_signatures[b.index] &&
+            return a.isGroup && b.isGroup && m_signatures[a.index].isLike(m_signatures[b.index]) &&
                    stemOf(a) == stemOf(b);
         };
         std::vector<Member> result;
@@ -232,8 +253,9 @@ private:
 
     std::vector<Member> withSections(std::vector<Member> members, std::size_t limit)
     {
-        for (; members.size() > limit; limit = 16) {
-            const std::size_t target = std::min((members.size() + 7) / 8, largestSection);
+        for (std::size_t largest = largestSection; members.size() > limit;
+             limit = 16, largest = 200) {
+            const std::size_t target = std::min((members.size() + 7) / 8, largest);
             const std::vector<int> widths = cutWidths(members);
             std::vector<Member> sections;
             for (std::size_t start = 0; start < members.size();) {
@@ -307,7 +329,7 @@ private:
     Diagram &m_diagram;
     ModuleTree m_tree;
     std::vector<Index> m_partOf; // of the cards that are being arranged; none for all others
-    std::vector<std::size_t> m_signatures; // of the groups
+    std::vector<Signature> m_signatures; // of the groups
 };
 
 } // namespace

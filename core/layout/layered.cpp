@@ -95,9 +95,11 @@ std::vector<RankBand> stackRanks(const LayoutProblem &problem, const RankGraph &
             for (const Index link : graph.vertices[vertex].links[Above])
                 travel = std::max(travel, std::abs(xs[link][Above] - xs[link][Below]));
         }
-        const bool isAtBoundary = bands.size() == 1 || bands.size() + 1 == graph.ranks.size();
-        const double least = isAtBoundary ? (travel < 1 ? 12 : 30) : problem.rankGap;
-        y += bands.empty() ? 0 : std::round(std::max(least, std::min(30 + (travel / 9), 150.0)));
+        const bool isFirst = bands.size() == 1;
+        const bool isLast = bands.size() + 1 == graph.ranks.size();
+        const double straight = isFirst ? 12 : problem.labelRun + (isLast ? 4 : 22);
+        const double curve = travel < 1 ? 0 : std::min(12 + (travel / 9), 130.0);
+        y += bands.empty() ? 0 : std::round(straight + curve);
         bands.push_back({y, y + height});
         y += height;
     }
@@ -111,6 +113,7 @@ LevelLayout layOutLevel(const LayoutProblem &problem)
     RankGraph graph = makeRankGraph(problem, rankBoxes(problem));
     orderRanks(graph);
     const double width = placeVertices(graph);
+    straightenTrunks(graph, problem);
     const LinkEnds xs = placePins(problem, graph);
     const std::vector<RankBand> bands = stackRanks(problem, graph, xs);
 
@@ -140,7 +143,10 @@ LevelLayout layOutLevel(const LayoutProblem &problem)
         const QPointF start(xs[index][Above],
                             band.top +
                                 (upper < problem.boxes.size() ? problem.boxes[upper].height : 0));
-        const QPointF bend(start.x(), band.bottom);
+        const bool startsAtCard =
+            upper < problem.boxes.size() && problem.boxes[upper].outputs != LayoutBox::Pins::Fixed;
+        const QPointF bend(
+            start.x(), std::max(band.bottom, start.y() + (startsAtCard ? problem.labelRun : 0)));
         const QPointF end(xs[index][Below], bands[graph.vertices[lower].rank].top);
         if (!graph.vertices[upper].isTrunk)
             layout.sources[net] = start;

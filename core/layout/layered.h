@@ -54,7 +54,7 @@ struct LayoutProblem
     /// A net's source comes before its sinks.
     std::vector<LayoutBox> boxes;
     std::vector<Net> nets;
-    double rankGap = 40;
+    double labelRun = 14; // how far a wire runs straight from a card, beside its label
 
     auto operator<=>(const LayoutProblem &) const = default;
 };

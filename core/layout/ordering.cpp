@@ -17,7 +17,7 @@ public:
     void run()
     {
         // Fewer for a huge level, so that the time stays in proportion.
-        const int sweeps = m_graph.links.size() > 5000 ? 2 : 12;
+        const int sweeps = m_graph.links.size() > 5000 ? 1 : 12;
         for (const Side start : {Below, Above}) {
             orderDepthFirst(start);
             for (int sweep = 0, stale = 0; stale < 5; ++sweep) {
@@ -57,7 +57,7 @@ private:
                     continue;
                 isPlaced[vertex] = true;
                 m_graph.ranks[m_graph.vertices[vertex].rank].push_back(vertex);
-                links = m_graph.vertices[vertex].links[direction];
+                links.assign_range(m_graph.vertices[vertex].links[direction]);
                 std::ranges::sort(links, {}, [&](Index link) {
                     return std::pair(m_graph.links[link].ends[opposite(direction)].order, link);
                 });

@@ -18,12 +18,6 @@ constexpr double boxGap = 26;
 constexpr double wireToBoxGap = 18;
 constexpr double wireGap = 11;
 
-double separation(const RankGraph::Vertex &a, const RankGraph::Vertex &b)
-{
-    const double besideWire = a.width > 0 || b.width > 0 ? wireToBoxGap : wireGap;
-    return ((a.width + b.width) / 2) + (a.width > 0 && b.width > 0 ? boxGap : besideWire);
-}
-
 // A link may be made straight if neither of its ends has a better claim, and it crosses no trunk.
 std::vector<bool> alignableLinks(const RankGraph &graph)
 {
@@ -37,7 +31,7 @@ std::vector<bool> alignableLinks(const RankGraph &graph)
     };
     std::vector<bool> isAlignable(graph.links.size(), true);
     for (const RankGraph::Vertex &vertex : graph.vertices) {
-        for (const std::vector<Index> &links : vertex.links) {
+        for (const auto &links : vertex.links) {
             const int best = links.empty() ? 0 : priority(std::ranges::max(links, {}, priority));
             for (const Index link : links)
                 isAlignable[link] = isAlignable[link] && priority(link) == best;
@@ -87,10 +81,12 @@ Blocks alignVertices(const RankGraph &graph, const std::vector<bool> &isAlignabl
                 std::views::filter([&](Index link) { return isAlignable[link]; }));
             if (candidates.empty())
                 continue;
-            std::ranges::sort(candidates, {}, [&](Index link) {
-                return std::pair(sign * graph.placeOf(link, towards), link);
-            });
             for (const std::size_t median : {(candidates.size() - 1) / 2, candidates.size() / 2}) {
+                std::ranges::nth_element(
+                    candidates, candidates.begin() + static_cast<std::ptrdiff_t>(median), {},
+                    [&](Index link) {
+                        return std::pair(sign * graph.placeOf(link, towards), link);
+                    });
                 const auto &ends = graph.links[candidates[median]].ends;
                 const Index other = ends[towards].vertex;
                 if (sign * graph.vertices[other].position <= taken)
@@ -109,7 +105,7 @@ Blocks alignVertices(const RankGraph &graph, const std::vector<bool> &isAlignabl
 std::vector<double> packBlocks(const RankGraph &graph, const Blocks &blocks, double sign)
 {
     const std::size_t count = graph.vertices.size();
-    std::vector<std::vector<std::pair<Index, double>>> followers(count);
+    std::vector<absl::InlinedVector<std::pair<Index, double>, 1>> followers(count);
     std::vector<Index> waitingFor(count, 0);
     for (const std::vector<Index> &rank : graph.ranks) {
         for (std::size_t at = 1; at < rank.size(); ++at) {
@@ -151,6 +147,12 @@ std::vector<double> packBlocks(const RankGraph &graph, const Blocks &blocks, dou
 }
 
 } // namespace
+
+double separation(const RankGraph::Vertex &a, const RankGraph::Vertex &b)
+{
+    const double besideWire = a.width > 0 || b.width > 0 ? wireToBoxGap : wireGap;
+    return ((a.width + b.width) / 2) + (a.width > 0 && b.width > 0 ? boxGap : besideWire);
+}
 
 double placeVertices(RankGraph &graph)
 {

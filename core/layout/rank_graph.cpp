@@ -10,7 +10,7 @@ RankGraph makeRankGraph(const LayoutProblem &problem, const std::vector<Index> &
     const Index lastRank = ranks.empty() ? 1 : std::ranges::max(ranks) + 1;
     graph.ranks.resize(lastRank + 1);
     const auto addVertex = [&](Index rank, double width, bool isTrunk) {
-        graph.vertices.push_back({rank, width, isTrunk});
+        graph.vertices.emplace_back(rank, width, isTrunk);
         return static_cast<Index>(graph.vertices.size() - 1);
     };
     for (std::size_t box = 0; box < problem.boxes.size(); ++box)

@@ -3,6 +3,7 @@
 
 #include "core/layout/layered.h"
 
+#include <absl/container/inlined_vector.h>
 #include <array>
 
 namespace smith {
@@ -22,7 +23,7 @@ struct RankGraph
         Index rank = 0;
         double width = 0;
         bool isTrunk = false;
-        std::array<std::vector<Index>, 2> links;
+        std::array<absl::InlinedVector<Index, 2>, 2> links;
         Index position = 0; // in its rank
         double x = 0;       // of its centre
     };
@@ -61,5 +62,9 @@ void orderRanks(RankGraph &graph);
 
 /// Gives each vertex its x, from 0 at the left edge, and returns the width.
 double placeVertices(RankGraph &graph);
+/// The least distance between the centres of two neighbours.
+double separation(const RankGraph::Vertex &a, const RankGraph::Vertex &b);
+
+void straightenTrunks(RankGraph &graph, const LayoutProblem &problem);
 
 } // namespace smith

@@ -2,8 +2,7 @@
 
 #include "core/model/modules.h"
 
-#include <map>
-#include <unordered_map>
+#include <absl/container/flat_hash_map.h>
 
 namespace smith {
 namespace {
@@ -13,8 +12,18 @@ constexpr std::size_t unscoped = SIZE_MAX;
 ModuleTree namedModules(const Graph &graph)
 {
     ModuleTree tree{{{}}, {}};
-    std::map<std::pair<std::size_t, std::string_view>, std::size_t> known;
+    absl::flat_hash_map<std::pair<std::size_t, std::string_view>, std::size_t> known;
+    std::optional<std::string_view> lastScope;
     for (const Ref<Node> &node : graph.nodes) {
+        // Neighbours mostly share their module.
+        const std::string_view scope =
+            std::string_view(node->name()).substr(0, node->name().rfind('/') + 1);
+        const bool goesByName = node->proto().metadata_props().empty();
+        if (std::exchange(lastScope, goesByName ? std::optional(scope) : std::nullopt) == scope &&
+            goesByName) {
+            tree.moduleOfNode.push_back(tree.moduleOfNode.back());
+            continue;
+        }
         std::size_t module = 0;
         for (const std::string_view name : modulePath(*node)) {
             const auto [entry, isNew] = known.try_emplace({module, name}, tree.modules.size());
@@ -39,7 +48,7 @@ std::size_t commonModule(const ModuleTree &tree, std::size_t a, std::size_t b)
 
 void adoptUnscopedNodes(const Graph &graph, ModuleTree &tree)
 {
-    std::unordered_map<std::string_view, std::size_t> producers; // unscoped ones only
+    absl::flat_hash_map<std::string_view, std::size_t> producers; // unscoped ones only
     std::size_t position = 0;
     for (const Ref<Node> &node : graph.nodes) {
         if (tree.modules.size() > 1 && tree.moduleOfNode[position] == unscoped) {

@@ -6,6 +6,7 @@ It imports nothing large, since a child's peak memory starts from its parent's.
 import hashlib
 import json
 import os
+import re
 import statistics
 import subprocess
 import sys
@@ -30,7 +31,9 @@ class Cost(NamedTuple):
     mebibytes: float
 
 
-def cost_once(command: Command) -> Cost:
+def cost_once(command: Command, output: Path | None) -> Cost:
+    if output:
+        output.unlink(missing_ok=True)
     start = time.perf_counter()
     child = subprocess.Popen(command, stdout=subprocess.DEVNULL)
     _, status, usage = os.wait4(child.pid, 0)
@@ -39,9 +42,9 @@ def cost_once(command: Command) -> Cost:
     return Cost(time.perf_counter() - start, usage.ru_maxrss / 1024)
 
 
-def costs(*commands: Command, runs: int = 15) -> list[Cost]:
+def costs(*commands: Command, runs: int = 15, output: Path | None = None) -> list[Cost]:
     """The medians of interleaved runs, after one that warms the page cache."""
-    rounds = [[cost_once(command) for command in commands] for _ in range(runs + 1)][1:]
+    rounds = [[cost_once(command, output) for command in commands] for _ in range(runs + 1)][1:]
     return [
         Cost(statistics.median(c.seconds for c in column), max(c.mebibytes for c in column))
         for column in zip(*rounds, strict=True)
@@ -89,12 +92,11 @@ def info(bench: Bench) -> Iterator[Row]:
 
 
 def save(bench: Bench) -> Iterator[Row]:
-    outputs = [bench.model("saved"), bench.model("copied")]
-    edit = bench.smith("set", "inline", "fc3", "alpha=2", "-o", outputs[0])
-    copy: Command = ["sh", "-c", 'cp "$0" "$1" && sync "$1"', bench.model("inline"), outputs[1]]
-    ours, theirs = costs(edit, copy, runs=5)
-    for path in outputs:
-        path.unlink()
+    output = bench.model("saved")
+    edit = bench.smith("set", "inline", "fc3", "alpha=2", "-o", output)
+    copy: Command = ["sh", "-c", 'cp "$0" "$1" && sync "$1"', bench.model("inline"), output]
+    ours, theirs = costs(edit, copy, runs=7, output=output)
+    output.unlink()
     yield ratio("set and save, 600 MB / cp and sync", ours.seconds, theirs.seconds, 1.3)
     yield Row("set and save, 600 MB: memory", ours.mebibytes, 100, " MiB")
 
@@ -123,7 +125,60 @@ def check(bench: Bench) -> Iterator[Row]:
     yield ratio("check, 100,000 / 10,000 nodes, less start-up", large - one, small - one, 12)
 
 
-GROUPS: list[Callable[[Bench], Iterator[Row]]] = [info, save, read, edit, check]
+def start(bench: Bench) -> Iterator[Row]:
+    program = bench.binaries / "onnxsmith-bench"
+    commands: list[Command] = [
+        [program, "start", bench.model(m)] for m in ("one", "inline", "deep18k")
+    ]
+    one, heavy, deep, python = costs(*commands, bench.python("onnx.load(sys.argv[1])", "deep18k"))
+    yield ratio("first frame, 18,000 nodes / Python's onnx.load", deep.seconds, python.seconds, 1)
+    yield Row("first frame, 18,000 nodes: memory", deep.mebibytes, 200, " MiB")
+    yield ratio("first frame, 600 MB / one node", heavy.seconds, one.seconds, 1.3)
+
+
+def layout(bench: Bench) -> Iterator[Row]:
+    (python,) = costs(bench.python("onnx.load(sys.argv[1])", "deep18k"), runs=7)
+    (deep,) = bench.inside("layout", "deep18k")
+    yield ratio("layout, 18,000 nodes / Python's onnx.load", deep["layout"], python.seconds, 0.25)
+    for kind in ("deep", "chain", "wide"):
+        small, large = bench.inside("layout", f"{kind}10k", f"{kind}100k", runs=5)
+        yield ratio(f"layout, 100,000 / 10,000 nodes, {kind}", large["layout"], small["layout"], 12)
+
+
+def frames(bench: Bench) -> Iterator[Row]:
+    small, large = bench.inside("frames", "deep1k", "deep100k", runs=3)
+    zooms = [key for key in small if not key.startswith("open")]
+    worst = max(zooms, key=lambda zoom: large[zoom] / small[zoom])
+    yield ratio(
+        f"frame, 100,000 / 1,000 nodes, at worst (zoom {worst})", large[worst], small[worst], 2
+    )
+    slowest = max(zooms, key=large.__getitem__)
+    yield Row(f"frame, 100,000 nodes, at slowest (zoom {slowest})", large[slowest] * 1e3, 8, " ms")
+
+
+def crossings(bench: Bench) -> Iterator[Row]:
+    for name in ("resnet50", "inception_v1", "densenet121", "deep1k"):
+        command = [bench.binaries / "onnxsmith-bench", "crossings", bench.model(name)]
+        ours = subprocess.run(command, capture_output=True, text=True, check=True)
+        dot = subprocess.run(
+            ["dot", "-v"], input=ours.stderr, capture_output=True, text=True, check=True
+        )
+        theirs = int(re.findall(r"mincross .*: (\d+) crossings", dot.stderr)[-1])
+        count = json.loads(ours.stdout)["crossings"]
+        yield Row(f"crossings, {name}", count, 1.25 * theirs, "", f"dot has {theirs}")
+
+
+GROUPS: list[Callable[[Bench], Iterator[Row]]] = [
+    info,
+    save,
+    read,
+    edit,
+    check,
+    start,
+    layout,
+    frames,
+    crossings,
+]
 
 
 def main(binaries: str, cache: str, word: str = "") -> None:

@@ -3,6 +3,7 @@
 #include "core/edit/target.h"
 #include "core/io/reader.h"
 #include "core/query/query.h"
+#include "tests/bench/figures.h"
 
 #include <chrono>
 #include <fstream>
@@ -11,15 +12,6 @@
 
 namespace smith {
 namespace {
-
-using Figures = std::map<std::string, double>;
-
-double secondsOf(const auto &work)
-{
-    const auto start = std::chrono::steady_clock::now();
-    work();
-    return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
-}
 
 double residentMebibytes()
 {
@@ -59,6 +51,8 @@ Result<> measureEdits(const Ref<Model> &model, Figures &figures)
 
 Result<Figures> measure(std::string_view work, const Path &path)
 {
+    if (work == "start")
+        showFirstFrame(path);
     Figures figures;
     Result<OpenedModel> opened;
     const double before = residentMebibytes();
@@ -67,6 +61,8 @@ Result<Figures> measure(std::string_view work, const Path &path)
     TRY(opened);
     if (work == "edit")
         TRY(measureEdits(opened->model, figures));
+    else if (work != "open")
+        measureCanvas(work, *opened, figures);
     return figures;
 }
 

@@ -131,12 +131,37 @@ def external(folder: Path) -> onnx.ModelProto:
     return stack(weights)
 
 
+def chain(length: int) -> onnx.ModelProto:
+    values = ["x"] + [f"v{index}" for index in range(length)]
+    nodes = [helper.make_node("Elu", [values[k]], [values[k + 1]]) for k in range(length)]
+    return model_of(nodes, [], [1, 8], values[-1])
+
+
+def wide(branches: int) -> onnx.ModelProto:
+    values = [f"v{index}" for index in range(branches)]
+    nodes = [helper.make_node("Relu", ["x"], [value]) for value in values]
+    return model_of([*nodes, helper.make_node("Sum", values, ["y"])], [], [1, 8], "y")
+
+
+def published(name: str) -> onnx.ModelProto:
+    """One of the real networks, without weights, that come with onnx."""
+    return onnx.load(Path(onnx.__file__).parent / f"backend/test/data/light/light_{name}.onnx")
+
+
 def main(folder: Path) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     makers: dict[str, Callable[[], onnx.ModelProto]] = {
         "one": lambda: inline(1, 4),
         "inline": lambda: inline(36, 2048),
         "external": lambda: external(folder),
+        "chain10k": lambda: chain(10_000),
+        "chain100k": lambda: chain(100_000),
+        "wide10k": lambda: wide(10_000),
+        "wide100k": lambda: wide(100_000),
+        "resnet50": lambda: published("resnet50"),
+        "inception_v1": lambda: published("inception_v1"),
+        "densenet121": lambda: published("densenet121"),
+        "deep1k": lambda: transformer(950),
         "deep10k": lambda: transformer(9_500),
         "deep18k": lambda: transformer(17_000),
         "deep100k": lambda: transformer(95_000),

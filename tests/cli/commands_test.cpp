@@ -128,7 +128,7 @@ private Q_SLOTS:
     {
         QVERIFY(smith({"--version"}).out.starts_with("onnxsmith 0."));
         for (const char *command : {"info", "find", "get", "set", "unset", "set-meta", "convert",
-                                    "check", "shapes", "screenshot"}) {
+                                    "check", "shapes", "render", "screenshot"}) {
             VERIFY_CONTAINS(smith({"--help"}).out, std::format("  {} ", command));
             VERIFY_CONTAINS(smith({command, "--help"}).out,
                             std::format("EXAMPLES:\n  onnxsmith {} ", command));

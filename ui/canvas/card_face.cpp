@@ -93,7 +93,8 @@ std::string TextWidths::fitted(std::string_view text, TextStyle style, double wi
     constexpr std::size_t longest = 200;
     std::string shown =
         printable(side == Qt::ElideLeft || text.size() <= longest ? text : elided(text, longest));
-    if (of(shown, style) <= width)
+    if (static_cast<double>(shown.size()) * pixelSizeOf(style) <= width ||
+        of(shown, style) <= width)
         return shown;
     std::string_view rest = shown;
     const auto isInsideCharacter = [&](std::size_t at) {
@@ -116,8 +117,10 @@ std::string shapeLabel(std::string_view type)
     if (open == std::string_view::npos || !type.ends_with(']'))
         return {};
     std::string label;
-    for (const char character : type.substr(open + 1, type.size() - open - 2))
-        label += character == ',' ? "×" : std::string(1, character);
+    // A long name or expression would crowd out the numbers beside it.
+    for (const auto size : type.substr(open + 1, type.size() - open - 2) | std::views::split(','))
+        label += (label.empty() ? "" : "×") +
+                 (size.size() > 16 ? "…" : std::string(std::string_view(size)));
     return label.empty() ? "scalar" : label;
 }
 
@@ -239,13 +242,10 @@ CardFace FaceMaker::groupFace(Index index) const
         counts[categoryOf(m_diagram.cards[card].node->op())] += 1.0 / (group.end - group.first);
         for (const Index input : m_diagram.cards[card].inputs) {
             const Diagram::Value *value = input != noIndex ? &m_diagram.values[input] : nullptr;
-            const std::uint64_t size =
-                value != nullptr && value->constant
-                    ? elementCount(value->constant->proto().dims()).value_or(0)
-                    : 0;
-            // Each once, and not the small constants that are only parameters.
-            if (size > 8 && *std::ranges::lower_bound(value->readers, group.first) == card)
-                weights += static_cast<double>(size);
+            if (value != nullptr && value->constant && isWeight(*value->constant) &&
+                *std::ranges::lower_bound(value->readers, group.first) == card)
+                weights +=
+                    static_cast<double>(elementCount(value->constant->proto().dims()).value_or(0));
         }
     }
     CardFace face{.title = groupTitle(index), .mix = {counts.begin(), counts.end()}};

@@ -154,6 +154,10 @@ Marks documentMarks(const Scene &scene, const Document &document, Trace trace)
     }
     if (trace != Trace::None && !cards.empty())
         fadeUnrelated(scene, cards, trace, marks);
+    for (Index box = 0; box < marks.boxes.size(); ++box) {
+        if ((marks.boxes[box] & (Marks::Selected | Marks::Error)) != 0)
+            marks.notableBoxes.push_back(box);
+    }
     return marks;
 }
 

@@ -1,6 +1,7 @@
 #include "ui/canvas/scene_painter.h"
 
 #include "core/base/text.h"
+#include "ui/widgets/plain_text.h"
 
 namespace smith {
 namespace {
@@ -87,7 +88,7 @@ public:
         paintWires();
         const auto isThread = [&](const QRectF &bounds) {
             return isSpeck(bounds) || (std::min(bounds.width(), bounds.height()) * m_scale < 3 &&
-                                       std::max(bounds.width(), bounds.height()) * m_scale < 40);
+                                       std::max(bounds.width(), bounds.height()) * m_scale < 120);
         };
         m_scene.boxIndex.query(m_area, isThread,
                                [&](Index first, Index count, const QRectF &bounds) {
@@ -118,8 +119,7 @@ private:
     {
         const QRectF &rect = m_placed.frames[index].rect;
         const bool isSelected = hasFlag(m_marks.frames, index, Marks::Selected);
-        const QColor fill =
-            mixed(m_canvas, m_theme.accent, m_scene.frameDepths[index] % 2 == 1 ? 0.055F : 0.015F);
+        const QColor fill = frameFill(m_scene.frameDepths[index]);
         m_surface.box(rect, groupRadius, fill,
                       isSelected ? m_theme.accent : mixed(fill, m_theme.dim, 0.25F),
                       isSelected ? 2 : 1);
@@ -185,20 +185,49 @@ private:
     {
         const Arrangement::Outlet &outlet = m_placed.outlets[index];
         m_isFaded = hasFlag(m_marks.values, outlet.value, Marks::Faded);
-        if (const std::string label = outletLabel(m_scene, m_marks, index); !label.empty()) {
-            m_surface.text(
-                outlet.point + (m_placed.flow == Flow::TopDown ? QPointF(6, 12.5) : QPointF(5, -5)),
-                Qt::AlignLeft, label, TextStyle::Small,
-                faded(hasFlag(m_marks.values, outlet.value, Marks::Selected) ? m_theme.accent
-                                                                             : m_theme.dim));
-        }
+        const std::string label = outletLabel(m_scene, m_marks, index);
+        if (label.empty())
+            return;
+        const QPointF anchor =
+            outlet.point + (m_placed.flow == Flow::TopDown ? QPointF(6, 12) : QPointF(5, -5));
+        // Another wire that passes here goes behind the label.
+        const QRectF place(anchor - QPointF(1, 9),
+                           QSizeF(static_cast<double>(toQt(label).size()) * 5.6 + 2, 10.5));
+        m_scene.wireIndex.query(place, [&](Index other) {
+            const Arrangement::Wire &wire = m_placed.wires[other];
+            if (std::abs(wire.from.x() - wire.to.x()) < 0.01)
+                m_surface.box({wire.from.x() - 1.5, place.top(), 3, place.height()}, 0,
+                              backgroundOf(outlet.box));
+        });
+        m_surface.text(anchor, Qt::AlignLeft, label, TextStyle::Small,
+                       faded(hasFlag(m_marks.values, outlet.value, Marks::Selected) ? m_theme.accent
+                                                                                    : m_theme.dim));
+    }
+
+    QColor frameFill(int depth) const
+    {
+        return depth == 0 ? m_canvas
+                          : mixed(m_canvas, m_theme.accent, depth % 2 == 1 ? 0.055F : 0.015F);
+    }
+
+    QColor backgroundOf(Index box) const
+    {
+        const Diagram &diagram = *m_scene.diagram;
+        const Diagram::Member member = m_placed.boxes[box].member;
+        int depth = 0;
+        for (Index group = member.isGroup ? diagram.groups[member.index].parent
+                                          : diagram.cards[member.index].group;
+             group != 0; group = diagram.groups[group].parent)
+            ++depth;
+        return frameFill(depth);
     }
 
     void paintSpeck(Index first, Index count, const QRectF &bounds)
     {
-        std::uint8_t flags = 0;
-        for (Index index = first; !m_marks.boxes.empty() && index < first + count; ++index)
-            flags |= m_marks.boxes[index];
+        const auto notable = std::ranges::lower_bound(m_marks.notableBoxes, first);
+        const int flags = notable != m_marks.notableBoxes.end() && *notable < first + count
+                              ? m_marks.boxes[*notable]
+                              : 0;
         m_isFaded = hasFlag(m_marks.boxes, first, Marks::Faded);
         const QColor plain =
             faded(mixed(m_canvas, categoryColor(m_scene.faces[first].category, m_theme), 0.7F));

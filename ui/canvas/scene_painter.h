@@ -14,6 +14,8 @@ struct Marks
     Ref<Analysis> analysis; // for the shapes on the wires
     /// Each is empty, or has flags for every box, frame or value.
     std::vector<std::uint8_t> boxes, frames, values;
+    /// The boxes that are selected or have an error, in order: they show however far out one zooms.
+    std::vector<Index> notableBoxes;
 };
 
 /// The scale at which nothing is left out, as pictures need it.

@@ -195,8 +195,8 @@ void PictureDialog::copy()
            [this, format = style().format](const std::string &bytes) {
                auto *content = new QMimeData;
                content->setData(std::array{"image/png", "image/svg+xml",
-                                        "application/pdf"}[static_cast<std::size_t>(format)],
-                             QByteArray::fromStdString(bytes));
+                                           "application/pdf"}[static_cast<std::size_t>(format)],
+                                QByteArray::fromStdString(bytes));
                if (format == PictureFormat::Svg)
                    content->setText(toQt(bytes));
                QApplication::clipboard()->setMimeData(content);

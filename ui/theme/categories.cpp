@@ -36,7 +36,7 @@ constexpr auto families = std::to_array<Family>({
      "BatchNormalization GroupNormalization InstanceNormalization LRN LayerNormalization "
      "LpNormalization MeanVarianceNormalization Normalizer RMSNormalization Scaler "
      "SimplifiedLayerNormalization SkipLayerNormalization"},
-    {Category::Shape, 0xa67c1b, 0xd9b355,
+    {Category::Reshaping, 0xa67c1b, 0xd9b355,
      "DepthToSpace Expand Flatten Identity Reshape Shape Size SpaceToDepth Squeeze Transpose "
      "Unsqueeze"},
     {Category::Data, 0x8659cf, 0xae8cf0,

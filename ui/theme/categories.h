@@ -12,7 +12,7 @@ enum class Category : std::uint8_t {
     Activation,
     Pool,
     Normalization,
-    Shape,
+    Reshaping,
     Data,
     Quantization,
     Control,

@@ -1,0 +1,7 @@
+# The peers that ./dev bench measures against, besides Python's onnx.
+name: onnxsmith-bench
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - graphviz
