@@ -5,3 +5,7 @@ target_link_libraries(onnxsmith_ui PUBLIC onnxsmith_core Qt6::Widgets PRIVATE Qt
 
 file(GLOB_RECURSE resources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/resources/*)
 qt_add_resources(onnxsmith_ui resources BASE ${PROJECT_SOURCE_DIR}/resources FILES ${resources})
+
+# The linter reads the unity batches, and moc's code is not ours to lint.
+set_source_files_properties(${CMAKE_CURRENT_BINARY_DIR}/onnxsmith_ui_autogen/mocs_compilation.cpp
+  PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

@@ -143,13 +143,14 @@ private:
         Values outputs(static_cast<std::size_t>(node.output_size()), {.isSpoiled = true});
         if (std::ranges::none_of(inputs, &Known::isSpoiled)) {
             auto result = infer(node, inputs, scope);
+            const bool isInherited = !result && result.error().kind == NodeFault::Kind::Inherited;
             if (result) {
                 result->resize(outputs.size());
                 outputs = *std::move(result);
             } else {
                 report(node, result.error(), basisOf(inputs), scope);
             }
-            if (!scope.isTrial && (result || result.error().kind != NodeFault::Kind::Inherited))
+            if (!scope.isTrial && !isInherited)
                 m_reply.addValues(node, outputs);
         }
         for (auto &&[name, output] : std::views::zip(node.output(), outputs)) {

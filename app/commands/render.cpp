@@ -83,7 +83,7 @@ Result<ExitStatus> runRender(RenderOptions options)
     const Assessment assessment = assess(analysis, *analysis);
     const Marks marks = assessmentMarks(*scene, &assessment);
     TRY_ASSIGN(const std::string bytes,
-               renderPicture(*scene, marks, paintedBounds(*scene, marks, widths),
+               renderPicture(*scene, marks, paintedBounds(*scene, marks),
                              {format, options.theme == "dark", options.isTransparent, scale}));
     TRY(writePicture(bytes, options.output));
     return ExitStatus::Done;

@@ -59,7 +59,7 @@ Result<Ref<Analysis>> analyze(const Ref<Model> &model, const Progress &progress)
 Result<Ref<Analysis>> analyze(const Ref<Model> &model, const Progress &progress,
                               const WorkerLimits &limits)
 {
-    const auto analysis = std::make_shared<Analysis>();
+    auto analysis = std::make_shared<Analysis>();
     analysis->model = model;
     WorkerProcess worker(limits, progress);
     const NodeOrders orders = checkWiring(*model, analysis->problems);

@@ -158,7 +158,7 @@ private:
     static bool leavesLevel(const Net &net) { return net.sinks.front().box == noIndex; }
 
     // Values that go from a folded group to the same places share one wire.
-    void bundle(Level &level, LayoutProblem &problem) const
+    void bundle(Level &level, LayoutProblem &problem)
     {
         const std::vector<Diagram::Member> &members = m_diagram.groups[level.group].members;
         const auto isClosed = [&](const Pin &pin) {
@@ -178,6 +178,7 @@ private:
                 if (const auto [entry, isNew] = routes.try_emplace(std::move(route), kept);
                     !isNew) {
                     ++level.valueCounts[entry->second];
+                    m_result.bundled.emplace_back(level.values[index], level.values[entry->second]);
                     continue;
                 }
             }
@@ -242,14 +243,20 @@ private:
         for (const Stroke &stroke : level.layout->strokes)
             addWire(origin + stroke.from, origin + stroke.to, stroke.net,
                     stroke.box == noIndex ? noIndex : boxOfMember[stroke.box]);
+        std::vector<double> outermost(members.size(), -1e18);
+        for (std::size_t net = 0; net < level.values.size(); ++net) {
+            if (const Index box = level.problem->nets[net].source.box; box != noIndex)
+                outermost[box] = std::max(outermost[box], level.layout->sources[net].x());
+        }
         for (std::size_t net = 0; net < level.values.size(); ++net) {
             const QPointF source = origin + level.layout->sources[net];
             const Index box = level.problem->nets[net].source.box;
             if (box == noIndex)
                 addWire({source.x(), corner.y()}, source, net, noIndex);
             else if (boxOfMember[box] != noIndex)
-                m_result.outlets.push_back(
-                    {turned(source), level.values[net], level.valueCounts[net], boxOfMember[box]});
+                m_result.outlets.push_back({turned(source), level.values[net],
+                                            level.valueCounts[net], boxOfMember[box],
+                                            level.layout->sources[net].x() == outermost[box]});
             if (const double x = origin.x() + level.layout->exits[net];
                 leavesLevel(level.problem->nets[net]))
                 addWire({x, origin.y() + level.layout->size.height()},
@@ -273,6 +280,30 @@ Arrangement arrange(const Diagram &diagram, const OpenGroups &open, Flow flow,
                     const std::function<double(Index)> &titleWidthOf)
 {
     return Arranger(diagram, open, flow, sizeOf, titleWidthOf).run();
+}
+
+void keepShown(const Diagram &before, const Arrangement &placed, const Diagram &next,
+               OpenGroups &open)
+{
+    std::unordered_map<std::size_t, Index> parentByKey;
+    for (const Diagram::Group &group : next.groups)
+        parentByKey.emplace(group.key, group.parent);
+    std::vector<bool> holdsShown(next.groups.size());
+    for (const Arrangement::Box &box : placed.boxes) {
+        if (box.member.isGroup) {
+            if (const auto found = parentByKey.find(before.groups[box.member.index].key);
+                found != parentByKey.end() &&
+                before.groups[box.member.index].kind == Diagram::Group::Kind::Module)
+                holdsShown[found->second] = true;
+        } else if (const Node *node = before.cards[box.member.index].node) {
+            if (const auto found = next.cardOfNode.find(node->id); found != next.cardOfNode.end())
+                holdsShown[next.cards[found->second].group] = true;
+        }
+    }
+    for (Index group = 0; group < next.groups.size(); ++group) {
+        if (holdsShown[group])
+            openUpTo(next, group, open);
+    }
 }
 
 } // namespace smith

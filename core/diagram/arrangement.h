@@ -37,6 +37,7 @@ struct Arrangement
         Index value = 0;
         Index valueCount = 1; // folded groups bundle the values that go the same way
         Index box = 0;
+        bool isOutermost = false; // of its box, so there is room for a label
     };
 
     Flow flow = Flow::TopDown;
@@ -46,6 +47,7 @@ struct Arrangement
     std::vector<Wire> wires;
     std::vector<Outlet> outlets;
     std::vector<Index> boxOfCard;
+    std::vector<std::pair<Index, Index>> bundled; // a value, and the one whose wire it shares
 };
 
 constexpr double frameHeaderHeight = 26;
@@ -55,5 +57,9 @@ constexpr double frameHeaderHeight = 26;
 Arrangement arrange(const Diagram &diagram, const OpenGroups &open, Flow flow,
                     const std::function<QSizeF(Diagram::Member)> &sizeOf,
                     const std::function<double(Index group)> &titleWidthOf);
+
+/// Opens the groups of `next` that would hide what `placed`, made for `before`, shows.
+void keepShown(const Diagram &before, const Arrangement &placed, const Diagram &next,
+               OpenGroups &open);
 
 } // namespace smith

@@ -23,6 +23,8 @@ std::set<std::string_view> capturedNames(const Node &node)
                 names.insert_range(inner->proto().input());
                 names.merge(capturedNames(*inner));
             }
+            for (const Ref<ValueInfo> &output : graph.outputs)
+                names.insert(output->name());
             for (const Ref<Node> &inner : graph.nodes)
                 std::ranges::for_each(inner->proto().output(),
                                       [&](const std::string &name) { names.erase(name); });
@@ -102,7 +104,10 @@ private:
         const auto index = static_cast<Index>(m_diagram.values.size());
         m_diagram.values.emplace_back(name, noIndex, std::move(constant), slot, m_graph.id);
         m_sources.push_back(source);
-        m_byName.try_emplace(name, index);
+        // Of two weights with one name the last counts, as in findDefinition.
+        if (const auto [entry, isNew] = m_byName.try_emplace(name, index);
+            !isNew && m_diagram.values.back().constant)
+            entry->second = index;
         return index;
     }
 
@@ -247,8 +252,9 @@ private:
         const auto dims =
             input && node.op() == "ConstantOfShape" ? readTensorValues(*input) : Failure(Error{});
         const auto filler = dims ? attributeAs<Ref<Tensor>>(node, "value") : std::nullopt;
-        return dims ? shapeOnly(filler ? (*filler)->proto().data_type() : 1, dims->elements)
-                    : nullptr;
+        const Ref<Tensor> filled =
+            dims ? shapeOnly(filler ? (*filler)->proto().data_type() : 1, dims->elements) : nullptr;
+        return filled && isWeight(*filled) ? filled : nullptr;
     }
 
     void addNode(std::size_t position)
@@ -260,6 +266,9 @@ private:
         if (Ref<Tensor> constant = mayFold ? constantMadeBy(card) : nullptr) {
             Diagram::Value &value = m_diagram.values[output];
             value.constant = std::move(constant);
+            value.isStored =
+                card.inputs.empty() || card.inputs[0] == noIndex ||
+                (card.node->op() == "Identity" && m_diagram.values[card.inputs[0]].isStored);
             if (!card.inputs.empty() && card.inputs[0] != noIndex &&
                 m_diagram.values[card.inputs[0]].foldedNodes.size() < 8)
                 value.foldedNodes = m_diagram.values[card.inputs[0]].foldedNodes;

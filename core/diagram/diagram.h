@@ -43,6 +43,7 @@ struct Diagram
         RecordId graph = 0;                           // that defines it
         absl::InlinedVector<RecordId, 2> foldedNodes; // that make the constant
         Indices readers;
+        bool isStored = true; // unlike what a ConstantOfShape fills
     };
 
     struct Member

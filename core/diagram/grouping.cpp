@@ -50,17 +50,12 @@ public:
     }
 
 private:
-    // Blocks with weights are told apart by those alone: exporters compute what all layers share
-    // in the first, which is the same layer for all that.
     struct Signature
     {
-        std::size_t operators = 0;
+        std::size_t operators = 0; // with their attributes
         std::size_t weights = 0;
 
-        bool isLike(const Signature &other) const
-        {
-            return weights == other.weights && (weights != 0 || operators == other.operators);
-        }
+        bool operator==(const Signature &) const = default;
     };
 
     struct Part
@@ -89,6 +84,12 @@ private:
     Signature signatureOf(const Diagram::Card &card) const
     {
         Signature signature{keyOf(card.node->op())};
+        for (const Ref<Attribute> &attribute : card.node->attributes) {
+            const onnx::AttributeProto &proto = attribute->proto();
+            signature.operators =
+                qHashRange(proto.ints().begin(), proto.ints().end(),
+                           qHashMulti(signature.operators, proto.i(), proto.f(), keyOf(proto.s())));
+        }
         for (const Index value : card.inputs) {
             const Tensor *weight =
                 value != noIndex ? m_diagram.values[value].constant.get() : nullptr;
@@ -184,6 +185,21 @@ private:
         return withSections(withRuns(members), isPlain ? mostPlainMembers : mostModuleMembers);
     }
 
+    // Exporters compute what all layers share in the first, which is the same layer for all that.
+    bool isWithExtras(const Member &first, const Member &next) const
+    {
+        const auto operatorsOf = [&](const Member &member) {
+            std::multiset<std::size_t> keys;
+            forEachCard(member, [&](Index card) {
+                keys.insert(signatureOf(m_diagram.cards[card]).operators);
+            });
+            return keys;
+        };
+        const std::size_t weights = m_signatures[first.index].weights;
+        return weights != 0 && weights == m_signatures[next.index].weights &&
+               std::ranges::includes(operatorsOf(first), operatorsOf(next));
+    }
+
     std::vector<Member> withRuns(std::span<const Member> members)
     {
         const auto stemOf = [&](const Member &member) {
@@ -201,13 +217,16 @@ private:
                 keepsDigits ? first.substr(0, dot) : std::string(stemOf(run.front()));
             return stem.empty() ? "blocks" : stem;
         };
-        const auto areAlike = [&](const Member &a, const Member &b) {
-            return a.isGroup && b.isGroup && m_signatures[a.index].isLike(m_signatures[b.index]) &&
-                   stemOf(a) == stemOf(b);
-        };
         std::vector<Member> result;
-        for (const auto chunk : members | std::views::chunk_by(areAlike)) {
-            const std::span<const Member> run(chunk);
+        for (std::size_t start = 0, end = 1; start < members.size(); start = end++) {
+            const auto continuesRun = [&](const Member &last, const Member &next) {
+                return last.isGroup && next.isGroup && stemOf(last) == stemOf(next) &&
+                       (m_signatures[last.index] == m_signatures[next.index] ||
+                        (end == start + 1 && isWithExtras(last, next)));
+            };
+            while (end < members.size() && continuesRun(members[end - 1], members[end]))
+                ++end;
+            const std::span run = members.subspan(start, end - start);
             result.push_back(
                 run.size() == 1
                     ? run.front()
@@ -279,11 +298,18 @@ private:
         return members;
     }
 
-    void number(Index index, const std::string &sectionPrefix, std::vector<Index> &sequence)
+    // Keys count from the enclosing module, since an edit can split a run or move a section's end.
+    struct KeyScope
+    {
+        std::size_t module = 0;
+        std::unordered_map<std::string_view, int> namesakes;
+    };
+
+    void number(Index index, const std::string &sectionPrefix, KeyScope &scope,
+                std::vector<Index> &sequence)
     {
         Diagram::Group &group = m_diagram.groups[index];
         group.first = static_cast<Index>(sequence.size());
-        std::unordered_map<std::string_view, int> namesakes;
         int sectionCount = 0;
         for (Member &member : group.members) {
             if (!member.isGroup) {
@@ -299,8 +325,10 @@ private:
             if (isSection)
                 inner.name = "Section " + label;
             inner.parent = index;
-            inner.key = qHashMulti(group.key, keyOf(inner.name), namesakes[inner.name]++);
-            number(member.index, isSection ? label + "." : "", sequence);
+            inner.key = qHashMulti(scope.module, keyOf(inner.name), scope.namesakes[inner.name]++);
+            KeyScope own{inner.key};
+            number(member.index, isSection ? label + "." : "",
+                   inner.kind == GroupKind::Module ? own : scope, sequence);
         }
         group.end = static_cast<Index>(sequence.size());
     }
@@ -308,7 +336,8 @@ private:
     void renumber()
     {
         std::vector<Index> sequence;
-        number(0, {}, sequence);
+        KeyScope scope;
+        number(0, {}, scope, sequence);
         std::vector<Index> newIndex(sequence.size());
         std::vector<Diagram::Card> cards;
         cards.reserve(sequence.size());

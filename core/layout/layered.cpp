@@ -136,7 +136,8 @@ LevelLayout layOutLevel(const LayoutProblem &problem)
         }
     };
     for (Index index = 0; index < graph.links.size(); ++index) {
-        const auto &[ends, net, isShared] = graph.links[index];
+        const auto &ends = graph.links[index].ends;
+        const Index net = graph.links[index].net;
         const Index upper = ends[Above].vertex;
         const Index lower = ends[Below].vertex;
         const RankBand &band = bands[graph.vertices[upper].rank];

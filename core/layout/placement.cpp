@@ -84,17 +84,17 @@ Blocks alignVertices(const RankGraph &graph, const std::vector<bool> &isAlignabl
             for (const std::size_t median : {(candidates.size() - 1) / 2, candidates.size() / 2}) {
                 std::ranges::nth_element(
                     candidates, candidates.begin() + static_cast<std::ptrdiff_t>(median), {},
-                    [&](Index link) {
-                        return std::pair(sign * graph.placeOf(link, towards), link);
-                    });
-                const auto &ends = graph.links[candidates[median]].ends;
+                    [&](Index one) { return std::pair(sign * graph.placeOf(one, towards), one); });
+                const RankGraph::Link &link = graph.links[candidates[median]];
+                const auto &ends = link.ends;
                 const Index other = ends[towards].vertex;
                 if (sign * graph.vertices[other].position <= taken)
                     continue;
                 taken = sign * graph.vertices[other].position;
                 blocks.root[vertex] = blocks.root[other];
                 blocks.shift[vertex] =
-                    blocks.shift[other] + ends[towards].shift - ends[opposite(towards)].shift;
+                    blocks.shift[other] +
+                    (link.joinsTwins ? 0 : ends[towards].shift - ends[opposite(towards)].shift);
                 break;
             }
         }

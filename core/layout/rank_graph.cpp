@@ -9,6 +9,11 @@ RankGraph makeRankGraph(const LayoutProblem &problem, const std::vector<Index> &
     RankGraph graph;
     const Index lastRank = ranks.empty() ? 1 : std::ranges::max(ranks) + 1;
     graph.ranks.resize(lastRank + 1);
+    graph.vertices.reserve(problem.boxes.size() + 8);
+    graph.links.reserve(
+        std::ranges::fold_left(problem.nets, std::size_t{8}, [](std::size_t sum, const Net &net) {
+            return sum + net.sinks.size();
+        }));
     const auto addVertex = [&](Index rank, double width, bool isTrunk) {
         graph.vertices.emplace_back(rank, width, isTrunk);
         return static_cast<Index>(graph.vertices.size() - 1);
@@ -35,7 +40,9 @@ RankGraph makeRankGraph(const LayoutProblem &problem, const std::vector<Index> &
                 static_cast<Index>(graph.links.size()));
             graph.vertices[lower.vertex].links[Above].push_back(
                 static_cast<Index>(graph.links.size()));
-            graph.links.push_back({{upper, lower}, index, net.sinks.size() > 1});
+            const bool joinsTwins = std::max(upper.vertex, lower.vertex) < problem.boxes.size() &&
+                                    problem.boxes[upper.vertex] == problem.boxes[lower.vertex];
+            graph.links.push_back({{upper, lower}, index, net.sinks.size() > 1, joinsTwins});
         };
         std::vector trunk{endAt(net.source, &LayoutBox::outputs, 0)};
         const Index first = graph.vertices[trunk.front().vertex].rank;

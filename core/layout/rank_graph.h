@@ -40,6 +40,9 @@ struct RankGraph
         std::array<End, 2> ends;
         Index net = 0;
         bool isShared = false; // its net has several sinks
+        /// It joins two open groups of one size. Lining up their pins would make a staircase of a
+        /// run.
+        bool joinsTwins = false;
     };
 
     /// The boxes come first, with their own indices.

@@ -1,6 +1,8 @@
 #include "core/layout/ranking.h"
 
+#include <absl/container/inlined_vector.h>
 #include <algorithm>
+#include <utility>
 
 namespace smith {
 
@@ -10,8 +12,8 @@ namespace smith {
 std::vector<Index> rankBoxes(const LayoutProblem &problem)
 {
     const std::size_t count = problem.boxes.size();
-    std::vector<std::vector<Index>> inputs(count);
-    std::vector<std::vector<Index>> outputs(count);
+    std::vector<absl::InlinedVector<Index, 4>> inputs(count);
+    std::vector<absl::InlinedVector<Index, 4>> outputs(count);
     for (Index net = 0; net < problem.nets.size(); ++net) {
         if (const Index source = problem.nets[net].source.box; source != noIndex)
             outputs[source].push_back(net);
@@ -59,10 +61,13 @@ std::vector<Index> rankBoxes(const LayoutProblem &problem)
         const auto endsHere = [&](Index net) {
             return lastRanks[net] <= ranks[box] || problem.nets[net].sinks.size() == 1;
         };
-        const auto isFromBox = [&](Index net) { return problem.nets[net].source.box != noIndex; };
+        const auto forksHere = [&](const Net &net) {
+            return net.source.box != noIndex ||
+                   std::ranges::any_of(net.sinks, [&](const Pin &pin) { return rankOf(pin) == 1; });
+        };
         const bool isBranch = inputs[box].size() == 1 && outputs[box].size() == 1 &&
-                              isFromBox(inputs[box].front()) &&
                               problem.nets[inputs[box].front()].sinks.size() <= 8 &&
+                              forksHere(problem.nets[inputs[box].front()]) &&
                               lastRanks[inputs[box].front()] <= earliest(box) + 4;
         if (isBranch || std::cmp_greater_equal(std::ranges::count_if(inputs[box], endsHere),
                                                outputs[box].size()))

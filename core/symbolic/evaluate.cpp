@@ -32,8 +32,10 @@ std::optional<Contents> generate(const ElementType &type, const Numbers &dims,
     Numbers index(dims.size(), 0);
     while (result.elements.size() < count) {
         result.elements.push_back(elementAt(index));
-        for (std::size_t axis = dims.size(); axis-- > 0 && ++index[axis] == dims[axis];)
-            index[axis] = 0;
+        for (std::size_t axis = dims.size(); axis-- > 0; index[axis] = 0) {
+            if (++index[axis] < dims[axis])
+                break;
+        }
     }
     return result;
 }

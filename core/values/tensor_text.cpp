@@ -10,7 +10,6 @@ namespace smith {
 namespace {
 
 using Dims = std::vector<std::int64_t>;
-using Shape = TensorForm::Shape;
 
 constexpr std::size_t maxNesting = 32;
 
@@ -30,7 +29,7 @@ Result<> takeTypePrefix(const TypedText &typed, std::string_view &text, TensorFo
         const auto sizes = parseNumberList(int64Type(), typed, list);
         if (!sizes)
             return failIn("the shape", sizes.error());
-        form.shape = Shape::Fixed;
+        form.shape = TensorForm::Shape::Fixed;
         form.dims = Dims(sizes->begin(), sizes->end());
         if (elementCount(*form.dims).value_or(UINT64_MAX) > maxTextElements) {
             return failAt(typed.placeOf(list),
@@ -107,8 +106,9 @@ Result<Dims> chooseShape(const TensorForm &form, const TensorValues &values, con
                          bool isBare)
 {
     const std::size_t count = values.elements.size();
-    if (!form.dims || (form.shape != Shape::Fixed && typedDims.size() == 1))
-        return form.shape == Shape::ScalarOrList && count == 1 && isBare ? Dims{} : typedDims;
+    if (!form.dims || (form.shape != TensorForm::Shape::Fixed && typedDims.size() == 1))
+        return form.shape == TensorForm::Shape::ScalarOrList && count == 1 && isBare ? Dims{}
+                                                                                     : typedDims;
 
     const std::string type = formatType(values.type->code, *form.dims);
     const std::string typedType = formatType(values.type->code, typedDims);
@@ -148,7 +148,7 @@ TensorForm formOf(const Tensor &tensor)
     const Dims dims(tensor.proto().dims().begin(), tensor.proto().dims().end());
     const bool isList =
         dims.size() == 1 && (dims[0] == 0 || (type != nullptr && type->isInteger()));
-    return {type, isList ? Shape::List : Shape::Fixed, dims};
+    return {type, isList ? TensorForm::Shape::List : TensorForm::Shape::Fixed, dims};
 }
 
 Result<TensorValues> parseTensor(std::string_view text, const TensorForm &form)
@@ -167,7 +167,7 @@ Result<TensorValues> parseTensor(std::string_view text, const TensorForm &form)
     body = withoutConstructor(body);
     const bool isBare = !body.empty() && closingBracket(body[0]) == '\0';
     const bool holdsOne =
-        actual.shape == Shape::Fixed && actual.dims && elementCount(*actual.dims) == 1;
+        actual.shape == TensorForm::Shape::Fixed && actual.dims && elementCount(*actual.dims) == 1;
     TensorValues values{actual.type, {}, {}};
     // Where only one number fits, `0,5` is not ambiguous.
     if (holdsOne && isBare && body.find_first_of(" \n;") == body.npos && !body.ends_with(',')) {

@@ -23,7 +23,8 @@ public:
         if constexpr (std::is_same_v<T, Function>)
             writeId(T::Proto::kDocStringFieldNumber, record.body.id);
         record.childFields([&]<class Container>(int number, const Container &container) {
-            if constexpr (std::is_same_v<Container, SharedList<Node>>) {
+            if constexpr (std::is_same_v<Container, SharedList<Node>> &&
+                          requires { graphIdOf(record); }) {
                 if (const auto order = m_orders.find(graphIdOf(record)); order != m_orders.end()) {
                     for (const std::size_t position : order->second)
                         writeField(number, *container[position]);

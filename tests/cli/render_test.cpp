@@ -44,7 +44,25 @@ private Q_SLOTS:
 
     void labelsAreWholeTextsAndMarkupStaysText()
     {
-        QCOMPARE(labelsOf({}).join('|'), "body|<b>a&b</b>|MatMul|B|3×3|Elu|Neg|y|N×3|N×3|N×3|N×3");
+        QCOMPARE(labelsOf({}).join('|'),
+                 "body|<b>a&b</b>|MatMul|B|‹3×3›|Elu|Neg|y|N×3|N×3|N×3|N×3");
+    }
+
+    void shapesValuesAndWeightCountsSayWhatIsStored()
+    {
+        m_folder.write(
+            "k.onnx",
+            parseModel(
+                R"(g (float[9] x) => (float[] y, float k) <float[9] w = {1, 2, 3, 4, 5, 6, 7, 8, 9}, float k = {9}, int64[1] one = {1}, int64[2] big = {99, 9}> {
+            alias = Identity (w) mask = ConstantOfShape (big) five = ConstantOfShape <value = float[1] {5}> (one)
+            ["/m/a"] a = Add (x, w) ["/m/b"] b = Add (a, alias) ["/m/c"] c = Add (b, mask) ["/d"] d = Mul (c, k) ["/e"] y = Mul (d, five) })"));
+        const auto svg = [&](const QString &expand) {
+            runProgram(m_folder, {"render", "k.onnx", "-o", "k.svg", "--expand", expand});
+            return m_folder.read("k.svg");
+        };
+        for (const char *label : {">‹9›<", ">9<", ">k = 9<", ">ConstantOfShape<"})
+            VERIFY_CONTAINS(svg("all"), label);
+        VERIFY_CONTAINS(svg("none"), ">3 ops · 9 weights<");
     }
 
     void optionsFoldCropAndAddDetail()

@@ -231,6 +231,55 @@ private Q_SLOTS:
         QCOMPARE(findGroups(diagram, "layers.?").size(), 3U);
     }
 
+    void onlyIdenticalBlocksMakeARunThoughTheFirstMayComputeMore()
+    {
+        const auto runsOf = [](const std::vector<std::string> &tails) {
+            std::string body;
+            for (const auto &[layer, tail] : tails | std::views::enumerate)
+                body +=
+                    std::format(
+                        R"(["/l.{0}/MatMul"] m{0} = MatMul (h{0}, w) ["/l.{0}/Tail"] h{1} = {2} (m{0}) )",
+                        layer, layer + 1, tail) +
+                    (layer == 0 ? R"(["/l.0/Abs"] shared = Abs (h0) )" : "");
+            const Diagram diagram =
+                buildDiagram(modelOf("g (float[3] h0) => (float[3] h3) <float[3,3] w = {1, 2, 3, "
+                                     "4, 5, 6, 7, 8, 9}> { " +
+                                     body + R"(["/Neg"] y = Neg (h3) })"),
+                             {});
+            return joined(findGroups(diagram, "l"), " ",
+                          [&](Index group) { return diagram.groups[group].name; });
+        };
+        QCOMPARE(runsOf({"Relu", "Relu", "Relu"}), "l ×3");
+        QCOMPARE(runsOf({"Relu", "Tanh", "Exp"}), "");
+        QCOMPARE(runsOf({"Elu <alpha = 2.0>", "Elu <alpha = 2.0>", "Elu <alpha = 3.0>"}), "l ×2");
+    }
+
+    void theOpenBlocksOfARunStandAboveOneAnother()
+    {
+        std::string body;
+        for (int layer = 0; layer < 6; ++layer)
+            body += std::format(
+                R"(["/l.{0}/a"] a{0} = Neg (h{0}) ["/l.{0}/b"] b{0} = Exp (mask) ["/l.{0}/c"] h{1} = Sub (a{0}, b{0}) )",
+                layer, layer + 1);
+        const Diagram diagram = buildDiagram(
+            modelOf("g (float[2] h0, float[2] mask) => (float[2] h6) { " + body + "}"), {});
+        const Arrangement placed = arrange(
+            diagram, allGroups(diagram), Flow::TopDown,
+            [](Diagram::Member) { return QSizeF(90, 30); }, [](Index) { return 70.0; });
+        QCOMPARE(placed.frames.size(), 7U);
+        for (const Arrangement::Box &frame : placed.frames | std::views::drop(1))
+            QCOMPARE(frame.rect.left(), placed.frames.back().rect.left());
+    }
+
+    void aValueThatABranchReturnsDirectlyIsWiredToItsIf()
+    {
+        const Diagram diagram =
+            buildDiagram(modelOf(R"(g (float[2] x, bool c) => (float[2] y) { r = Relu (x)
+            y = If (c) <then_branch = a () => (float[2] r) { }, else_branch = b () => (float[2] r) { }> })"),
+                         {});
+        QCOMPARE(std::ranges::find(diagram.values, "r", &Diagram::Value::name)->readers.size(), 1U);
+    }
+
     void aLargeGraphWithoutModulesOpensAsAFewSectionsCutBetweenBlocks()
     {
         std::string body;

@@ -225,6 +225,36 @@ private Q_SLOTS:
             1);
     }
 
+    void anEditThatSplitsARunLeavesTheEditedCardInView()
+    {
+        std::string layers;
+        for (int layer = 0; layer < 24; ++layer)
+            layers += std::format(
+                R"(["/l.{0}/Neg"] n{0} = Neg (h{0}) ["/l.{0}/Elu"] h{1} = Elu <alpha = 2.0> (n{0}) )",
+                layer, layer + 1);
+        m_ui = std::make_unique<WindowDriver>();
+        m_ui->open(parseModel("g (float[2] h0) => (float[2] y) { " + layers +
+                              R"(["/Abs"] y = Abs (h24) })"));
+        m_ui->press(Qt::CTRL | Qt::Key_D);
+        search("/l.12/Elu");
+        click(pointOn("Elu", 40), 2);
+        m_ui->type("3");
+        m_ui->press(Qt::Key_Return);
+        QCOMPARE(m_ui->parameter("/l.12/Elu", "alpha"), "3");
+        QVERIFY(isInView("Elu") && !rectOf("l ×12").isEmpty() && !rectOf("l.11").isEmpty());
+    }
+
+    void backReturnsToTheSelectionBeforeASearchAndTheBarNamesTheModuleInView()
+    {
+        search("/Transpose");
+        search("layers.20/neg");
+        view().setCamera(
+            {view().camera().toScene(rectOf("Neg").center(), canvas().size()) + QPointF(0, 60), 8});
+        QVERIFY(m_ui->widget<QLabel>("whereabouts").text().contains("layers.20"));
+        m_ui->press(Qt::ALT | Qt::Key_Left);
+        QCOMPARE(subtitle(), "/Transpose");
+    }
+
     void theSelectionIsExportedAndTheViewIsCopied()
     {
         click(pointOn("Elu"));

@@ -8,6 +8,8 @@
 
 #include <QFontMetricsF>
 
+#include <absl/container/flat_hash_set.h>
+
 namespace smith {
 namespace {
 
@@ -36,7 +38,7 @@ std::string constantText(const Tensor &tensor)
             return dims.empty() ? list : "[" + list + "]";
         }
     }
-    return shapeLabel(formatType(tensor));
+    return "‹" + shapeLabel(formatType(tensor)) + "›";
 }
 
 std::string roughCount(double count)
@@ -81,8 +83,8 @@ double TextWidths::of(std::string_view text, TextStyle style) const
         const auto byte = static_cast<unsigned char>(character);
         if (byte < 0x80)
             width += m_ascii[static_cast<std::size_t>(style)][byte];
-        else if (byte >= 0xc0) // beyond two bytes, most characters are square
-            width += pixelSizeOf(style) * (byte >= 0xe0 ? 1 : 0.62);
+        else if (byte >= 0xc0) // most characters from U+3000 on are square
+            width += pixelSizeOf(style) * (byte >= 0xe3 ? 1 : 0.62);
     }
     return width;
 }
@@ -120,7 +122,7 @@ std::string shapeLabel(std::string_view type)
     // A long name or expression would crowd out the numbers beside it.
     for (const auto size : type.substr(open + 1, type.size() - open - 2) | std::views::split(','))
         label += (label.empty() ? "" : "×") +
-                 (size.size() > 16 ? "…" : std::string(std::string_view(size)));
+                 (size.size() > 16 ? "?" : std::string(std::string_view(size)));
     return label.empty() ? "scalar" : label;
 }
 
@@ -179,16 +181,20 @@ CardFace FaceMaker::nodeFace(const Diagram::Card &card)
         addRow(face, "function",
                counted(model.functions[*called]->body.nodes.size(), "node") + " ›",
                model.functions[*called]->body.id);
-    for (std::size_t slot = 0; slot < node.inputCount() && face.rows.size() <= mostCardRows;
+    for (std::size_t slot = 0; slot < card.inputs.size() && face.rows.size() <= mostCardRows;
          ++slot) {
         const Diagram::Value *value =
             card.inputs[slot] != noIndex ? &m_diagram.values[card.inputs[slot]] : nullptr;
+        const auto label = [&] {
+            return slot < node.inputCount() ? inputName(node, schema, slot)
+                                            : std::string(value->name);
+        };
         if (value != nullptr && value->constant && m_options.showsWeights)
-            addRow(face, inputName(node, schema, slot), constantText(*value->constant));
+            addRow(face, label(), constantText(*value->constant));
         else if (value != nullptr && !value->constant &&
                  !m_diagram.hasWire(card.inputs[slot],
                                     static_cast<Index>(&card - m_diagram.cards.data())))
-            addRow(face, inputName(node, schema, slot), "cycle: " + std::string(value->name));
+            addRow(face, label(), "cycle: " + std::string(value->name));
     }
     for (const Ref<Attribute> &attribute : node.attributes) {
         if (!m_options.showsAttributes || attribute->subgraphCount() > 0)
@@ -226,6 +232,8 @@ CardFace FaceMaker::valueFace(const Diagram::Card &card) const
     if (card.kind == Diagram::Card::Kind::Outer &&
         value.graph != graphAt(*m_diagram.model, m_diagram.path).id)
         face.subtitle = "from the outer graph";
+    else if (value.constant)
+        face.title += " = " + constantText(*value.constant);
     const double width = std::max(m_widths.of(face.title, TextStyle::Title),
                                   m_widths.of(face.subtitle, TextStyle::Small));
     face.size = {std::max(64.0, 2 * std::ceil((width / 2) + 18)),
@@ -238,12 +246,13 @@ CardFace FaceMaker::groupFace(Index index) const
     const Diagram::Group &group = m_diagram.groups[index];
     std::map<Category, double> counts;
     double weights = 0;
+    absl::flat_hash_set<const Tensor *> seen;
     for (Index card = group.first; card < group.end; ++card) {
         counts[categoryOf(m_diagram.cards[card].node->op())] += 1.0 / (group.end - group.first);
         for (const Index input : m_diagram.cards[card].inputs) {
             const Diagram::Value *value = input != noIndex ? &m_diagram.values[input] : nullptr;
-            if (value != nullptr && value->constant && isWeight(*value->constant) &&
-                *std::ranges::lower_bound(value->readers, group.first) == card)
+            if (value != nullptr && value->constant && value->isStored &&
+                isWeight(*value->constant) && seen.insert(value->constant.get()).second)
                 weights +=
                     static_cast<double>(elementCount(value->constant->proto().dims()).value_or(0));
         }

@@ -8,16 +8,26 @@
 #include <QPushButton>
 #include <QToolButton>
 
+#include <set>
+
 namespace smith {
 
 GraphPanel::GraphPanel(Document &document, const SceneOptions &options)
     : m_view(new GraphView(document, options, this)),
       m_canvas(new Canvas(*m_view)),
       m_bar(new QHBoxLayout),
-      m_breadcrumbs(new QHBoxLayout)
+      m_breadcrumbs(new QHBoxLayout),
+      m_whereabouts(plainLabel({}, "dim"))
 {
     auto *crumbs = new QWidget;
-    crumbs->setLayout(m_breadcrumbs);
+    auto *trail = new QHBoxLayout(crumbs);
+    trail->setContentsMargins({});
+    trail->setSpacing(0);
+    trail->addLayout(m_breadcrumbs);
+    trail->addWidget(m_whereabouts, 1);
+    m_whereabouts->setObjectName("whereabouts");
+    m_whereabouts->setWordWrap(false);
+    m_whereabouts->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
     crumbs->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
     m_breadcrumbs->setContentsMargins(4, 0, 0, 0);
     m_breadcrumbs->setSpacing(0);
@@ -34,7 +44,31 @@ GraphPanel::GraphPanel(Document &document, const SceneOptions &options)
     layout->addWidget(bar);
     layout->addWidget(m_canvas, 1);
     connect(m_view, &GraphView::sceneChanged, this, &GraphPanel::showBreadcrumbs);
+    connect(m_view, &GraphView::changed, this, &GraphPanel::showWhereabouts);
     showBreadcrumbs();
+}
+
+// The modules around the middle of the view, whose headings may be far away.
+void GraphPanel::showWhereabouts()
+{
+    const Ref<Scene> &scene = m_view->scene();
+    if (!scene)
+        return;
+    std::set<Index> frames;
+    const QPointF centre = m_view->camera().centre;
+    scene->frameIndex.query(QRectF(centre, centre), [&](Index frame) { frames.insert(frame); });
+    std::string text;
+    const QRectF area = m_view->camera().area(m_view->viewSize());
+    for (const Index frame : frames) {
+        const Arrangement::Box &box = scene->arrangement.frames[frame];
+        if (!area.contains(box.rect.topLeft()) &&
+            scene->diagram->groups[box.member.index].kind != Diagram::Group::Kind::Run)
+            text += "›  " + scene->frameTitles[frame] + "  ";
+    }
+    if (m_view->trace() != Trace::None)
+        text += m_view->trace() == Trace::Upstream ? "  Upstream (Esc to stop)"
+                                                   : "  Downstream (Esc to stop)";
+    m_whereabouts->setText(toQt(text));
 }
 
 void GraphPanel::addButtons(const QList<QAction *> &leading, const QList<QAction *> &trailing)

@@ -4,6 +4,7 @@
 #include "ui/canvas/canvas.h"
 
 class QHBoxLayout;
+class QLabel;
 
 namespace smith {
 
@@ -20,11 +21,13 @@ public:
 
 private:
     void showBreadcrumbs();
+    void showWhereabouts();
 
     GraphView *m_view;
     Canvas *m_canvas;
     QHBoxLayout *m_bar;
     QHBoxLayout *m_breadcrumbs;
+    QLabel *m_whereabouts;
 };
 
 } // namespace smith

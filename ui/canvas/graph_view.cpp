@@ -7,6 +7,7 @@ namespace smith {
 namespace {
 
 constexpr double readableZoom = 0.6;
+constexpr double legibleZoom = 0.45;
 
 // The innermost group that holds all of the cards, which are in order.
 Index groupAround(const Diagram &diagram, std::span<const Index> cards)
@@ -46,7 +47,11 @@ GraphView::GraphView(Document &document, const SceneOptions &options, QObject *p
         std::erase_if(m_open, [&](const auto &entry) {
             return entry.first != m_document.model()->graph->id;
         });
-        m_graph = m_document.model()->graph->id;
+        const RecordId main = m_document.model()->graph->id;
+        m_arrival = [this, wasMain = std::exchange(m_graph, main) == main] {
+            wasMain ? setCamera(m_camera) : showStart();
+        };
+        m_isSceneOfOldFile = true;
     });
     rebuild([this] { showStart(); });
 }
@@ -61,21 +66,26 @@ void GraphView::rebuild(Arrival arrival)
     m_graph = graphAt(*model, path).id;
     const bool isSameDiagram =
         m_scene && m_scene->diagram->model == model && m_scene->diagram->path == path;
+    const bool isEdited = m_scene && !isSameDiagram && !m_isSceneOfOldFile &&
+                          graphAt(*m_scene->diagram->model, m_scene->diagram->path).id == m_graph;
     const auto open = m_open.find(m_graph);
     m_job.start(
         [model, path, diagram = isSameDiagram ? m_scene->diagram : nullptr, options = m_options,
-         widths = m_widths,
+         widths = m_widths, before = isEdited ? m_scene : nullptr,
          groups = open != m_open.end() ? std::optional(open->second)
                                        : std::nullopt](const Progress &progress) -> Ref<Scene> {
             const Ref<Diagram> built =
                 diagram ? diagram : std::make_shared<const Diagram>(buildDiagram(model, path));
+            OpenGroups unfolded = groups ? *groups : initialGroups(*built);
+            if (before)
+                keepShown(*before->diagram, before->arrangement, *built, unfolded);
             return progress.stop.stop_requested()
                        ? nullptr
-                       : buildScene(built, groups ? *groups : initialGroups(*built), options,
-                                    *widths);
+                       : buildScene(built, std::move(unfolded), options, *widths);
         },
         [this](Ref<Scene> scene) {
             m_scene = std::move(scene);
+            m_isSceneOfOldFile = false;
             m_open[m_graph] = m_scene->open;
             refreshMarks();
             if (const Arrival pending = std::exchange(m_arrival, {}))
@@ -170,14 +180,15 @@ void GraphView::fit()
 void GraphView::showStart()
 {
     fit();
-    if (m_camera.zoom < readableZoom) {
+    if (m_camera.zoom < legibleZoom) {
         const QRectF &bounds = m_scene->arrangement.bounds;
         const bool isDown = m_options.flow == Flow::TopDown;
         const QRectF across =
             isDown ? QRectF(0, 0, bounds.width(), 1) : QRectF(0, 0, 1, bounds.height());
         const double zoom = std::clamp(Camera::zoomToFit(across, m_viewSize), readableZoom, 0.9);
         const auto start = [&](const Arrangement::Box &box) {
-            return isDown ? box.rect.top() : box.rect.left();
+            return std::pair(m_scene->valueOf(box) != noIndex,
+                             isDown ? box.rect.top() : box.rect.left());
         };
         const QPointF first =
             across.size().boundedTo(m_viewSize / zoom) == across.size()
@@ -341,7 +352,7 @@ void GraphView::revealSelection()
 void GraphView::scrollTo(const QRectF &rect)
 {
     const double margin = 16 / m_camera.zoom;
-    if (m_camera.zoom >= 0.45 &&
+    if (m_camera.zoom >= legibleZoom &&
         m_camera.area(m_viewSize).adjusted(margin, margin, -margin, -margin).contains(rect))
         return;
     const double zoom = m_camera.zoom < readableZoom ? 0.9 : m_camera.zoom;

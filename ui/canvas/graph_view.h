@@ -81,6 +81,7 @@ private:
     RecordId m_graph = 0;
     std::unordered_map<RecordId, OpenGroups> m_open; // by graph
     Ref<Scene> m_scene;
+    bool m_isSceneOfOldFile = false; // so its ids mean nothing now
     Marks m_marks;
     Camera m_camera;
     bool m_isAtStart = true; // the camera has not moved since the graph opened

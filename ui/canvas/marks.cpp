@@ -154,6 +154,11 @@ Marks documentMarks(const Scene &scene, const Document &document, Trace trace)
     }
     if (trace != Trace::None && !cards.empty())
         fadeUnrelated(scene, cards, trace, marks);
+    for (const auto &[bundled, carrier] : scene.arrangement.bundled) {
+        std::uint8_t &flags = marks.values[carrier];
+        flags = static_cast<std::uint8_t>(((flags | marks.values[bundled]) & Marks::Selected) |
+                                          (flags & marks.values[bundled] & Marks::Faded));
+    }
     for (Index box = 0; box < marks.boxes.size(); ++box) {
         if ((marks.boxes[box] & (Marks::Selected | Marks::Error)) != 0)
             marks.notableBoxes.push_back(box);

@@ -48,7 +48,8 @@ Index Scene::valueOf(const Arrangement::Box &box) const
 Ref<Scene> buildScene(Ref<Diagram> diagram, OpenGroups open, const SceneOptions &options,
                       const TextWidths &widths)
 {
-    const auto scene = std::make_shared<Scene>(std::move(diagram), std::move(open), options);
+    const auto scene =
+        std::make_shared<Scene>(std::move(diagram), std::move(open), options, widths);
     FaceMaker maker(*scene->diagram, scene->options, widths);
     scene->arrangement = arrange(
         *scene->diagram, scene->open, options.flow,

@@ -11,6 +11,7 @@ struct Scene
     Ref<Diagram> diagram;
     OpenGroups open;
     SceneOptions options;
+    TextWidths widths;
     Arrangement arrangement;
     std::vector<CardFace> faces;          // of the boxes
     std::vector<std::string> frameTitles; // of the frames

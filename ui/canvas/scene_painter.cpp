@@ -1,7 +1,6 @@
 #include "ui/canvas/scene_painter.h"
 
 #include "core/base/text.h"
-#include "ui/widgets/plain_text.h"
 
 namespace smith {
 namespace {
@@ -29,17 +28,8 @@ bool hasFlag(const std::vector<std::uint8_t> &flags, Index index, Marks::Flag fl
 
 std::string outletLabel(const Scene &scene, const Marks &marks, Index index)
 {
-    const std::vector<Arrangement::Outlet> &outlets = scene.arrangement.outlets;
-    const Arrangement::Outlet &outlet = outlets[index];
-    // Pins are close together, so only the last of a box has room beside it.
-    const auto isBeyond = [&](const Arrangement::Outlet &other) {
-        return other.box == outlet.box &&
-               other.point.manhattanLength() > outlet.point.manhattanLength();
-    };
-    const std::size_t first = index - std::min<Index>(index, 8);
-    if (std::ranges::any_of(
-            std::span(outlets).subspan(first, std::min<std::size_t>(17, outlets.size() - first)),
-            isBeyond))
+    const Arrangement::Outlet &outlet = scene.arrangement.outlets[index];
+    if (!outlet.isOutermost)
         return {};
     if (outlet.valueCount > 1)
         return counted(outlet.valueCount, "value");
@@ -153,14 +143,22 @@ private:
                 else if (count == 1)
                     wires.push_back(first);
             });
-        // A fan of thousands looks the same from a sample of them.
-        const std::size_t stride = m_isComplete ? 1 : (wires.size() / mostWiresOnScreen) + 1;
+        // Thousands look the same from a sample: of whole wires, or of the branches of a fan.
+        const std::size_t most = mostWiresOnScreen * (m_scale < bodyTextScale ? 1 : 4);
+        const std::size_t stride = m_isComplete ? 1 : (wires.size() / most) + 1;
+        const auto isSampled = [&](Index index) {
+            const Index value = m_placed.wires[index].value;
+            return stride == 1 ||
+                   (m_scene.diagram->values[value].readers.size() > most ? index : value) %
+                           stride ==
+                       0;
+        };
         for (const bool isSelected : {false, true}) {
             std::size_t passed = 0;
             for (const Index index : wires) {
                 if (hasFlag(m_marks.values, m_placed.wires[index].value, Marks::Selected) ==
                         isSelected &&
-                    (passed++ < 64 || index % stride == 0))
+                    ((isSelected && passed++ < 64) || isSampled(index)))
                     paintWire(m_placed.wires[index], isSelected);
             }
         }
@@ -185,14 +183,18 @@ private:
     {
         const Arrangement::Outlet &outlet = m_placed.outlets[index];
         m_isFaded = hasFlag(m_marks.values, outlet.value, Marks::Faded);
-        const std::string label = outletLabel(m_scene, m_marks, index);
+        std::string label = outletLabel(m_scene, m_marks, index);
         if (label.empty())
             return;
         const QPointF anchor =
             outlet.point + (m_placed.flow == Flow::TopDown ? QPointF(6, 12) : QPointF(5, -5));
+        QRectF place(anchor - QPointF(1, 9),
+                     QSizeF(m_scene.widths.of(label, TextStyle::Small) + 2, 10.5));
+        m_scene.boxIndex.query(QRectF(place), [&](Index box) {
+            place.setRight(std::min(place.right(), m_placed.boxes[box].rect.left() - 2));
+        });
+        label = m_scene.widths.fitted(label, TextStyle::Small, place.width() - 1.9);
         // Another wire that passes here goes behind the label.
-        const QRectF place(anchor - QPointF(1, 9),
-                           QSizeF(static_cast<double>(toQt(label).size()) * 5.6 + 2, 10.5));
         m_scene.wireIndex.query(place, [&](Index other) {
             const Arrangement::Wire &wire = m_placed.wires[other];
             if (std::abs(wire.from.x() - wire.to.x()) < 0.01)
@@ -378,12 +380,12 @@ void paintScene(Surface &surface, const Scene &scene, const Marks &marks, const 
     ScenePainter(surface, scene, marks, theme, area, scale).paint();
 }
 
-QRectF paintedBounds(const Scene &scene, const Marks &marks, const TextWidths &widths)
+QRectF paintedBounds(const Scene &scene, const Marks &marks)
 {
     QRectF bounds = scene.arrangement.bounds;
     for (Index index = 0; index < scene.arrangement.outlets.size(); ++index) {
         const double end = scene.arrangement.outlets[index].point.x() + 6 +
-                           widths.of(outletLabel(scene, marks, index), TextStyle::Small);
+                           scene.widths.of(outletLabel(scene, marks, index), TextStyle::Small);
         bounds.setRight(std::max(bounds.right(), end));
     }
     return bounds.adjusted(-24, -24, 24, 24);

@@ -6,6 +6,7 @@
 #include "ui/widgets/plain_text.h"
 
 #include <QBuffer>
+#include <QFile>
 #include <QPdfWriter>
 #include <QSaveFile>
 
@@ -80,7 +81,8 @@ Result<std::string> renderPicture(const Scene &scene, const Marks &marks, const 
         writer.setResolution(720);
         const QSizeF page = (area.size() * points).expandedTo({3, 3});
         writer.setPageLayout(
-            {QPageSize(QSize(qCeil(page.width()), qCeil(page.height())), {}, QPageSize::ExactMatch),
+            {QPageSize(QSize(qCeil(page.width() - 1e-6), qCeil(page.height() - 1e-6)), {},
+                       QPageSize::ExactMatch),
              QPageLayout::Portrait,
              {}});
         paintOn(writer, points * 10);

@@ -104,13 +104,12 @@ void PictureDialog::chooseSubject()
                            diagramOfNodes(model, locateNodes(*model, nodes)));
                 // One group alone would be one card, which nobody means.
                 OpenGroups open = initialGroups(*diagram);
-                open.insert_range(shown->open);
+                keepShown(*shown->diagram, shown->arrangement, *diagram, open);
                 scene = buildScene(diagram, open, shown->options, *widths);
             }
             TRY_ASSIGN(const Assessment assessment, analyses->assessmentOf(model, progress));
             const Marks marks = assessmentMarks(*scene, &assessment);
-            return Subject{scene, marks,
-                           part == CurrentView ? view : paintedBounds(*scene, marks, *widths)};
+            return Subject{scene, marks, part == CurrentView ? view : paintedBounds(*scene, marks)};
         },
         [this](Result<Subject> subject) {
             m_subject = std::move(subject);

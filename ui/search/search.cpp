@@ -49,11 +49,10 @@ LinkSection searchNodes(const Model &model, const std::string &text)
     }
     LinkSection section = hits.section("Nodes");
     if (ids.size() > 1) {
-        section.rows.insert(section.rows.begin() + 1,
-                            {.text = toQt("Select all " + counted(ids.size(), "matching node")),
-                             .target = Selection::ofNodes(ids),
-                             .iconName = "graph",
-                             .tone = RowTone::Link});
+        section.rows.push_back({.text = toQt("Select all " + counted(ids.size(), "matching node")),
+                                .target = Selection::ofNodes(ids),
+                                .iconName = "graph",
+                                .tone = RowTone::Link});
     }
     return section;
 }

@@ -42,9 +42,10 @@ void SearchBox::begin()
 void SearchBox::search()
 {
     const Document *document = m_documentNow();
+    const Ref<Model> model = document != nullptr ? document->model() : nullptr;
+    m_searched = model;
     m_job.start(
-        [model = document != nullptr ? document->model() : nullptr,
-         assessment = document != nullptr ? document->assessment() : nullptr,
+        [model, assessment = document != nullptr ? document->assessment() : nullptr,
          wanted = text().trimmed().toStdString()](const Progress &) {
             return model && !wanted.empty()
                        ? searchModel(*model, assessment ? assessment->analysis.get() : nullptr,
@@ -93,7 +94,13 @@ void SearchBox::showResults(const std::vector<LinkSection> &sections)
         const bool isAlone = std::ranges::count_if(sections, [](const LinkSection &other) {
                                  return !other.rows.empty();
                              }) == 1;
-        for (LinkRow row : section.rows | std::views::take(isAlone ? 40 : 7)) {
+        std::vector<LinkRow> rows =
+            section.rows | std::views::take(isAlone ? 40 : 7) | std::ranges::to<std::vector>();
+        // The row that selects all of them comes last, and is never cut.
+        if (rows.size() < section.rows.size() && section.rows.back().target &&
+            section.rows.back().target->nodes.size() > 1)
+            rows.push_back(section.rows.back());
+        for (LinkRow &row : rows) {
             row.tone = RowTone::Normal;
             addRow(row, row.target.value_or(Selection()));
         }
@@ -121,6 +128,13 @@ void SearchBox::choose(int row)
     const Choice choice = row >= 0 ? m_choices[static_cast<std::size_t>(row)] : Choice();
     if (choice.index() == 0)
         return;
+    // After a reload or a change of tab, a hit's id would name some other node.
+    if (const Document *document = m_documentNow(); std::holds_alternative<Selection>(choice) &&
+                                                    document != nullptr &&
+                                                    document->model() != m_searched.lock()) {
+        search();
+        return;
+    }
     m_results->hide();
     Q_EMIT finished();
     if (const auto *action = std::get_if<QPointer<QAction>>(&choice)) {
@@ -128,7 +142,8 @@ void SearchBox::choose(int row)
         if (*action)
             (*action)->trigger();
     } else if (Document *document = m_documentNow()) {
-        document->select({}); // so that a hit is revealed even if it was selected
+        if (document->selection() == std::get<Selection>(choice))
+            document->select({}); // so that it is revealed again
         document->select(std::get<Selection>(choice));
     }
 }

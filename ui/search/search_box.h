@@ -42,6 +42,7 @@ private:
     std::function<Document *()> m_documentNow;
     QListWidget *m_results;
     std::vector<Choice> m_choices; // of the rows
+    std::weak_ptr<const Model> m_searched;
     bool m_choosesWhenReady = false;
     Job m_job{this};
 };
