@@ -4,6 +4,7 @@
 #include "core/values/constants.h"
 #include "core/values/tensor_values.h"
 
+#include <future>
 #include <set>
 
 namespace smith {
@@ -344,8 +345,10 @@ Diagram buildDiagram(const Ref<Model> &model, const GraphPath &path,
                      const std::unordered_set<RecordId> *only)
 {
     Diagram diagram{model, path};
+    // Both wait on memory more than they compute, so they overlap well.
+    auto tree = std::async(std::launch::async, buildModuleTree, std::cref(graphAt(*model, path)));
     DiagramBuilder(diagram, only).build();
-    groupCards(diagram);
+    groupCards(diagram, tree.get());
     return diagram;
 }
 

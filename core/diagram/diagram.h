@@ -4,6 +4,7 @@
 
 #include "core/analysis/analysis.h"
 #include "core/layout/layered.h"
+#include "core/model/module_tree.h"
 
 #include <absl/container/flat_hash_map.h>
 #include <absl/container/inlined_vector.h>
@@ -91,6 +92,6 @@ Diagram buildDiagram(const Ref<Model> &model, const GraphPath &path,
 bool isWeight(const Tensor &constant);
 
 /// Fills in the groups, and renumbers the cards to fit them.
-void groupCards(Diagram &diagram);
+void groupCards(Diagram &diagram, ModuleTree tree);
 
 } // namespace smith

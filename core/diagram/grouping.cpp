@@ -3,7 +3,6 @@
 // A group is drawn as one box, so nothing may leave it and come back. A module that is interleaved
 // with others is therefore cut into pieces, and only such a module.
 #include "core/diagram/diagram.h"
-#include "core/model/module_tree.h"
 
 #include <QHash>
 
@@ -24,10 +23,8 @@ constexpr std::size_t largestSection = 40;
 class CardGrouping
 {
 public:
-    explicit CardGrouping(Diagram &diagram)
-        : m_diagram(diagram),
-          m_tree(buildModuleTree(graphAt(*diagram.model, diagram.path))),
-          m_partOf(diagram.cards.size(), noIndex)
+    CardGrouping(Diagram &diagram, ModuleTree tree)
+        : m_diagram(diagram), m_tree(std::move(tree)), m_partOf(diagram.cards.size(), noIndex)
     {}
 
     void run()
@@ -270,16 +267,33 @@ private:
         return widths;
     }
 
+    // The places of the few cards that gather much of a list, and the list's end. In a section,
+    // such a
+    // card would draw all those wires into it.
+    std::vector<std::size_t> hubsAndEnd(std::span<const Member> members) const
+    {
+        std::vector<std::size_t> places;
+        for (std::size_t index = 0; index < members.size(); ++index) {
+            if (!members[index].isGroup && m_diagram.cards[members[index].index].inputs.size() >
+                                               std::max(largestSection, members.size() / 4))
+                places.push_back(index);
+        }
+        places.resize(places.size() > 4 ? 0 : places.size());
+        places.push_back(members.size());
+        return places;
+    }
+
     std::vector<Member> withSections(std::vector<Member> members, std::size_t limit)
     {
         for (std::size_t largest = largestSection; members.size() > limit;
              limit = 16, largest = 200) {
             const std::size_t target = std::min((members.size() + 7) / 8, largest);
             const std::vector<int> widths = cutWidths(members);
+            const std::vector<std::size_t> stops = hubsAndEnd(members);
             std::vector<Member> sections;
             for (std::size_t start = 0; start < members.size();) {
                 // Where fewest values pass, which is between blocks.
-                std::size_t end = members.size();
+                std::size_t end = std::max(*std::ranges::lower_bound(stops, start), start + 1);
                 if (end - start > target * 3 / 2) {
                     end = std::ranges::min(
                         std::views::iota(start + (target * 2 / 3), start + (target * 4 / 3) + 1),
@@ -288,9 +302,11 @@ private:
                                                               std::min(cut, start + target));
                         });
                 }
-                sections.push_back(addGroup(GroupKind::Section, {},
-                                            std::span(members).subspan(start, end - start) |
-                                                std::ranges::to<std::vector>()));
+                sections.push_back(end == start + 1
+                                       ? members[start]
+                                       : addGroup(GroupKind::Section, {},
+                                                  std::span(members).subspan(start, end - start) |
+                                                      std::ranges::to<std::vector>()));
                 start = end;
             }
             members = std::move(sections);
@@ -363,9 +379,9 @@ private:
 
 } // namespace
 
-void groupCards(Diagram &diagram)
+void groupCards(Diagram &diagram, ModuleTree tree)
 {
-    CardGrouping(diagram).run();
+    CardGrouping(diagram, std::move(tree)).run();
 }
 
 } // namespace smith
