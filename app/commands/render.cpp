@@ -30,7 +30,7 @@ Result<double> parseScale(const std::string &text)
 {
     const auto bits = parseLoneElement(float32Type(), trimmed(text));
     const double scale = bits ? elementAsDouble(float32Type(), *bits) : 0;
-    if (scale >= 0.01 && scale <= 100)
+    if (scale >= 0.01F && scale <= 100)
         return scale;
     return fail(ErrorCode::Usage, "--scale {} is not a number from 0.01 to 100", printable(text));
 }

@@ -18,16 +18,34 @@ constexpr double boxGap = 26;
 constexpr double wireToBoxGap = 18;
 constexpr double wireGap = 11;
 
+// The vertices of chains that start from nothing, such as a constant's preparation. They must not
+// pull the path that they join sideways.
+std::vector<bool> sideChains(const RankGraph &graph)
+{
+    std::vector<bool> isAside(graph.vertices.size());
+    for (const std::vector<Index> &rank : graph.ranks | std::views::drop(1)) {
+        for (const Index index : rank) {
+            const auto &[above, below] = graph.vertices[index].links;
+            isAside[index] =
+                below.size() == 1 &&
+                (above.empty() ||
+                 (above.size() == 1 && isAside[graph.links[above.front()].ends[Above].vertex]));
+        }
+    }
+    return isAside;
+}
+
 // A link may be made straight if neither of its ends has a better claim, and it crosses no trunk.
 std::vector<bool> alignableLinks(const RankGraph &graph)
 {
+    const std::vector<bool> isAside = sideChains(graph);
     const auto priority = [&](Index index) {
         const RankGraph::Link &link = graph.links[index];
         const bool above = graph.vertices[link.ends[Above].vertex].isTrunk;
         const bool below = graph.vertices[link.ends[Below].vertex].isTrunk;
         if (above && below)
             return 2;
-        return link.isShared && above != below ? 0 : 1;
+        return (link.isShared && above != below) || isAside[link.ends[Above].vertex] ? 0 : 1;
     };
     std::vector<bool> isAlignable(graph.links.size(), true);
     for (const RankGraph::Vertex &vertex : graph.vertices) {

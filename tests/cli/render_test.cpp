@@ -67,6 +67,7 @@ private Q_SLOTS:
 
     void optionsFoldCropAndAddDetail()
     {
+        QVERIFY(!rendered("small.png", {"--scale", "0.01"}).empty());
         QVERIFY(!labelsOf({"--expand", "none"}).contains("Elu"));
         QVERIFY(labelsOf({"--expand", "body", "--attributes"}).contains("alpha"));
         QCOMPARE(labelsOf({"--select", "op:Elu", "--names"}).join('|'),

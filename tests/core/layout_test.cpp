@@ -186,6 +186,18 @@ private Q_SLOTS:
             QCOMPARE(box.rect.center().x(), placed.boxes.front().rect.center().x());
     }
 
+    void aChainIsStraightWhereSideCalculationsJoinIt()
+    {
+        const Diagram diagram =
+            buildDiagram(modelOf(R"(g (float[2] x) => (float[2] y) <float[2] w = {1, 2}> {
+            p = Relu (x) q = Add (p, p) a = Neg (w) r = Sub (q, a) b = Neg (w) c = Exp (b) y = Sub (r, c) })"),
+                         {});
+        const Arrangement placed = arranged(diagram, {});
+        for (const char *output : {"r", "y"})
+            QCOMPARE(rectOf(diagram, placed, output).center().x(),
+                     rectOf(diagram, placed, "q").center().x());
+    }
+
     void branchesStandInInputOrderBetweenTheirForkAndTheirJoin()
     {
         const Diagram diagram = buildDiagram(modelOf(R"(g (float[2] x) => (float[] y) {

@@ -2,7 +2,36 @@
 
 #include "ui/canvas/painter_surface.h"
 
+#include <QPixmapCache>
+
 namespace smith {
+namespace {
+
+// Its round corners take longer to draw than the map on it.
+QPixmap backdrop(QSizeF size, double pixelRatio, const Theme &theme)
+{
+    const QString key = QString("minimap %1 %2 %3 %4")
+                            .arg(size.width())
+                            .arg(size.height())
+                            .arg(pixelRatio)
+                            .arg(theme.isDark);
+    QPixmap pixmap;
+    if (!QPixmapCache::find(key, &pixmap)) {
+        pixmap = QPixmap(((size + QSizeF(2, 2)) * pixelRatio).toSize());
+        pixmap.setDevicePixelRatio(pixelRatio);
+        pixmap.fill(Qt::transparent);
+        QPainter painter(&pixmap);
+        painter.setRenderHint(QPainter::Antialiasing);
+        painter.setPen(theme.isDark ? theme.faint : theme.border);
+        painter.setBrush(theme.base);
+        painter.drawRoundedRect(QRectF({0.5, 0.5}, size), 6, 6);
+        painter.end();
+        QPixmapCache::insert(key, pixmap);
+    }
+    return pixmap;
+}
+
+} // namespace
 
 Minimap Minimap::of(const Scene &scene, const Camera &camera, QSizeF view)
 {
@@ -41,9 +70,8 @@ void Minimap::paint(QPainter &painter, const Scene &scene, const Marks &marks,
         return;
     const Theme &theme = Theme::current();
     painter.save();
-    painter.setPen(theme.border);
-    painter.setBrush(theme.base);
-    painter.drawRoundedRect(rect, 6, 6);
+    painter.drawPixmap(rect.topLeft() - QPointF(0.5, 0.5),
+                       backdrop(rect.size(), painter.device()->devicePixelRatio(), theme));
     painter.setClipRect(rect.adjusted(2, 2, -2, -2));
     painter.translate(rect.topLeft().toPoint());
     PainterSurface surface(painter, area, scale);

@@ -19,8 +19,16 @@ PainterSurface::PainterSurface(QPainter &painter, const QRectF &area, double sca
     m_painter.setRenderHints(QPainter::Antialiasing | QPainter::TextAntialiasing);
 }
 
+// Whole pixels are filled several times faster without it.
+void PainterSurface::setSmooth(bool isSmooth)
+{
+    if (std::exchange(m_isSmooth, isSmooth) != isSmooth)
+        m_painter.setRenderHint(QPainter::Antialiasing, isSmooth);
+}
+
 void PainterSurface::setPen(const QColor &color, double lineWidth)
 {
+    setSmooth(true);
     // A line of at most one pixel takes a much faster path, so a slightly wider one becomes that.
     const double pixel = 1 / m_painter.device()->devicePixelRatio();
     double width = lineWidth * m_scale;
@@ -36,6 +44,7 @@ void PainterSurface::box(const QRectF &rect, double radius, const QColor &fill,
     const QRectF shown = mapped(rect & m_reach);
     const double corner = radius * m_scale;
     if (m_isRaster && corner < 1.5 && fill.isValid() && !outline.isValid()) {
+        setSmooth(false);
         const QPoint first(qRound(shown.left()), qRound(shown.top()));
         m_painter.fillRect(QRect(first, QSize(qRound(shown.right()) - first.x(),
                                               qRound(shown.bottom()) - first.y())
@@ -59,6 +68,7 @@ void PainterSurface::cap(const QRectF &rect, double radius, const QColor &fill)
     path.arcTo(shown.left(), shown.top(), size, size, 180, -90);
     path.arcTo(shown.right() - size, shown.top(), size, size, 90, -90);
     path.lineTo(shown.bottomRight());
+    setSmooth(true);
     m_painter.fillPath(path, fill);
 }
 
@@ -98,7 +108,7 @@ void PainterSurface::polygon(std::span<const QPointF> corners, const QColor &fil
     QVarLengthArray<QPointF, 8> points;
     for (const QPointF corner : corners)
         points.append(mapped(corner));
-    m_painter.setPen(Qt::NoPen);
+    setPen({}, 0);
     m_painter.setBrush(fill);
     m_painter.drawPolygon(points.data(), static_cast<int>(points.size()));
 }

@@ -29,12 +29,14 @@ private:
     {
         return {mapped(rect.topLeft()), mapped(rect.bottomRight())};
     }
+    void setSmooth(bool isSmooth);
     void setPen(const QColor &color, double lineWidth);
 
     QPainter &m_painter;
     QRectF m_area;
     QRectF m_reach; // the area with a margin; what lies beyond is cut off
     double m_scale;
+    bool m_isSmooth = true;
     bool m_isRaster;
     std::array<QFont, 3> m_fonts;
 };

@@ -64,7 +64,7 @@ public:
     void paint()
     {
         const auto isSpeck = [&](const QRectF &bounds) {
-            return std::max(bounds.width(), bounds.height()) * m_scale < 5;
+            return std::max(bounds.width(), bounds.height()) * m_scale < 7;
         };
         m_scene.frameIndex.query(
             m_area,
@@ -231,10 +231,12 @@ private:
                               ? m_marks.boxes[*notable]
                               : 0;
         m_isFaded = hasFlag(m_marks.boxes, first, Marks::Faded);
-        const QColor plain =
-            faded(mixed(m_canvas, categoryColor(m_scene.faces[first].category, m_theme), 0.7F));
+        const Category category = m_scene.faces[first].category;
+        const auto [plain, isNew] = m_speckColors.try_emplace(category);
+        if (isNew)
+            plain->second = mixed(m_canvas, categoryColor(category, m_theme), 0.7F);
         if ((flags & (Marks::Selected | Marks::Error)) == 0)
-            m_surface.box(bounds, 0, plain);
+            m_surface.box(bounds, 0, faded(plain->second));
         else
             m_surface.box(bounds.marginsAdded(QMarginsF(1, 1, 1, 1) / m_scale), 0,
                           (flags & Marks::Selected) != 0 ? m_theme.accent : m_theme.error);
@@ -364,6 +366,7 @@ private:
     bool m_isComplete = m_scale == fullDetail;
     QColor m_canvas;
     QColor m_wireColor;
+    std::map<Category, QColor> m_speckColors;
     bool m_isFaded = false; // of what is being painted
 };
 
