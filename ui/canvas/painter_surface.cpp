@@ -54,10 +54,12 @@ void PainterSurface::box(const QRectF &rect, double radius, const QColor &fill,
     }
     setPen(outline, lineWidth);
     m_painter.setBrush(fill.isValid() ? QBrush(fill) : QBrush());
-    if (m_isRaster && corner < 1.5)
-        m_painter.drawRect(shown);
-    else
+    if (m_isRaster && corner < 1.5) {
+        setSmooth(false);
+        m_painter.drawRect(shown.toRect());
+    } else {
         m_painter.drawRoundedRect(shown, corner, corner);
+    }
 }
 
 void PainterSurface::cap(const QRectF &rect, double radius, const QColor &fill)

@@ -64,7 +64,7 @@ public:
     void paint()
     {
         const auto isSpeck = [&](const QRectF &bounds) {
-            return std::max(bounds.width(), bounds.height()) * m_scale < 7;
+            return std::max(bounds.width(), bounds.height()) * m_scale < 5;
         };
         m_scene.frameIndex.query(
             m_area,
