@@ -118,6 +118,9 @@ private:
         Values outputs;
         for (const onnx::ValueInfoProto &output : graph.output())
             outputs.push_back(scope.find(output.name()));
+        // The process ends next, and freeing every value would hold up the reply.
+        if (&graph == &m_model.graph())
+            std::ignore = new ValueScope(std::move(scope));
         return outputs;
     }
 

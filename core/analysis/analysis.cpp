@@ -61,15 +61,17 @@ Result<Ref<Analysis>> analyze(const Ref<Model> &model, const Progress &progress,
 {
     auto analysis = std::make_shared<Analysis>();
     analysis->model = model;
-    WorkerProcess worker(limits, progress);
-    const NodeOrders orders = checkWiring(*model, analysis->problems);
+    std::optional<WorkerProcess> worker(std::in_place, limits, progress);
+    // Nodes are nearly always in order, so the worker does not wait for the proof.
+    worker->send(lightCopy(*model, {}));
     TRY(progress.advance(0, 0));
-    worker.send(lightCopy(*model, orders));
+    if (const NodeOrders orders = checkWiring(*model, analysis->problems); !orders.empty())
+        worker.emplace(limits, progress).send(lightCopy(*model, orders));
     for (const auto check : {checkHeader, checkNodes, checkTensors}) {
         TRY(progress.advance(0, 0));
         check(*model, analysis->problems);
     }
-    const auto reply = worker.receive();
+    const auto reply = worker->receive();
     TRY(progress.advance(0, 0));
     if (reply) {
         AnalysisBuilder::take(*reply, *analysis);
