@@ -23,8 +23,7 @@ public:
         if constexpr (std::is_same_v<T, Function>)
             writeId(T::Proto::kDocStringFieldNumber, record.body.id);
         record.childFields([&]<class Container>(int number, const Container &container) {
-            if constexpr (std::is_same_v<Container, SharedList<Node>> &&
-                          requires { graphIdOf(record); }) {
+            if constexpr (std::is_same_v<Container, SharedList<Node>>) {
                 if (const auto order = m_orders.find(graphIdOf(record)); order != m_orders.end()) {
                     for (const std::size_t position : order->second)
                         writeField(number, *container[position]);
@@ -64,7 +63,12 @@ private:
         std::ignore = message.AppendToString(&bytes);
     }
 
-    static RecordId graphIdOf(const Graph &graph) { return graph.id; }
+    // A template, since clang also checks the call for records that have no nodes.
+    template <class T>
+    static RecordId graphIdOf(const T &graph)
+    {
+        return static_cast<const Graph &>(graph).id;
+    }
     static RecordId graphIdOf(const Function &function) { return function.body.id; }
 
     void writeId(int number, RecordId id)
