@@ -183,9 +183,11 @@ private Q_SLOTS:
         QVERIFY(childProcesses().empty());
     }
 
-#ifndef __SANITIZE_ADDRESS__
     void theWorkersMemoryIsCapped()
     {
+#ifdef __SANITIZE_ADDRESS__
+        QSKIP("AddressSanitizer reserves more address space than any cap allows");
+#endif
         std::string nodes;
         for (int index = 0; index < 200'000; ++index)
             nodes += field(1, field(4, "Relu") + field(1, "x") + field(2, std::to_string(index)));
@@ -193,7 +195,6 @@ private Q_SLOTS:
             must(analyze(load("\x08\x08" + field(7, nodes)), {}, {.mebibytes = 32}));
         VERIFY_CONTAINS(analysis->problems.back().message, "more than 32.0 MiB");
     }
-#endif
 };
 
 REGISTER_SUITE(ProblemsTest)
