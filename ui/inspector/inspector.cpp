@@ -120,6 +120,12 @@ Inspector::Inspector(Document &document)
     refresh();
 }
 
+// The focus moves while QWidget's destructor runs, when this is no inspector any more.
+Inspector::~Inspector()
+{
+    qApp->disconnect(this);
+}
+
 void Inspector::focusEditor(const QString &name)
 {
     if (!m_table->focusEditor(name) && m_addButton->isVisible())

@@ -18,6 +18,7 @@ class Inspector : public QScrollArea
 {
 public:
     explicit Inspector(Document &document);
+    ~Inspector() override;
 
     PropertyTable &table() { return *m_table; }
     void focusEditor(const QString &name = {});
