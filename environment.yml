@@ -8,6 +8,7 @@ dependencies:
   - libonnx=1.22
   - libprotobuf
   - qt6-main=6.11
+  - qt6-charts=6.11
   - cli11>=2.4,<3
   - font-ttf-ibm-plex-sans
   # build

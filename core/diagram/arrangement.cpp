@@ -1,5 +1,6 @@
 #include "core/diagram/arrangement.h"
 
+#include <absl/hash/hash.h>
 #include <map>
 
 namespace smith {
@@ -14,8 +15,15 @@ bool takesInputsInAnyOrder(const Diagram::Card &card)
 {
     static const std::unordered_set<std::string_view> commutative{
         "Add", "And", "Equal", "Max", "Mean", "Min", "Mul", "Or", "Sum", "Xor"};
-    return card.node == nullptr || card.inputs.size() > card.node->inputCount() ||
-           commutative.contains(card.node->op());
+    return card.node == nullptr || commutative.contains(card.node->op());
+}
+
+// What a node's bodies capture comes after its inputs, in any order.
+double placeOfInput(const Diagram::Card &card, std::ptrdiff_t slot)
+{
+    return static_cast<double>(
+        card.node == nullptr ? 0
+                             : std::min(static_cast<std::size_t>(slot), card.node->inputCount()));
 }
 
 // An open group, in coordinates where the flow runs along y.
@@ -29,6 +37,19 @@ struct Level
     std::vector<Index> values;                 // of the nets
     std::vector<Index> valueCounts;            // likewise
     std::vector<std::unique_ptr<Level>> inner; // for each member; null unless it is open
+};
+
+struct ProblemHash
+{
+    std::size_t operator()(const LayoutProblem &problem) const
+    {
+        std::size_t hash = 0;
+        for (const LayoutBox &box : problem.boxes)
+            hash = absl::HashOf(hash, box.width);
+        for (const Net &net : problem.nets)
+            hash = absl::HashOf(hash, net.source.box, net.sinks.back().box);
+        return hash;
+    }
 };
 
 class Arranger
@@ -50,6 +71,9 @@ public:
     Arrangement run() &&
     {
         const auto root = layOut(0);
+        m_result.boxes.reserve(m_boxCount);
+        m_result.outlets.reserve(m_boxCount);
+        m_result.wires.reserve(m_wireCount);
         addToResult(*root, {});
         for (const auto *list : {&m_result.frames, &m_result.boxes}) {
             for (const Arrangement::Box &box : *list)
@@ -77,6 +101,8 @@ private:
         const Diagram::Group &group = m_diagram.groups[index];
         auto level = std::make_unique<Level>(index);
         LayoutProblem problem{.labelRun = isSideways() ? 84.0 : 14.0};
+        problem.boxes.reserve(group.members.size());
+        problem.nets.reserve(group.members.size() + 4);
         for (const Diagram::Member &member : group.members) {
             const bool isOpen =
                 member.isGroup && m_open.contains(m_diagram.groups[member.index].key);
@@ -105,6 +131,8 @@ private:
         }
         level->problem = &known->first;
         level->layout = &known->second;
+        m_boxCount += group.members.size();
+        m_wireCount += level->layout->strokes.size() + (2 * level->values.size());
         frame(*level);
         return level;
     }
@@ -116,7 +144,7 @@ private:
         const auto netFor = [&](Index value, Pin source) -> Net & {
             if (m_netOf[value] == noIndex) {
                 m_netOf[value] = static_cast<Index>(problem.nets.size());
-                problem.nets.push_back({source, {}});
+                problem.nets.emplace_back(source).isMinor = m_diagram.values[value].isSizes;
                 level.values.push_back(value);
             }
             return problem.nets[m_netOf[value]];
@@ -142,9 +170,10 @@ private:
             for (const auto &[slot, value] : m_diagram.cards[card].inputs | std::views::enumerate) {
                 if (!m_diagram.hasWire(value, first))
                     continue;
-                std::vector<Pin> &sinks = netFor(value, {}).sinks;
+                auto &sinks = netFor(value, {}).sinks;
                 if (!member.isGroup || sinks.empty() || sinks.back().box != box)
-                    sinks.push_back({box, member.isGroup ? 0 : static_cast<double>(slot)});
+                    sinks.push_back(
+                        {box, member.isGroup ? 0 : placeOfInput(m_diagram.cards[card], slot)});
             }
             for (const auto &[slot, value] :
                  m_diagram.cards[card].outputs | std::views::enumerate) {
@@ -269,7 +298,9 @@ private:
     const std::function<QSizeF(Diagram::Member)> &m_sizeOf;
     const std::function<double(Index)> &m_titleWidthOf;
     std::vector<Index> m_netOf; // by value, for the level being connected
-    std::map<LayoutProblem, LevelLayout> m_layouts;
+    std::unordered_map<LayoutProblem, LevelLayout, ProblemHash> m_layouts;
+    std::size_t m_boxCount = 0; // both at most
+    std::size_t m_wireCount = 0;
     Arrangement m_result;
 };
 
@@ -291,9 +322,10 @@ void keepShown(const Diagram &before, const Arrangement &placed, const Diagram &
     std::vector<bool> holdsShown(next.groups.size());
     for (const Arrangement::Box &box : placed.boxes) {
         if (box.member.isGroup) {
-            if (const auto found = parentByKey.find(before.groups[box.member.index].key);
-                found != parentByKey.end() &&
-                before.groups[box.member.index].kind == Diagram::Group::Kind::Module)
+            const Diagram::Group &group = before.groups[box.member.index];
+            if (const auto found = parentByKey.find(group.key);
+                found != parentByKey.end() && (group.kind == Diagram::Group::Kind::Module ||
+                                               group.kind == Diagram::Group::Kind::Sizes))
                 holdsShown[found->second] = true;
         } else if (const Node *node = before.cards[box.member.index].node) {
             if (const auto found = next.cardOfNode.find(node->id); found != next.cardOfNode.end())

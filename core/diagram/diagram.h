@@ -45,6 +45,7 @@ struct Diagram
         absl::InlinedVector<RecordId, 2> foldedNodes; // that make the constant
         Indices readers;
         bool isStored = true; // unlike what a ConstantOfShape fills
+        bool isSizes = false; // shape arithmetic, not data
     };
 
     struct Member
@@ -55,7 +56,7 @@ struct Diagram
 
     struct Group
     {
-        enum class Kind : std::uint8_t { Module, Run, Section };
+        enum class Kind : std::uint8_t { Module, Run, Section, Sizes };
 
         Kind kind = Kind::Module;
         std::string name;
@@ -80,6 +81,15 @@ struct Diagram
     {
         return value != noIndex && values[value].producer < reader;
     }
+    void forEachCard(const Member &member, const auto &visit) const
+    {
+        if (!member.isGroup)
+            visit(member.index);
+        for (const Member &inner :
+             member.isGroup ? groups[member.index].members : std::span<const Member>())
+            forEachCard(inner, visit);
+    }
+
     /// With the nodes of the constants that only these cards read.
     std::vector<RecordId> nodesOf(Index first, Index end) const;
 };

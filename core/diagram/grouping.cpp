@@ -1,12 +1,15 @@
-// Groups cards by module, joins identical neighbours into runs, and cuts long lists into sections.
+// Groups cards by module, and joins identical neighbours into runs.
 //
 // A group is drawn as one box, so nothing may leave it and come back. A module that is interleaved
 // with others is therefore cut into pieces, and only such a module.
 #include "core/diagram/diagram.h"
+#include "core/diagram/group_numbering.h"
+#include "core/diagram/sections.h"
+#include "core/diagram/shape_arithmetic.h"
 
 #include <QHash>
 
-#include <numeric>
+#include <queue>
 #include <set>
 
 namespace smith {
@@ -18,14 +21,18 @@ using GroupKind = Diagram::Group::Kind;
 // More members than this get sections: sooner where there are no modules to find one's way by.
 constexpr std::size_t mostPlainMembers = 64;
 constexpr std::size_t mostModuleMembers = 500;
-constexpr std::size_t largestSection = 40;
 
 class CardGrouping
 {
 public:
     CardGrouping(Diagram &diagram, ModuleTree tree)
-        : m_diagram(diagram), m_tree(std::move(tree)), m_partOf(diagram.cards.size(), noIndex)
-    {}
+        : m_diagram(diagram),
+          m_tree(std::move(tree)),
+          m_namedModuleCount(m_tree.modules.size()),
+          m_partOf(diagram.cards.size(), noIndex)
+    {
+        separateShapeArithmetic(m_diagram, m_tree);
+    }
 
     void run()
     {
@@ -43,7 +50,7 @@ public:
         members.append_range(membersOf(0, nodes));
         members.append_range(outputs);
         m_diagram.groups.front().members = std::move(members);
-        renumber();
+        numberGroups(m_diagram);
     }
 
 private:
@@ -58,7 +65,7 @@ private:
     struct Part
     {
         std::size_t module = 0; // the parent's own for a single card
-        std::vector<Index> cards;
+        Diagram::Indices cards;
         std::size_t next = 0;       // the first card that is not placed
         std::size_t waitingFor = 0; // wires from cards of other parts that are not placed
     };
@@ -110,7 +117,7 @@ private:
             m_partOf[card] =
                 child == module ? fresh : partOfModule.try_emplace(child, fresh).first->second;
             if (m_partOf[card] == fresh)
-                parts.push_back({child});
+                parts.emplace_back().module = child;
             parts[m_partOf[card]].cards.push_back(card);
             parts[m_partOf[card]].waitingFor += unplacedInputs(card);
         }
@@ -132,17 +139,20 @@ private:
     std::vector<Part> orderedPieces(std::size_t module, std::span<const Index> cards)
     {
         std::vector<Part> parts = partsOf(module, cards);
-        std::set<Index> ready;
+        std::priority_queue<Index, std::vector<Index>, std::greater<>> ready;
         for (Index index = 0; index < parts.size(); ++index) {
             if (parts[index].waitingFor == 0)
-                ready.insert(index);
+                ready.push(index);
         }
         std::vector<Part> pieces;
+        pieces.reserve(parts.size());
         for (std::size_t firstOpen = 0; firstOpen < cards.size();) {
-            const Index index =
-                ready.empty() ? m_partOf[cards[firstOpen]] : ready.extract(ready.begin()).value();
+            const Index index = ready.empty() ? m_partOf[cards[firstOpen]] : ready.top();
+            if (!ready.empty())
+                ready.pop();
             Part &part = parts[index];
-            Part &piece = pieces.emplace_back(part.module);
+            Part &piece = pieces.emplace_back();
+            piece.module = part.module;
             for (; part.next < part.cards.size() &&
                    (part.waitingFor == 0 || unplacedInputs(part.cards[part.next]) == 0);
                  ++part.next) {
@@ -153,7 +163,7 @@ private:
                                                                : std::span<const Index>()) {
                         const Index other = reader > card ? m_partOf[reader] : noIndex;
                         if (other != noIndex && other != index && --parts[other].waitingFor == 0)
-                            ready.insert(other);
+                            ready.push(other);
                     }
                 }
             }
@@ -161,6 +171,11 @@ private:
                 ++firstOpen;
         }
         return pieces;
+    }
+
+    bool isOfKind(const Member &member, GroupKind kind) const
+    {
+        return member.isGroup && m_diagram.groups[member.index].kind == kind;
     }
 
     std::vector<Member> membersOf(std::size_t module, std::span<const Index> cards)
@@ -171,14 +186,19 @@ private:
             std::vector<Member> inner = piece.cards.size() == 1
                                             ? std::vector<Member>{{false, piece.cards.front()}}
                                             : membersOf(piece.module, piece.cards);
+            const GroupKind kind =
+                piece.module < m_namedModuleCount ? GroupKind::Module : GroupKind::Sizes;
             // A frame around one thing says nothing.
-            members.push_back(inner.size() == 1
-                                  ? inner.front()
-                                  : addGroup(GroupKind::Module, name, std::move(inner)));
+            if (inner.size() > 1)
+                members.push_back(addGroup(kind, name, std::move(inner)));
+            else if (members.push_back(inner.front()); isOfKind(members.back(), GroupKind::Sizes))
+                m_diagram.groups[members.back().index].name = name;
         }
+        const auto isNamed = [&](const Member &member) {
+            return member.isGroup && !isOfKind(member, GroupKind::Sizes);
+        };
         const bool isPlain =
-            module == 0 &&
-            std::ranges::count(members, true, &Member::isGroup) * 16 < std::ssize(members);
+            module == 0 && std::ranges::count_if(members, isNamed) * 16 < std::ssize(members);
         return withSections(withRuns(members), isPlain ? mostPlainMembers : mostModuleMembers);
     }
 
@@ -187,7 +207,7 @@ private:
     {
         const auto operatorsOf = [&](const Member &member) {
             std::multiset<std::size_t> keys;
-            forEachCard(member, [&](Index card) {
+            m_diagram.forEachCard(member, [&](Index card) {
                 keys.insert(signatureOf(m_diagram.cards[card]).operators);
             });
             return keys;
@@ -217,7 +237,8 @@ private:
         std::vector<Member> result;
         for (std::size_t start = 0, end = 1; start < members.size(); start = end++) {
             const auto continuesRun = [&](const Member &last, const Member &next) {
-                return last.isGroup && next.isGroup && stemOf(last) == stemOf(next) &&
+                return last.isGroup && next.isGroup && !isOfKind(next, GroupKind::Sizes) &&
+                       stemOf(last) == stemOf(next) &&
                        (m_signatures[last.index] == m_signatures[next.index] ||
                         (end == start + 1 && isWithExtras(last, next)));
             };
@@ -233,75 +254,13 @@ private:
         return result;
     }
 
-    void forEachCard(const Member &member, const auto &visit) const
-    {
-        if (!member.isGroup)
-            visit(member.index);
-        for (const Member &inner :
-             member.isGroup ? m_diagram.groups[member.index].members : std::span<const Member>())
-            forEachCard(inner, visit);
-    }
-
-    // For each place between two members, the number of values that pass it.
-    std::vector<int> cutWidths(std::span<const Member> members)
-    {
-        for (Index index = 0; index < members.size(); ++index)
-            forEachCard(members[index], [&](Index card) { m_partOf[card] = index; });
-        std::vector<int> widths(members.size() + 1, 0);
-        for (const Member &member : members) {
-            forEachCard(member, [&](Index card) {
-                for (const Index value : m_diagram.cards[card].outputs) {
-                    Index last = m_partOf[card];
-                    for (const Index reader : value != noIndex ? m_diagram.values[value].readers
-                                                               : std::span<const Index>())
-                        last =
-                            m_partOf[reader] == noIndex ? last : std::max(last, m_partOf[reader]);
-                    ++widths[m_partOf[card] + 1];
-                    --widths[last + 1];
-                }
-            });
-        }
-        for (const Member &member : members)
-            forEachCard(member, [&](Index card) { m_partOf[card] = noIndex; });
-        std::partial_sum(widths.begin(), widths.end(), widths.begin());
-        return widths;
-    }
-
-    // The places of the few cards that gather much of a list, and the list's end. In a section,
-    // such a
-    // card would draw all those wires into it.
-    std::vector<std::size_t> hubsAndEnd(std::span<const Member> members) const
-    {
-        std::vector<std::size_t> places;
-        for (std::size_t index = 0; index < members.size(); ++index) {
-            if (!members[index].isGroup && m_diagram.cards[members[index].index].inputs.size() >
-                                               std::max(largestSection, members.size() / 4))
-                places.push_back(index);
-        }
-        places.resize(places.size() > 4 ? 0 : places.size());
-        places.push_back(members.size());
-        return places;
-    }
-
     std::vector<Member> withSections(std::vector<Member> members, std::size_t limit)
     {
         for (std::size_t largest = largestSection; members.size() > limit;
              limit = 16, largest = 200) {
-            const std::size_t target = std::min((members.size() + 7) / 8, largest);
-            const std::vector<int> widths = cutWidths(members);
-            const std::vector<std::size_t> stops = hubsAndEnd(members);
             std::vector<Member> sections;
-            for (std::size_t start = 0; start < members.size();) {
-                // Where fewest values pass, which is between blocks.
-                std::size_t end = std::max(*std::ranges::lower_bound(stops, start), start + 1);
-                if (end - start > target * 3 / 2) {
-                    end = std::ranges::min(
-                        std::views::iota(start + (target * 2 / 3), start + (target * 4 / 3) + 1),
-                        {}, [&](std::size_t cut) {
-                            return std::pair(widths[cut], std::max(cut, start + target) -
-                                                              std::min(cut, start + target));
-                        });
-                }
+            std::size_t start = 0;
+            for (const std::size_t end : sectionEnds(m_diagram, members, largest, m_partOf)) {
                 sections.push_back(end == start + 1
                                        ? members[start]
                                        : addGroup(GroupKind::Section, {},
@@ -314,66 +273,10 @@ private:
         return members;
     }
 
-    // Keys count from the enclosing module, since an edit can split a run or move a section's end.
-    struct KeyScope
-    {
-        std::size_t module = 0;
-        std::unordered_map<std::string_view, int> namesakes;
-    };
-
-    void number(Index index, const std::string &sectionPrefix, KeyScope &scope,
-                std::vector<Index> &sequence)
-    {
-        Diagram::Group &group = m_diagram.groups[index];
-        group.first = static_cast<Index>(sequence.size());
-        int sectionCount = 0;
-        for (Member &member : group.members) {
-            if (!member.isGroup) {
-                m_diagram.cards[member.index].group = index;
-                sequence.push_back(
-                    std::exchange(member.index, static_cast<Index>(sequence.size())));
-                continue;
-            }
-            Diagram::Group &inner = m_diagram.groups[member.index];
-            const bool isSection = inner.kind == GroupKind::Section;
-            const std::string label =
-                isSection ? sectionPrefix + std::to_string(++sectionCount) : "";
-            if (isSection)
-                inner.name = "Section " + label;
-            inner.parent = index;
-            inner.key = qHashMulti(scope.module, keyOf(inner.name), scope.namesakes[inner.name]++);
-            KeyScope own{inner.key};
-            number(member.index, isSection ? label + "." : "",
-                   inner.kind == GroupKind::Module ? own : scope, sequence);
-        }
-        group.end = static_cast<Index>(sequence.size());
-    }
-
-    void renumber()
-    {
-        std::vector<Index> sequence;
-        KeyScope scope;
-        number(0, {}, scope, sequence);
-        std::vector<Index> newIndex(sequence.size());
-        std::vector<Diagram::Card> cards;
-        cards.reserve(sequence.size());
-        for (const Index old : sequence) {
-            newIndex[old] = static_cast<Index>(cards.size());
-            cards.push_back(std::move(m_diagram.cards[old]));
-        }
-        m_diagram.cards = std::move(cards);
-        for (Diagram::Value &value : m_diagram.values) {
-            value.producer = value.producer == noIndex ? noIndex : newIndex[value.producer];
-            std::ranges::for_each(value.readers, [&](Index &reader) { reader = newIndex[reader]; });
-            std::ranges::sort(value.readers);
-        }
-        for (auto &[id, card] : m_diagram.cardOfNode)
-            card = newIndex[card];
-    }
-
     Diagram &m_diagram;
     ModuleTree m_tree;
-    std::vector<Index> m_partOf; // of the cards that are being arranged; none for all others
+    std::size_t m_namedModuleCount; // the rest hold shape arithmetic
+    std::vector<Index> m_partOf;    // of the cards that are being arranged; none for all others
     std::vector<Signature> m_signatures; // of the groups
 };
 

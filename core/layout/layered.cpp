@@ -28,14 +28,14 @@ void spreadPins(const RankGraph &graph, const RankGraph::Vertex &vertex, Side si
     {
         double order = 0;
         double target = 0; // the x that is nearest to the card's
-        std::vector<Index> links;
+        absl::InlinedVector<Index, 2> links;
     };
     // The links of a net leave from one pin, and are listed together.
     std::vector<PinGroup> pins;
     for (const Index link : vertex.links[side]) {
         if (side == Above || pins.empty() ||
             graph.links[pins.back().links.back()].net != graph.links[link].net)
-            pins.push_back({graph.links[link].ends[own].order, xs[link][side], {}});
+            pins.emplace_back(graph.links[link].ends[own].order, xs[link][side]);
         if (std::abs(xs[link][side] - vertex.x) < std::abs(pins.back().target - vertex.x))
             pins.back().target = xs[link][side];
         pins.back().links.push_back(link);
@@ -113,6 +113,7 @@ LevelLayout layOutLevel(const LayoutProblem &problem)
     RankGraph graph = makeRankGraph(problem, rankBoxes(problem));
     orderRanks(graph);
     const double width = placeVertices(graph);
+    straightenPaths(graph, width);
     straightenTrunks(graph, problem);
     const LinkEnds xs = placePins(problem, graph);
     const std::vector<RankBand> bands = stackRanks(problem, graph, xs);

@@ -8,6 +8,7 @@
 #include <QPointF>
 #include <QSizeF>
 
+#include <absl/container/inlined_vector.h>
 #include <cstdint>
 #include <vector>
 
@@ -29,7 +30,7 @@ struct LayoutBox
     Pins inputs = Pins::Free;
     Pins outputs = Pins::Free;
 
-    auto operator<=>(const LayoutBox &) const = default;
+    bool operator==(const LayoutBox &) const = default;
 };
 
 struct Pin
@@ -37,16 +38,17 @@ struct Pin
     Index box = noIndex; // none for the level's boundary
     double offset = 0;
 
-    auto operator<=>(const Pin &) const = default;
+    bool operator==(const Pin &) const = default;
 };
 
 /// One value, with all that read it.
 struct Net
 {
     Pin source;
-    std::vector<Pin> sinks;
+    absl::InlinedVector<Pin, 2> sinks;
+    bool isMinor = false; // it bends before any other does
 
-    auto operator<=>(const Net &) const = default;
+    bool operator==(const Net &) const = default;
 };
 
 struct LayoutProblem
@@ -56,7 +58,7 @@ struct LayoutProblem
     std::vector<Net> nets;
     double labelRun = 14; // how far a wire runs straight from a card, beside its label
 
-    auto operator<=>(const LayoutProblem &) const = default;
+    bool operator==(const LayoutProblem &) const = default;
 };
 
 /// A straight line if the ends have the same x, else an S that leaves and arrives along y.

@@ -168,7 +168,8 @@ private:
                 for (const Index link : m_graph.vertices[vertex].links[Below])
                     ends.emplace_back(m_graph.placeOf(link, Above), m_graph.placeOf(link, Below));
             }
-            std::ranges::sort(ends);
+            if (!std::ranges::is_sorted(ends))
+                std::ranges::sort(ends);
             lower.assign_range(ends | std::views::values);
             crossings += inversions(lower, scratch);
         }

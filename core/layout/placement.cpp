@@ -45,7 +45,7 @@ std::vector<bool> alignableLinks(const RankGraph &graph)
         const bool below = graph.vertices[link.ends[Below].vertex].isTrunk;
         if (above && below)
             return 2;
-        return (link.isShared && above != below) || isAside[link.ends[Above].vertex] ? 0 : 1;
+        return link.yields || isAside[link.ends[Above].vertex] ? 0 : 1;
     };
     std::vector<bool> isAlignable(graph.links.size(), true);
     for (const RankGraph::Vertex &vertex : graph.vertices) {

@@ -33,6 +33,14 @@ RankGraph makeRankGraph(const LayoutProblem &problem, const std::vector<Index> &
                              ? (0.8 * pin.offset / (pin.offset + 1)) - 0.3
                              : 0};
     };
+    std::vector<Index> netCounts(problem.boxes.size());
+    for (const Net &net : problem.nets) {
+        if (net.source.box != noIndex)
+            ++netCounts[net.source.box];
+    }
+    const auto forks = [&](const Net &net) {
+        return net.sinks.size() > 1 || (net.source.box != noIndex && netCounts[net.source.box] > 1);
+    };
     for (Index index = 0; index < problem.nets.size(); ++index) {
         const Net &net = problem.nets[index];
         const auto addLink = [&](const RankGraph::End &upper, const RankGraph::End &lower) {
@@ -42,7 +50,17 @@ RankGraph makeRankGraph(const LayoutProblem &problem, const std::vector<Index> &
                 static_cast<Index>(graph.links.size()));
             const bool joinsTwins = std::max(upper.vertex, lower.vertex) < problem.boxes.size() &&
                                     problem.boxes[upper.vertex] == problem.boxes[lower.vertex];
-            graph.links.push_back({{upper, lower}, index, net.sinks.size() > 1, joinsTwins});
+            // A trunk can be moved in line with an open group later, and a box cannot.
+            const auto isOpenGroup = [&](Index vertex) {
+                return vertex < problem.boxes.size() &&
+                       problem.boxes[vertex].inputs == LayoutBox::Pins::Fixed;
+            };
+            const bool endsTrunk =
+                graph.vertices[upper.vertex].isTrunk != graph.vertices[lower.vertex].isTrunk;
+            const bool yields =
+                net.isMinor || (endsTrunk && (forks(net) || isOpenGroup(upper.vertex) ||
+                                              isOpenGroup(lower.vertex)));
+            graph.links.push_back({{upper, lower}, index, yields, joinsTwins});
         };
         std::vector trunk{endAt(net.source, &LayoutBox::outputs, 0)};
         const Index first = graph.vertices[trunk.front().vertex].rank;

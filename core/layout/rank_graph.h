@@ -39,7 +39,7 @@ struct RankGraph
     {
         std::array<End, 2> ends;
         Index net = 0;
-        bool isShared = false; // its net has several sinks
+        bool yields = false; // another link is better made straight
         /// It joins two open groups of one size. Lining up their pins would make a staircase of a
         /// run.
         bool joinsTwins = false;
@@ -68,6 +68,8 @@ double placeVertices(RankGraph &graph);
 /// The least distance between the centres of two neighbours.
 double separation(const RankGraph::Vertex &a, const RankGraph::Vertex &b);
 
+/// Both stay within the width that placement gave.
+void straightenPaths(RankGraph &graph, double width);
 void straightenTrunks(RankGraph &graph, const LayoutProblem &problem);
 
 } // namespace smith

@@ -1,5 +1,6 @@
 #include "ui/canvas/canvas.h"
 
+#include "ui/canvas/far_titles.h"
 #include "ui/canvas/painter_surface.h"
 #include "ui/canvas/stepping.h"
 #include "ui/widgets/plain_text.h"
@@ -36,6 +37,7 @@ void Canvas::paintEvent(QPaintEvent * /*event*/)
     const QRectF area = camera.area(size());
     PainterSurface surface(painter, area, camera.zoom);
     paintScene(surface, *scene, m_view.marks(), theme, area, camera.zoom);
+    paintFarTitles(painter, *scene, camera, size());
     Minimap::of(*scene, camera, size()).paint(painter, *scene, m_view.marks(), area);
     if (m_drag == Drag::Band) {
         QColor tint = theme.accent;

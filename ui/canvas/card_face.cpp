@@ -30,6 +30,8 @@ std::string constantText(const Tensor &tensor)
                 const std::string text = formatElement(*values->type, bits);
                 if (text.size() == 19 && text.starts_with("92233720368547758"))
                     return std::string("end");
+                if (text.size() == 20 && text.starts_with("-92233720368547758"))
+                    return std::string("start");
                 return values->type->kind == ElementType::Kind::Float && text.size() > 7
                            ? std::format("{:.4g}", elementAsDouble(*values->type, bits))
                            : text;
@@ -39,6 +41,14 @@ std::string constantText(const Tensor &tensor)
         }
     }
     return "‹" + shapeLabel(formatType(tensor)) + "›";
+}
+
+// Loses whole parts from the start, where it can.
+std::string fittedPath(const TextWidths &widths, std::string_view path, TextStyle style)
+{
+    const std::string text = widths.fitted(path, style, widestText, Qt::ElideLeft);
+    const std::size_t slash = text.starts_with("…") ? text.find('/') : std::string::npos;
+    return slash < text.size() / 2 ? "…" + text.substr(slash) : text;
 }
 
 std::string roughCount(double count)
@@ -168,13 +178,15 @@ CardFace FaceMaker::nodeFace(const Diagram::Card &card)
     CardFace face{.title = m_widths.fitted(node.op(), TextStyle::Title, widestText),
                   .category = categoryOf(node.op())};
     if (m_options.showsNames)
-        face.subtitle = m_widths.fitted(node.name(), TextStyle::Small, widestText, Qt::ElideLeft);
+        face.subtitle = fittedPath(m_widths, node.name(), TextStyle::Small);
     for (const Ref<Attribute> &attribute : node.attributes) {
         for (std::size_t index = 0; index < attribute->subgraphCount(); ++index)
             addRow(face, attribute->name(),
                    counted(attribute->subgraph(index)->nodes.size(), "node") + " ›",
                    attribute->subgraph(index)->id);
     }
+    if (node.op() == "If") // exporters write else_branch first
+        std::ranges::sort(face.rows, std::greater(), &CardFace::Row::label);
     if (const auto called = schema != nullptr && schema->sinceVersion == 0
                                 ? findCalledFunction(model, node)
                                 : std::nullopt)
@@ -227,8 +239,7 @@ CardFace FaceMaker::valueFace(const Diagram::Card &card) const
 {
     const Diagram::Value &value =
         m_diagram.values[card.inputs.empty() ? card.outputs.front() : card.inputs.front()];
-    CardFace face{.title =
-                      m_widths.fitted(value.name, TextStyle::Title, widestText, Qt::ElideLeft)};
+    CardFace face{.title = fittedPath(m_widths, value.name, TextStyle::Title)};
     if (card.kind == Diagram::Card::Kind::Outer &&
         value.graph != graphAt(*m_diagram.model, m_diagram.path).id)
         face.subtitle = "from the outer graph";
@@ -244,6 +255,14 @@ CardFace FaceMaker::valueFace(const Diagram::Card &card) const
 CardFace FaceMaker::groupFace(Index index) const
 {
     const Diagram::Group &group = m_diagram.groups[index];
+    if (group.kind == Diagram::Group::Kind::Sizes) {
+        const std::string title =
+            std::format("{} · {}", groupTitle(index), counted(group.end - group.first, "op"));
+        return {.title = title,
+                .category = categoryOf("Shape"),
+                .size = {2 * std::ceil((m_widths.of(title, TextStyle::Body) / 2) + 19),
+                         CardFace::headerHeight}};
+    }
     std::map<Category, double> counts;
     double weights = 0;
     absl::flat_hash_set<const Tensor *> seen;

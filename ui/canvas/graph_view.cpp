@@ -7,7 +7,6 @@ namespace smith {
 namespace {
 
 constexpr double readableZoom = 0.6;
-constexpr double legibleZoom = 0.45;
 
 // The innermost group that holds all of the cards, which are in order.
 Index groupAround(const Diagram &diagram, std::span<const Index> cards)
@@ -81,7 +80,7 @@ void GraphView::rebuild(Arrival arrival)
                 keepShown(*before->diagram, before->arrangement, *built, unfolded);
             return progress.stop.stop_requested()
                        ? nullptr
-                       : buildScene(built, std::move(unfolded), options, *widths);
+                       : buildScene(built, std::move(unfolded), options, widths);
         },
         [this](Ref<Scene> scene) {
             m_scene = std::move(scene);
@@ -180,7 +179,7 @@ void GraphView::fit()
 void GraphView::showStart()
 {
     fit();
-    if (m_camera.zoom < legibleZoom) {
+    if (m_camera.zoom < bodyTextScale) {
         const QRectF &bounds = m_scene->arrangement.bounds;
         const bool isDown = m_options.flow == Flow::TopDown;
         const QRectF across =
@@ -268,8 +267,9 @@ Selection GraphView::selectionOf(const Arrangement::Box &box) const
         return Selection::ofValue(graphAt(*diagram.model, diagram.path).id,
                                   std::string(diagram.values[value].name));
     const auto [first, end] = m_scene->cardsOf(box);
-    return Selection::ofNodes(box.member.isGroup ? diagram.nodesOf(first, end)
-                                                 : std::vector{diagram.cards[first].node->id});
+    return box.member.isGroup ? Selection::ofNodes(diagram.nodesOf(first, end),
+                                                   diagram.groups[box.member.index].name)
+                              : Selection::ofNodes({diagram.cards[first].node->id});
 }
 
 void GraphView::pick(const Selection &selection)
@@ -288,8 +288,16 @@ void GraphView::goTo(Index box, bool isJump)
 
 void GraphView::openGraph(RecordId graph)
 {
-    m_document.select(graph == m_document.model()->graph->id ? Selection()
-                                                             : Selection::ofGraph(graph));
+    const Model &model = *m_document.model();
+    // On the way out of a body, the node that it belongs to is where one arrives.
+    GraphPath inner = locateGraph(model, m_graph).value_or(GraphPath());
+    for (; !inner.steps.empty(); inner = inner.owner().graph) {
+        if (graphAt(model, inner.owner().graph).id == graph) {
+            m_document.select(Selection::ofNodes({nodeAt(model, inner.owner()).id}));
+            return;
+        }
+    }
+    m_document.select(graph == model.graph->id ? Selection() : Selection::ofGraph(graph));
     if (graph != m_graph) {
         rememberPlace();
         m_graph = graph;
@@ -352,7 +360,7 @@ void GraphView::revealSelection()
 void GraphView::scrollTo(const QRectF &rect)
 {
     const double margin = 16 / m_camera.zoom;
-    if (m_camera.zoom >= legibleZoom &&
+    if (m_camera.zoom >= bodyTextScale &&
         m_camera.area(m_viewSize).adjusted(margin, margin, -margin, -margin).contains(rect))
         return;
     const double zoom = m_camera.zoom < readableZoom ? 0.9 : m_camera.zoom;

@@ -21,7 +21,7 @@ public:
     const Marks &marks() const { return m_marks; }
     const Camera &camera() const { return m_camera; }
     QSizeF viewSize() const { return m_viewSize; }
-    const Ref<TextWidths> &textWidths() const { return m_widths; }
+
     const SceneOptions &options() const { return m_options; }
     Trace trace() const { return m_trace; }
 
@@ -75,7 +75,7 @@ private:
     void rememberPlace();
 
     Document &m_document;
-    Ref<TextWidths> m_widths = std::make_shared<TextWidths>();
+    TextWidths m_widths;
     SceneOptions m_options;
     Trace m_trace = Trace::None;
     RecordId m_graph = 0;

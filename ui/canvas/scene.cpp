@@ -50,6 +50,8 @@ Ref<Scene> buildScene(Ref<Diagram> diagram, OpenGroups open, const SceneOptions 
 {
     const auto scene =
         std::make_shared<Scene>(std::move(diagram), std::move(open), options, widths);
+    if (scene->open.size() + 1 >= scene->diagram->groups.size())
+        scene->faces.reserve(scene->diagram->cards.size());
     FaceMaker maker(*scene->diagram, scene->options, widths);
     scene->arrangement = arrange(
         *scene->diagram, scene->open, options.flow,

@@ -7,9 +7,8 @@ namespace {
 
 constexpr double cardRadius = 6;
 constexpr double groupRadius = 9;
-// The scales from which each kind of detail can be made out.
-constexpr double bodyTextScale = 0.45;
-constexpr double titleScale = 0.3;
+// The scales from which shapes and wires can be made out.
+
 constexpr double shapeScale = 0.16;
 constexpr double wireScale = 0.04;
 constexpr std::size_t mostWiresOnScreen = 900;
@@ -58,7 +57,8 @@ public:
           m_area(area.adjusted(-12, -12, 12, 12)),
           m_scale(scale),
           m_canvas(canvasColor(theme)),
-          m_wireColor(mixed(m_canvas, theme.dim, 0.72F))
+          m_wireColor(mixed(m_canvas, theme.dim, 0.8F)),
+          m_sizesColor(mixed(m_canvas, categoryColor(categoryOf("Shape"), theme), 0.5F))
     {}
 
     void paint()
@@ -167,7 +167,9 @@ private:
     void paintWire(Arrangement::Wire wire, bool isSelected)
     {
         m_isFaded = hasFlag(m_marks.values, wire.value, Marks::Faded);
-        const QColor color = faded(isSelected ? m_theme.accent : m_wireColor);
+        const QColor &plain =
+            m_scene.diagram->values[wire.value].isSizes ? m_sizesColor : m_wireColor;
+        const QColor color = faded(isSelected ? m_theme.accent : plain);
         if (wire.arrowAt != noIndex && m_scale >= titleScale) {
             const QPointF along =
                 m_placed.flow == Flow::TopDown ? QPointF(0, 6.5) : QPointF(6.5, 0);
@@ -248,7 +250,9 @@ private:
         const CardFace &face = m_scene.faces[index];
         m_isFaded = hasFlag(m_marks.boxes, index, Marks::Faded);
         double radius = cardRadius;
-        if (box.member.isGroup) {
+        if (box.member.isGroup && face.mix.empty()) {
+            paintSizes(box.rect, face);
+        } else if (box.member.isGroup) {
             radius = groupRadius;
             paintGroup(box, face);
         } else if (m_scene.valueOf(box) != noIndex) {
@@ -311,6 +315,17 @@ private:
                            face.subtitle, TextStyle::Small, faded(m_theme.dim));
     }
 
+    // Quiet, so that the eye follows the data.
+    void paintSizes(const QRectF &rect, const CardFace &face)
+    {
+        m_surface.box(rect, cardRadius, faded(m_theme.base), faded(m_sizesColor));
+        if (m_scale < bodyTextScale)
+            return;
+        paintChevron(rect.topLeft() + QPointF(14, 14), false);
+        m_surface.text(rect.topLeft() + QPointF(25, 18), Qt::AlignLeft, face.title, TextStyle::Body,
+                       faded(m_theme.dim));
+    }
+
     void paintGroup(const Arrangement::Box &box, const CardFace &face)
     {
         const QRectF &rect = box.rect;
@@ -366,6 +381,7 @@ private:
     bool m_isComplete = m_scale == fullDetail;
     QColor m_canvas;
     QColor m_wireColor;
+    QColor m_sizesColor;
     std::map<Category, QColor> m_speckColors;
     bool m_isFaded = false; // of what is being painted
 };

@@ -18,6 +18,9 @@ struct Marks
     std::vector<Index> notableBoxes;
 };
 
+/// The scales from which text can be read.
+constexpr double bodyTextScale = 0.45;
+constexpr double titleScale = 0.3;
 /// The scale at which nothing is left out, as pictures need it.
 constexpr double fullDetail = 1e9;
 

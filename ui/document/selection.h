@@ -13,10 +13,12 @@ struct Selection
     std::vector<RecordId> nodes;
     RecordId graph = 0; // a subgraph or a function's body; for a value, the graph that has it
     std::string value;
+    std::string groupName; // that the nodes were chosen by; no part of what is selected
 
-    static Selection ofNodes(std::vector<RecordId> ids)
+    static Selection ofNodes(std::vector<RecordId> ids, std::string group = {})
     {
-        return ids.empty() ? Selection() : Selection{Kind::Nodes, std::move(ids), 0, {}};
+        return ids.empty() ? Selection()
+                           : Selection{Kind::Nodes, std::move(ids), 0, {}, std::move(group)};
     }
     static Selection ofValue(RecordId graphId, std::string name)
     {
@@ -24,7 +26,11 @@ struct Selection
     }
     static Selection ofGraph(RecordId graphId) { return {Kind::Graph, {}, graphId, {}}; }
 
-    bool operator==(const Selection &) const = default;
+    bool operator==(const Selection &other) const
+    {
+        return std::tie(kind, nodes, graph, value) ==
+               std::tie(other.kind, other.nodes, other.graph, other.value);
+    }
 };
 
 } // namespace smith

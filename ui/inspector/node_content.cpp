@@ -168,6 +168,10 @@ InspectorContent describeNodes(Document &document, const std::vector<NodePath> &
         describeOneNode(document, paths.front(), content);
     else
         describeSeveralNodes(*document.model(), paths, content);
+    if (const std::string &group = document.selection().groupName;
+        !group.empty() && paths.size() > 1)
+        content.subtitle = std::exchange(content.title, displayName(group)) +
+                           ", constants included. An edit applies to all.";
     content.propertiesTitle = paths.size() == 1 ? "Parameters" : "Shared parameters";
     content.properties = parameterProperties(document, paths);
     content.addText = "Add attribute";

@@ -1,6 +1,9 @@
 #include "ui/pictures/picture_dialog.h"
 
+#include "core/base/text.h"
+#include "ui/canvas/painter_surface.h"
 #include "ui/inspector/reading_label.h"
+#include "ui/theme/theme.h"
 #include "ui/widgets/job_bar.h"
 #include "ui/widgets/plain_text.h"
 
@@ -12,7 +15,9 @@
 #include <QDoubleSpinBox>
 #include <QFileDialog>
 #include <QFormLayout>
+#include <QGridLayout>
 #include <QMimeData>
+#include <QPainter>
 #include <QPushButton>
 #include <QSettings>
 
@@ -42,7 +47,8 @@ PictureDialog::PictureDialog(GraphView &view, QSettings &settings, QWidget *pare
       m_theme(choiceOf("theme", {"Light", "Dark"}, Theme::current().isDark ? 1 : 0)),
       m_scale(new QDoubleSpinBox),
       m_transparent(new QCheckBox("T&ransparent background")),
-      m_note(new ReadingLabel)
+      m_note(new ReadingLabel),
+      m_preview(new QLabel)
 {
     setWindowTitle("Export a picture");
     m_scale->setObjectName("scale");
@@ -52,7 +58,7 @@ PictureDialog::PictureDialog(GraphView &view, QSettings &settings, QWidget *pare
     m_scale->setValue(settings.value("picture/scale", 2).toDouble());
     m_transparent->setChecked(settings.value("picture/transparent").toBool());
     m_note->setAlignment(Qt::AlignTop);
-    m_note->setMinimumSize(fontMetrics().averageCharWidth() * 48, fontMetrics().height() * 4);
+    m_note->setMinimumSize(fontMetrics().averageCharWidth() * 36, fontMetrics().height() * 4);
     auto *bar = new JobBar(m_job);
     bar->setText("Drawing");
     auto *buttons = new QDialogButtonBox(QDialogButtonBox::Cancel);
@@ -60,8 +66,11 @@ PictureDialog::PictureDialog(GraphView &view, QSettings &settings, QWidget *pare
     m_save = buttons->addButton("&Save…", QDialogButtonBox::AcceptRole);
     m_save->setDefault(true);
 
-    auto *form = new QFormLayout(this);
-    form->setContentsMargins(20, 20, 20, 16);
+    m_preview->setObjectName("preview");
+    m_preview->setAccessibleName("Preview");
+    m_preview->setFixedSize(300, 340);
+    m_preview->setAlignment(Qt::AlignCenter);
+    auto *form = new QFormLayout;
     form->setSpacing(10);
     form->addRow("&What", m_part);
     form->addRow("&Format", m_format);
@@ -69,11 +78,17 @@ PictureDialog::PictureDialog(GraphView &view, QSettings &settings, QWidget *pare
     form->addRow("Sca&le", m_scale);
     form->addRow(QString(), m_transparent);
     form->addRow(QString(), m_note);
-    form->addRow(bar);
-    form->addRow(buttons);
+    auto *layout = new QGridLayout(this);
+    layout->setContentsMargins(20, 20, 20, 16);
+    layout->setSpacing(16);
+    layout->addWidget(m_preview, 0, 0);
+    layout->addLayout(form, 0, 1);
+    layout->addWidget(bar, 1, 0, 1, 2);
+    layout->addWidget(buttons, 2, 0, 1, 2);
 
     connect(m_part, &QComboBox::currentIndexChanged, this, &PictureDialog::chooseSubject);
     connect(m_format, &QComboBox::currentIndexChanged, this, &PictureDialog::check);
+    connect(m_theme, &QComboBox::currentIndexChanged, this, &PictureDialog::showPreview);
     connect(m_scale, &QDoubleSpinBox::valueChanged, this, &PictureDialog::check);
     connect(m_copy, &QPushButton::clicked, this, &PictureDialog::copy);
     connect(buttons, &QDialogButtonBox::accepted, this, &PictureDialog::save);
@@ -94,8 +109,7 @@ void PictureDialog::chooseSubject()
     const Document &document = m_view.document();
     m_job.start(
         [part = m_part->currentIndex(), shown = m_view.scene(),
-         view = m_view.camera().area(m_view.viewSize()), widths = m_view.textWidths(),
-         nodes = document.selection().nodes,
+         view = m_view.camera().area(m_view.viewSize()), nodes = document.selection().nodes,
          analyses = document.analyses()](const Progress &progress) -> Result<Subject> {
             Ref<Scene> scene = shown;
             const Ref<Model> &model = shown->diagram->model;
@@ -105,7 +119,7 @@ void PictureDialog::chooseSubject()
                 // One group alone would be one card, which nobody means.
                 OpenGroups open = initialGroups(*diagram);
                 keepShown(*shown->diagram, shown->arrangement, *diagram, open);
-                scene = buildScene(diagram, open, shown->options, *widths);
+                scene = buildScene(diagram, open, shown->options, shown->widths);
             }
             TRY_ASSIGN(const Assessment assessment, analyses->assessmentOf(model, progress));
             const Marks marks = assessmentMarks(*scene, &assessment);
@@ -114,6 +128,7 @@ void PictureDialog::chooseSubject()
         [this](Result<Subject> subject) {
             m_subject = std::move(subject);
             check();
+            showPreview();
         });
 }
 
@@ -122,13 +137,36 @@ void PictureDialog::check()
     const auto size = m_subject.value_or(Failure(Error{})).and_then([&](const Subject &subject) {
         return checkPictureSize(subject.area.size(), style()).transform([&] {
             const QSizeF pixels = subject.area.size() * m_scale->value();
-            return std::format("{:.0f} × {:.0f} pixels", std::ceil(pixels.width()),
-                               std::ceil(pixels.height()));
+            return std::format("{} × {} pixels",
+                               grouped(static_cast<std::uint64_t>(std::ceil(pixels.width()))),
+                               grouped(static_cast<std::uint64_t>(std::ceil(pixels.height()))));
         });
     });
     m_note->showReading(size);
+    if (size)
+        setTone(*m_note, "dim");
     m_copy->setEnabled(size.has_value());
     m_save->setEnabled(size.has_value());
+}
+
+void PictureDialog::showPreview()
+{
+    m_preview->clear();
+    if (!m_subject || !*m_subject)
+        return;
+    const Subject &subject = **m_subject;
+    const QSizeF size = m_preview->size() - QSize(16, 16);
+    const double scale = std::min(
+        1.0, subject.area.size().scaled(size, Qt::KeepAspectRatio).width() / subject.area.width());
+    const Theme &theme = style().isDark ? Theme::dark() : Theme::light();
+    QPixmap pixmap((subject.area.size() * scale * devicePixelRatio()).toSize().expandedTo({1, 1}));
+    pixmap.setDevicePixelRatio(devicePixelRatio());
+    pixmap.fill(canvasColor(theme));
+    QPainter painter(&pixmap);
+    PainterSurface surface(painter, subject.area, scale);
+    paintScene(surface, *subject.scene, subject.marks, theme, subject.area, scale);
+    painter.end();
+    m_preview->setPixmap(pixmap);
 }
 
 void PictureDialog::render(const std::function<Result<>(const std::string &)> &store,

@@ -9,6 +9,7 @@
 class QCheckBox;
 class QComboBox;
 class QDoubleSpinBox;
+class QLabel;
 class QSettings;
 
 namespace smith {
@@ -32,6 +33,7 @@ private:
     PictureStyle style() const;
     void chooseSubject();
     void check();
+    void showPreview();
     void save();
     void copy();
     void render(const std::function<Result<>(const std::string &bytes)> &store,
@@ -45,6 +47,7 @@ private:
     QDoubleSpinBox *m_scale;
     QCheckBox *m_transparent;
     ReadingLabel *m_note;
+    QLabel *m_preview;
     QPushButton *m_copy;
     QPushButton *m_save;
     std::optional<Result<Subject>> m_subject; // nothing while it is being laid out

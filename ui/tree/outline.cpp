@@ -189,7 +189,8 @@ Selection Outline::selectionOf(std::span<const std::size_t> chosen) const
         collectNodes(*this, index, ids);
     std::ranges::sort(ids);
     ids.erase(std::ranges::unique(ids).begin(), ids.end());
-    return Selection::ofNodes(std::move(ids));
+    const bool isModule = chosen.size() == 1 && items[chosen.front()].kind == ItemKind::Module;
+    return Selection::ofNodes(std::move(ids), isModule ? items[chosen.front()].label : "");
 }
 
 std::vector<std::size_t> Outline::itemsOf(const Selection &selection) const
@@ -209,9 +210,20 @@ std::vector<std::size_t> Outline::itemsOf(const Selection &selection) const
         }
         return item.kind == ItemKind::Model;
     };
+    // A module stands for its nodes if they are all selected.
+    std::vector<bool> isWhole(items.size());
+    for (std::size_t index = items.size(); index-- > 1;) {
+        isWhole[index] =
+            items[index].kind == ItemKind::Module
+                ? std::ranges::all_of(items[index].children,
+                                      [&](std::size_t child) -> bool { return isWhole[child]; })
+                : isSelected(items[index]);
+    }
     std::vector<std::size_t> found;
     for (std::size_t index = 1; index < items.size(); ++index) {
-        if (isSelected(items[index]) && (found.empty() || selection.kind == Selection::Kind::Nodes))
+        const std::size_t parent = items[index].parent;
+        if (isWhole[index] && (items[parent].kind != ItemKind::Module || !isWhole[parent]) &&
+            (found.empty() || selection.kind == Selection::Kind::Nodes))
             found.push_back(index);
     }
     return found;

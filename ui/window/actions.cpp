@@ -95,6 +95,23 @@ QList<QAction *> Actions::find(const QStringList &ids) const
            std::ranges::to<QList>();
 }
 
+void Actions::showCanvasMenu(QPoint globalPoint)
+{
+    QMenu menu(&m_window);
+    for (const QStringList &section :
+         std::initializer_list<QStringList>{{"editSelection", "copyName"},
+                                            {"toggleGroup", "upstream", "downstream"},
+                                            {"unfoldAll", "foldAll", "fit"},
+                                            {"export"}}) {
+        for (QAction *action : find(section)) {
+            if (action->isEnabled())
+                menu.addAction(action);
+        }
+        menu.addSeparator(); // Qt leaves out those with nothing between or after them
+    }
+    menu.exec(globalPoint);
+}
+
 void Actions::update()
 {
     DocumentPage *page = m_window.currentPage();
@@ -172,6 +189,10 @@ void Actions::addEditMenu(QMenu &menu)
     add(menu, {"find", "&Search", {Qt::CTRL | Qt::Key_F}}, [this] { m_window.beginSearch(); });
     addForPage(menu, {"filter", "&Filter the Tree", {Qt::CTRL | Qt::SHIFT | Qt::Key_F}},
                [](DocumentPage &page) { page.tree().focusFilter(); });
+    addForPage(
+        menu, {"editSelection", "&Edit Parameters"},
+        [](DocumentPage &page) { page.inspector().focusEditor(); },
+        [](DocumentPage &page) { return !page.document().selection().nodes.empty(); });
     addForPage(menu, {"copyName", "&Copy Name", {Qt::CTRL | Qt::SHIFT | Qt::Key_C}},
                copySelectedNames, hasSelection);
     addForPage(

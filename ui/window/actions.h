@@ -22,6 +22,8 @@ public:
     void update();
 
     QList<QAction *> find(const QStringList &ids) const;
+    /// With only what applies to the selection.
+    void showCanvasMenu(QPoint globalPoint);
 
 private:
     struct Spec

@@ -218,11 +218,7 @@ DocumentPage &MainWindow::addDocument(OpenedModel opened, int index)
     connect(&page->saver(), &Saver::saved, this,
             [this](const Path &path) { addRecentFile(m_settings, pathText(path)); });
     connect(&page->graph().view(), &GraphView::changed, m_actions, &Actions::update);
-    connect(&page->graph().canvas(), &Canvas::menuRequested, this, [this](QPoint point) {
-        QMenu::exec(
-            m_actions->find({"toggleGroup", "upstream", "downstream", "copyName", "fit", "export"}),
-            point, nullptr, this);
-    });
+    connect(&page->graph().canvas(), &Canvas::menuRequested, m_actions, &Actions::showCanvasMenu);
     page->graph().addActions(m_actions->find({"zoomIn", "zoomOut"}));
     page->graph().addButtons(
         m_actions->find({"back", "forward"}),
