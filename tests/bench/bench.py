@@ -146,7 +146,7 @@ def layout(bench: Bench) -> Iterator[Row]:
 
 
 def frames(bench: Bench) -> Iterator[Row]:
-    small, large = bench.inside("frames", "deep1k", "deep100k", runs=3)
+    small, large = bench.inside("frames", "deep1k", "deep100k", runs=5)
     zooms = [key for key in small if not key.startswith("open")]
     worst = max(zooms, key=lambda zoom: large[zoom] / small[zoom])
     yield ratio(

@@ -45,6 +45,7 @@ class LayoutTest : public QObject
         onnx::ModelProto proto = parseModel("g (float[2] v0, float[2] spare) => (float[2] v1) { }");
         const std::size_t count = pickBelow(90) + 1;
         const bool hasModules = pickBelow(4) != 0;
+        const bool hasSizes = pickBelow(3) == 0;
         std::string module;
         for (std::size_t index = 1; index <= count; ++index) {
             onnx::NodeProto &node = *proto.mutable_graph()->add_node();
@@ -52,7 +53,7 @@ class LayoutTest : public QObject
                 module = std::format("/m{}/{}", pickBelow(4),
                                      pickBelow(2) == 0 ? "" : std::format("n{}/", pickBelow(3)));
             node.set_name(module + "op");
-            node.set_op_type(pickBelow(2) == 0 ? "Add" : "Sub");
+            node.set_op_type(std::array{"Add", "Sub", "Shape"}[pickBelow(hasSizes ? 3 : 2)]);
             node.add_output(std::format("v{}", index));
             for (std::size_t inputs = pickBelow(4); inputs > 0; --inputs) {
                 const std::size_t near = index - 1 - pickBelow(std::min<std::size_t>(index, 3));

@@ -156,7 +156,7 @@ private Q_SLOTS:
     {
         click(pointOn("Elu"));
         m_ui->press(Qt::Key_Down);
-        QCOMPARE(title(), "48 nodes");
+        QCOMPARE(title(), "layers ×24");
         m_ui->press(Qt::Key_Down);
         QCOMPARE(title(), "Transpose");
         const auto fadedCount = [&] {
@@ -179,7 +179,7 @@ private Q_SLOTS:
         click(belowElu);
         QCOMPARE(title(), "h0");
         click(belowElu, 2);
-        QCOMPARE(title(), "48 nodes");
+        QCOMPARE(title(), "layers ×24");
     }
 
     void aBodyOpensWithWhatItCapturesAndBackAndForwardRetraceTheWay()
@@ -193,6 +193,33 @@ private Q_SLOTS:
         WindowDriver::clickButton(m_ui->window, "Main graph");
         m_ui->settle();
         QVERIFY(isInView("If"));
+        QCOMPARE(title(), "If");
+    }
+
+    void aGroupIsSelectedByItsNameAndItsFolder()
+    {
+        click(pointOn("layers ×24"), 2);
+        click(pointOn("layers.1"));
+        QCOMPARE(title(), "layers.1");
+        VERIFY_CONTAINS(subtitle(), "2 nodes");
+        const auto rows = m_ui->widget<QTreeView>("tree").selectionModel()->selectedIndexes();
+        QCOMPARE(rows.size(), 1);
+        QCOMPARE(rows.front().data().toString(), "layers.1");
+    }
+
+    void shapeArithmeticFoldsIntoOneCardAndLeavesTheDataPathStraight()
+    {
+        m_ui = std::make_unique<WindowDriver>();
+        m_ui->open(parseModel(
+            R"(g (float[n,6] x) => (float[] y) <int64 zero = {0}, int64[1] axes = {0}, int64[2] rest = {2,3}> {
+    s = Shape (x)  b = Gather (s, zero)  u = Unsqueeze (b, axes)  c = Concat <axis = 0> (u, rest)
+    r = Relu (x)  t = Reshape (r, c)  z = ConstantOfShape (c)  y = Add (t, z) })"));
+        m_ui->press(Qt::CTRL | Qt::Key_BracketLeft);
+        QVERIFY(isInView("sizes · 4 ops") && rectOf("Gather").isEmpty());
+        QVERIFY(isInView("ConstantOfShape")); // as large as the data, so it is data
+        QVERIFY(std::abs(rectOf("Relu").center().x() - rectOf("Reshape").center().x()) < 0.01);
+        click(pointOn("sizes · 4 ops"), 2);
+        QVERIFY(isInView("Gather"));
     }
 
     void searchRevealsNodesAndValuesAndRunsCommands()
@@ -261,6 +288,7 @@ private Q_SLOTS:
         m_ui->onDialog([&](QDialog &dialog) {
             m_ui->widget<QComboBox>("part", &dialog).setCurrentText("The selection");
             waitUntilSettled(dialog);
+            QVERIFY(!m_ui->widget<QLabel>("preview", &dialog).pixmap().isNull());
             WindowDriver::clickButton(dialog, "Save…");
             waitUntilSettled(dialog);
         });

@@ -20,6 +20,7 @@ Canvas::Canvas(GraphView &view) : m_view(view)
     setMouseTracking(true);
     setMinimumSize(200, 120);
     connect(&view, &GraphView::changed, this, qOverload<>(&QWidget::update));
+    connect(&view, &GraphView::marksChanged, this, [this] { m_minimap.forget(); });
 }
 
 void Canvas::paintEvent(QPaintEvent * /*event*/)
@@ -38,7 +39,7 @@ void Canvas::paintEvent(QPaintEvent * /*event*/)
     PainterSurface surface(painter, area, camera.zoom);
     paintScene(surface, *scene, m_view.marks(), theme, area, camera.zoom);
     paintFarTitles(painter, *scene, camera, size());
-    Minimap::of(*scene, camera, size()).paint(painter, *scene, m_view.marks(), area);
+    m_minimap.paint(painter, Minimap::of(*scene, camera, size()), *scene, m_view.marks(), area);
     if (m_drag == Drag::Band) {
         QColor tint = theme.accent;
         tint.setAlpha(30);

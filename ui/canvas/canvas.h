@@ -48,6 +48,7 @@ private:
     void step(QPoint direction);
 
     GraphView &m_view;
+    MinimapPainter m_minimap;
     bool m_wheelZooms = false;
     Drag m_drag = Drag::None;
     QPointF m_pressPoint;

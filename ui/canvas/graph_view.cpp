@@ -130,6 +130,7 @@ void GraphView::refreshMarks()
 {
     if (m_scene)
         m_marks = documentMarks(*m_scene, m_document, m_trace);
+    Q_EMIT marksChanged();
     Q_EMIT changed();
 }
 

@@ -52,6 +52,8 @@ public:
 Q_SIGNALS:
     void changed();
     void sceneChanged();
+    /// Also with every new scene.
+    void marksChanged();
 
 private:
     struct Place

@@ -2,36 +2,7 @@
 
 #include "ui/canvas/painter_surface.h"
 
-#include <QPixmapCache>
-
 namespace smith {
-namespace {
-
-// Its round corners take longer to draw than the map on it.
-QPixmap backdrop(QSizeF size, double pixelRatio, const Theme &theme)
-{
-    const QString key = QString("minimap %1 %2 %3 %4")
-                            .arg(size.width())
-                            .arg(size.height())
-                            .arg(pixelRatio)
-                            .arg(theme.isDark);
-    QPixmap pixmap;
-    if (!QPixmapCache::find(key, &pixmap)) {
-        pixmap = QPixmap(((size + QSizeF(2, 2)) * pixelRatio).toSize());
-        pixmap.setDevicePixelRatio(pixelRatio);
-        pixmap.fill(Qt::transparent);
-        QPainter painter(&pixmap);
-        painter.setRenderHint(QPainter::Antialiasing);
-        painter.setPen(theme.isDark ? theme.faint : theme.border);
-        painter.setBrush(theme.base);
-        painter.drawRoundedRect(QRectF({0.5, 0.5}, size), 6, 6);
-        painter.end();
-        QPixmapCache::insert(key, pixmap);
-    }
-    return pixmap;
-}
-
-} // namespace
 
 Minimap Minimap::of(const Scene &scene, const Camera &camera, QSizeF view)
 {
@@ -46,13 +17,15 @@ Minimap Minimap::of(const Scene &scene, const Camera &camera, QSizeF view)
         std::min(size.width() / bounds.width(), size.height() / bounds.height());
     const double acrossScale =
         isDown ? size.width() / bounds.width() : size.height() / bounds.height();
-    const double scale =
-        std::min(0.12, std::max(wholeScale, std::min(acrossScale, camera.zoom / 40)));
+    const double scale = std::min(
+        0.12, std::max(wholeScale,
+                       std::min(acrossScale, std::exp2(std::round(std::log2(camera.zoom / 40))))));
 
-    const auto startOf = [](double first, double length, double room, double centre) {
-        return length <= room
-                   ? first - ((room - length) / 2)
-                   : first + (std::clamp((centre - first) / length, 0.0, 1.0) * (length - room));
+    // By whole pixels, as the scale goes by steps, so that one picture serves many frames.
+    const auto startOf = [scale](double first, double length, double room, double centre) {
+        const double offset = std::clamp((centre - first) / length, 0.0, 1.0) * (length - room);
+        return length <= room ? first - ((room - length) / 2)
+                              : first + (std::round(offset * scale) / scale);
     };
     const QSizeF room = size / scale;
     return {
@@ -63,25 +36,35 @@ Minimap Minimap::of(const Scene &scene, const Camera &camera, QSizeF view)
         scale};
 }
 
-void Minimap::paint(QPainter &painter, const Scene &scene, const Marks &marks,
-                    const QRectF &shown) const
+void MinimapPainter::paint(QPainter &painter, const Minimap &map, const Scene &scene,
+                           const Marks &marks, const QRectF &shown)
 {
-    if (rect.isEmpty())
+    if (map.rect.isEmpty())
         return;
     const Theme &theme = Theme::current();
-    painter.save();
-    painter.drawPixmap(rect.topLeft() - QPointF(0.5, 0.5),
-                       backdrop(rect.size(), painter.device()->devicePixelRatio(), theme));
-    painter.setClipRect(rect.adjusted(2, 2, -2, -2));
-    painter.translate(rect.topLeft().toPoint());
-    PainterSurface surface(painter, area, scale);
-    paintScene(surface, scene, marks, theme, area, scale);
+    const double ratio = painter.device()->devicePixelRatio();
+    if (const Key key{map.area, map.scale * ratio, theme.isDark}; m_key != key) {
+        m_key = key;
+        m_picture = QPixmap(((map.rect.size() + QSizeF(1, 1)) * ratio).toSize());
+        m_picture.setDevicePixelRatio(ratio);
+        m_picture.fill(Qt::transparent);
+        QPainter inner(&m_picture);
+        PainterSurface surface(inner, map.area, map.scale);
+        inner.setPen(theme.isDark ? theme.faint : theme.border);
+        inner.setBrush(theme.base);
+        inner.drawRoundedRect(QRectF({0.5, 0.5}, map.rect.size()), 6, 6);
+        inner.setClipRect(QRectF({}, map.rect.size()).adjusted(3, 3, -2, -2));
+        paintScene(surface, scene, marks, theme, map.area, map.scale);
+    }
+    painter.setRenderHint(QPainter::Antialiasing, false);
+    painter.drawPixmap((map.rect.topLeft() - QPointF(0.5, 0.5)).toPoint(), m_picture);
     QColor tint = theme.accent;
     tint.setAlpha(28);
-    const QRectF inside = area.marginsRemoved(QMarginsF(3, 3, 3, 3) / scale);
-    surface.box(shown.marginsAdded(QMarginsF(1, 1, 1, 1) / scale) & inside, 0, tint, theme.accent,
-                1 / scale);
-    painter.restore();
+    painter.setPen(theme.accent);
+    painter.setBrush(tint);
+    const QRectF window(map.rect.topLeft() + ((shown.topLeft() - map.area.topLeft()) * map.scale),
+                        shown.size() * map.scale);
+    painter.drawRect((window.adjusted(-1, -1, 1, 1) & map.rect.adjusted(3, 3, -3, -3)).toRect());
 }
 
 } // namespace smith

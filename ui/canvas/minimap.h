@@ -5,6 +5,8 @@
 #include "ui/canvas/camera.h"
 #include "ui/canvas/scene_painter.h"
 
+#include <QPixmap>
+
 class QPainter;
 
 namespace smith {
@@ -21,8 +23,21 @@ struct Minimap
     {
         return area.topLeft() + ((point - rect.topLeft()) / scale);
     }
-    void paint(QPainter &painter, const Scene &scene, const Marks &marks,
-               const QRectF &shown) const;
+};
+
+class MinimapPainter
+{
+public:
+    void paint(QPainter &painter, const Minimap &map, const Scene &scene, const Marks &marks,
+               const QRectF &shown);
+    /// Call it when the scene or its marks change.
+    void forget() { m_key.reset(); }
+
+private:
+    using Key = std::tuple<QRectF, double, bool>; // the area, its pixels per unit, and the theme
+
+    std::optional<Key> m_key;
+    QPixmap m_picture;
 };
 
 } // namespace smith

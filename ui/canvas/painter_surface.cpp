@@ -41,7 +41,7 @@ void PainterSurface::setPen(const QColor &color, double lineWidth)
 void PainterSurface::box(const QRectF &rect, double radius, const QColor &fill,
                          const QColor &outline, double lineWidth)
 {
-    const QRectF shown = mapped(rect & m_reach);
+    const QRectF shown(mapped(clamped(rect.topLeft())), mapped(clamped(rect.bottomRight())));
     const double corner = radius * m_scale;
     if (m_isRaster && corner < 1.5 && fill.isValid() && !outline.isValid()) {
         setSmooth(false);
@@ -80,11 +80,7 @@ void PainterSurface::wire(const Arrangement::Wire &wire, Flow flow, const QColor
     setPen(color, lineWidth);
     const QPointF span = wire.to - wire.from;
     if (std::min(std::abs(span.x()), std::abs(span.y())) < 0.01) {
-        const auto cut = [&](QPointF point) {
-            return mapped(QPointF(std::clamp(point.x(), m_reach.left(), m_reach.right()),
-                                  std::clamp(point.y(), m_reach.top(), m_reach.bottom())));
-        };
-        m_painter.drawLine(cut(wire.from), cut(wire.to));
+        m_painter.drawLine(mapped(clamped(wire.from)), mapped(clamped(wire.to)));
         return;
     }
     // Only the stretch that is in view, which of a wide fan's wires is very little.

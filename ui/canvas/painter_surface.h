@@ -29,6 +29,11 @@ private:
     {
         return {mapped(rect.topLeft()), mapped(rect.bottomRight())};
     }
+    QPointF clamped(QPointF point) const
+    {
+        return {std::clamp(point.x(), m_reach.left(), m_reach.right()),
+                std::clamp(point.y(), m_reach.top(), m_reach.bottom())};
+    }
     void setSmooth(bool isSmooth);
     void setPen(const QColor &color, double lineWidth);
 

@@ -64,7 +64,8 @@ public:
     void paint()
     {
         const auto isSpeck = [&](const QRectF &bounds) {
-            return std::max(bounds.width(), bounds.height()) * m_scale < 5;
+            // A card that is only a pixel or two wide shows nothing that its neighbours do not.
+            return std::max(bounds.width(), bounds.height()) * m_scale < (m_scale < 0.02 ? 9 : 5);
         };
         m_scene.frameIndex.query(
             m_area,
@@ -234,11 +235,11 @@ private:
                               : 0;
         m_isFaded = hasFlag(m_marks.boxes, first, Marks::Faded);
         const Category category = m_scene.faces[first].category;
-        const auto [plain, isNew] = m_speckColors.try_emplace(category);
-        if (isNew)
-            plain->second = mixed(m_canvas, categoryColor(category, m_theme), 0.7F);
+        QColor &plain = m_speckColors[static_cast<std::size_t>(category)];
+        if (!plain.isValid())
+            plain = mixed(m_canvas, categoryColor(category, m_theme), 0.7F);
         if ((flags & (Marks::Selected | Marks::Error)) == 0)
-            m_surface.box(bounds, 0, faded(plain->second));
+            m_surface.box(bounds, 0, faded(plain));
         else
             m_surface.box(bounds.marginsAdded(QMarginsF(1, 1, 1, 1) / m_scale), 0,
                           (flags & Marks::Selected) != 0 ? m_theme.accent : m_theme.error);
@@ -382,7 +383,7 @@ private:
     QColor m_canvas;
     QColor m_wireColor;
     QColor m_sizesColor;
-    std::map<Category, QColor> m_speckColors;
+    std::array<QColor, static_cast<std::size_t>(Category::Math) + 1> m_speckColors;
     bool m_isFaded = false; // of what is being painted
 };
 
