@@ -67,15 +67,15 @@ public:
             // A card that is only a pixel or two wide shows nothing that its neighbours do not.
             return std::max(bounds.width(), bounds.height()) * m_scale < (m_scale < 0.02 ? 9 : 5);
         };
-        m_scene.frameIndex.query(
-            m_area,
-            [&](const QRectF &bounds) {
-                return std::min(bounds.width(), bounds.height()) * m_scale < 24;
-            },
-            [&](Index first, Index count, const QRectF &bounds) {
-                if (count == 1 && std::min(bounds.width(), bounds.height()) * m_scale >= 24)
-                    paintFrame(first);
-            });
+        // Around a column of specks, a frame is only noise.
+        const auto isNarrow = [&](const QRectF &bounds) {
+            return std::min(bounds.width(), bounds.height()) * m_scale <
+                   (m_scale < wireScale ? 48 : 24);
+        };
+        m_scene.frameIndex.query(m_area, isNarrow, [&](Index first, Index, const QRectF &bounds) {
+            if (!isNarrow(bounds))
+                paintFrame(first);
+        });
         paintWires();
         const auto isThread = [&](const QRectF &bounds) {
             return isSpeck(bounds) || (std::min(bounds.width(), bounds.height()) * m_scale < 3 &&
