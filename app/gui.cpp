@@ -4,6 +4,7 @@
 #include "ui/window/main_window.h"
 
 #include <QSettings>
+#include <clocale>
 
 namespace smith {
 
@@ -19,6 +20,8 @@ std::unique_ptr<QApplication> makeApplication(Display display)
     static std::string name = "onnxsmith";
     static std::array<char *, 2> arguments{name.data(), nullptr};
     auto application = std::make_unique<QApplication>(argumentCount, arguments.data());
+    // Qt has just taken over the user's locale, in which libonnx would read 0.5 as 0.
+    std::ignore = std::setlocale(LC_NUMERIC, "C");
     QApplication::setOrganizationName("onnxsmith");
     QApplication::setApplicationVersion(ONNXSMITH_VERSION);
     installLook(*application);

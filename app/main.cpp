@@ -10,7 +10,8 @@ namespace {
 ExitStatus statusOf(ErrorCode code)
 {
     const bool isRefusal = code == ErrorCode::BadValue || code == ErrorCode::NoMatch ||
-                           code == ErrorCode::Refused || code == ErrorCode::SharedCache;
+                           code == ErrorCode::Refused || code == ErrorCode::OtherShape ||
+                           code == ErrorCode::Lossy || code == ErrorCode::SharedCache;
     return isRefusal ? ExitStatus::Negative : ExitStatus::Trouble;
 }
 
@@ -33,6 +34,12 @@ Result<bool> parse(CLI::App &parser, std::vector<std::string> arguments,
                    const std::string &epilogue)
 {
     std::ranges::reverse(arguments);
+    // CLI11 would take these numbers for options. A space before one changes nothing else.
+    for (std::string &argument : arguments) {
+        if (const std::string start = lowered(argument.substr(0, 4));
+            start == "-inf" || start == "-nan" || start.starts_with("-."))
+            argument.insert(0, " ");
+    }
     try {
         parser.parse(arguments);
     } catch (const CLI::CallForHelp &) {

@@ -1,5 +1,6 @@
 #include "worker/types.h"
 
+#include "core/analysis/input_sizes.h"
 #include "core/base/text.h"
 #include "core/values/type_text.h"
 
@@ -15,12 +16,6 @@ void forEachDimension(onnx::TypeProto &type, const Visit &visit)
         forEachDimension(*type.mutable_sequence_type()->mutable_elem_type(), visit);
     else if (type.optional_type().has_elem_type())
         forEachDimension(*type.mutable_optional_type()->mutable_elem_type(), visit);
-}
-
-// Converters write these for sizes that have nothing to do with one another.
-bool isPlaceholderName(const std::string &name)
-{
-    return name.starts_with('?') || name == "None" || name == "-1" || name == "*";
 }
 
 } // namespace

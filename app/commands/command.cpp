@@ -54,12 +54,14 @@ void printTable(const std::vector<std::vector<std::string>> &rows, std::string_v
 
 void addModelArgument(CLI::App &parser, std::string &path)
 {
-    parser.add_option("MODEL", path, "The .onnx file")->required()->type_name("");
+    parser.add_option("MODEL", path, "The model: .onnx, .textproto, .json or .onnxtxt")
+        ->required()
+        ->type_name("");
 }
 
-void addNodesArgument(CLI::App &parser, std::string &query)
+CLI::Option *addNodesArgument(CLI::App &parser, std::string &query)
 {
-    parser
+    return parser
         .add_option("NODES", query,
                     "A node's name, or terms that must all hold: at:12, out:VALUE, op:Conv, "
                     "name:GLOB, attr:mode=linear")
@@ -72,10 +74,10 @@ void addJsonFlag(CLI::App &parser, bool &isJson)
     parser.add_flag("--json", isJson, "Print JSON");
 }
 
-void addChoice(CLI::App &parser, const std::string &name, std::string &value,
-               const std::vector<std::string> &choices)
+CLI::Option *addChoice(CLI::App &parser, const std::string &name, std::string &value,
+                       const std::vector<std::string> &choices)
 {
-    parser.add_option(name, value)
+    return parser.add_option(name, value)
         ->transform(CLI::IsMember(choices, CLI::ignore_case))
         ->type_name("")
         ->capture_default_str();

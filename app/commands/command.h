@@ -33,10 +33,10 @@ QJsonValue jsonText(std::string_view text);
 void printTable(const std::vector<std::vector<std::string>> &rows, std::string_view indent = {});
 
 void addModelArgument(CLI::App &parser, std::string &path);
-void addNodesArgument(CLI::App &parser, std::string &query);
+CLI::Option *addNodesArgument(CLI::App &parser, std::string &query);
 void addJsonFlag(CLI::App &parser, bool &isJson);
-void addChoice(CLI::App &parser, const std::string &name, std::string &value,
-               const std::vector<std::string> &choices);
+CLI::Option *addChoice(CLI::App &parser, const std::string &name, std::string &value,
+                       const std::vector<std::string> &choices);
 
 /// For a command that takes `MODEL [--json]`.
 struct ReportOptions

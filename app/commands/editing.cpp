@@ -2,7 +2,6 @@
 
 #include "core/analysis/assessment.h"
 #include "core/base/text.h"
-#include "core/io/save.h"
 
 #include <future>
 
@@ -19,6 +18,15 @@ std::string listed(const auto &items, const auto &describe, std::string_view ind
     if (items.size() > mostLinesOfAKind)
         text += std::format("\n{}and {} more", indent, grouped(items.size() - mostLinesOfAKind));
     return text;
+}
+
+Error withWayOut(Error error)
+{
+    if (error.code == ErrorCode::Lossy)
+        error.message += ". Nothing was written; use .onnx, or --force to write it anyway";
+    if (error.code == ErrorCode::OtherShape)
+        error.message += "; --reshape gives it that shape";
+    return error;
 }
 
 // Prints what the edit may have done besides, and fails if it adds an error.
@@ -67,7 +75,9 @@ void addEditOptions(CLI::App &parser, EditOptions &options)
         parser.add_option("-o,--output-file", options.output, "Write the result to this file")
             ->type_name("OUT");
     parser.add_flag("--in-place", options.isInPlace, "Replace MODEL")->excludes(output);
-    parser.add_flag("--force", options.isForced, "Write the result even if the edit adds errors");
+    parser.add_flag(
+        "--force", options.isForced,
+        "Write the result even if the edit adds errors, or its text format loses something");
 }
 
 Result<ExitStatus> runEdit(const EditOptions &options, const Edit &edit)
@@ -77,10 +87,11 @@ Result<ExitStatus> runEdit(const EditOptions &options, const Edit &edit)
     TRY_ASSIGN(const OpenedModel *opened, openForCommand(options.model));
     const auto applied = apply(opened->model, edit);
     if (!applied)
-        return failIn(printable(options.model), applied.error());
+        return failIn(printable(options.model), withWayOut(applied.error()));
     TRY_ASSIGN(const Assessment result, judge(opened->model, applied->model, options));
     TRY(saveForCommand(result.corrected, opened->storage,
-                       options.isInPlace ? options.model : options.output));
+                       options.isInPlace ? options.model : options.output,
+                       {.acceptsLoss = options.isForced}));
     for (const Change &change : applied->changes)
         printLine(describeChange(change));
     // Outputs first, since they are what callers see.
@@ -91,10 +102,13 @@ Result<ExitStatus> runEdit(const EditOptions &options, const Edit &edit)
     return ExitStatus::Done;
 }
 
-Result<> saveForCommand(const Ref<Model> &model, const Storage &storage, const std::string &path)
+Result<> saveForCommand(const Ref<Model> &model, const Storage &storage, const std::string &path,
+                        const SaveOptions &options)
 {
-    TRY_ASSIGN(const SavedModel saved, saveModel(model, storage, path));
-    for (const std::string &note : saved.notes)
+    const auto saved = saveModel(model, storage, path, options);
+    if (!saved)
+        return Failure(withWayOut(saved.error()));
+    for (const std::string &note : saved->notes)
         printMessage(note);
     return {};
 }

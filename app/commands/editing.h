@@ -2,6 +2,7 @@
 #pragma once
 
 #include "app/commands/command.h"
+#include "core/io/save.h"
 
 namespace smith {
 
@@ -21,6 +22,7 @@ void addEditOptions(CLI::App &parser, EditOptions &options);
 Result<ExitStatus> runEdit(const EditOptions &options, const Edit &edit);
 
 /// Saves, and prints what happened to external data.
-Result<> saveForCommand(const Ref<Model> &model, const Storage &storage, const std::string &path);
+Result<> saveForCommand(const Ref<Model> &model, const Storage &storage, const std::string &path,
+                        const SaveOptions &options);
 
 } // namespace smith

@@ -4,11 +4,46 @@
 #include "core/model/summary.h"
 #include "core/values/type_text.h"
 
+#include "core/analysis/operation_count.h"
+#include "core/analysis/overview.h"
 #include <QJsonArray>
 #include <QJsonObject>
 
 namespace smith {
 namespace {
+
+// Counting takes shape inference, for which a summary of a larger model should not wait.
+constexpr std::size_t mostNodesCountedUnasked = 10'000;
+
+struct InfoOptions : ReportOptions
+{
+    bool countsAlways = false;
+};
+
+struct Totals
+{
+    TensorSize weights;
+    InputSizes sizes;
+    std::optional<OperationCount> operations;
+
+    std::size_t uncountedNodes() const
+    {
+        return static_cast<std::size_t>(
+            std::ranges::distance(operations->uncounted | std::views::values | std::views::join));
+    }
+};
+
+std::string describeOperations(const Totals &totals)
+{
+    if (!totals.operations)
+        return "not counted in a model this large; add --macs";
+    std::string text = roundedCount(totals.operations->total);
+    if (!totals.sizes.empty())
+        text += " with " + elided(describeSizes(totals.sizes), 120);
+    if (const std::size_t missing = totals.uncountedNodes(); missing > 0)
+        text += std::format("; {} could not be counted", counted(missing, "node"));
+    return text;
+}
 
 QJsonArray valuesAsJson(const auto &values)
 {
@@ -55,13 +90,16 @@ void printSection(std::string_view title, const auto &items, const auto &cellsOf
     printTable(rows, "  ");
 }
 
-void printInfo(const OpenedModel &opened)
+void printInfo(const OpenedModel &opened, const Totals &totals)
 {
     using Cells = std::vector<std::string>;
     const Model &model = *opened.model;
     std::vector<Cells> facts;
     for (const auto &[name, value] : modelFacts(model))
         facts.push_back({name, value});
+    facts.push_back({"Parameters", grouped(totals.weights.elements)});
+    facts.push_back({"Weights", byteSize(totals.weights.bytes)});
+    facts.push_back({"Multiply-accumulates", describeOperations(totals)});
     printTable(facts);
     const auto valueCells = [](const Ref<ValueInfo> &value) {
         return Cells{printable(value->name()), formatType(value->proto().type())};
@@ -77,14 +115,36 @@ void printInfo(const OpenedModel &opened)
     });
 }
 
-Result<ExitStatus> runInfo(const ReportOptions &options)
+Result<ExitStatus> runInfo(const InfoOptions &options)
 {
     TRY_ASSIGN(const OpenedModel *opened, openForCommand(options.model));
-    if (options.isJson)
-        printJson(infoAsJson(*opened));
-    else
-        printInfo(*opened);
+    const Model &model = *opened->model;
+    Totals totals{totalWeights(model), openSizes(model)};
+    if (options.countsAlways || model.graph->nodes.size() <= mostNodesCountedUnasked) {
+        TRY_ASSIGN(totals.operations, countOperations(opened->model, totals.sizes));
+    }
+    if (!options.isJson) {
+        printInfo(*opened, totals);
+        return ExitStatus::Done;
+    }
+    QJsonObject object = infoAsJson(*opened);
+    object["parameters"] = static_cast<qint64>(totals.weights.elements);
+    object["weight_bytes"] = static_cast<qint64>(totals.weights.bytes);
+    object["macs"] = totals.operations ? totals.operations->total : QJsonValue();
+    object["macs_uncounted"] =
+        totals.operations ? static_cast<qint64>(totals.uncountedNodes()) : QJsonValue();
+    printJson(object);
     return ExitStatus::Done;
+}
+
+CommandAction declareInfo(CLI::App &parser)
+{
+    const auto options = std::make_shared<InfoOptions>();
+    addModelArgument(parser, options->model);
+    addJsonFlag(parser, options->isJson);
+    parser.add_flag("--macs", options->countsAlways,
+                    "Count multiply-accumulates also past 10,000 nodes");
+    return [options] { return runInfo(*options); };
 }
 
 } // namespace
@@ -92,6 +152,6 @@ Result<ExitStatus> runInfo(const ReportOptions &options)
 const Command infoCommand{"info", "Summarise a model",
                           "  onnxsmith info model.onnx\n"
                           "  onnxsmith info model.onnx --json",
-                          [](CLI::App &parser) { return declareReport(parser, runInfo); }};
+                          declareInfo};
 
 } // namespace smith

@@ -2,7 +2,7 @@
 #include "core/base/text.h"
 #include "core/io/data_file.h"
 #include "core/model/scope.h"
-#include "core/values/tensor_values.h"
+#include "core/values/tensor_data.h"
 #include "core/values/type_text.h"
 
 #include <set>
@@ -21,6 +21,8 @@ std::optional<DataAmount> amountOf(const Tensor &tensor, const ElementType &type
 {
     using Proto = onnx::TensorProto;
     constexpr std::uint64_t mostBytesToRead = 1U << 18U;
+    if (tensor.newData)
+        return DataAmount{tensor.newData->size(), true};
     if (!tensor.storedData.empty()) {
         const StoredData &last = tensor.storedData.back();
         if (last.fieldNumber == Proto::kRawDataFieldNumber)

@@ -15,6 +15,8 @@ enum class ErrorCode : std::uint8_t {
     BadValue,      // text that does not parse, or a value that the operator does not allow
     NoMatch,       // a node or parameter that is missing or ambiguous
     Refused,       // a well-formed request that cannot be carried out on this model
+    OtherShape,    // values whose shape differs from the tensor's, which can be allowed
+    Lossy,         // a format that would not keep all of the model, which can be allowed
     Usage,         // a malformed command
     Unreadable,    // a file that cannot be read, or is no model
     Unwritable,    // a file that cannot be written

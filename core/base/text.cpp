@@ -130,6 +130,15 @@ std::string counted(std::uint64_t count, std::string_view noun)
     return std::format("{} {}{}", grouped(count), noun, count == 1 ? "" : "s");
 }
 
+std::string roundedCount(double count)
+{
+    constexpr std::string_view prefixes = " kMGTPE";
+    std::size_t power = 0;
+    for (; count >= 999.5 && power + 1 < prefixes.size(); ++power)
+        count /= 1000;
+    return std::string(trimmed(std::format("{:.3g} {}", count, prefixes[power])));
+}
+
 std::string byteSize(std::uint64_t bytes)
 {
     if (bytes < 1024)

@@ -30,6 +30,9 @@ bool equalIgnoringCase(std::string_view a, std::string_view b);
 std::string grouped(std::uint64_t number);
 /// "1 node", "1,234 nodes".
 std::string counted(std::uint64_t count, std::string_view noun);
+/// "950", "1.23 M": three digits and k, M, G or T.
+std::string roundedCount(double count);
+
 /// "512 bytes", "1.4 MiB".
 std::string byteSize(std::uint64_t bytes);
 

@@ -254,7 +254,9 @@ private:
             input && node.op() == "ConstantOfShape" ? readTensorValues(*input) : Failure(Error{});
         const auto filler = dims ? attributeAs<Ref<Tensor>>(node, "value") : std::nullopt;
         const Ref<Tensor> filled =
-            dims ? shapeOnly(filler ? (*filler)->proto().data_type() : 1, dims->elements) : nullptr;
+            dims && dims->type->isInteger()
+                ? shapeOnly(filler ? (*filler)->proto().data_type() : 1, dims->elements)
+                : nullptr;
         return filled && isWeight(*filled) ? filled : nullptr;
     }
 

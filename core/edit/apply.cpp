@@ -5,7 +5,7 @@
 namespace smith {
 namespace {
 
-Result<Changes> dispatch(Model &model, const Edit &edit)
+Result<Changes> dispatch(Model &model, const Edit &edit, const Progress &progress)
 {
     switch (edit.kind_case()) {
     case Edit::kSetParameters:
@@ -16,10 +16,14 @@ Result<Changes> dispatch(Model &model, const Edit &edit)
         return setMetadata(model, edit.set_metadata());
     case Edit::kSetDocString:
         return setDocString(model, edit.set_doc_string());
+    case Edit::kSetTensor:
+        return setTensor(model, edit.set_tensor(), progress);
+    case Edit::kSetNodeText:
+        return setNodeText(model, edit.set_node_text());
     case Edit::kAll: {
         Changes changes;
         for (const Edit &part : edit.all().edit()) {
-            TRY_ASSIGN(const Changes more, dispatch(model, part));
+            TRY_ASSIGN(const Changes more, dispatch(model, part, progress));
             changes.append_range(more);
         }
         return changes;
@@ -32,10 +36,10 @@ Result<Changes> dispatch(Model &model, const Edit &edit)
 
 } // namespace
 
-Result<Applied> apply(const Ref<Model> &model, const Edit &edit)
+Result<Applied> apply(const Ref<Model> &model, const Edit &edit, const Progress &progress)
 {
     const auto copy = std::make_shared<Model>(*model);
-    TRY_ASSIGN(Changes changes, dispatch(*copy, edit));
+    TRY_ASSIGN(Changes changes, dispatch(*copy, edit, progress));
     const bool isChanged = std::ranges::any_of(changes, &Change::isEffective);
     return Applied{isChanged ? copy : model, std::move(changes)};
 }

@@ -1,6 +1,7 @@
 // The one way to change a model, for the window and the command line alike.
 #pragma once
 
+#include "core/base/progress.h"
 #include "core/edit/change.h"
 #include "core/model/model.h"
 #include "proto/edits.pb.h"
@@ -15,7 +16,8 @@ struct Applied
     std::vector<Change> changes;
 };
 
-/// A new model or an error, never half an edit. Reads no large weights.
-Result<Applied> apply(const Ref<Model> &model, const Edit &edit);
+/// A new model or an error, never half an edit. Only one that replaces all of a tensor
+/// reads large weights, and so takes time.
+Result<Applied> apply(const Ref<Model> &model, const Edit &edit, const Progress &progress = {});
 
 } // namespace smith

@@ -10,6 +10,9 @@ namespace {
 
 std::string describeBriefly(const Change &change, std::size_t limit)
 {
+    if (!change.deed.empty())
+        return change.subject.empty() ? change.deed
+                                      : std::format("{}: {}", change.subject, change.deed);
     const auto brief = [&](const std::optional<std::string> &text) {
         return elided(text.value_or("(not set)"), limit);
     };
@@ -44,6 +47,8 @@ std::string summarizeChanges(std::span<const Change> changes)
     }
     if (last == nullptr)
         return "No change";
+    if (changes.front().isEffective && !changes.front().deed.empty())
+        return describeBriefly(changes.front(), 40);
     if (nodes.size() == 1 && names.size() == 1)
         return describeBriefly(*last, 40);
     const std::string subject = nodes.size() == 1 ? last->subject : counted(nodes.size(), "node");

@@ -14,12 +14,18 @@ struct Change
     std::optional<std::string> after;
     bool isEffective = true; // false if the value was there already
     std::string note;
+    /// What happened, where that is not one value giving way to another.
+    std::string deed;
+    /// The value that it concerns in place of a node, and the graph that defines it.
+    RecordId graph = 0;
+    std::string value;
 };
 
 /// "/fc/Gemm: alpha 1 → 2".
 std::string describeChange(const Change &change);
 
-/// One line for all that an edit did, as its undo step is called.
+/// One line for all that an edit did, as its undo step is called. A first change that is a deed
+/// stands for the others.
 std::string summarizeChanges(std::span<const Change> changes);
 
 } // namespace smith

@@ -10,16 +10,26 @@ History::History(Ref<Model> opened) : m_saved(opened)
 Result<std::vector<Change>> History::apply(const Edit &edit)
 {
     TRY_ASSIGN(Applied applied, smith::apply(current(), edit));
-    if (applied.model != current()) {
-        Step step{applied.model, edit, summarizeChanges(applied.changes), {}};
-        for (const Change &change : applied.changes) {
-            if (change.isEffective && change.node != 0)
-                step.nodes.push_back(change.node);
-        }
-        m_steps.resize(++m_position);
-        m_steps.push_back(std::move(step));
-    }
+    add(edit, applied);
     return std::move(applied.changes);
+}
+
+void History::add(const Edit &edit, const Applied &applied)
+{
+    if (applied.model == current())
+        return;
+    Step step{applied.model,
+              edit,
+              summarizeChanges(applied.changes),
+              {},
+              applied.changes.front().graph,
+              applied.changes.front().value};
+    for (const Change &change : applied.changes) {
+        if (change.isEffective && change.node != 0)
+            step.nodes.push_back(change.node);
+    }
+    m_steps.resize(++m_position);
+    m_steps.push_back(std::move(step));
 }
 
 void History::moveTo(std::size_t position)

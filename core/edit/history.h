@@ -16,6 +16,8 @@ public:
         Edit edit;
         std::string summary;
         std::vector<RecordId> nodes; // that it changed
+        RecordId graph = 0;          // with `value`, what it changed in place of nodes
+        std::string value;
     };
 
     explicit History(Ref<Model> opened);
@@ -27,6 +29,8 @@ public:
 
     /// Drops the steps that were undone. An edit that changes nothing leaves no step.
     Result<std::vector<Change>> apply(const Edit &edit);
+    /// For an edit that was applied to the current snapshot elsewhere.
+    void add(const Edit &edit, const Applied &applied);
     void moveTo(std::size_t position);
 
     /// The snapshot that the file on disk holds.

@@ -12,5 +12,7 @@ Result<Changes> setParameters(Model &model, const proto::SetParameters &edit);
 Result<Changes> unsetParameters(Model &model, const proto::UnsetParameters &edit);
 Result<Changes> setMetadata(Model &model, const proto::SetMetadata &edit);
 Result<Changes> setDocString(Model &model, const proto::SetDocString &edit);
+Result<Changes> setTensor(Model &model, const proto::SetTensor &edit, const Progress &progress);
+Result<Changes> setNodeText(Model &model, const proto::SetNodeText &edit);
 
 } // namespace smith

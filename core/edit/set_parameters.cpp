@@ -105,7 +105,8 @@ Result<Change> assign(Model &model, NodePath &path, const proto::SetParameters::
     const auto type = request.has_type() ? findAttributeType(request.type()) : std::nullopt;
     if (request.has_type() && !type) {
         return fail(ErrorCode::BadValue,
-                    "{} is no type; use int, float, string, ints, floats, strings or tensor",
+                    "{} is no type; use int, float, string, tensor, sparse_tensor or type_proto, "
+                    "or a plural such as ints",
                     inQuotes(request.type()));
     }
     TRY_ASSIGN(const Parameter parameter, findParameter(model, path, request.name()));

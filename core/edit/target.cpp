@@ -36,6 +36,26 @@ Result<std::size_t> findByIdentity(const Graph &graph, const proto::NodeIdentity
 
 Result<NodePath> resolveAddress(const Model &model, const proto::NodeAddress &address)
 {
+    TRY_ASSIGN(const GraphPath path, resolveGraph(model, address));
+    TRY_ASSIGN(const std::size_t position,
+               findByIdentity(graphAt(model, path), address.identity()));
+    return NodePath{path, position};
+}
+
+// A node sorts just before the nodes of its subgraphs.
+auto fileOrder(const NodePath &path)
+{
+    std::vector<std::size_t> key;
+    for (const SubgraphStep &step : path.graph.steps)
+        key.append_range(std::array{step.node, step.attribute, step.graph});
+    key.push_back(path.position);
+    return std::pair(path.graph.function, key);
+}
+
+} // namespace
+
+Result<GraphPath> resolveGraph(const Model &model, const proto::NodeAddress &address)
+{
     GraphPath path;
     if (address.has_function()) {
         const auto &wanted = address.function();
@@ -61,46 +81,72 @@ Result<NodePath> resolveAddress(const Model &model, const proto::NodeAddress &ad
         }
         path.steps.push_back({position, *attribute, subgraph.index()});
     }
-    TRY_ASSIGN(const std::size_t position,
-               findByIdentity(graphAt(model, path), address.identity()));
-    return NodePath{path, position};
+    return path;
 }
 
-// A node sorts just before the nodes of its subgraphs.
-auto fileOrder(const NodePath &path)
+proto::NodeAddress addressOf(const Model &model, const GraphPath &graph)
 {
-    std::vector<std::size_t> key;
-    for (const SubgraphStep &step : path.graph.steps)
-        key.append_range(std::array{step.node, step.attribute, step.graph});
-    key.push_back(path.position);
-    return std::pair(path.graph.function, key);
+    proto::NodeAddress address;
+    if (graph.function) {
+        const onnx::FunctionProto &function = model.functions[*graph.function]->proto();
+        address.mutable_function()->set_domain(function.domain());
+        address.mutable_function()->set_name(function.name());
+        address.mutable_function()->set_overload(function.overload());
+    }
+    GraphPath outer{graph.function, {}};
+    for (const SubgraphStep &step : graph.steps) {
+        const Node &owner = nodeAt(model, {outer, step.node});
+        auto &subgraph = *address.add_subgraph();
+        *subgraph.mutable_owner() = identityOf(owner, step.node);
+        subgraph.set_attribute(owner.attributes[step.attribute]->name());
+        subgraph.set_index(step.graph);
+        outer.steps.push_back(step);
+    }
+    return address;
 }
-
-} // namespace
 
 proto::Target targetOf(const Model &model, std::span<const NodePath> nodes)
 {
     proto::Target target;
     for (const NodePath &path : nodes) {
-        proto::NodeAddress &address = *target.add_node();
-        if (path.graph.function) {
-            const onnx::FunctionProto &function = model.functions[*path.graph.function]->proto();
-            address.mutable_function()->set_domain(function.domain());
-            address.mutable_function()->set_name(function.name());
-            address.mutable_function()->set_overload(function.overload());
-        }
-        GraphPath outer{path.graph.function, {}};
-        for (const SubgraphStep &step : path.graph.steps) {
-            const Node &owner = nodeAt(model, {outer, step.node});
-            auto &subgraph = *address.add_subgraph();
-            *subgraph.mutable_owner() = identityOf(owner, step.node);
-            subgraph.set_attribute(owner.attributes[step.attribute]->name());
-            subgraph.set_index(step.graph);
-            outer.steps.push_back(step);
-        }
+        proto::NodeAddress &address = *target.add_node() = addressOf(model, path.graph);
         *address.mutable_identity() = identityOf(nodeAt(model, path), path.position);
     }
     return target;
+}
+
+proto::TensorAddress addressOf(const Model &model, const TensorPlace &place)
+{
+    proto::TensorAddress address;
+    *address.mutable_scope() = addressOf(model, place.definition.graph);
+    if (place.attribute.empty()) {
+        address.set_name(place.name);
+    } else {
+        *address.mutable_scope()->mutable_identity() =
+            identityOf(nodeAt(model, place.definition.node()), place.definition.position);
+        address.set_attribute(place.attribute);
+        address.set_item(place.item);
+    }
+    return address;
+}
+
+Result<TensorPlace> resolveTensor(const Model &model, const proto::TensorAddress &address)
+{
+    if (!address.has_scope())
+        return findTensor(model, address.name());
+    if (!address.has_attribute()) {
+        TRY_ASSIGN(const GraphPath graph, resolveGraph(model, address.scope()));
+        if (const auto place = constantPlace(model, {graph, 0}, address.name()))
+            return *place;
+        return fail(ErrorCode::NoMatch, "the model has no tensor {}", inQuotes(address.name()));
+    }
+    TRY_ASSIGN(const NodePath path, resolveAddress(model, address.scope()));
+    for (const TensorPlace &place : tensorsIn(path, nodeAt(model, path))) {
+        if (place.attribute == address.attribute() && place.item == address.item())
+            return place;
+    }
+    return fail(ErrorCode::NoMatch, "{} has no tensor in {}", nodeLabel(model, path),
+                inQuotes(address.attribute()));
 }
 
 Result<std::vector<NodePath>> resolveTarget(const Model &model, const proto::Target &target)

@@ -8,28 +8,6 @@
 namespace smith {
 namespace {
 
-Result<bool> haveSameContent(const InputFile &source, const DataFile &other,
-                             const Progress &progress)
-{
-    if (other.stamp.size != source.size())
-        return false;
-    const auto file = other.open();
-    if (!file)
-        return false;
-    constexpr std::uint64_t step = std::uint64_t{1} << 20U;
-    std::string ours;
-    std::string theirs;
-    for (std::uint64_t offset = 0; offset < source.size() && ours == theirs; offset += step) {
-        ours.resize(std::min(step, source.size() - offset));
-        theirs.resize(ours.size());
-        TRY(source.read(offset, ours));
-        TRY((*file)->read(offset, theirs));
-        TRY(progress.advance(offset, source.size()));
-    }
-    TRY(source.verifyUnchanged());
-    return ours == theirs;
-}
-
 // "w.data", "w-2.data", "w-3.data", ...
 std::string numberedLocation(const Path &location, int number)
 {
@@ -42,8 +20,8 @@ std::string numberedLocation(const Path &location, int number)
 
 } // namespace
 
-DataPlacement::DataPlacement(Path destination, const Progress &progress)
-    : m_destination(std::move(destination)), m_progress(progress)
+DataPlacement::DataPlacement(Path destination, const InputFile &opened, const Progress &progress)
+    : m_destination(std::move(destination)), m_opened(opened), m_progress(progress)
 {}
 
 DataPlacement::~DataPlacement()
@@ -66,25 +44,46 @@ Result<Ref<DataFile>> DataPlacement::place(const Ref<DataFile> &file)
     if (fs::weakly_canonical(subfolder, error) != subfolder ||
         (fs::exists(subfolder, error) && !fs::is_directory(subfolder, error)))
         location = location.filename();
+    return placeNear(location, {bytesInFile(source, {0, source->size()}), source.get()}, {});
+}
 
+Result<Ref<DataFile>> DataPlacement::placeNew(const Ref<ByteSource> &bytes, const Storage &storage)
+{
+    // ONNX's checker rejects a location with two dots in a row.
+    std::string name = m_destination.filename().string() + ".data";
+    while (name.contains(".."))
+        name.erase(name.find(".."), 1);
+    return placeNear(name, {bytes}, storage);
+}
+
+Result<Ref<DataFile>> DataPlacement::placeNear(const Path &location, const Content &content,
+                                               const Storage &avoided)
+{
+    namespace fs = std::filesystem;
+    std::error_code error;
+    const Path folder = fs::weakly_canonical(m_destination.parent_path(), error);
     for (int number = 1;; ++number) {
         const std::string candidate = numberedLocation(location, number);
         const Path path = (folder / candidate).lexically_normal();
-        if (path == fs::weakly_canonical(m_destination, error))
+        const auto known = avoided.dataFiles.find(candidate);
+        if (path == fs::weakly_canonical(m_destination, error) ||
+            (known != avoided.dataFiles.end() && stampOf(path) != known->second->stamp))
             continue;
         if (!fs::exists(fs::symlink_status(path, error)))
-            return copy(*source, candidate);
-        DataFile existing = findDataFile(m_destination, candidate);
+            return write(content, candidate);
+        const auto found = std::make_shared<const DataFile>(findDataFile(m_destination, candidate));
         // Python's onnx rejects data that is a link.
-        if (existing.state != DataFile::State::Present || fs::is_symlink(path, error))
+        if (!found->open() || fs::is_symlink(path, error))
             continue;
-        TRY_ASSIGN(const bool isSame, haveSameContent(*source, existing, m_progress));
+        TRY_ASSIGN(
+            const bool isSame,
+            haveSameBytes(*content.bytes, *bytesInFile(found, {0, found->stamp.size}), m_progress));
         if (isSame)
-            return std::make_shared<DataFile>(std::move(existing));
+            return found;
     }
 }
 
-Result<Ref<DataFile>> DataPlacement::copy(const InputFile &source, const std::string &location)
+Result<Ref<DataFile>> DataPlacement::write(const Content &content, const std::string &location)
 {
     const Path relative = Path(location).lexically_normal();
     Path folder = m_destination.parent_path();
@@ -96,8 +95,13 @@ Result<Ref<DataFile>> DataPlacement::copy(const InputFile &source, const std::st
     }
     const Path path = folder / relative.filename();
     TRY_ASSIGN(const auto file, AtomicFile::create(path));
-    TRY(file->limitPermissionsTo(source));
-    TRY(Patchwork(ByteRange{0, source.size()}).writeTo(*file, source, m_progress));
+    TRY(file->limitPermissionsTo(content.file != nullptr ? *content.file : m_opened));
+    Patchwork pieces;
+    if (content.file != nullptr)
+        pieces.append(ByteRange{0, content.file->size()});
+    else
+        pieces.append(content.bytes);
+    TRY(pieces.writeTo(*file, content.file, m_progress));
     TRY(file->sync());
     TRY(file->commit(AtomicFile::Existing::Keep));
     m_created.push_back(path);

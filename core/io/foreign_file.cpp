@@ -68,7 +68,8 @@ std::optional<std::string> describeForeignFile(std::string_view head)
     const std::string text = lowered(head);
     if (text.contains("<!doctype html") || text.contains("<html"))
         return "it is an HTML web page. Download the raw file, not the page that shows it";
-    return "it is text, not a binary ONNX model";
+    return "it is text, not a binary ONNX model. The name of a model in text has to end in "
+           ".textproto, .json or .onnxtxt";
 }
 
 } // namespace smith

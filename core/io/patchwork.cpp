@@ -21,13 +21,19 @@ void Patchwork::append(ByteRange range)
         m_pieces.emplace_back(range);
 }
 
+void Patchwork::append(const Ref<ByteSource> &bytes)
+{
+    m_size += bytes->size();
+    m_pieces.emplace_back(bytes);
+}
+
 void Patchwork::append(const Patchwork &other)
 {
     for (const auto &piece : other.m_pieces)
         std::visit([this](const auto &content) { append(content); }, piece);
 }
 
-Result<> Patchwork::writeTo(AtomicFile &file, const InputFile &source,
+Result<> Patchwork::writeTo(AtomicFile &file, const InputFile *source,
                             const Progress &progress) const
 {
     // Whole pages only: after an edit has shifted the weights, the kernel's own copy splits every
@@ -46,8 +52,11 @@ Result<> Patchwork::writeTo(AtomicFile &file, const InputFile &source,
     TRY(file.reserve(m_size));
     for (const auto &piece : m_pieces) {
         ByteRange rest;
+        const auto *elsewhere = std::get_if<Ref<ByteSource>>(&piece);
         if (const auto *range = std::get_if<ByteRange>(&piece))
             rest = *range;
+        else if (elsewhere != nullptr)
+            rest.size = (*elsewhere)->size();
         else
             buffer += std::get<std::string>(piece);
         while (rest.size > 0 || buffer.size() >= step) {
@@ -56,27 +65,34 @@ Result<> Patchwork::writeTo(AtomicFile &file, const InputFile &source,
                 continue;
             }
             const ByteRange part{rest.offset, std::min(rest.size, step - buffer.size())};
-            if (part.size == step && part.offset % pageSize == 0) {
-                TRY(file.copy(source, part));
+            if (elsewhere != nullptr) {
+                buffer.resize(buffer.size() + part.size);
+                TRY((*elsewhere)->read(part.offset, std::span(buffer).last(part.size)));
+            } else if (part.size == step && part.offset % pageSize == 0) {
+                TRY(file.copy(*source, part));
                 TRY(progress.advance(written += step, m_size));
             } else {
-                TRY(source.append(part, buffer));
+                TRY(source->append(part, buffer));
             }
             rest = {part.end(), rest.size - part.size};
         }
     }
     TRY(flush(buffer.size()));
-    return source.verifyUnchanged();
+    return source != nullptr ? source->verifyUnchanged() : Result<>();
 }
 
 Result<std::string> Patchwork::bytes(const InputFile &source) const
 {
     std::string result;
     for (const auto &piece : m_pieces) {
-        if (const auto *range = std::get_if<ByteRange>(&piece))
+        if (const auto *range = std::get_if<ByteRange>(&piece)) {
             TRY(source.append(*range, result));
-        else
+        } else if (const auto *elsewhere = std::get_if<Ref<ByteSource>>(&piece)) {
+            TRY_ASSIGN(const std::string more, (*elsewhere)->slice({0, (*elsewhere)->size()}));
+            result += more;
+        } else {
             result += std::get<std::string>(piece);
+        }
     }
     TRY(source.verifyUnchanged());
     return result;

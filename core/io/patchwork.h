@@ -1,8 +1,9 @@
-// The content of a file that is yet to be written: new bytes, and ranges of a source file.
+// The content of a file that is yet to be written: new bytes, ranges of a source file, and bytes
+// from elsewhere.
 #pragma once
 
 #include "core/base/progress.h"
-#include "core/system/files.h"
+#include "core/io/byte_source.h"
 
 #include <variant>
 #include <vector>
@@ -18,16 +19,18 @@ public:
 
     void append(std::string_view bytes);
     void append(ByteRange range);
+    void append(const Ref<ByteSource> &bytes);
     void append(const Patchwork &other);
 
     std::uint64_t size() const { return m_size; }
 
     /// Streams, so memory does not depend on the size. Fails if `source` changed meanwhile.
-    Result<> writeTo(AtomicFile &file, const InputFile &source, const Progress &progress) const;
+    /// It may be null if there are no ranges.
+    Result<> writeTo(AtomicFile &file, const InputFile *source, const Progress &progress) const;
     Result<std::string> bytes(const InputFile &source) const;
 
 private:
-    std::vector<std::variant<std::string, ByteRange>> m_pieces;
+    std::vector<std::variant<std::string, ByteRange, Ref<ByteSource>>> m_pieces;
     std::uint64_t m_size = 0;
 };
 

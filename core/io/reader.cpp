@@ -3,6 +3,8 @@
 #include "core/base/text.h"
 #include "core/io/foreign_file.h"
 #include "core/io/wire.h"
+#include "core/text/text_file.h"
+#include "core/values/element_type.h"
 
 namespace smith {
 namespace {
@@ -203,7 +205,28 @@ Result<OpenedModel> openModel(const Path &path, const Progress &progress)
 {
     TRY_ASSIGN(const Ref<InputFile> file, InputFile::open(path));
     std::error_code error;
-    return readModel(file, {std::filesystem::absolute(path, error), file->stamp(), {}}, progress);
+    Storage storage{std::filesystem::absolute(path, error), file->stamp()};
+    const auto format = textFormatOf(path);
+    if (!format)
+        return readModel(file, storage, progress);
+    const auto binary = binaryOfText(*file, *format);
+    if (!binary)
+        return failIn("cannot open " + printable(path.string()), binary.error());
+    storage.textFile = file;
+    TRY_ASSIGN(const Ref<InputFile> held, InputFile::holding(*binary, path));
+    return readModel(held, storage, progress);
+}
+
+Result<Ref<Tensor>> openTensor(const Ref<InputFile> &file)
+{
+    std::error_code error;
+    Storage storage{std::filesystem::absolute(file->path(), error)};
+    const Progress progress;
+    const auto tensor =
+        RecordReader(file, storage, progress).read<Tensor>({.body = {0, file->size()}});
+    if (!tensor || findElementType((*tensor)->proto().data_type()) == nullptr)
+        return fail(ErrorCode::Unreadable, "it is not a TensorProto");
+    return tensor;
 }
 
 Result<OpenedModel> openModelBytes(std::string_view bytes, const Path &name)

@@ -1,4 +1,5 @@
-// Opens a binary ONNX file. Time and memory go to the structure only: weights stay on disk.
+// Opens an ONNX file. For a binary one, time and memory go to the structure only: weights stay on
+// disk.
 #pragma once
 
 #include "core/base/progress.h"
@@ -17,6 +18,9 @@ struct OpenedModel
 
 /// Fails only if the file does not parse; a broken model opens.
 Result<OpenedModel> openModel(const Path &path, const Progress &progress = {});
+
+/// A file that holds one TensorProto. The error does not name the file.
+Result<Ref<Tensor>> openTensor(const Ref<InputFile> &file);
 
 /// Opens a model that is on no disk. It has no folder, so its external data counts as missing.
 Result<OpenedModel> openModelBytes(std::string_view bytes, const Path &name);

@@ -6,70 +6,12 @@
 #include "core/io/writer.h"
 #include "core/model/tensor_walk.h"
 
+#include "core/io/weight_layout.h"
+#include "core/text/text_file.h"
 #include <set>
 
 namespace smith {
 namespace {
-
-// Unlike canonical(), this also follows a link whose target does not exist yet.
-Result<Path> followLinks(Path path)
-{
-    std::error_code error;
-    for (int hops = 0; std::filesystem::is_symlink(path, error); ++hops) {
-        if (hops == 40) {
-            return fail(ErrorCode::Unwritable, "cannot write {}: its symbolic links form a loop",
-                        printable(path.string()));
-        }
-        path = path.parent_path() / std::filesystem::read_symlink(path, error);
-    }
-    return path;
-}
-
-bool isSamePlace(const Path &a, const Path &b)
-{
-    std::error_code error;
-    return !a.empty() && std::filesystem::weakly_canonical(a, error) ==
-                             std::filesystem::weakly_canonical(b, error);
-}
-
-bool hasForeignExtension(const Path &path)
-{
-    constexpr auto extensions =
-        std::to_array<std::string_view>({".txtpb", ".textproto", ".prototxt", ".pbtxt", ".json",
-                                         ".onnxjson", ".onnxtxt", ".onnxtext", ".ort"});
-    return std::ranges::contains(extensions, lowered(path.extension().string()));
-}
-
-Result<> checkDestination(const Storage &storage, const Path &destination, NewerFile newerFile)
-{
-    const std::string name = printable(destination.string());
-    if (hasForeignExtension(destination)) {
-        return fail(ErrorCode::Unwritable,
-                    "cannot write {}: other tools read that extension as another format, and only "
-                    "binary ONNX can be saved; use .onnx",
-                    name);
-    }
-    if (isInSharedCache(destination)) {
-        return fail(ErrorCode::SharedCache,
-                    "{} belongs to a cache whose files are shared, such as Hugging Face's; save "
-                    "the model somewhere else",
-                    name);
-    }
-    for (const auto &[location, file] : storage.dataFiles) {
-        if (isSamePlace(file->path, destination)) {
-            return fail(ErrorCode::Unwritable,
-                        "cannot write {}: it holds this model's weights; choose another name",
-                        name);
-        }
-    }
-    if (newerFile == NewerFile::Refuse && isSamePlace(storage.path, destination)) {
-        if (const auto now = stampOf(destination); now && now != storage.stamp) {
-            return fail(ErrorCode::TargetChanged,
-                        "another program changed {} after it was opened or saved", name);
-        }
-    }
-    return {};
-}
 
 std::set<std::string> locationsInUse(const Model &model, const Storage &storage)
 {
@@ -108,12 +50,12 @@ Result<Ref<DataFile>> leaveUnreadable(const DataFile &file, DataFile seen, bool 
     return std::make_shared<DataFile>(std::move(seen));
 }
 
-Result<> placeDataFiles(const Model &model, const Storage &old, const Path &target,
-                        DataPlacement &placement, SavedModel &saved)
+Result<> placeDataFiles(const std::set<std::string> &locations, const Storage &old,
+                        const Path &target, DataPlacement &placement, SavedModel &saved)
 {
     const Path &destination = saved.storage.path;
     const bool isSameFolder = isSamePlace(old.path.parent_path(), destination.parent_path());
-    for (const std::string &location : locationsInUse(model, old)) {
+    for (const std::string &location : locations) {
         Ref<DataFile> &file = saved.storage.dataFiles.at(location);
         DataFile seen = findDataFile(destination, file->location);
         // Also where the folder was moved with the data in it.
@@ -159,36 +101,118 @@ Ref<Model> withPlacedLocations(const Ref<Model> &model, const Storage &storage)
     });
 }
 
+Failure tooLarge(const Path &path, std::string_view cause)
+{
+    return fail(ErrorCode::Unwritable,
+                "cannot write {}: {}the model would reach 2 GiB, the limit of an ONNX file",
+                printable(path.string()), cause);
+}
+
+// Returns the model with its tensors as they are to be stored.
+Result<Ref<Model>> arrangeWeights(const Ref<Model> &model, const SaveOptions &options,
+                                  DataPlacement &placement, SavedModel &saved)
+{
+    Storage &storage = saved.storage;
+    if (options.weights == WeightPlace::Embedded)
+        TRY(embedWeights(model, storage));
+    if (options.form)
+        TRY(reformWeights(model, *options.form, storage));
+    const Ref<Model> arranged = withMovedTensors(model, storage);
+    if (options.weights != WeightPlace::External) {
+        TRY_ASSIGN(const Patchwork content, encodeModel(*arranged));
+        if (content.size() <= maxMessageSize || textFormatOf(storage.path))
+            return arranged;
+        if (options.weights == WeightPlace::Embedded)
+            return tooLarge(storage.path, "with its weights inside, ");
+    }
+    TRY_ASSIGN(const Ref<DataFile> file, externalizeWeights(model, placement, storage));
+    if (!file) {
+        saved.notes.emplace_back("the model's file holds no weights that are large enough to move");
+    } else {
+        saved.notes.push_back(std::format(
+            "{}{} of weights are in {}, which has to stay beside the model",
+            options.weights == WeightPlace::External ? ""
+                                                     : "the model would have passed 2 GiB, so ",
+            byteSize(file->stamp.size), printable(file->location)));
+    }
+    return withMovedTensors(model, storage);
+}
+
+Result<Patchwork> encodeText(const Model &model, const Storage &old, const SaveOptions &options,
+                             std::uint64_t binarySize, SavedModel &saved, const Progress &progress)
+{
+    const Path &path = saved.storage.path;
+    const TextFormat format = *textFormatOf(path);
+    const bool isSameFormat = old.textFile && textFormatOf(old.textFile->path()) == format &&
+                              old.textFile->verifyUnchanged();
+    Patchwork content;
+    if (isSameFormat && model.pristine) {
+        content.append(bytesInFile(old.textFile, {0, old.textFile->size()}));
+        return content;
+    }
+    auto result = modelAsText(model, format, binarySize, progress);
+    if (!result)
+        return failIn("cannot write " + printable(path.string()), result.error());
+    if (isSameFormat && stampOf(path) && isSamePlace(old.path, path)) {
+        const auto onDisk = InputFile::open(path).and_then(
+            [](const Ref<InputFile> &file) { return readText(*file); });
+        if (onDisk && hasComments(*onDisk, format))
+            result->losses.emplace_back("the comments in the file");
+    }
+    if (const std::string losses = joined(result->losses, "; "); !losses.empty()) {
+        if (!options.acceptsLoss)
+            return fail(ErrorCode::Lossy, "as {}, {} would lose {}", textFormatName(format),
+                        printable(path.filename().string()), losses);
+        saved.notes.push_back(
+            std::format("{} lacks {}", printable(path.filename().string()), losses));
+    }
+    content.append(bytesInMemory(std::move(result->text)));
+    return content;
+}
+
 } // namespace
 
 Result<SavedModel> saveModel(const Ref<Model> &model, const Storage &storage,
-                             const Path &destination, NewerFile newerFile, const Progress &progress)
+                             const Path &destination, const SaveOptions &options,
+                             const Progress &progress)
 {
     std::error_code error;
-    SavedModel saved{{std::filesystem::absolute(destination, error), {}, storage.dataFiles}, {}};
-    const Path &path = saved.storage.path;
+    SavedModel saved{storage, {}};
+    const Path &path = saved.storage.path = std::filesystem::absolute(destination, error);
+    if (lowered(path.extension().string()) == ".ort")
+        return fail(ErrorCode::Unwritable,
+                    "cannot write {}: that is ONNX Runtime's own format; use .onnx",
+                    printable(path.string()));
     TRY(model->source->verifyUnchanged());
-    TRY(checkDestination(storage, path, newerFile));
+    TRY(checkDestination(storage, path, options.newerFile));
+
     TRY_ASSIGN(const Path target, followLinks(path));
     TRY_ASSIGN(const auto file, AtomicFile::create(target));
-    TRY(file->limitPermissionsTo(*model->source));
+    const InputFile &opened = storage.textFile ? *storage.textFile : *model->source;
+    TRY(file->limitPermissionsTo(opened));
+    DataPlacement placement(target, opened, progress);
+    TRY_ASSIGN(const Ref<Model> arranged, arrangeWeights(model, options, placement, saved));
+    const std::set<std::string> locations = locationsInUse(*arranged, saved.storage);
+    TRY(placeDataFiles(locations, storage, target, placement, saved));
 
-    DataPlacement placement(target, progress);
-    TRY(placeDataFiles(*model, storage, target, placement, saved));
-    TRY_ASSIGN(const Patchwork content, encodeModel(*withPlacedLocations(model, saved.storage)));
-    if (content.size() > maxMessageSize) {
-        return fail(ErrorCode::Unwritable,
-                    "cannot write {}: the model would reach 2 GiB, the limit of an ONNX file",
-                    printable(path.string()));
+    const Ref<Model> placed = withPlacedLocations(arranged, saved.storage);
+    TRY_ASSIGN(Patchwork content, encodeModel(*placed));
+    if (textFormatOf(path)) {
+        TRY_ASSIGN(content, encodeText(*placed, storage, options, content.size(), saved, progress));
     }
-    TRY(content.writeTo(*file, *model->source, progress));
+    if (content.size() > maxMessageSize)
+        return tooLarge(path, {});
+    TRY(content.writeTo(*file, model->source.get(), progress));
     TRY_ASSIGN(saved.storage.stamp, file->sync());
 
     // Again, since writing may have taken long enough for an exporter to finish.
-    TRY(checkDestination(storage, path, newerFile));
-    for (const std::string &location : locationsInUse(*model, storage)) {
-        if (const DataFile &data = *saved.storage.dataFiles.at(location); !data.fault())
-            TRY(data.open());
+    TRY(checkDestination(storage, path, options.newerFile));
+    saved.storage.unusedLocations.clear();
+    for (const auto &[location, data] : saved.storage.dataFiles) {
+        if (!locations.contains(location))
+            saved.storage.unusedLocations.insert(location);
+        else if (!data->fault())
+            TRY(data->open());
     }
     TRY(file->commit(AtomicFile::Existing::Replace));
     placement.keep();

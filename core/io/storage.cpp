@@ -10,7 +10,8 @@ std::optional<Path> findChangedFile(const Storage &storage)
         return storage.path;
     for (const auto &[location, file] : storage.dataFiles) {
         const DataFile now = findDataFile(storage.path, file->location);
-        if (now.state != file->state || now.stamp != file->stamp)
+        if (!storage.unusedLocations.contains(location) &&
+            (now.state != file->state || now.stamp != file->stamp))
             return storage.path.parent_path() / file->location;
     }
     return std::nullopt;

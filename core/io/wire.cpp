@@ -11,27 +11,6 @@ enum WireType : std::uint8_t { Varint, Fixed64, Delimited, GroupStart, GroupEnd,
 
 constexpr std::uint64_t windowSize = std::uint64_t{16} << 10U;
 constexpr std::uint64_t longestHeader = 20;
-constexpr std::uint64_t largestDataInMemory = 1024;
-
-std::optional<std::uint64_t> takeVarint(std::string_view &bytes)
-{
-    std::uint64_t value = 0;
-    for (unsigned shift = 0; shift < 70 && !bytes.empty(); shift += 7) {
-        const auto byte = static_cast<std::uint8_t>(bytes.front());
-        bytes.remove_prefix(1);
-        value |= std::uint64_t{byte & 0x7fU} << shift;
-        if (byte < 0x80)
-            return value;
-    }
-    return std::nullopt;
-}
-
-void appendVarint(std::uint64_t value, std::string &bytes)
-{
-    for (; value >= 0x80; value >>= 7U)
-        bytes += static_cast<char>(value | 0x80U);
-    bytes += static_cast<char>(value);
-}
 
 Failure damagedAt(std::uint64_t offset)
 {
@@ -143,6 +122,17 @@ Result<> WireReader::append(ByteRange range, std::string &bytes)
     TRY_ASSIGN(const std::string_view content, view(range));
     bytes += content;
     return {};
+}
+
+Result<FieldsByNumber> canonicalFields(const google::protobuf::MessageLite &message)
+{
+    const std::string bytes = message.SerializeAsString();
+    std::vector<WireField> fields;
+    TRY(WireReader(bytes).scan(ByteRange{0, bytes.size()}, fields));
+    FieldsByNumber result;
+    for (const WireField &field : fields)
+        result[field.number].push_back(bytes.substr(field.whole.offset, field.whole.size));
+    return result;
 }
 
 std::string delimitedHeader(int fieldNumber, std::uint64_t size)

@@ -12,6 +12,9 @@ namespace smith {
 /// The most that a protobuf message, and so an .onnx file, can hold.
 constexpr std::uint64_t maxMessageSize = (std::uint64_t{1} << 31U) - 1;
 
+/// In bytes. More of a tensor's data than this stays on disk.
+constexpr std::uint64_t largestDataInMemory = 1024;
+
 struct WireField
 {
     int number = 0;
@@ -52,6 +55,30 @@ private:
     std::string_view m_window;
     std::uint64_t m_windowOffset = 0;
 };
+
+inline std::optional<std::uint64_t> takeVarint(std::string_view &bytes)
+{
+    std::uint64_t value = 0;
+    for (unsigned shift = 0; shift < 70 && !bytes.empty(); shift += 7) {
+        const auto byte = static_cast<std::uint8_t>(bytes.front());
+        bytes.remove_prefix(1);
+        value |= std::uint64_t{byte & 0x7fU} << shift;
+        if (byte < 0x80)
+            return value;
+    }
+    return std::nullopt;
+}
+
+inline void appendVarint(std::uint64_t value, std::string &bytes)
+{
+    for (; value >= 0x80; value >>= 7U)
+        bytes += static_cast<char>(value | 0x80U);
+    bytes += static_cast<char>(value);
+}
+
+/// Each field whole, with its tag, as protobuf serialises the message.
+using FieldsByNumber = std::map<int, std::vector<std::string>>;
+Result<FieldsByNumber> canonicalFields(const google::protobuf::MessageLite &message);
 
 /// The tag and length that go before a message or string of `size` bytes.
 std::string delimitedHeader(int fieldNumber, std::uint64_t size);

@@ -2,12 +2,11 @@
 
 #include "core/io/wire.h"
 
+#include "core/values/typed_field.h"
 #include <map>
 
 namespace smith {
 namespace {
-
-using FieldsByNumber = std::map<int, std::vector<std::string>>;
 
 // What takes the place of the stored fields of one number: the k-th stored field gives way to the
 // k-th item, and the last to all that remain.
@@ -27,17 +26,6 @@ struct Replacement
     }
 };
 using Replacements = std::map<int, Replacement>;
-
-Result<FieldsByNumber> canonicalFields(const google::protobuf::MessageLite &message)
-{
-    const std::string bytes = message.SerializeAsString();
-    std::vector<WireField> fields;
-    TRY(WireReader(bytes).scan(ByteRange{0, bytes.size()}, fields));
-    FieldsByNumber result;
-    for (const WireField &field : fields)
-        result[field.number].push_back(bytes.substr(field.whole.offset, field.whole.size));
-    return result;
-}
 
 // The items of a changed field. In a list of messages or strings, such as the metadata, those that
 // were there before keep their stored bytes.
@@ -116,6 +104,12 @@ public:
         TRY(m_wire.scan(record.origin, stored, joinedNumberOf<T>));
         Replacements replacements;
         TRY(replaceOwnFields(record, stored, replacements));
+        if constexpr (std::is_same_v<T, Tensor>) {
+            if (record.newData) {
+                TRY_ASSIGN(const auto field, newDataField(record));
+                replacements[field.first].items = {field.second};
+            }
+        }
 
         Result<> outcome;
         record.childFields([&](int number, const auto &container) {
@@ -182,6 +176,20 @@ private:
 };
 
 } // namespace
+
+Result<std::pair<int, Patchwork>> newDataField(const Tensor &tensor)
+{
+    if (!tensor.newData)
+        return {};
+    const ElementType &type = *findElementType(tensor.proto().data_type());
+    const bool isRaw = tensor.newDataForm == DataForm::Raw;
+    TRY_ASSIGN(const Ref<ByteSource> body,
+               isRaw ? tensor.newData : packedEntries(type, tensor.newData));
+    const int number = isRaw ? int{onnx::TensorProto::kRawDataFieldNumber} : typedFieldNumber(type);
+    Patchwork field(delimitedHeader(number, body->size()));
+    field.append(body);
+    return std::pair(number, field);
+}
 
 Result<Patchwork> encodeModel(const Model &model)
 {

@@ -13,6 +13,9 @@ namespace smith {
 /// The ranges refer to `model.source`. Reads the structure of edited records, but no weights.
 Result<Patchwork> encodeModel(const Model &model);
 
+/// The number and the bytes of the field for a tensor's `newData`; no bytes if it has none.
+Result<std::pair<int, Patchwork>> newDataField(const Tensor &tensor);
+
 /// The whole file in memory, weights included.
 Result<std::string> modelBytes(const Model &model);
 

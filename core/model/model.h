@@ -12,6 +12,7 @@
 
 namespace smith {
 
+class ByteSource;
 struct DataFile;
 struct Graph;
 
@@ -24,6 +25,9 @@ struct StoredData
     bool isPacked = false; // else it is a run of fields with one number each
 };
 
+/// Whether elements are in `raw_data`, or in the field for their type such as `float_data`.
+enum class DataForm : std::uint8_t { Raw, Typed };
+
 struct Tensor : Record<onnx::TensorProto>
 {
     /// If there are any, `proto()` holds no data: it is in `file`.
@@ -31,9 +35,14 @@ struct Tensor : Record<onnx::TensorProto>
     Ref<InputFile> file;
     /// The file that an external tensor's location named when the model was opened.
     Ref<DataFile> dataFile;
+    /// Elements that an edit gave it and that are too many for `proto()`. They are laid out as in
+    /// `raw_data`, whatever the form that they will be written in.
+    Ref<ByteSource> newData;
+    DataForm newDataForm = DataForm::Raw;
 
     const std::string &name() const { return proto().name(); }
     bool isExternal() const { return proto().data_location() == onnx::TensorProto::EXTERNAL; }
+    bool hasDataInProto() const { return storedData.empty() && !newData && !isExternal(); }
     void appendKeys(std::vector<ListKey> &keys) const { keys.push_back(keyOf(name())); }
     void childFields(const auto & /*visit*/) const {}
 };

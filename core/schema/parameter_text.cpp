@@ -39,8 +39,9 @@ Result<AttributeType> chooseType(const Parameter &parameter, const OperatorSchem
     if (!given || *given == parameter.type)
         return parameter.type;
     // Whether Slice's ends are a list or a tensor depends on the opset, which a script cannot know.
-    if (parameter.slot && *given != Types::STRING && *given != Types::STRINGS &&
-        typeHasText(*given))
+    if (parameter.slot &&
+        std::ranges::contains(std::array{Types::INT, Types::INTS, Types::FLOAT, Types::FLOATS},
+                              *given))
         return parameter.type;
     const AttributeSchema *attribute =
         schema != nullptr ? schema->attribute(parameter.name) : nullptr;
@@ -64,8 +65,6 @@ TensorForm newInputForm(const Model &model, const NodePath &path, const Operator
 
 Result<AttributeValue> parseNewInput(std::string_view text, TensorForm form)
 {
-    if (form.type != nullptr && !form.type->hasText())
-        return fail(ErrorCode::Refused, "tensors of {} cannot be typed as text", form.type->name);
     // Where a scalar is expected, `0,5` is one number.
     if (form.shape == TensorForm::Shape::ScalarOrList && form.type != nullptr &&
         form.type->kind == ElementType::Kind::Float && !text.contains('[')) {
@@ -142,9 +141,10 @@ std::optional<std::string> whyNotEditable(const Model &model, const Parameter &p
         parameter.slot && parameter.value ? typeOf(*parameter.value) : parameter.type;
     if (type != Types::UNDEFINED && !typeHasText(type))
         return std::format("a value of type {} cannot be edited as text", attributeTypeName(type));
-    const auto *tensor = parameter.value ? std::get_if<Ref<Tensor>>(&*parameter.value) : nullptr;
-    if (tensor != nullptr && type == Types::TENSOR)
-        return whyTensorHasNoText(**tensor);
+    if (parameter.slot && type == Types::SPARSE_TENSOR)
+        return "it is a sparse weight; use the Tensor tab or set-tensor";
+    if (parameter.value && typeOf(*parameter.value) == type)
+        return whyValueHasNoText(*parameter.value);
     return std::nullopt;
 }
 

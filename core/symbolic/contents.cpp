@@ -53,7 +53,7 @@ std::optional<Contents> contentsOf(const Tensor &tensor)
     if (elementCount(tensor.proto().dims()).value_or(UINT64_MAX) > maxContentElements)
         return std::nullopt;
     const auto values = readTensorValues(tensor);
-    if (!values)
+    if (!values || !values->type->isOrdinary())
         return std::nullopt;
     const ElementType &type = *values->type;
     Contents contents{&type, values->dims, {}};

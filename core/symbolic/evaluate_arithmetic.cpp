@@ -158,7 +158,7 @@ Computed evaluateCast(const Operation &operation)
     const Contents *like = operation.input(1).contents;
     const ElementType *type =
         like != nullptr ? like->type : findElementType(operation.integer("to", 0));
-    if (type == nullptr || !type->hasText())
+    if (type == nullptr || !type->isOrdinary())
         return std::nullopt;
     Contents result = *operation.input(0).contents;
     result.type = type;

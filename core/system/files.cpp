@@ -176,6 +176,31 @@ Result<> InputFile::verifyUnchanged() const
                 printable(m_path.string()));
 }
 
+Result<ScratchFile> ScratchFile::create()
+{
+    ScratchFile file;
+    std::error_code error;
+    file.m_path = temporaryBeside(std::filesystem::temp_directory_path(error) / "");
+    file.m_descriptor =
+        Descriptor(::open(file.m_path.c_str(), O_CREAT | O_EXCL | O_RDWR | O_CLOEXEC, 0600));
+    if (!file.m_descriptor || ::unlink(file.m_path.c_str()) != 0)
+        return writeFailure(file.m_path);
+    return file;
+}
+
+Result<> ScratchFile::write(std::string_view bytes)
+{
+    return writeAll(m_descriptor, bytes) ? Result<>() : writeFailure(m_path);
+}
+
+Result<std::shared_ptr<const InputFile>> ScratchFile::finish() &&
+{
+    const auto stamp = stampOfOpen(m_descriptor);
+    if (!stamp)
+        return readFailure(m_path);
+    return std::make_shared<const InputFile>(std::move(m_descriptor), m_path, *stamp);
+}
+
 AtomicFile::AtomicFile(Descriptor descriptor, Path target, Path temporary)
     : m_descriptor(std::move(descriptor)),
       m_target(std::move(target)),

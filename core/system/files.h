@@ -81,6 +81,21 @@ private:
     FileStamp m_stamp;
 };
 
+/// A nameless file in the folder for temporary files, written once and then read. It vanishes with
+/// its last reader, or with the process.
+class ScratchFile
+{
+public:
+    static Result<ScratchFile> create();
+
+    Result<> write(std::string_view bytes);
+    Result<std::shared_ptr<const InputFile>> finish() &&;
+
+private:
+    Descriptor m_descriptor;
+    Path m_path;
+};
+
 /// A temporary file that takes its target's place on commit, with the target's permissions.
 /// Until then the target is untouched, and destruction leaves nothing behind.
 class AtomicFile

@@ -15,19 +15,36 @@ struct ElementType
     /// The field of TensorProto that holds the elements when `raw_data` does not.
     enum class Field : std::uint8_t { Float, Double, Int32, Int64, Uint64, String };
 
+    /// Which bit patterns of a float are no ordinary numbers.
+    enum class Specials : std::uint8_t {
+        Ieee,           // the highest exponent holds the infinities and NaNs
+        NanAtTop,       // the largest magnitude is NaN
+        NanAtMinusZero, // which also moves the bias up by one
+        None,
+        PowersOfTwo, // no sign, no mantissa and no zero; the last pattern is NaN
+    };
+
     int code; // TensorProto.DataType
     std::string_view name;
     Kind kind;
     int bits;
     Field field;
-    int mantissaBits = 0; // of the IEEE-style floats, which are those with infinities
+    int mantissaBits = 0;
+    Specials specials = Specials::Ieee;
 
     bool isInteger() const { return kind == Kind::Signed || kind == Kind::Unsigned; }
-    /// Whether tensors of this type can be shown and typed as text.
-    bool hasText() const
+    /// A real number of the kind that every runtime computes with, and NumPy too, bfloat16 aside.
+    bool isOrdinary() const
     {
-        return kind == Kind::Float ? mantissaBits > 0
-                                   : (isInteger() || kind == Kind::Bool) && bits >= 8;
+        return kind != Kind::Complex && bits >= (kind == Kind::Float ? 16 : 8);
+    }
+    /// An element of a complex type is two numbers of type `part()`; any other is one of its own.
+    std::size_t partCount() const { return kind == Kind::Complex ? 2 : 1; }
+    const ElementType &part() const;
+    /// Of `count` elements in `raw_data`.
+    std::uint64_t byteCount(std::uint64_t count) const
+    {
+        return (count * static_cast<std::uint64_t>(bits) + 7) / 8;
     }
 };
 
@@ -39,6 +56,9 @@ const ElementType *findElementType(std::int64_t code);
 /// By our name (`float32`), ONNX's (`FLOAT`, `TensorProto.FLOAT`) or a common one (`fp16`,
 /// `torch.half`), in any letter case.
 const ElementType *findElementType(std::string_view name);
+
+const ElementType &int64Type();
+const ElementType &float32Type();
 
 /// The IR version that brought the type.
 int irVersionOfType(std::int64_t code);

@@ -159,6 +159,19 @@ Result<ElementBits> parseItem(const ElementType &type, std::string_view text)
     return parseElement(type, text);
 }
 
+Result<std::vector<ElementBits>> parseComplexItems(const ElementType &type, const TypedText &typed,
+                                                   std::span<const ListItem> items)
+{
+    std::vector<ElementBits> numbers;
+    for (const ListItem &item : items) {
+        const auto parts = typed.located(item.text, parseComplex(type, item.text));
+        if (!parts)
+            return failIn(std::format("item {}", (numbers.size() / 2) + 1), parts.error());
+        numbers.append_range(*parts);
+    }
+    return numbers;
+}
+
 } // namespace
 
 char closingBracket(char opening)
@@ -181,7 +194,8 @@ std::string formatNumberList(const ElementType &type, std::span<const ElementBit
 {
     if (items.empty())
         return "[]";
-    return joined(items, ", ", [&](ElementBits bits) { return formatElement(type, bits); });
+    return joined(items | std::views::chunk(type.partCount()), ", ",
+                  [&](std::span<const ElementBits> parts) { return formatParts(type, parts); });
 }
 
 Result<std::vector<ElementBits>> parseNumberList(const ElementType &type, const TypedText &typed,
@@ -189,7 +203,10 @@ Result<std::vector<ElementBits>> parseNumberList(const ElementType &type, const 
 {
     std::string_view text = withoutConstructor(trimmed(part));
     const char closing = text.empty() ? '\0' : closingBracket(text[0]);
-    if (closing != '\0') {
+    const bool isComplex = type.kind == ElementType::Kind::Complex;
+    // Python puts each complex number in parentheses.
+    if (closing != '\0' && !(isComplex && closing == ')' &&
+                             text.substr(0, text.find_first_of(",;)") + 1).ends_with(')'))) {
         if (!text.ends_with(closing))
             return failAt(typed.placeOf(text.substr(0, 1)), "the bracket {} is not closed",
                           text[0]);
@@ -199,6 +216,9 @@ Result<std::vector<ElementBits>> parseNumberList(const ElementType &type, const 
     TRY_ASSIGN(const std::vector<ListItem> items, splitItems(typed, text, !isFloat));
     TRY_ASSIGN(const bool isDecimal,
                isFloat ? commasAreDecimal(typed, items, closing != '\0') : Result<bool>(false));
+
+    if (isComplex)
+        return parseComplexItems(type, typed, items);
 
     std::vector<ElementBits> numbers;
     for (std::size_t index = 0; index < items.size(); ++index) {

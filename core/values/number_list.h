@@ -7,7 +7,7 @@
 
 namespace smith {
 
-/// `1, 2, 3`, or `[]`.
+/// `1, 2, 3`, or `[]`. Here and below, a complex number takes two places of the list.
 std::string formatNumberList(const ElementType &type, std::span<const ElementBits> items);
 
 /// `part` is a view into `typed`.

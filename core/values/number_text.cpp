@@ -12,11 +12,6 @@ namespace {
 using Kind = ElementType::Kind;
 constexpr std::string_view decimalDigits = "0123456789";
 
-ElementBits lowBits(int count)
-{
-    return count >= 64 ? ~ElementBits{0} : (ElementBits{1} << static_cast<unsigned>(count)) - 1;
-}
-
 std::string shown(std::string_view text)
 {
     return inQuotes(elided(text, 40));
@@ -126,51 +121,24 @@ Result<ElementBits> parseInteger(const ElementType &type, std::string_view whole
     const bool negative = takeSign(text);
     TRY_ASSIGN(const auto magnitude, parseMagnitude(text, whole));
 
-    const bool isSigned = type.kind == Kind::Signed;
-    const ElementBits highest =
-        type.kind == Kind::Bool ? 1 : lowBits(type.bits - (isSigned ? 1 : 0));
-    const ElementBits lowestMagnitude = isSigned ? highest + 1 : 0;
-    if (!magnitude || *magnitude > (negative ? lowestMagnitude : highest)) {
-        return fail(ErrorCode::BadValue, "{} is outside the range of {}, {}{} to {}", shown(whole),
-                    type.name, isSigned ? "-" : "", lowestMagnitude, highest);
+    if (const auto bits = magnitude ? exactInteger(type, negative, *magnitude) : std::nullopt)
+        return *bits;
+    return fail(ErrorCode::BadValue, "{} is outside the range of {}, {}", shown(whole), type.name,
+                describeRange(type));
+}
+
+Result<ElementBits> parseFloat(const ElementType &type, std::string_view whole)
+{
+    std::string_view unsignedText = whole;
+    const double sign = takeSign(unsignedText) ? -1 : 1;
+    std::string text = lowered(unsignedText);
+    if (text == "inf" || text == "infinity" || text == "nan") {
+        if (const auto bits =
+                nearestFloat(type, std::copysign(text == "nan" ? NAN : INFINITY, sign)))
+            return *bits;
+        return fail(ErrorCode::BadValue, "{} has no {}", type.name,
+                    text == "nan" ? "NaN" : "infinity");
     }
-    return (negative ? 0 - *magnitude : *magnitude) & lowBits(type.bits);
-}
-
-int exponentBias(const ElementType &type)
-{
-    return static_cast<int>(lowBits(type.bits - type.mantissaBits - 2));
-}
-
-ElementBits infinityBits(const ElementType &type)
-{
-    return lowBits(type.bits - 1) & ~lowBits(type.mantissaBits);
-}
-
-// Rounds a finite magnitude to nearest, ties to even; a carry out of the mantissa lands in the
-// exponent, as it should.
-ElementBits roundedBits(const ElementType &type, double magnitude)
-{
-    if (magnitude == 0)
-        return 0;
-    const int lowestExponent = 1 - exponentBias(type);
-    const int exponent = std::max(std::ilogb(magnitude), lowestExponent);
-    if (exponent > exponentBias(type))
-        return infinityBits(type);
-    const auto mantissa = static_cast<ElementBits>(
-        std::nearbyint(std::ldexp(magnitude, type.mantissaBits - exponent)));
-    return (static_cast<ElementBits>(exponent - lowestExponent)
-            << static_cast<unsigned>(type.mantissaBits)) +
-           mantissa;
-}
-
-Result<ElementBits> parseFloatMagnitude(const ElementType &type, std::string text,
-                                        std::string_view whole)
-{
-    if (text == "inf" || text == "infinity")
-        return infinityBits(type);
-    if (text == "nan")
-        return infinityBits(type) | (lowBits(type.mantissaBits - 1) + 1);
     if (text.ends_with('f'))
         text.pop_back();
     std::ranges::replace(text, ',', '.');
@@ -187,22 +155,18 @@ Result<ElementBits> parseFloatMagnitude(const ElementType &type, std::string tex
     double wide = 0;
     std::from_chars(text.data(), end, single);
     std::from_chars(text.data(), end, wide);
-    const ElementBits bits = roundedBits(type, type.bits == 32 ? double{single} : wide);
+    const auto bits =
+        nearestFloat(type, std::copysign(type.bits == 32 ? double{single} : wide, sign));
     const bool isExactZero = error == std::errc() && value == 0;
-    if (isExactZero || (bits != 0 && bits != infinityBits(type)))
-        return bits;
+    if (bits && (isExactZero || elementAsDouble(type, *bits) != 0))
+        return *bits;
+    if (type.specials == ElementType::Specials::PowersOfTwo)
+        return fail(ErrorCode::BadValue, "{} is outside the range of {}, {}", shown(whole),
+                    type.name, describeRange(type));
     if (error == std::errc() ? value > 1 : !text.contains("e-"))
         return fail(ErrorCode::BadValue, "{} is too large for {}", shown(whole), type.name);
     return fail(ErrorCode::BadValue, "{} is too small for {} and would become 0", shown(whole),
                 type.name);
-}
-
-Result<ElementBits> parseFloat(const ElementType &type, std::string_view whole)
-{
-    std::string_view text = whole;
-    const ElementBits sign = takeSign(text) ? lowBits(type.bits - 1) + 1 : 0;
-    TRY_ASSIGN(const ElementBits magnitude, parseFloatMagnitude(type, lowered(text), whole));
-    return sign | magnitude;
 }
 
 std::string shortestText(auto value)
@@ -222,7 +186,7 @@ std::string formatFloat(const ElementType &type, ElementBits bits)
     if (type.bits == 64 || !std::isfinite(value))
         return shortestText(value);
     // The standard library has no shortest form for the narrow types.
-    for (int digits = 0; type.bits < 32 && digits < 5; ++digits) {
+    for (int digits = 0; type.bits == 16 && digits < 5; ++digits) {
         const std::string text = std::format("{:.{}e}", value, digits);
         if (parseFloat(type, text) == bits)
             return shortestText(std::bit_cast<float>(
@@ -232,48 +196,6 @@ std::string formatFloat(const ElementType &type, ElementBits bits)
 }
 
 } // namespace
-
-const ElementType &int64Type()
-{
-    static const ElementType &type = *findElementType("int64");
-    return type;
-}
-
-const ElementType &float32Type()
-{
-    static const ElementType &type = *findElementType("float32");
-    return type;
-}
-
-std::int64_t elementAsInteger(const ElementType &type, ElementBits bits)
-{
-    const bool negative = type.kind == Kind::Signed && bits > lowBits(type.bits - 1);
-    return static_cast<std::int64_t>(negative ? bits | ~lowBits(type.bits) : bits);
-}
-
-double elementAsDouble(const ElementType &type, ElementBits bits)
-{
-    if (type.kind == Kind::Signed)
-        return static_cast<double>(elementAsInteger(type, bits));
-    if (type.kind != Kind::Float)
-        return static_cast<double>(bits);
-    const ElementBits magnitude = bits & lowBits(type.bits - 1);
-    const auto exponent = static_cast<int>(magnitude >> static_cast<unsigned>(type.mantissaBits));
-    const ElementBits hiddenBit = exponent > 0 ? lowBits(type.mantissaBits) + 1 : 0;
-    double value = std::ldexp(static_cast<double>((bits & lowBits(type.mantissaBits)) | hiddenBit),
-                              std::max(exponent, 1) - exponentBias(type) - type.mantissaBits);
-    if (magnitude >= infinityBits(type))
-        value = magnitude == infinityBits(type) ? INFINITY : NAN;
-    return std::copysign(value, magnitude == bits ? 1 : -1);
-}
-
-ElementBits elementFromDouble(const ElementType &type, double value)
-{
-    const ElementBits sign = std::signbit(value) ? lowBits(type.bits - 1) + 1 : 0;
-    if (std::isfinite(value))
-        return sign | roundedBits(type, std::abs(value));
-    return sign | infinityBits(type) | (std::isnan(value) ? lowBits(type.mantissaBits - 1) + 1 : 0);
-}
 
 std::string formatElement(const ElementType &type, ElementBits bits)
 {
@@ -307,6 +229,37 @@ Result<ElementBits> parseLoneElement(const ElementType &type, std::string_view t
                     shown(text), thousands, decimal);
     }
     return parseElement(type, text);
+}
+
+std::string formatParts(const ElementType &type, std::span<const ElementBits> parts)
+{
+    if (type.kind != Kind::Complex)
+        return formatElement(type, parts[0]);
+    const std::string imaginary = formatElement(type.part(), parts[1]);
+    return std::format("{}{}{}j", formatElement(type.part(), parts[0]),
+                       imaginary.starts_with('-') ? "" : "+", imaginary);
+}
+
+Result<std::array<ElementBits, 2>> parseComplex(const ElementType &type, std::string_view text)
+{
+    std::string number = lowered(text);
+    std::erase(number, ' ');
+    if (number.starts_with('(') && number.ends_with(')'))
+        number = number.substr(1, number.size() - 2);
+    std::string imaginary = "0";
+    if (number.ends_with('j') || number.ends_with('i')) {
+        number.pop_back();
+        std::size_t sign = number.find_last_of("+-");
+        if (sign != std::string::npos && sign > 0 && number[sign - 1] == 'e')
+            sign = number.find_last_of("+-", sign - 1);
+        sign = sign == std::string::npos ? 0 : sign;
+        imaginary = number.substr(sign);
+        number = sign == 0 ? "0" : number.substr(0, sign);
+    }
+    std::array<ElementBits, 2> parts{};
+    TRY_ASSIGN(parts[0], parseLoneElement(type.part(), number));
+    TRY_ASSIGN(parts[1], parseLoneElement(type.part(), imaginary));
+    return parts;
 }
 
 } // namespace smith

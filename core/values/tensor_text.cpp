@@ -4,24 +4,28 @@
 #include "core/values/number_list.h"
 #include "core/values/type_text.h"
 
+#include "core/values/string_text.h"
 #include <ranges>
 
 namespace smith {
 namespace {
 
-using Dims = std::vector<std::int64_t>;
-
 constexpr std::size_t maxNesting = 32;
+
+std::string_view firstWord(std::string_view text)
+{
+    return text.substr(0, text.find_first_of("[ \n"));
+}
 
 // Takes `float32` or `float32[1,3]` off the front, if it is there.
 Result<> takeTypePrefix(const TypedText &typed, std::string_view &text, TensorForm &form)
 {
-    const std::string_view word = text.substr(0, text.find_first_of("[ \n"));
+    const std::string_view word = firstWord(text);
     const ElementType *type = findElementType(word);
-    if (type == nullptr)
+    // For strings, a word alone is an item.
+    if (type == nullptr || (form.type != nullptr && form.type->kind == ElementType::Kind::String &&
+                            !text.substr(word.size()).starts_with('[')))
         return {};
-    if (!type->hasText())
-        return failAt(typed.placeOf(word), "tensors of {} cannot be typed as text", type->name);
     form.type = type;
     text.remove_prefix(word.size());
     if (text.starts_with('[')) {
@@ -31,23 +35,21 @@ Result<> takeTypePrefix(const TypedText &typed, std::string_view &text, TensorFo
             return failIn("the shape", sizes.error());
         form.shape = TensorForm::Shape::Fixed;
         form.dims = Dims(sizes->begin(), sizes->end());
-        if (elementCount(*form.dims).value_or(UINT64_MAX) > maxTextElements) {
-            return failAt(typed.placeOf(list),
-                          "the shape must have no negative size and at most {} elements",
-                          grouped(maxTextElements));
-        }
+        if (!elementCount(*form.dims))
+            return failAt(typed.placeOf(list), "the shape has a negative size, or is too large");
         text.remove_prefix(list.size());
     }
     text = trimmed(text);
     return {};
 }
 
-bool isNested(std::string_view text)
+bool isNested(std::string_view text, const ElementType &type)
 {
     if (text.empty() || closingBracket(text[0]) == '\0')
         return false;
     const std::string_view inside = trimmed(text.substr(1));
-    return !inside.empty() && closingBracket(inside[0]) != '\0';
+    return !inside.empty() && closingBracket(inside[0]) != '\0' &&
+           (inside[0] != '(' || type.partCount() == 1);
 }
 
 // The bracketed list that `text` starts with.
@@ -71,10 +73,10 @@ Result<std::string_view> leadingList(const TypedText &typed, std::string_view te
 // Appends the elements and returns their shape.
 Result<Dims> parseLists(const TypedText &typed, std::string_view text, TensorValues &values)
 {
-    if (!isNested(text)) {
+    if (!isNested(text, *values.type)) {
         TRY_ASSIGN(const auto items, parseNumberList(*values.type, typed, text));
         values.elements.append_range(items);
-        return Dims{std::ssize(items)};
+        return Dims{static_cast<std::int64_t>(items.size() / values.type->partCount())};
     }
     TRY_ASSIGN(const std::string_view whole, leadingList(typed, text));
     if (whole.size() < text.size())
@@ -96,16 +98,10 @@ Result<Dims> parseLists(const TypedText &typed, std::string_view text, TensorVal
     return dims;
 }
 
-bool sameWithoutOnes(const Dims &a, const Dims &b)
-{
-    const auto significant = std::views::filter([](std::int64_t size) { return size != 1; });
-    return std::ranges::equal(a | significant, b | significant);
-}
-
 Result<Dims> chooseShape(const TensorForm &form, const TensorValues &values, const Dims &typedDims,
                          bool isBare)
 {
-    const std::size_t count = values.elements.size();
+    const std::size_t count = values.count();
     if (!form.dims || (form.shape != TensorForm::Shape::Fixed && typedDims.size() == 1))
         return form.shape == TensorForm::Shape::ScalarOrList && count == 1 && isBare ? Dims{}
                                                                                      : typedDims;
@@ -121,68 +117,161 @@ Result<Dims> chooseShape(const TensorForm &form, const TensorValues &values, con
     if (count == expected)
         return *form.dims;
     const std::string wayOut = count == 1
-                                   ? std::format("to set all, write fill {}",
-                                                 formatElement(*values.type, values.elements[0]))
+                                   ? std::format("to set all, write fill {}", formatTensor(values))
                                    : std::format("to change the shape, put {} first", typedType);
     return fail(ErrorCode::BadValue, "{} takes {}, not {}; {}", type, counted(expected, "value"),
                 grouped(count), wayOut);
 }
 
-Result<TensorValues> parseFill(const TypedText &typed, std::string_view number,
-                               const TensorForm &form)
+// Where only one number fits, `0,5` is not ambiguous.
+Result<> parseOne(const TypedText &typed, std::string_view text, TensorValues &values)
 {
-    if (!form.dims) {
-        return fail(ErrorCode::BadValue, "fill needs a shape first, as in {}[2,3] fill 0",
-                    form.type->name);
+    if (values.type->kind == ElementType::Kind::Complex) {
+        TRY_ASSIGN(const auto parts, typed.located(text, parseComplex(*values.type, text)));
+        values.elements.append_range(parts);
+    } else {
+        TRY_ASSIGN(values.elements.emplace_back(),
+                   typed.located(text, parseLoneElement(*values.type, text)));
     }
-    TRY_ASSIGN(const ElementBits bits, typed.located(number, parseLoneElement(*form.type, number)));
-    return TensorValues{form.type, *form.dims,
-                        std::vector(elementCount(*form.dims).value_or(0), bits)};
+    return {};
 }
 
-} // namespace
-
-TensorForm formOf(const Tensor &tensor)
+// A tensor whose one element stands for all, or one that has them all.
+struct ParsedTensor
 {
-    const ElementType *type = findElementType(tensor.proto().data_type());
-    const Dims dims(tensor.proto().dims().begin(), tensor.proto().dims().end());
-    const bool isList =
-        dims.size() == 1 && (dims[0] == 0 || (type != nullptr && type->isInteger()));
-    return {type, isList ? TensorForm::Shape::List : TensorForm::Shape::Fixed, dims};
+    TensorValues values;
+    bool isFill = false;
+};
+
+// These are taken from the text as it was typed, not from its ASCII form.
+Result<ParsedTensor> parseStrings(std::string_view text, const TensorForm &form)
+{
+    TensorValues values{form.type};
+    const bool isFill =
+        form.dims && text.starts_with("fill ") && trimmed(text.substr(5)).starts_with('"');
+    const auto items = parseStringList(isFill ? text.substr(5) : text);
+    if (!items)
+        return fail(ErrorCode::BadValue, "{}", items.error().message);
+    values.strings = *items;
+    if (isFill && items->size() == 1) {
+        values.dims = *form.dims;
+        return ParsedTensor{values, true};
+    }
+    TRY_ASSIGN(values.dims,
+               chooseShape(form, values, {std::ssize(*items)}, !text.starts_with('[')));
+    return ParsedTensor{values};
 }
 
-Result<TensorValues> parseTensor(std::string_view text, const TensorForm &form)
+Result<ParsedTensor> parseAnyTensor(std::string_view text, TensorForm form)
 {
     const TypedText typed(text);
     std::string_view body = typed.text();
-    TensorForm actual = form;
-    TRY(takeTypePrefix(typed, body, actual));
-    if (actual.type == nullptr) {
+    TRY(takeTypePrefix(typed, body, form));
+    if (form.type == nullptr)
         return fail(ErrorCode::BadValue,
                     "the element type is not known here; put it first, as in float32[2] 0.5, 1");
+    if (form.type->kind == ElementType::Kind::String)
+        return parseStrings(body.empty() ? body : trimmed(text.substr(typed.placeOf(body).start)),
+                            form);
+
+    TensorValues values{form.type, form.dims.value_or(Dims())};
+    if (equalIgnoringCase(body.substr(0, 4), "fill")) {
+        if (!form.dims)
+            return fail(ErrorCode::BadValue, "fill needs a shape first, as in {}[2,3] fill 0",
+                        form.type->name);
+        TRY(parseOne(typed, trimmed(body.substr(4)), values));
+        return ParsedTensor{values, true};
     }
-    if (equalIgnoringCase(body.substr(0, 4), "fill"))
-        return parseFill(typed, trimmed(body.substr(4)), actual);
 
     body = withoutConstructor(body);
     const bool isBare = !body.empty() && closingBracket(body[0]) == '\0';
     const bool holdsOne =
-        actual.shape == TensorForm::Shape::Fixed && actual.dims && elementCount(*actual.dims) == 1;
-    TensorValues values{actual.type, {}, {}};
-    // Where only one number fits, `0,5` is not ambiguous.
+        form.shape == TensorForm::Shape::Fixed && form.dims && elementCount(*form.dims) == 1;
     if (holdsOne && isBare && body.find_first_of(" \n;") == body.npos && !body.ends_with(',')) {
-        TRY_ASSIGN(values.elements.emplace_back(),
-                   typed.located(body, parseLoneElement(*actual.type, body)));
-        values.dims = actual.dims.value_or(Dims{});
-        return values;
+        TRY(parseOne(typed, body, values));
+        return ParsedTensor{values};
     }
     TRY_ASSIGN(const Dims typedDims, parseLists(typed, body, values));
-    if (values.elements.size() > maxTextElements) {
+    TRY_ASSIGN(values.dims, chooseShape(form, values, typedDims, isBare));
+    return ParsedTensor{values};
+}
+
+Result<TensorValues> spelledOutInFull(ParsedTensor parsed)
+{
+    TensorValues &values = parsed.values;
+    const std::uint64_t count = elementCount(values.dims).value_or(0);
+    if (count > maxTextElements)
         return fail(ErrorCode::BadValue, "a tensor typed as text holds at most {} values",
                     grouped(maxTextElements));
+    if (parsed.isFill) {
+        values.elements = std::views::repeat(values.elements, count) | std::views::join |
+                          std::ranges::to<std::vector>();
+        values.strings = std::views::repeat(values.strings, count) | std::views::join |
+                         std::ranges::to<std::vector>();
     }
-    TRY_ASSIGN(values.dims, chooseShape(actual, values, typedDims, isBare));
-    return values;
+    return std::move(values);
+}
+
+} // namespace
+
+bool sameWithoutOnes(const Dims &a, const Dims &b)
+{
+    const auto significant = std::views::filter([](std::int64_t size) { return size != 1; });
+    return std::ranges::equal(a | significant, b | significant);
+}
+
+TensorForm formOf(const ElementType *type, std::span<const std::int64_t> dims)
+{
+    const bool isList =
+        dims.size() == 1 && (dims[0] == 0 || (type != nullptr && type->isInteger()));
+    return {type, isList ? TensorForm::Shape::List : TensorForm::Shape::Fixed,
+            Dims(dims.begin(), dims.end())};
+}
+
+TensorForm formOf(const Tensor &tensor)
+{
+    return formOf(findElementType(tensor.proto().data_type()), tensor.proto().dims());
+}
+
+std::string formatTensor(const TensorValues &values)
+{
+    return values.strings.empty() ? formatNumberList(*values.type, values.elements)
+                                  : formatStringList(values.strings);
+}
+
+Result<TensorValues> parseTensor(std::string_view text, const TensorForm &form)
+{
+    return parseAnyTensor(text, form).and_then(spelledOutInFull);
+}
+
+Result<TensorData> parseTensorData(std::string_view text, const TensorForm &form)
+{
+    TRY_ASSIGN(const ParsedTensor parsed, parseAnyTensor(text, form));
+    const TensorValues &values = parsed.values;
+    if (!parsed.isFill)
+        return dataOf(values);
+    if (elementCount(values.dims) <= maxTextElements || !values.strings.empty())
+        return spelledOutInFull(parsed).transform(
+            [](const TensorValues &all) { return dataOf(all); });
+
+    // Four of the narrowest elements make a byte, and the last byte's spare bits stay zero.
+    const ElementType &type = *values.type;
+    const std::uint64_t count = elementCount(values.dims).value_or(0);
+    const auto repeated = [&](std::size_t times) {
+        return packedBits(type, std::views::repeat(values.elements, times) | std::views::join |
+                                    std::ranges::to<std::vector>());
+    };
+    Ref<ByteSource> bytes = repeatedBytes(repeated(4), type.byteCount(count));
+    if (const std::uint64_t spare =
+            type.bits < 8 ? count % static_cast<std::uint64_t>(8 / type.bits) : 0;
+        spare > 0)
+        bytes = std::make_shared<ByteSource>(bytes, Patches{{bytes->size() - 1, repeated(spare)}});
+    return TensorData{&type, values.dims, bytes};
+}
+
+bool startsWithElementType(std::string_view text)
+{
+    return findElementType(firstWord(trimmed(text))) != nullptr;
 }
 
 } // namespace smith

@@ -23,6 +23,20 @@ struct TensorForm
 /// indices) or an empty one takes any length.
 TensorForm formOf(const Tensor &tensor);
 
+TensorForm formOf(const ElementType *type, std::span<const std::int64_t> dims);
+
+/// Whether two shapes differ only in axes of size 1.
+bool sameWithoutOnes(const Dims &a, const Dims &b);
+
+/// A flat list, without the type.
+std::string formatTensor(const TensorValues &values);
+
 Result<TensorValues> parseTensor(std::string_view text, const TensorForm &form);
+
+/// Also for a large tensor, since `fill X` takes no memory.
+Result<TensorData> parseTensorData(std::string_view text, const TensorForm &form);
+
+/// Whether the text starts with an element type.
+bool startsWithElementType(std::string_view text);
 
 } // namespace smith

@@ -6,6 +6,8 @@
 #include "core/values/string_text.h"
 #include "core/values/type_text.h"
 
+#include "core/values/sparse_data.h"
+#include "core/values/type_parser.h"
 #include <bit>
 #include <cmath>
 #include <ranges>
@@ -72,21 +74,149 @@ Result<AttributeValue> parseNumbers(std::string_view text, bool isList,
     return isList ? AttributeValue(std::move(numbers)) : AttributeValue(numbers.front());
 }
 
-Result<AttributeValue> parseTensorValue(std::string_view text, const AttributeValue *current,
-                                        const TensorForm &newTensor)
+// The three kinds of value that follow are each read, written and judged alike, alone and in lists.
+
+std::optional<std::string> whyNoText(const Ref<Tensor> &tensor)
 {
-    const auto *old = std::get_if<Ref<Tensor>>(current);
-    if (old == nullptr) {
-        TRY_ASSIGN(const TensorValues values, parseTensor(text, newTensor));
-        return withValues({}, values);
-    }
-    if (const auto reason = whyTensorHasNoText(**old))
+    return whyTensorHasNoText(*tensor);
+}
+
+std::optional<std::string> whyNoText(const Ref<SparseTensor> &tensor)
+{
+    return tensor->values
+               ? whyTensorHasNoText(tensor->values->proto().data_type(), tensor->proto().dims())
+               : std::nullopt;
+}
+
+std::optional<std::string> whyNoText(const onnx::TypeProto & /*type*/)
+{
+    return std::nullopt;
+}
+
+Result<TensorValues> valuesIn(const auto &tensor)
+{
+    if (const auto reason = whyNoText(tensor))
         return fail(ErrorCode::Refused, "{}", *reason);
-    TRY_ASSIGN(TensorValues values, parseTensor(text, formOf(**old)));
+    TRY_ASSIGN(const TensorData data, dataOf(*tensor));
+    return readTensorValues(data);
+}
+
+Result<TensorValues> parseOver(const auto &old, std::string_view text, const TensorForm &form)
+{
+    if (const auto reason = whyNoText(old))
+        return fail(ErrorCode::Refused, "{}", *reason);
+    TRY_ASSIGN(TensorValues values, parseTensor(text, form));
     // Data that is missing or damaged can still be replaced.
-    if (const auto before = readTensorValues(**old); before && before->type == values.type)
-        keepUnchangedBits(*values.type, before->elements, values.elements);
-    return withValues(**old, values);
+    if (const auto before = valuesIn(old); before && before->type == values.type)
+        keepUnchangedBits(values.type->part(), before->elements, values.elements);
+    return values;
+}
+
+Result<Ref<Tensor>> parseItem(std::string_view text, const Ref<Tensor> *old,
+                              const TensorForm &newTensor)
+{
+    TRY_ASSIGN(const TensorValues values, old != nullptr ? parseOver(*old, text, formOf(**old))
+                                                         : parseTensor(text, newTensor));
+    return withValues(old != nullptr ? **old : Tensor(), values);
+}
+
+Result<Ref<SparseTensor>> parseItem(std::string_view text, const Ref<SparseTensor> *old,
+                                    const TensorForm &newTensor)
+{
+    const bool isTyped = old != nullptr && (*old)->values;
+    TRY_ASSIGN(const TensorValues values,
+               isTyped ? parseOver(*old, text,
+                                   formOf(findElementType((*old)->values->proto().data_type()),
+                                          (*old)->proto().dims()))
+                       : parseTensor(text, newTensor));
+    return withData(old != nullptr ? **old : SparseTensor(), dataOf(values));
+}
+
+Result<onnx::TypeProto> parseItem(std::string_view text, const onnx::TypeProto *old,
+                                  const TensorForm & /*newTensor*/)
+{
+    return old != nullptr && formatType(*old) == trimmed(text) ? *old : parseType(text);
+}
+
+Result<std::string> formatItem(const auto &tensor)
+{
+    TRY_ASSIGN(const TensorValues values, valuesIn(tensor));
+    return std::format("{} {}", formatType(values.type->code, values.dims), formatTensor(values));
+}
+
+Result<std::string> formatItem(const onnx::TypeProto &type)
+{
+    return formatType(type);
+}
+
+// A semicolon or a line end starts an item where a type follows, since it also separates numbers.
+std::vector<std::string_view> splitBeforeTypes(std::string_view text, bool isAlways)
+{
+    std::vector<std::string_view> items;
+    std::size_t start = 0;
+    for (std::size_t at = 0; at <= text.size(); ++at) {
+        if (at < text.size() && text[at] == '"') {
+            at = endOfQuoted(text, at).value_or(text.size()) - 1;
+        } else if (at == text.size() ||
+                   ((text[at] == ';' || text[at] == '\n') &&
+                    (isAlways || startsWithElementType(text.substr(at + 1))))) {
+            if (const auto item = trimmed(text.substr(start, at - start));
+                !item.empty() && item != "[]")
+                items.push_back(item);
+            start = at + 1;
+        }
+    }
+    return items;
+}
+
+template <class Item>
+Result<AttributeValue> parseItems(std::string_view text, bool isList, const AttributeValue *current,
+                                  const TensorForm &newTensor)
+{
+    if (!isList)
+        return parseItem(text, std::get_if<Item>(current), newTensor);
+    const auto *given = std::get_if<std::vector<Item>>(current);
+    std::vector<Item> unused = given != nullptr ? *given : std::vector<Item>();
+    const auto texts = splitBeforeTypes(text, std::is_same_v<Item, onnx::TypeProto>);
+    // An item whose text is still there stays as it is, with its name, wherever it has moved.
+    std::vector<std::optional<Item>> kept(texts.size());
+    for (std::size_t index = 0; index < texts.size(); ++index) {
+        const auto same = std::ranges::find_if(
+            unused, [&](const Item &item) { return formatItem(item) == texts[index]; });
+        if (same != unused.end()) {
+            kept[index] = *same;
+            unused.erase(same);
+        }
+    }
+    std::vector<Item> items;
+    std::size_t next = 0;
+    for (std::size_t index = 0; index < texts.size(); ++index) {
+        const Item *old = !kept[index] && next < unused.size() ? &unused[next++] : nullptr;
+        const Result<Item> item =
+            kept[index] ? *kept[index] : parseItem(texts[index], old, newTensor);
+        if (!item)
+            return fail(ErrorCode::BadValue, "entry {}: {}", index + 1, item.error().message);
+        items.push_back(*item);
+    }
+    return items;
+}
+
+template <class T>
+concept Structured = std::same_as<T, Ref<Tensor>> || std::same_as<T, Ref<SparseTensor>> ||
+                     std::same_as<T, onnx::TypeProto>;
+
+template <Structured T>
+bool isSameItem(const T &a, const T &b)
+{
+    if constexpr (std::is_same_v<T, onnx::TypeProto>) {
+        return formatType(a) == formatType(b);
+    } else {
+        if (a == b)
+            return true;
+        const auto ours = valuesIn(a);
+        const auto theirs = ours ? valuesIn(b) : ours;
+        return theirs && *ours == *theirs;
+    }
 }
 
 std::string summaryOf(const Ref<Tensor> &tensor)
@@ -122,9 +252,23 @@ std::string summaryOf(const std::vector<T> &list)
 bool typeHasText(AttributeType type)
 {
     using Proto = onnx::AttributeProto;
-    return std::ranges::contains(std::array{Proto::INT, Proto::FLOAT, Proto::STRING, Proto::INTS,
-                                            Proto::FLOATS, Proto::STRINGS, Proto::TENSOR},
-                                 type);
+    return type != Proto::UNDEFINED && type != Proto::GRAPH && type != Proto::GRAPHS;
+}
+
+std::optional<std::string> whyValueHasNoText(const AttributeValue &value)
+{
+    using Reason = std::optional<std::string>;
+    return std::visit(Overloaded{
+                          []<Structured T>(const T &item) { return whyNoText(item); },
+                          []<Structured T>(const std::vector<T> &items) {
+                              Reason reason;
+                              for (const T &item : items)
+                                  reason = reason ? reason : whyNoText(item);
+                              return reason;
+                          },
+                          []<class T>(const T &) { return Reason(); },
+                      },
+                      value);
 }
 
 Result<std::string> formatValue(const AttributeValue &value)
@@ -142,19 +286,31 @@ Result<std::string> formatValue(const AttributeValue &value)
             [&](const std::vector<std::int64_t> &) -> Text { return ints(); },
             [](const std::string &bytes) -> Text { return formatString(bytes); },
             [](const std::vector<std::string> &list) -> Text { return formatStringList(list); },
-            [](const Ref<Tensor> &tensor) -> Text {
-                if (whyTensorHasNoText(*tensor))
-                    return summaryOf(tensor);
-                TRY_ASSIGN(const TensorValues values, readTensorValues(*tensor));
-                return formatNumberList(*values.type, values.elements);
+            []<Structured T>(const T &item) -> Text {
+                if constexpr (!std::is_same_v<T, onnx::TypeProto>) {
+                    if (!whyNoText(item))
+                        return valuesIn(item).transform(formatTensor);
+                }
+                return summaryOf(item);
             },
-            [](const auto &other) -> Text { return summaryOf(other); },
+            [&]<Structured T>(const std::vector<T> &items) -> Text {
+                if (items.empty() || whyValueHasNoText(value))
+                    return summaryOf(items);
+                std::vector<std::string> texts;
+                for (const T &item : items) {
+                    TRY_ASSIGN(texts.emplace_back(), formatItem(item));
+                }
+                return joined(texts, "; ");
+            },
+            []<class T>(const T &other) -> Text { return summaryOf(other); },
         },
         value);
 }
 
 std::string valueTypeName(const AttributeValue &value)
 {
+    if (const auto *sparse = std::get_if<Ref<SparseTensor>>(&value))
+        return formatType(**sparse);
     const auto *tensor = std::get_if<Ref<Tensor>>(&value);
     return tensor != nullptr ? formatType(**tensor) : attributeTypeName(typeOf(value));
 }
@@ -191,7 +347,15 @@ Result<AttributeValue> parseValue(AttributeType type, std::string_view text,
     case Proto::STRINGS:
         return parseStringList(text);
     case Proto::TENSOR:
-        return parseTensorValue(text, current, newTensor);
+    case Proto::TENSORS:
+        return parseItems<Ref<Tensor>>(text, type == Proto::TENSORS, current, newTensor);
+    case Proto::SPARSE_TENSOR:
+    case Proto::SPARSE_TENSORS:
+        return parseItems<Ref<SparseTensor>>(text, type == Proto::SPARSE_TENSORS, current,
+                                             newTensor);
+    case Proto::TYPE_PROTO:
+    case Proto::TYPE_PROTOS:
+        return parseItems<onnx::TypeProto>(text, type == Proto::TYPE_PROTOS, current, newTensor);
     default:
         return fail(ErrorCode::Refused, "a value of type {} cannot be edited as text",
                     attributeTypeName(type));
@@ -203,26 +367,17 @@ bool isSameValue(const AttributeValue &a, const AttributeValue &b)
     if (a.index() != b.index())
         return false;
     const auto sameFloats = [&] { return elementsOf<float>(&a) == elementsOf<float>(&b); };
-    return std::visit(Overloaded{
-                          [&](float) { return sameFloats(); },
-                          [&](const std::vector<float> &) { return sameFloats(); },
-                          [&](const Ref<Tensor> &tensor) {
-                              const auto &other = std::get<Ref<Tensor>>(b);
-                              if (tensor == other)
-                                  return true;
-                              const auto ours = readTensorValues(*tensor);
-                              const auto theirs = ours ? readTensorValues(*other) : ours;
-                              return theirs && *ours == *theirs;
-                          },
-                          [&](const onnx::TypeProto &) {
-                              return formatValue(a).value() == formatValue(b).value();
-                          },
-                          [&](const std::vector<onnx::TypeProto> &) {
-                              return formatValue(a).value() == formatValue(b).value();
-                          },
-                          [&]<class T>(const T &value) { return value == std::get<T>(b); },
-                      },
-                      a);
+    return std::visit(
+        Overloaded{
+            [&](float) { return sameFloats(); },
+            [&](const std::vector<float> &) { return sameFloats(); },
+            [&]<Structured T>(const T &item) { return isSameItem(item, std::get<T>(b)); },
+            [&]<Structured T>(const std::vector<T> &items) {
+                return std::ranges::equal(items, std::get<std::vector<T>>(b), isSameItem<T>);
+            },
+            [&]<class T>(const T &value) { return value == std::get<T>(b); },
+        },
+        a);
 }
 
 } // namespace smith

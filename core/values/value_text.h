@@ -7,8 +7,11 @@
 
 namespace smith {
 
-/// Ints, floats, strings, their lists and tensors.
+/// All but graphs.
 bool typeHasText(AttributeType type);
+
+/// Why the value cannot be edited as text, as a large tensor cannot; or nothing.
+std::optional<std::string> whyValueHasNoText(const AttributeValue &value);
 
 /// Text that parses back, or a summary for a value that has none. Fails only for a tensor whose
 /// data cannot be read.

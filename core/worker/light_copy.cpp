@@ -38,7 +38,7 @@ public:
 
     void writeBody(const Tensor &tensor)
     {
-        if (tensor.storedData.empty() && !tensor.isExternal()) {
+        if (tensor.hasDataInProto()) {
             append(tensor.proto());
             return;
         }

@@ -18,7 +18,7 @@ class SaveTest : public QObject
                                          NewerFile newerFile = NewerFile::Refuse)
     {
         return saveModel(edited(opened.model, metadataEdit("k", "v")), opened.storage, path,
-                         newerFile);
+                         {newerFile});
     }
 
     static std::string weightsSeenBy(const Path &path)
@@ -90,10 +90,9 @@ private Q_SLOTS:
         const Folder folder;
         const OpenedModel opened = must(openModel(folder.write("m.onnx", heavyModel())));
         const Progress meddler{{}, [&](double) { folder.replace("m.onnx", "newer"); }};
-        QCOMPARE(errorOf(saveModel(opened.model, opened.storage, folder / "m.onnx",
-                                   NewerFile::Refuse, meddler))
-                     .code,
-                 ErrorCode::TargetChanged);
+        QCOMPARE(
+            errorOf(saveModel(opened.model, opened.storage, folder / "m.onnx", {}, meddler)).code,
+            ErrorCode::TargetChanged);
         QCOMPARE(folder.read("m.onnx"), "newer");
     }
 
@@ -109,10 +108,10 @@ private Q_SLOTS:
                                         if (exists(folder / "sub/w.data"))
                                             stop.request_stop();
                                     }};
-        QCOMPARE(errorOf(saveModel(opened.model, opened.storage, folder / "m.onnx",
-                                   NewerFile::Refuse, afterTheData))
-                     .code,
-                 ErrorCode::Cancelled);
+        QCOMPARE(
+            errorOf(saveModel(opened.model, opened.storage, folder / "m.onnx", {}, afterTheData))
+                .code,
+            ErrorCode::Cancelled);
         QCOMPARE(folder.listing(), before);
     }
 

@@ -24,7 +24,8 @@ std::string constantText(const Tensor &tensor)
     const std::uint64_t most = type != nullptr && type->isInteger() ? 8 : 4;
     if (elementCount(dims).value_or(UINT64_MAX) <= most &&
         (dims.size() <= 1 || elementCount(dims) == 1)) {
-        if (const auto values = readTensorValues(tensor)) {
+        if (const auto values = readTensorValues(tensor);
+            values && type->kind != ElementType::Kind::String && type->partCount() == 1) {
             // The inspector has the exact values.
             const auto brief = [&](ElementBits bits) {
                 const std::string text = formatElement(*values->type, bits);

@@ -45,14 +45,19 @@ QString Document::title() const
 
 Result<> Document::apply(const Edit &edit)
 {
-    const Ref<Model> before = model();
-    TRY_ASSIGN(const std::vector<Change> changes, m_history.apply(edit));
-    if (model() == before)
-        return {};
+    TRY_ASSIGN(const Applied applied, smith::apply(model(), edit));
+    if (applied.model != model())
+        add(edit, applied);
+    return {};
+}
+
+void Document::add(const Edit &edit, const Applied &applied)
+{
+    m_history.add(edit, applied);
     Q_EMIT modelChanged();
+    const std::vector<Change> &changes = applied.changes;
     Q_EMIT announced(
         toQt(changes.size() == 1 ? describeChange(changes.front()) : summarizeChanges(changes)));
-    return {};
 }
 
 void Document::moveTo(std::size_t position)
@@ -68,7 +73,9 @@ void Document::moveTo(std::size_t position)
     const auto isSelected = [&](RecordId id) {
         return std::ranges::contains(m_selection.nodes, id);
     };
-    if (step.nodes.empty() || !isSelected(step.nodes.front()))
+    if (!step.value.empty())
+        select(Selection::ofValue(step.graph, step.value));
+    else if (step.nodes.empty() || !isSelected(step.nodes.front()))
         select(Selection::ofNodes(step.nodes));
     Q_EMIT announced((isUndo ? "Undid " : "Redid ") + toQt(step.summary));
 }

@@ -33,6 +33,8 @@ public:
     const std::shared_ptr<AnalysisCache> &analyses() const { return m_analyses; }
 
     Result<> apply(const Edit &edit);
+    /// For a slow edit, which a job has applied to the current snapshot.
+    void add(const Edit &edit, const Applied &applied);
     /// Undoes or redoes up to that step of the history, and selects what that changed.
     void moveTo(std::size_t position);
     void select(Selection selection);

@@ -14,6 +14,15 @@ void Job::cancel()
         thread.request_stop();
 }
 
+void Job::abandon()
+{
+    cancel();
+    const bool wasRunning = isRunning();
+    ++m_latest;
+    if (wasRunning)
+        Q_EMIT runningChanged(false);
+}
+
 void Job::run(std::function<std::function<void()>(const Progress &)> work)
 {
     cancel();

@@ -33,6 +33,8 @@ public:
 
     /// Asks the work to stop. It still reports, since it may have been too far along to stop.
     void cancel();
+    /// Asks it to stop, and drops its result.
+    void abandon();
     bool isRunning() const { return m_threads.contains(m_latest); }
     double fraction() const { return m_fraction; }
 

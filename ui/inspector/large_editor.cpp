@@ -8,6 +8,7 @@
 #include "ui/widgets/dialogs.h"
 #include "ui/widgets/plain_text.h"
 
+#include "ui/text/syntax.h"
 #include <QDialogButtonBox>
 #include <QLineEdit>
 #include <QPushButton>
@@ -49,8 +50,11 @@ LargeEditor::LargeEditor(Property property, const std::string &text, QWidget *pa
 {
     const bool isList = m_property.layout == Property::Layout::List;
     const auto bytes = parseString(text);
-    m_isRawString = !isList && bytes && survivesEditor(*bytes);
+    m_isRawString =
+        m_property.layout == Property::Layout::Paragraphs && bytes && survivesEditor(*bytes);
     setWindowTitle("Edit " + m_property.name);
+    if (m_property.layout == Property::Layout::Code)
+        new SyntaxHighlighter(m_edit->document());
     m_edit->setAccessibleName(m_property.name);
     m_edit->setPlaceholderText(isList ? "One item on each line" : "");
     if (isList && text == m_property.text)

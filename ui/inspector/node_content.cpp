@@ -66,7 +66,9 @@ AddRequest addAttributeRequest(Document &document, const std::vector<NodePath> &
     const Ref<Model> model = document.model();
     AddRequest request;
     request.title = "Add attribute";
-    request.types = {"int", "float", "string", "ints", "floats", "strings", "tensor"};
+    request.types = {"int",           "float",          "string",     "ints",
+                     "floats",        "strings",        "tensor",     "tensors",
+                     "sparse_tensor", "sparse_tensors", "type_proto", "type_protos"};
     for (const Parameter &parameter : listParameters(*model, paths.front())) {
         if (parameter.state == Parameter::State::Absent)
             request.names.append(toQt(parameter.name));

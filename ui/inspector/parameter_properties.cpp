@@ -87,8 +87,9 @@ Property::Layout layoutOf(const Parameter &parameter)
     if (parameter.type == Types::STRING)
         return parameter.allowedStrings.empty() ? Property::Layout::Paragraphs
                                                 : Property::Layout::None;
-    const bool isScalar = parameter.type == Types::INT || parameter.type == Types::FLOAT;
-    return isScalar ? Property::Layout::None : Property::Layout::List;
+    const bool isLine = parameter.type == Types::INT || parameter.type == Types::FLOAT ||
+                        parameter.type == Types::TYPE_PROTO || parameter.type == Types::TYPE_PROTOS;
+    return isLine ? Property::Layout::None : Property::Layout::List;
 }
 
 Property shownParameter(const Model &model, const Parameter &parameter)

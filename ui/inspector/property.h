@@ -16,7 +16,7 @@ using TextWriter = std::function<Result<>(const std::string &text)>;
 struct Property
 {
     /// What the large editor makes of the text.
-    enum class Layout : std::uint8_t { None, List, Paragraphs };
+    enum class Layout : std::uint8_t { None, List, Paragraphs, Code };
 
     QString name;
     QString type;

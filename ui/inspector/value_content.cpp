@@ -9,7 +9,7 @@
 namespace smith {
 namespace {
 
-void describeWeight(const Ref<Tensor> &tensor, InspectorContent &content)
+void describeWeight(const Ref<Tensor> &tensor, const Storage &storage, InspectorContent &content)
 {
     const auto size = rawSize(tensor->proto());
     if (const auto count = elementCount(tensor->proto().dims()))
@@ -17,9 +17,11 @@ void describeWeight(const Ref<Tensor> &tensor, InspectorContent &content)
     if (size)
         content.facts.emplace_back("Size", toQt(byteSize(*size)));
     QString place = "In the model's file";
-    if (tensor->isExternal()) {
-        const auto range = externalRange(*tensor, size.value_or(0));
-        place = range ? "In " + displayName(tensor->dataFile->location)
+    const auto moved = storage.moved.find(tensor);
+    if (const Tensor &stored = *(moved == storage.moved.end() ? tensor : moved->second);
+        stored.isExternal()) {
+        const auto range = externalRange(stored, size.value_or(0));
+        place = range ? "In " + displayName(stored.dataFile->location)
                       : asSentence(range.error().message);
     }
     content.facts.emplace_back("Stored", place);
@@ -50,7 +52,7 @@ InspectorContent describeValue(Document &document, const GraphPath &graph, const
     }
     if (definition && definition->kind == Definition::Kind::Initializer)
         describeWeight(graphAt(model, definition->graph).initializers[definition->position],
-                       content);
+                       document.storage(), content);
 
     LinkSection readers{"Read by",
                         readerLinks(model, definition ? definition->graph : graph, name, 0)};

@@ -64,7 +64,6 @@ PictureDialog::PictureDialog(GraphView &view, QSettings &settings, QWidget *pare
     auto *buttons = new QDialogButtonBox(QDialogButtonBox::Cancel);
     m_copy = buttons->addButton("&Copy", QDialogButtonBox::ActionRole);
     m_save = buttons->addButton("&Save…", QDialogButtonBox::AcceptRole);
-    m_save->setDefault(true);
 
     m_preview->setObjectName("preview");
     m_preview->setAccessibleName("Preview");
@@ -85,6 +84,7 @@ PictureDialog::PictureDialog(GraphView &view, QSettings &settings, QWidget *pare
     layout->addLayout(form, 0, 1);
     layout->addWidget(bar, 1, 0, 1, 2);
     layout->addWidget(buttons, 2, 0, 1, 2);
+    m_save->setDefault(true); // only once it is in the dialog
 
     connect(m_part, &QComboBox::currentIndexChanged, this, &PictureDialog::chooseSubject);
     connect(m_format, &QComboBox::currentIndexChanged, this, &PictureDialog::check);

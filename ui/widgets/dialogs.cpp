@@ -64,4 +64,24 @@ void tell(QWidget *parent, const QString &headline, const QString &detail)
     showMessage(parent, headline, detail, {"OK"}, false);
 }
 
+std::optional<std::filesystem::path> askForNewFile(QWidget *parent, const QString &title,
+                                                   const std::filesystem::path &folder,
+                                                   QString stem, const QStringList &filters)
+{
+    QFileDialog dialog(parent, title, pathText(folder));
+    dialog.setAcceptMode(QFileDialog::AcceptSave);
+    dialog.setNameFilters(filters);
+    const auto suffixOf = [](const QString &filter) {
+        return QRegularExpression(R"(\*\.(\w+))").match(filter).captured(1);
+    };
+    dialog.setDefaultSuffix(suffixOf(filters.front()));
+    QObject::connect(&dialog, &QFileDialog::filterSelected, &dialog,
+                     [&](const QString &filter) { dialog.setDefaultSuffix(suffixOf(filter)); });
+    stem = stem.replace(QRegularExpression(R"([/\\:*?"<>|\s]+)"), " ").trimmed().left(120);
+    dialog.selectFile(stem + "." + dialog.defaultSuffix());
+    return dialog.exec() == QDialog::Accepted
+               ? std::optional(toPath(dialog.selectedFiles().front()))
+               : std::nullopt;
+}
+
 } // namespace smith

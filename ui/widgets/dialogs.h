@@ -3,6 +3,7 @@
 
 #include <QStringList>
 
+#include <filesystem>
 #include <optional>
 
 class QWidget;
@@ -15,5 +16,11 @@ std::optional<int> ask(QWidget *parent, const QString &question, const QString &
                        const QStringList &answers);
 
 void tell(QWidget *parent, const QString &headline, const QString &detail);
+
+/// A name without an extension gets the first of the chosen filter, which looks like
+/// "PNG pictures (*.png)". `stem` may be any text.
+std::optional<std::filesystem::path> askForNewFile(QWidget *parent, const QString &title,
+                                                   const std::filesystem::path &folder,
+                                                   QString stem, const QStringList &filters);
 
 } // namespace smith

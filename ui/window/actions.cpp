@@ -12,6 +12,8 @@
 #include "ui/window/main_window.h"
 #include "ui/window/recent_files.h"
 
+#include "ui/tensor/tensor_panel.h"
+#include "ui/text/text_panel.h"
 #include <QActionGroup>
 #include <QApplication>
 #include <QClipboard>
@@ -99,7 +101,7 @@ void Actions::showCanvasMenu(QPoint globalPoint)
 {
     QMenu menu(&m_window);
     for (const QStringList &section :
-         std::initializer_list<QStringList>{{"editSelection", "copyName"},
+         std::initializer_list<QStringList>{{"editSelection", "editText", "copyName"},
                                             {"toggleGroup", "upstream", "downstream"},
                                             {"unfoldAll", "foldAll", "fit"},
                                             {"export"}}) {
@@ -133,13 +135,19 @@ void Actions::addFileMenu(QMenu &menu)
                 page.saver().save();
         },
         isIdle);
-    addForPage(
-        menu, {"saveAs", "Save &As…", {Qt::CTRL | Qt::SHIFT | Qt::Key_S}},
-        [](DocumentPage &page) {
-            if (page.settleDrafts())
-                page.saver().saveAs();
-        },
-        isIdle);
+    for (const auto &[spec, weights] :
+         {std::pair{Spec{"saveAs", "Save &As…", {Qt::CTRL | Qt::SHIFT | Qt::Key_S}},
+                    WeightPlace::Unchanged},
+          {Spec{"saveExternal", "Save with Weights in a &Data File…"}, WeightPlace::External},
+          {Spec{"saveEmbedded", "Save with Weights &Inside…"}, WeightPlace::Embedded}}) {
+        addForPage(
+            menu, spec,
+            [weights](DocumentPage &page) {
+                if (page.settleDrafts())
+                    page.saver().saveAs(weights);
+            },
+            isIdle);
+    }
     addForPage(
         menu, {"reload", "Re&load", {Qt::Key_F5}},
         [](DocumentPage &page) { page.reloader().reload(); },
@@ -152,6 +160,12 @@ void Actions::addFileMenu(QMenu &menu)
             PictureDialog(page.graph().view(), m_window.settings(), &m_window).exec();
         },
         hasScene);
+    addForPage(
+        menu, {"importTensor", "Im&port Values into the Tensor…"},
+        [](DocumentPage &page) { page.showTensor().importValues(); }, hasSelection);
+    addForPage(
+        menu, {"exportTensor", "Export the &Tensor…"},
+        [](DocumentPage &page) { page.showTensor().exportValues(); }, hasSelection);
     menu.addSeparator();
     add(menu, {"close", "&Close", {Qt::CTRL | Qt::Key_W}}, [this] { m_window.closeCurrentTab(); });
     add(menu, {"quit", "&Quit", {Qt::CTRL | Qt::Key_Q}}, [this] { m_window.close(); });
@@ -193,6 +207,13 @@ void Actions::addEditMenu(QMenu &menu)
         menu, {"editSelection", "&Edit Parameters"},
         [](DocumentPage &page) { page.inspector().focusEditor(); },
         [](DocumentPage &page) { return !page.document().selection().nodes.empty(); });
+    addForPage(
+        menu, {"editText", "Edit the Node as &Text…", {Qt::CTRL | Qt::Key_T}},
+        [this](DocumentPage &page) {
+            if (page.settleDrafts())
+                editNodeAsText(page.document(), &m_window);
+        },
+        [](DocumentPage &page) { return page.document().selection().nodes.size() == 1; });
     addForPage(menu, {"copyName", "&Copy Name", {Qt::CTRL | Qt::SHIFT | Qt::Key_C}},
                copySelectedNames, hasSelection);
     addForPage(
@@ -205,14 +226,18 @@ void Actions::addViewMenu(QMenu &menu)
 {
     addForPage(menu, {"showTree", "Graph &Tree", {Qt::CTRL | Qt::Key_1}},
                [](DocumentPage &page) { page.tree().focusTree(); });
-    addForPage(menu, {"showGraph", "&Graph", {Qt::CTRL | Qt::Key_2}},
-               [](DocumentPage &page) { page.graph().canvas().setFocus(); });
+    const auto addTab = [&](const QString &title, const QString &text, QKeyCombination keys) {
+        addForPage(menu, {"show" + title, text, {keys}},
+                   [title](DocumentPage &page) { std::ignore = page.showPanel(title); });
+    };
+    addTab("Graph", "&Graph", Qt::CTRL | Qt::Key_2);
     addForPage(menu, {"showInspector", "&Inspector", {Qt::CTRL | Qt::Key_3}},
                [](DocumentPage &page) { page.inspector().focusEditor(); });
-    addForPage(menu, {"showProblems", "&Problems", {Qt::CTRL | Qt::SHIFT | Qt::Key_M}},
-               [](DocumentPage &page) { std::ignore = page.showPanel("Problems"); });
-    addForPage(menu, {"showHistory", "&History", {Qt::CTRL | Qt::Key_H}},
-               [](DocumentPage &page) { std::ignore = page.showPanel("History"); });
+    addTab("Overview", "&Overview", Qt::CTRL | Qt::Key_4);
+    addTab("Text", "Te&xt", Qt::CTRL | Qt::Key_5);
+    addTab("Tensor", "Ten&sor", Qt::CTRL | Qt::Key_6);
+    addTab("Problems", "&Problems", Qt::CTRL | Qt::SHIFT | Qt::Key_M);
+    addTab("History", "&History", Qt::CTRL | Qt::Key_H);
     addForPage(menu, {"showModel", "&Model Properties", {Qt::CTRL | Qt::Key_Return}},
                [](DocumentPage &page) {
                    page.inspector().table().commit();

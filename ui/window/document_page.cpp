@@ -11,6 +11,9 @@
 #include "ui/widgets/plain_text.h"
 #include "ui/window/canvas_settings.h"
 
+#include "ui/overview/overview_panel.h"
+#include "ui/tensor/tensor_panel.h"
+#include "ui/text/text_panel.h"
 #include <QSettings>
 #include <QSplitter>
 #include <QTabWidget>
@@ -24,6 +27,7 @@ DocumentPage::DocumentPage(OpenedModel opened, QSettings &settings)
       m_tree(new TreePanel(m_document)),
       m_graph(new GraphPanel(m_document, sceneOptions(settings))),
       m_inspector(new Inspector(m_document)),
+      m_views(new QTabWidget),
       m_panels(new QTabWidget),
       m_rows(new QSplitter(Qt::Vertical)),
       m_columns(new QSplitter)
@@ -38,7 +42,14 @@ DocumentPage::DocumentPage(OpenedModel opened, QSettings &settings)
     m_panels->addTab(new ProblemsPanel(m_document), "Problems");
     m_panels->addTab(new HistoryPanel(m_document), "History");
 
-    m_rows->addWidget(m_graph);
+    m_graph->setAccessibleName("Graph");
+    m_graph->setFocusProxy(&m_graph->canvas());
+    m_views->setObjectName("views");
+    m_views->addTab(m_graph, "Graph");
+    addLazyView("Overview", [this] { return new OverviewPanel(m_document); });
+    addLazyView("Text", [this] { return new TextPanel(m_document); });
+    addLazyView("Tensor", [this] { return m_tensor = new TensorPanel(m_document); });
+    m_rows->addWidget(m_views);
     m_rows->addWidget(m_panels);
     m_rows->setStretchFactor(0, 1);
     m_rows->setCollapsible(0, false);
@@ -61,7 +72,14 @@ DocumentPage::DocumentPage(OpenedModel opened, QSettings &settings)
 
     connect(m_saver, &Saver::started, jobBar, &JobBar::setText);
     connect(m_reloader, &Reloader::started, jobBar, &JobBar::setText);
-    connect(m_tree, &TreePanel::editRequested, this, [this] { m_inspector->focusEditor(); });
+    connect(m_tree, &TreePanel::editRequested, this, [this] {
+        // A weight has no parameters: its values are what there is to edit.
+        if (m_document.selection().kind == Selection::Kind::Value &&
+            !selectedTensors(m_document).empty())
+            showTensor();
+        else
+            m_inspector->focusEditor();
+    });
     connect(&m_graph->canvas(), &Canvas::editRequested, this,
             [this](const QString &name) { m_inspector->focusEditor(name); });
     applySettings();
@@ -87,6 +105,35 @@ void DocumentPage::keepLayout(QSplitter *splitter, const QString &key, const QLi
             [this, splitter, key] { m_settings.setValue("layout/" + key, splitter->saveState()); });
 }
 
+// Made when its tab is first shown, so that opening a model does not wait for it.
+void DocumentPage::addLazyView(const QString &title, const std::function<QWidget *()> &make)
+{
+    auto *holder = new QWidget;
+    holder->setAccessibleName(title);
+    (new QVBoxLayout(holder))->setContentsMargins({});
+    m_views->addTab(holder, title);
+    connect(m_views, &QTabWidget::currentChanged, holder, [this, holder, make] {
+        if (m_views->currentWidget() != holder || holder->focusProxy() != nullptr)
+            return;
+        QWidget *view = make();
+        holder->layout()->addWidget(view);
+        holder->setFocusProxy(view);
+        view->show();
+    });
+}
+
+QWidget &DocumentPage::currentView() const
+{
+    QWidget *tab = m_views->currentWidget();
+    return tab == m_graph ? *tab : *tab->focusProxy();
+}
+
+TensorPanel &DocumentPage::showTensor()
+{
+    std::ignore = showPanel("Tensor");
+    return *m_tensor;
+}
+
 void DocumentPage::applySettings()
 {
     m_graph->view().setOptions(sceneOptions(m_settings));
@@ -95,6 +142,10 @@ void DocumentPage::applySettings()
 
 bool DocumentPage::settleDrafts()
 {
+    if (m_tensor != nullptr && !m_tensor->commit()) {
+        Q_EMIT m_document.announced("Correct the cell that you typed into, or press Escape there");
+        return false;
+    }
     PropertyTable &table = m_inspector->table();
     table.commit();
     if (table.drafts().empty())
@@ -140,20 +191,18 @@ bool DocumentPage::confirmClose(const std::function<void()> &retry)
 
 Result<> DocumentPage::showPanel(const QString &title)
 {
-    QStringList titles{"Graph"};
-    if (title.compare(titles.front(), Qt::CaseInsensitive) == 0) {
-        m_graph->canvas().setFocus();
-        return {};
-    }
-    for (int index = 0; index < m_panels->count(); ++index) {
-        titles.append(m_panels->widget(index)->accessibleName());
-        if (titles.back().compare(title, Qt::CaseInsensitive) != 0)
-            continue;
-        if (m_rows->sizes().back() == 0)
-            m_rows->setSizes({600, 130});
-        m_panels->setCurrentIndex(index);
-        m_panels->currentWidget()->setFocus();
-        return {};
+    QStringList titles;
+    for (QTabWidget *tabs : {m_views, m_panels}) {
+        for (int index = 0; index < tabs->count(); ++index) {
+            titles.append(tabs->widget(index)->accessibleName());
+            if (titles.back().compare(title, Qt::CaseInsensitive) != 0)
+                continue;
+            if (tabs == m_panels && m_rows->sizes().back() == 0)
+                m_rows->setSizes({600, 130});
+            tabs->setCurrentIndex(index);
+            tabs->widget(index)->setFocus();
+            return {};
+        }
     }
     return fail(ErrorCode::Usage, "there is no tab {}; choose one of {}", title.toStdString(),
                 titles.join(", ").toStdString());

@@ -15,6 +15,7 @@ namespace smith {
 class Inspector;
 class GraphPanel;
 class TreePanel;
+class TensorPanel;
 
 class DocumentPage : public QWidget
 {
@@ -32,6 +33,10 @@ public:
     Job &fileJob() { return m_fileJob; }
     TreePanel &tree() { return *m_tree; }
     GraphPanel &graph() { return *m_graph; }
+    /// Brings its tab forward.
+    TensorPanel &showTensor();
+    /// The one of Graph, Overview, Text and Tensor that is in front.
+    QWidget &currentView() const;
     /// Takes over the canvas settings as they are now.
     void applySettings();
     Inspector &inspector() { return *m_inspector; }
@@ -47,12 +52,15 @@ public:
 
 private:
     void keepLayout(QSplitter *splitter, const QString &key, const QList<int> &sizes);
+    void addLazyView(const QString &title, const std::function<QWidget *()> &make);
 
     QSettings &m_settings;
     Document m_document;
     TreePanel *m_tree;
     GraphPanel *m_graph;
     Inspector *m_inspector;
+    QTabWidget *m_views;
+    TensorPanel *m_tensor = nullptr;
     QTabWidget *m_panels;
     QSplitter *m_rows;
     QSplitter *m_columns;

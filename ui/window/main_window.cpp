@@ -18,6 +18,7 @@
 #include "ui/window/recent_files.h"
 #include "ui/window/welcome_page.h"
 
+#include "ui/text/text_panel.h"
 #include <QCloseEvent>
 #include <QFileDialog>
 #include <QHBoxLayout>
@@ -112,7 +113,7 @@ MainWindow::MainWindow(QSettings &settings)
 
     connect(m_search, &SearchBox::finished, this, [this] {
         if (DocumentPage *page = currentPage())
-            page->graph().canvas().setFocus();
+            page->currentView().setFocus();
         else
             m_welcome->setFocus();
     });
@@ -190,13 +191,18 @@ void MainWindow::browse()
     const QString last = recentFiles(m_settings).value(0);
     for (const QString &path : QFileDialog::getOpenFileNames(
              this, "Open", last.isEmpty() ? QString() : QFileInfo(last).path(),
-             "ONNX models (*.onnx *.pb);;All files (*)"))
+             "ONNX models (*.onnx *.pb *.textproto *.txtpb *.prototxt *.pbtxt *.json *.onnxjson "
+             "*.onnxtxt *.onnxtext);;All files (*)"))
         open(toPath(path));
 }
 
 void MainWindow::beginSearch()
 {
-    m_search->begin();
+    // In the text, the first Ctrl+F looks there.
+    auto *text = currentPage() != nullptr ? dynamic_cast<TextPanel *>(&currentPage()->currentView())
+                                          : nullptr;
+    if (text == nullptr || !text->beginSearch())
+        m_search->begin();
 }
 
 void MainWindow::openSample()

@@ -6,6 +6,7 @@
 #include "ui/widgets/plain_text.h"
 #include "ui/window/reloader.h"
 
+#include "core/text/text_format.h"
 #include <QApplication>
 #include <QFileDialog>
 
@@ -23,6 +24,7 @@ Saver::Saver(Document &document, Job &job, Reloader &reloader, Banner &banner, Q
 void Saver::save(Continuation then)
 {
     m_then = std::move(then);
+    m_weights = WeightPlace::Unchanged;
     const Path path = m_document.storage().path;
     if (path.empty() || isInSharedCache(path))
         askWhere();
@@ -30,9 +32,10 @@ void Saver::save(Continuation then)
         saveTo(path, NewerFile::Refuse);
 }
 
-void Saver::saveAs()
+void Saver::saveAs(WeightPlace weights)
 {
     m_then = {};
+    m_weights = weights;
     askWhere();
 }
 
@@ -40,15 +43,17 @@ void Saver::askWhere()
 {
     const Path &current = m_document.storage().path;
     const bool isCached = !current.empty() && isInSharedCache(current);
-    QFileDialog dialog(m_page, isCached ? "Save a copy outside the shared cache" : "Save As",
-                       current.empty() || isCached ? QDir::homePath()
-                                                   : pathText(current.parent_path()),
-                       "ONNX models (*.onnx);;All files (*)");
-    dialog.setAcceptMode(QFileDialog::AcceptSave);
-    dialog.setDefaultSuffix("onnx");
-    dialog.selectFile(m_document.title());
-    if (dialog.exec() == QDialog::Accepted)
-        saveTo(toPath(dialog.selectedFiles().front()), NewerFile::Refuse);
+    const Path name = toPath(m_document.title());
+    QStringList filters{
+        "ONNX models (*.onnx)", "Protobuf text (*.textproto *.txtpb *.prototxt *.pbtxt)",
+        "JSON (*.json *.onnxjson)", "ONNX text (*.onnxtxt *.onnxtext)", "All files (*)"};
+    if (const auto format = textFormatOf(name))
+        filters.move(static_cast<int>(*format) + 1, 0);
+    if (const auto path = askForNewFile(
+            m_page, isCached ? "Save a copy outside the shared cache" : "Save As",
+            current.empty() || isCached ? toPath(QDir::homePath()) : current.parent_path(),
+            pathText(name.stem()), filters))
+        saveTo(*path, NewerFile::Refuse);
 }
 
 void Saver::saveTo(const Path &path, NewerFile newerFile)
@@ -72,7 +77,7 @@ void Saver::saveTo(const Path &path, NewerFile newerFile)
                 explainFailure(verdict.error(), path);
             else if (newerFile == NewerFile::Overwrite ||
                      confirmErrors(verdict->second)) // else asked before
-                write(verdict->first, path, newerFile);
+                write(verdict->first, path, {newerFile, m_weights});
         });
 }
 
@@ -94,21 +99,29 @@ bool Saver::confirmErrors(const Problems &added)
     return answer == 1;
 }
 
-void Saver::write(const Assessment &assessment, const Path &path, NewerFile newerFile)
+void Saver::write(const Assessment &assessment, const Path &path, const SaveOptions &options)
 {
     m_isSaving = true;
     Q_EMIT started("Saving " + pathText(path.filename()));
     m_job.start(
         [model = assessment.corrected, storage = m_document.storage(), path,
-         newerFile](const Progress &progress) {
-            return saveModel(model, storage, path, newerFile, progress);
+         options](const Progress &progress) {
+            return saveModel(model, storage, path, options, progress);
         },
-        [this, assessment, path](Result<SavedModel> result) {
+        [this, assessment, path, options](Result<SavedModel> result) {
             m_isSaving = false;
-            if (result)
+            if (result) {
                 finish(assessment, *std::move(result));
-            else
+            } else if (result.error().code != ErrorCode::Lossy) {
                 explainFailure(result.error(), path);
+            } else if (const auto answer = ask(m_page, "This format cannot hold all of the model",
+                                               asSentence(elided(result.error().message, 900)),
+                                               {"Save &As…", "&Save Anyway"});
+                       answer == 0) {
+                askWhere();
+            } else if (answer == 1) {
+                write(assessment, path, {options.newerFile, options.weights, options.form, true});
+            }
         });
 }
 

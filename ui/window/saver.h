@@ -23,7 +23,7 @@ public:
     /// `then` is called if the model was saved and no dialog is open by that time, so it may close
     /// the document.
     void save(Continuation then = {});
-    void saveAs();
+    void saveAs(WeightPlace weights);
     bool isSaving() const { return m_isSaving; }
     /// Replaces the continuation of the save that is running.
     void afterSave(Continuation then) { m_then = std::move(then); }
@@ -36,7 +36,7 @@ private:
     void askWhere();
     void saveTo(const Path &path, NewerFile newerFile);
     bool confirmErrors(const Problems &added);
-    void write(const Assessment &assessment, const Path &path, NewerFile newerFile);
+    void write(const Assessment &assessment, const Path &path, const SaveOptions &options);
     void finish(const Assessment &assessment, SavedModel result);
     void explainFailure(const Error &error, const Path &path);
 
@@ -46,6 +46,8 @@ private:
     Banner &m_banner;
     QWidget *m_page;
     bool m_isSaving = false;
+    WeightPlace m_weights = WeightPlace::Unchanged; // for the save that is under way
+
     Continuation m_then;
 };
 

@@ -1,0 +1,71 @@
+#include "core/analysis/input_sizes.h"
+
+#include "core/model/paths.h"
+#include "core/model/summary.h"
+
+namespace smith {
+namespace {
+
+// Nothing for a size that is a number.
+std::optional<std::string> openSizeName(const ValueInfo &input, int axis)
+{
+    const auto &size = input.proto().type().tensor_type().shape().dim(axis);
+    if (size.has_dim_value() && size.dim_value() >= 0)
+        return std::nullopt;
+    return isPlaceholderName(size.dim_param()) ? std::format("{}[{}]", input.name(), axis)
+                                               : size.dim_param();
+}
+
+} // namespace
+
+bool isPlaceholderName(const std::string &name)
+{
+    return name.empty() || name.starts_with('?') || name == "None" || name == "-1" || name == "*";
+}
+
+InputSizes openSizes(const Model &model)
+{
+    InputSizes sizes;
+    for (const Ref<ValueInfo> &input : realInputs(*model.graph)) {
+        const auto &dims = input->proto().type().tensor_type().shape().dim();
+        const auto isColours = [&](int axis) {
+            return dims[axis].dim_value() == 3 || dims[axis].dim_value() == 1;
+        };
+        const bool isImage =
+            dims.size() == 4 && (isColours(1) || isColours(3)) && !input->name().contains("past");
+        for (int axis = 0; axis < dims.size(); ++axis) {
+            if (const auto name = openSizeName(*input, axis))
+                sizes.try_emplace(*name, isImage && axis > 0 ? 224 : 1);
+        }
+    }
+    return sizes;
+}
+
+Ref<Model> withInputSizes(const Ref<Model> &model, const InputSizes &sizes)
+{
+    if (sizes.empty())
+        return model;
+    const auto fixed = [&](const Ref<ValueInfo> &input) {
+        return changedCopy(*input, [&](ValueInfo &copy) {
+            for (int axis = 0; axis < input->proto().type().tensor_type().shape().dim_size();
+                 ++axis) {
+                if (const auto found = sizes.find(openSizeName(*input, axis).value_or(""));
+                    found != sizes.end())
+                    copy.mutableProto()
+                        .mutable_type()
+                        ->mutable_tensor_type()
+                        ->mutable_shape()
+                        ->mutable_dim(axis)
+                        ->set_dim_value(found->second);
+            }
+        });
+    };
+    return changedCopy(*model, [&](Model &copy) {
+        changeGraph(copy, {}, [&](Graph &graph) {
+            graph.inputs = SharedList<ValueInfo>(graph.inputs | std::views::transform(fixed) |
+                                                 std::ranges::to<std::vector>());
+        });
+    });
+}
+
+} // namespace smith

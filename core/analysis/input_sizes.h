@@ -1,0 +1,20 @@
+// The sizes that a model's inputs leave open, and the model with numbers in their place.
+#pragma once
+
+#include "core/model/model.h"
+
+namespace smith {
+
+/// Converters write these for sizes that have nothing to do with one another.
+bool isPlaceholderName(const std::string &name);
+
+/// By the size's name, or `INPUT[AXIS]` for one that has none.
+using InputSizes = std::map<std::string, std::int64_t>;
+
+/// Each with a likely value: 224 for the sides of an image, otherwise 1.
+InputSizes openSizes(const Model &model);
+
+/// For inference only: just the inputs change.
+Ref<Model> withInputSizes(const Ref<Model> &model, const InputSizes &sizes);
+
+} // namespace smith

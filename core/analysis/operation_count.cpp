@@ -1,0 +1,255 @@
+#include "core/analysis/operation_count.h"
+
+#include "core/base/text.h"
+#include "core/schema/operator_schema.h"
+
+#include <absl/container/flat_hash_map.h>
+
+#include <cmath>
+
+namespace smith {
+namespace {
+
+// An unknown size is NaN, which makes every count that uses it one too.
+using Extents = std::vector<double>;
+
+double volumeOf(const Extents &extents, std::size_t from = 0)
+{
+    return std::ranges::fold_left(extents | std::views::drop(from), 1.0, std::multiplies());
+}
+
+class NodeExtents
+{
+public:
+    using Lookup = std::function<std::optional<Extents>(std::string_view value)>;
+
+    NodeExtents(const Node &counted, const Lookup &lookup) : node(counted), m_lookup(lookup) {}
+
+    const Node &node;
+
+    Extents input(std::size_t slot) const
+    {
+        return m_lookup(node.input(slot)).value_or(Extents(8, NAN));
+    }
+    double outputVolume() const
+    {
+        return volumeOf(m_lookup(node.firstOutput()).value_or(Extents{NAN}));
+    }
+    /// A negative axis counts from the end.
+    double size(std::size_t slot, std::ptrdiff_t axis) const
+    {
+        const Extents extents = input(slot);
+        const auto index = static_cast<std::size_t>(axis < 0 ? axis + std::ssize(extents) : axis);
+        return index < extents.size() ? extents[index] : NAN;
+    }
+    double number(std::string_view name, double fallback) const
+    {
+        const auto value = attributeAs<std::int64_t>(node, name);
+        return value ? static_cast<double>(*value) : fallback;
+    }
+
+private:
+    const Lookup &m_lookup;
+};
+
+template <std::size_t WeightSlot>
+double countConvolution(const NodeExtents &at)
+{
+    return at.outputVolume() * volumeOf(at.input(WeightSlot), 1);
+}
+
+double countTransposedConvolution(const NodeExtents &at)
+{
+    return volumeOf(at.input(0)) * volumeOf(at.input(1), 1);
+}
+
+double countProduct(const NodeExtents &at)
+{
+    return at.outputVolume() * at.size(0, at.number("transA", 0) != 0 ? -2 : -1);
+}
+
+double countRecurrence(const NodeExtents &at)
+{
+    return at.size(0, 0) * at.size(0, 1) * (volumeOf(at.input(1)) + volumeOf(at.input(2)));
+}
+
+// Each query meets each key, and each weight each value.
+double countAttention(const NodeExtents &at)
+{
+    const double keys = at.size(1, -2) + (at.node.input(4).empty() ? 0 : at.size(4, -2));
+    return (volumeOf(at.input(0)) + at.outputVolume()) * keys;
+}
+
+// One for each combination of the letters' values.
+double countEinsum(const NodeExtents &at)
+{
+    std::string equation = attributeAs<std::string>(at.node, "equation").value_or("");
+    std::erase(equation, ' ');
+    if (at.node.inputCount() != 2)
+        return at.node.inputCount() < 2 ? 0 : NAN;
+    std::map<std::pair<char, std::size_t>, double> sizes;
+    const std::string terms = equation.substr(0, equation.find("->"));
+    for (const auto &[slot, letters] : terms | std::views::split(',') | std::views::enumerate) {
+        const std::string_view term(letters);
+        const Extents extents = at.input(static_cast<std::size_t>(slot));
+        const std::size_t dots = std::min(term.find("..."), term.size());
+        const std::size_t after = dots < term.size() ? term.size() - dots - 3 : 0;
+        if (dots + after > extents.size())
+            return NAN;
+        for (std::size_t axis = 0; axis < extents.size(); ++axis) {
+            const std::size_t back = extents.size() - axis;
+            const bool isLetter = axis < dots || back <= after;
+            double &size =
+                sizes
+                    .try_emplace(isLetter
+                                     ? std::pair(term[axis < dots ? axis : term.size() - back], 0UZ)
+                                     : std::pair('.', back - after),
+                                 1)
+                    .first->second;
+            size = size == 1 ? extents[axis] : size;
+        }
+    }
+    return volumeOf(sizes | std::views::values | std::ranges::to<std::vector>());
+}
+
+using CountRule = double (*)(const NodeExtents &);
+
+// By name alone: ONNX Runtime's own operators mean the same, but for its Attention.
+CountRule countRuleFor(const Node &node)
+{
+    static const std::map<std::string_view, CountRule> rules{
+        {"Conv", countConvolution<1>},
+        {"ConvInteger", countConvolution<1>},
+        {"DeformConv", countConvolution<1>},
+        {"FusedConv", countConvolution<1>},
+        {"QLinearConv", countConvolution<3>},
+        {"ConvTranspose", countTransposedConvolution},
+        {"MatMul", countProduct},
+        {"MatMulInteger", countProduct},
+        {"QLinearMatMul", countProduct},
+        {"Gemm", countProduct},
+        {"FusedGemm", countProduct},
+        {"FusedMatMul", countProduct},
+        {"QGemm", countProduct},
+        {"MatMulNBits", countProduct},
+        {"DynamicQuantizeMatMul", countProduct},
+        {"MatMulIntegerToFloat", countProduct},
+        {"LSTM", countRecurrence},
+        {"GRU", countRecurrence},
+        {"RNN", countRecurrence},
+        {"Attention", countAttention},
+        {"Einsum", countEinsum},
+    };
+    const std::string &domain = node.proto().domain();
+    const bool isKnownDomain = domain.empty() || domain == "ai.onnx" ||
+                               (domain == "com.microsoft" && node.op() != "Attention");
+    const auto found = isKnownDomain ? rules.find(node.op()) : rules.end();
+    return found == rules.end() ? nullptr : found->second;
+}
+
+class OperationCounter
+{
+public:
+    explicit OperationCounter(const Analysis &analysis)
+        : m_analysis(analysis), m_model(*analysis.model)
+    {}
+
+    OperationCount count()
+    {
+        const Graph &graph = *m_model.graph;
+        for (std::size_t index = 0; const Ref<ValueInfo> &input : graph.inputs)
+            m_slots[input->name()] = {graph.id, index++};
+        for (const Ref<Tensor> &weight : graph.initializers)
+            m_weights[weight->name()] = &weight->proto().dims();
+        for (const Ref<SparseTensor> &weight : graph.sparseInitializers)
+            m_weights[weight->name()] = &weight->proto().dims();
+        for (const Ref<Node> &node : graph.nodes) {
+            for (std::size_t index = 0; const std::string &output : node->proto().output())
+                m_slots[output] = {node->id, index++};
+        }
+
+        OperationCount result;
+        const NodeExtents::Lookup lookup = std::bind_front(&OperationCounter::extentsOf, this);
+        for (const Ref<Node> &node : graph.nodes) {
+            const CountRule rule =
+                findCalledFunction(m_model, *node) ? nullptr : countRuleFor(*node);
+            const double count = rule != nullptr ? rule({*node, lookup}) : 0;
+            const std::string_view reason =
+                std::isnan(count) ? "its shapes are not known" : whyUncountable(*node);
+            if (!reason.empty() && (rule == nullptr || std::isnan(count)))
+                result.uncounted[std::string(reason)].push_back(node->id);
+            result.total += result.ofNode.emplace_back(std::isnan(count) ? 0 : count);
+        }
+        return result;
+    }
+
+private:
+    std::optional<Extents> extentsOf(std::string_view name) const
+    {
+        if (const auto weight = m_weights.find(name); weight != m_weights.end())
+            return *weight->second | std::views::transform([](std::int64_t size) {
+                return static_cast<double>(size);
+            }) | std::ranges::to<std::vector>();
+        const auto slot = name.empty() ? m_slots.end() : m_slots.find(name);
+        const Inferred *inferred =
+            slot == m_slots.end() ? nullptr : m_analysis.value(slot->second).inferred;
+        if (inferred == nullptr || !inferred->type.tensor_type().has_shape())
+            return std::nullopt;
+        Extents extents;
+        for (const auto &size : inferred->type.tensor_type().shape().dim())
+            extents.push_back(size.has_dim_value() ? static_cast<double>(size.dim_value()) : NAN);
+        return extents;
+    }
+
+    bool mayHaveOperations(const Graph &graph)
+    {
+        // Set first, so that a function that calls itself ends.
+        const auto [entry, isNew] = m_graphs.try_emplace(graph.id, false);
+        if (isNew) {
+            entry->second = std::ranges::any_of(graph.nodes, [&](const Ref<Node> &node) {
+                return countRuleFor(*node) != nullptr || !whyUncountable(*node).empty();
+            });
+        }
+        return entry->second;
+    }
+
+    std::string_view whyUncountable(const Node &node)
+    {
+        if (const auto function = findCalledFunction(m_model, node))
+            return mayHaveOperations(m_model.functions[*function]->body) ? "it calls a function"
+                                                                         : "";
+        for (const Ref<Attribute> &attribute : node.attributes) {
+            for (std::size_t index = 0; index < attribute->subgraphCount(); ++index) {
+                if (mayHaveOperations(*attribute->subgraph(index)))
+                    return "only a run tells how often its body runs";
+            }
+        }
+        const std::string &domain = node.proto().domain();
+        return domain.empty() || domain == "ai.onnx" ? "" : "its operator is not a standard one";
+    }
+
+    const Analysis &m_analysis;
+    const Model &m_model;
+    absl::flat_hash_map<std::string_view, ValueSlot> m_slots;
+    absl::flat_hash_map<std::string_view, const google::protobuf::RepeatedField<std::int64_t> *>
+        m_weights;
+    std::map<RecordId, bool> m_graphs;
+};
+
+} // namespace
+
+Result<OperationCount> countOperations(const Ref<Model> &model, const InputSizes &sizes,
+                                       const Progress &progress)
+{
+    TRY_ASSIGN(const Ref<Analysis> analysis, analyze(withInputSizes(model, sizes), progress));
+    return OperationCounter(*analysis).count();
+}
+
+std::string describeSizes(const InputSizes &sizes)
+{
+    return joined(sizes, ", ", [](const auto &entry) {
+        return std::format("{} = {}", printable(entry.first), entry.second);
+    });
+}
+
+} // namespace smith

@@ -1,0 +1,25 @@
+// Multiply-accumulates of one run, from the inferred shapes: those of convolutions, matrix
+// products, attention and recurrent layers. Biases and element-wise operators have none.
+#pragma once
+
+#include "core/analysis/analysis.h"
+#include "core/analysis/input_sizes.h"
+
+namespace smith {
+
+struct OperationCount
+{
+    std::vector<double> ofNode; // of the main graph, by position
+    double total = 0;
+    /// The nodes that have some, or may have, but could not be counted; by the reason.
+    std::map<std::string, std::vector<RecordId>> uncounted;
+};
+
+/// Blocks while the worker runs.
+Result<OperationCount> countOperations(const Ref<Model> &model, const InputSizes &sizes,
+                                       const Progress &progress = {});
+
+/// "batch = 1, seq = 128".
+std::string describeSizes(const InputSizes &sizes);
+
+} // namespace smith

@@ -1,0 +1,241 @@
+#include "core/analysis/overview.h"
+
+#include "core/base/text.h"
+#include "core/model/summary.h"
+#include "core/tensor/statistics.h"
+
+#include <absl/container/flat_hash_map.h>
+
+namespace smith {
+namespace {
+
+constexpr std::size_t mostPortions = 12;
+
+Portions largestFirst(Portions portions, std::string_view otherNoun)
+{
+    std::erase_if(portions, [](const Portion &portion) { return portion.amount <= 0; });
+    std::ranges::stable_sort(portions, std::greater(), &Portion::amount);
+    if (portions.size() <= mostPortions)
+        return portions;
+    Portion others{counted(portions.size() - mostPortions + 1, otherNoun)};
+    for (const Portion &portion : portions | std::views::drop(mostPortions - 1)) {
+        others.amount += portion.amount;
+        others.nodes.append_range(portion.nodes);
+    }
+    portions.resize(mostPortions - 1);
+    portions.push_back(std::move(others));
+    return portions;
+}
+
+template <class Key>
+Portions largestFirst(std::map<Key, Portion> portions, std::string_view otherNoun)
+{
+    return largestFirst(portions | std::views::values | std::views::as_rvalue |
+                            std::ranges::to<Portions>(),
+                        otherNoun);
+}
+
+// Which nodes of the main graph a tensor belongs to.
+class Owners
+{
+public:
+    explicit Owners(const Model &model)
+    {
+        forEachNode(model, [&](const GraphPath &path, std::size_t position, const Node &node) {
+            if (path.function)
+                return;
+            for (const std::string &input : node.proto().input())
+                m_firstReader.try_emplace(input,
+                                          path.isMain() ? position : path.steps.front().node);
+        });
+    }
+
+    std::optional<std::size_t> positionOf(const TensorPlace &place) const
+    {
+        const GraphPath &graph = place.definition.graph;
+        if (!graph.isMain())
+            return graph.function ? std::nullopt : std::optional(graph.steps.front().node);
+        if (const auto reader = m_firstReader.find(place.name);
+            !place.name.empty() && reader != m_firstReader.end())
+            return reader->second;
+        return place.definition.kind == Definition::Kind::Node
+                   ? std::optional(place.definition.position)
+                   : std::nullopt;
+    }
+
+private:
+    absl::flat_hash_map<std::string_view, std::size_t> m_firstReader;
+};
+
+std::optional<Finding> findingOf(const TensorPlace &place, const Statistics &statistics)
+{
+    constexpr double float16Limit = 65520; // from here on it rounds to infinity
+    std::vector<std::string> parts;
+    if (statistics.nans > 0)
+        parts.push_back(grouped(statistics.nans) + " NaN");
+    if (statistics.infinities > 0)
+        parts.push_back(grouped(statistics.infinities) + " infinite");
+    const bool isSevere = !parts.empty();
+    if (std::max(-statistics.range.lowest, statistics.range.highest) >= float16Limit)
+        parts.push_back(
+            std::format("{} is outside float16", -statistics.range.lowest > statistics.range.highest
+                                                     ? statistics.lowestText
+                                                     : statistics.highestText));
+    return parts.empty() ? std::nullopt
+                         : std::optional(Finding{place, joined(parts, ", "), isSevere});
+}
+
+} // namespace
+
+TensorSize totalWeights(const Model &model)
+{
+    TensorSize total;
+    forEachTensorPlace(model, [&](const TensorPlace &place) {
+        const TensorSize size = sizeOf(place.tensor);
+        total = {total.elements + size.elements, total.bytes + size.bytes};
+    });
+    return total;
+}
+
+Portions portionsByModule(const Graph &graph, const ModuleTree &tree,
+                          std::span<const double> amounts)
+{
+    std::vector<double> sums(tree.modules.size());
+    std::vector<double> largestPart(sums.size());
+    for (const auto &[module, amount] : std::views::zip(tree.moduleOfNode, amounts))
+        sums[module] += amount;
+    for (std::size_t module = sums.size(); module-- > 1;) {
+        const std::size_t parent = tree.modules[module].parent;
+        sums[parent] += sums[module];
+        largestPart[parent] = std::max(largestPart[parent], sums[module]);
+    }
+
+    // The module that stands for each, and whether that one is shown as its parts.
+    std::vector<std::size_t> shownAs(sums.size());
+    std::vector<bool> isSplit(sums.size(), true);
+    std::vector<std::string> labels(sums.size());
+    for (std::size_t module = 1; module < sums.size(); ++module) {
+        const std::size_t parent = tree.modules[module].parent;
+        shownAs[module] = isSplit[parent] ? module : shownAs[parent];
+        isSplit[module] =
+            isSplit[parent] && sums[module] > sums[0] * 0.6 && largestPart[module] > 0;
+        if (isSplit[parent])
+            labels[module] =
+                (parent == 0 ? "" : labels[parent] + "/") + printable(tree.modules[module].name);
+    }
+
+    // A node of a split module is a part of its own.
+    std::map<std::pair<std::size_t, std::size_t>, Portion> portions;
+    for (std::size_t position = 0; const Ref<Node> &node : graph.nodes) {
+        const std::size_t module = shownAs[tree.moduleOfNode[position]];
+        if (!isSplit[module] || amounts[position] > 0) {
+            Portion &portion = portions[{module, isSplit[module] ? position : 0}];
+            if (portion.nodes.empty())
+                portion.label =
+                    !isSplit[module]
+                        ? labels[module]
+                        : (node->name().empty() ? std::format("{} {}", printable(node->op()),
+                                                              printable(node->firstOutput()))
+                                                : printable(node->name()));
+            portion.amount += amounts[position];
+            portion.nodes.push_back(node->id);
+        }
+        ++position;
+    }
+    return largestFirst(std::move(portions), "other");
+}
+
+Overview overviewOf(const Model &model)
+{
+    Overview overview{countNodes(model), totalWeights(model)};
+    std::map<std::string_view, Portion> operators;
+    forEachNode(model, [&](const GraphPath &path, std::size_t, const Node &node) {
+        if (path.function)
+            return;
+        Portion &portion = operators[node.op()];
+        if (portion.nodes.empty())
+            portion.label = printable(node.op());
+        portion.nodes.push_back(node.id);
+        ++portion.amount;
+    });
+    overview.operators = largestFirst(std::move(operators), "other");
+
+    const Graph &graph = *model.graph;
+    const Owners owners(model);
+    std::vector<double> parameters(graph.nodes.size());
+    std::vector<double> bytes(parameters.size());
+    TensorSize unowned;
+    std::map<int, Portion> parametersByType;
+    std::map<int, Portion> bytesByType;
+    Portions &largest = overview.largestTensors;
+    forEachTensorPlace(model, [&](const TensorPlace &place) {
+        const TensorSize size = sizeOf(place.tensor);
+        const auto owner = owners.positionOf(place);
+        const int type = elementTypeOf(place.tensor);
+        for (const auto &[portion, amount] : {std::pair{&parametersByType[type], size.elements},
+                                              {&bytesByType[type], size.bytes}}) {
+            portion->label = elementTypeName(type);
+            portion->amount += static_cast<double>(amount);
+            if (owner)
+                portion->nodes.push_back(graph.nodes[*owner]->id);
+        }
+        if (owner) {
+            parameters[*owner] += static_cast<double>(size.elements);
+            bytes[*owner] += static_cast<double>(size.bytes);
+        } else {
+            unowned = {unowned.elements + size.elements, unowned.bytes + size.bytes};
+        }
+        const auto amount = static_cast<double>(size.bytes);
+        if (const auto at =
+                std::ranges::upper_bound(largest, amount, std::greater(), &Portion::amount);
+            amount > 0 && at - largest.begin() < std::ptrdiff_t{mostPortions}) {
+            largest.insert(at, {tensorLabel(model, place), amount, {}, place});
+            largest.resize(std::min(largest.size(), mostPortions));
+        }
+    });
+    overview.parametersByType = largestFirst(std::move(parametersByType), "other");
+    overview.bytesByType = largestFirst(std::move(bytesByType), "other");
+    const ModuleTree tree = buildModuleTree(graph);
+    overview.parametersByModule = portionsByModule(graph, tree, parameters);
+    overview.bytesByModule = portionsByModule(graph, tree, bytes);
+    if (unowned.elements > 0) {
+        overview.parametersByModule.push_back(
+            {"unused, or in functions", static_cast<double>(unowned.elements)});
+        overview.bytesByModule.push_back(
+            {"unused, or in functions", static_cast<double>(unowned.bytes)});
+    }
+    return overview;
+}
+
+Result<std::vector<Finding>> scanWeights(const Model &model, const Progress &progress)
+{
+    const std::uint64_t total = totalWeights(model).bytes;
+    std::uint64_t done = 0;
+    std::vector<Finding> findings;
+    forEachTensorPlace(model, [&](const TensorPlace &place) {
+        const ElementType *type = findElementType(elementTypeOf(place.tensor));
+        const std::uint64_t size = sizeOf(place.tensor).bytes;
+        if (type != nullptr && type->part().kind == ElementType::Kind::Float &&
+            progress.advance(done, total)) {
+            const Progress part{
+                progress.stop, [&](double fraction) {
+                    std::ignore = progress.advance(
+                        done + static_cast<std::uint64_t>(fraction * static_cast<double>(size)),
+                        total);
+                }};
+            const auto statistics = dataOf(place.tensor).and_then([&](const TensorData &data) {
+                return statisticsOf(data, part);
+            });
+            if (const auto finding =
+                    statistics ? findingOf(place, *statistics)
+                               : Finding{place, "not read: " + statistics.error().message, true})
+                findings.push_back(*finding);
+        }
+        done += size;
+    });
+    TRY(progress.advance(done, total));
+    std::ranges::stable_partition(findings, &Finding::isSevere);
+    return findings;
+}
+
+} // namespace smith

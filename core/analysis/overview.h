@@ -1,0 +1,54 @@
+// What a model is made of: its operators, and its weights by module, by type and by size.
+#pragma once
+
+#include "core/model/module_tree.h"
+#include "core/tensor/tensor_place.h"
+
+namespace smith {
+
+/// One bar of a chart.
+struct Portion
+{
+    std::string label;
+    double amount = 0;
+    std::vector<RecordId> nodes;
+    std::optional<TensorPlace> tensor; // if it stands for one
+};
+
+/// Largest first, with those past a dozen as one.
+using Portions = std::vector<Portion>;
+
+/// Of initializers, Constants and tensor attributes, in all graphs and functions. Reads none.
+TensorSize totalWeights(const Model &model);
+
+struct Overview
+{
+    std::size_t nodeCount = 0;
+    TensorSize weights;
+    Portions operators;
+    Portions parametersByModule;
+    Portions bytesByModule;
+    Portions parametersByType;
+    Portions bytesByType;
+    Portions largestTensors;
+};
+
+/// A weight counts for the module of the first node that reads it.
+Overview overviewOf(const Model &model);
+
+/// Sums amounts that are given by position in the main graph. A module that holds much of the total
+/// is shown as its parts.
+Portions portionsByModule(const Graph &graph, const ModuleTree &tree,
+                          std::span<const double> amounts);
+
+struct Finding
+{
+    TensorPlace tensor;
+    std::string message;   // "3 NaN, 1 infinite", or why it could not be read
+    bool isSevere = false; // not just too large for float16
+};
+
+/// Reads every float tensor.
+Result<std::vector<Finding>> scanWeights(const Model &model, const Progress &progress = {});
+
+} // namespace smith

@@ -1,0 +1,68 @@
+#include "core/io/destination.h"
+
+#include "core/base/text.h"
+
+namespace smith {
+
+Result<Path> followLinks(Path path)
+{
+    std::error_code error;
+    for (int hops = 0; std::filesystem::is_symlink(path, error); ++hops) {
+        if (hops == 40) {
+            return fail(ErrorCode::Unwritable, "cannot write {}: its symbolic links form a loop",
+                        printable(path.string()));
+        }
+        path = path.parent_path() / std::filesystem::read_symlink(path, error);
+    }
+    return path;
+}
+
+bool isSamePlace(const Path &a, const Path &b)
+{
+    std::error_code error;
+    return !a.empty() && std::filesystem::weakly_canonical(a, error) ==
+                             std::filesystem::weakly_canonical(b, error);
+}
+
+Result<> checkDestination(const Storage &storage, const Path &destination, NewerFile newerFile)
+{
+    const std::string name = printable(destination.string());
+    if (isInSharedCache(destination)) {
+        return fail(ErrorCode::SharedCache,
+                    "{} belongs to a cache whose files are shared, such as Hugging Face's; save "
+                    "somewhere else",
+                    name);
+    }
+    for (const auto &[location, file] : storage.dataFiles) {
+        if (isSamePlace(file->path, destination)) {
+            return fail(ErrorCode::Unwritable,
+                        "cannot write {}: it holds this model's weights; choose another name",
+                        name);
+        }
+    }
+    if (newerFile == NewerFile::Refuse && isSamePlace(storage.path, destination)) {
+        if (const auto now = stampOf(destination); now && now != storage.stamp) {
+            return fail(ErrorCode::TargetChanged,
+                        "another program changed {} after it was opened or saved", name);
+        }
+    }
+    return {};
+}
+
+Result<std::unique_ptr<AtomicFile>> createDerivedFile(const Path &path, const Storage &model)
+{
+    std::error_code error;
+    const Path destination = std::filesystem::absolute(path, error);
+    if (isSamePlace(model.path, destination))
+        return fail(ErrorCode::Unwritable,
+                    "cannot write {}: it is the model itself; choose another name",
+                    printable(path.string()));
+    TRY(checkDestination(model, destination, NewerFile::Refuse));
+    TRY_ASSIGN(const Path target, followLinks(destination));
+    TRY_ASSIGN(auto file, AtomicFile::create(target));
+    if (const auto source = InputFile::open(model.path))
+        TRY(file->limitPermissionsTo(**source));
+    return file;
+}
+
+} // namespace smith

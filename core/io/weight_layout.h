@@ -1,0 +1,22 @@
+// How a save stores tensors: in the model's file or beside it, raw or typed. The model in memory
+// stays as it is; each function records its choices in `Storage::moved`, and reads no weights
+// unless it writes them.
+#pragma once
+
+#include "core/io/data_placement.h"
+
+namespace smith {
+
+Ref<Model> withMovedTensors(const Ref<Model> &model, const Storage &storage);
+
+Result<> embedWeights(const Ref<Model> &model, Storage &storage);
+
+/// Of the tensors that are not external.
+Result<> reformWeights(const Ref<Model> &model, DataForm form, Storage &storage);
+
+/// Writes the large initializers and Constants into one new data file, each at the start of a page.
+/// Null if there are none.
+Result<Ref<DataFile>> externalizeWeights(const Ref<Model> &model, DataPlacement &placement,
+                                         Storage &storage);
+
+} // namespace smith

@@ -1,0 +1,53 @@
+// Where a model holds a tensor: as an initializer, as a Constant's output, or in an attribute.
+#pragma once
+
+#include "core/model/scope.h"
+#include "core/values/attributes.h"
+#include "core/values/tensor_data.h"
+
+namespace smith {
+
+using AnyTensor = std::variant<Ref<Tensor>, Ref<SparseTensor>>;
+
+/// Good for one snapshot.
+struct TensorPlace
+{
+    Definition definition;
+    std::string name;      // of the value; empty for an attribute
+    std::string attribute; // of a node that is no Constant
+    std::size_t item = 0;  // in a list of tensors
+    AnyTensor tensor;
+};
+
+Result<TensorData> dataOf(const AnyTensor &tensor);
+std::string formatType(const AnyTensor &tensor);
+
+/// The elements that are stored, and the bytes that they take as raw data.
+struct TensorSize
+{
+    std::uint64_t elements = 0;
+    std::uint64_t bytes = 0;
+};
+TensorSize sizeOf(const AnyTensor &tensor);
+int elementTypeOf(const AnyTensor &tensor);
+
+/// The value's name, or "NODE: ATTRIBUTE".
+std::string tensorLabel(const Model &model, const TensorPlace &place);
+
+/// The constant that `reader` knows by this name, if it is one.
+std::optional<TensorPlace> constantPlace(const Model &model, const NodePath &reader,
+                                         std::string_view name);
+
+/// By a name as it was typed: in the main graph, or else in the one other graph that has it.
+Result<TensorPlace> findTensor(const Model &model, const std::string &name);
+
+/// Those that the node itself holds: a Constant's output, or another node's attributes.
+std::vector<TensorPlace> tensorsIn(const NodePath &path, const Node &node);
+
+/// Its constant inputs, also through Identity and DequantizeLinear, then those that it holds.
+std::vector<TensorPlace> tensorsOfNode(const Model &model, const NodePath &path);
+
+/// Of all graphs and functions.
+void forEachTensorPlace(const Model &model, const std::function<void(const TensorPlace &)> &visit);
+
+} // namespace smith

@@ -1,0 +1,302 @@
+#include "ui/tensor/tensor_panel.h"
+
+#include "core/base/text.h"
+#include "core/edit/target.h"
+#include "core/tensor/dequantize.h"
+#include "core/tensor/tensor_file.h"
+#include "ui/charts/chart_picture.h"
+#include "ui/inspector/reading_label.h"
+#include "ui/tensor/plane_picker.h"
+#include "ui/tensor/tensor_charts.h"
+#include "ui/tensor/tensor_grid.h"
+#include "ui/widgets/dialogs.h"
+#include "ui/widgets/elided_label.h"
+#include "ui/widgets/job_bar.h"
+#include "ui/widgets/plain_text.h"
+
+namespace smith {
+namespace {
+
+// By name, since an edit may have moved it.
+bool isSameTensorPlace(const TensorPlace &a, const TensorPlace &b)
+{
+    return std::tie(a.name, a.attribute, a.item) == std::tie(b.name, b.attribute, b.item) &&
+           (!a.name.empty() || a.definition.node() == b.definition.node());
+}
+
+} // namespace
+
+std::vector<TensorPlace> selectedTensors(const Document &document)
+{
+    constexpr std::size_t mostNodes = 200;
+    const Model &model = *document.model();
+    const Selection &selection = document.selection();
+    std::vector<TensorPlace> places;
+    if (selection.kind == Selection::Kind::Value) {
+        const auto graph = locateGraph(model, selection.graph);
+        if (const auto place =
+                graph ? constantPlace(model, {*graph, 0}, selection.value) : std::nullopt)
+            places.push_back(*place);
+    }
+    for (const NodePath &path : locateNodes(model, selection.nodes) | std::views::take(mostNodes)) {
+        for (const TensorPlace &place : tensorsOfNode(model, path)) {
+            if (std::ranges::none_of(places, std::bind_front(isSameTensorPlace, std::cref(place))))
+                places.push_back(place);
+        }
+    }
+    return places;
+}
+
+Selection selectionOf(const Model &model, const TensorPlace &place)
+{
+    if (place.definition.kind == Definition::Kind::Node)
+        return Selection::ofNodes({nodeAt(model, place.definition.node()).id});
+    return Selection::ofValue(graphAt(model, place.definition.graph).id, place.name);
+}
+
+TensorPanel::TensorPanel(Document &document)
+    : m_document(document),
+      m_pages(new QStackedLayout(this)),
+      m_chooser(new QComboBox),
+      m_type(new ElidedLabel({}, "dim")),
+      m_dequantized(new QCheckBox("Dequantised")),
+      m_picker(new PlanePicker),
+      m_grid(new TensorGrid),
+      m_report(new ReadingLabel),
+      m_charts(new TensorCharts),
+      m_jobBar(new JobBar(m_fileJob))
+{
+    m_chooser->setAccessibleName("Tensor");
+    m_chooser->setSizeAdjustPolicy(QComboBox::AdjustToContents);
+    m_chooser->setMinimumWidth(120);
+    m_chooser->setMaximumWidth(340);
+    m_dequantized->setToolTip("Show what DequantizeLinear makes of these values");
+    QHBoxLayout *bar = makeBar();
+    bar->addWidget(m_chooser);
+    bar->addWidget(m_type, 1);
+    bar->addWidget(m_dequantized);
+    bar->addWidget(
+        makeToolButton("import", "Import Values from .npy or .pb…", [this] { importValues(); }));
+    bar->addWidget(
+        makeToolButton("export", "Export as .npy, .pb or .csv…", [this] { exportValues(); }));
+    QHBoxLayout *axes = makeBar();
+    axes->addWidget(m_picker);
+    m_report->setObjectName("cellReport");
+    m_report->setContentsMargins(12, 4, 8, 4);
+
+    auto *values = new QWidget;
+    values->setObjectName("panel");
+    auto *column = new QVBoxLayout(values);
+    column->setContentsMargins({});
+    column->setSpacing(0);
+    for (QWidget *part : std::initializer_list<QWidget *>{bar->parentWidget(), axes->parentWidget(),
+                                                          m_jobBar, m_grid, m_report})
+        column->addWidget(part, part == m_grid ? 1 : 0);
+    auto *splitter = new QSplitter(Qt::Vertical);
+    splitter->addWidget(values);
+    splitter->addWidget(m_charts);
+    splitter->setHandleWidth(1);
+    splitter->setCollapsible(0, false);
+    splitter->setSizes({580, 420});
+    m_pages->addWidget(makeEmptyPage());
+    m_pages->addWidget(splitter);
+
+    connect(&document, &Document::modelChanged, this, &TensorPanel::invalidate);
+    connect(&document, &Document::selectionChanged, this, &TensorPanel::invalidate);
+    connect(m_chooser, &QComboBox::activated, this, &TensorPanel::showChosenTensor);
+    connect(m_dequantized, &QCheckBox::clicked, this, [this] {
+        m_shown.reset();
+        showChosenTensor();
+    });
+    connect(m_picker, &PlanePicker::changed, this, [this] {
+        showPlane();
+        m_charts->showPlane(m_picker->choice());
+    });
+    connect(m_grid, &TensorGrid::reported, m_report, &ReadingLabel::showReading);
+    connect(m_charts, &TensorCharts::pictureRequested, this, &TensorPanel::saveChart);
+    connect(m_charts, &TensorCharts::cellChosen, this,
+            [this](std::uint64_t row, std::uint64_t cell) {
+                m_grid->goTo({row, cell});
+                m_grid->setFocus();
+            });
+}
+
+QWidget *TensorPanel::makeEmptyPage()
+{
+    auto *page = new QWidget;
+    page->setObjectName("panel");
+    QLabel *hint =
+        wrappingLabel("Select a weight, or a node that has one, to see its values.", "dim");
+    hint->setAlignment(Qt::AlignCenter);
+    auto *largest = new QPushButton("Show the Largest Weight");
+    connect(largest, &QPushButton::clicked, this, &TensorPanel::selectLargestWeight);
+    auto *layout = new QVBoxLayout(page);
+    layout->setSpacing(14);
+    layout->addStretch();
+    layout->addWidget(hint);
+    layout->addWidget(largest, 0, Qt::AlignCenter);
+    layout->addStretch();
+    page->setFocusProxy(largest);
+    return page;
+}
+
+void TensorPanel::selectLargestWeight()
+{
+    std::optional<TensorPlace> largest;
+    forEachTensorPlace(*m_document.model(), [&](const TensorPlace &place) {
+        if (!largest || sizeOf(place.tensor).bytes > sizeOf(largest->tensor).bytes)
+            largest = place;
+    });
+    if (!largest) {
+        Q_EMIT m_document.announced("The model has no weights");
+        return;
+    }
+    m_document.select(selectionOf(*m_document.model(), *largest));
+    m_grid->setFocus();
+}
+
+void TensorPanel::refresh()
+{
+    m_places = selectedTensors(m_document);
+    m_pages->setCurrentIndex(m_places.empty() ? 0 : 1);
+    setFocusProxy(m_places.empty() ? m_pages->widget(0) : m_grid);
+    if (m_places.empty()) {
+        m_charts->stop();
+        m_shown.reset();
+        return;
+    }
+    m_chooser->clear();
+    for (const TensorPlace &place : m_places)
+        m_chooser->addItem(displayName(tensorLabel(*m_document.model(), place)));
+    auto chosen = m_shown
+                      ? std::ranges::find_if(m_places, std::bind_front(isSameTensorPlace, *m_shown))
+                      : m_places.end();
+    if (chosen == m_places.end())
+        chosen = std::ranges::max_element(
+            m_places, {}, [](const TensorPlace &place) { return sizeOf(place.tensor).elements; });
+    m_chooser->setCurrentIndex(static_cast<int>(chosen - m_places.begin()));
+    showChosenTensor();
+}
+
+void TensorPanel::showChosenTensor()
+{
+    const TensorPlace &place = m_places[static_cast<std::size_t>(m_chooser->currentIndex())];
+    const auto before = std::exchange(m_shown, place);
+    const auto computed = dequantized(*m_document.model(), place);
+    m_dequantized->setVisible(computed.has_value());
+    m_dequantized->setChecked(computed && m_dequantized->isChecked());
+    if (before && before->tensor == place.tensor && !m_dequantized->isChecked())
+        return;
+
+    const auto found = m_dequantized->isChecked() ? *computed : dataOf(place.tensor);
+    m_data = found ? std::optional(*found) : std::nullopt;
+    m_chooser->setToolTip(asToolTip(m_chooser->currentText()));
+    m_type->setText(toQt(
+        std::format("{}  ·  {}", formatType(place.tensor), byteSize(sizeOf(place.tensor).bytes))));
+    m_picker->parentWidget()->setVisible(found && found->dims.size() > 1);
+    m_picker->setDims(found ? found->dims : Dims{0});
+    showPlane();
+    m_charts->setVisible(found && found->bytes);
+    if (found && found->bytes)
+        m_charts->showTensor(*found, m_picker->choice(),
+                             before && isSameTensorPlace(*before, place));
+    else
+        m_charts->stop();
+    if (!found)
+        m_report->showReading(failIn("the values cannot be read", found.error()));
+}
+
+Edit TensorPanel::editOfShownTensor() const
+{
+    Edit edit;
+    *edit.mutable_set_tensor()->mutable_target() = addressOf(*m_document.model(), *m_shown);
+    return edit;
+}
+
+void TensorPanel::showPlane()
+{
+    const TensorGrid::Writer writer = [this](const proto::SetTensor::Cells &cells) {
+        Edit edit = editOfShownTensor();
+        *edit.mutable_set_tensor()->mutable_cells() = cells;
+        return m_document.apply(edit);
+    };
+    m_grid->showPlane(m_data.value_or(TensorData{&float32Type(), {0}}), m_picker->choice(),
+                      m_dequantized->isChecked() ? nullptr : writer);
+}
+
+bool TensorPanel::commit()
+{
+    // Hidden, the panel may be behind the document, and its draft is of no tensor that is shown.
+    return !isVisible() || m_grid->commit();
+}
+
+void TensorPanel::importValues()
+{
+    if (!m_shown || m_fileJob.isRunning())
+        return;
+    Edit edit = editOfShownTensor();
+    const QString path = QFileDialog::getOpenFileName(
+        this, "Import values", pathText(m_document.storage().path.parent_path()),
+        "Tensors (*.npy *.pb);;All files (*)");
+    edit.mutable_set_tensor()->set_file(toPath(path).string());
+    if (!path.isEmpty())
+        startImport(edit);
+}
+
+void TensorPanel::startImport(const Edit &edit)
+{
+    m_jobBar->setText("Importing");
+    m_fileJob.start([model = m_document.model(),
+                     edit](const Progress &progress) { return apply(model, edit, progress); },
+                    [this, model = m_document.model(), edit](const Result<Applied> &applied) {
+                        if (applied && model != m_document.model()) {
+                            startImport(edit); // another edit came first
+                        } else if (applied) {
+                            m_document.add(edit, *applied);
+                        } else if (applied.error().code == ErrorCode::OtherShape) {
+                            Edit reshaping = edit;
+                            reshaping.mutable_set_tensor()->set_reshape(true);
+                            if (ask(this, "The file has another shape",
+                                    asSentence(applied.error().message), {"&Take Its Shape"}))
+                                startImport(reshaping);
+                        } else if (applied.error().code != ErrorCode::Cancelled) {
+                            tell(this, "The values were not imported",
+                                 asSentence(applied.error().message));
+                        }
+                    });
+}
+
+void TensorPanel::exportValues()
+{
+    if (!m_shown || !m_data || m_fileJob.isRunning())
+        return;
+    const TensorExport tensor{*m_data, m_shown->name};
+    const auto path =
+        askForNewFile(this, "Export the tensor", m_document.storage().path.parent_path(),
+                      m_chooser->currentText(),
+                      {"NumPy arrays (*.npy)", "TensorProto files (*.pb)", "CSV tables (*.csv)"});
+    if (!path)
+        return;
+    m_jobBar->setText("Exporting");
+    m_fileJob.start(
+        [tensor, path, storage = m_document.storage()](const Progress &progress) {
+            return writeTensorFile(tensor, *path, storage, progress);
+        },
+        [this, path](const Result<> &written) {
+            if (written)
+                Q_EMIT m_document.announced("Saved " + pathText(path->filename()));
+            else if (written.error().code != ErrorCode::Cancelled)
+                tell(this, "The tensor was not exported", asSentence(written.error().message));
+        });
+}
+
+void TensorPanel::saveChart()
+{
+    if (m_charts->isVisible())
+        Q_EMIT m_document.announced(saveChartPicture(m_charts->currentChart(),
+                                                     m_charts->currentChart().accessibleName() +
+                                                         " of " + m_chooser->currentText(),
+                                                     m_document.storage().path.parent_path()));
+}
+
+} // namespace smith
