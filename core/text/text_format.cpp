@@ -105,18 +105,26 @@ Result<> parseOnnxtxt(const std::string &text, onnx::ModelProto &model)
                 position.captured(2).toInt(), printable(elided(cause, 300)));
 }
 
-// Python reads `-0` as the integer, and loses the sign.
-std::string withFloatZeros(std::string_view json)
+// Python reads `-0` as an integer, without its sign, and refuses protobuf's text of the largest
+// float as too large. Each number ends a line, which no string does.
+std::string withNumbersForPython(std::string_view json)
 {
     std::string result;
-    for (std::size_t at = 0; (at = json.find(" -0")) != std::string_view::npos;
-         json.remove_prefix(at + 3)) {
-        result += json.substr(0, at + 3);
-        // No string holds a line end, so these are outside one.
-        if (json.substr(at + 3).starts_with('\n') || json.substr(at + 3).starts_with(",\n"))
+    bool isInDoubles = false;
+    for (const auto part : json | std::views::split('\n')) {
+        const std::string_view line(part);
+        const std::string_view value = line.substr(0, line.size() - (line.ends_with(',') ? 1 : 0));
+        isInDoubles = line.ends_with("\"double_data\": [") || (isInDoubles && !line.contains(']'));
+        result += value;
+        if (constexpr std::string_view largest = "3.40282347e+38";
+            value.ends_with(largest) && !isInDoubles)
+            result.replace(result.size() - largest.size(), largest.size(),
+                           "3.4028234663852886e+38");
+        else if (value.ends_with(" -0"))
             result += ".0";
+        result += line.ends_with(',') ? ",\n" : (line.empty() ? "" : "\n");
     }
-    return result += json;
+    return result;
 }
 
 } // namespace
@@ -157,7 +165,7 @@ Result<std::string> messageAsText(const google::protobuf::Message &message, Text
         if (!status.ok())
             return fail(ErrorCode::Refused, "it cannot be put as JSON: {}",
                         printable(status.message()));
-        return withFloatZeros(text);
+        return withNumbersForPython(text);
     }
     google::protobuf::TextFormat::Printer printer;
     printer.SetUseShortRepeatedPrimitives(true);

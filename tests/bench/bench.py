@@ -168,6 +168,35 @@ def crossings(bench: Bench) -> Iterator[Row]:
         yield Row(f"crossings, {name}", count, 1.25 * theirs, "", f"dot has {theirs}")
 
 
+def tensors(bench: Bench) -> Iterator[Row]:
+    for dtype in ("float32", "float16"):
+        name = f"{dtype}_1024"
+        (inside,) = bench.inside("statistics", name)
+        yield ratio(
+            f"statistics, 1 GiB of {dtype} / reading it", inside["statistics"], inside["read"], 2
+        )
+        code = (
+            f"import numpy, sys, time; a = numpy.fromfile(sys.argv[1], '{dtype}'); "
+            "t = time.perf_counter(); a.min(), a.max(), a.mean(), a.std(); "
+            "print(time.perf_counter() - t)"
+        )
+        data = bench.folder / f"{name}.data"
+        numpy = float(subprocess.check_output([sys.executable, "-W", "ignore", "-c", code, data]))
+        yield ratio("the same / NumPy's min, max, mean and std", inside["statistics"], numpy, 1)
+        (whole,) = costs(bench.smith("tensor", name, "w"), runs=3)
+        yield Row("the same: memory", whole.mebibytes, 150, " MiB")
+    small, large = bench.inside("grid", "float32_1", "float32_1024")
+    yield ratio("the grid's first screen, 1 GiB / 1 MiB", large["grid"], small["grid"], 1.2)
+    yield Row("1,000 cell edits in 1 GiB: added memory", large["cells_mib"], 20, " MiB")
+    (text,) = bench.inside("text", "deep100k", runs=3)
+    yield Row(
+        f"text of 100,000 nodes, made in {text['text']:.2g} s: one frame",
+        text["frame"] * 1e3,
+        8,
+        " ms",
+    )
+
+
 GROUPS: list[Callable[[Bench], Iterator[Row]]] = [
     info,
     save,
@@ -178,6 +207,7 @@ GROUPS: list[Callable[[Bench], Iterator[Row]]] = [
     layout,
     frames,
     crossings,
+    tensors,
 ]
 
 

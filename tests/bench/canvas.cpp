@@ -14,16 +14,6 @@
 namespace smith {
 namespace {
 
-void startApplication()
-{
-    qputenv("QT_QPA_PLATFORM", "offscreen");
-    qputenv("QT_LOGGING_RULES", "default.warning=false"); // about what offscreen lacks
-    static int argumentCount = 1;
-    static std::string name = "onnxsmith-bench";
-    static std::array<char *, 2> arguments{name.data(), nullptr};
-    installLook(*new QApplication(argumentCount, arguments.data()));
-}
-
 class FirstFrameWatch : public QObject
 {
 public:

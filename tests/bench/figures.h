@@ -16,6 +16,12 @@ double secondsOf(const auto &work)
     return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
 }
 
+double residentMebibytes();
+void startApplication();
+
+/// "statistics" or "grid", of the weight w; or "text".
+Result<> measureTabs(std::string_view work, const OpenedModel &opened, Figures &figures);
+
 /// Opens the real window as the program does, and ends the process at its first frame with the
 /// graph.
 [[noreturn]] void showFirstFrame(const Path &path);

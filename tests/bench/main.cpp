@@ -6,20 +6,10 @@
 #include "tests/bench/figures.h"
 
 #include <chrono>
-#include <fstream>
 #include <iostream>
-#include <unistd.h>
 
 namespace smith {
 namespace {
-
-double residentMebibytes()
-{
-    double total = 0;
-    double resident = 0;
-    std::ifstream("/proc/self/statm") >> total >> resident;
-    return resident * static_cast<double>(::sysconf(_SC_PAGESIZE)) / (1 << 20);
-}
 
 // As the window makes them: by address. Every other edit has to copy a shared constant.
 Result<> measureEdits(const Ref<Model> &model, Figures &figures)
@@ -61,6 +51,8 @@ Result<Figures> measure(std::string_view work, const Path &path)
     TRY(opened);
     if (work == "edit")
         TRY(measureEdits(opened->model, figures));
+    else if (work == "statistics" || work == "grid" || work == "text")
+        TRY(measureTabs(work, *opened, figures));
     else if (work != "open")
         measureCanvas(work, *opened, figures);
     return figures;

@@ -131,6 +131,19 @@ def external(folder: Path) -> onnx.ModelProto:
     return stack(weights)
 
 
+def normal(folder: Path, dtype: type, mebibytes: int) -> onnx.ModelProto:
+    """One weight of normally distributed values, in a data file of its own."""
+    rows = mebibytes * 2**20 // np.dtype(dtype).itemsize // 512
+    name = f"{np.dtype(dtype).name}_{mebibytes}.data"
+    values = np.random.default_rng(1).standard_normal((rows, 512), np.float32) * 0.02
+    values.astype(dtype).tofile(folder / name)
+    kind = helper.np_dtype_to_tensor_dtype(np.dtype(dtype))
+    weight = TensorProto(name="w", data_type=kind, dims=[rows, 512])
+    weight.data_location = TensorProto.EXTERNAL
+    weight.external_data.add(key="location", value=name)
+    return stack([weight])
+
+
 def chain(length: int) -> onnx.ModelProto:
     values = ["x"] + [f"v{index}" for index in range(length)]
     nodes = [helper.make_node("Elu", [values[k]], [values[k + 1]]) for k in range(length)]
@@ -154,6 +167,9 @@ def main(folder: Path) -> None:
         "one": lambda: inline(1, 4),
         "inline": lambda: inline(36, 2048),
         "external": lambda: external(folder),
+        "float32_1": lambda: normal(folder, np.float32, 1),
+        "float32_1024": lambda: normal(folder, np.float32, 1024),
+        "float16_1024": lambda: normal(folder, np.float16, 1024),
         "chain10k": lambda: chain(10_000),
         "chain100k": lambda: chain(100_000),
         "wide10k": lambda: wide(10_000),

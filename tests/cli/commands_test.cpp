@@ -105,7 +105,7 @@ private Q_SLOTS:
         QTest::newRow("no equals sign") << "set m.onnx at:1 alpha 2 -o o.onnx" << 2 << "NAME=VALUE";
         QTest::newRow("no file") << "info other.onnx" << 2 << "other.onnx: no such file";
         QTest::newRow("no folder") << "convert m.onnx no/o.onnx" << 2 << "does not exist";
-        QTest::newRow("text extension") << "convert m.onnx o.JSON" << 2 << "another format";
+        QTest::newRow("runtime extension") << "convert m.onnx o.ORT" << 2 << "own format";
         QTest::newRow("typo") << "inof m.onnx" << 2 << "did you mean info";
         QTest::newRow("no display") << "m.onnx" << 2 << "no display";
         QTest::newRow("no such tab")

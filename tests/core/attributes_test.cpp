@@ -61,7 +61,7 @@ private Q_SLOTS:
         QVERIFY(!findAttribute(node, "ints", onnx::AttributeProto::FLOATS));
         QVERIFY(!findAttribute(node, "other"));
         QCOMPARE(parameterText(reopened, "n", "graph"), "graph \"\" (0 nodes)");
-        VERIFY_CONTAINS(errorOf(smith::apply(reopened, setEdit("n", {"type_proto=1"}))).message,
+        VERIFY_CONTAINS(errorOf(smith::apply(reopened, setEdit("n", {"graph=1"}))).message,
                         "cannot be edited");
         QCOMPARE(
             bytesOf(edited(edited(reopened, setEdit("n", {"more:int=1"})), unsetEdit("n", "more"))),

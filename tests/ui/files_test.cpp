@@ -114,7 +114,7 @@ private Q_SLOTS:
     void aFailedSaveKeepsTheEditsAndOffersAnotherPlace()
     {
         openAndEdit();
-        m_ui->chooseFile("m.json");
+        m_ui->chooseFile("m.ort");
         m_ui->answer("was not saved", "Save As…");
         m_ui->chooseFile("other.onnx");
         m_ui->press(Qt::CTRL | Qt::SHIFT | Qt::Key_S);

@@ -64,7 +64,7 @@ OverviewPanel::OverviewPanel(Document &document)
 
 void OverviewPanel::resizeEvent(QResizeEvent * /*event*/)
 {
-    m_columns->setDirection(width() >= 100 * fontMetrics().averageCharWidth()
+    m_columns->setDirection(width() >= fontMetrics().horizontalAdvance(QString(84, '0'))
                                 ? QBoxLayout::LeftToRight
                                 : QBoxLayout::TopToBottom);
 }

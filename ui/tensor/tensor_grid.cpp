@@ -286,7 +286,12 @@ void TensorGrid::contextMenuEvent(QContextMenuEvent *event)
 
 void TensorGrid::edit(const std::optional<QString> &firstText)
 {
-    if (m_plane.rows == 0 || !m_editor->isHidden() || (!m_writer && !write({})))
+    if (!m_editor->isHidden()) {
+        m_editor->setFocus();
+        m_editor->insert(firstText.value_or(""));
+        return;
+    }
+    if (m_plane.rows == 0 || (!m_writer && !write({})))
         return;
     goTo(m_current, true);
     const auto cells = readCells(m_data, m_plane.indexAt(m_current.row, m_current.column), 1);

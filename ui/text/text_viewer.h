@@ -34,6 +34,8 @@ struct RowedText
 
 class TextViewer : public QAbstractScrollArea
 {
+    Q_OBJECT
+
 public:
     TextViewer();
 
