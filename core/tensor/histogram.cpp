@@ -24,8 +24,12 @@ bool HistogramBuilder::widenTo(Interval range)
     if (m_range)
         range = {std::min(range.lowest, m_range->lowest),
                  std::max(range.highest, m_range->highest)};
-    if (range == m_range)
+    if (m_range && (range == m_range || (binOf(range.lowest) == binOf(m_range->lowest) &&
+                                         binOf(range.highest) == binOf(m_range->highest) &&
+                                         m_range->lowest < m_range->highest))) {
+        m_range = range;
         return true;
+    }
 
     const Histogram before = result();
     // The number of a bin, and its inverse width, have to be exact in the values' own type.

@@ -1,5 +1,6 @@
 #include "core/tensor/reductions.h"
 
+#include <bit>
 #include <cmath>
 #include <limits>
 
@@ -95,6 +96,36 @@ FOR_EACH_PROCESSOR Sums sumsOf(std::span<const float> values, double scale, doub
 FOR_EACH_PROCESSOR Sums sumsOf(std::span<const double> values, double scale, double shift)
 {
     return sumsLoop(values, scale, shift);
+}
+
+FOR_EACH_PROCESSOR std::optional<std::pair<Extremes, Sums>>
+summaryOfFinite(std::span<const float> values, double shift)
+{
+    // Integers in the floats' order, since their minimum is one instruction and that of floats two.
+    const auto ordered = [](std::int32_t bits) { return bits < 0 ? bits ^ INT32_MAX : bits; };
+    std::int32_t lowest = INT32_MAX;
+    std::int32_t highest = INT32_MIN;
+    std::uint32_t zeros = 0;
+    double sum = 0;
+    double squares = 0;
+    const float *items = values.data();
+#pragma omp simd simdlen(16) reduction(min : lowest) reduction(max : highest)                      \
+    reduction(+ : zeros, sum, squares)
+    for (std::size_t index = 0; index < values.size(); ++index) {
+        const float value = items[index];
+        const std::int32_t key = ordered(std::bit_cast<std::int32_t>(value));
+        lowest = key < lowest ? key : lowest;
+        highest = key > highest ? key : highest;
+        zeros += value == 0 ? 1 : 0;
+        const double offset = value - shift;
+        sum += offset;
+        squares += offset * offset;
+    }
+    if (!std::isfinite(squares))
+        return std::nullopt;
+    return std::pair(Extremes{std::bit_cast<float>(ordered(lowest)),
+                              std::bit_cast<float>(ordered(highest)), zeros},
+                     Sums{sum, squares});
 }
 
 FOR_EACH_PROCESSOR void findBins(std::span<const float> values, const BinRule &rule,

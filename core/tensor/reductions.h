@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <span>
 
 namespace smith {
@@ -28,6 +29,10 @@ struct Sums
 /// Of `x * scale - shift`, over the finite values.
 Sums sumsOf(std::span<const float> values, double scale, double shift);
 Sums sumsOf(std::span<const double> values, double scale, double shift);
+
+/// Both in one faster pass, with a scale of 1. Nothing unless all the values are finite.
+std::optional<std::pair<Extremes, Sums>> summaryOfFinite(std::span<const float> values,
+                                                         double shift);
 
 /// A value from `lowest` to `highest` goes into bin `floor(x * scale) - first`, any other into
 /// `outside`.

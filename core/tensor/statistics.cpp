@@ -60,26 +60,39 @@ struct Tally
     void add(std::span<const T> numbers)
     {
         for (const std::span<const T> block : numbers | std::views::chunk(numbersPerBlock)) {
+            if constexpr (std::is_same_v<T, float>) {
+                if (const auto summary = summaryOfFinite(block, block.front())) {
+                    addBlock(block, summary->first, summary->second, 1, block.front());
+                    continue;
+                }
+            }
             const Extremes found = extremesOf(block);
-            counts.zeros += found.zeros;
-            counts.nans += found.nans;
-            counts.infinities += found.notFinite - found.nans;
-            const std::size_t finite = block.size() - found.notFinite;
-            if (finite == 0)
-                continue;
+            const auto first =
+                std::ranges::find_if(block, [](T value) { return std::isfinite(value); });
             // Scaled and shifted, the squares neither overflow nor cancel.
-            const int exponent = std::ilogb(std::max({-found.lowest, found.highest, 0x1p-1000}));
-            const double scale = std::ldexp(1.0, -exponent);
-            const double shift =
-                *std::ranges::find_if(block, [](T value) { return std::isfinite(value); }) * scale;
-            const Sums sums = sumsOf(block, scale, shift);
-            const long double offset = sums.values / static_cast<long double>(finite);
-            const long double unit = 1.0L / scale;
-            addMoments(finite, (shift + offset) * unit,
-                       std::max(0.0L, sums.squares - (offset * sums.values)) * unit * unit);
-            addRange(found.lowest, found.highest);
-            histogram.add(block, {found.lowest, found.highest});
+            const double scale =
+                std::ldexp(1.0, -std::ilogb(std::max({-found.lowest, found.highest, 0x1p-1000})));
+            const double shift = first == block.end() ? 0 : *first * scale;
+            addBlock(block, found, sumsOf(block, scale, shift), scale, shift);
         }
+    }
+
+    template <class T>
+    void addBlock(std::span<const T> block, const Extremes &found, const Sums &sums, double scale,
+                  double shift)
+    {
+        counts.zeros += found.zeros;
+        counts.nans += found.nans;
+        counts.infinities += found.notFinite - found.nans;
+        const std::size_t finite = block.size() - found.notFinite;
+        if (finite == 0)
+            return;
+        const long double offset = sums.values / static_cast<long double>(finite);
+        const long double unit = 1.0L / scale;
+        addMoments(finite, (shift + offset) * unit,
+                   std::max(0.0L, sums.squares - (offset * sums.values)) * unit * unit);
+        addRange(found.lowest, found.highest);
+        histogram.add(block, {found.lowest, found.highest});
     }
 
     void add(const Tally &other)
@@ -133,12 +146,12 @@ struct Share
 template <class Word>
 Result<> tallyPatterns(const Share &share, Tally &tally)
 {
-    // Narrow counters stay in the first cache; their overflows are rare.
-    std::vector<std::uint8_t> low(std::size_t{1} << (8 * sizeof(Word)));
+    // Narrow counters stay in the cache, and hardly ever overflow.
+    std::vector<std::uint16_t> low(std::size_t{1} << (8 * sizeof(Word)));
     std::vector<std::uint64_t> high(low.size());
     Word last = 0;
     const auto count = [&](std::span<const Word> words) {
-        std::uint8_t *counters = low.data();
+        std::uint16_t *counters = low.data();
         std::uint64_t *overflows = high.data();
 #pragma GCC unroll 8
         for (const Word word : words) {
@@ -154,11 +167,13 @@ Result<> tallyPatterns(const Share &share, Tally &tally)
     const std::size_t perWord = 8 * sizeof(Word) / static_cast<std::size_t>(type.bits);
     const std::size_t usedOfLast = ((share.end - share.first - 1) % perWord) + 1;
     for (std::size_t word = 0; word < low.size(); ++word) {
+        if (low[word] == 0 && high[word] == 0)
+            continue;
         for (std::size_t place = 0; place < perWord; ++place) {
             const std::uint64_t padding = word == last && place >= usedOfLast ? 1 : 0;
             tally.add(values[(word >> (place * static_cast<std::size_t>(type.bits))) &
                              lowBits(type.bits)],
-                      (high[word] << 8U) + low[word] - padding);
+                      (high[word] << 16U) + low[word] - padding);
         }
     }
     return {};
