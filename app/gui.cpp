@@ -3,7 +3,9 @@
 #include "ui/theme/theme.h"
 #include "ui/window/main_window.h"
 
+#include "ui/widgets/plain_text.h"
 #include <QSettings>
+#include <QStandardPaths>
 #include <clocale>
 
 namespace smith {
@@ -38,9 +40,12 @@ Result<ExitStatus> runWindow(const std::vector<std::string> &models)
     const auto application = makeApplication(Display::Desktop);
     QSettings settings;
     MainWindow window(settings);
+    window.show();
+    window.enableRecovery(
+        toPath(QStandardPaths::writableLocation(QStandardPaths::GenericDataLocation)) /
+        "onnxsmith" / "recovery");
     for (const std::string &model : models)
         window.open(model);
-    window.show();
     QApplication::exec();
     return ExitStatus::Done;
 }

@@ -11,7 +11,8 @@ ExitStatus statusOf(ErrorCode code)
 {
     const bool isRefusal = code == ErrorCode::BadValue || code == ErrorCode::NoMatch ||
                            code == ErrorCode::Refused || code == ErrorCode::OtherShape ||
-                           code == ErrorCode::Lossy || code == ErrorCode::SharedCache;
+                           code == ErrorCode::Lossy || code == ErrorCode::Unproven ||
+                           code == ErrorCode::SharedCache;
     return isRefusal ? ExitStatus::Negative : ExitStatus::Trouble;
 }
 
@@ -19,7 +20,7 @@ std::string overview()
 {
     std::string text = "COMMANDS:\n";
     for (const Command *command : allCommands)
-        text += std::format("  {:<12}{}\n", command->name, command->summary);
+        text += std::format("  {:<13}{}\n", command->name, command->summary);
     return text + "\nEXAMPLES:\n"
                   "  onnxsmith model.onnx\n"
                   "  onnxsmith find model.onnx op:Slice\n"

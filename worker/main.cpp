@@ -1,5 +1,6 @@
-// onnxsmith-worker MEBIBYTES: reads a model from standard input and writes what inference finds
-// (proto/worker.proto). libonnx can crash or run away on odd models, so it runs here.
+// onnxsmith-worker MEBIBYTES [OPSET]: reads a model from standard input and writes what inference
+// finds, or the model at that opset (proto/worker.proto). libonnx can crash or run away on odd
+// models, so it runs here.
 #include "core/system/process.h"
 #include "worker/forward_pass.h"
 
@@ -7,12 +8,13 @@
 
 #include <onnx/defs/schema.h>
 
+#include "worker/conversion.h"
 #include <iostream>
 
 int main(int argc, char **argv)
 try {
     using namespace smith;
-    if (argc != 2) {
+    if (argc != 2 && argc != 3) {
         std::cerr << "onnxsmith-worker is started by onnxsmith, not by hand\n";
         return 2;
     }
@@ -28,6 +30,8 @@ try {
     stream.SetRecursionLimit(400); // three messages for each level of subgraphs
     if (!model.ParseFromCodedStream(&stream))
         return 2;
+    if (argc == 3)
+        return convertModel(model, std::stoi(argv[2])).SerializeToFileDescriptor(1) ? 0 : 2;
     // Freeing it all would only take time.
     std::_Exit(inferModel(model, currentNode).message().SerializeToFileDescriptor(1) ? 0 : 2);
 } catch (const std::bad_alloc &) {

@@ -34,6 +34,12 @@ void printTable(const std::vector<std::vector<std::string>> &rows, std::string_v
 
 void addModelArgument(CLI::App &parser, std::string &path);
 CLI::Option *addNodesArgument(CLI::App &parser, std::string &query);
+/// A positional argument that has to be given: one string, or a list of them.
+CLI::Option *addRequired(CLI::App &parser, const std::string &name, auto &value,
+                         const std::string &description)
+{
+    return parser.add_option(name, value, description)->required()->type_name("");
+}
 void addJsonFlag(CLI::App &parser, bool &isJson);
 CLI::Option *addChoice(CLI::App &parser, const std::string &name, std::string &value,
                        const std::vector<std::string> &choices);

@@ -17,14 +17,33 @@ extern const Command shapesCommand;
 extern const Command textCommand;
 extern const Command tensorCommand;
 extern const Command setTensorCommand;
+extern const Command extractCommand;
+extern const Command setBatchCommand;
+extern const Command setInputCommand;
+extern const Command setDimCommand;
+extern const Command renameCommand;
+extern const Command addOutputCommand;
+extern const Command removeIoCommand;
+extern const Command reorderCommand;
+extern const Command castCommand;
+extern const Command insertCommand;
+extern const Command replaceCommand;
+extern const Command rewireCommand;
+extern const Command removeCommand;
+extern const Command pruneCommand;
+extern const Command setVersionCommand;
+extern const Command applyCommand;
 extern const Command renderCommand;
 extern const Command screenshotCommand;
 
 /// In the order of `--help`.
 inline constexpr std::array allCommands{
-    &infoCommand,    &findCommand,      &getCommand,    &setCommand,        &unsetCommand,
-    &setMetaCommand, &convertCommand,   &checkCommand,  &shapesCommand,     &textCommand,
-    &tensorCommand,  &setTensorCommand, &renderCommand, &screenshotCommand,
+    &infoCommand,    &findCommand,       &getCommand,       &setCommand,      &unsetCommand,
+    &setMetaCommand, &convertCommand,    &checkCommand,     &shapesCommand,   &textCommand,
+    &tensorCommand,  &setTensorCommand,  &extractCommand,   &setBatchCommand, &setInputCommand,
+    &setDimCommand,  &renameCommand,     &addOutputCommand, &removeIoCommand, &reorderCommand,
+    &castCommand,    &insertCommand,     &replaceCommand,   &rewireCommand,   &removeCommand,
+    &pruneCommand,   &setVersionCommand, &applyCommand,     &renderCommand,   &screenshotCommand,
 };
 
 } // namespace smith

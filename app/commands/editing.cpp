@@ -1,9 +1,11 @@
 #include "app/commands/editing.h"
 
-#include "core/analysis/assessment.h"
 #include "core/base/text.h"
 
-#include <future>
+#include "core/analysis/analysis_cache.h"
+#include "core/edit/recipe.h"
+#include "core/edit/verdict.h"
+#include "core/schema/operator_schema.h"
 
 namespace smith {
 namespace {
@@ -26,44 +28,35 @@ Error withWayOut(Error error)
         error.message += ". Nothing was written; use .onnx, or --force to write it anyway";
     if (error.code == ErrorCode::OtherShape)
         error.message += "; --reshape gives it that shape";
+    if (error.code == ErrorCode::Unproven)
+        error.message += "\nNothing was written; --force changes it all the same";
     return error;
 }
 
 // Prints what the edit may have done besides, and fails if it adds an error.
-Result<Assessment> judge(const Ref<Model> &opened, const Ref<Model> &edited,
+Result<Assessment> judge(AnalysisCache &analyses, const Ref<Model> &edited,
                          const EditOptions &options)
 {
-    if (edited->graph == opened->graph && edited->functions == opened->functions)
+    const Ref<Model> &opened = analyses.opened();
+    if (edited->graph == opened->graph && edited->functions == opened->functions &&
+        opsetVersion(*edited, {}, "") == opsetVersion(*opened, {}, ""))
         return Assessment{nullptr, edited, {}, {}};
-    auto pending = std::async(std::launch::async, [&] { return analyze(opened); });
-    TRY_ASSIGN(const Ref<Analysis> now, analyze(edited));
-    TRY_ASSIGN(const Ref<Analysis> old, pending.get());
-    const Assessment before = assess(old, *old);
-    Assessment after = assess(now, *old);
-
-    if (const Problems added = addedErrors(before, after); !added.empty()) {
-        const std::string errors = counted(added.size(), "error");
-        const std::string list = listed(added, describeProblem, "  ");
-        if (!options.isForced) {
+    TRY_ASSIGN(Verdict verdict, judgeEdit(opened, opened, edited, analyses.analyzer()));
+    if (!verdict.addedErrors.empty()) {
+        const std::string errors = counted(verdict.addedErrors.size(), "error");
+        const std::string list = listed(verdict.addedErrors, describeProblem, "  ");
+        if (!options.isForced)
             return fail(
                 ErrorCode::Refused,
                 "{}: this edit would add {}, so nothing was written; --force writes it anyway\n{}",
                 printable(options.model), errors, list);
-        }
         printMessage(std::format("this edit adds {}\n{}", errors, list));
-    } else if (!now->isComplete) {
-        printMessage(now->problems.back().message);
+    } else if (!verdict.after.analysis->isComplete) {
+        printMessage(verdict.after.analysis->problems.back().message);
     }
-    for (const Problem &problem : after.problems) {
-        const auto isSame = [&](const Problem &other) {
-            return other.node == problem.node && other.kind == problem.kind;
-        };
-        if (problem.severity == Severity::Warning &&
-            (problem.kind == inferenceKind || problem.kind == doubtKind) &&
-            std::ranges::none_of(before.problems, isSame))
-            printMessage("warning: " + describeProblem(problem));
-    }
-    return after;
+    for (const Problem &problem : verdict.addedDoubts)
+        printMessage("warning: " + describeProblem(problem));
+    return std::move(verdict.after);
 }
 
 } // namespace
@@ -75,9 +68,36 @@ void addEditOptions(CLI::App &parser, EditOptions &options)
         parser.add_option("-o,--output-file", options.output, "Write the result to this file")
             ->type_name("OUT");
     parser.add_flag("--in-place", options.isInPlace, "Replace MODEL")->excludes(output);
+    parser.add_option("--record", options.recipe, "Also write the edit as a recipe")
+        ->type_name("FILE");
     parser.add_flag(
         "--force", options.isForced,
         "Write the result even if the edit adds errors, or its text format loses something");
+}
+
+CommandAction declareEditWith(CLI::App &parser, EditMaker (*declare)(CLI::App &))
+{
+    const auto options = std::make_shared<EditOptions>();
+    addEditOptions(parser, *options);
+    return [options, make = declare(parser)] {
+        return make(*options).and_then(std::bind_front(runEdit, *options));
+    };
+}
+
+Result<>
+addAssignments(const std::vector<std::string> &arguments,
+               google::protobuf::RepeatedPtrField<proto::SetParameters::Assignment> &assignments)
+{
+    for (const std::string &argument : arguments) {
+        TRY_ASSIGN(const auto parts, splitAssignment(argument));
+        auto &assignment = *assignments.Add();
+        const std::size_t colon = parts.first.rfind(':');
+        assignment.set_name(parts.first.substr(0, colon));
+        if (colon != std::string::npos)
+            assignment.set_type(parts.first.substr(colon + 1));
+        assignment.set_value(parts.second);
+    }
+    return {};
 }
 
 Result<ExitStatus> runEdit(const EditOptions &options, const Edit &edit)
@@ -85,10 +105,17 @@ Result<ExitStatus> runEdit(const EditOptions &options, const Edit &edit)
     if (options.output.empty() && !options.isInPlace)
         return fail(ErrorCode::Usage, "say where the result goes: -o OUT or --in-place");
     TRY_ASSIGN(const OpenedModel *opened, openForCommand(options.model));
-    const auto applied = apply(opened->model, edit);
+    AnalysisCache analyses(opened->model);
+    const auto applied = apply(opened->model, edit, {}, analyses.analyzer());
     if (!applied)
         return failIn(printable(options.model), withWayOut(applied.error()));
-    TRY_ASSIGN(const Assessment result, judge(opened->model, applied->model, options));
+    TRY_ASSIGN(const Assessment result, judge(analyses, applied->model, options));
+    // First, so that a recipe that cannot be written leaves the model as it was.
+    if (!options.recipe.empty() && isSamePlace(options.output, options.recipe))
+        return fail(ErrorCode::Usage, "the recipe and the model need different files");
+    if (!options.recipe.empty())
+        TRY(writeRecipe(std::array{History::stepOf(edit, *applied)}, options.recipe,
+                        opened->storage));
     TRY(saveForCommand(result.corrected, opened->storage,
                        options.isInPlace ? options.model : options.output,
                        {.acceptsLoss = options.isForced}));

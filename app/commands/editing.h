@@ -10,12 +10,28 @@ struct EditOptions
 {
     std::string model;
     std::string output;
+    std::string recipe; // to record
     bool isInPlace = false;
     bool isForced = false;
 };
 
 /// Adds MODEL, which has to be the first argument, and the choice of output.
 void addEditOptions(CLI::App &parser, EditOptions &options);
+
+/// Declares a command that edits. `declare` adds its further arguments, and returns what makes the
+/// edit from them.
+using EditMaker = std::function<Result<Edit>(const EditOptions &)>;
+CommandAction declareEditWith(CLI::App &parser, EditMaker (*declare)(CLI::App &));
+template <EditMaker (*Declare)(CLI::App &)>
+CommandAction declareEdit(CLI::App &parser)
+{
+    return declareEditWith(parser, Declare);
+}
+
+/// From `PARAM[:TYPE]=VALUE`.
+Result<>
+addAssignments(const std::vector<std::string> &arguments,
+               google::protobuf::RepeatedPtrField<proto::SetParameters::Assignment> &assignments);
 
 /// Opens, applies, checks, saves, and prints each change. Nothing is written if the edit is refused
 /// or, unless forced, adds an error.

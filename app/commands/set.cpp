@@ -23,15 +23,7 @@ CommandAction declareSet(CLI::App &parser)
         Edit edit;
         proto::SetParameters &set = *edit.mutable_set_parameters();
         set.mutable_target()->set_query(options->nodes);
-        for (const std::string &argument : options->assignments) {
-            TRY_ASSIGN(const auto parts, splitAssignment(argument));
-            auto &assignment = *set.add_assignment();
-            const std::size_t colon = parts.first.rfind(':');
-            assignment.set_name(parts.first.substr(0, colon));
-            if (colon != std::string::npos)
-                assignment.set_type(parts.first.substr(colon + 1));
-            assignment.set_value(parts.second);
-        }
+        TRY(addAssignments(options->assignments, *set.mutable_assignment()));
         return runEdit(*options, edit);
     };
 }

@@ -5,6 +5,9 @@
 #include "core/tensor/tensor_file.h"
 #include "core/tensor/tensor_place.h"
 #include "core/values/type_text.h"
+#include <QByteArrayView>
+#include <QJsonObject>
+#include <QJsonValue>
 
 namespace smith {
 namespace {

@@ -71,15 +71,17 @@ Result<Ref<Analysis>> analyze(const Ref<Model> &model, const Progress &progress,
         TRY(progress.advance(0, 0));
         check(*model, analysis->problems);
     }
-    const auto reply = worker->receive();
+    proto::InferenceReply reply;
+    const auto received = worker->receive(reply);
     TRY(progress.advance(0, 0));
-    if (reply) {
-        AnalysisBuilder::take(*reply, *analysis);
+    if (received) {
+        AnalysisBuilder::take(reply, *analysis);
     } else {
         analysis->problems.push_back(
-            {Severity::Error, reply.error().node, std::string(workerKind),
+            {Severity::Error, received.error().node, std::string(workerKind),
              std::format("shape inference {}{}, so shapes and types are not checked or corrected",
-                         reply.error().cause, reply.error().node != 0 ? " at this node" : "")});
+                         received.error().cause,
+                         received.error().node != 0 ? " at this node" : "")});
     }
     return analysis;
 }

@@ -87,8 +87,9 @@ private:
     {
         const InferredValue now = m_now.value(slot);
         const InferredValue before = m_opened.value(slot);
-        if (now.inferred == nullptr ||
-            (before.inferred != nullptr && before.inferred->text == now.inferred->text))
+        // One that an edit has touched may now describe another node's output.
+        if (now.inferred == nullptr || (info->pristine && before.inferred != nullptr &&
+                                        before.inferred->text == now.inferred->text))
             return info;
         onnx::TypeProto proven = now.inferred->type;
         // A shape that rests on declarations which an edit may have outdated proves nothing. A
@@ -101,6 +102,8 @@ private:
         onnx::TypeProto type = info->proto().type();
         correctType(type, before.inferred != nullptr ? before.inferred->type : onnx::TypeProto(),
                     proven, isInFunction);
+        if (!info->pristine)
+            correctType(type, {}, proven, isInFunction);
         if (type.SerializeAsString() == info->proto().type().SerializeAsString())
             return info;
         return changedCopy(*info,

@@ -2,8 +2,8 @@
 #include "core/base/text.h"
 #include "core/model/paths.h"
 
+#include "core/model/reads.h"
 #include <absl/container/flat_hash_map.h>
-#include <queue>
 #include <set>
 
 namespace smith {
@@ -24,33 +24,6 @@ struct WiringScope
 std::string shortLabel(const Node &node)
 {
     return node.name().empty() ? "an unnamed " + printable(node.op()) : printable(node.name());
-}
-
-// Keeps the file's order wherever it can. Nodes in or after a cycle are left out.
-std::vector<std::size_t> workingOrder(const WiringScope &scope)
-{
-    const std::size_t count = scope.graph.nodes.size();
-    std::vector<std::size_t> waitingFor(count, 0);
-    std::vector<std::vector<std::size_t>> readers(count);
-    for (const auto &[reader, producer] : scope.edges) {
-        ++waitingFor[reader];
-        readers[producer].push_back(reader);
-    }
-    std::priority_queue<std::size_t, std::vector<std::size_t>, std::greater<>> ready;
-    for (std::size_t position = 0; position < count; ++position) {
-        if (waitingFor[position] == 0)
-            ready.push(position);
-    }
-    std::vector<std::size_t> order;
-    while (!ready.empty()) {
-        order.push_back(ready.top());
-        ready.pop();
-        for (const std::size_t reader : readers[order.back()]) {
-            if (--waitingFor[reader] == 0)
-                ready.push(reader);
-        }
-    }
-    return order;
 }
 
 class WiringCheck
@@ -185,7 +158,7 @@ private:
     {
         if (!scope.firstEarlyRead)
             return;
-        std::vector<std::size_t> order = workingOrder(scope);
+        std::vector<std::size_t> order = workingOrder(scope.graph.nodes.size(), scope.edges);
         if (order.size() == scope.graph.nodes.size()) {
             const auto [position, name] = *scope.firstEarlyRead;
             add(Severity::Warning, scope.graph.nodes[position]->id, "order",

@@ -3,37 +3,29 @@
 #include "core/base/text.h"
 #include "core/schema/operator_schema.h"
 
-#include <absl/container/flat_hash_map.h>
-
+#include "core/analysis/graph_shapes.h"
+#include "core/io/reader.h"
+#include "core/values/constants.h"
+#include <QScopedValueRollback>
 #include <cmath>
 
 namespace smith {
 namespace {
 
-// An unknown size is NaN, which makes every count that uses it one too.
-using Extents = std::vector<double>;
-
-double volumeOf(const Extents &extents, std::size_t from = 0)
-{
-    return std::ranges::fold_left(extents | std::views::drop(from), 1.0, std::multiplies());
-}
-
 class NodeExtents
 {
 public:
-    using Lookup = std::function<std::optional<Extents>(std::string_view value)>;
-
-    NodeExtents(const Node &counted, const Lookup &lookup) : node(counted), m_lookup(lookup) {}
+    NodeExtents(const Node &counted, const GraphShapes &shapes) : node(counted), m_shapes(shapes) {}
 
     const Node &node;
 
     Extents input(std::size_t slot) const
     {
-        return m_lookup(node.input(slot)).value_or(Extents(8, NAN));
+        return m_shapes.of(node.input(slot)).value_or(Extents(8, NAN));
     }
     double outputVolume() const
     {
-        return volumeOf(m_lookup(node.firstOutput()).value_or(Extents{NAN}));
+        return volumeOf(m_shapes.of(node.firstOutput()).value_or(Extents{NAN}));
     }
     /// A negative axis counts from the end.
     double size(std::size_t slot, std::ptrdiff_t axis) const
@@ -49,18 +41,18 @@ public:
     }
 
 private:
-    const Lookup &m_lookup;
+    const GraphShapes &m_shapes;
 };
 
 template <std::size_t WeightSlot>
 double countConvolution(const NodeExtents &at)
 {
-    return at.outputVolume() * volumeOf(at.input(WeightSlot), 1);
+    return at.outputVolume() * volumeOf(at.input(WeightSlot)) / at.size(WeightSlot, 0);
 }
 
 double countTransposedConvolution(const NodeExtents &at)
 {
-    return volumeOf(at.input(0)) * volumeOf(at.input(1), 1);
+    return volumeOf(at.input(0)) * volumeOf(at.input(1)) / at.size(1, 0);
 }
 
 double countProduct(const NodeExtents &at)
@@ -141,8 +133,8 @@ CountRule countRuleFor(const Node &node)
         {"Einsum", countEinsum},
     };
     const std::string &domain = node.proto().domain();
-    const bool isKnownDomain = domain.empty() || domain == "ai.onnx" ||
-                               (domain == "com.microsoft" && node.op() != "Attention");
+    const bool isKnownDomain =
+        isDefaultDomain(domain) || (domain == "com.microsoft" && node.op() != "Attention");
     const auto found = isKnownDomain ? rules.find(node.op()) : rules.end();
     return found == rules.end() ? nullptr : found->second;
 }
@@ -157,23 +149,12 @@ public:
     OperationCount count()
     {
         const Graph &graph = *m_model.graph;
-        for (std::size_t index = 0; const Ref<ValueInfo> &input : graph.inputs)
-            m_slots[input->name()] = {graph.id, index++};
-        for (const Ref<Tensor> &weight : graph.initializers)
-            m_weights[weight->name()] = &weight->proto().dims();
-        for (const Ref<SparseTensor> &weight : graph.sparseInitializers)
-            m_weights[weight->name()] = &weight->proto().dims();
-        for (const Ref<Node> &node : graph.nodes) {
-            for (std::size_t index = 0; const std::string &output : node->proto().output())
-                m_slots[output] = {node->id, index++};
-        }
-
         OperationCount result;
-        const NodeExtents::Lookup lookup = std::bind_front(&OperationCounter::extentsOf, this);
+        const GraphShapes shapes(m_analysis);
         for (const Ref<Node> &node : graph.nodes) {
             const CountRule rule =
                 findCalledFunction(m_model, *node) ? nullptr : countRuleFor(*node);
-            const double count = rule != nullptr ? rule({*node, lookup}) : 0;
+            const double count = rule != nullptr ? rule({*node, shapes}) : 0;
             const std::string_view reason =
                 std::isnan(count) ? "its shapes are not known" : whyUncountable(*node);
             if (!reason.empty() && (rule == nullptr || std::isnan(count)))
@@ -184,31 +165,16 @@ public:
     }
 
 private:
-    std::optional<Extents> extentsOf(std::string_view name) const
-    {
-        if (const auto weight = m_weights.find(name); weight != m_weights.end())
-            return *weight->second | std::views::transform([](std::int64_t size) {
-                return static_cast<double>(size);
-            }) | std::ranges::to<std::vector>();
-        const auto slot = name.empty() ? m_slots.end() : m_slots.find(name);
-        const Inferred *inferred =
-            slot == m_slots.end() ? nullptr : m_analysis.value(slot->second).inferred;
-        if (inferred == nullptr || !inferred->type.tensor_type().has_shape())
-            return std::nullopt;
-        Extents extents;
-        for (const auto &size : inferred->type.tensor_type().shape().dim())
-            extents.push_back(size.has_dim_value() ? static_cast<double>(size.dim_value()) : NAN);
-        return extents;
-    }
-
     bool mayHaveOperations(const Graph &graph)
     {
         // Set first, so that a function that calls itself ends.
         const auto [entry, isNew] = m_graphs.try_emplace(graph.id, false);
-        if (isNew) {
-            entry->second = std::ranges::any_of(graph.nodes, [&](const Ref<Node> &node) {
-                return countRuleFor(*node) != nullptr || !whyUncountable(*node).empty();
-            });
+        if (const QScopedValueRollback depth(m_depth, m_depth + 1); isNew) {
+            entry->second =
+                m_depth > maxGraphDepth ||
+                std::ranges::any_of(graph.nodes, [&](const Ref<Node> &node) {
+                    return countRuleFor(*node) != nullptr || !whyUncountable(*node).empty();
+                });
         }
         return entry->second;
     }
@@ -224,16 +190,13 @@ private:
                     return "only a run tells how often its body runs";
             }
         }
-        const std::string &domain = node.proto().domain();
-        return domain.empty() || domain == "ai.onnx" ? "" : "its operator is not a standard one";
+        return isDefaultDomain(node.proto().domain()) ? "" : "its operator is not a standard one";
     }
 
     const Analysis &m_analysis;
     const Model &m_model;
-    absl::flat_hash_map<std::string_view, ValueSlot> m_slots;
-    absl::flat_hash_map<std::string_view, const google::protobuf::RepeatedField<std::int64_t> *>
-        m_weights;
     std::map<RecordId, bool> m_graphs;
+    int m_depth = 0;
 };
 
 } // namespace

@@ -35,6 +35,33 @@ Portions largestFirst(std::map<Key, Portion> portions, std::string_view otherNou
                         otherNoun);
 }
 
+// Numbered siblings, where there are more than a chart could show, become one module `layers.*`.
+ModuleTree withRepeatsJoined(const ModuleTree &tree)
+{
+    const auto stemOf = [](const ModuleTree::Module &module) {
+        return std::pair(module.parent,
+                         module.name.substr(0, module.name.find_last_not_of("0123456789") + 1));
+    };
+    std::map<std::pair<std::size_t, std::string>, std::size_t> siblings;
+    for (const ModuleTree::Module &module : tree.modules)
+        ++siblings[stemOf(module)];
+    ModuleTree result{{tree.modules.front()}, {}};
+    std::map<std::pair<std::size_t, std::string>, std::size_t> known;
+    std::vector<std::size_t> newIndex{0};
+    for (const ModuleTree::Module &module : tree.modules | std::views::drop(1)) {
+        const std::string name =
+            siblings[stemOf(module)] > mostPortions / 2 ? stemOf(module).second + "*" : module.name;
+        const auto [entry, isNew] =
+            known.try_emplace({newIndex[module.parent], name}, result.modules.size());
+        if (isNew)
+            result.modules.push_back({name, newIndex[module.parent]});
+        newIndex.push_back(entry->second);
+    }
+    for (const std::size_t module : tree.moduleOfNode)
+        result.moduleOfNode.push_back(newIndex[module]);
+    return result;
+}
+
 // Which nodes of the main graph a tensor belongs to.
 class Owners
 {
@@ -97,9 +124,10 @@ TensorSize totalWeights(const Model &model)
     return total;
 }
 
-Portions portionsByModule(const Graph &graph, const ModuleTree &tree,
+Portions portionsByModule(const Graph &graph, const ModuleTree &modules,
                           std::span<const double> amounts)
 {
+    const ModuleTree tree = withRepeatsJoined(modules);
     std::vector<double> sums(tree.modules.size());
     std::vector<double> largestPart(sums.size());
     for (const auto &[module, amount] : std::views::zip(tree.moduleOfNode, amounts))
@@ -124,19 +152,25 @@ Portions portionsByModule(const Graph &graph, const ModuleTree &tree,
                 (parent == 0 ? "" : labels[parent] + "/") + printable(tree.modules[module].name);
     }
 
-    // A node of a split module is a part of its own.
-    std::map<std::pair<std::size_t, std::size_t>, Portion> portions;
+    // The nodes that a split module has besides its parts go by operator, or singly if they are
+    // few.
+    const bool areFew =
+        std::ranges::count_if(std::views::iota(0UZ, amounts.size()), [&](std::size_t position) {
+            return amounts[position] > 0 && isSplit[shownAs[tree.moduleOfNode[position]]];
+        }) <= 100;
+    std::map<std::pair<std::size_t, std::string>, Portion> portions;
     for (std::size_t position = 0; const Ref<Node> &node : graph.nodes) {
         const std::size_t module = shownAs[tree.moduleOfNode[position]];
         if (!isSplit[module] || amounts[position] > 0) {
-            Portion &portion = portions[{module, isSplit[module] ? position : 0}];
-            if (portion.nodes.empty())
-                portion.label =
-                    !isSplit[module]
-                        ? labels[module]
-                        : (node->name().empty() ? std::format("{} {}", printable(node->op()),
-                                                              printable(node->firstOutput()))
-                                                : printable(node->name()));
+            std::string label = labels[module];
+            if (isSplit[module] && areFew)
+                label = node->name().empty() ? std::format("{} {}", printable(node->op()),
+                                                           printable(node->firstOutput()))
+                                             : printable(node->name());
+            else if (isSplit[module])
+                label += std::format("{}all {}", label.empty() ? "" : ": ", printable(node->op()));
+            Portion &portion = portions[{module, label}];
+            portion.label = label;
             portion.amount += amounts[position];
             portion.nodes.push_back(node->id);
         }

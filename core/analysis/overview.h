@@ -38,7 +38,7 @@ Overview overviewOf(const Model &model);
 
 /// Sums amounts that are given by position in the main graph. A module that holds much of the total
 /// is shown as its parts.
-Portions portionsByModule(const Graph &graph, const ModuleTree &tree,
+Portions portionsByModule(const Graph &graph, const ModuleTree &modules,
                           std::span<const double> amounts);
 
 struct Finding

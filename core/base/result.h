@@ -16,6 +16,7 @@ enum class ErrorCode : std::uint8_t {
     NoMatch,       // a node or parameter that is missing or ambiguous
     Refused,       // a well-formed request that cannot be carried out on this model
     OtherShape,    // values whose shape differs from the tensor's, which can be allowed
+    Unproven,      // a change that might alter results, which can be forced
     Lossy,         // a format that would not keep all of the model, which can be allowed
     Usage,         // a malformed command
     Unreadable,    // a file that cannot be read, or is no model

@@ -5,7 +5,8 @@
 namespace smith {
 namespace {
 
-Result<Changes> dispatch(Model &model, const Edit &edit, const Progress &progress)
+Result<Changes> dispatch(Model &model, const Edit &edit, const Progress &progress,
+                         const AnalysisBefore &analysis)
 {
     switch (edit.kind_case()) {
     case Edit::kSetParameters:
@@ -20,26 +21,68 @@ Result<Changes> dispatch(Model &model, const Edit &edit, const Progress &progres
         return setTensor(model, edit.set_tensor(), progress);
     case Edit::kSetNodeText:
         return setNodeText(model, edit.set_node_text());
-    case Edit::kAll: {
-        Changes changes;
-        for (const Edit &part : edit.all().edit()) {
-            TRY_ASSIGN(const Changes more, dispatch(model, part, progress));
-            changes.append_range(more);
-        }
-        return changes;
-    }
+    case Edit::kExtract:
+        return extract(model, edit.extract(), analysis);
+    case Edit::kSetInput:
+        return setInput(model, edit.set_input(), analysis);
+    case Edit::kSetBatch:
+        return setBatch(model, edit.set_batch(), analysis);
+    case Edit::kSetDim:
+        return setDim(model, edit.set_dim());
+    case Edit::kRenameValue:
+        return renameValue(model, edit.rename_value());
+    case Edit::kRenameNode:
+        return renameNode(model, edit.rename_node());
+    case Edit::kAddOutputs:
+        return addOutputs(model, edit.add_outputs(), analysis);
+    case Edit::kRemoveFromInterface:
+        return removeFromInterface(model, edit.remove_from_interface());
+    case Edit::kReorderInterface:
+        return reorderInterface(model, edit.reorder_interface());
+    case Edit::kReplaceOperator:
+        return replaceOperator(model, edit.replace_operator());
+    case Edit::kRemoveNodes:
+        return removeNodes(model, edit.remove_nodes());
+    case Edit::kSetVersion:
+        return setVersion(model, edit.set_version(), progress);
+    case Edit::kCastInterface:
+        return castInterface(model, edit.cast_interface());
+    case Edit::kInsertNode:
+        return insertNode(model, edit.insert_node());
+    case Edit::kRewire:
+        return rewire(model, edit.rewire());
+    case Edit::kPrune:
+        return prune(model);
+    case Edit::kSortNodes:
+        return sortNodes(model);
+    case Edit::kNameNodes:
+        return nameNodes(model);
+    case Edit::kAll:
     case Edit::KIND_NOT_SET:
         break;
     }
-    return fail(ErrorCode::Usage, "the edit is empty");
+    return fail(ErrorCode::Refused, "the edit is empty");
 }
 
 } // namespace
 
-Result<Applied> apply(const Ref<Model> &model, const Edit &edit, const Progress &progress)
+Result<Applied> apply(const Ref<Model> &model, const Edit &edit, const Progress &progress,
+                      const Analyzer &analyzer)
 {
+    if (edit.has_all()) {
+        Applied all{model, {}};
+        for (const Edit &part : edit.all().edit()) {
+            TRY(progress.advance(0, 0));
+            TRY_ASSIGN(Applied next, apply(all.model, part, progress, analyzer));
+            all.model = next.model;
+            all.changes.append_range(next.changes | std::views::as_rvalue);
+        }
+        return all;
+    }
     const auto copy = std::make_shared<Model>(*model);
-    TRY_ASSIGN(Changes changes, dispatch(*copy, edit, progress));
+    TRY_ASSIGN(Changes changes, dispatch(*copy, edit, progress, [&] {
+                   return analyzer ? analyzer(model, progress) : analyze(model, progress);
+               }));
     const bool isChanged = std::ranges::any_of(changes, &Change::isEffective);
     return Applied{isChanged ? copy : model, std::move(changes)};
 }

@@ -1,9 +1,8 @@
-// The one way to change a model, for the window and the command line alike.
+// The one way to change a model, for the window, the command line and recipes alike.
 #pragma once
 
-#include "core/base/progress.h"
+#include "core/analysis/analysis.h"
 #include "core/edit/change.h"
-#include "core/model/model.h"
 #include "proto/edits.pb.h"
 
 namespace smith {
@@ -16,8 +15,15 @@ struct Applied
     std::vector<Change> changes;
 };
 
-/// A new model or an error, never half an edit. Only one that replaces all of a tensor
-/// reads large weights, and so takes time.
-Result<Applied> apply(const Ref<Model> &model, const Edit &edit, const Progress &progress = {});
+/// Gives the analysis of a snapshot, perhaps from a cache.
+using Analyzer = std::function<Result<Ref<Analysis>>(const Ref<Model> &, const Progress &)>;
+
+/// A new model or an error, never half an edit.
+///
+/// Parameters, metadata, cells and text apply at once. The other edits belong on a job's thread:
+/// they walk the graph, and may need its shapes or the worker. Only replacing all of a tensor reads
+/// large weights.
+Result<Applied> apply(const Ref<Model> &model, const Edit &edit, const Progress &progress = {},
+                      const Analyzer &analyzer = {});
 
 } // namespace smith

@@ -47,8 +47,12 @@ std::string summarizeChanges(std::span<const Change> changes)
     }
     if (last == nullptr)
         return "No change";
-    if (changes.front().isEffective && !changes.front().deed.empty())
-        return describeBriefly(changes.front(), 40);
+    const Change &first = *std::ranges::find_if(changes, &Change::isEffective);
+    if (const auto deeds = std::ranges::count_if(
+            changes,
+            [](const Change &change) { return change.isEffective && !change.deed.empty(); });
+        deeds > 0)
+        return describeBriefly(first, 40) + (deeds > 1 ? ", and more" : "");
     if (nodes.size() == 1 && names.size() == 1)
         return describeBriefly(*last, 40);
     const std::string subject = nodes.size() == 1 ? last->subject : counted(nodes.size(), "node");

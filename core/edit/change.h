@@ -1,7 +1,7 @@
 // One thing that an edit did, in words for the user.
 #pragma once
 
-#include "core/model/record.h"
+#include "core/values/tensor_data.h"
 
 namespace smith {
 
@@ -19,7 +19,15 @@ struct Change
     /// The value that it concerns in place of a node, and the graph that defines it.
     RecordId graph = 0;
     std::string value;
+    /// The values that it took from a file, which may be gone when a recipe is written.
+    std::optional<TensorData> imported;
 };
+
+/// For an edit that is one deed.
+inline Change deedOf(std::string deed, bool isEffective = true)
+{
+    return {.isEffective = isEffective, .deed = std::move(deed)};
+}
 
 /// "/fc/Gemm: alpha 1 → 2".
 std::string describeChange(const Change &change);

@@ -2,6 +2,8 @@
 
 #include "core/values/constants.h"
 
+#include "core/edit/graph_edits.h"
+#include "core/schema/operator_schema.h"
 #include <ranges>
 
 namespace smith {
@@ -43,31 +45,83 @@ Ref<ValueInfo> declarationOf(const Tensor &tensor)
 {
     auto info = std::make_shared<ValueInfo>();
     info->mutableProto().set_name(tensor.name());
-    onnx::TypeProto::Tensor &type = *info->mutableProto().mutable_type()->mutable_tensor_type();
-    type.mutable_shape();
-    fitDeclaration(type, tensor.proto());
+    *info->mutableProto().mutable_type() = typeOfTensor(tensor.proto());
     return info;
 }
 
-// A function of custom operators alone has no import that covers a Constant.
-void importStandardOperators(Model &model, std::size_t position)
+// Removes unread constants from one graph. Returns the names that it does not define.
+std::vector<std::string> sweepConstants(Model &model, const GraphPath &path,
+                                        std::vector<std::string> pending, std::size_t &removed)
 {
-    const auto isStandard = [](const onnx::OperatorSetIdProto &import) {
-        return isDefaultDomain(import.domain());
+    const Graph graph = graphAt(model, path);
+    const NameSet weights = weightNames(graph);
+    const Producers producers = producersOf(graph);
+    const NameSet constants = constantNames(
+        graph, path.steps.empty() ? nullptr : std::function([&](std::string_view name) {
+            const auto definition = findDefinition(model, path.owner(), name);
+            return definition && constantValue(model, *definition);
+        }));
+    const std::vector<std::string> outputs = outputNames(model, path);
+    absl::flat_hash_map<std::string_view, std::size_t> readers;
+    const std::function<void(std::string_view)> count = [&](std::string_view name) {
+        if (constants.contains(name))
+            ++readers[name];
     };
-    Ref<Function> &function = model.functions[position];
-    const auto ours = std::ranges::find_if(model.proto().opset_import(), isStandard);
-    if (ours != model.proto().opset_import().end() &&
-        std::ranges::none_of(function->proto().opset_import(), isStandard))
-        function = changedCopy(
-            *function, [&](Function &copy) { *copy.mutableProto().add_opset_import() = *ours; });
-}
+    std::ranges::for_each(outputs, count);
+    for (const Ref<Node> &node : graph.nodes)
+        forEachRead(*node, count);
+    for (const auto &annotation : graph.proto().quantization_annotation()) {
+        for (const auto &entry : annotation.quant_parameter_tensor_names())
+            count(entry.value());
+    }
+    // From IR 4 an input's initializer is only its default, and callers may be giving it.
+    for (const Ref<ValueInfo> &input :
+         model.proto().ir_version() >= 4 || !path.isMain() ? graph.inputs : SharedList<ValueInfo>())
+        count(input->name());
+    const auto isUnread = [&](std::string_view name) {
+        return (!readers.contains(name) || readers[name] == 0) &&
+               (!path.isMain() || !isUsedInTraining(model, name));
+    };
 
-template <class T>
-void eraseNamed(SharedList<T> &list, std::string_view name)
-{
-    for (const std::size_t position : positionsNamed(list, name) | std::views::reverse)
-        list.erase(position);
+    std::vector<std::string> outer;
+    NameSet gone;
+    while (!pending.empty()) {
+        const std::string name = std::move(pending.back());
+        pending.pop_back();
+        const auto producer = producers.find(name);
+        if (const auto weight = weights.find(name); weight != weights.end()) {
+            removed += isUnread(name) && gone.insert(*weight).second ? 1U : 0U;
+        } else if (producer == producers.end()) {
+            outer.push_back(name);
+        } else if (const Node &node = *graph.nodes[producer->second];
+                   constants.contains(name) && !gone.contains(name) &&
+                   std::ranges::all_of(node.proto().output(), isUnread)) {
+            gone.insert(node.proto().output().begin(), node.proto().output().end());
+            ++removed;
+            forEachRead(node, [&](std::string_view read) {
+                --readers[read];
+                pending.emplace_back(read);
+            });
+        }
+    }
+    gone.erase("");
+    if (!gone.empty()) {
+        changeGraph(model, path, [&](Graph &copy) {
+            const auto isGone = [&](const auto &record, std::size_t) {
+                return gone.contains(record.name());
+            };
+            copy.nodes.eraseIf([&](const Node &node, std::size_t) {
+                return std::ranges::any_of(node.proto().output(), [&](const std::string &name) {
+                    return gone.contains(name);
+                });
+            });
+            copy.initializers.eraseIf(isGone);
+            copy.sparseInitializers.eraseIf(isGone);
+            copy.inputs.eraseIf(isGone);
+            forgetValues(copy, gone);
+        });
+    }
+    return outer;
 }
 
 // Exact up to two, which is all that matters here.
@@ -124,8 +178,7 @@ std::string addConstant(Model &model, NodePath &reader, const std::string &stem,
         });
         return name;
     }
-    if (reader.graph.function)
-        importStandardOperators(model, *reader.graph.function);
+    importDomain(model, reader.graph, "");
     auto node = std::make_shared<Node>();
     node->id = model.newId();
     node->mutableProto().set_op_type("Constant");
@@ -137,27 +190,50 @@ std::string addConstant(Model &model, NodePath &reader, const std::string &stem,
     return name;
 }
 
-void removeUnusedConstants(Model &model, std::span<const ConstantName> candidates)
+std::size_t removeUnusedConstants(Model &model, std::span<const ConstantName> candidates)
 {
-    for (const auto &[graphId, name] : candidates) {
-        const auto path = locateGraph(model, graphId);
-        const auto definition = path ? findDefinition(model, {*path, 0}, name) : std::nullopt;
-        if (!definition || definition->graph != path ||
-            readerCount(model, definition->graph, name) > 0)
+    std::map<RecordId, std::vector<std::string>> pending;
+    for (const auto &[graph, name] : candidates)
+        pending[graph].push_back(name);
+    std::size_t removed = 0;
+    for (const GraphPath &path :
+         pending.empty() ? std::vector<GraphPath>() : graphsInsideOut(model)) {
+        const RecordId id = graphAt(model, path).id;
+        if (pending[id].empty())
             continue;
-        // From IR 4 an input's initializer is only its default, and callers may be giving it.
-        if (model.proto().ir_version() >= 4 &&
-            !positionsNamed(graphAt(model, definition->graph).inputs, name).empty())
-            continue;
-        changeGraph(model, definition->graph, [&](Graph &graph) {
-            if (definition->kind == Definition::Kind::Node)
-                graph.nodes.erase(definition->position);
-            eraseNamed(graph.initializers, name);
-            eraseNamed(graph.sparseInitializers, name);
-            eraseNamed(graph.inputs, name);
-            eraseNamed(graph.valueInfos, name);
-        });
+        const std::vector<std::string> outer = sweepConstants(model, path, pending[id], removed);
+        if (!path.steps.empty())
+            pending[graphAt(model, path.owner().graph).id].append_range(outer);
     }
+    return removed;
+}
+
+onnx::TypeProto typeOfTensor(const onnx::TensorProto &tensor)
+{
+    onnx::TypeProto type;
+    type.mutable_tensor_type()->mutable_shape();
+    fitDeclaration(*type.mutable_tensor_type(), tensor);
+    return type;
+}
+
+void importDomain(Model &model, const GraphPath &graph, const std::string &domain)
+{
+    const std::int64_t version =
+        opsetVersion(model, graph, domain)
+            .value_or(domain.empty() ? 17 : (domain == "ai.onnx.ml" ? 3 : 1));
+    const auto import = [&](auto &record) {
+        onnx::OperatorSetIdProto &entry = *record.mutableProto().add_opset_import();
+        entry.set_domain(domain);
+        entry.set_version(version);
+    };
+    const auto isTheDomain = [&](const onnx::OperatorSetIdProto &entry) {
+        return entry.domain() == domain || (domain.empty() && isDefaultDomain(entry.domain()));
+    };
+    if (!opsetVersion(model, {}, domain))
+        import(model);
+    if (graph.function &&
+        std::ranges::none_of(model.functions[*graph.function]->proto().opset_import(), isTheDomain))
+        model.functions[*graph.function] = changedCopy(*model.functions[*graph.function], import);
 }
 
 } // namespace smith

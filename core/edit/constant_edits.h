@@ -24,11 +24,17 @@ std::string addConstant(Model &model, NodePath &reader, const std::string &stem,
 
 struct ConstantName
 {
-    RecordId graph = 0; // that defines it
+    RecordId graph = 0; // that defines it, or one inside that
     std::string name;
 };
 
-/// Removes those of the constants that nothing reads. Paths from before the call go stale.
-void removeUnusedConstants(Model &model, std::span<const ConstantName> candidates);
+/// Removes those of the values that are constants and that nothing reads, then the constants that
+/// only they were made from. Returns how many went. Paths from before the call go stale.
+std::size_t removeUnusedConstants(Model &model, std::span<const ConstantName> candidates);
+
+onnx::TypeProto typeOfTensor(const onnx::TensorProto &tensor);
+
+/// Makes sure that the model, and the function that the graph is in, import the domain.
+void importDomain(Model &model, const GraphPath &graph, const std::string &domain);
 
 } // namespace smith

@@ -18,18 +18,22 @@ void History::add(const Edit &edit, const Applied &applied)
 {
     if (applied.model == current())
         return;
-    Step step{applied.model,
-              edit,
-              summarizeChanges(applied.changes),
-              {},
-              applied.changes.front().graph,
-              applied.changes.front().value};
+    m_steps.resize(++m_position);
+    m_steps.push_back(stepOf(edit, applied));
+}
+
+History::Step History::stepOf(const Edit &edit, const Applied &applied)
+{
+    Step step{applied.model, edit, summarizeChanges(applied.changes)};
     for (const Change &change : applied.changes) {
         if (change.isEffective && change.node != 0)
             step.nodes.push_back(change.node);
+        if (change.isEffective && step.nodes.empty() && step.value.empty())
+            std::tie(step.graph, step.value) = std::tie(change.graph, change.value);
+        if (change.imported)
+            step.imported.push_back(*change.imported);
     }
-    m_steps.resize(++m_position);
-    m_steps.push_back(std::move(step));
+    return step;
 }
 
 void History::moveTo(std::size_t position)
@@ -48,21 +52,13 @@ std::unordered_set<RecordId> History::editedNodes() const
     return nodes;
 }
 
-std::optional<std::vector<Edit>> History::editsSinceSave() const
+std::optional<std::span<const History::Step>> History::stepsSinceSave() const
 {
     for (std::size_t position = 0; position <= m_position; ++position) {
         if (m_steps[position].model == m_saved)
-            return editsAfter(position);
+            return stepsSinceOpening().subspan(position);
     }
     return std::nullopt;
-}
-
-std::vector<Edit> History::editsAfter(std::size_t position) const
-{
-    std::vector<Edit> edits;
-    while (position < m_position)
-        edits.push_back(m_steps[++position].edit);
-    return edits;
 }
 
 } // namespace smith

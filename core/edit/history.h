@@ -18,7 +18,10 @@ public:
         std::vector<RecordId> nodes; // that it changed
         RecordId graph = 0;          // with `value`, what it changed in place of nodes
         std::string value;
+        std::vector<TensorData> imported; // for each file that the edit names
     };
+
+    static Step stepOf(const Edit &edit, const Applied &applied);
 
     explicit History(Ref<Model> opened);
 
@@ -41,15 +44,13 @@ public:
     /// The nodes changed by the steps between the saved snapshot and the current one.
     std::unordered_set<RecordId> editedNodes() const;
 
-    /// The edits that lead from the saved snapshot to the current one; nothing if the current one
+    /// The steps that lead from the saved snapshot to the current one; nothing if the current one
     /// does not descend from it, as after undoing past a save.
-    std::optional<std::vector<Edit>> editsSinceSave() const;
-    /// The edits that lead from the model as it was opened to the current one.
-    std::vector<Edit> editsSinceOpening() const { return editsAfter(0); }
+    std::optional<std::span<const Step>> stepsSinceSave() const;
+    /// The steps that lead from the model as it was opened to the current one.
+    std::span<const Step> stepsSinceOpening() const { return steps().subspan(1, m_position); }
 
 private:
-    std::vector<Edit> editsAfter(std::size_t position) const;
-
     std::vector<Step> m_steps;
     std::size_t m_position = 0;
     Ref<Model> m_saved;

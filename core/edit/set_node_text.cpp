@@ -71,8 +71,8 @@ bool describesData(int number)
 class NodeMerger
 {
 public:
-    NodeMerger(Model &model, std::vector<Ref<Tensor>> leftOut)
-        : m_model(model), m_leftOut(std::move(leftOut))
+    NodeMerger(Model &model, const Node &node, std::vector<Ref<Tensor>> leftOut)
+        : m_model(model), m_node(node), m_leftOut(std::move(leftOut))
     {}
 
     template <class T>
@@ -84,7 +84,7 @@ public:
         if constexpr (std::is_same_v<T, Tensor>) {
             return mergedTensor(old, shown, typed);
         } else {
-            const auto record = old ? std::make_shared<T>(*old) : std::make_shared<T>();
+            auto record = old ? std::make_shared<T>(*old) : std::make_shared<T>();
             record->id = old ? old->id : m_model.newId();
             TRY(takeChangedFields(*record, shown, typed, [&](int number) {
                 return holdsRecords(*record, number) ? Take::Never : Take::IfChanged;
@@ -94,7 +94,8 @@ public:
                 if (outcome)
                     outcome = mergeChildren(container, number, shown, typed);
             });
-            return outcome.transform([&] { return record; });
+            TRY(std::move(outcome));
+            return record;
         }
     }
 
@@ -153,8 +154,8 @@ private:
     Result<Ref<Tensor>> mergedTensor(const Ref<Tensor> &old, onnx::TensorProto shown,
                                      onnx::TensorProto typed)
     {
-        const auto shownNumber = takeLeftOutNote(shown);
-        const auto number = takeLeftOutNote(typed);
+        const auto shownNumber = takeLeftOutNote(shown, m_node);
+        const auto number = takeLeftOutNote(typed, m_node);
         const auto dataFields = [](const onnx::TensorProto &tensor, bool (*test)(int)) {
             FieldsByNumber fields = canonicalFields(tensor).value_or(FieldsByNumber());
             std::erase_if(fields, [&](const auto &entry) { return !test(entry.first); });
@@ -179,7 +180,7 @@ private:
             return fail(ErrorCode::BadValue, "the tensor {}, now {}, has no data",
                         inQuotes(typed.name()), formatType(typed.data_type(), typed.dims()));
 
-        const auto tensor =
+        auto tensor =
             std::make_shared<Tensor>(!old ? Tensor() : (keepsData ? *old : *withoutData(*old)));
         TRY(takeChangedFields(*tensor, shown, typed, [&](int field) {
             return describesData(field) && !keepsData ? Take::Always : Take::IfChanged;
@@ -188,6 +189,7 @@ private:
     }
 
     Model &m_model;
+    const Node &m_node;
     std::vector<Ref<Tensor>> m_leftOut;
 };
 
@@ -208,10 +210,7 @@ int graphDepthIn(const Node &node)
 
 Result<Changes> setNodeText(Model &model, const proto::SetNodeText &edit)
 {
-    TRY_ASSIGN(const std::vector<NodePath> paths, resolveTarget(model, edit.target()));
-    if (paths.size() != 1)
-        return fail(ErrorCode::NoMatch, "text replaces one node, not {}", paths.size());
-    const NodePath &path = paths.front();
+    TRY_ASSIGN(const NodePath path, resolveOneNode(model, edit.target()));
     const Ref<Node> old = graphAt(model, path.graph).nodes[path.position];
     onnx::NodeProto typed;
     TRY(parseTextproto(edit.text(), typed));
@@ -224,7 +223,7 @@ Result<Changes> setNodeText(Model &model, const proto::SetNodeText &edit)
     onnx::NodeProto shown;
     TRY(parseTextproto(shownText, shown));
     TRY_ASSIGN(const Ref<Node> node,
-               NodeMerger(model, std::move(readable.leftOut)).merged(old, shown, typed));
+               NodeMerger(model, *old, std::move(readable.leftOut)).merged(old, shown, typed));
     if (std::ssize(path.graph.steps) + 1 + graphDepthIn(*node) > maxGraphDepth)
         return fail(ErrorCode::Refused, "its graphs would be nested more than {} deep, the limit",
                     maxGraphDepth);

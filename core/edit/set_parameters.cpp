@@ -100,7 +100,10 @@ void shortenToDifference(Change &change)
     after = elided(after, 400);
 }
 
-Result<Change> assign(Model &model, NodePath &path, const proto::SetParameters::Assignment &request)
+} // namespace
+
+Result<Change> assignParameter(Model &model, NodePath &path,
+                               const proto::SetParameters::Assignment &request)
 {
     const auto type = request.has_type() ? findAttributeType(request.type()) : std::nullopt;
     if (request.has_type() && !type) {
@@ -138,8 +141,6 @@ Result<Change> assign(Model &model, NodePath &path, const proto::SetParameters::
     return change;
 }
 
-} // namespace
-
 Result<Changes> setParameters(Model &model, const proto::SetParameters &edit)
 {
     TRY_ASSIGN(std::vector<NodePath> paths, resolveTarget(model, edit.target()));
@@ -148,7 +149,7 @@ Result<Changes> setParameters(Model &model, const proto::SetParameters &edit)
     for (NodePath &path : paths | std::views::reverse) {
         const std::size_t first = changes.size();
         for (const auto &request : edit.assignment()) {
-            auto change = assign(model, path, request);
+            auto change = assignParameter(model, path, request);
             if (!change)
                 return failIn(nodeLabel(model, path), change.error());
             changes.push_back(*std::move(change));

@@ -175,9 +175,13 @@ Result<AnyTensor> setAllValues(const AnyTensor &tensor, const proto::SetTensor &
     const auto before = dataOf(tensor);
     const bool isRetyped = form.type != after.type || form.dims != after.dims;
     change.name = "values";
+    if (edit.has_file())
+        change.imported = after;
     change.before = before ? firstValues(*before, isRetyped) : "?";
     change.after = firstValues(after, isRetyped);
     change.isEffective = !before || haveSameData(*before, after, progress) != true;
+    if (!change.isEffective)
+        change.deed = "it has these values already";
     TRY(progress.advance(0, 0));
     return holding(tensor, after, progress);
 }

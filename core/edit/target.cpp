@@ -149,6 +149,14 @@ Result<TensorPlace> resolveTensor(const Model &model, const proto::TensorAddress
                 inQuotes(address.attribute()));
 }
 
+Result<NodePath> resolveOneNode(const Model &model, const proto::Target &target)
+{
+    TRY_ASSIGN(const std::vector<NodePath> paths, resolveTarget(model, target));
+    if (paths.size() != 1)
+        return fail(ErrorCode::NoMatch, "this takes one node, not {}", grouped(paths.size()));
+    return paths.front();
+}
+
 Result<std::vector<NodePath>> resolveTarget(const Model &model, const proto::Target &target)
 {
     if (target.has_query())

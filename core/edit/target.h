@@ -12,6 +12,8 @@ proto::Target targetOf(const Model &model, std::span<const NodePath> nodes);
 /// The nodes in the file's order. Fails if one is missing or ambiguous.
 Result<std::vector<NodePath>> resolveTarget(const Model &model, const proto::Target &target);
 
+Result<NodePath> resolveOneNode(const Model &model, const proto::Target &target);
+
 /// Without an identity.
 proto::NodeAddress addressOf(const Model &model, const GraphPath &graph);
 Result<GraphPath> resolveGraph(const Model &model, const proto::NodeAddress &address);

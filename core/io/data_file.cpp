@@ -45,6 +45,8 @@ Result<Ref<InputFile>> DataFile::open() const
 {
     if (const auto cause = fault())
         return fail(ErrorCode::Unreadable, "{}", *cause);
+    if (Ref<InputFile> kept = held->load(); kept && !stampOf(path))
+        return kept;
     auto file = InputFile::open(path);
     if (file ? (*file)->stamp() != stamp : stampOf(path) != stamp) {
         return fail(ErrorCode::SourceChanged,
@@ -52,6 +54,12 @@ Result<Ref<InputFile>> DataFile::open() const
                     printable(path.string()));
     }
     return file;
+}
+
+void DataFile::hold() const
+{
+    if (const auto file = open())
+        held->store(*file);
 }
 
 DataFile findDataFile(const Path &modelPath, const std::string &location)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/model/model.h"
+#include <atomic>
 
 namespace smith {
 
@@ -19,6 +20,13 @@ struct DataFile
     /// Fails unless it is still the file that was found. Data files are not held open, since a
     /// model can have more of them than a process has descriptors.
     Result<Ref<InputFile>> open() const;
+
+    /// From now on it stays readable, even if it is deleted. For a file that a save has made
+    /// needless.
+    void hold() const;
+
+    std::shared_ptr<std::atomic<Ref<InputFile>>> held =
+        std::make_shared<std::atomic<Ref<InputFile>>>();
 };
 
 /// Looks beside `modelPath`, which need not exist. If the model is a symbolic link, as in a

@@ -71,7 +71,7 @@ Result<Ref<DataFile>> DataPlacement::placeNear(const Path &location, const Conte
             continue;
         if (!fs::exists(fs::symlink_status(path, error)))
             return write(content, candidate);
-        const auto found = std::make_shared<const DataFile>(findDataFile(m_destination, candidate));
+        auto found = std::make_shared<const DataFile>(findDataFile(m_destination, candidate));
         // Python's onnx rejects data that is a link.
         if (!found->open() || fs::is_symlink(path, error))
             continue;

@@ -13,6 +13,8 @@
 namespace smith {
 namespace {
 
+constexpr std::size_t mostHeldFiles = 64;
+
 std::set<std::string> locationsInUse(const Model &model, const Storage &storage)
 {
     std::set<std::string> locations;
@@ -62,6 +64,7 @@ Result<> placeDataFiles(const std::set<std::string> &locations, const Storage &o
         if (!file->fault() && seen.stamp == file->stamp &&
             (isSamePlace(old.path, destination) ||
              findDataFile(target, file->location).stamp == file->stamp)) {
+            seen.held = file->held;
             file = std::make_shared<DataFile>(std::move(seen));
         } else if (file->fault() || !stampOf(file->path)) {
             TRY_ASSIGN(file, leaveUnreadable(*file, std::move(seen), isSameFolder, saved.notes));
@@ -117,7 +120,7 @@ Result<Ref<Model>> arrangeWeights(const Ref<Model> &model, const SaveOptions &op
         TRY(embedWeights(model, storage));
     if (options.form)
         TRY(reformWeights(model, *options.form, storage));
-    const Ref<Model> arranged = withMovedTensors(model, storage);
+    Ref<Model> arranged = withMovedTensors(model, storage);
     if (options.weights != WeightPlace::External) {
         TRY_ASSIGN(const Patchwork content, encodeModel(*arranged));
         if (content.size() <= maxMessageSize || textFormatOf(storage.path))
@@ -216,6 +219,12 @@ Result<SavedModel> saveModel(const Ref<Model> &model, const Storage &storage,
     }
     TRY(file->commit(AtomicFile::Existing::Replace));
     placement.keep();
+    // The model in memory still reads them, and the user may well delete them now.
+    for (const auto &[location, data] : storage.dataFiles | std::views::take(mostHeldFiles)) {
+        if (saved.storage.unusedLocations.contains(location) ||
+            saved.storage.dataFiles.at(location)->stamp != data->stamp)
+            data->hold();
+    }
     return saved;
 }
 

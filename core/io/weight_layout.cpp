@@ -134,7 +134,7 @@ Result<Ref<DataFile>> externalizeWeights(const Ref<Model> &model, DataPlacement 
         parts[size] = data->bytes;
         size += data->bytes->size();
     }
-    TRY_ASSIGN(const Ref<DataFile> file, placement.placeNew(bytesAtOffsets(parts, size), storage));
+    TRY_ASSIGN(Ref<DataFile> file, placement.placeNew(bytesAtOffsets(parts, size), storage));
     storage.dataFiles[file->location] = file;
     for (const auto &[tensor, part] : std::views::zip(tensors, parts))
         storage.moved[tensor] = asExternal(*tensor, file, {part.first, part.second->size()});

@@ -182,7 +182,9 @@ Result<std::pair<int, Patchwork>> newDataField(const Tensor &tensor)
     if (!tensor.newData)
         return {};
     const ElementType &type = *findElementType(tensor.proto().data_type());
-    const bool isRaw = tensor.newDataForm == DataForm::Raw;
+    // What no file can hold in either form is not encoded just to learn its size.
+    const bool isRaw =
+        tensor.newDataForm == DataForm::Raw || tensor.newData->size() > 8 * maxMessageSize;
     TRY_ASSIGN(const Ref<ByteSource> body,
                isRaw ? tensor.newData : packedEntries(type, tensor.newData));
     const int number = isRaw ? int{onnx::TensorProto::kRawDataFieldNumber} : typedFieldNumber(type);

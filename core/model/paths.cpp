@@ -103,6 +103,14 @@ void forEachGraph(const Model &model, const GraphVisitor &visit)
     forEachRoot(model, descend);
 }
 
+std::vector<GraphPath> graphsInsideOut(const Model &model)
+{
+    std::vector<GraphPath> paths;
+    forEachGraph(model, [&](const GraphPath &path, const Graph &) { paths.push_back(path); });
+    std::ranges::reverse(paths);
+    return paths;
+}
+
 void forEachNode(const Model &model, const NodeVisitor &visit)
 {
     const GraphVisitor descend = [&](const GraphPath &path, const Graph &graph) {

@@ -59,6 +59,9 @@ using NodeVisitor = std::function<void(const GraphPath &, std::size_t position, 
 void forEachSubgraph(const GraphPath &path, const Graph &graph, const GraphVisitor &visit);
 /// The main graph, then the functions' bodies, each followed by its subgraphs.
 void forEachGraph(const Model &model, const GraphVisitor &visit);
+/// Each before the graph around it, so that changing one leaves the paths after it good.
+std::vector<GraphPath> graphsInsideOut(const Model &model);
+
 /// In the file's order, a node coming just before those of its subgraphs.
 void forEachNode(const Model &model, const NodeVisitor &visit);
 

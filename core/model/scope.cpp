@@ -68,6 +68,8 @@ void collectUses(const Model &model, const GraphPath &path, const Graph &graph,
     });
 }
 
+} // namespace
+
 bool occursIn(const Graph &graph, std::string_view name)
 {
     const auto mentions = [&](const Node &node) {
@@ -84,8 +86,6 @@ bool occursIn(const Graph &graph, std::string_view name)
     });
     return found;
 }
-
-} // namespace
 
 std::optional<Definition> findDefinition(const Model &model, const NodePath &reader,
                                          std::string_view name)

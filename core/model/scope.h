@@ -41,6 +41,9 @@ std::optional<Definition> findDefinition(const Model &model, const NodePath &rea
 std::vector<Use> findUses(const Model &model, const GraphPath &graph, std::string_view name,
                           std::size_t limit = SIZE_MAX);
 
+/// Whether the graph, or one inside it, defines, reads or declares the name.
+bool occursIn(const Graph &graph, std::string_view name);
+
 /// Whether the model's training information, which shares the main graph's values, names it.
 bool isUsedInTraining(const Model &model, std::string_view name);
 

@@ -147,6 +147,25 @@ int newestOpset()
     return onnx::OpSchemaRegistry::DomainToVersionRange::Instance().Map().at("").second;
 }
 
+std::vector<std::string> standardOperators(std::int64_t opset)
+{
+    // Listing them copies every schema, so it is done once.
+    static const std::set<std::string> all = [] {
+        std::set<std::string> names;
+        for (const onnx::OpSchema &schema : onnx::OpSchemaRegistry::get_all_schemas())
+            names.insert(schema.Name());
+        return names;
+    }();
+    std::vector<std::string> names;
+    for (const std::string &name : all) {
+        const onnx::OpSchema *schema = onnx::OpSchemaRegistry::Schema(
+            name, static_cast<int>(std::clamp<std::int64_t>(opset, 0, INT_MAX)));
+        if (schema != nullptr && !schema->deprecated())
+            names.push_back(name);
+    }
+    return names;
+}
+
 const AttributeSchema *OperatorSchema::attribute(std::string_view attributeName) const
 {
     const auto found = std::ranges::find(attributes, attributeName, &AttributeSchema::name);

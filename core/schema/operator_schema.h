@@ -57,6 +57,9 @@ const Ref<OperatorSchema> &convertedSchema(const onnx::OpSchema &registered);
 /// Of the standard domain, as far as libonnx knows.
 int newestOpset();
 
+/// The names of those that the opset has and has not withdrawn, sorted.
+std::vector<std::string> standardOperators(std::int64_t opset);
+
 /// The version that applies in `graph`: a function has imports of its own.
 std::optional<std::int64_t> opsetVersion(const Model &model, const GraphPath &graph,
                                          std::string_view domain);

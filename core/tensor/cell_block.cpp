@@ -59,6 +59,15 @@ Result<proto::SetTensor::Cells> pasteCells(const TensorData &data, const Plane &
 {
     TRY_ASSIGN(const CellRows rows, parsePastedCells(*data.type, text));
     const std::size_t width = rows.front().size();
+    const auto mayBeTwo = [](const std::vector<std::string> &row) {
+        return row.size() == 1 && row[0].contains(',');
+    };
+    if (data.bytes && rows.size() > 1 && block.column + 1 < plane.columns &&
+        std::ranges::all_of(rows, mayBeTwo))
+        return fail(ErrorCode::BadValue,
+                    "{} could be one number or two; paste it with decimal points, or with tabs "
+                    "between the columns",
+                    inQuotes(rows[0][0]));
     if (rows.size() == 1 && width == 1)
         return fillCells(data, plane, block, rows[0][0]);
     for (const auto &[index, row] : rows | std::views::enumerate) {

@@ -21,7 +21,8 @@ std::string takeField(std::string_view &text)
     for (std::size_t at = 1; text.starts_with('"') && at < text.size(); quoted += text[at++]) {
         if (text[at] != '"')
             continue;
-        if (++at == text.size() || std::string_view("\t\r\n").contains(text[at])) {
+        ++at;
+        if (at == text.size() || std::string_view("\t\r\n").contains(text[at])) {
             text.remove_prefix(at);
             return quoted;
         }
@@ -113,8 +114,9 @@ std::string spreadsheetField(std::string_view text, char separator)
 
 Result<CellRows> parsePastedCells(const ElementType &type, std::string_view text)
 {
-    CellRows rows = splitCells(text);
     const bool isStrings = type.kind == ElementType::Kind::String;
+    const std::string_view inner = withoutConstructor(trimmed(text));
+    CellRows rows = splitCells(isStrings || inner == trimmed(text) ? text : inner);
     if (!isStrings) {
         while (!rows.empty() && std::ranges::all_of(rows.back(), [](const std::string &cell) {
             return trimmed(cell).empty();

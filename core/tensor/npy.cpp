@@ -7,6 +7,7 @@
 
 #include <QRegularExpression>
 
+#include <QByteArrayView>
 #include <QStringConverter>
 #include <cstring>
 

@@ -6,7 +6,7 @@ namespace smith {
 
 PlaneChoice defaultPlane(const Dims &dims)
 {
-    constexpr std::uint64_t largestKernel = 16 * 16;
+    constexpr std::uint64_t largestKernel = 256;
     const std::size_t rank = dims.size();
     PlaneChoice choice{rank < 2 ? 0 : rank - 2, std::nullopt, Dims(rank)};
     if (rank > 2 && elementCount(std::span(dims).last(2)) <= largestKernel) {

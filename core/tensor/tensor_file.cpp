@@ -7,6 +7,7 @@
 #include "core/io/writer.h"
 #include "core/tensor/cell_text.h"
 #include "core/tensor/npy.h"
+#include <QByteArrayView>
 
 namespace smith {
 namespace {

@@ -249,8 +249,9 @@ private:
         case Types::TENSOR: {
             const std::string &name = proto.t().name();
             const bool isExternal = proto.t().data_location() == onnx::TensorProto::EXTERNAL;
+            // After a name in quotes, the parser would take it for a type.
             return tensor(proto.t(),
-                          name.empty() ? (isExternal ? " = " : " ") : " " + nameText(name) + " = ");
+                          isPlainWord(name) ? " " + name + " = " : (isExternal ? " = " : " "));
         }
         case Types::GRAPH: {
             // Here the parser takes a name in quotes for a string.

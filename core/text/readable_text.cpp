@@ -6,18 +6,26 @@
 #include "core/text/whole_proto.h"
 #include "core/values/tensor_data.h"
 
+#include <QByteArray>
+#include <QByteArrayView>
 #include <charconv>
 
 namespace smith {
 namespace {
 
 constexpr std::uint64_t mostReadableElements = 128;
-constexpr std::string_view leftOutNote = "[data left out, #";
+
+// So that text pasted from another node does not pick up this one's data.
+std::string ownerMark(const Node &node)
+{
+    return std::format(" of {:04x}", qChecksum(QByteArrayView(node.firstOutput())));
+}
 
 struct ReadableTensors
 {
     TextFormat format;
     const Progress &progress;
+    std::string owner; // ends each note
     std::vector<Ref<Tensor>> leftOut;
 
     Result<onnx::TensorProto> operator()(const Ref<Tensor> &tensor)
@@ -39,7 +47,7 @@ struct ReadableTensors
         }
         leftOut.push_back(tensor);
         onnx::TensorProto header = withoutData(*tensor)->proto();
-        *header.mutable_doc_string() += std::format("{}{}]", leftOutNote, leftOut.size());
+        *header.mutable_doc_string() += std::format("{}{}{}]", leftOutNote, leftOut.size(), owner);
         return header;
     }
 };
@@ -100,21 +108,23 @@ Result<std::string> readableText(const Model &model, std::span<const NodePath> n
 Result<ReadableNode> readableNode(const Node &node)
 {
     const Progress progress;
-    ReadableTensors tensors{TextFormat::Textproto, progress};
+    ReadableTensors tensors{TextFormat::Textproto, progress, ownerMark(node)};
     ReadableNode readable;
     TRY(fillProto(node, readable.message, std::ref(tensors)));
     readable.leftOut = std::move(tensors.leftOut);
     return readable;
 }
 
-std::optional<std::size_t> takeLeftOutNote(onnx::TensorProto &tensor)
+std::optional<std::size_t> takeLeftOutNote(onnx::TensorProto &tensor, const Node &node)
 {
     const std::string &text = tensor.doc_string();
     const std::size_t start = text.rfind(leftOutNote);
     if (start == std::string::npos || !text.ends_with(']'))
         return std::nullopt;
     std::size_t number = 0;
-    std::from_chars(text.data() + start + leftOutNote.size(), text.data() + text.size(), number);
+    if (text.ends_with(ownerMark(node) + "]"))
+        std::from_chars(text.data() + start + leftOutNote.size(), text.data() + text.size(),
+                        number);
     if (start == 0)
         tensor.clear_doc_string();
     else

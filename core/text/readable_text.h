@@ -8,6 +8,9 @@
 
 namespace smith {
 
+/// How the doc string of a tensor without its data goes on.
+constexpr std::string_view leftOutNote = "[data left out, #";
+
 Result<std::string> readableText(const Model &model, TextFormat format,
                                  const Progress &progress = {});
 
@@ -29,7 +32,7 @@ struct ReadableNode
 Result<ReadableNode> readableNode(const Node &node);
 
 /// Takes the note off the doc string of a tensor whose data was left out, and returns its position
-/// in `leftOut`.
-std::optional<std::size_t> takeLeftOutNote(onnx::TensorProto &tensor);
+/// in `leftOut`, which is past the end if the note is not from this node's text.
+std::optional<std::size_t> takeLeftOutNote(onnx::TensorProto &tensor, const Node &node);
 
 } // namespace smith

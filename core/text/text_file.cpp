@@ -6,6 +6,7 @@
 #include "core/text/whole_proto.h"
 #include "core/values/tensor_data.h"
 
+#include "core/text/readable_text.h"
 #include <QStringDecoder>
 
 namespace smith {
@@ -54,6 +55,10 @@ Result<std::string> binaryOfText(const InputFile &file, TextFormat format)
     if (const auto parsed = parseModelText(text, format, model); !parsed)
         return fail(ErrorCode::Unreadable, "it is no ONNX model in {}: {}", textFormatName(format),
                     parsed.error().message);
+    if (text.contains(
+            std::format("doc_string{}: \"{}", format == TextFormat::Json ? "\"" : "", leftOutNote)))
+        return fail(ErrorCode::Unreadable, "it is text for reading, which leaves out the large "
+                                           "weights; convert makes a whole model in text");
     if (!model.has_graph())
         return fail(ErrorCode::Unreadable, "it holds no graph");
     return model.SerializeAsString();

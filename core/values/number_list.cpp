@@ -205,8 +205,9 @@ Result<std::vector<ElementBits>> parseNumberList(const ElementType &type, const 
     const char closing = text.empty() ? '\0' : closingBracket(text[0]);
     const bool isComplex = type.kind == ElementType::Kind::Complex;
     // Python puts each complex number in parentheses.
-    if (closing != '\0' && !(isComplex && closing == ')' &&
-                             text.substr(0, text.find_first_of(",;)") + 1).ends_with(')'))) {
+    const bool isOfFirstItem =
+        isComplex && closing == ')' && text.substr(0, text.find_first_of(",;)") + 1).ends_with(')');
+    if (closing != '\0' && !isOfFirstItem) {
         if (!text.ends_with(closing))
             return failAt(typed.placeOf(text.substr(0, 1)), "the bracket {} is not closed",
                           text[0]);

@@ -7,6 +7,8 @@ namespace smith {
 namespace {
 
 constexpr std::uint64_t mostDenseStrings = 1U << 22U;
+constexpr std::uint64_t mostScannedElements = 1U << 28U;
+constexpr std::size_t mostNonZeros = 1U << 21U;
 
 bool isZeroElement(const ElementType &type, std::string_view element)
 {
@@ -184,6 +186,10 @@ Result<Ref<SparseTensor>> withData(const SparseTensor &tensor, const TensorData 
     constexpr std::uint64_t step = 1U << 16U;
     const ElementType &type = *dense.type;
     const std::uint64_t total = dense.count();
+    if (total > mostScannedElements)
+        return fail(ErrorCode::Refused,
+                    "a sparse tensor of more than {} elements can only be edited cell by cell",
+                    grouped(mostScannedElements));
     ElementMap elements;
     for (std::uint64_t first = 0; first < total; first += step) {
         const std::uint64_t count = std::min(step, total - first);
@@ -196,6 +202,10 @@ Result<Ref<SparseTensor>> withData(const SparseTensor &tensor, const TensorData 
             if (!isZeroElement(type, element))
                 elements.emplace_hint(elements.end(), first + index, std::move(element));
         }
+        if (elements.size() > mostNonZeros)
+            return fail(ErrorCode::Refused,
+                        "more than {} of the values are not zero, the limit for a sparse tensor",
+                        grouped(mostNonZeros));
         TRY(progress.advance(first, total));
     }
     return withOnly(tensor, type, dense.dims, elements);

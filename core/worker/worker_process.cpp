@@ -14,12 +14,14 @@ constexpr int cancelCheckMilliseconds = 20;
 
 } // namespace
 
-WorkerProcess::WorkerProcess(const WorkerLimits &limits, const Progress &progress)
+WorkerProcess::WorkerProcess(const WorkerLimits &limits, const Progress &progress,
+                             const QStringList &task)
     : m_limits(limits), m_progress(progress), m_deadline(limits.time)
 {
     const Path program =
         limits.program.empty() ? programFolder() / "onnxsmith-worker" : limits.program;
-    m_process.start(QFile::decodeName(program.c_str()), {QString::number(limits.mebibytes)});
+    m_process.start(QFile::decodeName(program.c_str()),
+                    QStringList(QString::number(limits.mebibytes)) + task);
     m_process.waitForStarted();
 }
 
@@ -46,7 +48,7 @@ void WorkerProcess::send(std::string_view request)
     m_process.closeWriteChannel();
 }
 
-std::expected<proto::InferenceReply, WorkerFailure> WorkerProcess::receive()
+std::expected<void, WorkerFailure> WorkerProcess::receive(google::protobuf::MessageLite &reply)
 {
     const auto failure = [](std::string cause, RecordId node = 0) {
         return std::unexpected(WorkerFailure{std::move(cause), node});
@@ -64,11 +66,10 @@ std::expected<proto::InferenceReply, WorkerFailure> WorkerProcess::receive()
         return failure(
             std::format("needed more than {} of memory", byteSize(m_limits.mebibytes << 20U)));
 
-    proto::InferenceReply reply;
     const QByteArray output = m_process.readAllStandardOutput();
     if (m_process.exitCode() == 0 &&
         reply.ParseFromString({output.constData(), static_cast<std::size_t>(output.size())}))
-        return reply;
+        return {};
     RecordId node = 0;
     if (const QByteArray trace = m_process.readAllStandardError();
         m_process.exitCode() > 128 && trace.size() >= 4)

@@ -27,14 +27,15 @@ class WorkerProcess
 {
 public:
     /// Starts it at once, so that it gets ready while the request is made.
-    WorkerProcess(const WorkerLimits &limits, const Progress &progress);
+    WorkerProcess(const WorkerLimits &limits, const Progress &progress,
+                  const QStringList &task = {});
     WorkerProcess(const WorkerProcess &) = delete;
     WorkerProcess &operator=(const WorkerProcess &) = delete;
     ~WorkerProcess();
 
     void send(std::string_view request);
     /// Also fails if the work was cancelled.
-    std::expected<proto::InferenceReply, WorkerFailure> receive();
+    std::expected<void, WorkerFailure> receive(google::protobuf::MessageLite &reply);
 
 private:
     bool isWorthWaitingFor() const;

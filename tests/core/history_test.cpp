@@ -76,7 +76,7 @@ private Q_SLOTS:
         history.markSaved(history.current());
         QVERIFY(!history.isModified() && history.editedNodes().empty());
         history.moveTo(0);
-        QVERIFY(history.isModified() && !history.editsSinceSave());
+        QVERIFY(history.isModified() && !history.stepsSinceSave());
         QCOMPARE(history.editedNodes().size(), 1U);
         history.moveTo(1);
         QVERIFY(!history.isModified());

@@ -71,8 +71,8 @@ private Q_SLOTS:
     {
         const Ref<Model> model = load(m_proto);
         *node().mutable_attribute(3)->mutable_tensors(0) = node().attribute(3).tensors(1);
-        compareWithProto(replaced(model, "#1]", "#2]"));
-        VERIFY_CONTAINS(errorOf(replaced(model, "#1]", "#3]")).message, "another node");
+        compareWithProto(replaced(model, "#1 of", "#2 of"));
+        VERIFY_CONTAINS(errorOf(replaced(model, "#1 of ", "#1 of 0")).message, "another node");
         VERIFY_CONTAINS(
             errorOf(replaced(model, "dims: [500]\n    data_type: 1", "dims: [500] data_type: 6"))
                 .message,

@@ -123,7 +123,7 @@ private Q_SLOTS:
                  {"type_protos", "float16; sparse<int8[2]>"},
                  {"sparse_tensors", "float32[2,2] 0, 0, 1.5, 0"}}) {
             const Ref<Model> saved =
-                load(bytesOf(edited(model, setEdit("n", {"k:" + type + "=" + text}))));
+                load(bytesOf(edited(model, setEdit("n", {std::format("k:{}={}", type, text)}))));
             QCOMPARE(parameterText(saved, "n", "k"), text);
             QCOMPARE(edited(saved, setEdit("n", {"k= " + text})), saved);
         }
@@ -217,13 +217,15 @@ private Q_SLOTS:
                      (*words.strings)[static_cast<std::size_t>(index)]);
 
         const TensorData numbers = parsed("float32[2,2] fill 0");
-        for (const char *text :
-             {"1,5\t2\r\n3\t4\r\n", "[[1.5, 2],\n [3, 4]]", "1.5,2,\n3,4,\n\n"}) {
+        for (const char *text : {"1,5\t2\r\n3\t4\r\n", "[[1.5, 2],\n [3, 4]]", "1.5,2,\n3,4,\n\n",
+                                 "tensor([[1.5, 2.],\n [3., 4.]], dtype=torch.float16)"}) {
             const auto cells = must(pasteCells(numbers, plane, {}, text));
             QCOMPARE(cells.index_size(), 4);
             QCOMPARE(must(parseCell(float32Type(), cells.value(0))),
                      must(parseCell(float32Type(), "1.5")));
         }
+        VERIFY_CONTAINS(errorOf(pasteCells(numbers, plane, {}, "10,20\n30,40")).message,
+                        "one number or two");
         VERIFY_CONTAINS(errorOf(pasteCells(numbers, plane, {0, 1}, "1\t2")).message, "do not fit");
         VERIFY_CONTAINS(errorOf(pasteCells(numbers, plane, {}, "1\t2\n3")).message, "line 2");
     }
@@ -283,6 +285,36 @@ private Q_SLOTS:
                                   .storage;
         QCOMPARE(folder.read("out/m.onnx"), proto.SerializeAsString());
         QVERIFY(!findChangedFile(whole));
+    }
+
+    void aDataFileCanBeDeletedOnceItsWeightsAreInside()
+    {
+        const Folder folder;
+        const OpenedModel opened = hugeExternal(folder, 3000);
+        const Storage storage = must(saveModel(opened.model, opened.storage, folder / "m.onnx",
+                                               {.weights = WeightPlace::Embedded}))
+                                    .storage;
+        std::filesystem::remove(folder / "w.data");
+        must(saveModel(edited(opened.model, cellEdit({3000}, 0, "1")), storage, folder / "m.onnx"));
+        QCOMPARE(must(readCells(weight(load(folder.read("m.onnx"))), 0, 2)),
+                 (std::vector<std::string>{"1", "0"}));
+    }
+
+    void repeatedLayersAreChartedTogether()
+    {
+        std::string nodes;
+        for (int layer = 0; layer < 20; ++layer) {
+            for (const char *part : {"a", "b"})
+                nodes += std::format("[\"/layers.{0}/{1}/Neg\"] n{0}{1} = Neg (x) "
+                                     "[\"/layers.{0}/{1}/Add\"] y{0}{1} = Add (x, w{0}{1}) ",
+                                     layer, part);
+        }
+        const Ref<Model> model = modelOf("g (float x) => (float y) { " + nodes + " }");
+        const Portions portions =
+            portionsByModule(*model->graph, buildModuleTree(*model->graph), std::vector(80, 1.0));
+        QCOMPARE(portions.size(), 2U);
+        QCOMPARE(portions[0].label, "layers.*/a");
+        QCOMPARE(portions[0].nodes.size(), 40U);
     }
 
     void aSavePast2GiBGoesExternalOnce()

@@ -226,3 +226,13 @@ REGISTER_SUITE(TabsTest)
 } // namespace smith::test
 
 #include "tabs_test.moc"
+#include <QAction>
+#include <QApplication>
+#include <QCheckBox>
+#include <QClipboard>
+#include <QComboBox>
+#include <QLabel>
+#include <QLineEdit>
+#include <QPlainTextEdit>
+#include <QSpinBox>
+#include <QTabWidget>

@@ -40,6 +40,8 @@ void Canvas::paintEvent(QPaintEvent * /*event*/)
     paintScene(surface, *scene, m_view.marks(), theme, area, camera.zoom);
     paintFarTitles(painter, *scene, camera, size());
     m_minimap.paint(painter, Minimap::of(*scene, camera, size()), *scene, m_view.marks(), area);
+    if (m_drag == Drag::Rewire)
+        paintLooseEnd(painter);
     if (m_drag == Drag::Band) {
         QColor tint = theme.accent;
         tint.setAlpha(30);
@@ -58,8 +60,11 @@ bool Canvas::event(QEvent *event)
 {
     if (event->type() == QEvent::ToolTip) {
         const auto &help = *static_cast<QHelpEvent *>(event);
-        QToolTip::showText(help.globalPos(), asToolTip(toolTipAt(hitAt(help.pos()))), this,
-                           QRect(help.pos(), QSize()).adjusted(-8, -8, 8, 8));
+        QToolTip::showText(help.globalPos(),
+                           asToolTip(looseEndAt(help.pos())
+                                         ? "Drag to another node to rewire this input"
+                                         : toolTipAt(hitAt(help.pos()))),
+                           this, QRect(help.pos(), QSize()).adjusted(-8, -8, 8, 8));
         return true;
     }
     if (event->type() == QEvent::NativeGesture) {
@@ -77,6 +82,35 @@ Hit Canvas::hitAt(QPointF point) const
     return m_view.scene() ? hitTest(*m_view.scene(), camera.toScene(point, size()),
                                     std::min(5 / camera.zoom, 20.0))
                           : Hit();
+}
+
+// Only where the cards can be read, so that panning a far view never rewires.
+std::optional<LooseEnd> Canvas::looseEndAt(QPointF point) const
+{
+    const Camera &camera = m_view.camera();
+    return m_view.scene() && camera.zoom >= bodyTextScale
+               ? arrowheadAt(m_view.scene(), camera.toScene(point, size()),
+                             7 / std::min(camera.zoom, 1.0))
+               : std::nullopt;
+}
+
+void Canvas::paintLooseEnd(QPainter &painter) const
+{
+    const Camera &camera = m_view.camera();
+    const auto toView = [&](QPointF point) {
+        return (point - camera.area(size()).topLeft()) * camera.zoom;
+    };
+    const Hit hit = hitAt(m_lastPoint);
+    const bool isOnSource = sourceAt(*m_view.scene(), hit).has_value();
+    painter.setRenderHint(QPainter::Antialiasing);
+    painter.setPen(QPen(Theme::current().accent, 2, isOnSource ? Qt::SolidLine : Qt::DashLine));
+    painter.setBrush(Qt::NoBrush);
+    painter.drawLine(toView(m_looseEnd->point), m_lastPoint);
+    if (isOnSource && hit.kind == Hit::Kind::Box) {
+        const QRectF &box = m_view.scene()->arrangement.boxes[hit.index].rect;
+        painter.drawRoundedRect(
+            QRectF(toView(box.topLeft()), toView(box.bottomRight())).adjusted(-3, -3, 3, 3), 8, 8);
+    }
 }
 
 Selection Canvas::selectionAt(const Hit &hit) const
@@ -124,6 +158,7 @@ void Canvas::mousePressEvent(QMouseEvent *event)
         return;
     m_pressPoint = m_lastPoint = event->position();
     m_clickActed = false;
+    m_looseEnd = looseEndAt(m_pressPoint);
     m_draggedMinimap = Minimap::of(*m_view.scene(), m_view.camera(), size());
     m_drag = event->button() == Qt::MiddleButton ? Drag::Pan : Drag::Click;
     if (m_draggedMinimap.rect.contains(m_pressPoint)) {
@@ -141,7 +176,7 @@ void Canvas::mouseMoveEvent(QMouseEvent *event)
             return;
         m_drag = event->modifiers().testAnyFlags(Qt::ShiftModifier | Qt::ControlModifier)
                      ? Drag::Band
-                     : Drag::Pan;
+                     : (m_looseEnd ? Drag::Rewire : Drag::Pan);
     }
     const Camera camera = m_view.camera();
     if (m_drag == Drag::Pan) {
@@ -149,8 +184,10 @@ void Canvas::mouseMoveEvent(QMouseEvent *event)
         m_view.setCamera({camera.centre - ((point - m_lastPoint) / camera.zoom), camera.zoom});
     } else if (m_drag == Drag::Minimap) {
         m_view.setCamera({m_draggedMinimap.toScene(point), camera.zoom});
-    } else if (m_drag == Drag::Band) {
+    } else if (m_drag == Drag::Band || m_drag == Drag::Rewire) {
         update();
+    } else if (looseEndAt(point)) {
+        setCursor(Qt::CrossCursor);
     } else {
         const Hit hit = hitAt(point);
         setCursor(hit.isOnChevron || (hit.row != nullptr && hit.row->body != 0)
@@ -168,6 +205,11 @@ void Canvas::mouseReleaseEvent(QMouseEvent *event)
         click(hitAt(m_pressPoint), event->modifiers());
     else if (drag == Drag::Band)
         selectBand(event->modifiers().testFlag(Qt::ControlModifier));
+    else if (const auto source = drag == Drag::Rewire
+                                     ? sourceAt(*m_view.scene(), hitAt(event->position()))
+                                     : std::nullopt)
+        Q_EMIT rewireRequested(rewiringEdit(*m_looseEnd, *source));
+    m_looseEnd.reset();
     update();
 }
 
@@ -298,6 +340,9 @@ void Canvas::keyPressEvent(QKeyEvent *event)
         activate({Hit::Kind::Box, currentBox()}, {});
     } else if (key == Qt::Key_Space) {
         m_view.toggleSelectedGroup();
+    } else if (key == Qt::Key_Escape && m_drag == Drag::Rewire) {
+        m_drag = Drag::None;
+        update();
     } else if (key == Qt::Key_Escape) {
         m_view.setTrace(Trace::None);
         m_view.pick({});

@@ -4,6 +4,7 @@
 #include "ui/canvas/graph_view.h"
 #include "ui/canvas/minimap.h"
 
+#include "ui/canvas/rewiring.h"
 #include <QWidget>
 
 namespace smith {
@@ -22,6 +23,7 @@ Q_SIGNALS:
     /// For the selected node; without a name, for its first parameter.
     void editRequested(const QString &parameter);
     void menuRequested(QPoint globalPoint);
+    void rewireRequested(const smith::Edit &edit);
 
 protected:
     bool event(QEvent *event) override;
@@ -36,9 +38,11 @@ protected:
     void keyPressEvent(QKeyEvent *event) override;
 
 private:
-    enum class Drag : std::uint8_t { None, Click, Pan, Band, Minimap };
+    enum class Drag : std::uint8_t { None, Click, Pan, Band, Minimap, Rewire };
 
     Hit hitAt(QPointF point) const;
+    std::optional<LooseEnd> looseEndAt(QPointF point) const;
+    void paintLooseEnd(QPainter &painter) const;
     Selection selectionAt(const Hit &hit) const;
     QString toolTipAt(const Hit &hit) const;
     void click(const Hit &hit, Qt::KeyboardModifiers modifiers);
@@ -53,7 +57,8 @@ private:
     Drag m_drag = Drag::None;
     QPointF m_pressPoint;
     QPointF m_lastPoint;
-    Minimap m_draggedMinimap;  // as it was at the press, since it may scroll
+    Minimap m_draggedMinimap; // as it was at the press, since it may scroll
+    std::optional<LooseEnd> m_looseEnd;
     bool m_clickActed = false; // so that a double click does not act again
 };
 

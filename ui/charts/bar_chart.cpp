@@ -2,6 +2,9 @@
 
 #include "ui/widgets/plain_text.h"
 
+#include <QKeyEvent>
+#include <QPainter>
+#include <QPainterPath>
 #include <QtCharts/QBarSet>
 #include <QtCharts/QChart>
 #include <QtCharts/QHorizontalStackedBarSeries>
@@ -40,7 +43,7 @@ QMargins BarChart::plotMargins() const
         labels = std::max(labels, fontMetrics().horizontalAdvance(bar.label));
         amounts = std::max(amounts, fontMetrics().horizontalAdvance(bar.amountText));
     }
-    return {std::min(labels + 16, width() * 9 / 20), 0, amounts + 14,
+    return {std::min(labels + 16, width() * 11 / 20), 0, amounts + 14,
             height() - (rowHeight() * static_cast<int>(m_bars.size()))};
 }
 
@@ -92,7 +95,7 @@ void BarChart::paintOver(QPainter &painter)
         painter.setPen(Theme::current().text);
         painter.drawText(
             label, Qt::AlignVCenter,
-            fontMetrics().elidedText(bar.label, Qt::ElideLeft, static_cast<int>(label.width())));
+            fontMetrics().elidedText(bar.label, Qt::ElideMiddle, static_cast<int>(label.width())));
         painter.setPen(Theme::current().dim);
         painter.drawText(
             row.adjusted(plot.left() + (plot.width() * bar.amount / largest) + 7, 0, 0, 0),

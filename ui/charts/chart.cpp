@@ -2,6 +2,10 @@
 
 #include "ui/theme/theme.h"
 
+#include <QGraphicsLayout>
+#include <QGraphicsScene>
+#include <QPainter>
+#include <QTextOption>
 #include <QtCharts/QChart>
 #include <QtCharts/QValueAxis>
 
@@ -107,10 +111,11 @@ void Chart::paintTicks(QPainter &painter, const Scale &scale, Qt::Orientation or
         painter.fillRect(isX ? QRectF(x, plot.bottom(), 1, 4)
                              : QRectF(plot.left(), y, plot.width(), 1),
                          Theme::current().border);
+        const Qt::Alignment side =
+            isX ? Qt::AlignHCenter | Qt::AlignTop : Qt::AlignRight | Qt::AlignVCenter;
         painter.drawText(isX ? QRectF(x - 80, plot.bottom() + 5, 160, 40)
                              : QRectF(0, y - 20, plot.left() - 7, 40),
-                         isX ? Qt::AlignHCenter | Qt::AlignTop : Qt::AlignRight | Qt::AlignVCenter,
-                         scale.label(value));
+                         scale.label(value), QTextOption(side));
     }
 }
 

@@ -3,6 +3,10 @@
 #include "ui/widgets/dialogs.h"
 #include "ui/widgets/plain_text.h"
 
+#include <QBuffer>
+#include <QImage>
+#include <QPainter>
+#include <QPdfWriter>
 #include <QSvgGenerator>
 
 namespace smith {

@@ -2,6 +2,9 @@
 
 #include "ui/theme/theme.h"
 #include "ui/widgets/plain_text.h"
+#include <QImage>
+#include <QMouseEvent>
+#include <QPainter>
 
 namespace smith {
 namespace {
@@ -24,16 +27,21 @@ HeatMapChart::HeatMapChart()
 void HeatMapChart::setMap(HeatMap map)
 {
     m_map = std::move(map);
+    setMessage(m_map.cells.empty() ? "No values" : "");
+}
+
+void HeatMapChart::fitColors(const std::vector<double> &pixels)
+{
     std::vector<double> finite;
-    std::ranges::copy_if(m_map.cells, std::back_inserter(finite),
+    std::ranges::copy_if(pixels, std::back_inserter(finite),
                          [](double value) { return std::isfinite(value); });
     finite.resize(std::max<std::size_t>(finite.size(), 1));
     const auto valueAt = [&](std::ptrdiff_t rank) {
         std::ranges::nth_element(finite, finite.begin() + rank);
         return finite[static_cast<std::size_t>(rank)];
     };
-    // A few outliers would leave all else pale.
-    const std::ptrdiff_t outliers = std::ssize(finite) / 400;
+    // A few outliers would leave all else pale. Among joined values, they are all there is to see.
+    const std::ptrdiff_t outliers = m_isJoined ? 0 : std::ssize(finite) / 400;
     m_whole = {std::ranges::min(finite), std::ranges::max(finite)};
     m_shown = {valueAt(outliers), valueAt(std::ssize(finite) - 1 - outliers)};
     if (m_shown.lowest == m_shown.highest)
@@ -41,7 +49,6 @@ void HeatMapChart::setMap(HeatMap map)
     if (const double reach = std::max(-m_shown.lowest, m_shown.highest);
         m_whole.lowest < 0 && m_whole.highest > 0)
         m_shown = {-reach, reach};
-    setMessage(m_map.cells.empty() ? "No values" : "");
 }
 
 QColor HeatMapChart::colorOf(double value) const
@@ -72,6 +79,11 @@ void HeatMapChart::build()
         keepStrongest(pixels[(index / m_map.columns * rows / m_map.rows * columns) +
                              (index % m_map.columns * columns / m_map.columns)],
                       m_map.cells[index]);
+    // The sign of the strongest of many values is only noise.
+    m_isJoined = m_map.cells.size() * m_map.rowsPerCell * m_map.columnsPerCell >= 4 * pixels.size();
+    for (double &value : pixels)
+        value = m_isJoined ? std::abs(value) : value;
+    fitColors(pixels);
     m_image = QImage(static_cast<int>(columns), static_cast<int>(rows), QImage::Format_RGB32);
     for (std::size_t index = 0; index < pixels.size(); ++index)
         m_image.setPixel(static_cast<int>(index % columns), static_cast<int>(index / columns),
@@ -101,8 +113,8 @@ void HeatMapChart::paintOver(QPainter &painter)
                      (m_whole.highest > m_shown.highest ? "≥ " : "") + number(m_shown.highest));
     painter.drawText(labels, Qt::AlignBottom,
                      (m_whole.lowest < m_shown.lowest ? "≤ " : "") + number(m_shown.lowest));
-    if (m_shown.lowest < 0 && m_shown.highest > 0)
-        painter.drawText(labels, Qt::AlignVCenter, "0");
+    if (m_isJoined || (m_shown.lowest < 0 && m_shown.highest > 0))
+        painter.drawText(labels, Qt::AlignVCenter, m_isJoined ? "largest |x|" : "0");
     if (hasOthers) {
         painter.fillRect(QRectF(bar.left(), plot.bottom() - (line / 2) - 5, 10, 10), colorOf(NAN));
         painter.drawText(labels.adjusted(0, 0, 0, line + 6), Qt::AlignBottom, "NaN, Inf");

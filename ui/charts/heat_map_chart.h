@@ -28,11 +28,13 @@ protected:
 
 private:
     QColor colorOf(double value) const;
+    void fitColors(const std::vector<double> &pixels);
     std::optional<std::pair<std::size_t, std::size_t>> cellAt(QPointF point) const;
 
     HeatMap m_map;
     Interval m_shown; // the values that the colours span
     Interval m_whole;
+    bool m_isJoined = false; // a pixel stands for many values
     QImage m_image;
 };
 

@@ -4,6 +4,8 @@
 #include "ui/theme/theme.h"
 #include "ui/widgets/plain_text.h"
 
+#include <QKeyEvent>
+#include <QPainter>
 #include <QtCharts/QAreaSeries>
 #include <QtCharts/QLineSeries>
 
@@ -11,11 +13,12 @@ namespace smith {
 namespace {
 
 // Few values in many bins are only noise. Integers that each have a bin keep it.
-Histogram coarsened(Histogram histogram)
+Histogram coarsened(Histogram histogram, double pixels)
 {
     const auto total = static_cast<double>(
         std::ranges::fold_left(histogram.counts, std::uint64_t{0}, std::plus()));
-    while (static_cast<double>(histogram.counts.size()) > std::max(32.0, 2 * std::sqrt(total))) {
+    while (static_cast<double>(histogram.counts.size()) >
+           std::max(32.0, std::min(2 * std::sqrt(total), pixels / 1.5))) {
         histogram.counts = histogram.counts | std::views::chunk(2) |
                            std::views::transform([](auto pair) {
                                return std::ranges::fold_left(pair, std::uint64_t{0}, std::plus());
@@ -36,7 +39,7 @@ HistogramChart::HistogramChart()
 
 void HistogramChart::setHistogram(Histogram histogram)
 {
-    m_histogram = coarsened(std::move(histogram));
+    m_histogram = m_fine = std::move(histogram);
     setMessage(m_histogram.counts.empty() ? "No finite values" : "");
 }
 
@@ -54,6 +57,7 @@ double HistogramChart::edge(std::size_t bin) const
 
 void HistogramChart::build()
 {
+    m_histogram = coarsened(m_fine, plotRect().width());
     const std::vector<std::uint64_t> &counts = m_histogram.counts;
     if (counts.empty())
         return;

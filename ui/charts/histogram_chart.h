@@ -34,7 +34,8 @@ private:
     double edge(std::size_t bin) const;
     void zoomAbout(double pixel, double factor);
 
-    Histogram m_histogram;
+    Histogram m_fine;
+    Histogram m_histogram; // as it is drawn
     bool m_isLogarithmic = false;
     std::optional<std::pair<double, double>> m_drag; // in pixels
 };

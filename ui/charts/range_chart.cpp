@@ -3,10 +3,23 @@
 #include "ui/theme/theme.h"
 #include "ui/widgets/plain_text.h"
 
+#include <QMouseEvent>
 #include <QtCharts/QAreaSeries>
 #include <QtCharts/QLineSeries>
 
 namespace smith {
+
+namespace {
+
+Interval hullOf(std::span<const Interval> parts)
+{
+    Interval hull{HUGE_VAL, -HUGE_VAL};
+    for (const Interval &part : parts)
+        hull = {std::min(hull.lowest, part.lowest), std::max(hull.highest, part.highest)};
+    return hull;
+}
+
+} // namespace
 
 RangeChart::RangeChart()
 {
@@ -16,9 +29,7 @@ RangeChart::RangeChart()
 void RangeChart::setRanges(ChannelRanges ranges)
 {
     m_ranges = std::move(ranges);
-    m_whole = {HUGE_VAL, -HUGE_VAL};
-    for (const Interval &band : m_ranges.bands)
-        m_whole = {std::min(m_whole.lowest, band.lowest), std::max(m_whole.highest, band.highest)};
+    m_whole = hullOf(m_ranges.bands);
     setMessage(m_whole.lowest > m_whole.highest ? "No finite values" : "");
 }
 
@@ -26,24 +37,31 @@ void RangeChart::build()
 {
     if (m_ranges.bands.empty())
         return;
-    const auto channels = static_cast<double>(m_ranges.channels);
-    xScale = scaleOver({-0.5, channels - 0.5}, width() / 100);
-    xScale.step = std::ceil(xScale.step);
-    xScale.label = [](double channel) { return QString::number(channel, 'f', 0); };
+
     yScale = scaleOver(m_whole, height() / 44);
 
-    const auto perBand = static_cast<double>(m_ranges.channelsPerBand);
+    // Joined until each is wider than a pixel, or an outlier would fall between two.
+    const auto joinedBands = static_cast<std::size_t>(std::ceil(
+        1.5 * static_cast<double>(m_ranges.bands.size()) / std::max(plotRect().width(), 1.0)));
+    const auto bands =
+        m_ranges.bands | std::views::chunk(joinedBands) |
+        std::views::transform([](std::span<const Interval> part) { return hullOf(part); }) |
+        std::ranges::to<std::vector>();
+    const auto perBand = static_cast<double>(m_ranges.channelsPerBand * joinedBands);
     const double gap =
-        plotRect().width() / static_cast<double>(m_ranges.bands.size()) >= 5 ? 0.18 * perBand : 0;
+        plotRect().width() / static_cast<double>(bands.size()) >= 5 ? 0.18 * perBand : 0;
+    xScale = scaleOver({-0.5, (perBand * static_cast<double>(bands.size())) - 0.5}, width() / 100);
+    xScale.step = std::ceil(xScale.step);
+    xScale.label = [](double channel) { return QString::number(channel, 'f', 0); };
     const double thinnest = 2 / plotRect().height();
     QList<QPointF> tops;
     QList<QPointF> bottoms;
-    for (const auto &[index, band] : m_ranges.bands | std::views::enumerate) {
+    for (const auto &[index, band] : bands | std::views::enumerate) {
         if (band.lowest > band.highest)
             continue;
         const double start = (static_cast<double>(index) * perBand) - 0.5;
         QPointF low = toPlot(start + gap, band.lowest);
-        QPointF high = toPlot(std::min(start + perBand, channels - 0.5) - gap, band.highest);
+        QPointF high = toPlot(start + perBand - gap, band.highest);
         low.ry() = std::min(low.y(), 1 - thinnest);
         high.ry() = std::max(high.y(), low.y() + thinnest);
         // Between two bars the outlines run together, and enclose nothing.
@@ -64,8 +82,9 @@ void RangeChart::mouseMoveEvent(QMouseEvent *event)
 {
     if (hasMessage() || m_ranges.bands.empty())
         return;
-    const std::uint64_t channel = std::min(
-        static_cast<std::uint64_t>(xAt(event->position().x()) + 0.5), m_ranges.channels - 1);
+    const std::uint64_t channel =
+        std::min(static_cast<std::uint64_t>(std::max(std::round(xAt(event->position().x())), 0.0)),
+                 m_ranges.channels - 1);
     const std::uint64_t first = channel / m_ranges.channelsPerBand * m_ranges.channelsPerBand;
     const std::uint64_t last = std::min(first + m_ranges.channelsPerBand, m_ranges.channels) - 1;
     const Interval band = m_ranges.bands[channel / m_ranges.channelsPerBand];

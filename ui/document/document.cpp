@@ -56,8 +56,9 @@ void Document::add(const Edit &edit, const Applied &applied)
     m_history.add(edit, applied);
     Q_EMIT modelChanged();
     const std::vector<Change> &changes = applied.changes;
-    Q_EMIT announced(
-        toQt(changes.size() == 1 ? describeChange(changes.front()) : summarizeChanges(changes)));
+    Q_EMIT announced(toQt(changes.size() == 1 || (!changes.empty() && !changes.front().deed.empty())
+                              ? describeChange(changes.front())
+                              : summarizeChanges(changes)));
 }
 
 void Document::moveTo(std::size_t position)
@@ -69,15 +70,23 @@ void Document::moveTo(std::size_t position)
     const bool isUndo = position < from;
     const History::Step &step = m_history.steps()[isUndo ? position + 1 : position];
     Q_EMIT modelChanged();
-    // A change that nobody sees is a trap.
-    const auto isSelected = [&](RecordId id) {
-        return std::ranges::contains(m_selection.nodes, id);
-    };
-    if (!step.value.empty())
-        select(Selection::ofValue(step.graph, step.value));
-    else if (step.nodes.empty() || !isSelected(step.nodes.front()))
-        select(Selection::ofNodes(step.nodes));
+    selectChangesOf(step);
     Q_EMIT announced((isUndo ? "Undid " : "Redid ") + toQt(step.summary));
+}
+
+// A change that nobody sees is a trap.
+void Document::selectChangesOf(const History::Step &step)
+{
+    if (step.edit.has_reorder_interface())
+        return; // the value that was moved may be moved again
+    const auto graph = step.value.empty() ? std::nullopt : locateGraph(*model(), step.graph);
+    if (graph && findDefinition(*model(), {*graph, 0}, step.value))
+        select(Selection::ofValue(step.graph, step.value));
+
+    else if (locateNodes(*model(), step.nodes).empty())
+        select({});
+    else if (!std::ranges::contains(m_selection.nodes, step.nodes.front()))
+        select(Selection::ofNodes(step.nodes));
 }
 
 void Document::select(Selection selection)

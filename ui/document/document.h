@@ -1,9 +1,9 @@
 // One open model: its history, its place on disk and the selection that its views share.
 #pragma once
 
+#include "core/analysis/analysis_cache.h"
 #include "core/edit/history.h"
 #include "core/io/reader.h"
-#include "ui/document/analysis_cache.h"
 #include "ui/document/job.h"
 #include "ui/document/selection.h"
 
@@ -38,6 +38,8 @@ public:
     /// Undoes or redoes up to that step of the history, and selects what that changed.
     void moveTo(std::size_t position);
     void select(Selection selection);
+    /// What the step changed, as far as the model now has it.
+    void selectChangesOf(const History::Step &step);
 
     void markSaved(Ref<Model> model, Storage storage);
     /// Starts over on a new reading of the file, keeping the selected nodes that it still has.

@@ -118,6 +118,11 @@ LinkSection inputLinks(const Document &document, const NodePath &path, const Ope
     }
     if (node.inputCount() > mostLinks)
         section.rows.push_back(moreRow(node.inputCount() - mostLinks));
+    if (node.inputCount() > 0)
+        section.rows.push_back({.text = "Rewire an input…",
+                                .iconName = "edit",
+                                .tone = RowTone::Link,
+                                .command = "rewire"});
     return section;
 }
 

@@ -19,6 +19,7 @@ struct LinkRow
     QString iconName;
     int indent = 0;
     RowTone tone = RowTone::Normal;
+    QString command; // the id of the window's action that it triggers, in place of a target
 };
 
 struct LinkSection

@@ -164,8 +164,8 @@ void LargeEditor::accept()
 void LargeEditor::reject()
 {
     if (!m_edit->document()->isUndoAvailable() ||
-        ask(this, "Discard what you typed?", "It has not been applied to the model.",
-            {"&Keep Editing", "&Discard"}) == 1)
+        askEither(this, "Discard what you typed?", "It has not been applied to the model.",
+                  {"&Keep Editing", "&Discard"}) == 1)
         QDialog::reject();
 }
 

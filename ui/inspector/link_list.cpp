@@ -3,6 +3,7 @@
 #include "ui/theme/icons.h"
 #include "ui/widgets/plain_text.h"
 
+#include "ui/widgets/commands.h"
 #include <QKeyEvent>
 
 namespace smith {
@@ -10,7 +11,7 @@ namespace smith {
 QListWidgetItem *makeLinkItem(const LinkRow &row)
 {
     auto *entry = new QListWidgetItem(row.text);
-    entry->setFlags(row.target ? Qt::ItemIsEnabled : Qt::NoItemFlags);
+    entry->setFlags(row.target || !row.command.isEmpty() ? Qt::ItemIsEnabled : Qt::NoItemFlags);
     entry->setToolTip(
         asToolTip(QStringList{row.text, row.detail, row.trailer}.join("  ").trimmed()));
     entry->setData(DetailRole, row.detail);
@@ -49,6 +50,10 @@ void LinkList::showRows(std::vector<LinkRow> rows)
 
 void LinkList::follow(int row)
 {
+    if (const QString command =
+            row >= 0 ? m_rows[static_cast<std::size_t>(row)].command : QString();
+        !command.isEmpty())
+        return triggerCommand(*this, command);
     // A copy, since following a link refills the list.
     if (const auto target = row >= 0 ? m_rows[static_cast<std::size_t>(row)].target : std::nullopt)
         Q_EMIT followed(*target);

@@ -6,17 +6,21 @@
 #include "ui/tensor/tensor_panel.h"
 #include "ui/widgets/elided_label.h"
 #include "ui/widgets/plain_text.h"
+#include <QBoxLayout>
+#include <QComboBox>
+#include <QToolButton>
 
 namespace smith {
 
-Card::Card(const QString &title) : header(new QHBoxLayout), content(new QVBoxLayout)
+Card::Card(const QString &title)
+    : heading(new ElidedLabel(title)), header(new QHBoxLayout), content(new QVBoxLayout)
 {
     setObjectName("card");
-    auto *label = new ElidedLabel(title);
-    label->setFont(scaledFont(1.05, QFont::DemiBold));
-    label->setMinimumHeight(fontMetrics().height() + 10);
+
+    heading->setFont(scaledFont(1.05, QFont::DemiBold));
+    heading->setMinimumHeight(fontMetrics().height() + 10);
     header->setContentsMargins(6, 0, 0, 0);
-    header->addWidget(label, 1);
+    header->addWidget(heading, 1);
     auto *layout = new QVBoxLayout(this);
     layout->setContentsMargins(10, 8, 10, 12);
     layout->setSpacing(6);
@@ -34,7 +38,7 @@ ChartCard::ChartCard(const QString &title, Document &document)
     m_measure->setProperty("cell", true);
     m_measure->setSizeAdjustPolicy(QComboBox::AdjustToContents);
     m_measure->hide();
-    header->addWidget(m_measure);
+    header->insertWidget(0, m_measure);
     header->addWidget(makeToolButton("picture", "Save " + title + " as a Picture…", [this, title] {
         const QString measure =
             m_series.size() > 1 ? " (" + m_measure->currentText().toLower() + ")" : "";
@@ -52,7 +56,10 @@ void ChartCard::setSeries(Ref<Model> model, std::vector<Series> series)
     m_series = std::move(series);
     for (const Series &one : m_series | std::views::drop(m_measure->count()))
         m_measure->addItem(one.name);
+    // "Bytes ▾ by module".
     m_measure->setVisible(m_series.size() > 1);
+    if (const QString title = m_chart->accessibleName(); m_series.size() > 1)
+        heading->setText(title.mid(title.indexOf(' ') + 1));
     showSeries();
 }
 

@@ -8,6 +8,7 @@
 
 class QComboBox;
 class QHBoxLayout;
+class QLabel;
 class QVBoxLayout;
 
 namespace smith {
@@ -21,6 +22,7 @@ public:
     explicit Card(const QString &title);
 
 protected:
+    QLabel *heading;
     QHBoxLayout *header;
     QVBoxLayout *content;
 };

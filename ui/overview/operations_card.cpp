@@ -4,6 +4,9 @@
 #include "ui/inspector/link_list.h"
 #include "ui/widgets/elided_label.h"
 #include "ui/widgets/plain_text.h"
+#include <QFormLayout>
+#include <QLabel>
+#include <QSpinBox>
 
 namespace smith {
 
@@ -66,15 +69,18 @@ void OperationsCard::recount()
             const auto &[count, portions] = *outcome;
             setSeries(model, {{{}, Unit::Count, portions}});
             std::vector<LinkRow> rows;
-            for (const auto &[reason, nodes] : count.uncounted)
-                rows.push_back({.text = toQt(counted(nodes.size(), "node") + " not counted"),
-                                .detail = toQt(reason),
+            for (const auto &[reason, nodes] : count.uncounted) {
+                rows.push_back({.text = toQt(counted(nodes.size(), "node") + " not counted:"),
                                 .target = Selection::ofNodes(nodes),
                                 .tone = RowTone::Link});
+                rows.push_back({.text = toQt(reason), .indent = 1, .tone = RowTone::Dim});
+            }
             m_uncounted->setVisible(!rows.empty());
             m_uncounted->showRows(std::move(rows));
-            Q_EMIT totalChanged((count.uncounted.empty() ? "" : "≥ ") +
-                                toQt(roundedCount(count.total)));
+            Q_EMIT totalChanged(count.uncounted.empty() || count.total > 0
+                                    ? (count.uncounted.empty() ? "" : "≥ ") +
+                                          toQt(roundedCount(count.total))
+                                    : "Unknown");
         });
 }
 

@@ -6,6 +6,10 @@
 #include "ui/theme/theme.h"
 #include "ui/widgets/elided_label.h"
 #include "ui/widgets/plain_text.h"
+#include <QBoxLayout>
+#include <QFrame>
+#include <QLabel>
+#include <QScrollArea>
 
 namespace smith {
 

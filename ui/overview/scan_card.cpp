@@ -6,6 +6,8 @@
 #include "ui/tensor/tensor_panel.h"
 #include "ui/widgets/job_bar.h"
 #include "ui/widgets/plain_text.h"
+#include <QLabel>
+#include <QPushButton>
 
 namespace smith {
 
@@ -64,10 +66,10 @@ void ScanCard::showFindings(const Model &model, const std::vector<Finding> &find
     std::vector<LinkRow> rows;
     for (const Finding &finding : findings | std::views::take(mostLinks)) {
         rows.push_back({.text = displayName(tensorLabel(model, finding.tensor)),
-                        .trailer = toQt(elided(finding.message, 60)),
                         .target = selectionOf(model, finding.tensor),
                         .iconName = finding.isSevere ? "error" : "warning",
                         .tone = RowTone::Link});
+        rows.push_back({.text = toQt(finding.message), .indent = 1, .tone = RowTone::Dim});
     }
     if (findings.size() > mostLinks)
         rows.push_back(moreRow(findings.size() - mostLinks));

@@ -5,12 +5,15 @@
 #include "ui/widgets/plain_text.h"
 #include "ui/widgets/row_delegate.h"
 
+#include "core/edit/pruning.h"
+#include "ui/widgets/commands.h"
 #include <QScrollBar>
 
 namespace smith {
 namespace {
 
 constexpr int nodeIdRole = Qt::UserRole + 100;
+constexpr int commandRole = nodeIdRole + 1;
 constexpr std::size_t mostProblemRows = 1000;
 
 } // namespace
@@ -23,7 +26,25 @@ ProblemsPanel::ProblemsPanel(Document &document) : m_document(document)
     setUniformItemSizes(true);
     setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
     viewport()->setAttribute(Qt::WA_Hover);
-    connect(&document, &Document::assessed, this, &ProblemsPanel::refresh);
+    connect(&document, &Document::assessed, this, [this] {
+        m_unneeded.clear();
+        refresh();
+        m_job.start(
+            [model = m_document.model()](const Progress &) {
+                Model copy = *model;
+                return dropUnneeded(copy);
+            },
+            [this](const Pruned &pruned) {
+                m_unneeded = pruned.isEmpty() ? "" : describePruned(pruned);
+                refresh();
+            });
+    });
+    for (const auto signal : {&QListWidget::itemClicked, &QListWidget::itemActivated}) {
+        connect(this, signal, this, [this](const QListWidgetItem *row) {
+            if (const QString command = row->data(commandRole).toString(); !command.isEmpty())
+                triggerCommand(*this, command);
+        });
+    }
     connect(this, &QListWidget::itemSelectionChanged, this,
             [this] { selectNodeOf(selectedItems().value(0)); });
     connect(this, &QListWidget::itemClicked, this, &ProblemsPanel::selectNodeOf);
@@ -33,7 +54,7 @@ ProblemsPanel::ProblemsPanel(Document &document) : m_document(document)
 
 void ProblemsPanel::selectNodeOf(const QListWidgetItem *row)
 {
-    if (row == nullptr)
+    if (row == nullptr || row->data(commandRole).isValid())
         return;
     const RecordId node = row->data(nodeIdRole).toUInt();
     m_document.select(node != 0 ? Selection::ofNodes({node}) : Selection());
@@ -63,6 +84,17 @@ void ProblemsPanel::refresh()
         addNote({}, "Checking…");
         return;
     }
+    const auto addFix = [this](const std::string &text, const char *command) {
+        addRow(icon("edit", &Theme::accent), 0, toQt(text), {});
+        item(count() - 1)->setData(ToneRole, static_cast<int>(RowTone::Link));
+        item(count() - 1)->setData(commandRole, command);
+    };
+    for (const auto &[kind, text, command] :
+         {std::tuple{"name", "Make the node names unique", "nameNodes"},
+          {"order", "Sort the nodes", "sortNodes"}}) {
+        if (std::ranges::contains(assessment->problems, kind, &Problem::kind))
+            addFix(text, command);
+    }
     for (const Problem &problem : assessment->problems | std::views::take(mostProblemRows))
         addRow(severityIcon(problem.severity == Severity::Error), problem.node,
                asSentence(problem.message), toQt(problem.nodeLabel));
@@ -71,6 +103,8 @@ void ProblemsPanel::refresh()
                                 grouped(assessment->problems.size() - mostProblemRows)));
     if (assessment->problems.empty())
         addNote(icon("check"), "No problems.");
+    if (!m_unneeded.empty())
+        addFix(std::format("Prune {} that no output needs", m_unneeded), "prune");
     for (const Correction &correction : assessment->corrections | std::views::take(mostProblemRows))
         addRow(
             icon("info", &Theme::accent), correction.node,

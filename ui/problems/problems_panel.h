@@ -19,6 +19,8 @@ private:
     void selectNodeOf(const QListWidgetItem *row);
 
     Document &m_document;
+    std::string m_unneeded; // what pruning would drop
+    Job m_job{this};
 };
 
 /// "2 errors, 1 warning", or "No problems".

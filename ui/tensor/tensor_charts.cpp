@@ -7,6 +7,16 @@
 #include "ui/widgets/job_bar.h"
 #include "ui/widgets/lazy_panel.h"
 #include "ui/widgets/plain_text.h"
+#include <QBoxLayout>
+#include <QCheckBox>
+#include <QComboBox>
+#include <QFormLayout>
+#include <QFrame>
+#include <QGridLayout>
+#include <QLabel>
+#include <QPushButton>
+#include <QTabWidget>
+#include <QToolButton>
 
 namespace smith {
 

@@ -4,6 +4,15 @@
 #include "core/tensor/cell_text.h"
 #include "ui/theme/theme.h"
 #include "ui/widgets/plain_text.h"
+#include <QApplication>
+#include <QClipboard>
+#include <QContextMenuEvent>
+#include <QKeySequence>
+#include <QLineEdit>
+#include <QMenu>
+#include <QPainter>
+#include <QScopedValueRollback>
+#include <QScrollBar>
 
 namespace smith {
 namespace {
@@ -320,6 +329,13 @@ bool TensorGrid::commit()
     return commitTo({m_current.row, m_current.column});
 }
 
+Result<> TensorGrid::leave()
+{
+    const bool isApplied = commit();
+    closeEditor();
+    return isApplied ? Result<>() : Failure(m_lastError);
+}
+
 bool TensorGrid::commitTo(CellBlock block)
 {
     if (m_editor->isHidden())
@@ -371,7 +387,7 @@ bool TensorGrid::write(const Result<proto::SetTensor::Cells> &cells)
         writer ? cells.and_then(writer)
                : fail(ErrorCode::Refused, "these values are computed, and cannot be edited");
     if (!written)
-        Q_EMIT reported(Failure(written.error()));
+        Q_EMIT reported(Failure(m_lastError = written.error()));
     return written.has_value();
 }
 

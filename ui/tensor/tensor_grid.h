@@ -31,6 +31,8 @@ public:
 
     /// Applies what is being typed, and returns whether nothing is left.
     bool commit();
+    /// Ends the editing. Text that is not valid is dropped, and the result says why.
+    Result<> leave();
 
 Q_SIGNALS:
     /// The current cell and its value, or what went wrong.
@@ -76,6 +78,7 @@ private:
     Cell m_current;
     Cell m_anchor;
     bool m_isSyncing = false;
+    Error m_lastError;
 };
 
 } // namespace smith

@@ -13,6 +13,15 @@
 #include "ui/widgets/elided_label.h"
 #include "ui/widgets/job_bar.h"
 #include "ui/widgets/plain_text.h"
+#include <QBoxLayout>
+#include <QCheckBox>
+#include <QComboBox>
+#include <QFileDialog>
+#include <QLabel>
+#include <QPushButton>
+#include <QSplitter>
+#include <QStackedLayout>
+#include <QToolButton>
 
 namespace smith {
 namespace {
@@ -102,7 +111,11 @@ TensorPanel::TensorPanel(Document &document)
     m_pages->addWidget(splitter);
 
     connect(&document, &Document::modelChanged, this, &TensorPanel::invalidate);
-    connect(&document, &Document::selectionChanged, this, &TensorPanel::invalidate);
+    connect(&document, &Document::selectionChanged, this, [this] {
+        if (const auto left = m_grid->leave(); !left)
+            Q_EMIT m_document.announced("Not applied: " + toQt(left.error().message));
+        invalidate();
+    });
     connect(m_chooser, &QComboBox::activated, this, &TensorPanel::showChosenTensor);
     connect(m_dequantized, &QCheckBox::clicked, this, [this] {
         m_shown.reset();
@@ -110,7 +123,8 @@ TensorPanel::TensorPanel(Document &document)
     });
     connect(m_picker, &PlanePicker::changed, this, [this] {
         showPlane();
-        m_charts->showPlane(m_picker->choice());
+        if (m_data && m_data->bytes)
+            m_charts->showPlane(m_picker->choice());
     });
     connect(m_grid, &TensorGrid::reported, m_report, &ReadingLabel::showReading);
     connect(m_charts, &TensorCharts::pictureRequested, this, &TensorPanel::saveChart);
@@ -183,16 +197,21 @@ void TensorPanel::showChosenTensor()
     const TensorPlace &place = m_places[static_cast<std::size_t>(m_chooser->currentIndex())];
     const auto before = std::exchange(m_shown, place);
     const auto computed = dequantized(*m_document.model(), place);
+    const bool wasComputed = m_dequantized->isChecked();
     m_dequantized->setVisible(computed.has_value());
     m_dequantized->setChecked(computed && m_dequantized->isChecked());
-    if (before && before->tensor == place.tensor && !m_dequantized->isChecked())
+    if (before && before->tensor == place.tensor && !wasComputed) {
+        showPlane(); // for its new address
         return;
+    }
 
     const auto found = m_dequantized->isChecked() ? *computed : dataOf(place.tensor);
     m_data = found ? std::optional(*found) : std::nullopt;
     m_chooser->setToolTip(asToolTip(m_chooser->currentText()));
-    m_type->setText(toQt(
-        std::format("{}  ·  {}", formatType(place.tensor), byteSize(sizeOf(place.tensor).bytes))));
+    m_type->setText(toQt(m_dequantized->isChecked()
+                             ? std::format("{} as {}", formatType(place.tensor), found->type->name)
+                             : std::format("{}  ·  {}", formatType(place.tensor),
+                                           byteSize(sizeOf(place.tensor).bytes))));
     m_picker->parentWidget()->setVisible(found && found->dims.size() > 1);
     m_picker->setDims(found ? found->dims : Dims{0});
     showPlane();
@@ -215,19 +234,19 @@ Edit TensorPanel::editOfShownTensor() const
 
 void TensorPanel::showPlane()
 {
-    const TensorGrid::Writer writer = [this](const proto::SetTensor::Cells &cells) {
-        Edit edit = editOfShownTensor();
-        *edit.mutable_set_tensor()->mutable_cells() = cells;
-        return m_document.apply(edit);
-    };
+    const TensorGrid::Writer writer =
+        [this, blank = editOfShownTensor()](const proto::SetTensor::Cells &cells) {
+            Edit edit = blank;
+            *edit.mutable_set_tensor()->mutable_cells() = cells;
+            return m_document.apply(edit);
+        };
     m_grid->showPlane(m_data.value_or(TensorData{&float32Type(), {0}}), m_picker->choice(),
                       m_dequantized->isChecked() ? nullptr : writer);
 }
 
 bool TensorPanel::commit()
 {
-    // Hidden, the panel may be behind the document, and its draft is of no tensor that is shown.
-    return !isVisible() || m_grid->commit();
+    return m_grid->commit();
 }
 
 void TensorPanel::importValues()
@@ -273,7 +292,7 @@ void TensorPanel::exportValues()
     const TensorExport tensor{*m_data, m_shown->name};
     const auto path =
         askForNewFile(this, "Export the tensor", m_document.storage().path.parent_path(),
-                      m_chooser->currentText(),
+                      m_chooser->currentText() + (m_dequantized->isChecked() ? " dequantised" : ""),
                       {"NumPy arrays (*.npy)", "TensorProto files (*.pb)", "CSV tables (*.csv)"});
     if (!path)
         return;

@@ -1,6 +1,7 @@
 #include "ui/text/syntax.h"
 
 #include "ui/theme/theme.h"
+#include <QRegularExpression>
 
 namespace smith {
 

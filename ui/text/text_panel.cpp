@@ -1,15 +1,19 @@
 #include "ui/text/text_panel.h"
 
 #include "core/base/text.h"
-#include "core/edit/target.h"
 #include "core/model/scope.h"
 #include "core/text/readable_text.h"
-#include "ui/inspector/large_editor.h"
+#include "ui/text/node_editor.h"
 #include "ui/text/text_viewer.h"
 #include "ui/theme/icons.h"
-#include "ui/widgets/dialogs.h"
 #include "ui/widgets/job_bar.h"
 #include "ui/widgets/plain_text.h"
+#include <QBoxLayout>
+#include <QComboBox>
+#include <QLabel>
+#include <QLineEdit>
+#include <QShortcut>
+#include <QToolButton>
 
 namespace smith {
 namespace {
@@ -186,44 +190,6 @@ void TextPanel::showMatch()
                                                                grouped(m_matches.size()))));
     if (!m_matches.empty())
         m_viewer->select({m_matches[m_match], m_find->text().toStdString().size()});
-}
-
-void editNodeAsText(Document &document, QWidget *parent)
-{
-    constexpr std::size_t longestEditableText = 2U << 20U;
-    const Ref<Model> model = document.model();
-    const auto paths = locateNodes(*model, document.selection().nodes);
-    if (paths.size() != 1)
-        return;
-    const auto text =
-        readableNode(nodeAt(*model, paths.front())).and_then([](const ReadableNode &node) {
-            return messageAsText(node.message, TextFormat::Textproto);
-        });
-    if (!text || text->size() > longestEditableText) {
-        tell(parent, "This node cannot be edited as text",
-             asSentence(text ? std::format("its text takes {}, and the limit is {}; edit its "
-                                           "parameters or its inner nodes instead",
-                                           byteSize(text->size()), byteSize(longestEditableText))
-                             : text.error().message));
-        return;
-    }
-    const auto editFor = [target = targetOf(*model, paths)](const std::string &typed) {
-        Edit edit;
-        *edit.mutable_set_node_text()->mutable_target() = target;
-        edit.mutable_set_node_text()->set_text(typed);
-        return edit;
-    };
-    Property property{.name = displayName(nodeLabel(*model, paths.front())),
-                      .text = *text,
-                      .layout = Property::Layout::Code};
-    property.read = [&](const std::string &typed) {
-        return apply(model, editFor(typed)).transform([&](const Applied &applied) {
-            return std::string(applied.model == model ? "The node as it is"
-                                                      : "A changed node; Ctrl+Enter applies it");
-        });
-    };
-    property.write = [&](const std::string &typed) { return document.apply(editFor(typed)); };
-    LargeEditor(property, *text, parent).exec();
 }
 
 } // namespace smith

@@ -51,7 +51,4 @@ private:
     Job m_searchJob{this};
 };
 
-/// Opens the one selected node in an editor for protobuf text.
-void editNodeAsText(Document &document, QWidget *parent);
-
 } // namespace smith

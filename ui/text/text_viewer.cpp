@@ -3,6 +3,14 @@
 #include "ui/text/syntax.h"
 #include "ui/theme/theme.h"
 #include "ui/widgets/plain_text.h"
+#include <QApplication>
+#include <QClipboard>
+#include <QContextMenuEvent>
+#include <QKeySequence>
+#include <QMenu>
+#include <QPainter>
+#include <QScrollBar>
+#include <QTextLayout>
 
 namespace smith {
 namespace {

@@ -52,6 +52,9 @@ TreePanel::TreePanel(Document &document)
     m_filter->installEventFilter(this);
     m_status->hide();
     m_view->setObjectName("tree");
+    m_view->setContextMenuPolicy(Qt::CustomContextMenu);
+    connect(m_view, &QWidget::customContextMenuRequested, this,
+            [this](QPoint point) { Q_EMIT menuRequested(m_view->viewport()->mapToGlobal(point)); });
     m_view->setAccessibleName("Graph tree");
     m_view->setModel(&m_model);
     m_view->setItemDelegate(new RowDelegate(m_view));

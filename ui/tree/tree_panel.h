@@ -26,6 +26,7 @@ public:
 Q_SIGNALS:
     /// The user pressed Enter on the selection.
     void editRequested();
+    void menuRequested(QPoint globalPoint);
 
 protected:
     bool eventFilter(QObject *watched, QEvent *event) override;

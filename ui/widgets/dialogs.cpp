@@ -59,6 +59,12 @@ std::optional<int> ask(QWidget *parent, const QString &question, const QString &
     return showMessage(parent, question, detail, answers, true);
 }
 
+int askEither(QWidget *parent, const QString &question, const QString &detail,
+              const QStringList &answers)
+{
+    return showMessage(parent, question, detail, answers, false).value_or(0);
+}
+
 void tell(QWidget *parent, const QString &headline, const QString &detail)
 {
     showMessage(parent, headline, detail, {"OK"}, false);

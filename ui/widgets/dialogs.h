@@ -15,6 +15,10 @@ namespace smith {
 std::optional<int> ask(QWidget *parent, const QString &question, const QString &detail,
                        const QStringList &answers);
 
+/// Without Cancel, for when the first answer is that.
+int askEither(QWidget *parent, const QString &question, const QString &detail,
+              const QStringList &answers);
+
 void tell(QWidget *parent, const QString &headline, const QString &detail);
 
 /// A name without an extension gets the first of the chosen filter, which looks like

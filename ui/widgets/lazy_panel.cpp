@@ -1,6 +1,9 @@
 #include "ui/widgets/lazy_panel.h"
 
 #include "ui/theme/icons.h"
+#include <QBoxLayout>
+#include <QFrame>
+#include <QToolButton>
 
 namespace smith {
 

@@ -87,7 +87,7 @@ void RowDelegate::paint(QPainter *painter, const QStyleOptionViewItem &option,
     const QString detail = index.data(DetailRole).toString();
     painter->setFont(option.font);
     // The name has the first claim to the room, but leaves the trailer a share.
-    const int nameWidth = option.fontMetrics.horizontalAdvance(name) + 12;
+    const int nameWidth = option.fontMetrics.horizontalAdvance(name) + 28;
     paintText(*painter, free, index.data(TrailerRole).toString(), theme.faint, Qt::AlignRight,
               std::max(free.width() - nameWidth, free.width() / 4), Qt::ElideLeft);
     if (tone == RowTone::Heading)

@@ -12,8 +12,10 @@
 #include "ui/window/main_window.h"
 #include "ui/window/recent_files.h"
 
+#include "ui/surgery/surgeon.h"
+#include "ui/surgery/surgery_menu.h"
 #include "ui/tensor/tensor_panel.h"
-#include "ui/text/text_panel.h"
+#include "ui/text/node_editor.h"
 #include <QActionGroup>
 #include <QApplication>
 #include <QClipboard>
@@ -56,6 +58,7 @@ Actions::Actions(MainWindow &window) : QObject(&window), m_window(window)
     addEditMenu(*window.menuBar()->addMenu("&Edit"));
     addViewMenu(*window.menuBar()->addMenu("&View"));
     addGraphMenu(*window.menuBar()->addMenu("&Graph"));
+    addModelMenu(*window.menuBar()->addMenu("&Model"));
     add(*window.menuBar()->addMenu("&Help"), {"about", "&About Onnxsmith"}, [this] {
         tell(
             &m_window, "Onnxsmith " + QApplication::applicationVersion(),
@@ -97,14 +100,18 @@ QList<QAction *> Actions::find(const QStringList &ids) const
            std::ranges::to<QList>();
 }
 
-void Actions::showCanvasMenu(QPoint globalPoint)
+void Actions::showSelectionMenu(QPoint globalPoint)
 {
+    const bool isOnNothing = !hasSelection(*m_window.currentPage());
     QMenu menu(&m_window);
-    for (const QStringList &section :
-         std::initializer_list<QStringList>{{"editSelection", "editText", "copyName"},
-                                            {"toggleGroup", "upstream", "downstream"},
-                                            {"unfoldAll", "foldAll", "fit"},
-                                            {"export"}}) {
+    for (const QStringList &section : std::initializer_list<QStringList>{
+             {"editSelection", "editText", "rename", "copyName"},
+             {"endHere", "startHere", "keepSelection", "addOutput"},
+             {"unlist", "moveUp", "moveDown"},
+             {"insertNode", "replaceOperator", "rewire", "bypassNodes", "deleteNodes"},
+             {"toggleGroup", "upstream", "downstream"},
+             isOnNothing ? QStringList{"unfoldAll", "foldAll", "fit", "export"}
+                         : QStringList{"export"}}) {
         for (QAction *action : find(section)) {
             if (action->isEnabled())
                 menu.addAction(action);
@@ -311,6 +318,29 @@ void Actions::addGraphMenu(QMenu &menu)
         {"forward", "Fo&rward", {Qt::ALT | Qt::Key_Right}, "forward"},
         [](GraphView &view) { view.go(1); },
         [](DocumentPage &page) { return page.graph().view().canGo(1); });
+}
+
+void Actions::addModelMenu(QMenu &menu)
+{
+    for (const auto &section : surgeryCommands()) {
+        for (const SurgeryCommand &command : section) {
+            addForPage(
+                menu,
+                {command.id, command.text,
+                 command.shortcut.isEmpty() ? QList<QKeySequence>() : QList{command.shortcut}},
+                [run = command.run](DocumentPage &page) {
+                    if (page.settleDrafts())
+                        run(page);
+                },
+                [isAvailable = command.isAvailable](DocumentPage &page) {
+                    return !page.surgeon().job().isRunning() && (!isAvailable || isAvailable(page));
+                });
+        }
+        menu.addSeparator();
+    }
+    // Only where nodes are what the key would seem to delete.
+    for (QAction *action : find({"deleteNodes", "bypassNodes"}))
+        action->setShortcutContext(Qt::WidgetWithChildrenShortcut);
 }
 
 void Actions::addCanvasToggle(QMenu &menu, const Spec &spec)

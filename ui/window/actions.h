@@ -23,7 +23,7 @@ public:
 
     QList<QAction *> find(const QStringList &ids) const;
     /// With only what applies to the selection.
-    void showCanvasMenu(QPoint globalPoint);
+    void showSelectionMenu(QPoint globalPoint);
 
 private:
     struct Spec
@@ -43,6 +43,7 @@ private:
     void addEditMenu(QMenu &menu);
     void addViewMenu(QMenu &menu);
     void addGraphMenu(QMenu &menu);
+    void addModelMenu(QMenu &menu);
     void addCanvasToggle(QMenu &menu, const Spec &spec);
     void addThemeMenu(QMenu &menu);
     void fillRecentMenu(QMenu &menu);

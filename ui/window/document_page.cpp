@@ -14,6 +14,8 @@
 #include "ui/overview/overview_panel.h"
 #include "ui/tensor/tensor_panel.h"
 #include "ui/text/text_panel.h"
+#include "ui/widgets/commands.h"
+#include <QPushButton>
 #include <QSettings>
 #include <QSplitter>
 #include <QTabWidget>
@@ -39,8 +41,21 @@ DocumentPage::DocumentPage(OpenedModel opened, QSettings &settings)
                               this);
     m_saver = new Saver(m_document, m_fileJob, *m_reloader, *banner, this);
     auto *jobBar = new JobBar(m_fileJob);
+    m_surgeon = new Surgeon(m_document, this);
+    auto *surgeryBar = new JobBar(m_surgeon->job());
+    surgeryBar->setText("Editing");
     m_panels->addTab(new ProblemsPanel(m_document), "Problems");
     m_panels->addTab(new HistoryPanel(m_document), "History");
+    auto *record = new QPushButton("Export as a Recipe…");
+    record->setFlat(true);
+    m_panels->setCornerWidget(record);
+    const auto offerRecord = [this, record] {
+        record->setVisible(m_panels->currentIndex() == 1 && m_document.history().position() > 0);
+    };
+    connect(m_panels, &QTabWidget::currentChanged, record, offerRecord);
+    connect(&m_document, &Document::modelChanged, record, offerRecord);
+    connect(record, &QPushButton::clicked, this, [this] { triggerCommand(*this, "exportRecipe"); });
+    offerRecord();
 
     m_graph->setAccessibleName("Graph");
     m_graph->setFocusProxy(&m_graph->canvas());
@@ -68,6 +83,7 @@ DocumentPage::DocumentPage(OpenedModel opened, QSettings &settings)
     layout->setSpacing(0);
     layout->addWidget(banner);
     layout->addWidget(jobBar);
+    layout->addWidget(surgeryBar);
     layout->addWidget(m_columns, 1);
 
     connect(m_saver, &Saver::started, jobBar, &JobBar::setText);
@@ -82,6 +98,7 @@ DocumentPage::DocumentPage(OpenedModel opened, QSettings &settings)
     });
     connect(&m_graph->canvas(), &Canvas::editRequested, this,
             [this](const QString &name) { m_inspector->focusEditor(name); });
+    connect(&m_graph->canvas(), &Canvas::rewireRequested, m_surgeon, &Surgeon::run);
     applySettings();
     // Drafts go by ids, which a new reading of the file gives out anew.
     connect(&m_document, &Document::aboutToReset, this,
@@ -91,6 +108,7 @@ DocumentPage::DocumentPage(OpenedModel opened, QSettings &settings)
 // The views refer to the document, which as a member would go before them.
 DocumentPage::~DocumentPage()
 {
+    delete m_surgeon;
     delete m_saver;
     delete m_reloader;
     delete m_columns;
@@ -143,6 +161,7 @@ void DocumentPage::applySettings()
 bool DocumentPage::settleDrafts()
 {
     if (m_tensor != nullptr && !m_tensor->commit()) {
+        showTensor();
         Q_EMIT m_document.announced("Correct the cell that you typed into, or press Escape there");
         return false;
     }
@@ -170,6 +189,7 @@ bool DocumentPage::settleDrafts()
 
 bool DocumentPage::confirmClose(const std::function<void()> &retry)
 {
+    m_surgeon->job().abandon();
     if (m_saver->isSaving()) {
         m_saver->afterSave(retry);
         return false;

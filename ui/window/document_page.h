@@ -4,6 +4,7 @@
 #include "ui/window/reloader.h"
 #include "ui/window/saver.h"
 
+#include "ui/surgery/surgeon.h"
 #include <QWidget>
 
 class QSettings;
@@ -28,6 +29,7 @@ public:
     Document &document() { return m_document; }
     Saver &saver() { return *m_saver; }
     Reloader &reloader() { return *m_reloader; }
+    Surgeon &surgeon() { return *m_surgeon; }
     /// The one job for saving and reloading. While it runs both are refused, so a save is never
     /// superseded.
     Job &fileJob() { return m_fileJob; }
@@ -66,6 +68,7 @@ private:
     QSplitter *m_columns;
     Reloader *m_reloader;
     Saver *m_saver;
+    Surgeon *m_surgeon;
     Job m_fileJob{this};
 };
 

@@ -19,6 +19,7 @@
 #include "ui/window/welcome_page.h"
 
 #include "ui/text/text_panel.h"
+#include "ui/window/recovery.h"
 #include <QCloseEvent>
 #include <QFileDialog>
 #include <QHBoxLayout>
@@ -186,6 +187,31 @@ void MainWindow::finishLoading(LoadingPage &page, Result<OpenedModel> opened)
     removeTab(&page);
 }
 
+void MainWindow::enableRecovery(const Path &folder)
+{
+    m_recoveryFolder = folder;
+    m_recoveries = offerRecovery(this, folder);
+    for (const Ref<AbandonedJournal> &journal : m_recoveries)
+        open(journal->recipe->source().path());
+}
+
+void MainWindow::keepJournal(DocumentPage &page)
+{
+    auto *keeper = new JournalKeeper(page.document(), m_recoveryFolder, &page);
+    const auto found =
+        std::ranges::find_if(m_recoveries, [&](const Ref<AbandonedJournal> &journal) {
+            return journal->recipe->source().path() == page.document().storage().path;
+        });
+    if (found == m_recoveries.end())
+        return;
+    std::vector<History::Step> steps;
+    for (const Edit &edit : (*found)->recipe->edit())
+        steps.push_back({.edit = edit});
+    keeper->takeOver(*found);
+    m_recoveries.erase(found);
+    page.reloader().reloadWith(steps);
+}
+
 void MainWindow::browse()
 {
     const QString last = recentFiles(m_settings).value(0);
@@ -220,15 +246,22 @@ DocumentPage &MainWindow::addDocument(OpenedModel opened, int index)
     connect(&page->document(), &Document::assessed, this, &MainWindow::showProblemCount);
     connect(&page->document(), &Document::selectionChanged, m_actions, &Actions::update);
     connect(&page->document(), &Document::announced, m_message, &QLabel::setText);
-    connect(&page->fileJob(), &Job::runningChanged, m_actions, &Actions::update);
+    for (const Job *job : {&page->fileJob(), &page->surgeon().job()})
+        connect(job, &Job::runningChanged, m_actions, &Actions::update);
     connect(&page->saver(), &Saver::saved, this,
             [this](const Path &path) { addRecentFile(m_settings, pathText(path)); });
     connect(&page->graph().view(), &GraphView::changed, m_actions, &Actions::update);
-    connect(&page->graph().canvas(), &Canvas::menuRequested, m_actions, &Actions::showCanvasMenu);
+    connect(&page->graph().canvas(), &Canvas::menuRequested, m_actions,
+            &Actions::showSelectionMenu);
     page->graph().addActions(m_actions->find({"zoomIn", "zoomOut"}));
     page->graph().addButtons(
         m_actions->find({"back", "forward"}),
         m_actions->find({"foldAll", "unfoldAll", "zoomOut", "zoomIn", "fit", "export"}));
+    connect(&page->tree(), &TreePanel::menuRequested, m_actions, &Actions::showSelectionMenu);
+    page->graph().addActions(m_actions->find({"deleteNodes", "bypassNodes"}));
+    page->tree().addActions(m_actions->find({"deleteNodes", "bypassNodes"}));
+    if (!m_recoveryFolder.empty())
+        keepJournal(*page);
     m_tabs->setCurrentIndex(m_tabs->insertTab(index, page, {}));
     updateState();
     page->graph().canvas().setFocus();

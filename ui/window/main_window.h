@@ -12,6 +12,7 @@ class QToolButton;
 
 namespace smith {
 
+struct AbandonedJournal;
 class Actions;
 class DocumentPage;
 class LoadingPage;
@@ -28,6 +29,8 @@ public:
     void open(const Path &path);
     void browse();
     void openSample();
+    /// From now on, unsaved edits are journalled below `folder`. Offers those that are there.
+    void enableRecovery(const Path &folder);
     void beginSearch();
     DocumentPage &addDocument(OpenedModel opened, int index = -1);
     void closeCurrentTab();
@@ -48,6 +51,7 @@ private:
     void closeTab(QWidget *page);
     void removeTab(QWidget *page);
     void showProblemCount();
+    void keepJournal(DocumentPage &page);
     QWidget *makeToolButtons();
 
     QSettings &m_settings;
@@ -59,6 +63,8 @@ private:
     QLabel *m_summary;
     SearchBox *m_search;
     Actions *m_actions;
+    Path m_recoveryFolder;
+    std::vector<Ref<AbandonedJournal>> m_recoveries; // whose models are being opened
 };
 
 } // namespace smith

@@ -5,7 +5,9 @@
 #include "ui/widgets/dialogs.h"
 #include "ui/widgets/plain_text.h"
 
+#include "core/edit/recipe.h"
 #include <QApplication>
+#include <QTemporaryDir>
 
 namespace smith {
 
@@ -49,13 +51,13 @@ void Reloader::reloadAndReplay()
     if (!m_drafts.settle())
         return;
     const History &history = m_document.history();
-    const auto unsaved = history.editsSinceSave();
+    const auto unsaved = history.stepsSinceSave();
     if (!unsaved &&
         !ask(m_page, "Undone steps cannot be replayed",
              "You undid steps after saving them. If the file on disk has them, they come back.",
              {"&Reload"}))
         return;
-    const std::vector<Edit> all = history.editsSinceOpening();
+    const auto all = history.stepsSinceOpening();
     const bool isOurFile = stampOf(m_document.storage().path) == m_document.storage().stamp;
     std::optional<int> answer = 0;
     // A new export has none of the saved edits; a file that was amended may have overridden them.
@@ -69,18 +71,25 @@ void Reloader::reloadAndReplay()
         reloadWith(unsaved && answer == 0 ? *unsaved : all);
 }
 
-void Reloader::reloadWith(const std::vector<Edit> &edits)
+void Reloader::reloadWith(std::span<const History::Step> steps)
 {
     if (m_job.isRunning() || m_document.storage().path.empty())
         return;
     Q_EMIT started("Reloading " + m_document.title());
     m_job.start(
-        [path = m_document.storage().path, edits](const Progress &progress) -> Result<Reloaded> {
+        [path = m_document.storage().path, steps = steps | std::ranges::to<std::vector>()](
+            const Progress &progress) -> Result<Reloaded> {
             TRY_ASSIGN(OpenedModel opened, openModel(path, progress));
             Reloaded reloaded{History(opened.model), std::move(opened.storage), {}};
-            for (const Edit &edit : edits) {
+            const QTemporaryDir imports;
+            const TensorStore store = storeIn({}, (toPath(imports.path()) / "").string(), {});
+            for (const History::Step &step : steps) {
+                TRY_ASSIGN(const Edit edit, replayableEdit(step, store));
+                const auto applied = apply(reloaded.history.current(), edit, progress);
                 TRY(progress.advance(0, 0));
-                if (const auto applied = reloaded.history.apply(edit); !applied)
+                if (applied)
+                    reloaded.history.add(edit, *applied);
+                else
                     reloaded.failures.append(asSentence(elided(applied.error().message, 300)));
             }
             return reloaded;

@@ -27,6 +27,8 @@ public:
     /// Asks first if there are edits.
     void reload();
     void reloadAndReplay();
+    /// Reads the file anew, and makes the edits of these steps on it.
+    void reloadWith(std::span<const History::Step> steps);
 
 Q_SIGNALS:
     void started(const QString &activity);
@@ -35,7 +37,6 @@ private:
     struct Reloaded;
     using Sighting = std::pair<Path, std::optional<FileStamp>>;
 
-    void reloadWith(const std::vector<Edit> &edits);
     void finish(Reloaded reloaded);
     void poll();
     void noticeChange(const Path &file);

@@ -7,6 +7,7 @@
 #include "ui/window/reloader.h"
 
 #include "core/text/text_format.h"
+#include "ui/surgery/surgeon.h"
 #include <QApplication>
 #include <QFileDialog>
 
@@ -83,16 +84,10 @@ void Saver::saveTo(const Path &path, NewerFile newerFile)
 
 bool Saver::confirmErrors(const Problems &added)
 {
-    constexpr std::size_t mostShown = 6;
     if (added.empty())
         return true;
-    std::string list =
-        joined(added | std::views::take(mostShown), "\n\n",
-               [](const Problem &problem) { return elided(describeProblem(problem), 400); });
-    if (added.size() > mostShown)
-        list += std::format("\n\nand {} more", grouped(added.size() - mostShown));
     const auto answer = ask(m_page, toQt("Your edits add " + counted(added.size(), "error")),
-                            toQt(list), {"S&how", "&Save Anyway"});
+                            listedProblems(added), {"S&how", "&Save Anyway"});
     if (answer == 0)
         m_document.select(added.front().node != 0 ? Selection::ofNodes({added.front().node})
                                                   : Selection());

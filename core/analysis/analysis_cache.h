@@ -18,6 +18,9 @@ public:
     Result<Ref<Analysis>> analysisOf(const Ref<Model> &model, const Progress &progress);
     Result<Assessment> assessmentOf(const Ref<Model> &model, const Progress &progress);
 
+    const Ref<Model> &opened() const { return m_opened; }
+    auto analyzer() { return std::bind_front(&AnalysisCache::analysisOf, this); }
+
 private:
     const Ref<Model> m_opened;
     std::mutex m_mutex;

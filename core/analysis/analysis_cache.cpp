@@ -1,4 +1,4 @@
-#include "ui/document/analysis_cache.h"
+#include "core/analysis/analysis_cache.h"
 
 namespace smith {
 

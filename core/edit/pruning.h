@@ -1,0 +1,23 @@
+// Drops what a model's outputs do not need.
+#pragma once
+
+#include "core/model/paths.h"
+
+namespace smith {
+
+struct Pruned
+{
+    std::size_t nodes = 0;
+    std::size_t weights = 0;
+    std::size_t functions = 0;
+
+    bool isEmpty() const { return nodes + weights + functions == 0; }
+};
+
+/// In every graph and function. Real inputs stay, and so does what training information names.
+Pruned dropUnneeded(Model &model);
+
+/// "3 nodes and 1 weight".
+std::string describePruned(const Pruned &pruned);
+
+} // namespace smith

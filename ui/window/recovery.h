@@ -1,0 +1,31 @@
+// Keeps a document's journal up to date, and offers back the edits that a crash has left.
+#pragma once
+
+#include "core/edit/journal.h"
+#include "ui/document/document.h"
+
+class QWidget;
+
+namespace smith {
+
+class JournalKeeper : public QObject
+{
+public:
+    JournalKeeper(Document &document, const Path &root, QObject *parent);
+
+    /// It is discarded once this document's own journal has its edits.
+    void takeOver(Ref<AbandonedJournal> old) { m_old = std::move(old); }
+
+private:
+    void update();
+
+    Document &m_document;
+    Journal m_journal;
+    Ref<AbandonedJournal> m_old;
+    Job m_job{this};
+};
+
+/// Asks about each, and returns those to restore.
+std::vector<Ref<AbandonedJournal>> offerRecovery(QWidget *parent, const Path &root);
+
+} // namespace smith

@@ -1,0 +1,222 @@
+#include "worker/conversion.h"
+
+#include "core/values/constants.h"
+#include "worker/reply.h"
+
+#include <onnx/shape_inference/implementation.h>
+#include <onnx/version_converter/convert.h>
+
+namespace smith {
+namespace {
+
+// The converter leaves nodes of other domains alone.
+constexpr std::string_view shieldedDomain = "onnxsmith.shielded";
+
+struct Obstacle
+{
+    std::string cause;
+    RecordId node = 0;
+};
+
+onnx::AttributeProto *attributeOf(onnx::NodeProto &node, std::string_view name)
+{
+    const auto found =
+        std::ranges::find(*node.mutable_attribute(), name, &onnx::AttributeProto::name);
+    return found == node.mutable_attribute()->end() ? nullptr : &*found;
+}
+
+void addIfAbsent(onnx::NodeProto &node, const std::string &name, const AttributeValue &value)
+{
+    if (attributeOf(node, name) == nullptr)
+        *node.add_attribute() = makeAttribute(name, value)->proto();
+}
+
+class Conversion
+{
+public:
+    Conversion(int from, int to) : m_from(from), m_to(to) {}
+
+    std::optional<Obstacle> run(onnx::ModelProto &model)
+    {
+        try {
+            onnx::shape_inference::InferShapes(model);
+        } catch (const std::exception &) { // NOLINT(bugprone-empty-catch): few adapters need
+                                           // shapes, and those say so
+        }
+        prepare(*model.mutable_graph(), {});
+        if (m_obstacle)
+            return m_obstacle;
+        try {
+            model = onnx::version_conversion::ConvertVersion(model, m_to);
+        } catch (const std::exception &error) {
+            const std::string_view text = error.what();
+            const std::size_t start = text.rfind("failed: ");
+            std::string cause(start == std::string_view::npos ? text : text.substr(start + 8));
+            std::erase(cause, '$');
+            return Obstacle{"ONNX's converter says: " + cause};
+        }
+        repair(*model.mutable_graph());
+        return std::nullopt;
+    }
+
+private:
+    using Ranks = std::map<std::string, int>;
+
+    bool crosses(int version) const
+    {
+        return std::min(m_from, m_to) < version && version <= std::max(m_from, m_to);
+    }
+
+    void refuse(const onnx::NodeProto &node, std::string cause)
+    {
+        m_obstacle = Obstacle{std::move(cause), Reply::idOf(node.doc_string())};
+    }
+
+    // Whether the same attributes mean something else on the other side.
+    bool changesMeaning(const std::string &op) const
+    {
+        static const std::map<std::string, int> versions{
+            {"Softmax", 13},  {"LogSoftmax", 13}, {"Hardmax", 13}, {"Resize", 11},
+            {"RoiAlign", 16}, {"GridSample", 20}, {"DFT", 20},     {"GroupNormalization", 21}};
+        return versions.contains(op) && crosses(versions.at(op));
+    }
+
+    void prepare(onnx::GraphProto &graph, Ranks ranks)
+    {
+        for (const auto *infos : {&graph.input(), &graph.output(), &graph.value_info()}) {
+            for (const onnx::ValueInfoProto &info : *infos) {
+                if (info.type().tensor_type().has_shape())
+                    ranks[info.name()] = info.type().tensor_type().shape().dim_size();
+            }
+        }
+        // The converter has no sparse weights, and needs only their names.
+        for (const onnx::SparseTensorProto &sparse : graph.sparse_initializer())
+            *graph.add_initializer() = sparse.values();
+        graph.clear_sparse_initializer();
+        for (onnx::NodeProto &node : *graph.mutable_node()) {
+            if (isDefaultDomain(node.domain()))
+                prepare(node, ranks);
+            for (onnx::AttributeProto &attribute : *node.mutable_attribute()) {
+                if (attribute.has_g())
+                    prepare(*attribute.mutable_g(), ranks);
+                // It cannot read these either. They go by their names, and are put back as they
+                // were.
+                if (attribute.has_ref_attr_name() || attribute.has_sparse_tensor() ||
+                    !attribute.sparse_tensors().empty())
+                    attribute = makeAttribute(attribute.name(), std::int64_t{0})->proto();
+            }
+        }
+    }
+
+    void prepare(onnx::NodeProto &node, const Ranks &ranks)
+    {
+        const std::string &op = node.op_type();
+        const bool isSoftmax = op == "Softmax" || op == "LogSoftmax";
+        if (std::ranges::any_of(node.attribute(), &onnx::AttributeProto::has_ref_attr_name)) {
+            if (changesMeaning(op))
+                refuse(node, "its attributes come from its function's caller, and mean something "
+                             "else at that opset");
+            node.set_domain(shieldedDomain);
+        } else if (crosses(13) && (op == "Hardmax" || (isSoftmax && m_to < m_from))) {
+            // Before 13 these work on all axes from the given one on, which the converter
+            // overlooks.
+            addIfAbsent(node, "axis", std::int64_t{m_from < 13 ? 1 : -1});
+            const auto rank = node.input().empty() ? ranks.end() : ranks.find(node.input(0));
+            onnx::AttributeProto &axis = *attributeOf(node, "axis");
+            if (axis.i() != -1 && (rank == ranks.end() || axis.i() != rank->second - 1))
+                refuse(node, std::format("{} means something else on each side of opset 13, unless "
+                                         "its axis is the last",
+                                         op));
+            else if (rank != ranks.end())
+                axis.set_i(rank->second - 1);
+            node.set_domain(shieldedDomain);
+        } else if (op == "Scan" && crosses(9)) {
+            refuse(node, "Scan has a batch axis in opset 8 and none after it");
+        }
+    }
+
+    void repair(onnx::GraphProto &graph) const
+    {
+        for (onnx::NodeProto &node : *graph.mutable_node()) {
+            // The converter leaves these to the new defaults, which are other ones.
+            if (node.op_type() == "Resize" && node.domain().empty() && crosses(11) &&
+                m_to > m_from) {
+                addIfAbsent(node, "coordinate_transformation_mode", std::string("asymmetric"));
+                addIfAbsent(node, "nearest_mode", std::string("floor"));
+            }
+            for (onnx::AttributeProto &attribute : *node.mutable_attribute()) {
+                if (attribute.has_g())
+                    repair(*attribute.mutable_g());
+            }
+        }
+    }
+
+    int m_from;
+    int m_to;
+    std::optional<Obstacle> m_obstacle;
+};
+
+int standardVersion(const auto &imports, int fallback)
+{
+    const auto found = std::ranges::find_if(imports, [](const onnx::OperatorSetIdProto &import) {
+        return isDefaultDomain(import.domain());
+    });
+    return found == imports.end() ? fallback : static_cast<int>(found->version());
+}
+
+std::optional<Obstacle> convertGraph(onnx::GraphProto &graph, onnx::ModelProto frame, int from,
+                                     int to)
+{
+    frame.set_ir_version(std::max<std::int64_t>(frame.ir_version(), 4));
+    erase_if(*frame.mutable_opset_import(), [](const onnx::OperatorSetIdProto &import) {
+        return isDefaultDomain(import.domain());
+    });
+    frame.add_opset_import()->set_version(from);
+    frame.mutable_graph()->Swap(&graph);
+    const auto obstacle = Conversion(from, to).run(frame);
+    frame.mutable_graph()->Swap(&graph);
+    return obstacle;
+}
+
+} // namespace
+
+proto::ConversionReply convertModel(onnx::ModelProto &model, int opset)
+{
+    const int from = standardVersion(model.opset_import(), 1);
+    onnx::ModelProto frame;
+    frame.set_ir_version(model.ir_version());
+    *frame.mutable_opset_import() = model.opset_import();
+    *frame.mutable_functions() = model.functions();
+    std::optional<Obstacle> obstacle = convertGraph(*model.mutable_graph(), frame, from, opset);
+
+    // The converter drops functions, so each goes through it as a graph.
+    for (onnx::FunctionProto &function : *model.mutable_functions()) {
+        onnx::GraphProto body;
+        for (const std::string &name : function.input())
+            body.add_input()->set_name(name);
+        for (const std::string &name : function.output())
+            body.add_output()->set_name(name);
+        body.mutable_node()->Swap(function.mutable_node());
+        if (!obstacle)
+            obstacle =
+                convertGraph(body, frame, standardVersion(function.opset_import(), from), opset);
+        for (const onnx::TensorProto &constant : body.initializer()) {
+            onnx::NodeProto &node = *function.add_node();
+            node.set_op_type("Constant");
+            node.add_output(constant.name());
+            addIfAbsent(node, "value", Ref<Tensor>(std::make_shared<Tensor>()));
+            *node.mutable_attribute(0)->mutable_t() = constant;
+        }
+        function.mutable_node()->MergeFrom(body.node());
+    }
+    proto::ConversionReply reply;
+    if (obstacle) {
+        reply.set_obstacle(obstacle->cause);
+        reply.set_node(obstacle->node);
+    } else {
+        reply.set_model(model.SerializeAsString());
+    }
+    return reply;
+}
+
+} // namespace smith

@@ -1,0 +1,12 @@
+// Another opset, by libonnx's converter and with repairs where that would change results.
+#pragma once
+
+#include "proto/worker.pb.h"
+
+#include <onnx/onnx_pb.h>
+
+namespace smith {
+
+proto::ConversionReply convertModel(onnx::ModelProto &model, int opset);
+
+} // namespace smith
