@@ -3,6 +3,8 @@
 #include "core/values/constants.h"
 #include "worker/reply.h"
 
+#include "core/values/value_text.h"
+#include <onnx/defs/schema.h>
 #include <onnx/shape_inference/implementation.h>
 #include <onnx/version_converter/convert.h>
 
@@ -11,6 +13,9 @@ namespace {
 
 // The converter leaves nodes of other domains alone.
 constexpr std::string_view shieldedDomain = "onnxsmith.shielded";
+constexpr std::string_view domainForOneStep = "onnxsmith.step";
+// Below it, the same signature may lack broadcasting or negative axes.
+constexpr int lowestAlikeOpset = 11;
 
 struct Obstacle
 {
@@ -31,6 +36,26 @@ void addIfAbsent(onnx::NodeProto &node, const std::string &name, const Attribute
         *node.add_attribute() = makeAttribute(name, value)->proto();
 }
 
+// The opset from which the same attributes mean something else; 0 if there is none.
+int changesMeaningAt(const std::string &op)
+{
+    static const std::map<std::string, int> versions{
+        {"Softmax", 13},  {"LogSoftmax", 13}, {"Hardmax", 13}, {"Resize", 11},
+        {"RoiAlign", 16}, {"GridSample", 20}, {"DFT", 20},     {"GroupNormalization", 21}};
+    return versions.contains(op) ? versions.at(op) : 0;
+}
+
+void forEachNodeIn(onnx::GraphProto &graph, const std::function<void(onnx::NodeProto &)> &visit)
+{
+    for (onnx::NodeProto &node : *graph.mutable_node()) {
+        visit(node);
+        for (onnx::AttributeProto &attribute : *node.mutable_attribute()) {
+            if (attribute.has_g())
+                forEachNodeIn(*attribute.mutable_g(), visit);
+        }
+    }
+}
+
 class Conversion
 {
 public:
@@ -47,6 +72,15 @@ public:
         if (m_obstacle)
             return m_obstacle;
         try {
+            for (int version = m_from; version > std::max(m_to, lowestAlikeOpset); --version) {
+                forEachNodeIn(*model.mutable_graph(),
+                              [&](onnx::NodeProto &node) { stepDown(node, version); });
+                model = onnx::version_conversion::ConvertVersion(model, version - 1);
+                forEachNodeIn(*model.mutable_graph(), [](onnx::NodeProto &node) {
+                    if (node.domain() == domainForOneStep)
+                        node.clear_domain();
+                });
+            }
             model = onnx::version_conversion::ConvertVersion(model, m_to);
         } catch (const std::exception &error) {
             const std::string_view text = error.what();
@@ -55,7 +89,7 @@ public:
             std::erase(cause, '$');
             return Obstacle{"ONNX's converter says: " + cause};
         }
-        repair(*model.mutable_graph());
+        forEachNodeIn(*model.mutable_graph(), [this](onnx::NodeProto &node) { repair(node); });
         return std::nullopt;
     }
 
@@ -70,15 +104,6 @@ private:
     void refuse(const onnx::NodeProto &node, std::string cause)
     {
         m_obstacle = Obstacle{std::move(cause), Reply::idOf(node.doc_string())};
-    }
-
-    // Whether the same attributes mean something else on the other side.
-    bool changesMeaning(const std::string &op) const
-    {
-        static const std::map<std::string, int> versions{
-            {"Softmax", 13},  {"LogSoftmax", 13}, {"Hardmax", 13}, {"Resize", 11},
-            {"RoiAlign", 16}, {"GridSample", 20}, {"DFT", 20},     {"GroupNormalization", 21}};
-        return versions.contains(op) && crosses(versions.at(op));
     }
 
     void prepare(onnx::GraphProto &graph, Ranks ranks)
@@ -113,7 +138,7 @@ private:
         const std::string &op = node.op_type();
         const bool isSoftmax = op == "Softmax" || op == "LogSoftmax";
         if (std::ranges::any_of(node.attribute(), &onnx::AttributeProto::has_ref_attr_name)) {
-            if (changesMeaning(op))
+            if (crosses(changesMeaningAt(op)))
                 refuse(node, "its attributes come from its function's caller, and mean something "
                              "else at that opset");
             node.set_domain(shieldedDomain);
@@ -135,20 +160,54 @@ private:
         }
     }
 
-    void repair(onnx::GraphProto &graph) const
+    // The converter leaves these to the new defaults, which are other ones.
+    void repair(onnx::NodeProto &node) const
     {
-        for (onnx::NodeProto &node : *graph.mutable_node()) {
-            // The converter leaves these to the new defaults, which are other ones.
-            if (node.op_type() == "Resize" && node.domain().empty() && crosses(11) &&
-                m_to > m_from) {
-                addIfAbsent(node, "coordinate_transformation_mode", std::string("asymmetric"));
-                addIfAbsent(node, "nearest_mode", std::string("floor"));
-            }
-            for (onnx::AttributeProto &attribute : *node.mutable_attribute()) {
-                if (attribute.has_g())
-                    repair(*attribute.mutable_g());
-            }
+        if (node.op_type() == "Resize" && node.domain().empty() && crosses(11) && m_to > m_from) {
+            addIfAbsent(node, "coordinate_transformation_mode", std::string("asymmetric"));
+            addIfAbsent(node, "nearest_mode", std::string("floor"));
         }
+    }
+
+    // Most new versions only allow more types or options, and the converter has no way back from
+    // them. A node that uses nothing new stays as it is; its types are checked afterwards.
+    void stepDown(onnx::NodeProto &node, int version) const
+    {
+        const onnx::OpSchema *newer = isDefaultDomain(node.domain())
+                                          ? onnx::OpSchemaRegistry::Schema(node.op_type(), version)
+                                          : nullptr;
+        const onnx::OpSchema *older =
+            newer != nullptr && newer->since_version() == version
+                ? onnx::OpSchemaRegistry::Schema(node.op_type(), version - 1)
+                : nullptr;
+        if (older == nullptr || changesMeaningAt(node.op_type()) == version)
+            return;
+        const auto valueIn = [](const onnx::AttributeProto &attribute) {
+            return valueOf(*makeAttribute(attribute));
+        };
+        erase_if(*node.mutable_attribute(), [&](const onnx::AttributeProto &attribute) {
+            const auto offered = newer->attributes().find(attribute.name());
+            if (older->attributes().contains(attribute.name()) ||
+                offered == newer->attributes().end())
+                return false;
+            // An older Split makes as many equal parts as it has outputs.
+            const auto fallback = valueIn(offered->second.default_value);
+            return attribute.name() == "num_outputs" ||
+                   (fallback && valueIn(attribute) && isSameValue(*fallback, *valueIn(attribute)));
+        });
+        const auto keepsDefault = [&](const auto &entry) {
+            const auto now = newer->attributes().find(entry.first);
+            return attributeOf(node, entry.first) != nullptr || now == newer->attributes().end() ||
+                   now->second.default_value.SerializeAsString() ==
+                       entry.second.default_value.SerializeAsString();
+        };
+        const auto isOffered = [&](const onnx::AttributeProto &attribute) {
+            return older->attributes().contains(attribute.name());
+        };
+        if (node.input_size() <= older->max_input() && node.output_size() <= older->max_output() &&
+            std::ranges::all_of(node.attribute(), isOffered) &&
+            std::ranges::all_of(older->attributes(), keepsDefault))
+            node.set_domain(domainForOneStep);
     }
 
     int m_from;

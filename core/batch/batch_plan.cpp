@@ -75,9 +75,14 @@ BatchPlan planBatchChange(const Analysis &analysis, const BatchChange &change)
     for (const std::string &input : change.inputs)
         trace.states[input] = {BatchState::Kind::Carried};
     const Graph &graph = *analysis.model->graph;
+    const bool isInOrder = std::ranges::none_of(analysis.problems, [](const Problem &problem) {
+        return problem.kind == "order" || problem.kind == "cycle";
+    });
     const auto nodes =
         graph.nodes | std::views::transform(&Ref<Node>::get) | std::ranges::to<std::vector>();
-    for (const std::size_t position : workingOrder(graph)) {
+    for (const std::size_t position :
+         isInOrder ? std::views::iota(0UZ, nodes.size()) | std::ranges::to<std::vector>()
+                   : workingOrder(graph)) {
         BatchStep step(trace, position, *nodes[position]);
         follow(step);
     }

@@ -55,21 +55,32 @@ std::vector<std::string> sweepConstants(Model &model, const GraphPath &path,
 {
     const Graph graph = graphAt(model, path);
     const NameSet weights = weightNames(graph);
-    const Producers producers = producersOf(graph);
+
     const NameSet constants = constantNames(
         graph, path.steps.empty() ? nullptr : std::function([&](std::string_view name) {
             const auto definition = findDefinition(model, path.owner(), name);
             return definition && constantValue(model, *definition);
         }));
+    if (path.steps.empty() && std::ranges::none_of(pending, [&](const std::string &name) {
+            return constants.contains(name);
+        }))
+        return {};
+    const NameSet own = path.steps.empty() ? NameSet() : definedNames(graph);
     const std::vector<std::string> outputs = outputNames(model, path);
-    absl::flat_hash_map<std::string_view, std::size_t> readers;
+    absl::flat_hash_map<std::string_view, const Node *> producers(constants.size());
+    absl::flat_hash_map<std::string_view, std::size_t> readers(constants.size());
     const std::function<void(std::string_view)> count = [&](std::string_view name) {
         if (constants.contains(name))
             ++readers[name];
     };
     std::ranges::for_each(outputs, count);
-    for (const Ref<Node> &node : graph.nodes)
+    for (const Ref<Node> &node : graph.nodes) {
         forEachRead(*node, count);
+        for (const std::string &output : node->proto().output()) {
+            if (constants.contains(output))
+                producers[output] = node.get();
+        }
+    }
     for (const auto &annotation : graph.proto().quantization_annotation()) {
         for (const auto &entry : annotation.quant_parameter_tensor_names())
             count(entry.value());
@@ -92,10 +103,10 @@ std::vector<std::string> sweepConstants(Model &model, const GraphPath &path,
         if (const auto weight = weights.find(name); weight != weights.end()) {
             removed += isUnread(name) && gone.insert(*weight).second ? 1U : 0U;
         } else if (producer == producers.end()) {
-            outer.push_back(name);
-        } else if (const Node &node = *graph.nodes[producer->second];
-                   constants.contains(name) && !gone.contains(name) &&
-                   std::ranges::all_of(node.proto().output(), isUnread)) {
+            if (!own.contains(name))
+                outer.push_back(name);
+        } else if (const Node &node = *producer->second;
+                   !gone.contains(name) && std::ranges::all_of(node.proto().output(), isUnread)) {
             gone.insert(node.proto().output().begin(), node.proto().output().end());
             ++removed;
             forEachRead(node, [&](std::string_view read) {

@@ -278,12 +278,10 @@ Result<Changes> setDim(Model &model, const proto::SetDim &edit)
                         counts.empty()
                             ? "none"
                             : elided(joined(counts | std::views::keys, ", ", printable), 300));
-        changes.push_back({.subject = "size",
-                           .name = request.name(),
-                           .before = printable(request.name()),
-                           .after = printable(trimmed(request.value())),
-                           .isEffective = sizes[request.name()].dim_param() != request.name(),
-                           .note = "in " + counted(count->second, "place")});
+        changes.push_back(deedOf(
+            std::format("Set the size {} to {}, in {}", printable(request.name()),
+                        printable(trimmed(request.value())), counted(count->second, "place")),
+            sizes[request.name()].dim_param() != request.name()));
     }
     return changes;
 }

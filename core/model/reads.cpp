@@ -63,6 +63,7 @@ NameSet constantNames(const Graph &graph,
                       const std::function<bool(std::string_view)> &isOuterConstant)
 {
     NameSet constants = weightNames(graph);
+    constants.reserve(constants.size() + (graph.nodes.size() / 4));
     const NameSet own = isOuterConstant ? definedNames(graph) : NameSet();
     bool isConstant = false;
     const std::function<void(std::string_view)> note = [&](std::string_view name) {

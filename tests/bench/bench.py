@@ -197,6 +197,12 @@ def tensors(bench: Bench) -> Iterator[Row]:
     )
 
 
+def surgery(bench: Bench) -> Iterator[Row]:
+    (figures,) = bench.inside("surgery", "deep100k", runs=5)
+    for name in sorted(figures.keys() - {"open", "open_mib"}, key=figures.__getitem__):
+        yield ratio(f"{name}, 100,000 nodes / opening", figures[name], figures["open"], 1)
+
+
 GROUPS: list[Callable[[Bench], Iterator[Row]]] = [
     info,
     save,
@@ -208,6 +214,7 @@ GROUPS: list[Callable[[Bench], Iterator[Row]]] = [
     frames,
     crossings,
     tensors,
+    surgery,
 ]
 
 

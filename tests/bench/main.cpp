@@ -53,6 +53,8 @@ Result<Figures> measure(std::string_view work, const Path &path)
         TRY(measureEdits(opened->model, figures));
     else if (work == "statistics" || work == "grid" || work == "text")
         TRY(measureTabs(work, *opened, figures));
+    else if (work == "surgery")
+        TRY(measureSurgery(opened->model, figures));
     else if (work != "open")
         measureCanvas(work, *opened, figures);
     return figures;

@@ -9,6 +9,7 @@
 #include <onnx/checker.h>
 #include <onnx/defs/parser.h>
 
+#include "core/text/text_format.h"
 #include <fstream>
 
 namespace smith::test {
@@ -92,6 +93,13 @@ Edit metadataEdit(const std::string &key, const std::string &value)
     auto &entry = *edit.mutable_set_metadata()->add_entry();
     entry.set_key(key);
     entry.set_value(value);
+    return edit;
+}
+
+Edit editFrom(const std::string &text)
+{
+    Edit edit;
+    must(parseTextproto(text, edit));
     return edit;
 }
 

@@ -26,6 +26,8 @@ std::string checkerComplaint(const Ref<Model> &model);
 Edit setEdit(const std::string &query, const std::vector<std::string> &assignments);
 Edit unsetEdit(const std::string &query, const std::string &name);
 Edit metadataEdit(const std::string &key, const std::string &value);
+/// From protobuf text, in which single quotes do.
+Edit editFrom(const std::string &text);
 Ref<Model> edited(const Ref<Model> &model, const Edit &edit);
 NodePath nodeNamed(const Ref<Model> &model, const std::string &query);
 std::string parameterText(const Ref<Model> &model, const std::string &query,

@@ -97,9 +97,7 @@ std::optional<LooseEnd> Canvas::looseEndAt(QPointF point) const
 void Canvas::paintLooseEnd(QPainter &painter) const
 {
     const Camera &camera = m_view.camera();
-    const auto toView = [&](QPointF point) {
-        return (point - camera.area(size()).topLeft()) * camera.zoom;
-    };
+    const auto toView = [&](QPointF point) { return camera.toView(point, size()); };
     const Hit hit = hitAt(m_lastPoint);
     const bool isOnSource = sourceAt(*m_view.scene(), hit).has_value();
     painter.setRenderHint(QPainter::Antialiasing);

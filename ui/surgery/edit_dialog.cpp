@@ -25,7 +25,7 @@ EditDialog::EditDialog(EditRequest request, Document &document, QWidget *parent)
     : QDialog(parent),
       m_request(std::move(request)),
       m_document(document),
-      m_moreFields(new QFormLayout),
+      m_form(new QFormLayout),
       m_outcome(new ReadingLabel)
 {
     setWindowTitle(m_request.title);
@@ -33,13 +33,11 @@ EditDialog::EditDialog(EditRequest request, Document &document, QWidget *parent)
     layout->setContentsMargins(20, 18, 20, 16);
     layout->setSpacing(10);
     layout->addWidget(wrappingLabel(m_request.explanation, "dim"));
-    auto *form = new QFormLayout;
-    layout->addLayout(form);
-    layout->addLayout(m_moreFields);
+    layout->addLayout(m_form);
     for (const EditField &field : m_request.fields)
-        addField(*form, field);
+        addField(field);
     if (!m_request.choices.isEmpty())
-        addChoices(*form);
+        addChoices();
 
     m_outcome->setObjectName("outcome");
     m_outcome->setAlignment(Qt::AlignTop);
@@ -60,7 +58,7 @@ EditDialog::EditDialog(EditRequest request, Document &document, QWidget *parent)
     changed();
 }
 
-void EditDialog::addField(QFormLayout &form, const EditField &field)
+void EditDialog::addField(const EditField &field)
 {
     if (field.options.isEmpty()) {
         auto *line = new QLineEdit(field.text);
@@ -79,12 +77,13 @@ void EditDialog::addField(QFormLayout &form, const EditField &field)
     }
     m_inputs.back()->setAccessibleName(field.name);
     m_inputs.back()->setToolTip(asToolTip(field.description));
-    form.addRow(plainLabel(field.name), m_inputs.back());
+    m_form->addRow(plainLabel(field.name), m_inputs.back());
+    m_inputs.back()->show(); // now, so that a quick Tab finds it
     if (m_inputs.size() > 1)
         setTabOrder(m_inputs[m_inputs.size() - 2], m_inputs.back());
 }
 
-void EditDialog::addChoices(QFormLayout &form)
+void EditDialog::addChoices()
 {
     m_filter = static_cast<QLineEdit *>(m_inputs.back());
     m_filter->installEventFilter(this);
@@ -102,7 +101,7 @@ void EditDialog::addChoices(QFormLayout &form)
     m_list->setTextElideMode(Qt::ElideMiddle);
     m_list->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
     m_list->setFixedHeight((6 * RowDelegate::rowHeight(fontMetrics())) + 8);
-    form.addRow(QString(), m_list);
+    m_form->addRow(QString(), m_list);
     connect(m_filter, &QLineEdit::textEdited, this, &EditDialog::filterChoices);
     connect(m_list->selectionModel(), &QItemSelectionModel::currentChanged, this,
             &EditDialog::showChoice);
@@ -136,11 +135,11 @@ void EditDialog::showChoice()
     if (std::exchange(m_choice, choice) == choice)
         return;
     m_inputs.resize(m_request.fields.size());
-    while (m_moreFields->rowCount() > 0)
-        m_moreFields->removeRow(0);
+    while (std::cmp_greater(m_form->rowCount(), m_inputs.size() + 1)) // with the list
+        m_form->removeRow(m_form->rowCount() - 1);
     for (const EditField &field :
          m_request.fieldsFor ? m_request.fieldsFor(choice) : std::vector<EditField>())
-        addField(*m_moreFields, field);
+        addField(field);
     changed();
 }
 

@@ -49,8 +49,8 @@ protected:
     bool eventFilter(QObject *watched, QEvent *event) override;
 
 private:
-    void addField(QFormLayout &form, const EditField &field);
-    void addChoices(QFormLayout &form);
+    void addField(const EditField &field);
+    void addChoices();
     void filterChoices();
     void showChoice();
     EditValues values() const;
@@ -64,7 +64,7 @@ private:
     QLineEdit *m_filter = nullptr;
     QListView *m_list = nullptr;
     QSortFilterProxyModel *m_matches = nullptr;
-    QFormLayout *m_moreFields;
+    QFormLayout *m_form;
     std::string m_choice;
     ReadingLabel *m_outcome;
     QPushButton *m_apply;

@@ -161,7 +161,8 @@ void DocumentPage::applySettings()
 bool DocumentPage::settleDrafts()
 {
     if (m_tensor != nullptr && !m_tensor->commit()) {
-        showTensor();
+        if (!m_tensor->isVisible())
+            showTensor();
         Q_EMIT m_document.announced("Correct the cell that you typed into, or press Escape there");
         return false;
     }

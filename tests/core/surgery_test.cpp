@@ -1,0 +1,338 @@
+#include "core/analysis/analysis_cache.h"
+#include "core/base/text.h"
+#include "core/edit/recipe.h"
+#include "core/edit/verdict.h"
+#include "core/model/reads.h"
+#include "core/tensor/tensor_file.h"
+#include "core/text/readable_text.h"
+#include "core/values/tensor_text.h"
+#include "core/values/type_text.h"
+#include "tests/support/analyses.h"
+#include "tests/support/property.h"
+
+namespace smith::test {
+
+class SurgeryTest : public QObject
+{
+    Q_OBJECT
+
+    const std::string m_text =
+        R"(g (float[1,4] x, bool c, float[N,4] spare) => (float[1,4] y, float[1,2,2] z)
+        <float[4] w = {1, 2, 3, 4}, float[4] v = {1, 1, 1, 1}, int64[3] shape = {1, 2, 2}, float[1,4] h> {
+        [act] h = Relu (x)
+        [dead] d = custom.Unused (x, v)
+        [call] f = custom.Twice <gain = 0.5> (h)
+        [choose] b = If (c) <then_branch = t () => (float[?,4] a) { [inner] i = Add (h, w) [last] a = Neg (i) },
+                             else_branch = e () => (float[?,4] n) { [other] n = Mul (f, w) }>
+        [soft] y = Softmax (b)
+        [fold] z = Reshape (h, shape) }
+        <domain: "custom", opset_import: ["": 17]>
+        Twice <gain> (p) => (q) { [leak] r = LeakyRelu <alpha: float = @gain> (p) [sum] q = Add (r, r) }
+        <domain: "custom", opset_import: ["": 17]>
+        Unused (p, k) => (q) { [only] q = Mul (p, k) })";
+
+    static Ref<Model> after(const Ref<Model> &model, const std::string &edit)
+    {
+        return edited(model, editFrom(edit));
+    }
+    static std::string refusal(const Ref<Model> &model, const std::string &edit)
+    {
+        return errorOf(smith::apply(model, editFrom(edit))).message;
+    }
+
+    // "y = Neg (x); ..."
+    static std::string wiringOf(const Ref<Model> &model)
+    {
+        return joined(model->graph->nodes, "; ", [](const Ref<Node> &node) {
+            return std::format("{} = {} ({})", joined(node->proto().output(), ", "), node->op(),
+                               joined(node->proto().input(), ", "));
+        });
+    }
+
+    static std::string interfaceOf(const Ref<Model> &model)
+    {
+        const auto listed = [](const auto &infos) {
+            return joined(infos, ", ", [](const Ref<ValueInfo> &info) {
+                return info->name() + " " + formatType(info->proto().type());
+            });
+        };
+        return listed(model->graph->inputs) + " -> " + listed(model->graph->outputs);
+    }
+
+    static Edit randomEdit(const Model &model)
+    {
+        const auto pick = [](const std::vector<std::string> &items) {
+            return items[pickBelow(items.size())];
+        };
+        std::vector<std::string> nodes{"none"};
+        std::vector<std::string> values =
+            definedNames(*model.graph) | std::ranges::to<std::vector<std::string>>();
+        std::ranges::sort(values);
+        std::vector<std::string> anyValues = values;
+        forEachNode(model, [&](const GraphPath &, std::size_t, const Node &node) {
+            nodes.push_back("out:" + std::string(node.firstOutput()));
+            anyValues.emplace_back(node.firstOutput());
+        });
+        const std::string target = std::format("target {{ query: '{}' }}", pick(nodes));
+        const std::string value = pick(values);
+        return editFrom(pick({
+            std::format("extract {{ output: '{}' }}", value),
+            std::format("extract {{ input {{ name: '{}' }} }}", value),
+            std::format("extract {{ keep {{ query: '{}' }} }}", pick(nodes)),
+            std::format("set_batch {{ size: '{}' }}", pick({"1", "3", "B"})),
+            std::format("set_input {{ name: 'x' type: '{}' }}",
+                        pick({"float32[2,4]", "float32[M,4]", "float64"})),
+            "set_dim { size { name: 'N' value: '2' } }",
+            std::format("rename_value {{ from: '{}' to: '{}' }}", value,
+                        pick({"fresh", "new", pick(anyValues)})),
+            std::format("rename_node {{ {} to: '{}' }}", target, pick({"act", "other", "named"})),
+            std::format("add_outputs {{ value: '{}' }}", value),
+            std::format("remove_from_interface {{ {}: '{}' }}", pick({"input", "output"}),
+                        pick({"spare", "y", "z", "x"})),
+            "reorder_interface { input: 'c' output: 'z' }",
+            std::format("replace_operator {{ {} op: '{}' }}", target,
+                        pick({"Elu", "Sub", "Sum", "Identity", "TopK"})),
+            std::format("remove_nodes {{ {} }}", target),
+            std::format("remove_nodes {{ {} bypass: true }}", target),
+            std::format("set_version {{ {} }}",
+                        pick({"opset: 13", "opset: 21", "ir: 7", "ir: 10"})),
+            std::format("cast_interface {{ name: '{}' type: 'float16' }}", pick({"x", "y", "z"})),
+            std::format("insert_node {{ op: 'Neg' after: '{}' }}", value),
+            std::format("insert_node {{ op: 'Add' after: '{}' before {{ query: '{}' }} assignment "
+                        "{{ name: 'B' value: '1' }} }}",
+                        pick(anyValues), pick(nodes)),
+            std::format("rewire {{ {} input: '@0' value: '{}' }}", target, pick(anyValues)),
+            "prune {}",
+            "sort_nodes {}",
+            "name_nodes {}",
+        }));
+    }
+
+private Q_SLOTS:
+    void randomEditsAreRefusedOrLeaveAValidModelAndUndoGivesTheOriginalBytes()
+    {
+        const std::string original = parseModel(m_text).SerializeAsString();
+        std::set<int> kinds;
+        QCOMPARE(
+            counterexample(
+                45,
+                [&] {
+                    History history(load(original));
+                    AnalysisCache analyses(history.current());
+                    for (int count = 0; count < 12; ++count) {
+                        const Ref<Model> before = history.current();
+                        const Edit edit = randomEdit(*before);
+                        RC_LOG() << edit.ShortDebugString() << "\n";
+                        const auto applied = smith::apply(before, edit, {}, analyses.analyzer());
+                        if (!applied || applied->model == before)
+                            continue;
+                        const Verdict verdict = must(judgeEdit(
+                            analyses.opened(), before, applied->model, analyses.analyzer()));
+                        if (!verdict.addedErrors.empty())
+                            continue;
+                        history.add(edit, *applied);
+                        kinds.insert(edit.kind_case());
+                        // By libonnx's judgement, and by ours on a fresh reading.
+                        RC_ASSERT(checkerComplaint(verdict.after.corrected) == "");
+                        RC_ASSERT(
+                            countOf(assessmentOf(load(bytesOf(verdict.after.corrected))).problems,
+                                    Severity::Error) == 0U);
+                    }
+                    const Folder folder;
+                    must(writeRecipe(history.stepsSinceOpening(), folder / "r.textproto", {}));
+                    RC_ASSERT(bytesOf(edited(load(original),
+                                             editOf(must(readRecipe(folder / "r.textproto"))))) ==
+                              bytesOf(history.current()));
+                    history.moveTo(0);
+                    RC_ASSERT(bytesOf(history.current()) == original);
+                }),
+            "");
+        QCOMPARE_GE(kinds.size(), 16U);
+    }
+
+    void pruningKeepsWhatBodiesAndFunctionsUse()
+    {
+        const Ref<Model> model = after(modelOf(m_text), "prune {}");
+        QCOMPARE(model->graph->nodes.size(), 5U);
+        QCOMPARE(joined(model->graph->initializers, " ", std::mem_fn(&Tensor::name)), "w shape");
+        QCOMPARE(model->functions.size(), 1U);
+        QCOMPARE(model->graph->inputs.size(), 3U);
+        QCOMPARE(after(model, "prune {}"), model);
+    }
+
+    void aCutKeepsOnlyTheInputsThatItNeeds()
+    {
+        const Ref<Model> model = modelOf(m_text);
+        QCOMPARE(interfaceOf(after(model, "extract { output: 'f' }")),
+                 "x float32[1,4] -> f float32[1,4]");
+        QCOMPARE(interfaceOf(after(model, "extract { keep { query: 'choose' } }")),
+                 "c bool[], h float32[1,4], f float32[1,4] -> b float32[1,4]");
+        VERIFY_CONTAINS(refusal(model, "extract { input { name: 'f' } output: 'z' }"),
+                        "no output depends on");
+        const Ref<Model> halves =
+            modelOf("g (float[4] x) => (float[2] y) { a, b = Split (x) y = Add (a, b) }");
+        QCOMPARE(wiringOf(after(halves, "extract { input { name: 'a' } }")),
+                 "a_unused, b = Split (x); y = Add (a, b)");
+    }
+
+    void aRenameFollowsEveryMentionButNoShadow()
+    {
+        onnx::ModelProto proto = parseModel(
+            R"(g (float[1] old, bool c) => (float[1] y) { y, k = Loop ("", c, old) <body = b (int64 i, bool on, float[1] old) => (bool on2, float[1] n) { on2 = Identity (on) n = Neg (old) }>
+            g = ai.onnx.preview.training.Gradient <xs = ["old"], y = "y"> (old) })");
+        auto &annotation = *proto.mutable_graph()->add_quantization_annotation();
+        annotation.set_tensor_name("old");
+        annotation.add_quant_parameter_tensor_names()->set_value("old");
+        proto.mutable_graph()
+            ->mutable_node(0)
+            ->add_device_configurations()
+            ->add_sharding_spec()
+            ->set_tensor_name("old");
+        onnx::TrainingInfoProto &training = *proto.add_training_info();
+        training.mutable_algorithm()->add_node()->add_input("old");
+        training.add_update_binding()->set_key("old");
+        const QString text = QString::fromStdString(must(readableText(
+            *after(load(proto), "rename_value { from: 'old' to: 'new' }"), TextFormat::Textproto)));
+        QCOMPARE(text.count("\"old\""), 2);
+        QCOMPARE(text.count("\"new\""), 9);
+        VERIFY_CONTAINS(refusal(modelOf(m_text), "rename_value { from: 'h' to: 'i' }"), "is taken");
+    }
+
+    void bypassingKeepsOutputNamesAndDropsPrivateConstants()
+    {
+        const Ref<Model> model = modelOf(
+            R"(g (float[2] x, float[2] w, float[2] k) => (float[2] y, double[2] z) <float[2] w = {1, 2}, float[2] k = {3, 4}> {
+            alias = Identity (w) [a] t = Add (alias, x) [b] y = Mul (t, k) u = Sub (t, k) [c] z = Cast <to = 11> (u) })",
+            8, 3);
+        const Ref<Model> bypassed =
+            after(after(model, "remove_nodes { target { query: 'a' } bypass: true }"),
+                  "remove_nodes { target { query: 'name:?' } bypass: true }");
+        QCOMPARE(wiringOf(bypassed), "y = Identity (x); z = Sub (x, k)");
+        AnalysisCache analyses(model);
+        QCOMPARE(interfaceOf(must(analyses.assessmentOf(bypassed, {})).corrected),
+                 "x float32[2], k float32[2] -> y float32[2], z float32[2]");
+    }
+
+    void aNewOperatorKeepsTheParametersThatApply()
+    {
+        const Ref<Model> mean = modelOf("g (float[2,3] x) => (float[2] y) { [n] y = ReduceMean "
+                                        "<axes = [1], keepdims = 0> (x) }",
+                                        13);
+        const Ref<Model> sum =
+            after(mean, "replace_operator { target { query: 'n' } op: 'reducesum' }");
+        QCOMPARE(wiringOf(sum), "y = ReduceSum (x, n_axes)");
+        QCOMPARE(parameterText(sum, "n", "keepdims"), "0");
+        const Ref<Model> back =
+            after(sum, "replace_operator { target { query: 'n' } op: 'ReduceMax' }");
+        QCOMPARE(parameterText(back, "n", "axes"), "1");
+        QVERIFY(back->graph->initializers.empty());
+        VERIFY_CONTAINS(refusal(mean, "replace_operator { target { query: 'n' } op: 'Gelu' }"),
+                        "only from opset 20");
+    }
+
+    void rewiringSortsAndRefusesACycle()
+    {
+        const Ref<Model> model = modelOf(
+            "g (float x) => (float y, float b) { [p] a = Neg (x) y = Abs (a) b = Exp (x) }");
+        QCOMPARE(wiringOf(after(model, "rewire { target { query: 'p' } input: 'X' value: 'b' }")),
+                 "b = Exp (x); a = Neg (b); y = Abs (a)");
+        VERIFY_CONTAINS(refusal(model, "rewire { target { query: 'p' } input: '@0' value: 'y' }"),
+                        "cycle");
+    }
+
+    void aCastAtAnOutputLeavesItsOtherReadersAlone()
+    {
+        const Ref<Model> model =
+            after(after(modelOf("g (float x) => (float y, float z) { y = Neg (x) z = Abs (y) }"),
+                        "cast_interface { name: 'y' type: 'fp16' }"),
+                  "cast_interface { name: 'x' type: 'uint8' }");
+        QCOMPARE(interfaceOf(model), "x uint8[] -> y float16[], z float32[]");
+        QCOMPARE(wiringOf(model), "x_Cast = Cast (x); y_before_Cast = Neg (x_Cast); y = Cast "
+                                  "(y_before_Cast); z = Abs (y_before_Cast)");
+    }
+
+    void repeatedNamesBecomeUnique()
+    {
+        const Ref<Model> model = after(
+            modelOf(
+                "g (float x) => (float c) { [n] a = Neg (x) [n] b = Neg (a) [n_2] c = Neg (b) }"),
+            "name_nodes {}");
+        QCOMPARE(joined(model->graph->nodes, " ", std::mem_fn(&Node::name)), "n n_3 n_2");
+    }
+
+    void whatMixesSamplesBlocksANewBatchByName()
+    {
+        for (const std::string node :
+             {"Reshape (x, flat)", "ReduceMean (x)", "Squeeze (x)", "Gather (x, zero)",
+              "Softmax <axis = 0> (x)", "Concat <axis = 0> (x, x)", "Gemm <transA = 1> (x, x)"}) {
+            const Ref<Model> model =
+                modelOf(std::format("g (float[1,6] x) => (float[] y) <int64[2] flat = {{2, 3}}, "
+                                    "int64 zero = {{0}}> {{ [culprit] y = {} }}",
+                                    node));
+            VERIFY_CONTAINS(refusal(model, "set_batch { size: 'N' }"), "culprit");
+            VERIFY_CONTAINS(interfaceOf(after(model, "set_batch { size: 'N' force: true }")),
+                            "x float32[N,6]");
+        }
+    }
+
+    void anOpsetChangeKeepsFunctionsAndAllThatItDoesNotConvert()
+    {
+        onnx::ModelProto proto = parseModel(m_text);
+        proto.mutable_graph()->mutable_node(0)->add_metadata_props()->set_key("kept");
+        proto.mutable_graph()->mutable_node(0)->mutable_unknown_fields()->AddVarint(99, 1);
+        *proto.mutable_graph()->add_initializer() = zeros("large", 999);
+        const Ref<Model> converted = after(load(proto), "set_version { opset: 21 }");
+        proto.set_ir_version(10);
+        proto.mutable_opset_import(0)->set_version(21);
+        for (onnx::FunctionProto &function : *proto.mutable_functions())
+            function.mutable_opset_import(0)->set_version(21);
+        QCOMPARE(bytesOf(converted), proto.SerializeAsString());
+        VERIFY_CONTAINS(refusal(converted, "set_version { ir: 7 }"), "the function");
+        VERIFY_CONTAINS(
+            must(smith::apply(converted, editFrom("set_version { opset: 26 }"))).changes[0].note,
+            "only up to 25");
+    }
+
+    void whatTheConverterGetsWrongIsRepairedOrRefused()
+    {
+        const Ref<Model> resized =
+            after(modelOf("g (float[1,1,2,2] x) => (float[1,1,4,4] y) <float[4] s = {1, 1, 2, 2}> "
+                          "{ [up] u = Upsample (x, s) y = Neg (u) }",
+                          9),
+                  "set_version { opset: 13 }");
+        QCOMPARE(parameterText(resized, "up", "coordinate_transformation_mode"), "asymmetric");
+        QCOMPARE(nodeAt(*resized, nodeNamed(resized, "up")).firstOutput(), "u");
+        VERIFY_CONTAINS(
+            refusal(modelOf("g (float[2,2,2] x) => (float[2,2,2] y) { [h] y = Hardmax (x) }", 12),
+                    "set_version { opset: 13 }"),
+            "h: Hardmax means something else");
+        const Ref<Model> softmax = modelOf("g (float[2,2] x) => (float[4] y) <int64[1] s = {4}> { "
+                                           "t = Softmax (x) y = Reshape (t, s) }",
+                                           13);
+        QCOMPARE(wiringOf(after(softmax, "set_version { opset: 12 }")), wiringOf(softmax));
+    }
+
+    void aRecipeCarriesItsImportsAndNamesItsVersion()
+    {
+        const Folder folder;
+        must(writeTensorFile({must(parseTensorData("float32[4] fill 9", {}))}, folder / "w.npy",
+                             {}));
+        History history(modelOf(m_text));
+        must(history.apply(editFrom(std::format(
+            "set_tensor {{ target {{ name: 'w' }} file: '{}' }}", (folder / "w.npy").string()))));
+        folder.write("w.npy", "gone");
+        must(writeRecipe(history.stepsSinceOpening(), folder / "r.textproto", {}));
+        QCOMPARE(bytesOf(edited(modelOf(m_text), editOf(must(readRecipe(folder / "r.textproto"))))),
+                 bytesOf(history.current()));
+        VERIFY_CONTAINS(errorOf(readRecipe(folder.write("later", "version: 2 novelty {}"))).message,
+                        "later Onnxsmith");
+        VERIFY_CONTAINS(errorOf(readRecipe(folder.write("bare", "edit { prune {} }"))).message,
+                        "version: 1");
+    }
+};
+
+REGISTER_SUITE(SurgeryTest)
+
+} // namespace smith::test
+
+#include "surgery_test.moc"

@@ -1,0 +1,220 @@
+#include "core/values/type_text.h"
+#include "tests/support/window_driver.h"
+#include "ui/canvas/graph_panel.h"
+
+#include <QProcess>
+
+#include <iostream>
+
+namespace smith::test {
+
+class SurgeryWindowTest : public QObject
+{
+    Q_OBJECT
+
+    std::unique_ptr<WindowDriver> m_ui;
+
+    const Graph &graph() const { return *m_ui->document().model()->graph; }
+    GraphPanel &panel() const { return m_ui->window.currentPage()->graph(); }
+    QPoint inView(QPointF point) const
+    {
+        return panel().view().camera().toView(point, panel().canvas().size()).toPoint();
+    }
+
+    QRectF cardOf(const std::string &title) const
+    {
+        const Scene &scene = *panel().view().scene();
+        return scene.arrangement
+            .boxes[static_cast<std::size_t>(
+                std::ranges::find(scene.faces, title, &CardFace::title) - scene.faces.begin())]
+            .rect;
+    }
+
+    void drag(QPoint from, QPoint to)
+    {
+        QTest::mousePress(&panel().canvas(), Qt::LeftButton, {}, from);
+        QTest::mouseMove(&panel().canvas(), to);
+        QTest::mouseRelease(&panel().canvas(), Qt::LeftButton, {}, to);
+        m_ui->settle();
+    }
+
+    // A tab in the text moves on to the next field.
+    void fillDialog(QKeyCombination opener, const QString &text, const std::string &refusal = {})
+    {
+        m_ui->onDialog([=](QDialog &dialog) {
+            for (const QChar character : text)
+                QTest::keyClick(QApplication::focusWidget(), character.toLatin1());
+            QTest::keyClick(QApplication::focusWidget(), Qt::Key_Return);
+            if (refusal.empty())
+                QTRY_VERIFY2(!dialog.isVisible(), qPrintable(WindowDriver::textOf(dialog)));
+            else
+                QTRY_VERIFY(WindowDriver::textOf(dialog).toStdString().contains(refusal));
+        });
+        m_ui->press(opener);
+    }
+
+    // As the program that is about to be killed.
+    [[noreturn]] static void editAndWait(const Path &folder)
+    {
+        WindowDriver victim;
+        victim.window.enableRecovery(folder / "recovery");
+        victim.window.open(folder / "m.onnx");
+        victim.settle();
+        must(victim.document().apply(editFrom("rename_value { from: 'x' to: 'image' }")));
+        must(victim.document().apply(setEdit("soft", {"axis=0"})));
+        victim.settle();
+        std::cerr << "ready\n";
+        std::_Exit(QApplication::exec());
+    }
+
+    void crashWithUnsavedEdits()
+    {
+        m_ui->window.closeCurrentTab();
+        QProcess victim;
+        victim.setEnvironment(QProcess::systemEnvironment()
+                              << QString("VICTIM_FOLDER=%1").arg((m_ui->folder / "").c_str())
+                              << QString("TMPDIR=%1").arg((m_ui->folder / "").c_str()));
+        victim.setReadChannel(QProcess::StandardError);
+        victim.start(QApplication::applicationFilePath(), {"surgery_window_test"});
+        while (!victim.readAll().contains("ready"))
+            QVERIFY(victim.waitForReadyRead());
+        m_ui->window.enableRecovery(m_ui->folder / "recovery"); // asks nothing while it lives
+        victim.kill();
+        victim.waitForFinished();
+    }
+
+private Q_SLOTS:
+    void initTestCase()
+    {
+        if (qEnvironmentVariableIsSet("VICTIM_FOLDER"))
+            editAndWait(qgetenv("VICTIM_FOLDER").toStdString());
+    }
+
+    void init()
+    {
+        m_ui = std::make_unique<WindowDriver>();
+        m_ui->open(parseModel(R"(g (float[1,2,2] x) => (int64[1,1] y) <int64[2] s = {1, 4}> {
+            [act] a = Relu (x) [neg] n = Neg (a) [flat] f = Reshape (n, s) [soft] p = Softmax (f) [best] y = ArgMax <axis = 1> (p) })"));
+    }
+
+    void cleanup()
+    {
+        QVERIFY(m_ui->hasMetAllDialogs());
+        m_ui.reset();
+    }
+
+    void postProcessingIsCutOffInTwoClicks()
+    {
+        QTimer::singleShot(0, this, [] {
+            auto *menu = qobject_cast<QMenu *>(QApplication::activePopupWidget());
+            QTest::mouseClick(
+                menu, Qt::LeftButton, {},
+                menu->actionGeometry(menu->parent()->findChild<QAction *>("endHere")).center());
+        });
+        const QPoint point = inView(cardOf("Reshape").center());
+        QContextMenuEvent click(QContextMenuEvent::Mouse, point,
+                                panel().canvas().mapToGlobal(point));
+        QApplication::sendEvent(&panel().canvas(), &click);
+        m_ui->settle();
+        QCOMPARE(graph().nodes.size(), 3U);
+        QCOMPARE(formatType(graph().outputs[0]->proto().type()), "float32[1,4]");
+        m_ui->press(Qt::CTRL | Qt::Key_Z);
+        QCOMPARE(graph().nodes.size(), 5U);
+    }
+
+    void theBatchBecomesDynamicAndIsSaved()
+    {
+        fillDialog(Qt::CTRL | Qt::Key_B, "N");
+        QCOMPARE(m_ui->parameter("flat", "shape"), "-1, 4");
+        m_ui->press(Qt::CTRL | Qt::Key_S);
+        QCOMPARE(formatType(protoOf(load(m_ui->folder.read("m.onnx"))).graph().output(0).type()),
+                 "int64[N,1]");
+    }
+
+    void aValueIsRenamedUnlessTheNameIsTaken()
+    {
+        m_ui->clickRow("tree", "x");
+        fillDialog(Qt::CTRL | Qt::SHIFT | Qt::Key_R, "f", "is taken");
+        fillDialog(Qt::CTRL | Qt::SHIFT | Qt::Key_R, "image");
+        QCOMPARE(graph().nodes[0]->input(0), "image");
+        QCOMPARE(m_ui->document().selection().value, "image");
+    }
+
+    void aNodeIsInsertedWithItsConstant()
+    {
+        m_ui->clickRow("tree", "x");
+        fillDialog(Qt::CTRL | Qt::Key_N, "div", "adds 1 error");
+        fillDialog(Qt::CTRL | Qt::Key_N, "div\t255");
+        QCOMPARE(m_ui->parameter("Div", "B"), "255");
+        QCOMPARE(m_ui->document().selection().nodes, std::vector{graph().nodes[0]->id});
+        QCOMPARE(m_ui->document().history().position(), 1U);
+    }
+
+    void anArrowheadIsDraggedToAnotherSourceButNotIntoACycle()
+    {
+        const auto headOf = [&](const std::string &title) {
+            return inView({cardOf(title).center().x(), cardOf(title).top() - 4});
+        };
+        m_ui->answer("cycle", "OK");
+        drag(headOf("Neg"), inView(cardOf("Softmax").center()));
+        drag(headOf("Reshape"), inView(cardOf("Relu").center()));
+        QCOMPARE(graph().nodes[2]->input(0), "a");
+        m_ui->clickRow("problems", "Prune 1 node that no output needs");
+        QCOMPARE(graph().nodes.size(), 4U);
+    }
+
+    void deletingAsksBeforeItBreaksTheModel()
+    {
+        m_ui->find("neg");
+        m_ui->answer("would add 1 error", "Leave the Model");
+        m_ui->press(Qt::Key_Delete);
+        m_ui->press(Qt::SHIFT | Qt::Key_Delete);
+        QCOMPARE(graph().nodes[1]->input(0), "a");
+        m_ui->press(Qt::CTRL | Qt::Key_H);
+        m_ui->chooseFile("edits.textproto");
+        WindowDriver::clickButton(m_ui->window, "Export as a Recipe…");
+        m_ui->settle();
+        m_ui->press(Qt::CTRL | Qt::Key_Z);
+        m_ui->chooseFile("edits.textproto");
+        m_ui->window.findChild<QAction *>("applyRecipe")->trigger();
+        m_ui->settle();
+        QCOMPARE(graph().nodes.size(), 4U);
+    }
+
+    void editsComeBackAfterAKill()
+    {
+        crashWithUnsavedEdits();
+        const Path root = m_ui->folder / "recovery";
+        QCOMPARE(std::filesystem::status(root).permissions(), std::filesystem::perms::owner_all);
+        m_ui->answer("Restore 2 unsaved edits to m.onnx", "Restore");
+        m_ui->window.enableRecovery(root);
+        m_ui->settle();
+        QCOMPARE(graph().inputs[0]->name(), "image");
+        QCOMPARE(m_ui->parameter("soft", "axis"), "0");
+        QCOMPARE(m_ui->document().history().position(), 2U);
+        m_ui->press(Qt::CTRL | Qt::Key_S);
+        QVERIFY(std::filesystem::is_empty(root));
+    }
+
+    void editsOfAFileThatChangedAreKeptAsARecipe()
+    {
+        crashWithUnsavedEdits();
+        m_ui->folder.write("m.onnx", m_ui->folder.read("m.onnx"));
+        m_ui->answer("has changed", "Keep as a Recipe");
+        m_ui->answer("kept-", "OK");
+        m_ui->window.enableRecovery(m_ui->folder / "recovery");
+        m_ui->window.enableRecovery(m_ui->folder / "recovery");
+        QVERIFY(m_ui->window.currentPage() == nullptr);
+    }
+};
+
+REGISTER_SUITE(SurgeryWindowTest)
+
+} // namespace smith::test
+
+#include "surgery_window_test.moc"
+#include <QAction>
+#include <QApplication>
+#include <QContextMenuEvent>
+#include <QMenu>
+#include <QTimer>
