@@ -7,6 +7,7 @@ dependencies:
   # product
   - libonnx=1.22
   - libprotobuf
+  - onnxruntime-cpp=1.24=*cpu*
   - qt6-main=6.11
   - qt6-charts=6.11
   - cli11>=2.4,<3
@@ -19,6 +20,7 @@ dependencies:
   - ccache
   - mold
   - libgl-devel
+  - patchelf
   # checks
   - clang=22
   - clang-tools=22

@@ -16,11 +16,13 @@ CASES = {
     "inferred size": ("int64[3] s = {B, -1, 4}", "y = Reshape (x, s)"),
     "heads in the batch": (
         "int64[3] s = {B2, 4, 4}, int64[4] t = {B, 2, 4, 4}",
-        "q = Reshape (x, s) k = Transpose <perm = [0, 2, 1]> (q) p = MatMul (q, k) m = Softmax (p) y = Reshape (m, t)",
+        "q = Reshape (x, s) k = Transpose <perm = [0, 2, 1]> (q) p = MatMul (q, k) "
+        "m = Softmax (p) y = Reshape (m, t)",
     ),
     "batch in the middle": (
         "int64[2] s = {B8, 4}, int64[4] t = {2, 4, B, 4}",
-        "a = Transpose <perm = [1, 2, 0, 3]> (x) b = Reshape (a, s) c = Softmax (b) d = Reshape (c, t) y = Transpose <perm = [2, 0, 1, 3]> (d)",
+        "a = Transpose <perm = [1, 2, 0, 3]> (x) b = Reshape (a, s) c = Softmax (b) "
+        "d = Reshape (c, t) y = Transpose <perm = [2, 0, 1, 3]> (d)",
     ),
     "class token": (
         "float[1,1,4,1] t = {1, 2, 3, 4}, int64[4] s = {B, 1, 4, 4}",
@@ -48,7 +50,8 @@ def model_for(case, batch):
         weights = weights.replace(f"B{factor}", str(batch * factor))
     weights = weights.replace("B", str(batch)).replace("W", ", ".join(["1"] * 32 * batch))
     model = onnx.parser.parse_model(
-        f'<ir_version: 8, opset_import: ["": 18]> g (float[{batch},2,4,4] x) => (float[] y) <{weights}> {{ {body} }}'
+        f'<ir_version: 8, opset_import: ["": 18]> g (float[{batch},2,4,4] x) => (float[] y) '
+        f"<{weights}> {{ {body} }}"
     )
     return onnx.shape_inference.infer_shapes(model, data_prop=True)
 
