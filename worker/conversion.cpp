@@ -45,6 +45,16 @@ int changesMeaningAt(const std::string &op)
     return versions.contains(op) ? versions.at(op) : 0;
 }
 
+const std::string *optionFromOpset19(const onnx::NodeProto &node)
+{
+    const auto found =
+        std::ranges::find_if(node.attribute(), [](const onnx::AttributeProto &attribute) {
+            return attribute.s() == "wrap" || attribute.s() == "half_pixel_symmetric";
+        });
+    const bool hasOptions = node.op_type() == "Pad" || node.op_type() == "Resize";
+    return hasOptions && found != node.attribute().end() ? &found->s() : nullptr;
+}
+
 void forEachNodeIn(onnx::GraphProto &graph, const std::function<void(onnx::NodeProto &)> &visit)
 {
     for (onnx::NodeProto &node : *graph.mutable_node()) {
@@ -155,6 +165,12 @@ private:
             else if (rank != ranks.end())
                 axis.set_i(rank->second - 1);
             node.set_domain(shieldedDomain);
+        } else if (op == "GroupNormalization" && crosses(21)) {
+            refuse(node, "its scale and bias are for each group before opset 21, and for each "
+                         "channel from then on");
+        } else if (const std::string *option = optionFromOpset19(node);
+                   option != nullptr && crosses(19)) {
+            refuse(node, std::format("{} has {} only from opset 19", op, *option));
         } else if (op == "Scan" && crosses(9)) {
             refuse(node, "Scan has a batch axis in opset 8 and none after it");
         }

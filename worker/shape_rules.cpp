@@ -232,6 +232,20 @@ RuleResult shapeFromInput(const Operation &operation, const Shape &input, std::s
     return std::nullopt;
 }
 
+// A label for each sample, and a score for each class. An SVM may score pairs of classes instead.
+Shape classifierShape(const Operation &classifier, const Expr &samples, std::size_t output)
+{
+    int classes = 0;
+    for (const onnx::AttributeProto *attribute : classifier.attributes) {
+        if (attribute->name().starts_with("classlabels_"))
+            classes += attribute->ints_size() + attribute->strings_size();
+    }
+    if (output == 0)
+        return {samples};
+    return {samples,
+            classifier.op == "SVMClassifier" || classes < 2 ? Expr::unknownSize() : Expr(classes)};
+}
+
 } // namespace
 
 bool libonnxMisjudges(const Operation &operation)
@@ -241,17 +255,6 @@ bool libonnxMisjudges(const Operation &operation)
            (operation.op == "Squeeze" && operation.numbers("axes", 1) == Numbers()) ||
            (operation.op == "ConvTranspose" && padding != nullptr &&
             padding->s().starts_with("SAME") && operation.attribute("output_padding") != nullptr);
-}
-
-bool broadcastsInputs(std::string_view op)
-{
-    static const std::unordered_set<std::string_view> operators{
-        "Add",        "And",         "BitShift", "BitwiseAnd", "BitwiseOr",
-        "BitwiseXor", "Div",         "Equal",    "Greater",    "GreaterOrEqual",
-        "Less",       "LessOrEqual", "Max",      "Mean",       "Min",
-        "Mod",        "Mul",         "Or",       "Pow",        "Sub",
-        "Sum",        "Where",       "Xor"};
-    return operators.contains(op);
 }
 
 std::optional<Shape> symbolicShape(const Operation &operation, std::size_t output)
@@ -264,6 +267,8 @@ std::optional<Shape> symbolicShape(const Operation &operation, std::size_t outpu
             return reshaped(operation, input, target);
         });
     }
+    if (operation.op.ends_with("Classifier") && input != nullptr && input->size() == 2)
+        return classifierShape(operation, input->front(), output);
     if (operation.op == "ConstantOfShape")
         return listOrUnknowns(operation, {}, 0);
     if (operation.op == "Range")

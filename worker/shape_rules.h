@@ -1,6 +1,7 @@
 // Where we know more than libonnx: the symbolic sizes of outputs.
 #pragma once
 
+#include "core/schema/operator_facts.h"
 #include "core/symbolic/operation.h"
 
 namespace smith {
@@ -12,7 +13,5 @@ std::optional<Shape> symbolicShape(const Operation &operation, std::size_t outpu
 /// Whether libonnx rejects what runtimes accept here, or gives another shape than they do. The
 /// output then has the element type of the first input, and the shape of our rule.
 bool libonnxMisjudges(const Operation &operation);
-
-bool broadcastsInputs(std::string_view op);
 
 } // namespace smith

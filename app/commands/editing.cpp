@@ -4,6 +4,7 @@
 
 #include "core/analysis/analysis_cache.h"
 #include "core/edit/recipe.h"
+#include "core/edit/target.h"
 #include "core/edit/verdict.h"
 #include "core/schema/operator_schema.h"
 
@@ -113,9 +114,11 @@ Result<ExitStatus> runEdit(const EditOptions &options, const Edit &edit)
     // First, so that a recipe that cannot be written leaves the model as it was.
     if (!options.recipe.empty() && isSamePlace(options.output, options.recipe))
         return fail(ErrorCode::Usage, "the recipe and the model need different files");
-    if (!options.recipe.empty())
-        TRY(writeRecipe(std::array{History::stepOf(edit, *applied)}, options.recipe,
-                        opened->storage));
+    if (!options.recipe.empty()) {
+        History::Step step = History::stepOf(edit, *applied);
+        pinPositions(*opened->model, step.edit);
+        TRY(writeRecipe({&step, 1}, options.recipe, opened->storage));
+    }
     TRY(saveForCommand(result.corrected, opened->storage,
                        options.isInPlace ? options.model : options.output,
                        {.acceptsLoss = options.isForced}));

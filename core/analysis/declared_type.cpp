@@ -103,8 +103,16 @@ Mismatch findMismatch(const onnx::TypeProto &declared, const onnx::TypeProto &in
 void correctType(onnx::TypeProto &declared, const onnx::TypeProto &before,
                  const onnx::TypeProto &now, bool isForAllCalls)
 {
-    if (declared.has_sequence_type() && now.has_sequence_type() &&
-        declared.sequence_type().has_elem_type()) {
+    if (declared.value_case() != now.value_case() && now.value_case() != before.value_case() &&
+        declared.value_case() != 0 && now.value_case() != 0 && !declared.has_sparse_tensor_type()) {
+        declared = now; // as when a ZipMap is bypassed
+        for (int axis = 0; axis < now.tensor_type().shape().dim_size(); ++axis) {
+            Dimension &size = *declared.mutable_tensor_type()->mutable_shape()->mutable_dim(axis);
+            size.clear_denotation();
+            writeSize(size, now.tensor_type().shape().dim(axis), isForAllCalls);
+        }
+    } else if (declared.has_sequence_type() && now.has_sequence_type() &&
+               declared.sequence_type().has_elem_type()) {
         correctType(*declared.mutable_sequence_type()->mutable_elem_type(),
                     before.sequence_type().elem_type(), now.sequence_type().elem_type(),
                     isForAllCalls);

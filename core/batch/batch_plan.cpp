@@ -2,29 +2,10 @@
 
 #include "core/base/text.h"
 #include "core/batch/batch_step.h"
-#include "core/schema/operator_schema.h"
 #include "core/values/constants.h"
 
 namespace smith {
 namespace {
-
-bool setsSizes(const Model &model, const Node &node, int depth = 0)
-{
-    const auto inGraph = [&](const Graph &graph) {
-        return depth > 16 || std::ranges::any_of(graph.nodes, [&](const Ref<Node> &inner) {
-                   return inner->op() == "Reshape" || inner->op() == "Expand" ||
-                          inner->op() == "Resize" || setsSizes(model, *inner, depth + 1);
-               });
-    };
-    for (const Ref<Attribute> &attribute : node.attributes) {
-        for (std::size_t index = 0; index < attribute->subgraphCount(); ++index) {
-            if (inGraph(*attribute->subgraph(index)))
-                return true;
-        }
-    }
-    const auto function = findCalledFunction(model, node);
-    return function && inGraph(model.functions[*function]->body);
-}
 
 void follow(BatchStep &step)
 {
@@ -59,8 +40,7 @@ void follow(BatchStep &step)
                                    : nullptr;
         if (shaping != nullptr || rule != nullptr)
             (shaping != nullptr ? shaping : rule)(step);
-        else if (setsSizes(step.trace.model, node))
-            step.block("its body sets sizes, and the batch is not followed into bodies");
+
         else
             step.lose();
     }

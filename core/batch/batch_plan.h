@@ -46,8 +46,7 @@ struct BatchPlan
 {
     std::vector<BatchRewrite> rewrites;
     std::vector<std::pair<std::size_t, std::string>> blockers; // a node, and why
-    /// The nodes that the batch could not be followed through, and the values after them.
-    std::vector<std::size_t> unfollowed;
+    /// The values after a blocker that the batch could not be followed through.
     std::vector<std::string> lostValues;
 };
 

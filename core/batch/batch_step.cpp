@@ -89,6 +89,11 @@ bool BatchStep::isNewSize(double size) const
                                                     : size == trace.probeFor(change.newName));
 }
 
+bool BatchStep::hasNewBatch(std::size_t slot, std::size_t axis) const
+{
+    return isNewSize(extents(slot)[axis]) && !trace.constants.contains(node.input(slot));
+}
+
 std::int64_t BatchStep::number(std::string_view attribute, std::int64_t fallback) const
 {
     return attributeAs<std::int64_t>(node, attribute).value_or(fallback);
@@ -101,12 +106,11 @@ std::optional<Dims> BatchStep::integers(std::string_view attribute, std::size_t 
     return node.input(slot).empty() ? Dims() : trace.constantIntegers(position, slot);
 }
 
-void BatchStep::give(const BatchState &output)
+void BatchStep::give(BatchState output) // NOLINT(performance-unnecessary-value-param)
 {
-    const BatchState copy = output; // it may be in the map, which is about to grow
     for (const std::string &name : node.proto().output()) {
         if (!name.empty())
-            trace.states[name] = copy;
+            trace.states[name] = output;
     }
 }
 
@@ -114,7 +118,7 @@ void BatchStep::carry(BatchState from, std::size_t axis)
 {
     from.kind = BatchState::Kind::Carried;
     from.axis = axis;
-    give(from);
+    give(std::move(from));
 }
 
 // What follows a blocker is left alone, so that only causes are named.
@@ -126,10 +130,14 @@ void BatchStep::block(std::string reason)
 void BatchStep::lose()
 {
     bool wasLost = false;
-    for (std::size_t slot = 0; slot < node.inputCount(); ++slot)
-        wasLost = wasLost || state(slot).kind == BatchState::Kind::Lost;
+    forEachRead(node, [&](std::string_view name) {
+        const auto found = trace.states.find(name);
+        wasLost = wasLost ||
+                  (found != trace.states.end() && found->second.kind == BatchState::Kind::Lost);
+    });
     if (!wasLost)
-        trace.plan.unfollowed.push_back(position);
+        block(node.hasSubgraphs() ? "the batch is not followed into its body"
+                                  : "what it does with the batch is not known");
     trace.plan.lostValues.append_range(node.proto().output());
     give({BatchState::Kind::Lost});
 }

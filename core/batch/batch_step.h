@@ -75,13 +75,15 @@ public:
     double oldSize() const { return static_cast<double>(trace.change.oldSize); }
     /// Whether a size is the new batch size already, from an input that has it.
     bool isNewSize(double size) const;
+    /// The same for an input, unless that is a constant and has the size by chance.
+    bool hasNewBatch(std::size_t slot, std::size_t axis) const;
 
     std::int64_t number(std::string_view attribute, std::int64_t fallback) const;
     /// From the attribute or, in later opsets, the input. Empty if absent; nothing if not constant.
     std::optional<Dims> integers(std::string_view attribute, std::size_t slot) const;
 
     /// Each of these settles all the outputs.
-    void give(const BatchState &output);
+    void give(BatchState output); // by value, since it may be in the map that is about to grow
     void carry(BatchState from, std::size_t axis);
     void block(std::string reason);
     void lose();

@@ -44,7 +44,7 @@ void followBroadcast(BatchStep &step, std::size_t spare)
         if (step.state(slot).isCarried() || back > sizes.size() || back <= spare ||
             sizes[sizes.size() - back] == 1)
             continue;
-        if (step.isNewSize(sizes[sizes.size() - back]))
+        if (step.hasNewBatch(slot, sizes.size() - back))
             return;
         if (sizes[sizes.size() - back] != leadSize || !step.adopt(slot, sizes.size() - back))
             return step.block(
@@ -63,7 +63,10 @@ void followLayer(BatchStep &step)
 {
     if (!step.state(0).isCarried() || step.state(1).isCarried())
         return step.lose();
-    if (step.state(0).axis != 0)
+    const bool isTraining =
+        step.node.op() == "BatchNormalization" &&
+        (step.number("training_mode", 0) != 0 || step.node.proto().output_size() > 1);
+    if (step.state(0).axis != 0 || isTraining)
         return step.block(acrossSamples);
     step.give(step.state(0));
 }
@@ -202,7 +205,7 @@ void followConcat(BatchStep &step)
     for (std::size_t slot = 0; slot < step.node.inputCount(); ++slot) {
         const BatchState state = step.state(slot);
         const Extents sizes = step.extents(slot);
-        if (!state.isCarried() && sizes.size() == rank && step.isNewSize(sizes[lead.axis]))
+        if (!state.isCarried() && sizes.size() == rank && step.hasNewBatch(slot, lead.axis))
             return;
         if (state.isCarried() ? state.axis != lead.axis || state.outer != lead.outer
                               : !step.spread(slot, lead.axis))
@@ -289,7 +292,7 @@ BatchRule dataRuleFor(std::string_view op)
              "ArgMax ArgMin ReduceL1 ReduceL2 ReduceLogSum ReduceLogSumExp ReduceMax ReduceMean "
              "ReduceMin ReduceProd ReduceSum ReduceSumSquare Squeeze"},
             {followQuantization, "DequantizeLinear QuantizeLinear"},
-            {followMatrixProduct, "Gemm MatMul"},
+            {followMatrixProduct, "Gemm MatMul MatMulInteger"},
             {followRecurrence, "GRU LSTM RNN"},
             {followPerAxis, "Pad Tile"},
             {followSlice, "Slice"},
@@ -298,6 +301,8 @@ BatchRule dataRuleFor(std::string_view op)
             {followConcat, "Concat"},
             {followGather, "Gather"},
             {[](BatchStep &step) { followAlong(step, step.integers({}, 1)); }, "CumSum"},
+            {[](BatchStep &step) { step.block(acrossSamples); },
+             "DynamicQuantizeLinear MeanVarianceNormalization"},
             {[](BatchStep &step) { followAlong(step, Dims{-2, -1}); }, "Trilu"},
             {[](BatchStep &step) { step.give(step.state(0)); }, "CastLike"},
         };

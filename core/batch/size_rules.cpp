@@ -42,7 +42,7 @@ std::optional<SizeList> movedSizes(const BatchStep &step)
                              : std::optional(between(sizes, step.number("start", 0),
                                                      step.number("end", INT64_MAX)));
     }
-    const SizeList first = sizesIn(step, 0);
+    SizeList first = sizesIn(step, 0);
     if (op == "Unsqueeze" || op == "Squeeze" || op == "Cast" || op == "Identity" ||
         op == "Reshape" || op == "Floor")
         return first;

@@ -24,7 +24,7 @@ Result<Changes> dispatch(Model &model, const Edit &edit, const Progress &progres
     case Edit::kExtract:
         return extract(model, edit.extract(), analysis);
     case Edit::kSetInput:
-        return setInput(model, edit.set_input(), analysis);
+        return setInput(model, edit.set_input(), analysis, progress);
     case Edit::kSetBatch:
         return setBatch(model, edit.set_batch(), analysis);
     case Edit::kSetDim:

@@ -56,6 +56,10 @@ std::string summarizeChanges(std::span<const Change> changes)
     if (nodes.size() == 1 && names.size() == 1)
         return describeBriefly(*last, 40);
     const std::string subject = nodes.size() == 1 ? last->subject : counted(nodes.size(), "node");
+    if (changes.size() == 2 && nodes.size() == 1 && names.size() == 2 && last->before &&
+        last->after)
+        return std::format("{}, {} {} → {}", describeBriefly(first, 20), printable(last->name),
+                           elided(*last->before, 20), elided(*last->after, 20));
     if (names.size() > 1)
         return std::format("{}: {}", subject, elided(joined(names, ", ", printable), 80));
     return std::format("{}: {} {}", subject, printable(last->name),

@@ -14,15 +14,8 @@ std::vector<std::string> outputNames(const Model &model, const GraphPath &graph)
 /// itself defines it.
 Result<std::string> findValue(const Model &model, const GraphPath &graph, const std::string &typed);
 
-using NameMap = absl::flat_hash_map<std::string, std::string>;
-
-/// Makes the graph's nodes, and their subgraphs, read other values. Its outputs stay. Fails where a
-/// subgraph has a value of its own by a new name.
-Result<> redirectReads(Graph &graph, const NameMap &sources);
-
-/// Renames one of the graph's values wherever the name occurs. The new name must be free.
-void renameEverywhere(Model &model, const GraphPath &graph, const std::string &from,
-                      const std::string &to);
+/// For an edit of an input's type, which its default would contradict.
+Result<> refuseDefaultedInput(const Model &model, const std::string &name);
 
 /// Removes what the graph says about values that are gone.
 void forgetValues(Graph &graph, const NameSet &names);

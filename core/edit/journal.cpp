@@ -94,6 +94,9 @@ bool AbandonedJournal::isSourceUnchanged() const
 void AbandonedJournal::discard() const
 {
     std::error_code ignored;
+    std::filesystem::remove(file,
+                            ignored); // before the lock goes, so that nobody else is offered it
+    lock->unlock();
     std::filesystem::remove_all(file.parent_path(), ignored);
 }
 

@@ -23,7 +23,8 @@ Result<Changes> setNodeText(Model &model, const proto::SetNodeText &edit);
 Result<Changes> extract(Model &model, const proto::Extract &edit, const AnalysisBefore &analysis);
 /// The values of the main graph that enter and leave the nodes. Constants come along instead.
 Result<proto::Extract> boundaryOf(const Model &model, const proto::Target &target);
-Result<Changes> setInput(Model &model, const proto::SetInput &edit, const AnalysisBefore &analysis);
+Result<Changes> setInput(Model &model, const proto::SetInput &edit, const AnalysisBefore &analysis,
+                         const Progress &progress);
 Result<Changes> setBatch(Model &model, const proto::SetBatch &edit, const AnalysisBefore &analysis);
 Result<Changes> setDim(Model &model, const proto::SetDim &edit);
 Result<Changes> renameValue(Model &model, const proto::RenameValue &edit);

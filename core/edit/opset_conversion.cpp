@@ -11,6 +11,7 @@
 
 #include <google/protobuf/io/coded_stream.h>
 
+#include "core/edit/renaming.h"
 #include <QScopedValueRollback>
 #include <charconv>
 #include <cmath>
@@ -163,6 +164,11 @@ Result<> checkOldResizes(const Model &model)
             attributeAs<std::string>(node, "mode").value_or("nearest") != "nearest")
             return;
         const Ref<Tensor> scales = foldInput(model, {graph, position}, 1);
+        if (!scales)
+            outcome = fail(ErrorCode::Refused,
+                           "{}: its scales are known only in a run, and if they shrink, it would "
+                           "pick other neighbours after opset 10",
+                           nodeLabel(model, {graph, position}));
         for (const ElementBits bits :
              scales ? readTensorValues(*scales).value_or(TensorValues()).elements
                     : std::vector<ElementBits>()) {
@@ -239,6 +245,16 @@ Result<std::size_t> convertOpset(Model &model, int opset, const Progress &progre
             merger.merge(copy.body, proto.node());
             importVersion(copy, opset);
         });
+    }
+    for (const ConstantName &constant :
+         model.proto().ir_version() >= 4 ? merger.released : std::vector<ConstantName>()) {
+        if (constant.graph == model.graph->id &&
+            !positionsNamed(model.graph->inputs, constant.name).empty() &&
+            findUses(model, {}, constant.name, 1).empty())
+            return fail(ErrorCode::Refused,
+                        "the input {} would become an attribute, and could no longer be fed; "
+                        "remove it from the inputs first",
+                        inQuotes(constant.name));
     }
     removeUnusedConstants(model, merger.released);
     return merger.changedNodes;

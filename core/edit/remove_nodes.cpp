@@ -2,6 +2,7 @@
 #include "core/edit/constant_edits.h"
 #include "core/edit/graph_edits.h"
 #include "core/edit/kinds.h"
+#include "core/edit/renaming.h"
 #include "core/edit/target.h"
 #include "core/values/constants.h"
 
@@ -72,6 +73,7 @@ public:
         return released;
     }
 
+    std::string firstSource() const { return m_sources.empty() ? "" : m_sources.begin()->second; }
     std::size_t identityCount() const { return m_identities.size(); }
 
 private:
@@ -90,6 +92,8 @@ private:
             found != node.proto().input().end() ? *found : node.input(0);
         if (source.empty())
             return fail(ErrorCode::Refused, "it has no input to take its place");
+        if (m_path.isMain() && isUsedInTraining(m_before, node.firstOutput()))
+            return fail(ErrorCode::Refused, "the model's training information reads its output");
         for (const std::string &other : node.proto().output() | std::views::drop(1)) {
             if (!findUses(m_before, m_path, other, 1).empty())
                 return fail(ErrorCode::Refused,
@@ -112,10 +116,10 @@ private:
                 continue;
             const std::string source = m_sources.at(name);
             const auto definition = findDefinition(m_before, {m_path, position}, source);
-            const bool canTakeName = definition && definition->kind == Definition::Kind::Node &&
-                                     definition->graph == m_path &&
-                                     !std::ranges::contains(outputs, source) &&
-                                     !m_renamed.contains(source);
+            const bool canTakeName =
+                definition && definition->kind == Definition::Kind::Node &&
+                definition->graph == m_path && !std::ranges::contains(outputs, source) &&
+                !m_renamed.contains(source) && !isDefinedInSubgraphs(m_graph, name);
             if (canTakeName) {
                 m_renamed.emplace(source, name);
             } else if (node.op() == "Identity" && node.input(0) == source &&
@@ -172,6 +176,8 @@ Result<Changes> removeNodes(Model &model, const proto::RemoveNodes &edit)
         NodeRemoval removal(model, path, positions);
         if (edit.bypass())
             TRY(removal.bypass());
+        if (edit.bypass() && paths.size() == 1)
+            deed += ", passing on " + printable(removal.firstSource());
         released.append_range(removal.finish());
         identities += removal.identityCount();
     }

@@ -1,6 +1,7 @@
 #include "core/base/text.h"
 #include "core/edit/graph_edits.h"
 #include "core/edit/kinds.h"
+#include "core/edit/renaming.h"
 #include "core/edit/target.h"
 #include "core/values/string_text.h"
 

@@ -5,6 +5,7 @@
 #include "core/edit/target.h"
 #include "core/schema/parameter_text.h"
 #include "core/schema/parameters.h"
+#include "core/values/value_text.h"
 
 namespace smith {
 namespace {
@@ -26,7 +27,9 @@ void carryInputs(const Model &model, const NodePath &path, const OperatorSchema 
     const auto slotByName = [&](std::size_t slot) -> std::optional<std::size_t> {
         const auto found = std::ranges::find(schema.inputs, inputName(old, oldSchema.get(), slot),
                                              &SlotSchema::name);
-        return slot > 0 && found != schema.inputs.end() && found != schema.inputs.begin()
+        // One letter says nothing: B is a bias here and a factor there.
+        return slot > 0 && found != schema.inputs.end() && found->name.size() > 1 &&
+                       found != schema.inputs.begin()
                    ? std::optional<std::size_t>(found - schema.inputs.begin())
                    : std::nullopt;
     };
@@ -76,6 +79,14 @@ Result<Change> replaceAt(Model &model, NodePath &path, const proto::ReplaceOpera
     // A custom operator may take anything.
     if (const Ref<OperatorSchema> schema = findSchema(model, path.graph, *node)) {
         carryInputs(model, path, *schema, *node, left);
+        // The operators' defaults differ, and the axis is meant to stay.
+        if (const auto axis = parameterIfAny(model, path, "axis");
+            axis && axis->value && axis->state == Parameter::State::Absent) {
+            if (const AttributeSchema *offered = schema->attribute("axis");
+                offered != nullptr &&
+                (!offered->defaultValue || !isSameValue(*offered->defaultValue, *axis->value)))
+                left.parameters.push_back(*axis);
+        }
         std::erase_if(node->attributes, [&](const Ref<Attribute> &attribute) {
             const AttributeSchema *offered = schema->attribute(attribute->name());
             const bool fits = offered != nullptr && offered->type == typeOf(*attribute) &&
@@ -95,15 +106,19 @@ Result<Change> replaceAt(Model &model, NodePath &path, const proto::ReplaceOpera
     forEachRead(*old, [&](std::string_view name) {
         released.push_back({graphAt(model, path.graph).id, std::string(name)});
     });
-    changeGraph(model, path.graph, [&](Graph &graph) { graph.nodes.replace(path.position, node); });
+    changeGraph(model, path.graph, [&](Graph &graph) {
+        graph.nodes.replace(path.position, node);
+        forgetValues(graph, old->proto().output() | std::views::drop(node->proto().output_size()) |
+                                std::ranges::to<NameSet>());
+    });
 
     // Through its text, an attribute becomes an input and the other way round.
     for (const Parameter &parameter : left.parameters) {
         proto::SetParameters::Assignment assignment;
         assignment.set_name(parameter.name);
         assignment.set_value(formatParameter(parameter).value_or(""));
-        if (parameter.name.starts_with('@') || whyNotEditable(model, parameter) ||
-            !assignParameter(model, path, assignment))
+        if (parameter.name.starts_with('@') || (parameter.slot && parameter.name.size() == 1) ||
+            whyNotEditable(model, parameter) || !assignParameter(model, path, assignment))
             left.inputs.push_back(parameter.name);
     }
     if (!left.inputs.empty())

@@ -11,7 +11,9 @@ Result<Changes> rewire(Model &model, const proto::Rewire &edit)
 {
     TRY_ASSIGN(const NodePath path, resolveOneNode(model, edit.target()));
     const std::string label = nodeLabel(model, path);
-    const auto input = findParameter(model, path, edit.input());
+    const bool isNumber =
+        !edit.input().empty() && edit.input().find_first_not_of("0123456789") == std::string::npos;
+    const auto input = findParameter(model, path, (isNumber ? "@" : "") + edit.input());
     if (!input)
         return failIn(label, input.error());
     if (!input->slot)

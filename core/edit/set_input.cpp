@@ -3,14 +3,14 @@
 #include "core/batch/batch_rewriter.h"
 #include "core/edit/graph_edits.h"
 #include "core/edit/kinds.h"
+#include "core/edit/named_sizes.h"
 #include "core/model/summary.h"
 #include "core/values/type_parser.h"
 #include "core/values/type_text.h"
+#include <cmath>
 
 namespace smith {
 namespace {
-
-using Dimension = onnx::TensorShapeProto::Dimension;
 
 const Dimension *firstSizeOf(const ValueInfo &input)
 {
@@ -22,22 +22,6 @@ bool hasSameValue(const Dimension &a, const Dimension &b)
 {
     return a.value_case() == b.value_case() && a.dim_value() == b.dim_value() &&
            a.dim_param() == b.dim_param();
-}
-
-// The denotation stays.
-void assignSize(Dimension &size, const Dimension &value)
-{
-    size.clear_value();
-    size.MergeFrom(value);
-}
-
-Result<Dimension> parseOneSize(std::string_view text)
-{
-    TRY_ASSIGN(const onnx::TypeProto type, parseType(std::format("float32[{}]", text)));
-    if (type.tensor_type().shape().dim_size() != 1)
-        return fail(ErrorCode::BadValue,
-                    "{} is not one size; write a number, or a name such as batch", inQuotes(text));
-    return type.tensor_type().shape().dim(0);
 }
 
 Change retypeInput(Model &model, const std::string &name,
@@ -116,77 +100,54 @@ Result<std::string> followBatch(Model &model, std::vector<std::string> inputs,
     rewriteForBatch(model, change, plan);
     if (!plan.lostValues.empty())
         openLostSizes(model, change, plan.lostValues);
-    std::vector<std::string> notes;
-    if (!plan.rewrites.empty())
-        notes.push_back(
-            std::format("rewrote the sizes in {}", counted(plan.rewrites.size(), "node")));
-    if (!plan.unfollowed.empty())
-        notes.push_back(std::format("the batch was not followed through {}{}, so check the results",
-                                    joined(plan.unfollowed | std::views::take(3), ", ", label),
-                                    plan.unfollowed.size() > 3 ? " and others" : ""));
-    return joined(notes, "; ");
+    return plan.rewrites.empty()
+               ? ""
+               : std::format("rewrote the sizes in {}", counted(plan.rewrites.size(), "node"));
 }
 
-void replaceSizes(onnx::TypeProto &type, const std::map<std::string, Dimension> &sizes,
-                  std::map<std::string, std::size_t> &counts)
+// A size that is opened, or traded for another at the same volume, may be baked into nodes without
+// any conflict showing. Twice the old size brings those out.
+Result<> checkOtherSizes(const std::string &name, const onnx::TensorShapeProto &from,
+                         const onnx::TensorShapeProto &to, const AnalysisBefore &analysis,
+                         const Progress &progress)
 {
-    const auto inShape = [&](onnx::TensorShapeProto &shape) {
-        for (Dimension &size : *shape.mutable_dim()) {
-            const bool isNamed = !size.dim_param().empty();
-            counts[size.dim_param()] += isNamed ? 1 : 0;
-            if (const auto found = sizes.find(size.dim_param()); isNamed && found != sizes.end())
-                assignSize(size, found->second);
-        }
-    };
-    if (type.tensor_type().has_shape())
-        inShape(*type.mutable_tensor_type()->mutable_shape());
-    else if (type.sparse_tensor_type().has_shape())
-        inShape(*type.mutable_sparse_tensor_type()->mutable_shape());
-    else if (type.sequence_type().has_elem_type())
-        replaceSizes(*type.mutable_sequence_type()->mutable_elem_type(), sizes, counts);
-    else if (type.optional_type().has_elem_type())
-        replaceSizes(*type.mutable_optional_type()->mutable_elem_type(), sizes, counts);
-    else if (type.map_type().has_value_type())
-        replaceSizes(*type.mutable_map_type()->mutable_value_type(), sizes, counts);
-}
-
-// Returns how often each name occurred.
-std::map<std::string, std::size_t> replaceSizes(Model &model,
-                                                const std::map<std::string, Dimension> &sizes)
-{
-    std::map<std::string, std::size_t> counts;
-    const auto replaced = [&](const Ref<ValueInfo> &info) {
-        onnx::TypeProto type = info->proto().type();
-        const auto found = [&] {
-            return std::ranges::fold_left(
-                sizes | std::views::keys, 0UZ,
-                [&](std::size_t sum, const std::string &name) { return sum + counts[name]; });
-        };
-        const std::size_t before = found();
-        replaceSizes(type, sizes, counts);
-        return found() == before ? info : changedCopy(*info, [&](ValueInfo &copy) {
-            *copy.mutableProto().mutable_type() = std::move(type);
-        });
-    };
-    for (const GraphPath &path : graphsInsideOut(model)) {
-        for (const auto list : {&Graph::inputs, &Graph::outputs, &Graph::valueInfos}) {
-            auto infos = graphAt(model, path).*list | std::views::transform(replaced) |
-                         std::ranges::to<std::vector>();
-            if (!std::ranges::equal(infos, graphAt(model, path).*list))
-                changeGraph(model, path, [&](Graph &graph) {
-                    graph.*list = SharedList<ValueInfo>(std::move(infos));
-                });
-        }
+    std::vector<int> changed;
+    double growth = 1;
+    for (int axis = 1; axis < from.dim_size(); ++axis) {
+        if (from.dim(axis).dim_value() <= 0 || hasSameValue(from.dim(axis), to.dim(axis)))
+            continue;
+        changed.push_back(axis);
+        growth *= static_cast<double>(to.dim(axis).dim_value()) /
+                  static_cast<double>(from.dim(axis).dim_value());
     }
-    std::erase_if(counts, [](const auto &entry) { return entry.second == 0; });
-    return counts;
+    if (changed.empty() || (growth != 0 && std::abs(growth - 1) > 1e-9))
+        return {};
+    TRY_ASSIGN(const Ref<Analysis> known, analysis());
+    if (!known->conflicts.empty())
+        return {}; // the old sizes are wrong, and this may be the repair
+    const auto trial = std::make_shared<Model>(*known->model);
+    retypeInput(*trial, name, [&](onnx::TypeProto &type) {
+        for (const int axis : changed)
+            type.mutable_tensor_type()->mutable_shape()->mutable_dim(axis)->set_dim_value(
+                std::min<std::int64_t>(from.dim(axis).dim_value(), INT32_MAX) * 2);
+    });
+    TRY_ASSIGN(const Ref<Analysis> doubled, analyze(trial, progress));
+    if (doubled->conflicts.empty())
+        return {};
+    const auto paths = locateNodes(*trial, std::array{doubled->conflicts.front().node});
+    return fail(ErrorCode::Unproven,
+                "the old sizes of {} are baked into the model, first at {}, and only a batch size "
+                "can be rewritten",
+                inQuotes(name), paths.empty() ? "a node" : nodeLabel(*trial, paths.front()));
 }
 
 } // namespace
 
-Result<Changes> setInput(Model &model, const proto::SetInput &edit, const AnalysisBefore &analysis)
+Result<Changes> setInput(Model &model, const proto::SetInput &edit, const AnalysisBefore &analysis,
+                         const Progress &progress)
 {
     TRY_ASSIGN(const std::string name, findValue(model, {}, edit.name()));
+    TRY(refuseDefaultedInput(model, name));
     if (findDefinition(model, {}, name)->kind != Definition::Kind::Input)
         return fail(
             ErrorCode::NoMatch, "{} is no input of the model; those are {}", inQuotes(name),
@@ -206,6 +167,8 @@ Result<Changes> setInput(Model &model, const proto::SetInput &edit, const Analys
     // The one size of a list is no batch.
     std::string note;
     if (before.shape().dim_size() == shape.dim_size() && shape.dim_size() > 1) {
+        if (!edit.force())
+            TRY(checkOtherSizes(name, before.shape(), shape, analysis, progress));
         TRY_ASSIGN(note, followBatch(model, {name}, before.shape().dim(0), shape.dim(0),
                                      edit.force(), analysis));
     }
@@ -256,33 +219,6 @@ Result<Changes> setBatch(Model &model, const proto::SetBatch &edit, const Analys
         }));
     if (!isPlaceholderName(old.dim_param()))
         replaceSizes(model, {{old.dim_param(), size}});
-    return changes;
-}
-
-Result<Changes> setDim(Model &model, const proto::SetDim &edit)
-{
-    std::map<std::string, Dimension> sizes;
-    for (const auto &request : edit.size()) {
-        const auto size = parseOneSize(request.value());
-        if (!size)
-            return failIn(printable(request.name()), size.error());
-        sizes[request.name()] = *size;
-    }
-    const auto counts = replaceSizes(model, sizes);
-    Changes changes;
-    for (const auto &request : edit.size()) {
-        const auto count = counts.find(request.name());
-        if (count == counts.end())
-            return fail(ErrorCode::NoMatch, "the model has no symbolic size {}; it has {}",
-                        inQuotes(request.name()),
-                        counts.empty()
-                            ? "none"
-                            : elided(joined(counts | std::views::keys, ", ", printable), 300));
-        changes.push_back(deedOf(
-            std::format("Set the size {} to {}, in {}", printable(request.name()),
-                        printable(trimmed(request.value())), counted(count->second, "place")),
-            sizes[request.name()].dim_param() != request.name()));
-    }
     return changes;
 }
 

@@ -149,6 +149,23 @@ Result<TensorPlace> resolveTensor(const Model &model, const proto::TensorAddress
                 inQuotes(address.attribute()));
 }
 
+void pinPositions(const Model &model, google::protobuf::Message &edit)
+{
+    if (auto *target = google::protobuf::DynamicCastMessage<proto::Target>(&edit)) {
+        const auto terms = parseQuery(target->query()).value_or(std::vector<QueryTerm>());
+        if (const auto nodes = resolveTarget(model, *target);
+            nodes && std::ranges::contains(terms, QueryTerm::Kind::At, &QueryTerm::kind))
+            *target = targetOf(model, *nodes);
+        return;
+    }
+    std::vector<const google::protobuf::FieldDescriptor *> fields;
+    edit.GetReflection()->ListFields(edit, &fields);
+    for (const auto *field : fields) {
+        if (field->message_type() != nullptr && !field->is_repeated())
+            pinPositions(model, *edit.GetReflection()->MutableMessage(&edit, field));
+    }
+}
+
 Result<NodePath> resolveOneNode(const Model &model, const proto::Target &target)
 {
     TRY_ASSIGN(const std::vector<NodePath> paths, resolveTarget(model, target));

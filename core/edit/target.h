@@ -13,6 +13,8 @@ proto::Target targetOf(const Model &model, std::span<const NodePath> nodes);
 Result<std::vector<NodePath>> resolveTarget(const Model &model, const proto::Target &target);
 
 Result<NodePath> resolveOneNode(const Model &model, const proto::Target &target);
+/// In another export, `at:N` would quietly mean another node. Such targets become identities.
+void pinPositions(const Model &model, google::protobuf::Message &edit);
 
 /// Without an identity.
 proto::NodeAddress addressOf(const Model &model, const GraphPath &graph);

@@ -55,6 +55,10 @@ void forEachRead(const Node &node, const std::function<void(std::string_view)> &
                 forEachRead(*inner, visitIfOuter);
             for (const Ref<ValueInfo> &output : body.outputs)
                 visitIfOuter(output->name());
+            for (const auto &annotation : body.proto().quantization_annotation()) {
+                for (const auto &entry : annotation.quant_parameter_tensor_names())
+                    visitIfOuter(entry.value());
+            }
         }
     }
 }

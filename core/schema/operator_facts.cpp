@@ -4,6 +4,7 @@
 #include <array>
 #include <climits>
 #include <ranges>
+#include <unordered_set>
 
 namespace smith {
 namespace {
@@ -122,6 +123,17 @@ bool namesElementType(std::string_view op, std::string_view attribute)
     return hasWord("dtype output_dtype output_datatype stash_type softmax_precision", attribute) ||
            (attribute == "to" && hasWord("Cast BitCast", op)) ||
            (attribute == "precision" && op == "QuantizeLinear");
+}
+
+bool broadcastsInputs(std::string_view op)
+{
+    static const std::unordered_set<std::string_view> operators{
+        "Add",        "And",         "BitShift", "BitwiseAnd", "BitwiseOr",
+        "BitwiseXor", "Div",         "Equal",    "Greater",    "GreaterOrEqual",
+        "Less",       "LessOrEqual", "Max",      "Mean",       "Min",
+        "Mod",        "Mul",         "Or",       "Pow",        "Sub",
+        "Sum",        "Where",       "Xor"};
+    return operators.contains(op);
 }
 
 bool takesScalar(std::string_view op, std::string_view input)

@@ -17,4 +17,6 @@ bool namesElementType(std::string_view op, std::string_view attribute);
 /// Whether a lone number for this input is a scalar, not a list of one.
 bool takesScalar(std::string_view op, std::string_view input);
 
+bool broadcastsInputs(std::string_view op);
+
 } // namespace smith

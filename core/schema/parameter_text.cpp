@@ -1,6 +1,7 @@
 #include "core/schema/parameter_text.h"
 
 #include "core/base/text.h"
+#include "core/schema/operator_facts.h"
 #include "core/schema/tied_type.h"
 #include "core/values/value_text.h"
 
@@ -72,6 +73,13 @@ Result<AttributeValue> parseNewInput(std::string_view text, TensorForm form)
         form.dims.emplace();
     }
     return parseValue(Types::TENSOR, text, nullptr, form);
+}
+
+// As a list of one, it would give a scalar beside it an axis.
+bool isLoneOperand(const OperatorSchema &schema, std::string_view text, const AttributeValue &value)
+{
+    const auto &dims = std::get<Ref<Tensor>>(value)->proto().dims();
+    return broadcastsInputs(schema.name) && !text.contains('[') && dims.size() == 1 && dims[0] == 1;
 }
 
 Result<AttributeValue> parseElementTypeCode(const Parameter &parameter, std::string_view text)
@@ -174,6 +182,9 @@ Result<AttributeValue> parseParameter(const Model &model, const NodePath &path,
                isSet
                    ? parseValue(chosen, text, current)
                    : parseNewInput(text, newInputForm(model, path, schema.get(), *parameter.slot)));
+    if (!isSet && schema && isLoneOperand(*schema, text, value))
+        value = changedCopy(*std::get<Ref<Tensor>>(value),
+                            [](Tensor &copy) { copy.mutableProto().clear_dims(); });
     TRY(checkInputType(schema ? schema->input(*parameter.slot) : nullptr, value));
     return value;
 }

@@ -6,6 +6,7 @@
 #include <onnx/defs/parser.h>
 #include <onnx/defs/printer.h>
 
+#include "core/edit/renaming.h"
 #include <cmath>
 
 namespace smith {

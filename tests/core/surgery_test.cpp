@@ -1,6 +1,7 @@
 #include "core/analysis/analysis_cache.h"
 #include "core/base/text.h"
 #include "core/edit/recipe.h"
+#include "core/edit/target.h"
 #include "core/edit/verdict.h"
 #include "core/model/reads.h"
 #include "core/tensor/tensor_file.h"
@@ -260,11 +261,113 @@ private Q_SLOTS:
         QCOMPARE(joined(model->graph->nodes, " ", std::mem_fn(&Node::name)), "n n_3 n_2");
     }
 
+    void aConstantThatHasTheNewBatchSizeByChanceBlocks()
+    {
+        const Ref<Model> model = modelOf("g (float[1,2] x) => (float[2,2] y) <float[2,2] c = {1, "
+                                         "2, 3, 4}> { [culprit] y = Sub (x, c) }");
+        VERIFY_CONTAINS(refusal(model, "set_batch { size: '2' }"), "culprit");
+    }
+
+    void otherSizesThatAreBakedInAreNotJustRelabelled()
+    {
+        const Ref<Model> model = modelOf("g (float[1,2,8] x) => (float[1,4,4] y) <int64[3] s = {1, "
+                                         "4, 4}> { [culprit] y = Reshape (x, s) }");
+        for (const char *type : {"[1,h,w]", "[1,8,2]"})
+            VERIFY_CONTAINS(
+                refusal(model, std::format("set_input {{ name: 'x' type: '{}' }}", type)),
+                "culprit");
+        VERIFY_CONTAINS(
+            interfaceOf(after(modelOf("g (float[1,2] x) => (float[1,2] y) { y = Neg (x) }"),
+                              "set_input { name: 'x' type: '[1,w]' }")),
+            "x float32[1,w]");
+    }
+
+    void aBypassGivesNoValueANameThatABodyHides()
+    {
+        const Ref<Model> model =
+            modelOf(R"(g (float[1] x, int64 n, bool c) => (float[1] y, float[1] z) {
+            a = Relu (x)
+            z = Loop (n, c, x) <body = b (int64 i, bool k, float[1] y) => (bool k2, float[1] s) { k2 = Identity (k) [sum] s = Add (y, a) }>
+            [last] y = Neg (a) })");
+        const Ref<Model> bypassed =
+            after(model, "remove_nodes { target { query: 'last' } bypass: true }");
+        QCOMPARE(nodeAt(*bypassed, nodeNamed(bypassed, "sum")).input(1), "a");
+    }
+
+    void bypassingAZipMapMakesTheOutputATensor()
+    {
+        onnx::ModelProto proto = parseModel(
+            R"(g (float[N,2] x) => (seq(map(int64, float)) y) { p = Neg (x) [zip] y = ai.onnx.ml.ZipMap <classlabels_int64s = [4, 5]> (p) })");
+        proto.add_opset_import()->set_domain("ai.onnx.ml");
+        proto.mutable_opset_import()->rbegin()->set_version(1);
+        const Assessment result = assessmentOf(
+            load(proto), editFrom("remove_nodes { target { query: 'zip' } bypass: true }"));
+        QCOMPARE(problemLines(result.problems), "");
+        VERIFY_CONTAINS(interfaceOf(result.corrected), "y float32[N,2]");
+    }
+
+    void aReplacedOperatorKeepsItsDefaultAxisAndItsOperands()
+    {
+        const Ref<Model> model = modelOf(
+            "g (float[2,2] x) => (float[2,2] y) <float[2] scale = {1, 2}, float[2] bias = {3, 4}> "
+            "{ [norm] n = LayerNormalization (x, scale, bias) [soft] y = Softmax (n) }");
+        QCOMPARE(parameterText(
+                     after(model, "replace_operator { target { query: 'soft' } op: 'ArgMax' }"),
+                     "soft", "axis"),
+                 "-1");
+        QCOMPARE(
+            parameterText(after(model, "replace_operator { target { query: 'norm' } op: 'Mul' }"),
+                          "norm", "B"),
+            "1, 2");
+    }
+
+    void anInsertedFactorLeavesAScalarAScalar()
+    {
+        const Ref<Model> model = modelOf("g (float x) => (float y) { y = Neg (x) }");
+        QCOMPARE(
+            inferredType(assessmentOf(model, editFrom("insert_node { op: 'Mul' after: 'x' "
+                                                      "assignment { name: 'B' value: '2' } }")),
+                         "y"),
+            "float32[]");
+    }
+
+    void conversionsThatWouldChangeResultsAreRefused()
+    {
+        for (const auto &[from, to, node] :
+             std::initializer_list<std::tuple<int, int, std::string>>{
+                 {18, 21, "GroupNormalization <num_groups = 2> (x, s, s)"},
+                 {10, 11, "Resize (x, s)"},
+                 {19, 18, R"(Pad <mode = "wrap"> (x, i))"},
+                 {13, 11, "ReduceSum (x, i)"}}) {
+            const Ref<Model> model = modelOf(
+                std::format(
+                    "g (float[1,4] x, float[2] s, int64[1] i = {{1}}) => (float[] y) {{ y = {} }}",
+                    node),
+                from);
+            VERIFY_CONTAINS(refusal(model, std::format("set_version {{ opset: {} }}", to)),
+                            "cannot go");
+        }
+    }
+
+    void aRecordedPositionBecomesAnIdentity()
+    {
+        Edit edit = editFrom("replace_operator { target { query: 'at:0' } op: 'Tanh' }");
+        pinPositions(*modelOf("g (float x) => (float y) { y = Relu (x) }"), edit);
+        QVERIFY(
+            !smith::apply(modelOf("g (float x) => (float y) { n = Neg (x) y = Abs (n) }"), edit));
+        QCOMPARE(edited(modelOf("g (float x) => (float y) { n = Neg (x) y = Relu (n) }"), edit)
+                     ->graph->nodes[1]
+                     ->op(),
+                 "Tanh");
+    }
+
     void whatMixesSamplesBlocksANewBatchByName()
     {
         for (const std::string node :
              {"Reshape (x, flat)", "ReduceMean (x)", "Squeeze (x)", "Gather (x, zero)",
-              "Softmax <axis = 0> (x)", "Concat <axis = 0> (x, x)", "Gemm <transA = 1> (x, x)"}) {
+              "Softmax <axis = 0> (x)", "Concat <axis = 0> (x, x)", "Gemm <transA = 1> (x, x)",
+              "GatherND (x, flat)", "custom.Mystery (x)",
+              "MeanVarianceNormalization <axes = [0]> (x)"}) {
             const Ref<Model> model =
                 modelOf(std::format("g (float[1,6] x) => (float[] y) <int64[2] flat = {{2, 3}}, "
                                     "int64 zero = {{0}}> {{ [culprit] y = {} }}",

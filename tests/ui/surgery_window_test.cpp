@@ -4,6 +4,13 @@
 
 #include <QProcess>
 
+#include "ui/widgets/row_delegate.h"
+#include <QAbstractItemView>
+#include <QAction>
+#include <QApplication>
+#include <QContextMenuEvent>
+#include <QMenu>
+#include <QTimer>
 #include <iostream>
 
 namespace smith::test {
@@ -166,7 +173,7 @@ private Q_SLOTS:
     void deletingAsksBeforeItBreaksTheModel()
     {
         m_ui->find("neg");
-        m_ui->answer("would add 1 error", "Leave the Model");
+        m_ui->answer("would add 1 error", "Cancel");
         m_ui->press(Qt::Key_Delete);
         m_ui->press(Qt::SHIFT | Qt::Key_Delete);
         QCOMPARE(graph().nodes[1]->input(0), "a");
@@ -196,6 +203,19 @@ private Q_SLOTS:
         QVERIFY(std::filesystem::is_empty(root));
     }
 
+    void replayedEditsStillCorrectTheDeclarations()
+    {
+        m_ui->open(parseModel("g (float[1,4] x) => (float[1,4] y) { y = Neg (x) }"));
+        must(m_ui->document().apply(editFrom("set_batch { size: '8' }")));
+        m_ui->window.currentPage()->reloader().reloadAndReplay();
+        m_ui->settle();
+        QCOMPARE(m_ui->document().assessment()->corrections.size(), 1U);
+        const QAbstractItemModel &tree = *m_ui->widget<QAbstractItemView>("tree").model();
+        QCOMPARE(tree.match(tree.index(0, 0), TrailerRole, "float32[8,4]", -1, Qt::MatchRecursive)
+                     .size(),
+                 2);
+    }
+
     void editsOfAFileThatChangedAreKeptAsARecipe()
     {
         crashWithUnsavedEdits();
@@ -213,8 +233,3 @@ REGISTER_SUITE(SurgeryWindowTest)
 } // namespace smith::test
 
 #include "surgery_window_test.moc"
-#include <QAction>
-#include <QApplication>
-#include <QContextMenuEvent>
-#include <QMenu>
-#include <QTimer>

@@ -7,6 +7,16 @@
 #include "ui/charts/histogram_chart.h"
 #include "ui/tensor/tensor_grid.h"
 #include "ui/text/text_viewer.h"
+#include <QAction>
+#include <QApplication>
+#include <QCheckBox>
+#include <QClipboard>
+#include <QComboBox>
+#include <QLabel>
+#include <QLineEdit>
+#include <QPlainTextEdit>
+#include <QSpinBox>
+#include <QTabWidget>
 
 namespace smith::test {
 
@@ -226,13 +236,3 @@ REGISTER_SUITE(TabsTest)
 } // namespace smith::test
 
 #include "tabs_test.moc"
-#include <QAction>
-#include <QApplication>
-#include <QCheckBox>
-#include <QClipboard>
-#include <QComboBox>
-#include <QLabel>
-#include <QLineEdit>
-#include <QPlainTextEdit>
-#include <QSpinBox>
-#include <QTabWidget>

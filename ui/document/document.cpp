@@ -118,7 +118,7 @@ void Document::reset(History history, Storage storage)
     m_history = std::move(history);
     m_storage = std::move(storage);
     m_selection = Selection::ofNodes(std::move(ids));
-    m_analyses = std::make_shared<AnalysisCache>(model());
+    m_analyses = std::make_shared<AnalysisCache>(m_history.steps().front().model);
     m_assessment = nullptr;
     m_previousAnalysis = nullptr;
     Q_EMIT modelChanged();

@@ -16,6 +16,7 @@
 #include <QLineEdit>
 #include <QListView>
 #include <QModelIndex>
+#include <QPushButton>
 #include <QSortFilterProxyModel>
 #include <QStringListModel>
 
@@ -47,8 +48,8 @@ EditDialog::EditDialog(EditRequest request, Document &document, QWidget *parent)
     layout->addWidget(m_outcome, 1);
     layout->addWidget(buttons);
     m_apply->setDefault(true);
-    if (!m_inputs.empty())
-        (m_filter != nullptr ? m_filter : m_inputs.front())->setFocus();
+    if (QLineEdit *first = m_filter != nullptr ? m_filter : findChild<QLineEdit *>())
+        first->setFocus();
 
     m_pause.setSingleShot(true);
     m_pause.setInterval(150);
@@ -212,8 +213,9 @@ void EditDialog::showOutcome(Result<Trial> outcome)
         const std::vector<Change> &changes = outcome->applied.changes;
         const std::string text =
             changes.size() > 4 ? summarizeChanges(changes) : joined(changes, "\n", describeChange);
-        m_outcome->showNote((toQt(text) + "\n" + listedProblems(outcome->doubts)).trimmed(),
-                            outcome->doubts.empty() ? "accent" : "warning");
+        m_outcome->showNote(
+            ("Preview: " + toQt(text) + "\n" + listedProblems(outcome->doubts)).trimmed(),
+            outcome->doubts.empty() ? "accent" : "warning");
     }
     resize(width(), std::max(height(), layout()->totalHeightForWidth(width())));
     if (outcome)

@@ -176,17 +176,17 @@ EditRequest inputTypeRequest(const Model &model, const std::string &name)
         .title = "Set an input's type",
         .explanation = "The nodes after it have to take the new type. To convert what is fed, use "
                        "Cast an Input or Output.",
-        .fields = {{"Type",
+        .fields = {interfaceField("Input", inputs, name),
+                   {"Type",
                     inputs.empty()
                         ? QString()
                         : toQt(formatType(
                               (chosen == inputs.end() ? inputs.front() : *chosen)->proto().type())),
-                    "float32[batch,3,?,224]"},
-                   interfaceField("Input", inputs, name)},
+                    "float32[batch,3,?,224]"}},
         .make = [inputs](const EditValues &values) {
             Edit edit;
-            edit.mutable_set_input()->set_type(values[0].second);
-            edit.mutable_set_input()->set_name(pickedName(inputs, values[1].second));
+            edit.mutable_set_input()->set_name(pickedName(inputs, values[0].second));
+            edit.mutable_set_input()->set_type(values[1].second);
             return edit;
         }};
 }
@@ -301,7 +301,7 @@ EditRequest insertRequest(const Ref<Model> &model, const ChosenValue &value)
 
 EditRequest replaceRequest(const Ref<Model> &model, std::span<const NodePath> nodes)
 {
-    const NodePath first = nodes.front();
+    const NodePath &first = nodes.front();
     EditRequest request{.title = "Replace the operator",
                         .explanation =
                             "Of " +

@@ -56,7 +56,7 @@ void Surgeon::run(const Edit &edit)
         }
         if (trial->basis == m_document.model() && !trial->errors.empty() &&
             askEither(m_page, toQt("This would add " + counted(trial->errors.size(), "error")),
-                      listedProblems(trial->errors), {"&Leave the Model", "&Apply Anyway"}) == 0)
+                      listedProblems(trial->errors), {"Cancel", "&Apply Anyway"}) == 0)
             return;
         if (trial->basis == m_document.model())
             commitTrial(m_document, *trial);

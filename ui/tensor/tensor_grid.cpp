@@ -431,11 +431,12 @@ void TensorGrid::paintEvent(QPaintEvent * /*event*/)
             painter.setPen(isOdd ? theme.error
                                  : (cell == "0" || cell == "false" ? theme.faint : theme.text));
             const QRect inner = rect.adjusted(cellPadding - 2, 0, -cellPadding, 0);
-            painter.drawText(
-                inner, Qt::AlignVCenter | (m_data.strings ? Qt::AlignLeft : Qt::AlignRight),
-                fontMetrics().elidedText(toQt(elided(cell, 200)),
-                                         m_data.strings ? Qt::ElideRight : Qt::ElideMiddle,
-                                         inner.width()));
+            painter.drawText(inner,
+                             static_cast<int>(Qt::AlignVCenter |
+                                              (m_data.strings ? Qt::AlignLeft : Qt::AlignRight)),
+                             fontMetrics().elidedText(
+                                 toQt(elided(cell, 200)),
+                                 m_data.strings ? Qt::ElideRight : Qt::ElideMiddle, inner.width()));
         }
     }
     if (hasFocus() && m_plane.rows > 0) {

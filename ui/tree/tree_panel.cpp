@@ -123,8 +123,8 @@ bool TreePanel::eventFilter(QObject *watched, QEvent *event)
 void TreePanel::rebuild()
 {
     m_job.start(
-        [model = m_document.model(), filter = m_filter->text().toStdString(),
-         edited = m_document.history().editedNodes(),
+        [model = m_document.isAssessed() ? m_document.assessment()->corrected : m_document.model(),
+         filter = m_filter->text().toStdString(), edited = m_document.history().editedNodes(),
          assessment = m_document.assessment()](const Progress &) {
             return buildOutline(model, filter, edited,
                                 assessment ? assessment->problems : Problems());

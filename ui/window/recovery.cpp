@@ -14,18 +14,28 @@ JournalKeeper::JournalKeeper(Document &document, const Path &root, QObject *pare
 
 void JournalKeeper::update()
 {
+    const auto sinceSave = m_document.history().stepsSinceSave();
     const auto steps =
-        m_document.history().stepsSinceSave().value_or(std::span<const History::Step>()) |
-        std::ranges::to<std::vector>();
-    m_job.start([this, steps, storage = m_document.storage()](
-                    const Progress &progress) { return m_journal.write(steps, storage, progress); },
-                [this, hasSteps = !steps.empty()](const Result<> &written) {
-                    if (!written)
-                        Q_EMIT m_document.announced("Your edits would not survive a crash: " +
-                                                    toQt(written.error().message));
-                    else if (const auto old = hasSteps ? std::exchange(m_old, nullptr) : nullptr)
-                        old->discard();
-                });
+        sinceSave.value_or(std::span<const History::Step>()) | std::ranges::to<std::vector>();
+    const auto bytesOf = [](const Edit &edit) { return edit.SerializeAsString(); };
+    // Its replay may have failed, or been cancelled.
+    const bool hasOldEdits =
+        m_old && std::ranges::equal(m_old->recipe->edit(),
+                                    steps | std::views::take(m_old->recipe->edit_size()) |
+                                        std::views::transform(&History::Step::edit),
+                                    {}, bytesOf, bytesOf);
+    m_job.start(
+        [this, steps, storage = m_document.storage()](const Progress &progress) {
+            return m_journal.write(steps, storage, progress);
+        },
+        [this, hasOldEdits, isTracked = sinceSave.has_value()](const Result<> &written) {
+            if (!written || !isTracked)
+                Q_EMIT m_document.announced(
+                    "Until you save, your edits would not survive a crash: " +
+                    (written ? "you undid steps that were saved" : toQt(written.error().message)));
+            else if (const auto old = hasOldEdits ? std::exchange(m_old, nullptr) : nullptr)
+                old->discard();
+        });
 }
 
 std::vector<Ref<AbandonedJournal>> offerRecovery(QWidget *parent, const Path &root)
