@@ -11,6 +11,7 @@ option(ONNXSMITH_TESTS "Build the tests and the benchmark" ON)
 
 find_package(Protobuf CONFIG REQUIRED)
 find_package(ONNX CONFIG REQUIRED)
+find_package(onnxruntime CONFIG REQUIRED)
 find_package(Qt6 6.8 CONFIG REQUIRED COMPONENTS Core Widgets Svg Charts)
 find_package(CLI11 CONFIG REQUIRED)
 
@@ -19,6 +20,7 @@ include(cmake/targets.cmake)
 add_subdirectory(proto)
 add_subdirectory(core)
 add_subdirectory(worker)
+add_subdirectory(runner)
 add_subdirectory(ui)
 add_subdirectory(app)
 

@@ -57,7 +57,7 @@ Result<bool> parse(CLI::App &parser, std::vector<std::string> arguments,
     return true;
 }
 
-Result<ExitStatus> runCommand(const Command &command, std::vector<std::string> arguments)
+Result<ExitStatus> execute(const Command &command, std::vector<std::string> arguments)
 {
     CLI::App parser(std::string(command.summary), std::format("onnxsmith {}", command.name));
     const CommandAction action = command.declare(parser);
@@ -72,7 +72,7 @@ Result<ExitStatus> run(const std::vector<std::string> &arguments)
     std::vector<std::string> names;
     for (const Command *command : allCommands) {
         if (command->name == first)
-            return runCommand(*command, {arguments.begin() + 1, arguments.end()});
+            return execute(*command, {arguments.begin() + 1, arguments.end()});
         names.emplace_back(command->name);
     }
     if (!first.starts_with('-') && first.find_first_of("./") == std::string::npos &&

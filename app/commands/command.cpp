@@ -5,6 +5,7 @@
 #include <QJsonDocument>
 
 #include <cstdio>
+#include <mutex>
 
 namespace smith {
 namespace {
@@ -94,8 +95,10 @@ CommandAction declareReport(CLI::App &parser, Result<ExitStatus> (*run)(const Re
 Result<const OpenedModel *> openForCommand(const std::string &path)
 {
     static auto &models = *new std::list<OpenedModel>;
-    TRY_ASSIGN(models.emplace_back(), openModel(path));
-    return &models.back();
+    static std::mutex turn;
+    TRY_ASSIGN(OpenedModel opened, openModel(path));
+    const std::scoped_lock lock(turn);
+    return &models.emplace_back(std::move(opened));
 }
 
 Result<std::pair<std::string, std::string>> splitAssignment(const std::string &argument)

@@ -33,6 +33,8 @@ extern const Command removeCommand;
 extern const Command pruneCommand;
 extern const Command setVersionCommand;
 extern const Command applyCommand;
+extern const Command runCommand;
+extern const Command diffCommand;
 extern const Command renderCommand;
 extern const Command screenshotCommand;
 
@@ -43,7 +45,8 @@ inline constexpr std::array allCommands{
     &tensorCommand,  &setTensorCommand,  &extractCommand,   &setBatchCommand, &setInputCommand,
     &setDimCommand,  &renameCommand,     &addOutputCommand, &removeIoCommand, &reorderCommand,
     &castCommand,    &insertCommand,     &replaceCommand,   &rewireCommand,   &removeCommand,
-    &pruneCommand,   &setVersionCommand, &applyCommand,     &renderCommand,   &screenshotCommand,
+    &pruneCommand,   &setVersionCommand, &applyCommand,     &runCommand,      &diffCommand,
+    &renderCommand,  &screenshotCommand,
 };
 
 } // namespace smith

@@ -17,6 +17,7 @@ struct RenderOptions
     std::string model;
     std::string output;
     std::string nodes;
+    std::string other;
     std::vector<std::string> expansions;
     std::string theme = "light";
     std::string scale = "1";
@@ -57,14 +58,34 @@ Result<OpenGroups> chooseGroups(const Diagram &diagram, std::span<const std::str
     return open;
 }
 
+// Only the groups that a few differences are in; many would unfold everything.
+void openDifferences(const Diagram &diagram, const ModelDiff &diff, OpenGroups &open)
+{
+    constexpr std::size_t mostOpened = 12;
+    std::set<Index> groups;
+    for (const Difference &difference : diff.differences) {
+        if (const auto card = diagram.cardOfNode.find(difference.node);
+            card != diagram.cardOfNode.end())
+            groups.insert(diagram.cards[card->second].group);
+    }
+    for (const Index group : groups.size() <= mostOpened ? groups : std::set<Index>())
+        openUpTo(diagram, group, open);
+}
+
 Result<ExitStatus> runRender(RenderOptions options)
 {
     TRY_ASSIGN(const PictureFormat format, pictureFormatOf(options.output));
     TRY_ASSIGN(const double scale, parseScale(options.scale));
     TRY_ASSIGN(const OpenedModel *opened, openForCommand(options.model));
-    const Ref<Model> &model = opened->model;
+    std::optional<ModelDiff> diff;
+    if (!options.other.empty()) {
+        TRY_ASSIGN(const OpenedModel *other, openForCommand(options.other));
+        TRY_ASSIGN(diff, diffModels(other->model, opened->model));
+        printLine(summarizeDiff(*diff));
+    }
+    const Ref<Model> model = diff ? withRemovedNodes(*diff) : opened->model;
     const auto application = makeApplication(Display::None);
-    auto pending = std::async(std::launch::async, [&] { return analyze(model); });
+    auto pending = std::async(std::launch::async, [&] { return analyze(opened->model); });
     TRY_ASSIGN(const Ref<Diagram> diagram,
                options.nodes.empty()
                    ? std::make_shared<const Diagram>(buildDiagram(model, {}))
@@ -72,6 +93,8 @@ Result<ExitStatus> runRender(RenderOptions options)
                          return diagramOfNodes(model, nodes);
                      }));
     TRY_ASSIGN(OpenGroups open, chooseGroups(*diagram, options.expansions));
+    if (diff && options.expansions.empty())
+        openDifferences(*diagram, *diff, open);
     options.scene.flow = options.direction == "right" ? Flow::LeftRight : Flow::TopDown;
     options.scene.showsWeights = !options.hidesWeights;
     const TextWidths widths;
@@ -81,7 +104,9 @@ Result<ExitStatus> runRender(RenderOptions options)
     if (!analysis->isComplete)
         printMessage(analysis->problems.back().message);
     const Assessment assessment = assess(analysis, *analysis);
-    const Marks marks = assessmentMarks(*scene, &assessment);
+    Marks marks = assessmentMarks(*scene, &assessment);
+    if (diff)
+        addOverlay(*scene, overlayOf(*diff, true), marks);
     TRY_ASSIGN(const std::string bytes,
                renderPicture(*scene, marks, paintedBounds(*scene, marks),
                              {format, options.theme == "dark", options.isTransparent, scale}));
@@ -102,6 +127,8 @@ CommandAction declareRender(CLI::App &parser)
                     "Groups to open; without it, as many as fit a screen")
         ->allow_extra_args(false)
         ->type_name("all|none|GROUP");
+    parser.add_option("--diff", options->other, "Colour what differs from this older model")
+        ->type_name("OTHER");
     addChoice(parser, "--theme", options->theme, {"light", "dark"});
     addChoice(parser, "--direction", options->direction, {"down", "right"});
     parser.add_option("--scale", options->scale)->type_name("N")->capture_default_str();

@@ -4,9 +4,7 @@
 #include "core/model/summary.h"
 
 namespace smith {
-namespace {
 
-// Nothing for a size that is a number.
 std::optional<std::string> openSizeName(const ValueInfo &input, int axis)
 {
     const auto &size = input.proto().type().tensor_type().shape().dim(axis);
@@ -16,11 +14,18 @@ std::optional<std::string> openSizeName(const ValueInfo &input, int axis)
                                                : size.dim_param();
 }
 
-} // namespace
-
 bool isPlaceholderName(const std::string &name)
 {
     return name.empty() || name.starts_with('?') || name == "None" || name == "-1" || name == "*";
+}
+
+bool looksLikeImage(const ValueInfo &input)
+{
+    const auto &dims = input.proto().type().tensor_type().shape().dim();
+    const auto isColours = [&](int axis) {
+        return dims[axis].dim_value() == 3 || dims[axis].dim_value() == 1;
+    };
+    return dims.size() == 4 && (isColours(1) || isColours(3)) && !input.name().contains("past");
 }
 
 InputSizes openSizes(const Model &model)
@@ -28,14 +33,9 @@ InputSizes openSizes(const Model &model)
     InputSizes sizes;
     for (const Ref<ValueInfo> &input : realInputs(*model.graph)) {
         const auto &dims = input->proto().type().tensor_type().shape().dim();
-        const auto isColours = [&](int axis) {
-            return dims[axis].dim_value() == 3 || dims[axis].dim_value() == 1;
-        };
-        const bool isImage =
-            dims.size() == 4 && (isColours(1) || isColours(3)) && !input->name().contains("past");
         for (int axis = 0; axis < dims.size(); ++axis) {
             if (const auto name = openSizeName(*input, axis))
-                sizes.try_emplace(*name, isImage && axis > 0 ? 224 : 1);
+                sizes.try_emplace(*name, looksLikeImage(*input) && axis > 0 ? 224 : 1);
         }
     }
     return sizes;

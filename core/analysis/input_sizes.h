@@ -11,6 +11,10 @@ bool isPlaceholderName(const std::string &name);
 /// By the size's name, or `INPUT[AXIS]` for one that has none.
 using InputSizes = std::map<std::string, std::int64_t>;
 
+/// Its key in InputSizes; nothing for a size that is a number.
+std::optional<std::string> openSizeName(const ValueInfo &input, int axis);
+bool looksLikeImage(const ValueInfo &input);
+
 /// Each with a likely value: 224 for the sides of an image, otherwise 1.
 InputSizes openSizes(const Model &model);
 

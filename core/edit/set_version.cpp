@@ -3,12 +3,11 @@
 #include "core/edit/kinds.h"
 #include "core/edit/opset_conversion.h"
 #include "core/model/tensor_walk.h"
+#include "core/run/runtime.h"
 #include "core/values/element_type.h"
 
 namespace smith {
 namespace {
-
-constexpr int newestRunnableOpset = 25;
 
 int irVersionOfOpset(std::int64_t opset)
 {

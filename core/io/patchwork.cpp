@@ -81,21 +81,42 @@ Result<> Patchwork::writeTo(AtomicFile &file, const InputFile *source,
     return source != nullptr ? source->verifyUnchanged() : Result<>();
 }
 
-Result<std::string> Patchwork::bytes(const InputFile &source) const
+Result<> Patchwork::streamTo(const Sink &sink, const Ref<InputFile> &source) const
 {
-    std::string result;
-    for (const auto &piece : m_pieces) {
-        if (const auto *range = std::get_if<ByteRange>(&piece)) {
-            TRY(source.append(*range, result));
-        } else if (const auto *elsewhere = std::get_if<Ref<ByteSource>>(&piece)) {
-            TRY_ASSIGN(const std::string more, (*elsewhere)->slice({0, (*elsewhere)->size()}));
-            result += more;
-        } else {
-            result += std::get<std::string>(piece);
+    constexpr std::uint64_t step = std::uint64_t{1} << 18U;
+    std::string buffer;
+    const auto pour = [&](const Ref<ByteSource> &bytes) -> Result<> {
+        for (std::uint64_t offset = 0; offset < bytes->size(); offset += step) {
+            const std::size_t filled = buffer.size();
+            buffer.resize(filled + std::min(step, bytes->size() - offset));
+            TRY(bytes->read(offset, std::span(buffer).subspan(filled)));
+            if (buffer.size() >= step) {
+                TRY(sink(buffer));
+                buffer.clear();
+            }
         }
+        return {};
+    };
+    for (const auto &piece : m_pieces) {
+        if (const auto *range = std::get_if<ByteRange>(&piece))
+            TRY(pour(bytesInFile(source, *range)));
+        else if (const auto *elsewhere = std::get_if<Ref<ByteSource>>(&piece))
+            TRY(pour(*elsewhere));
+        else
+            buffer += std::get<std::string>(piece);
     }
-    TRY(source.verifyUnchanged());
-    return result;
+    return sink(buffer);
+}
+
+Result<std::string> Patchwork::bytes(const Ref<InputFile> &source) const
+{
+    std::string whole;
+    const Sink gather = [&](std::string_view part) {
+        whole += part;
+        return Result<>();
+    };
+    TRY(streamTo(gather, source));
+    return whole;
 }
 
 } // namespace smith

@@ -27,7 +27,10 @@ public:
     /// Streams, so memory does not depend on the size. Fails if `source` changed meanwhile.
     /// It may be null if there are no ranges.
     Result<> writeTo(AtomicFile &file, const InputFile *source, const Progress &progress) const;
-    Result<std::string> bytes(const InputFile &source) const;
+    /// The same, to anything.
+    using Sink = std::function<Result<>(std::string_view)>;
+    Result<> streamTo(const Sink &sink, const Ref<InputFile> &source) const;
+    Result<std::string> bytes(const Ref<InputFile> &source) const;
 
 private:
     std::vector<std::variant<std::string, ByteRange, Ref<ByteSource>>> m_pieces;

@@ -204,7 +204,7 @@ Result<Patchwork> encodeModel(const Model &model)
 Result<std::string> modelBytes(const Model &model)
 {
     TRY_ASSIGN(const Patchwork content, encodeModel(model));
-    return content.bytes(*model.source);
+    return content.bytes(model.source);
 }
 
 } // namespace smith

@@ -188,6 +188,11 @@ Result<ScratchFile> ScratchFile::create()
     return file;
 }
 
+Path ScratchFile::selfPath() const
+{
+    return std::format("/proc/self/fd/{}", m_descriptor.number());
+}
+
 Result<> ScratchFile::write(std::string_view bytes)
 {
     return writeAll(m_descriptor, bytes) ? Result<>() : writeFailure(m_path);

@@ -87,6 +87,8 @@ class ScratchFile
 {
 public:
     static Result<ScratchFile> create();
+    /// By which this process can open it again.
+    Path selfPath() const;
 
     Result<> write(std::string_view bytes);
     Result<std::shared_ptr<const InputFile>> finish() &&;

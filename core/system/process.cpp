@@ -1,6 +1,9 @@
 #include "core/system/process.h"
 
 #include <csignal>
+#include <fcntl.h>
+#include <fstream>
+#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <unistd.h>
@@ -25,10 +28,20 @@ Path programFolder()
     return std::filesystem::read_symlink("/proc/self/exe", error).parent_path();
 }
 
+void preferLargePages(std::span<char> buffer)
+{
+    void *start = buffer.data();
+    std::size_t size = buffer.size();
+    if (std::align(4096, 4096, start, size) != nullptr)
+        ::madvise(start, size, MADV_HUGEPAGE);
+}
+
 void confineThisProcess([[maybe_unused]] std::uint64_t mebibytes,
                         const std::atomic<std::uint32_t> &culprit)
 {
     ::prctl(PR_SET_PDEATHSIG, SIGKILL);
+    std::ofstream("/proc/self/oom_score_adj") << 1000;
+    ::fcntl(STDIN_FILENO, F_SETPIPE_SZ, 1 << 20);
 #ifndef __SANITIZE_ADDRESS__ // which reserves terabytes, and reports crashes better
     const rlimit memory{mebibytes << 20U, mebibytes << 20U};
     ::setrlimit(RLIMIT_DATA, &memory);

@@ -8,12 +8,17 @@
 namespace smith {
 
 constexpr int outOfMemoryStatus = 3;
+constexpr int noRoomStatus = 4; // for its output
 
 /// The folder of the running program.
 Path programFolder();
 
-/// For a child: it dies with the thread that started it, its memory is capped, and a crash leaves
-/// no core file but writes `culprit`, as four bytes, to standard error.
+/// For a child: it dies with the thread that started it, its memory is capped, it is the first to
+/// go when the machine runs out, and a crash leaves no core file but writes `culprit`, as four
+/// bytes, to standard error.
 void confineThisProcess(std::uint64_t mebibytes, const std::atomic<std::uint32_t> &culprit);
+
+/// For a large buffer that is about to be filled: page faults would take longer than the filling.
+void preferLargePages(std::span<char> buffer);
 
 } // namespace smith

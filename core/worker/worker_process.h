@@ -1,4 +1,5 @@
-// One run of onnxsmith-worker. It blocks, so it belongs on a job's thread or in a command.
+// One run of onnxsmith-worker or onnxsmith-runner. It blocks, so it belongs on a job's thread or in
+// a command.
 #pragma once
 
 #include "core/base/progress.h"
@@ -28,12 +29,16 @@ class WorkerProcess
 public:
     /// Starts it at once, so that it gets ready while the request is made.
     WorkerProcess(const WorkerLimits &limits, const Progress &progress,
-                  const QStringList &task = {});
+                  const QStringList &task = {}, const Path &outputFile = {});
     WorkerProcess(const WorkerProcess &) = delete;
     WorkerProcess &operator=(const WorkerProcess &) = delete;
     ~WorkerProcess();
 
+    /// Returns whether the process takes more.
+    bool write(std::string_view part);
+    /// The whole request, or its last part.
     void send(std::string_view request);
+    std::expected<void, WorkerFailure> waitForEnd();
     /// Also fails if the work was cancelled.
     std::expected<void, WorkerFailure> receive(google::protobuf::MessageLite &reply);
 

@@ -38,6 +38,7 @@ GraphView::GraphView(Document &document, const SceneOptions &options, QObject *p
 {
     connect(&document, &Document::modelChanged, this, [this] { rebuild(keepingAttention()); });
     connect(&document, &Document::assessed, this, &GraphView::refreshMarks);
+    connect(&document, &Document::overlayChanged, this, &GraphView::refreshMarks);
     connect(&document, &Document::selectionChanged, this, &GraphView::followSelection);
     // Ids are given out anew, but the groups' keys stay.
     connect(&document, &Document::aboutToReset, this, [this] {

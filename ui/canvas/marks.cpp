@@ -1,16 +1,19 @@
 #include "ui/canvas/marks.h"
+#include "core/base/text.h"
+#include <cmath>
 
 namespace smith {
 namespace {
 
 // The card that stands for each node: its own, or that of the node whose subgraph it is in.
-std::vector<Index> cardsStandingFor(const Diagram &diagram, const std::vector<RecordId> &nodes)
+std::unordered_map<RecordId, Index> cardsStandingFor(const Diagram &diagram,
+                                                     const std::vector<RecordId> &nodes)
 {
-    std::vector<Index> cards;
+    std::unordered_map<RecordId, Index> cards;
     std::vector<RecordId> elsewhere;
     for (const RecordId node : nodes) {
         if (const auto found = diagram.cardOfNode.find(node); found != diagram.cardOfNode.end())
-            cards.push_back(found->second);
+            cards[node] = found->second;
         else if (node != 0)
             elsewhere.push_back(node);
     }
@@ -23,12 +26,12 @@ std::vector<Index> cardsStandingFor(const Diagram &diagram, const std::vector<Re
         const auto owner = diagram.cardOfNode.find(
             nodeAt(*diagram.model, {diagram.path, path.graph.steps[steps.size()].node}).id);
         if (owner != diagram.cardOfNode.end())
-            cards.push_back(owner->second);
+            cards[nodeAt(*diagram.model, path).id] = owner->second;
     }
     return cards;
 }
 
-void markCards(const Scene &scene, std::span<const Index> cards, Marks::Flag flag, Marks &marks)
+void markCards(const Scene &scene, const auto &cards, Marks::Flag flag, Marks &marks)
 {
     for (const Index card : cards)
         marks.boxes[scene.arrangement.boxOfCard[card]] |= flag;
@@ -73,7 +76,69 @@ bool markSelectedFrame(const Scene &scene, std::span<const Index> cards, Marks &
     return false;
 }
 
+using BoxEntries = std::vector<const Overlay::Entry *>;
+
+std::map<Index, BoxEntries> entriesByBox(const Scene &scene, const Overlay &overlay)
+{
+    const Diagram &diagram = *scene.diagram;
+    const auto cards =
+        cardsStandingFor(diagram, overlay.entries | std::views::transform(&Overlay::Entry::node) |
+                                      std::ranges::to<std::vector>());
+    std::map<Index, BoxEntries> boxes;
+    std::multimap<std::string_view, const Overlay::Entry *> values;
+    for (const Overlay::Entry &entry : overlay.entries) {
+        if (const auto card = cards.find(entry.node); card != cards.end())
+            boxes[scene.arrangement.boxOfCard[card->second]].push_back(&entry);
+        else if (!entry.value.empty() && diagram.path.isMain())
+            values.emplace(entry.value, &entry);
+    }
+    for (Index box = 0; !values.empty() && box < scene.arrangement.boxes.size(); ++box) {
+        if (const Index value = scene.valueOf(scene.arrangement.boxes[box]); value != noIndex) {
+            for (auto [entry, end] = values.equal_range(diagram.values[value].name); entry != end;
+                 ++entry)
+                boxes[box].push_back(entry->second);
+        }
+    }
+    return boxes;
+}
+
+Marks::Tint diffTint(const BoxEntries &entries)
+{
+    const Difference::Kind kind = entries.front()->kind;
+    const bool isOneKind = std::ranges::all_of(
+        entries, [&](const Overlay::Entry *entry) { return entry->kind == kind; });
+    const auto shown = static_cast<std::size_t>(isOneKind ? kind : Difference::Kind::Changed);
+    const std::size_t nodes =
+        (entries | std::views::transform(&Overlay::Entry::node) | std::ranges::to<std::set>())
+            .size();
+    const std::string word = std::array{"added", "removed", "changed"}[shown];
+    if (entries.size() == 1 && !entries.front()->tag.empty())
+        return {Marks::Tint::Hue::Changed, 0, entries.front()->tag};
+    return {static_cast<Marks::Tint::Hue>(shown), 0,
+            nodes > 1 ? std::format("{} {}", grouped(nodes), word) : word};
+}
+
 } // namespace
+
+void addOverlay(const Scene &scene, const Overlay &overlay, Marks &marks)
+{
+    const auto boxes = entriesByBox(scene, overlay);
+    const auto timeOf = [](const BoxEntries &entries) {
+        return std::ranges::fold_left(entries | std::views::transform(&Overlay::Entry::seconds),
+                                      0.0, std::plus());
+    };
+    double longest = 1e-9;
+    for (const BoxEntries &entries : boxes | std::views::values)
+        longest = std::max(longest, timeOf(entries));
+    auto &tints = marks.tints.emplace();
+    for (const auto &[box, entries] : boxes) {
+        const double share = timeOf(entries) / longest;
+        tints[box] = !overlay.isHeat
+                         ? diffTint(entries)
+                         : Marks::Tint{Marks::Tint::Hue::Heat, static_cast<float>(std::sqrt(share)),
+                                       share >= 0.05 ? durationText(timeOf(entries)) : ""};
+    }
+}
 
 Index selectedValue(const Diagram &diagram, const Selection &selection)
 {
@@ -120,7 +185,7 @@ Marks assessmentMarks(const Scene &scene, const Assessment *assessment)
             if (problem.severity == severity)
                 nodes.push_back(problem.node);
         }
-        markCards(scene, cardsStandingFor(*scene.diagram, nodes),
+        markCards(scene, cardsStandingFor(*scene.diagram, nodes) | std::views::values,
                   severity == Severity::Error ? Marks::Error : Marks::Warning, marks);
     }
     return marks;
@@ -131,9 +196,12 @@ Marks documentMarks(const Scene &scene, const Document &document, Trace trace)
     const Diagram &diagram = *scene.diagram;
     Marks marks = assessmentMarks(scene, document.assessment().get());
     marks.values.resize(diagram.values.size());
+    if (document.overlay())
+        addOverlay(scene, *document.overlay(), marks);
     markCards(scene,
               cardsStandingFor(diagram,
-                               document.history().editedNodes() | std::ranges::to<std::vector>()),
+                               document.history().editedNodes() | std::ranges::to<std::vector>()) |
+                  std::views::values,
               Marks::Edited, marks);
 
     const std::vector<Index> cards = selectedCards(diagram, document.selection());

@@ -44,6 +44,14 @@ std::string outletLabel(const Scene &scene, const Marks &marks, Index index)
                   isDown ? 34 : 21);
 }
 
+// On the top edge, clear of the wire that arrives in the middle.
+QRectF tagRect(const Scene &scene, Index box, const Marks::Tint &tint)
+{
+    const QRectF &rect = scene.arrangement.boxes[box].rect;
+    const double width = scene.widths.of(tint.tag, TextStyle::Small) + 12;
+    return {std::max(rect.center().x() + 8, rect.right() - width - 10), rect.top() - 9, width, 15};
+}
+
 class ScenePainter
 {
 public:
@@ -90,12 +98,54 @@ public:
                                });
         if (m_scale >= bodyTextScale)
             m_scene.outletIndex.query(m_area, [&](Index index) { paintLabel(index); });
+        if (m_marks.tints && m_scale >= bodyTextScale)
+            m_scene.boxIndex.query(m_area.adjusted(-220, 0, 0, 0),
+                                   [&](Index index) { paintTag(index); });
     }
 
 private:
     QColor faded(const QColor &color) const
     {
         return m_isFaded ? mixed(m_canvas, color, 0.22F) : color;
+    }
+
+    // The hottest among some boxes, or the first that a diff marks.
+    const Marks::Tint *tintAmong(Index first, Index count) const
+    {
+        if (!m_marks.tints)
+            return nullptr;
+        const auto hottest = std::ranges::max_element(
+            m_marks.tints->lower_bound(first), m_marks.tints->lower_bound(first + count), {},
+            [](const auto &entry) { return entry.second.heat; });
+        return hottest != m_marks.tints->lower_bound(first + count) ? &hottest->second : nullptr;
+    }
+
+    QColor tintColor(const Marks::Tint *tint) const
+    {
+        QColor grey = mixed(m_canvas, m_theme.dim, 0.55F);
+        if (tint == nullptr)
+            return grey;
+        const QColor &amber = m_theme.warning;
+        if (tint->hue == Marks::Tint::Hue::Heat)
+            return tint->heat < 0.5F ? mixed(grey, amber, 2 * tint->heat)
+                                     : mixed(amber, m_theme.error, (2 * tint->heat) - 1);
+        return std::array{m_theme.added, m_theme.error, amber}[static_cast<std::size_t>(tint->hue)];
+    }
+
+    QColor colorOf(Category category) const
+    {
+        return m_marks.tints ? tintColor(m_tint) : categoryColor(category, m_theme);
+    }
+
+    void paintTag(Index index)
+    {
+        const Marks::Tint *tint = tintAmong(index, 1);
+        if (tint == nullptr || tint->tag.empty())
+            return;
+        const QRectF place = tagRect(m_scene, index, *tint);
+        m_surface.box(place, place.height() / 2, tintColor(tint), m_canvas);
+        m_surface.text(place.center() + QPointF(0, 3.5), Qt::AlignHCenter, tint->tag,
+                       TextStyle::Small, m_theme.base);
     }
 
     void paintChevron(QPointF centre, bool isOpen)
@@ -238,8 +288,13 @@ private:
         QColor &plain = m_speckColors[static_cast<std::size_t>(category)];
         if (!plain.isValid())
             plain = mixed(m_canvas, categoryColor(category, m_theme), 0.7F);
+        const Marks::Tint *tint = tintAmong(first, count);
         if ((flags & (Marks::Selected | Marks::Error)) == 0)
-            m_surface.box(bounds, 0, faded(plain));
+            m_surface.box(tint != nullptr &&
+                                  (tint->hue != Marks::Tint::Hue::Heat || tint->heat > 0.5F)
+                              ? bounds.marginsAdded(QMarginsF(1, 1, 1, 1) / m_scale)
+                              : bounds,
+                          0, faded(m_marks.tints ? tintColor(tint) : plain));
         else
             m_surface.box(bounds.marginsAdded(QMarginsF(1, 1, 1, 1) / m_scale), 0,
                           (flags & Marks::Selected) != 0 ? m_theme.accent : m_theme.error);
@@ -250,6 +305,7 @@ private:
         const Arrangement::Box &box = m_placed.boxes[index];
         const CardFace &face = m_scene.faces[index];
         m_isFaded = hasFlag(m_marks.boxes, index, Marks::Faded);
+        m_tint = tintAmong(index, 1);
         double radius = cardRadius;
         if (box.member.isGroup && face.mix.empty()) {
             paintSizes(box.rect, face);
@@ -269,8 +325,10 @@ private:
 
     void paintCard(const QRectF &rect, const CardFace &face)
     {
-        const QColor color = categoryColor(face.category, m_theme);
-        const QColor tint = faded(mixed(m_theme.base, color, m_theme.isDark ? 0.26F : 0.15F));
+        const QColor color = colorOf(face.category);
+        const QColor tint =
+            faded(mixed(m_theme.base, color,
+                        (m_theme.isDark ? 0.26F : 0.15F) + (m_tint != nullptr ? 0.1F : 0)));
         const QColor outline = faded(mixed(m_theme.base, color, 0.62F));
         if (rect.height() > CardFace::headerHeight && m_scale >= titleScale) {
             m_surface.box(rect, cardRadius, faded(m_theme.base));
@@ -304,7 +362,9 @@ private:
     {
         const bool isOuter =
             m_scene.diagram->cards[box.member.index].kind == Diagram::Card::Kind::Outer;
-        const QColor ink = mixed(m_theme.base, m_theme.text, m_theme.isDark ? 0.78F : 0.84F);
+        const QColor ink = m_tint != nullptr
+                               ? tintColor(m_tint)
+                               : mixed(m_theme.base, m_theme.text, m_theme.isDark ? 0.78F : 0.84F);
         m_surface.box(box.rect, CardFace::headerHeight / 2, faded(isOuter ? m_theme.base : ink),
                       faded(isOuter ? m_theme.faint : ink));
         if (m_scale < titleScale)
@@ -319,7 +379,8 @@ private:
     // Quiet, so that the eye follows the data.
     void paintSizes(const QRectF &rect, const CardFace &face)
     {
-        m_surface.box(rect, cardRadius, faded(m_theme.base), faded(m_sizesColor));
+        m_surface.box(rect, cardRadius, faded(m_theme.base),
+                      faded(m_marks.tints ? tintColor(m_tint) : m_sizesColor));
         if (m_scale < bodyTextScale)
             return;
         paintChevron(rect.topLeft() + QPointF(14, 14), false);
@@ -330,19 +391,21 @@ private:
     void paintGroup(const Arrangement::Box &box, const CardFace &face)
     {
         const QRectF &rect = box.rect;
-        const QColor outline = faded(mixed(m_theme.base, m_theme.dim, 0.5F));
+        const QColor outline =
+            faded(m_tint != nullptr ? tintColor(m_tint) : mixed(m_theme.base, m_theme.dim, 0.5F));
         // A run is a stack of cards.
         for (int behind =
                  m_scene.diagram->groups[box.member.index].kind == Diagram::Group::Kind::Run ? 2
                                                                                              : 0;
              behind >= 0; --behind)
-            m_surface.box(rect.adjusted(0, behind * 3, 0, behind * -3).translated(behind * 4, 0),
-                          groupRadius, faded(m_theme.base), outline);
+            m_surface.box(
+                rect.adjusted(0, behind * 3, 0, behind * -3).translated(behind * 4, 0), groupRadius,
+                faded(mixed(m_theme.base, outline, m_tint != nullptr ? 0.16F : 0)), outline);
         double left = rect.left() + 12;
         for (const auto &[category, share] : face.mix) {
             const double width = share * (rect.width() - 24);
             m_surface.box({left, rect.bottom() - 13, std::max(width - 1, 0.5), 4}, 1,
-                          faded(categoryColor(category, m_theme)));
+                          faded(colorOf(category)));
             left += width;
         }
         if (m_scale < titleScale)
@@ -384,7 +447,9 @@ private:
     QColor m_wireColor;
     QColor m_sizesColor;
     std::array<QColor, static_cast<std::size_t>(Category::Math) + 1> m_speckColors;
-    bool m_isFaded = false; // of what is being painted
+    // Of what is being painted.
+    bool m_isFaded = false;
+    const Marks::Tint *m_tint = nullptr;
 };
 
 } // namespace
@@ -408,6 +473,8 @@ QRectF paintedBounds(const Scene &scene, const Marks &marks)
                            scene.widths.of(outletLabel(scene, marks, index), TextStyle::Small);
         bounds.setRight(std::max(bounds.right(), end));
     }
+    for (const auto &[box, tint] : marks.tints.value_or(std::map<Index, Marks::Tint>()))
+        bounds |= tagRect(scene, box, tint);
     return bounds.adjusted(-24, -24, 24, 24);
 }
 

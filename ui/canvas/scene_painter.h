@@ -11,11 +11,22 @@ struct Marks
 {
     enum Flag : std::uint8_t { Selected = 1, Edited = 2, Warning = 4, Error = 8, Faded = 16 };
 
+    struct Tint
+    {
+        enum class Hue : std::uint8_t { Added, Removed, Changed, Heat };
+
+        Hue hue = Hue::Heat;
+        float heat = 0; // from 0 to 1
+        std::string tag;
+    };
+
     Ref<Analysis> analysis; // for the shapes on the wires
     /// Each is empty, or has flags for every box, frame or value.
     std::vector<std::uint8_t> boxes, frames, values;
     /// The boxes that are selected or have an error, in order: they show however far out one zooms.
     std::vector<Index> notableBoxes;
+    /// By box. If there is an overlay, the boxes without a tint are grey.
+    std::optional<std::map<Index, Tint>> tints;
 };
 
 /// The scales from which text can be read.

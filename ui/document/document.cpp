@@ -99,6 +99,20 @@ void Document::select(Selection selection)
     Q_EMIT selectionChanged();
 }
 
+void Document::setResults(RunResults results)
+{
+    m_results = std::move(results);
+    Q_EMIT resultsChanged();
+}
+
+void Document::setOverlay(Ref<Overlay> overlay)
+{
+    if (overlay == m_overlay)
+        return;
+    m_overlay = std::move(overlay);
+    Q_EMIT overlayChanged();
+}
+
 void Document::markSaved(Ref<Model> model, Storage storage)
 {
     m_history.markSaved(std::move(model));
@@ -121,6 +135,8 @@ void Document::reset(History history, Storage storage)
     m_analyses = std::make_shared<AnalysisCache>(m_history.steps().front().model);
     m_assessment = nullptr;
     m_previousAnalysis = nullptr;
+    m_results = {};
+    m_overlay = nullptr;
     Q_EMIT modelChanged();
     Q_EMIT assessed();
     Q_EMIT selectionChanged();

@@ -7,9 +7,18 @@
 #include "ui/document/job.h"
 #include "ui/document/selection.h"
 
+#include "core/run/run_value.h"
+#include "ui/document/overlay.h"
 #include <QObject>
 
 namespace smith {
+
+/// What the last run gave.
+struct RunResults
+{
+    Ref<Model> model;
+    NamedValues values;
+};
 
 class Document : public QObject
 {
@@ -32,6 +41,12 @@ public:
     const Ref<Analysis> &previousAnalysis() const { return m_previousAnalysis; }
     const std::shared_ptr<AnalysisCache> &analyses() const { return m_analyses; }
 
+    const RunResults &results() const { return m_results; }
+    void setResults(RunResults results);
+    /// Null for the operators' own colours.
+    const Ref<Overlay> &overlay() const { return m_overlay; }
+    void setOverlay(Ref<Overlay> overlay);
+
     Result<> apply(const Edit &edit);
     /// For a slow edit, which a job has applied to the current snapshot.
     void add(const Edit &edit, const Applied &applied);
@@ -50,6 +65,8 @@ Q_SIGNALS:
     void modelChanged();
     void selectionChanged();
     void assessed();
+    void resultsChanged();
+    void overlayChanged();
     /// Ids are about to mean something else.
     void aboutToReset();
     /// What just happened, for the status bar.
@@ -64,6 +81,8 @@ private:
     std::shared_ptr<AnalysisCache> m_analyses;
     Ref<Assessment> m_assessment;
     Ref<Analysis> m_previousAnalysis;
+    RunResults m_results;
+    Ref<Overlay> m_overlay;
     Job m_analysisJob{this};
 };
 

@@ -3,14 +3,29 @@
 #include "core/base/text.h"
 #include "ui/charts/bar_chart.h"
 #include "ui/charts/chart_picture.h"
-#include "ui/tensor/tensor_panel.h"
+#include "ui/tensor/tensor_choices.h"
 #include "ui/widgets/elided_label.h"
+#include "ui/widgets/lazy_panel.h"
 #include "ui/widgets/plain_text.h"
 #include <QBoxLayout>
 #include <QComboBox>
 #include <QToolButton>
 
 namespace smith {
+
+namespace {
+
+std::string amountText(ChartCard::Unit unit, double amount)
+{
+    const auto whole = static_cast<std::uint64_t>(std::min(amount, 1e19));
+    if (unit == ChartCard::Unit::Seconds)
+        return durationText(amount);
+    if (unit == ChartCard::Unit::Bytes)
+        return byteSize(whole);
+    return unit == ChartCard::Unit::Count ? roundedCount(amount) : grouped(whole);
+}
+
+} // namespace
 
 Card::Card(const QString &title)
     : heading(new ElidedLabel(title)), header(new QHBoxLayout), content(new QVBoxLayout)
@@ -74,12 +89,8 @@ void ChartCard::showSeries()
     const Series &series = m_series[static_cast<std::size_t>(m_measure->currentIndex())];
     std::vector<BarChart::Bar> bars;
     for (const Portion &portion : series.portions) {
-        const auto whole = static_cast<std::uint64_t>(std::min(portion.amount, 1e19));
-        const std::string amount =
-            series.unit == Unit::Bytes
-                ? byteSize(whole)
-                : (series.unit == Unit::Count ? roundedCount(portion.amount) : grouped(whole));
-        bars.push_back({displayName(portion.label), portion.amount, toQt(amount),
+        bars.push_back({displayName(portion.label), portion.amount,
+                        toQt(amountText(series.unit, portion.amount)),
                         series.unit == Unit::Operators ? std::optional(categoryOf(portion.label))
                                                        : std::nullopt});
     }

@@ -30,7 +30,7 @@ protected:
 class ChartCard : public Card
 {
 public:
-    enum class Unit : std::uint8_t { Operators, Count, Bytes };
+    enum class Unit : std::uint8_t { Operators, Count, Bytes, Seconds };
     struct Series
     {
         QString name;

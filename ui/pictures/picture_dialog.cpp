@@ -110,6 +110,7 @@ void PictureDialog::chooseSubject()
     m_job.start(
         [part = m_part->currentIndex(), shown = m_view.scene(),
          view = m_view.camera().area(m_view.viewSize()), nodes = document.selection().nodes,
+         overlay = m_view.document().overlay(),
          analyses = document.analyses()](const Progress &progress) -> Result<Subject> {
             Ref<Scene> scene = shown;
             const Ref<Model> &model = shown->diagram->model;
@@ -122,7 +123,9 @@ void PictureDialog::chooseSubject()
                 scene = buildScene(diagram, open, shown->options, shown->widths);
             }
             TRY_ASSIGN(const Assessment assessment, analyses->assessmentOf(model, progress));
-            const Marks marks = assessmentMarks(*scene, &assessment);
+            Marks marks = assessmentMarks(*scene, &assessment);
+            if (overlay)
+                addOverlay(*scene, *overlay, marks);
             return Subject{scene, marks, part == CurrentView ? view : paintedBounds(*scene, marks)};
         },
         [this](Result<Subject> subject) {

@@ -58,9 +58,11 @@ TensorGrid::TensorGrid() : m_editor(new QLineEdit(viewport()))
     m_editor->installEventFilter(this);
 }
 
-void TensorGrid::showPlane(TensorData tensor, const PlaneChoice &choice, Writer writer)
+void TensorGrid::showPlane(TensorData tensor, const PlaneChoice &choice, Writer writer,
+                           std::vector<std::string> columnNames)
 {
     closeEditor();
+    m_columnNames = std::move(columnNames);
     m_data = std::move(tensor);
     m_writer = std::move(writer);
     const Plane before = std::exchange(m_plane, planeOf(m_data.dims, choice));
@@ -71,8 +73,10 @@ void TensorGrid::showPlane(TensorData tensor, const PlaneChoice &choice, Writer 
                                            std::ranges::to<Dims>();
 
     const QFontMetrics metrics = fontMetrics();
-    const int titleWidth =
+    int titleWidth =
         m_plane.columns > 0 ? metrics.horizontalAdvance(columnTitle(m_plane.columns - 1)) : 0;
+    for (std::size_t column = 0; column < m_columnNames.size(); ++column)
+        titleWidth = std::max(titleWidth, metrics.horizontalAdvance(columnTitle(column)));
     m_cellSize = {
         std::max(metrics.horizontalAdvance(QString(charactersFor(*m_data.type), '0')), titleWidth) +
             (2 * cellPadding),
@@ -86,6 +90,8 @@ void TensorGrid::showPlane(TensorData tensor, const PlaneChoice &choice, Writer 
 
 QString TensorGrid::columnTitle(std::uint64_t column) const
 {
+    if (column < m_columnNames.size())
+        return displayName(elided(m_columnNames[column], 30));
     return toQt(joined(coordinatesOf(m_columnDims, column), ",",
                        [](std::int64_t at) { return std::to_string(at); }));
 }

@@ -25,7 +25,8 @@ public:
     TensorGrid();
 
     /// Keeps its place if the plane has the same size. Without a writer it is read-only.
-    void showPlane(TensorData tensor, const PlaneChoice &choice, Writer writer);
+    void showPlane(TensorData tensor, const PlaneChoice &choice, Writer writer,
+                   std::vector<std::string> columnNames = {});
     void goTo(Cell cell, bool extendsSelection = false);
     QRect cellRect(Cell cell) const;
 
@@ -69,7 +70,8 @@ private:
 
     TensorData m_data;
     Plane m_plane;
-    Dims m_columnDims; // of the axes that the columns run through
+    Dims m_columnDims;                      // of the axes that the columns run through
+    std::vector<std::string> m_columnNames; // in place of numbers
     Writer m_writer;
     QLineEdit *m_editor;
     QSize m_cellSize{80, 22};

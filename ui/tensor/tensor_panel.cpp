@@ -22,46 +22,9 @@
 #include <QSplitter>
 #include <QStackedLayout>
 #include <QToolButton>
+#include "core/values/type_text.h"
 
 namespace smith {
-namespace {
-
-// By name, since an edit may have moved it.
-bool isSameTensorPlace(const TensorPlace &a, const TensorPlace &b)
-{
-    return std::tie(a.name, a.attribute, a.item) == std::tie(b.name, b.attribute, b.item) &&
-           (!a.name.empty() || a.definition.node() == b.definition.node());
-}
-
-} // namespace
-
-std::vector<TensorPlace> selectedTensors(const Document &document)
-{
-    constexpr std::size_t mostNodes = 200;
-    const Model &model = *document.model();
-    const Selection &selection = document.selection();
-    std::vector<TensorPlace> places;
-    if (selection.kind == Selection::Kind::Value) {
-        const auto graph = locateGraph(model, selection.graph);
-        if (const auto place =
-                graph ? constantPlace(model, {*graph, 0}, selection.value) : std::nullopt)
-            places.push_back(*place);
-    }
-    for (const NodePath &path : locateNodes(model, selection.nodes) | std::views::take(mostNodes)) {
-        for (const TensorPlace &place : tensorsOfNode(model, path)) {
-            if (std::ranges::none_of(places, std::bind_front(isSameTensorPlace, std::cref(place))))
-                places.push_back(place);
-        }
-    }
-    return places;
-}
-
-Selection selectionOf(const Model &model, const TensorPlace &place)
-{
-    if (place.definition.kind == Definition::Kind::Node)
-        return Selection::ofNodes({nodeAt(model, place.definition.node()).id});
-    return Selection::ofValue(graphAt(model, place.definition.graph).id, place.name);
-}
 
 TensorPanel::TensorPanel(Document &document)
     : m_document(document),
@@ -84,8 +47,9 @@ TensorPanel::TensorPanel(Document &document)
     bar->addWidget(m_chooser);
     bar->addWidget(m_type, 1);
     bar->addWidget(m_dequantized);
-    bar->addWidget(
-        makeToolButton("import", "Import Values from .npy or .pb…", [this] { importValues(); }));
+    m_import =
+        makeToolButton("import", "Import Values from .npy or .pb…", [this] { importValues(); });
+    bar->addWidget(m_import);
     bar->addWidget(
         makeToolButton("export", "Export as .npy, .pb or .csv…", [this] { exportValues(); }));
     QHBoxLayout *axes = makeBar();
@@ -111,6 +75,7 @@ TensorPanel::TensorPanel(Document &document)
     m_pages->addWidget(splitter);
 
     connect(&document, &Document::modelChanged, this, &TensorPanel::invalidate);
+    connect(&document, &Document::resultsChanged, this, &TensorPanel::invalidate);
     connect(&document, &Document::selectionChanged, this, [this] {
         if (const auto left = m_grid->leave(); !left)
             Q_EMIT m_document.announced("Not applied: " + toQt(left.error().message));
@@ -139,8 +104,9 @@ QWidget *TensorPanel::makeEmptyPage()
 {
     auto *page = new QWidget;
     page->setObjectName("panel");
-    QLabel *hint =
-        wrappingLabel("Select a weight, or a node that has one, to see its values.", "dim");
+    QLabel *hint = wrappingLabel("Select a weight, or a node that has one, to see its values. For "
+                                 "what a node computes, choose Run > Probe the Selection.",
+                                 "dim");
     hint->setAlignment(Qt::AlignCenter);
     auto *largest = new QPushButton("Show the Largest Weight");
     connect(largest, &QPushButton::clicked, this, &TensorPanel::selectLargestWeight);
@@ -171,54 +137,69 @@ void TensorPanel::selectLargestWeight()
 
 void TensorPanel::refresh()
 {
-    m_places = selectedTensors(m_document);
-    m_pages->setCurrentIndex(m_places.empty() ? 0 : 1);
-    setFocusProxy(m_places.empty() ? m_pages->widget(0) : m_grid);
-    if (m_places.empty()) {
+    m_choices = tensorChoices(m_document);
+    m_pages->setCurrentIndex(m_choices.empty() ? 0 : 1);
+    setFocusProxy(m_choices.empty() ? m_pages->widget(0) : m_grid);
+    if (m_choices.empty()) {
         m_charts->stop();
         m_shown.reset();
         return;
     }
     m_chooser->clear();
-    for (const TensorPlace &place : m_places)
-        m_chooser->addItem(displayName(tensorLabel(*m_document.model(), place)));
-    auto chosen = m_shown
-                      ? std::ranges::find_if(m_places, std::bind_front(isSameTensorPlace, *m_shown))
-                      : m_places.end();
-    if (chosen == m_places.end())
-        chosen = std::ranges::max_element(
-            m_places, {}, [](const TensorPlace &place) { return sizeOf(place.tensor).elements; });
-    m_chooser->setCurrentIndex(static_cast<int>(chosen - m_places.begin()));
+    for (const TensorChoice &choice : m_choices)
+        m_chooser->addItem(displayName(choice.label));
+    auto chosen = std::ranges::find_if(m_choices, [&](const TensorChoice &choice) {
+        return m_shown && m_shown->isSameAs(choice);
+    });
+    if (chosen == m_choices.end())
+        chosen = std::ranges::max_element(m_choices, {}, [](const TensorChoice &choice) {
+            return choice.place ? sizeOf(choice.place->tensor).elements : UINT64_MAX;
+        });
+    m_chooser->setCurrentIndex(static_cast<int>(chosen - m_choices.begin()));
     showChosenTensor();
+}
+
+QString TensorPanel::describeShown() const
+{
+    if (!m_shown->place)
+        return toQt(formatType(m_shown->result.data.type->code, m_shown->result.data.dims)) +
+               (m_document.results().model == m_document.model()
+                    ? "  ·  result"
+                    : "  ·  result from before the last edit");
+    const AnyTensor &tensor = m_shown->place->tensor;
+    return toQt(m_dequantized->isChecked() && m_data
+                    ? std::format("{} as {}", formatType(tensor), m_data->type->name)
+                    : std::format("{}  ·  {}", formatType(tensor), byteSize(sizeOf(tensor).bytes)));
 }
 
 void TensorPanel::showChosenTensor()
 {
-    const TensorPlace &place = m_places[static_cast<std::size_t>(m_chooser->currentIndex())];
-    const auto before = std::exchange(m_shown, place);
-    const auto computed = dequantized(*m_document.model(), place);
+    const TensorChoice &choice = m_choices[static_cast<std::size_t>(m_chooser->currentIndex())];
+    const std::optional<TensorPlace> &place = choice.place;
+    const auto before = std::exchange(m_shown, choice);
+    const auto computed = place ? dequantized(*m_document.model(), *place) : std::nullopt;
     const bool wasComputed = m_dequantized->isChecked();
     m_dequantized->setVisible(computed.has_value());
     m_dequantized->setChecked(computed && m_dequantized->isChecked());
-    if (before && before->tensor == place.tensor && !wasComputed) {
+    m_import->setVisible(place.has_value());
+    if (before && before->place && place && before->place->tensor == place->tensor &&
+        !wasComputed) {
         showPlane(); // for its new address
         return;
     }
-
-    const auto found = m_dequantized->isChecked() ? *computed : dataOf(place.tensor);
+    const auto found = m_dequantized->isChecked()
+                           ? *computed
+                           : (place ? dataOf(place->tensor) : choice.result.data);
     m_data = found ? std::optional(*found) : std::nullopt;
     m_chooser->setToolTip(asToolTip(m_chooser->currentText()));
-    m_type->setText(toQt(m_dequantized->isChecked()
-                             ? std::format("{} as {}", formatType(place.tensor), found->type->name)
-                             : std::format("{}  ·  {}", formatType(place.tensor),
-                                           byteSize(sizeOf(place.tensor).bytes))));
+    m_type->setText(describeShown());
     m_picker->parentWidget()->setVisible(found && found->dims.size() > 1);
     m_picker->setDims(found ? found->dims : Dims{0});
     showPlane();
     m_charts->setVisible(found && found->bytes);
     if (found && found->bytes)
         m_charts->showTensor(*found, m_picker->choice(),
-                             before && isSameTensorPlace(*before, place));
+                             before && before->isSameAs(choice) && place);
     else
         m_charts->stop();
     if (!found)
@@ -228,7 +209,9 @@ void TensorPanel::showChosenTensor()
 Edit TensorPanel::editOfShownTensor() const
 {
     Edit edit;
-    *edit.mutable_set_tensor()->mutable_target() = addressOf(*m_document.model(), *m_shown);
+    if (m_shown->place)
+        *edit.mutable_set_tensor()->mutable_target() =
+            addressOf(*m_document.model(), *m_shown->place);
     return edit;
 }
 
@@ -241,7 +224,9 @@ void TensorPanel::showPlane()
             return m_document.apply(edit);
         };
     m_grid->showPlane(m_data.value_or(TensorData{&float32Type(), {0}}), m_picker->choice(),
-                      m_dequantized->isChecked() ? nullptr : writer);
+                      m_dequantized->isChecked() || !m_shown->place ? nullptr : writer,
+                      m_picker->choice().rowAxis == 0 ? m_shown->result.columnNames
+                                                      : std::vector<std::string>());
 }
 
 bool TensorPanel::commit()
@@ -251,7 +236,7 @@ bool TensorPanel::commit()
 
 void TensorPanel::importValues()
 {
-    if (!m_shown || m_fileJob.isRunning())
+    if (!m_shown || !m_shown->place || m_fileJob.isRunning())
         return;
     Edit edit = editOfShownTensor();
     const QString path = QFileDialog::getOpenFileName(
@@ -289,13 +274,18 @@ void TensorPanel::exportValues()
 {
     if (!m_shown || !m_data || m_fileJob.isRunning())
         return;
-    const TensorExport tensor{*m_data, m_shown->name};
+    TensorExport tensor{*m_data, m_shown->place ? m_shown->place->name : m_shown->label};
+    const QString typedFilter = "TensorProto files with typed fields (*.pb)";
+    QString filter;
     const auto path =
         askForNewFile(this, "Export the tensor", m_document.storage().path.parent_path(),
                       m_chooser->currentText() + (m_dequantized->isChecked() ? " dequantised" : ""),
-                      {"NumPy arrays (*.npy)", "TensorProto files (*.pb)", "CSV tables (*.csv)"});
+                      {"NumPy arrays (*.npy)", "TensorProto files with raw data (*.pb)",
+                       typedFilter, "CSV tables (*.csv)"},
+                      &filter);
     if (!path)
         return;
+    tensor.form = filter == typedFilter ? DataForm::Typed : DataForm::Raw;
     m_jobBar->setText("Exporting");
     m_fileJob.start(
         [tensor, path, storage = m_document.storage()](const Progress &progress) {

@@ -1,8 +1,8 @@
-// The Tensor tab: the selected weight, or one of the selected node's, as a grid and as charts.
+// The Tensor tab: the selected weight, one of the selected node's or a result, as a grid and as
+// charts.
 #pragma once
 
-#include "core/tensor/tensor_place.h"
-#include "ui/document/document.h"
+#include "ui/tensor/tensor_choices.h"
 #include "ui/widgets/lazy_panel.h"
 
 class QCheckBox;
@@ -18,10 +18,6 @@ class PlanePicker;
 class ReadingLabel;
 class TensorCharts;
 class TensorGrid;
-
-/// Those that the selection offers.
-std::vector<TensorPlace> selectedTensors(const Document &document);
-Selection selectionOf(const Model &model, const TensorPlace &place);
 
 class TensorPanel : public LazyPanel
 {
@@ -41,19 +37,21 @@ protected:
 private:
     QWidget *makeEmptyPage();
     void showChosenTensor();
+    QString describeShown() const;
     void showPlane();
     void startImport(const Edit &edit);
     void selectLargestWeight();
     Edit editOfShownTensor() const;
 
     Document &m_document;
-    std::vector<TensorPlace> m_places;
-    std::optional<TensorPlace> m_shown;
+    std::vector<TensorChoice> m_choices;
+    std::optional<TensorChoice> m_shown;
     std::optional<TensorData> m_data; // that is shown, which may be dequantised
     QStackedLayout *m_pages;
     QComboBox *m_chooser;
     QLabel *m_type;
     QCheckBox *m_dequantized;
+    QWidget *m_import = nullptr;
     PlanePicker *m_picker;
     TensorGrid *m_grid;
     ReadingLabel *m_report;

@@ -117,7 +117,8 @@ const Theme &Theme::light()
                              .onAccent = 0xffffff,
                              .error = 0xc8323c,
                              .warning = 0xb46c00,
-                             .edited = 0xe08a1e};
+                             .edited = 0xe08a1e,
+                             .added = 0x1a8547};
     return theme;
 }
 
@@ -138,7 +139,8 @@ const Theme &Theme::dark()
                              .onAccent = 0x12161d,
                              .error = 0xff858b,
                              .warning = 0xf0b64f,
-                             .edited = 0xf2a444};
+                             .edited = 0xf2a444,
+                             .added = 0x56c986};
     return theme;
 }
 

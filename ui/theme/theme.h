@@ -15,7 +15,7 @@ struct Theme
 {
     bool isDark = false;
     QColor window, base, border, handle, hover, selection, notice;
-    QColor text, dim, faint, accent, onAccent, error, warning, edited;
+    QColor text, dim, faint, accent, onAccent, error, warning, edited, added;
 
     static const Theme &light();
     static const Theme &dark();

@@ -70,9 +70,16 @@ void tell(QWidget *parent, const QString &headline, const QString &detail)
     showMessage(parent, headline, detail, {"OK"}, false);
 }
 
+QString modelFileFilter()
+{
+    return "ONNX models (*.onnx *.pb *.textproto *.txtpb *.prototxt *.pbtxt *.json *.onnxjson "
+           "*.onnxtxt *.onnxtext);;All files (*)";
+}
+
 std::optional<std::filesystem::path> askForNewFile(QWidget *parent, const QString &title,
                                                    const std::filesystem::path &folder,
-                                                   QString stem, const QStringList &filters)
+                                                   QString stem, const QStringList &filters,
+                                                   QString *chosenFilter)
 {
     QFileDialog dialog(parent, title, pathText(folder));
     dialog.setAcceptMode(QFileDialog::AcceptSave);
@@ -85,9 +92,11 @@ std::optional<std::filesystem::path> askForNewFile(QWidget *parent, const QStrin
                      [&](const QString &filter) { dialog.setDefaultSuffix(suffixOf(filter)); });
     stem = stem.replace(QRegularExpression(R"([/\\:*?"<>|\s]+)"), " ").trimmed().left(120);
     dialog.selectFile(stem + "." + dialog.defaultSuffix());
-    return dialog.exec() == QDialog::Accepted
-               ? std::optional(toPath(dialog.selectedFiles().front()))
-               : std::nullopt;
+    if (dialog.exec() != QDialog::Accepted)
+        return std::nullopt;
+    if (chosenFilter != nullptr)
+        *chosenFilter = dialog.selectedNameFilter();
+    return toPath(dialog.selectedFiles().front());
 }
 
 } // namespace smith

@@ -21,10 +21,13 @@ int askEither(QWidget *parent, const QString &question, const QString &detail,
 
 void tell(QWidget *parent, const QString &headline, const QString &detail);
 
+QString modelFileFilter();
+
 /// A name without an extension gets the first of the chosen filter, which looks like
 /// "PNG pictures (*.png)". `stem` may be any text.
 std::optional<std::filesystem::path> askForNewFile(QWidget *parent, const QString &title,
                                                    const std::filesystem::path &folder,
-                                                   QString stem, const QStringList &filters);
+                                                   QString stem, const QStringList &filters,
+                                                   QString *chosenFilter = nullptr);
 
 } // namespace smith

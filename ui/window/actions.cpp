@@ -12,6 +12,7 @@
 #include "ui/window/main_window.h"
 #include "ui/window/recent_files.h"
 
+#include "ui/run/differences_panel.h"
 #include "ui/surgery/surgeon.h"
 #include "ui/surgery/surgery_menu.h"
 #include "ui/tensor/tensor_panel.h"
@@ -59,6 +60,7 @@ Actions::Actions(MainWindow &window) : QObject(&window), m_window(window)
     addViewMenu(*window.menuBar()->addMenu("&View"));
     addGraphMenu(*window.menuBar()->addMenu("&Graph"));
     addModelMenu(*window.menuBar()->addMenu("&Model"));
+    addRunMenu(*window.menuBar()->addMenu("&Run"));
     add(*window.menuBar()->addMenu("&Help"), {"about", "&About Onnxsmith"}, [this] {
         tell(
             &m_window, "Onnxsmith " + QApplication::applicationVersion(),
@@ -106,6 +108,7 @@ void Actions::showSelectionMenu(QPoint globalPoint)
     QMenu menu(&m_window);
     for (const QStringList &section : std::initializer_list<QStringList>{
              {"editSelection", "editText", "rename", "copyName"},
+             {"probe"},
              {"endHere", "startHere", "keepSelection", "addOutput"},
              {"unlist", "moveUp", "moveDown"},
              {"insertNode", "replaceOperator", "rewire", "bypassNodes", "deleteNodes"},
@@ -172,7 +175,10 @@ void Actions::addFileMenu(QMenu &menu)
         [](DocumentPage &page) { page.showTensor().importValues(); }, hasSelection);
     addForPage(
         menu, {"exportTensor", "Export the &Tensor…"},
-        [](DocumentPage &page) { page.showTensor().exportValues(); }, hasSelection);
+        [](DocumentPage &page) { page.showTensor().exportValues(); },
+        [](DocumentPage &page) {
+            return hasSelection(page) || !page.document().results().values.empty();
+        });
     menu.addSeparator();
     add(menu, {"close", "&Close", {Qt::CTRL | Qt::Key_W}}, [this] { m_window.closeCurrentTab(); });
     add(menu, {"quit", "&Quit", {Qt::CTRL | Qt::Key_Q}}, [this] { m_window.close(); });
@@ -245,6 +251,9 @@ void Actions::addViewMenu(QMenu &menu)
     addTab("Tensor", "Ten&sor", Qt::CTRL | Qt::Key_6);
     addTab("Problems", "&Problems", Qt::CTRL | Qt::SHIFT | Qt::Key_M);
     addTab("History", "&History", Qt::CTRL | Qt::Key_H);
+    addTab("Differences", "&Differences", Qt::CTRL | Qt::Key_7);
+    addTab("Results", "&Results", Qt::CTRL | Qt::Key_8);
+    addTab("Profile", "Pro&file", Qt::CTRL | Qt::Key_9);
     addForPage(menu, {"showModel", "&Model Properties", {Qt::CTRL | Qt::Key_Return}},
                [](DocumentPage &page) {
                    page.inspector().table().commit();
@@ -341,6 +350,45 @@ void Actions::addModelMenu(QMenu &menu)
     // Only where nodes are what the key would seem to delete.
     for (QAction *action : find({"deleteNodes", "bypassNodes"}))
         action->setShortcutContext(Qt::WidgetWithChildrenShortcut);
+}
+
+void Actions::addRunMenu(QMenu &menu)
+{
+    const auto addRun = [&](const Spec &spec, const std::function<void(DocumentPage &)> &run,
+                            PageTest isAvailable = {}) {
+        const auto runSettled = [run](DocumentPage &page) {
+            if (page.settleDrafts())
+                run(page);
+        };
+        return addForPage(menu, spec, runSettled, std::move(isAvailable));
+    };
+    addRun({"run", "&Run", {Qt::Key_F6}, "run"}, [](DocumentPage &page) { page.runner().run(); });
+    addRun(
+        {"probe", "Pro&be the Selection", {Qt::Key_F7}},
+        [](DocumentPage &page) { page.runner().probeSelection(); }, hasSelection);
+    addRun({"profile", "&Profile", {Qt::Key_F8}},
+           [](DocumentPage &page) { page.runner().profile(); });
+    addRun({"verify", "&Verify Edits", {Qt::Key_F9}, "verify"},
+           [](DocumentPage &page) { page.runner().verify(ownBaseline(page.document())); });
+    menu.addSeparator();
+    addRun({"runInputs", "&Inputs…", {Qt::SHIFT | Qt::Key_F6}},
+           [](DocumentPage &page) { page.runner().chooseInputs(); });
+    addRun(
+        {"saveTestData", "&Save Inputs and Results as Test Data…"},
+        [](DocumentPage &page) { page.runner().saveTestData(); },
+        [](DocumentPage &page) { return !page.document().results().values.empty(); });
+    menu.addSeparator();
+    for (const auto &[spec, choose] :
+         {std::pair{Spec{"differences", "Compare with the &File"},
+                    &DifferencesPanel::compareWithFile},
+          {Spec{"compare", "Compare with &Another Model…"}, &DifferencesPanel::chooseOtherModel}}) {
+        addRun(spec, [choose](DocumentPage &page) {
+            std::ignore = page.showPanel("Differences");
+            (page.differences().*choose)();
+        });
+    }
+    addRun({"verifyDifferences", "&Compare the Results of Both"},
+           [](DocumentPage &page) { page.runner().verify(page.differences().baseline()); });
 }
 
 void Actions::addCanvasToggle(QMenu &menu, const Spec &spec)

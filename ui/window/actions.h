@@ -44,6 +44,7 @@ private:
     void addViewMenu(QMenu &menu);
     void addGraphMenu(QMenu &menu);
     void addModelMenu(QMenu &menu);
+    void addRunMenu(QMenu &menu);
     void addCanvasToggle(QMenu &menu, const Spec &spec);
     void addThemeMenu(QMenu &menu);
     void fillRecentMenu(QMenu &menu);

@@ -12,6 +12,7 @@
 #include "ui/window/canvas_settings.h"
 
 #include "ui/overview/overview_panel.h"
+#include "ui/run/differences_panel.h"
 #include "ui/tensor/tensor_panel.h"
 #include "ui/text/text_panel.h"
 #include "ui/widgets/commands.h"
@@ -46,6 +47,17 @@ DocumentPage::DocumentPage(OpenedModel opened, QSettings &settings)
     surgeryBar->setText("Editing");
     m_panels->addTab(new ProblemsPanel(m_document), "Problems");
     m_panels->addTab(new HistoryPanel(m_document), "History");
+    m_runner = new Runner(m_document, this);
+    m_differences = new DifferencesPanel(m_document);
+    m_panels->addTab(m_differences, "Differences");
+    m_panels->addTab(&m_runner->resultsPanel(), "Results");
+    m_panels->addTab(&m_runner->profilePanel(), "Profile");
+    auto *runBar = new JobBar(m_runner->job());
+    auto *diffBar = new JobBar(m_differences->job());
+    diffBar->setText("Comparing");
+    connect(m_runner, &Runner::started, runBar, &JobBar::setText);
+    connect(m_runner, &Runner::panelRequested, this,
+            [this](const QString &title) { std::ignore = showPanel(title); });
     auto *record = new QPushButton("Export as a Recipe…");
     record->setFlat(true);
     m_panels->setCornerWidget(record);
@@ -82,8 +94,8 @@ DocumentPage::DocumentPage(OpenedModel opened, QSettings &settings)
     layout->setContentsMargins({});
     layout->setSpacing(0);
     layout->addWidget(banner);
-    layout->addWidget(jobBar);
-    layout->addWidget(surgeryBar);
+    for (JobBar *bar : {jobBar, surgeryBar, runBar, diffBar})
+        layout->addWidget(bar);
     layout->addWidget(m_columns, 1);
 
     connect(m_saver, &Saver::started, jobBar, &JobBar::setText);
@@ -109,6 +121,7 @@ DocumentPage::DocumentPage(OpenedModel opened, QSettings &settings)
 DocumentPage::~DocumentPage()
 {
     delete m_surgeon;
+    delete m_runner;
     delete m_saver;
     delete m_reloader;
     delete m_columns;
@@ -218,8 +231,12 @@ Result<> DocumentPage::showPanel(const QString &title)
             titles.append(tabs->widget(index)->accessibleName());
             if (titles.back().compare(title, Qt::CaseInsensitive) != 0)
                 continue;
-            if (tabs == m_panels && m_rows->sizes().back() == 0)
-                m_rows->setSizes({600, 130});
+            // A report has a heading, and a profile a chart.
+            if (const int wanted =
+                    std::min(std::array{110, 110, 190, 190, 280}[static_cast<std::size_t>(index)],
+                             m_rows->height() / 2);
+                tabs == m_panels && m_rows->sizes().back() < wanted)
+                m_rows->setSizes({m_rows->height() - wanted, wanted});
             tabs->setCurrentIndex(index);
             tabs->widget(index)->setFocus();
             return {};

@@ -17,6 +17,8 @@ class Inspector;
 class GraphPanel;
 class TreePanel;
 class TensorPanel;
+class DifferencesPanel;
+class Runner;
 
 class DocumentPage : public QWidget
 {
@@ -30,6 +32,8 @@ public:
     Saver &saver() { return *m_saver; }
     Reloader &reloader() { return *m_reloader; }
     Surgeon &surgeon() { return *m_surgeon; }
+    Runner &runner() { return *m_runner; }
+    DifferencesPanel &differences() { return *m_differences; }
     /// The one job for saving and reloading. While it runs both are refused, so a save is never
     /// superseded.
     Job &fileJob() { return m_fileJob; }
@@ -69,6 +73,8 @@ private:
     Reloader *m_reloader;
     Saver *m_saver;
     Surgeon *m_surgeon;
+    Runner *m_runner;
+    DifferencesPanel *m_differences;
     Job m_fileJob{this};
 };
 

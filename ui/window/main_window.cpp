@@ -143,7 +143,7 @@ QWidget *MainWindow::makeToolButtons()
     auto *layout = new QHBoxLayout(bar);
     layout->setContentsMargins(0, 0, 8, 2);
     layout->setSpacing(2);
-    for (const char *id : {"undo", "redo", "open", "save"}) {
+    for (const char *id : {"run", "verify", "undo", "redo", "open", "save"}) {
         auto *button = new QToolButton;
         button->setDefaultAction(findChild<QAction *>(id));
         button->setFocusPolicy(Qt::NoFocus);
@@ -216,9 +216,7 @@ void MainWindow::browse()
 {
     const QString last = recentFiles(m_settings).value(0);
     for (const QString &path : QFileDialog::getOpenFileNames(
-             this, "Open", last.isEmpty() ? QString() : QFileInfo(last).path(),
-             "ONNX models (*.onnx *.pb *.textproto *.txtpb *.prototxt *.pbtxt *.json *.onnxjson "
-             "*.onnxtxt *.onnxtext);;All files (*)"))
+             this, "Open", last.isEmpty() ? QString() : QFileInfo(last).path(), modelFileFilter()))
         open(toPath(path));
 }
 
@@ -245,6 +243,7 @@ DocumentPage &MainWindow::addDocument(OpenedModel opened, int index)
     connect(&page->document(), &Document::modelChanged, this, &MainWindow::updateState);
     connect(&page->document(), &Document::assessed, this, &MainWindow::showProblemCount);
     connect(&page->document(), &Document::selectionChanged, m_actions, &Actions::update);
+    connect(&page->document(), &Document::resultsChanged, m_actions, &Actions::update);
     connect(&page->document(), &Document::announced, m_message, &QLabel::setText);
     for (const Job *job : {&page->fileJob(), &page->surgeon().job()})
         connect(job, &Job::runningChanged, m_actions, &Actions::update);

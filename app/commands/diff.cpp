@@ -1,0 +1,159 @@
+#include "app/commands/commands.h"
+#include "app/commands/running.h"
+#include "core/base/text.h"
+#include "core/run/run_settings.h"
+#include "core/run/verify.h"
+
+#include <QJsonArray>
+#include <QJsonObject>
+
+#include <future>
+
+namespace smith {
+namespace {
+
+struct DiffOptions
+{
+    std::string before;
+    std::string after;
+    InputOptions inputs;
+    std::string absolute = std::format("{:g}", Tolerance().absolute);
+    std::string relative = std::format("{:g}", Tolerance().relative);
+    bool runs = false;
+    bool isJson = false;
+};
+
+QJsonValue jsonOf(Agreement agreement)
+{
+    return std::array{"identical", "close", "inconclusive",
+                      "different"}[static_cast<std::size_t>(agreement)];
+}
+
+QJsonObject jsonOf(const Verification &verification)
+{
+    QJsonArray outputs;
+    for (const Verification::Output &output : verification.outputs) {
+        const Comparison found = output.comparison.value_or(Comparison());
+        const auto measured = [&](std::optional<double> value) {
+            return found.measured > 0 && value ? QJsonValue(*value) : QJsonValue();
+        };
+        outputs.append(
+            QJsonObject{{"name", jsonText(output.name)},
+                        {"verdict", output.comparison ? jsonOf(found.agreement()) : QJsonValue()},
+                        {"detail", jsonText(describeOutput(output))},
+                        {"max_abs_error", measured(found.largestError)},
+                        {"max_rel_error", measured(found.largestRelativeError)},
+                        {"cosine", measured(found.cosine())}});
+    }
+    const auto failure = [](const std::optional<RunFailure> &found) {
+        return found ? jsonText(describeFailure(*found)) : QJsonValue();
+    };
+    return {
+        {"verdict", jsonOf(verification.agreement())},
+        {"atol", verification.tolerance.absolute},
+        {"rtol", verification.tolerance.relative},
+        {"random_inputs", verification.inputs.randomCount > 0},
+        {"outputs", outputs},
+        {"first_node", verification.parting ? jsonText(verification.parting->label) : QJsonValue()},
+        {"error_a", failure(verification.oldFailure)},
+        {"error_b", failure(verification.newFailure)}};
+}
+
+void printDiffAsJson(const ModelDiff &diff, const std::optional<Verification> &verification)
+{
+    QJsonArray differences;
+    for (const Difference &difference : diff.differences)
+        differences.append(
+            QJsonObject{{"kind", std::array{"added", "removed",
+                                            "changed"}[static_cast<std::size_t>(difference.kind)]},
+                        {"subject", jsonText(difference.subject)},
+                        {"detail", jsonText(difference.detail)}});
+    printJson(QJsonObject{
+        {"differences", differences},
+        {"notes", diff.notes | std::views::transform(jsonText) | std::ranges::to<QJsonArray>()},
+        {"run", verification ? QJsonValue(jsonOf(*verification)) : QJsonValue()}});
+}
+
+void printDiff(const ModelDiff &diff)
+{
+    for (const Difference &difference : diff.differences)
+        printLine(std::format("{} {}{}{}", "+-~"[static_cast<std::size_t>(difference.kind)],
+                              difference.subject, difference.detail.empty() ? "" : ": ",
+                              difference.detail));
+    printLine(summarizeDiff(diff) +
+              (diff.notes.empty() ? "" : " (" + joined(diff.notes, "; ") + ")"));
+}
+
+void printVerification(const Verification &verification)
+{
+    printLine(std::format("\n{}, {}", verdictOf(verification), conditionsOf(verification)));
+    std::vector<std::vector<std::string>> rows;
+    for (const Verification::Output &output : verification.outputs)
+        rows.push_back({printable(output.name), describeOutput(output)});
+    printTable(rows, "  ");
+    for (const auto &[failure, side] :
+         {std::pair{verification.oldFailure, "old"}, {verification.newFailure, "new"}}) {
+        if (failure)
+            printLine(std::format("  The {} model: {}", side, describeFailure(*failure)));
+    }
+    if (verification.parting)
+        printLine(std::format("They part at {}: {}", verification.parting->label,
+                              verification.parting->detail));
+}
+
+Result<ExitStatus> runDiff(const DiffOptions &options)
+{
+    RunSettings settings;
+    TRY_ASSIGN(settings.inputs, inputChoicesOf(options.inputs));
+    TRY_ASSIGN(settings.tolerance.absolute, parseTolerance("--atol", options.absolute));
+    TRY_ASSIGN(settings.tolerance.relative, parseTolerance("--rtol", options.relative));
+    auto opening = std::async(std::launch::async, openForCommand, options.after);
+    TRY_ASSIGN(const OpenedModel *before, openForCommand(options.before));
+    TRY_ASSIGN(const OpenedModel *after, opening.get());
+    TRY_ASSIGN(const ModelDiff diff, diffModels(before->model, after->model));
+    if (!options.isJson)
+        printDiff(diff);
+    std::optional<Verification> verification;
+    if (options.runs) {
+        TRY_ASSIGN(verification, verifyModels(diff, settings.inputs, settings.tolerance));
+    }
+    if (options.isJson)
+        printDiffAsJson(diff, verification);
+    else if (verification)
+        printVerification(*verification);
+    if (!diff.unread.empty())
+        printMessage(diff.unread);
+    if (!diff.differences.empty() || (verification && verification->agreement() > Agreement::Close))
+        return ExitStatus::Negative;
+    return diff.unread.empty() ? ExitStatus::Done : ExitStatus::Trouble;
+}
+
+CommandAction declareDiff(CLI::App &parser)
+{
+    const auto options = std::make_shared<DiffOptions>();
+    addRequired(parser, "A", options->before, "The old model");
+    addRequired(parser, "B", options->after, "The new model");
+    addJsonFlag(parser, options->isJson);
+    CLI::Option *run =
+        parser.add_flag("--run", options->runs, "Also run both, and compare the results");
+    std::vector<CLI::Option *> ofRun = addInputOptions(parser, options->inputs);
+    ofRun.push_back(parser.add_option("--atol", options->absolute, "Absolute tolerance")
+                        ->type_name("X")
+                        ->capture_default_str());
+    ofRun.push_back(
+        parser.add_option("--rtol", options->relative, "Tolerance relative to A's values")
+            ->type_name("X")
+            ->capture_default_str());
+    for (CLI::Option *option : ofRun)
+        option->needs(run);
+    return [options] { return runDiff(*options); };
+}
+
+} // namespace
+
+const Command diffCommand{"diff", "List what differs between two models, and in their results",
+                          "  onnxsmith diff old.onnx new.onnx\n"
+                          "  onnxsmith diff old.onnx new.onnx --run --atol 1e-3",
+                          declareDiff};
+
+} // namespace smith

@@ -1,0 +1,62 @@
+// What differs between two models, in what they compute and in how they are called. How weights are
+// stored, the order of nodes and the names of inner values make no difference.
+#pragma once
+
+#include "core/base/progress.h"
+#include "core/model/model.h"
+
+#include <absl/container/flat_hash_map.h>
+
+namespace smith {
+
+struct Difference
+{
+    enum class Kind : std::uint8_t { Added, Removed, Changed };
+
+    Kind kind = Kind::Changed;
+    std::string subject; // a node's label, "input x", "opset", ...
+    std::string detail;
+    /// In the new model. For a removed node, that is one which read it.
+    RecordId node = 0;
+    RecordId oldNode = 0;
+    std::string value; // an input, output or weight of the new main graph
+};
+
+struct ModelDiff
+{
+    /// A value of the new main graph, and the one that stood in its place.
+    struct Counterpart
+    {
+        RecordId node = 0; // that makes it
+        std::string_view after;
+        std::string_view before;
+    };
+    /// One is empty where the other model has nothing in its place.
+    using NamePairs = std::vector<std::pair<std::string_view, std::string_view>>;
+
+    Ref<Model> before; // these two hold the names below
+    Ref<Model> after;
+    std::vector<Difference> differences;
+    /// What differs without counting, such as the names of nodes.
+    std::vector<std::string> notes;
+    /// Why some weights could not be compared; empty if all were.
+    std::string unread;
+
+    std::vector<Counterpart> counterparts;                            // producers first
+    absl::flat_hash_map<std::string_view, std::string_view> newNames; // where they differ
+    NamePairs inputs;
+    NamePairs outputs;
+};
+
+/// Fails only if cancelled.
+Result<ModelDiff> diffModels(const Ref<Model> &before, const Ref<Model> &after,
+                             const Progress &progress = {});
+
+/// "2 changed, 1 added", or "No differences".
+std::string summarizeDiff(const ModelDiff &diff);
+
+/// For a picture: the new model with the removed nodes of its main graph put back. Their
+/// differences then name them.
+Ref<Model> withRemovedNodes(ModelDiff &diff);
+
+} // namespace smith

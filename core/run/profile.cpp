@@ -1,0 +1,72 @@
+#include "core/run/profile.h"
+
+#include "core/model/paths.h"
+#include "core/run/runnable_copy.h"
+
+#include <QJsonArray>
+#include <QJsonDocument>
+#include <QJsonObject>
+
+#include <charconv>
+
+namespace smith {
+namespace {
+
+RecordId taggedNode(std::string_view name)
+{
+    RecordId id = 0;
+    if (const std::size_t at = name.rfind(nodeTag); at != std::string_view::npos)
+        std::from_chars(name.data() + at + nodeTag.size(), name.data() + name.size(), id);
+    return id;
+}
+
+} // namespace
+
+Result<Profile> readProfile(const Model &model, const Path &path)
+{
+    TRY_ASSIGN(const Ref<InputFile> file, InputFile::open(path));
+    std::string text;
+    TRY(file->append({0, file->size()}, text));
+    const QJsonArray events =
+        QJsonDocument::fromJson(QByteArray::fromRawData(text.data(), std::ssize(text))).array();
+    const auto endsRun = [](const QJsonValue &event) { return event["name"] == "model_run"; };
+    const auto runs = static_cast<int>(std::count_if(events.begin(), events.end(), endsRun));
+    if (runs == 0)
+        return fail(ErrorCode::Refused,
+                    "the run has more steps than the runtime's profiler records");
+
+    Profile profile{.runs = std::max(runs - 1, 1)};
+    std::unordered_map<RecordId, double> byNode;
+    std::map<std::string, double> byOperator;
+    for (int run = 0; const QJsonValue event : events) {
+        run += endsRun(event) ? 1 : 0;
+        const std::string name = event["name"].toString().toStdString();
+        if ((run == 0 && runs > 1) || !name.ends_with("_kernel_time"))
+            continue;
+        const RecordId node = taggedNode(name);
+        (node != 0 ? byNode[node]
+                   : byOperator[event["args"]["op_name"].toString().toStdString()]) +=
+            event["dur"].toDouble() * 1e-6 / profile.runs;
+    }
+    forEachNode(model, [&](const GraphPath &graph, std::size_t position, const Node &node) {
+        if (const auto found = byNode.find(node.id); found != byNode.end() && !node.hasSubgraphs())
+            profile.nodes.push_back(
+                {node.id, nodeLabel(model, {graph, position}), node.op(), found->second});
+    });
+    for (const auto &[op, seconds] : byOperator)
+        profile.nodes.push_back({0, "(added by the runtime)", op, seconds});
+    std::ranges::stable_sort(profile.nodes, std::greater(), &NodeTime::seconds);
+    for (const NodeTime &time : profile.nodes)
+        profile.total += time.seconds;
+    return profile;
+}
+
+std::string durationText(double seconds)
+{
+    if (seconds < 0.9995e-3)
+        return std::format("{:.0f} µs", seconds * 1e6);
+    return seconds < 0.9995 ? std::format("{:.3g} ms", seconds * 1e3)
+                            : std::format("{:.2f} s", seconds);
+}
+
+} // namespace smith

@@ -1,0 +1,180 @@
+#include "core/run/random_input.h"
+
+#include "core/base/text.h"
+#include "core/values/constants.h"
+#include "core/values/tensor_values.h"
+#include "core/values/type_text.h"
+
+#include "core/schema/operator_schema.h"
+#include <random>
+
+namespace smith {
+namespace {
+
+constexpr std::uint64_t mostRandomBytes = std::uint64_t{2} << 30U;
+
+bool isOneOf(std::string_view op, std::initializer_list<std::string_view> ops)
+{
+    return std::ranges::contains(ops, op);
+}
+
+// What the nodes that read an input, directly or through rearranging, demand of it.
+class InputDemands
+{
+public:
+    InputDemands(const Model &model, const std::string &name) : m_model(model)
+    {
+        follow({}, name, false);
+    }
+
+    std::optional<std::int64_t> indexLimit;
+    std::optional<std::int64_t> expected; // that it is compared with, such as a sample rate
+    bool mustBePositive = false;
+
+private:
+    void follow(const GraphPath &graph, const std::string &name, bool isAltered)
+    {
+        constexpr std::size_t mostValues = 100;
+        if (m_seen.size() >= mostValues || !m_seen.emplace(graph, name).second)
+            return;
+        for (const Use &use : findUses(m_model, graph, name, mostValues)) {
+            if (use.node)
+                visit({use.graph, *use.node}, use.slot, isAltered);
+        }
+    }
+
+    void visit(const NodePath &path, std::size_t slot, bool isAltered)
+    {
+        const Node &node = nodeAt(m_model, path);
+        const std::string &op = node.op();
+        if (isOneOf(op, {"Gather", "GatherElements", "GatherBlockQuantized", "ScatterElements",
+                         "ArrayFeatureExtractor", "GatherND", "ScatterND", "TensorScatter"}) &&
+            slot == 1) {
+            const std::int64_t axis = attributeAs<std::int64_t>(node, "axis").value_or(0);
+            const bool isPlain = !op.ends_with("ND") && op != "ArrayFeatureExtractor";
+            limitIndices(isAltered || !isPlain ? 1 : sizeOfInput(path, 0, axis));
+        } else if (op == "EmbedLayerNormalization" && slot < 2) {
+            limitIndices(isAltered ? 1 : sizeOfInput(path, slot == 0 ? 2 : 4, 0));
+        } else if (op == "Equal" && !isAltered && !expected) {
+            const Ref<Tensor> other = constantInput(path, 1 - slot);
+            const auto values = other && elementCount(other->proto().dims()) == 1
+                                    ? readTensorValues(*other)
+                                    : Failure(Error{});
+            if (values && values->type->isInteger())
+                expected = elementAsInteger(*values->type, values->elements.front());
+        } else if (isOneOf(op, {"Log", "Sqrt", "Reciprocal", "Pow"}) ||
+                   (op == "BatchNormalization" && slot == 4)) {
+            mustBePositive = mustBePositive || (!isAltered && (op != "Pow" || slot == 0));
+        } else if (const auto function = findCalledFunction(m_model, node)) {
+            if (const auto &formal = m_model.functions[*function]->proto().input();
+                std::cmp_less(slot, formal.size()))
+                follow({function, {}}, formal[static_cast<int>(slot)], isAltered);
+        } else if (const bool computes =
+                       isOneOf(op, {"Add", "Sub", "Mul", "CumSum", "Where", "Clip"});
+                   computes || op == "Concat" ||
+                   (slot == 0 &&
+                    isOneOf(op, {"Cast", "Identity", "Reshape", "Flatten", "Squeeze", "Unsqueeze",
+                                 "Transpose", "Slice", "Split", "Expand", "Tile", "Gather"}))) {
+            for (const std::string &output : node.proto().output())
+                follow(path.graph, output, isAltered || computes);
+        }
+    }
+
+    void limitIndices(std::int64_t limit)
+    {
+        indexLimit = std::min(indexLimit.value_or(INT64_MAX), std::max<std::int64_t>(limit, 1));
+    }
+
+    Ref<Tensor> constantInput(const NodePath &path, std::size_t slot) const
+    {
+        const auto definition = findDefinition(m_model, path, nodeAt(m_model, path).input(slot));
+        if (definition && definition->kind == Definition::Kind::Node &&
+            isOneOf(nodeAt(m_model, definition->node()).op(),
+                    {"DequantizeLinear", "Cast", "Identity"}) &&
+            (definition->graph != path.graph || definition->position < path.position))
+            return constantInput(definition->node(), 0);
+        const auto value = definition ? constantValue(m_model, *definition) : std::nullopt;
+        const auto *tensor = value ? std::get_if<Ref<Tensor>>(&*value) : nullptr;
+        return tensor != nullptr ? *tensor : nullptr;
+    }
+
+    // 1 where it is not known, since index 0 is in every range.
+    std::int64_t sizeOfInput(const NodePath &path, std::size_t slot, std::int64_t axis) const
+    {
+        Dims dims;
+        if (const Ref<Tensor> tensor = constantInput(path, slot)) {
+            dims.assign_range(tensor->proto().dims());
+        } else if (const onnx::TypeProto *type = declaredType(graphAt(m_model, path.graph),
+                                                              nodeAt(m_model, path).input(slot))) {
+            for (const auto &size : type->tensor_type().shape().dim())
+                dims.push_back(size.dim_value());
+        }
+        const auto at = static_cast<std::size_t>(axis < 0 ? axis + std::ssize(dims) : axis);
+        return at < dims.size() ? dims[at] : 1;
+    }
+
+    const Model &m_model;
+    std::set<std::pair<GraphPath, std::string>> m_seen;
+};
+
+// The lowest, and how many there are from it on.
+std::pair<std::int64_t, std::uint64_t> integerRange(const ElementType &type,
+                                                    const std::string &name,
+                                                    const InputDemands &demands, bool isScalar)
+{
+    const bool isSigned = type.kind == ElementType::Kind::Signed;
+    const std::uint64_t positives = (lowBits(type.bits) >> (isSigned ? 1U : 0U));
+    if (lowered(name).contains("mask"))
+        return {1, 1};
+    if (type.kind == ElementType::Kind::Bool)
+        return {0, 2};
+    if (demands.indexLimit)
+        return {0, std::min(static_cast<std::uint64_t>(*demands.indexLimit - 1), positives) + 1};
+    if (demands.expected && isScalar)
+        return {*demands.expected, 1};
+    if (type.bits <= 8)
+        return {isSigned ? -static_cast<std::int64_t>(positives) - 1 : 0, lowBits(type.bits) + 1};
+    return {1, 9}; // good as a count, a size or a divisor
+}
+
+} // namespace
+
+Result<TensorData> randomInput(const Model &model, const std::string &name, const ElementType &type,
+                               const Dims &dims, std::uint64_t seed, std::size_t position)
+{
+    const bool isText = type.kind == ElementType::Kind::String;
+    const std::uint64_t count = elementCount(dims).value_or(mostRandomBytes * 8);
+    if ((isText ? count * sizeof(std::string) : type.byteCount(count)) > mostRandomBytes)
+        return fail(ErrorCode::Refused, "{} is more than {} of random values; choose smaller sizes",
+                    formatType(type.code, dims), byteSize(mostRandomBytes));
+    // The standard fixes this generator's output, but not that of its distributions.
+    std::seed_seq seeds{seed, seed >> 32U, std::uint64_t{position}};
+    std::mt19937_64 generator(seeds);
+    if (isText) {
+        TensorValues words{&type, dims};
+        for (std::uint64_t index = 0; index < count; ++index)
+            words.strings.push_back(std::to_string(generator() % 10));
+        return dataOf(words);
+    }
+    const InputDemands demands(model, name);
+    const ElementType &part = type.part();
+    const auto [lowest, span] = integerRange(part, name, demands, count == 1);
+    const bool isIndex = demands.indexLimit.has_value();
+    const bool isPositive =
+        demands.mustBePositive || part.specials == ElementType::Specials::PowersOfTwo;
+    std::string bytes(type.byteCount(count), '\0');
+    for (std::uint64_t index = 0; index < count * type.partCount(); ++index) {
+        const std::uint64_t bits = generator();
+        const std::int64_t whole = lowest + static_cast<std::int64_t>(bits % span);
+        const double fraction = static_cast<double>(bits >> 40U) / (1U << 24U);
+        const double real = isPositive ? 1 - (0.99 * fraction) : (2 * fraction) - 1;
+        storeElement(
+            part, bytes.data(), index,
+            part.kind == ElementType::Kind::Float
+                ? nearestFloat(part, isIndex ? static_cast<double>(whole) : real).value_or(0)
+                : static_cast<ElementBits>(whole) & lowBits(part.bits));
+    }
+    return TensorData{&type, dims, bytesInMemory(std::move(bytes))};
+}
+
+} // namespace smith

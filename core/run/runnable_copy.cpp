@@ -1,0 +1,70 @@
+#include "core/run/runnable_copy.h"
+
+#include "core/base/text.h"
+#include "core/model/paths.h"
+#include "core/model/tensor_walk.h"
+#include "core/values/tensor_data.h"
+
+namespace smith {
+namespace {
+
+Result<Ref<Tensor>> withWholePath(const Tensor &tensor)
+{
+    // This also refuses data that is missing, too short or outside the model's folder.
+    TRY_ASSIGN(const TensorData data, dataOf(tensor));
+    if (data.strings || stampOf(tensor.dataFile->path) != tensor.dataFile->stamp)
+        return withData(tensor, data, DataForm::Raw); // deleted, but perhaps still held
+    return changedCopy(tensor, [&](Tensor &copy) {
+        for (onnx::StringStringEntryProto &entry : *copy.mutableProto().mutable_external_data()) {
+            if (entry.key() == "location")
+                entry.set_value(tensor.dataFile->path.relative_path().string());
+        }
+    });
+}
+
+void tagNodes(Model &model, bool tagsAll)
+{
+    const auto isDue = [&](const Ref<Node> &node) { return tagsAll || node->name().empty(); };
+    const auto tagged = [&](const Ref<Node> &node) {
+        return !isDue(node) ? node : changedCopy(*node, [](Node &copy) {
+            copy.mutableProto().set_name(std::format("{}{}", nodeTag, copy.id));
+        });
+    };
+    for (const GraphPath &path : graphsInsideOut(model)) {
+        if (std::ranges::any_of(graphAt(model, path).nodes, isDue))
+            changeGraph(model, path, [&](Graph &graph) {
+                graph.nodes = SharedList<Node>(graph.nodes | std::views::transform(tagged) |
+                                               std::ranges::to<std::vector>());
+            });
+    }
+}
+
+} // namespace
+
+Result<Ref<Model>> runnableCopy(const Ref<Model> &model, bool tagsAllNodes)
+{
+    Result<> outcome;
+    auto copy = std::make_shared<Model>(*mapTensors(model, [&](const Ref<Tensor> &tensor) {
+        const auto moved = outcome && tensor->isExternal() ? withWholePath(*tensor) : tensor;
+        if (!moved)
+            outcome = failIn("the tensor " + inQuotes(tensor->name()), moved.error());
+        return moved.value_or(tensor);
+    }));
+    TRY(std::move(outcome));
+    tagNodes(*copy, tagsAllNodes);
+    return copy;
+}
+
+Result<> verifyDataFiles(const Model &model)
+{
+    std::set<Ref<DataFile>> files;
+    forEachTensor(model, [&](const Tensor &tensor) {
+        if (tensor.isExternal() && tensor.dataFile)
+            files.insert(tensor.dataFile);
+    });
+    for (const Ref<DataFile> &file : files)
+        TRY(file->open());
+    return {};
+}
+
+} // namespace smith

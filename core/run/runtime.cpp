@@ -1,0 +1,197 @@
+#include "core/run/runtime.h"
+
+#include "core/edit/pruning.h"
+#include "core/io/wire.h"
+#include "core/io/writer.h"
+#include "core/model/scope.h"
+#include "core/model/summary.h"
+#include "core/run/runnable_copy.h"
+#include "core/schema/operator_schema.h"
+#include "core/system/process.h"
+#include "core/worker/worker_process.h"
+#include "proto/runner.pb.h"
+
+#include <QFile>
+#include <QTemporaryDir>
+
+namespace smith {
+namespace {
+
+using SizeBytes = std::array<char, sizeof(std::uint64_t)>;
+
+std::optional<std::string> whyNotRunnable(const Model &model)
+{
+    if (const auto opset = opsetVersion(model, {}, ""); opset > newestRunnableOpset)
+        return std::format(
+            "the model has opset {0}, and ONNX Runtime runs up to {1}; convert it with Model > "
+            "Change the Opset or IR Version, or set-version --opset {1}",
+            *opset, newestRunnableOpset);
+    if (model.proto().ir_version() > onnx::IR_VERSION)
+        return std::format(
+            "the model has IR version {0}, and ONNX Runtime runs up to {1}; lower it with Model > "
+            "Change the Opset or IR Version, or set-version --ir {1}",
+            model.proto().ir_version(), int{onnx::IR_VERSION});
+    if (model.graph->outputs.empty())
+        return "the model has no outputs";
+    return std::nullopt;
+}
+
+proto::RunnerValue headerOfInput(const RunValue &value, Patchwork &numbers)
+{
+    proto::RunnerValue header;
+    header.set_kind(static_cast<proto::RunnerValue::Kind>(value.kind));
+    for (const RunValue &item : value.items)
+        *header.add_item() = headerOfInput(item, numbers);
+    if (value.kind != RunValue::Kind::Tensor)
+        return header;
+    header.set_element_type(value.tensor.type->code);
+    header.mutable_dims()->Assign(value.tensor.dims.begin(), value.tensor.dims.end());
+    if (value.tensor.strings)
+        header.mutable_text()->Assign(value.tensor.strings->begin(), value.tensor.strings->end());
+    else
+        numbers.append(value.tensor.bytes);
+    return header;
+}
+
+RunValue valueOfOutput(const proto::RunnerValue &header, const Ref<InputFile> &file)
+{
+    RunValue value{static_cast<RunValue::Kind>(header.kind())};
+    for (const proto::RunnerValue &item : header.item())
+        value.items.push_back(valueOfOutput(item, file));
+    if (value.kind != RunValue::Kind::Tensor)
+        return value;
+    TensorData &data = value.tensor;
+    data = {findElementType(header.element_type()), {header.dims().begin(), header.dims().end()}};
+    if (data.type->kind == ElementType::Kind::String)
+        data.strings =
+            std::make_shared<std::vector<std::string>>(header.text().begin(), header.text().end());
+    else
+        data.bytes = bytesInFile(file, {header.offset(), data.type->byteCount(data.count())});
+    return value;
+}
+
+// Only as much as leads to the probes, which may then run where the whole does not.
+Ref<Model> cutToOutputs(const Model &model, std::span<const std::string> outputs)
+{
+    return changedCopy(model, [&](Model &copy) {
+        const std::set<std::string_view> kept(outputs.begin(), outputs.end());
+        changeGraph(copy, {}, [&](Graph &graph) {
+            graph.outputs.eraseIf([&](const ValueInfo &output, std::size_t) {
+                return !kept.contains(output.name());
+            });
+        });
+        dropUnneeded(copy);
+    });
+}
+
+Result<> sendRequest(WorkerProcess &runner, proto::RunRequest request, const Model &model,
+                     const NamedValues &inputs, const Progress &progress)
+{
+    TRY_ASSIGN(Patchwork payload, encodeModel(model));
+    if (payload.size() > maxMessageSize)
+        return fail(ErrorCode::Refused, "with its edits the model passes 2 GiB; save it first, "
+                                        "which moves its weights to a data file");
+    request.set_model_size(payload.size());
+    for (const NamedValue &input : inputs) {
+        request.add_input_name(input.name);
+        *request.add_input() = headerOfInput(input.value, payload);
+    }
+    const std::string header = request.SerializeAsString();
+    const auto size = std::bit_cast<SizeBytes>(std::uint64_t{header.size()});
+    runner.write(std::string(size.begin(), size.end()) + header);
+    std::uint64_t sent = 0;
+    const auto send = [&](std::string_view part) {
+        runner.write(part); // if it has stopped listening, its reply says why
+        return progress.advance(sent += part.size(), payload.size());
+    };
+    TRY(payload.streamTo(send, model.source));
+    runner.send({});
+    return progress.advance(0, 1); // the runtime does not say how far it is
+}
+
+Result<proto::RunReply> replyIn(const InputFile &file)
+{
+    SizeBytes bytes{};
+    TRY(file.read(file.size() - bytes.size(), bytes));
+    const auto size = std::bit_cast<std::uint64_t>(bytes);
+    std::string text;
+    TRY(file.append({file.size() - bytes.size() - size, std::min(size, file.size())}, text));
+    proto::RunReply reply;
+    if (!reply.ParseFromString(text))
+        return fail(ErrorCode::Refused, "the runtime's reply is damaged");
+    return reply;
+}
+
+// The runtime hands an optional value over as its content.
+RunValue asDeclared(RunValue value, const Model &model, const Probe &probe)
+{
+    const onnx::TypeProto *type =
+        probe.graph == model.graph->id ? declaredType(*model.graph, probe.name) : nullptr;
+    if (type == nullptr || !type->has_optional_type() || value.kind == RunValue::Kind::Optional)
+        return value;
+    return {RunValue::Kind::Optional, {}, {std::move(value)}};
+}
+
+} // namespace
+
+Result<RunOutcome> runModel(const Ref<Model> &model, const NamedValues &inputs,
+                            const RunOptions &options, const Progress &progress)
+{
+    TRY_ASSIGN(ScratchFile results, ScratchFile::create());
+    std::optional<QTemporaryDir> profileFolder;
+    const WorkerLimits unlimited{std::chrono::milliseconds::max(), std::uint64_t{1} << 30U,
+                                 programFolder() / "onnxsmith-runner"};
+    WorkerProcess runner(unlimited, progress, {}, results.selfPath());
+
+    std::vector<Probe> wanted;
+    for (const Ref<ValueInfo> &output :
+         options.givesOutputs ? model->graph->outputs : SharedList<ValueInfo>())
+        wanted.push_back({model->graph->id, output->name()});
+    wanted.append_range(options.probes);
+    TRY_ASSIGN(ProbedModel probed, withProbes(model, wanted, progress));
+    if (!options.givesOutputs)
+        probed.model = cutToOutputs(*probed.model, probed.outputs);
+    if (const auto cause = whyNotRunnable(*probed.model))
+        return RunOutcome{RunFailure{*cause}};
+
+    proto::RunRequest request;
+    // A name that is asked for twice would come back only once.
+    const std::set<std::string> names(probed.outputs.begin(), probed.outputs.end());
+    request.mutable_output_name()->Assign(names.begin(), names.end());
+    request.set_optimizes(options.optimizes && !options.profiles);
+    if (options.profiles) {
+        if (!profileFolder.emplace().isValid())
+            return fail(ErrorCode::Unwritable, "cannot make a temporary folder: {}",
+                        profileFolder->errorString().toStdString());
+        request.set_profile_prefix(
+            QFile::encodeName(profileFolder->filePath("profile")).toStdString());
+        request.set_repeats(static_cast<std::uint32_t>(
+            std::clamp<std::size_t>(20'000 / (countNodes(*model) + 1), 1, 10)));
+    }
+    TRY_ASSIGN(const Ref<Model> runnable, runnableCopy(probed.model, options.profiles));
+    TRY(sendRequest(runner, request, *runnable, inputs, progress));
+    const auto ended = runner.waitForEnd();
+    TRY(progress.advance(0, 0));
+    TRY(verifyDataFiles(*runnable));
+    if (!ended)
+        return RunOutcome{RunFailure{"ONNX Runtime " + ended.error().cause}};
+
+    TRY_ASSIGN(const Ref<InputFile> file, std::move(results).finish());
+    TRY_ASSIGN(const proto::RunReply reply, replyIn(*file));
+    if (reply.has_error())
+        return RunOutcome{explainRuntimeError(*model, reply.error())};
+    std::map<std::string_view, const proto::RunnerValue *> headers;
+    for (const auto &[name, header] : std::views::zip(names, reply.output()))
+        headers[name] = &header;
+    RunOutcome outcome{.seconds = reply.seconds()};
+    for (const auto &[probe, name] : std::views::zip(wanted, probed.outputs))
+        outcome.values.push_back({probe.name,
+                                  asDeclared(valueOfOutput(*headers.at(name), file), *model, probe),
+                                  probe.graph});
+    if (options.profiles) {
+        TRY_ASSIGN(outcome.profile, readProfile(*model, reply.profile_path()));
+    }
+    return outcome;
+}
+
+} // namespace smith

@@ -1,0 +1,36 @@
+// Runs a snapshot with ONNX Runtime, in onnxsmith-runner. The model goes there through a pipe and
+// its data files stay where they are, so no copy of it is ever on disk.
+#pragma once
+
+#include "core/run/probes.h"
+#include "core/run/profile.h"
+#include "core/run/run_value.h"
+#include "core/run/runtime_error.h"
+
+namespace smith {
+
+/// What the bundled runtime runs, of the standard operators.
+constexpr int newestRunnableOpset = 25;
+
+struct RunOptions
+{
+    std::vector<Probe> probes;
+    bool givesOutputs = true; // without them, only what the probes need is run
+    bool optimizes = true;
+    bool profiles = false; // which turns optimisation off
+};
+
+struct RunOutcome
+{
+    std::optional<RunFailure> failure;
+    /// The outputs, then the probes. They are in a nameless temporary file.
+    NamedValues values;
+    double seconds = 0;
+    Profile profile;
+};
+
+/// Blocks until the run ends or is cancelled. What the runtime rejects is no error, but an outcome.
+Result<RunOutcome> runModel(const Ref<Model> &model, const NamedValues &inputs,
+                            const RunOptions &options = {}, const Progress &progress = {});
+
+} // namespace smith

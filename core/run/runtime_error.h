@@ -1,0 +1,19 @@
+// Turns what ONNX Runtime says into a message about a node.
+#pragma once
+
+#include "core/model/model.h"
+
+namespace smith {
+
+struct RunFailure
+{
+    std::string message;
+    RecordId node = 0;
+    std::string nodeLabel;
+};
+
+RunFailure explainRuntimeError(const Model &model, std::string_view error);
+/// "node: message".
+std::string describeFailure(const RunFailure &failure);
+
+} // namespace smith

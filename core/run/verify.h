@@ -1,0 +1,50 @@
+// Runs two models on the same inputs, compares their outputs, and finds the node at which they
+// part.
+#pragma once
+
+#include "core/diff/diff.h"
+#include "core/run/inputs.h"
+#include "core/run/runtime.h"
+
+namespace smith {
+
+struct Verification
+{
+    struct Output
+    {
+        std::string name;
+        /// Nothing if only one model has it; `isNew` says which.
+        std::optional<Comparison> comparison;
+        bool isNew = true;
+    };
+    struct Parting
+    {
+        RecordId node = 0;
+        std::string label;
+        std::string detail;
+    };
+
+    Tolerance tolerance;
+    RunInputs inputs;
+    // Of the new model.
+    NamedValues newInputs;
+    NamedValues results;
+    std::optional<RunFailure> oldFailure;
+    std::optional<RunFailure> newFailure;
+    std::vector<Output> outputs;
+    std::optional<Parting> parting; // in the main graph
+
+    Agreement agreement() const;
+};
+
+/// With graph optimisation off. Fails if there are no inputs that suit both.
+Result<Verification> verifyModels(const ModelDiff &diff, InputChoices choices, Tolerance tolerance,
+                                  const Progress &progress = {});
+
+/// "The results differ".
+std::string verdictOf(const Verification &verification);
+/// The inputs and the tolerance that the verdict holds for.
+std::string conditionsOf(const Verification &verification);
+std::string describeOutput(const Verification::Output &output);
+
+} // namespace smith

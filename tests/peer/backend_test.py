@@ -1,0 +1,101 @@
+"""Runs ONNX's backend cases through the program's own input and output conversion."""
+
+import os
+import subprocess
+import unittest
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import numpy as np
+import onnx
+from onnx import numpy_helper
+from peer import PeerTest
+
+BACKEND = Path(onnx.__file__).parent / "backend/test/data"
+# The runtime's answers to these differ from the standard's, also when Python calls it.
+DISAGREEING = ()
+
+
+def read(path, declared):
+    kind = declared.WhichOneof("value")
+    message, convert = {
+        "sequence_type": (onnx.SequenceProto, numpy_helper.to_list),
+        "optional_type": (onnx.OptionalProto, numpy_helper.to_optional),
+    }.get(kind, (onnx.TensorProto, numpy_helper.to_array))
+    return convert(message.FromString(path.read_bytes()))
+
+
+def agree(ours, theirs):
+    if isinstance(theirs, list):
+        return len(ours) == len(theirs) and all(map(agree, ours, theirs))
+    if theirs is None or ours is None:
+        return ours is theirs
+    if (ours.dtype, ours.shape) != (theirs.dtype, theirs.shape):
+        return False
+    if "float" not in ours.dtype.name:
+        return np.array_equal(ours, theirs)
+    tolerance = 1e-3 if ours.dtype.itemsize > 2 else 1e-2
+    return np.allclose(ours.astype(float), theirs.astype(float), tolerance, 1e-5, equal_nan=True)
+
+
+class RunTest(PeerTest):
+    def outcome_of(self, numbered):
+        number, case = numbered
+        data, results = case / "test_data_set_0", self.folder / str(number)
+        storage = ["raw", "typed"][number % 2]
+        command = [os.environ["ONNXSMITH"], "run", case / "model.onnx", "--inputs", data]
+        done = subprocess.run(
+            [*command, "--outputs", results, "--storage", storage], capture_output=True, text=True
+        )
+        if done.returncode != 0:
+            is_refusal = done.returncode == 1 and "ONNX Runtime" in done.stderr
+            return "unsupported" if is_refusal else f"{case.name}: {done.stderr}"
+        for index, output in enumerate(onnx.load(case / "model.onnx").graph.output):
+            name = f"output_{index}.pb"
+            if not agree(read(results / name, output.type), read(data / name, output.type)):
+                return "disagreeing" if case.name.startswith(DISAGREEING) else case.name
+        return "matching"
+
+    def test_backend_cases_match_wherever_the_runtime_runs_them(self):
+        cases = sorted(path.parent for path in BACKEND.glob("*/*/test_data_set_0"))
+        with ThreadPoolExecutor(2) as pool:
+            counts = Counter(pool.map(self.outcome_of, enumerate(cases)))
+        print(dict(counts))
+        self.assertLessEqual(set(counts), {"matching", "unsupported", "disagreeing"})
+        self.assertGreaterEqual(counts["matching"], 1400)
+
+    def test_maps_and_sequences_of_them_go_in_and_out(self):
+        self.save(
+            onnx.parser.parse_model(
+                """<ir_version: 8, opset_import: ["": 18, "ai.onnx.ml": 1]>
+                g (map(string, float) x) => (seq(map(int64, float)) y) {
+                    v = ai.onnx.ml.DictVectorizer <string_vocabulary = ["a", "b"]> (x)
+                    y = ai.onnx.ml.ZipMap <classlabels_int64s = [7, 9]> (v) }"""
+            )
+        )
+        given = numpy_helper.from_dict({"b": np.float32(2), "a": np.float32(0.5)})
+        (self.folder / "x.pb").write_bytes(given.SerializeToString())
+        text = self.smith("run", "m.onnx", "--input", "x=x.pb", "--outputs", "out")
+        self.assertIn("7: 0.5, 9: 2", text)
+        written = onnx.SequenceProto.FromString((self.folder / "out/output_0.pb").read_bytes())
+        self.assertEqual(numpy_helper.to_list(written), [{7: 0.5, 9: 2}])
+
+    def test_arrays_as_numpy_saves_them_are_taken_and_given(self):
+        self.save(
+            onnx.parser.parse_model(
+                """<ir_version: 8, opset_import: ["": 18]>
+                g (float[N,2,3] x, float[N,2,3] zero) => (float[N,2,3] y) { y = Add (x, zero) }"""
+            )
+        )
+        sample = np.asfortranarray(np.arange(6, dtype=">f8").reshape(2, 3))
+        np.save(self.folder / "x.npy", sample)
+        self.smith(
+            "run", "m.onnx", "--inputs", ".", "--value", "zero=fill 0", "--outputs", "o", "--npy"
+        )
+        result = np.load(self.folder / "o/output_0.npy")
+        self.assertEqual((result.dtype, result.tolist()), (np.float32, [sample.tolist()]))
+
+
+if __name__ == "__main__":
+    unittest.main()

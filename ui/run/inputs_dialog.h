@@ -1,0 +1,59 @@
+// Asks where each input of a run comes from, for the open sizes, and for the tolerance.
+#pragma once
+
+#include "core/run/run_settings.h"
+#include "ui/document/document.h"
+
+#include <QDialog>
+#include <QTimer>
+
+class QComboBox;
+class QFormLayout;
+class QLineEdit;
+
+namespace smith {
+
+class ReadingLabel;
+
+class InputsDialog : public QDialog
+{
+public:
+    /// A result of `exec`, besides the usual two.
+    static constexpr int Run = 2;
+
+    InputsDialog(const Document &document, RunSettings settings, QWidget *parent);
+
+    const RunSettings &settings() const { return m_settings; }
+    void done(int result) override;
+
+private:
+    enum Source : std::uint8_t { Random, File, Typed };
+    struct InputRow
+    {
+        std::string name;
+        QComboBox *source;
+        QLineEdit *text;
+    };
+
+    void addInputRow(const ValueInfo &input, QFormLayout &form);
+    QLineEdit *addNumber(const QString &label, const std::string &text, QFormLayout &form);
+    void takeFolder();
+    Result<RunSettings> readFields() const;
+    /// Makes the inputs, to show what they would be.
+    void check();
+
+    std::vector<WantedInput> m_inputs;
+    Path m_folder;
+    RunSettings m_settings;
+    std::vector<InputRow> m_rows;
+    std::map<std::string, QLineEdit *> m_sizes;
+    QLineEdit *m_seed = nullptr;
+    QLineEdit *m_absolute = nullptr;
+    QLineEdit *m_relative = nullptr;
+    ReadingLabel *m_reading;
+    std::optional<int> m_pendingResult; // until the check is done
+    QTimer m_pause;
+    Job m_job{this};
+};
+
+} // namespace smith

@@ -1,0 +1,136 @@
+#include "ui/run/report_panel.h"
+
+#include "ui/widgets/commands.h"
+#include "ui/widgets/elided_label.h"
+#include "ui/widgets/plain_text.h"
+
+#include <QEvent>
+#include <QHBoxLayout>
+#include <QListWidget>
+#include <QPushButton>
+
+namespace smith {
+
+ReportPanel::ReportPanel(const QString &title, Document &document)
+    : m_document(document),
+      m_symbol(new QLabel),
+      m_headline(new ElidedLabel),
+      m_detail(wrappingLabel({}, "dim")),
+      m_buttons(new QHBoxLayout),
+      m_layout(new QVBoxLayout(this)),
+      m_list(new QListWidget)
+{
+    setObjectName("panel");
+    setAccessibleName(title);
+    setAttribute(Qt::WA_StyledBackground);
+    m_headline->setFont(scaledFont(1, QFont::DemiBold));
+    m_detail->setContentsMargins(38, 0, 12, 4);
+    m_detail->setTextInteractionFlags(Qt::TextSelectableByMouse);
+    m_list->setAccessibleName(title + " list");
+    m_list->setItemDelegate(new RowDelegate(m_list));
+    m_list->setUniformItemSizes(true);
+    m_list->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
+    m_list->viewport()->setAttribute(Qt::WA_Hover);
+    m_list->setMinimumHeight(1);
+    setFocusProxy(m_list);
+
+    auto *header = new QHBoxLayout;
+    header->setContentsMargins(16, 4, 6, 0);
+    header->setSpacing(6);
+    header->addWidget(m_symbol);
+    header->addWidget(m_headline, 1);
+    header->addLayout(m_buttons);
+    m_buttons->setSpacing(0);
+    m_layout->setContentsMargins({});
+    m_layout->setSpacing(0);
+    m_layout->setSizeConstraint(QLayout::SetNoConstraint);
+    m_layout->addLayout(header);
+    m_layout->addWidget(m_detail);
+    m_layout->addWidget(m_list, 1);
+    setMinimumHeight(1); // or the panel with the longest text would set the height of all
+
+    connect(m_list, &QListWidget::itemSelectionChanged, this,
+            [this] { choose(m_list->currentRow(), false); });
+    for (const auto signal : {&QListWidget::clicked, &QListWidget::activated})
+        connect(m_list, signal, this,
+                [this](const QModelIndex &index) { choose(index.row(), true); });
+}
+
+void ReportPanel::showReport(Report report)
+{
+    m_report = std::move(report);
+    showSymbol();
+    m_headline->setText(m_report.headline);
+    m_detail->setText(m_report.detail);
+    m_detail->setVisible(!m_report.detail.isEmpty());
+    while (const QLayoutItem *item = m_buttons->takeAt(0)) {
+        item->widget()->hide();
+        item->widget()->deleteLater();
+        delete item;
+    }
+    for (const Report::Button &choice : m_report.buttons) {
+        auto *button = new QPushButton(choice.text);
+        button->setFlat(true);
+        m_buttons->addWidget(button);
+        connect(button, &QPushButton::clicked, this,
+                [this, id = choice.command] { triggerCommand(*this, id); });
+    }
+    const QSignalBlocker blocker(m_list);
+    m_list->clear();
+    for (const Report::Row &row : m_report.rows) {
+        auto *item = new QListWidgetItem(row.symbol, row.text, m_list);
+        item->setData(IndentRole, 1);
+        item->setData(TrailerRole, row.trailer);
+        item->setData(ToneRole, static_cast<int>(row.tone));
+        item->setToolTip(asToolTip(row.text));
+    }
+}
+
+void ReportPanel::showSymbol()
+{
+    m_symbol->setPixmap(m_report.symbol.pixmap(QSize(16, 16), devicePixelRatio()));
+}
+
+void ReportPanel::setBody(QWidget *body)
+{
+    m_list->hide();
+    m_layout->addWidget(body, 1);
+    setFocusProxy(body);
+}
+
+void ReportPanel::setOverlay(Ref<Overlay> overlay)
+{
+    m_overlay = std::move(overlay);
+    if (isVisible())
+        m_document.setOverlay(m_overlay);
+}
+
+void ReportPanel::choose(int row, bool isActivated)
+{
+    if (row < 0 || std::cmp_greater_equal(row, m_report.rows.size()))
+        return;
+    const Report::Row chosen = m_report.rows[static_cast<std::size_t>(row)];
+    if (chosen.selection)
+        m_document.select(*chosen.selection);
+    if (isActivated && !chosen.command.isEmpty())
+        triggerCommand(*this, chosen.command);
+}
+
+void ReportPanel::showEvent(QShowEvent * /*event*/)
+{
+    m_document.setOverlay(m_overlay);
+}
+
+void ReportPanel::hideEvent(QHideEvent * /*event*/)
+{
+    if (m_document.overlay() == m_overlay)
+        m_document.setOverlay(nullptr);
+}
+
+void ReportPanel::changeEvent(QEvent *event)
+{
+    if (event->type() == QEvent::PaletteChange || event->type() == QEvent::StyleChange)
+        showSymbol();
+}
+
+} // namespace smith

@@ -1,0 +1,185 @@
+#include "ui/run/reports.h"
+
+#include "core/base/text.h"
+#include "ui/theme/icons.h"
+#include "ui/widgets/plain_text.h"
+
+namespace smith {
+namespace {
+
+constexpr std::size_t mostReportRows = 1000;
+
+QIcon agreementIcon(Agreement agreement)
+{
+    if (agreement == Agreement::Inconclusive)
+        return icon("info", &Theme::warning);
+    return agreement == Agreement::Different ? icon("warning", &Theme::warning)
+                                             : icon("check", &Theme::accent);
+}
+
+Report::Row nodeRow(const QString &text, RecordId node)
+{
+    return {icon("forward", &Theme::accent), text,        {},
+            Selection::ofNodes({node}),      "showGraph", RowTone::Link};
+}
+
+void addFailure(const RunFailure &failure, const QString &prefix, bool isOfDocument, Report &report)
+{
+    report.detail +=
+        "\n" + prefix + asSentence(isOfDocument ? failure.message : describeFailure(failure));
+    if (isOfDocument && failure.node != 0)
+        report.rows.push_back(nodeRow("It fails at " + toQt(failure.nodeLabel), failure.node));
+}
+
+void addRemainder(std::size_t count, const char *command, Report &report)
+{
+    if (count > mostReportRows)
+        report.rows.push_back({.text = toQt(std::format("and {} more, which the {} command lists",
+                                                        grouped(count - mostReportRows), command)),
+                               .tone = RowTone::Dim});
+}
+
+} // namespace
+
+Report emptyResultsReport()
+{
+    return {icon("run"),
+            "Nothing has been run yet",
+            "Verify Edits runs the file on disk and your edited model on the same inputs, and "
+            "shows where they part.",
+            {},
+            {{"Run", "run"}, {"Verify Edits", "verify"}, {"Inputs…", "runInputs"}}};
+}
+
+Report runReport(const RunInputs &inputs, const RunOutcome &outcome)
+{
+    Report report{icon("check", &Theme::accent),
+                  "Ran in " + toQt(durationText(outcome.seconds)),
+                  asSentence("on " + inputs.description),
+                  {},
+                  {{"Inputs…", "runInputs"}}};
+    if (outcome.failure) {
+        report.symbol = severityIcon(true);
+        report.headline = "The model does not run";
+        addFailure(*outcome.failure, {}, true, report);
+        return report;
+    }
+    report.buttons.push_back({"Save as Test Data…", "saveTestData"});
+    for (const NamedValue &value : outcome.values | std::views::take(mostReportRows))
+        report.rows.push_back(
+            {icon("output"),
+             displayName(value.name) + "  —  " + toQt(previewOf(value.value).value_or("")),
+             toQt(describeType(value.value)), Selection::ofValue(value.graph, value.name),
+             "showTensor"});
+    addRemainder(outcome.values.size(), "run", report);
+    return report;
+}
+
+Report verificationReport(const Verification &verification, const Model &model,
+                          const QString &baseline)
+{
+    Report report{agreementIcon(verification.agreement()),
+                  toQt(verdictOf(verification)),
+                  QString("Against %1, %2.").arg(baseline, toQt(conditionsOf(verification))),
+                  {},
+                  {{"Inputs…", "runInputs"}}};
+    if (const auto &parting = verification.parting)
+        report.rows.push_back(
+            nodeRow(toQt(std::format("They part at {}  —  {}", parting->label, parting->detail)),
+                    parting->node));
+    if (verification.oldFailure)
+        addFailure(*verification.oldFailure, "The old model: ", false, report);
+    if (verification.newFailure)
+        addFailure(*verification.newFailure, {}, true, report);
+    for (const Verification::Output &output :
+         verification.outputs | std::views::take(mostReportRows)) {
+        Report::Row &row = report.rows.emplace_back(
+            output.comparison ? agreementIcon(output.comparison->agreement()) : icon("output"),
+            displayName(output.name) + "  —  " + toQt(describeOutput(output)));
+        if (output.isNew)
+            std::tie(row.selection, row.command) =
+                std::pair(Selection::ofValue(model.graph->id, output.name), "showTensor");
+    }
+    addRemainder(verification.outputs.size(), "diff", report);
+    return report;
+}
+
+Report diffReport(const ModelDiff &diff, const QString &baseline)
+{
+    std::vector<std::string> notes = diff.notes;
+    if (!diff.unread.empty())
+        notes.push_back(diff.unread);
+    Report report{diff.differences.empty() ? icon("check", &Theme::accent)
+                                           : icon("edit", &Theme::warning),
+                  toQt(summarizeDiff(diff)),
+                  QString("Against %1%2.")
+                      .arg(baseline, notes.empty() ? "" : "; " + toQt(joined(notes, "; ")))};
+    const std::array symbols{icon("add", &Theme::added), icon("remove", &Theme::error),
+                             icon("edit", &Theme::warning)};
+    for (const Difference &difference : diff.differences | std::views::take(mostReportRows)) {
+        const Selection ofNode =
+            difference.node != 0 ? Selection::ofNodes({difference.node}) : Selection();
+        report.rows.push_back(
+            {symbols[static_cast<std::size_t>(difference.kind)],
+             toQt(difference.subject + "  —  " + difference.detail),
+             std::array{"added", "removed", ""}[static_cast<std::size_t>(difference.kind)],
+             difference.value.empty()
+                 ? ofNode
+                 : Selection::ofValue(diff.after->graph->id, difference.value)});
+    }
+    addRemainder(diff.differences.size(), "diff", report);
+    return report;
+}
+
+Report emptyProfileReport()
+{
+    return {icon("time"),
+            "No profile yet",
+            "A profile shows the time that each node takes, here and on the graph.",
+            {},
+            {{"Profile", "profile"}, {"Inputs…", "runInputs"}}};
+}
+
+Report profileReport(const RunInputs &inputs, const Profile &profile)
+{
+    return {icon("time", &Theme::accent),
+            toQt(std::format("{} in {}", durationText(profile.total),
+                             counted(profile.nodes.size(), "node"))),
+            toQt(std::format("The mean of {} without optimisation, on {}.",
+                             counted(static_cast<std::uint64_t>(profile.runs), "run"),
+                             inputs.description)),
+            {},
+            {{"Profile Again", "profile"}, {"Inputs…", "runInputs"}}};
+}
+
+std::vector<ChartCard::Series> profileSeries(const Model &model, const Profile &profile)
+{
+    constexpr std::size_t mostBars = 30;
+    Portions nodes;
+    std::map<std::string, Portion> byOperator;
+    std::unordered_map<RecordId, double> byNode;
+    for (const NodeTime &time : profile.nodes) {
+        const std::vector<RecordId> ids(time.node != 0 ? 1 : 0, time.node);
+        if (nodes.size() < mostBars)
+            nodes.push_back(
+                {time.node != 0 ? time.label : time.op + " " + time.label, time.seconds, ids});
+        Portion &portion = byOperator.try_emplace(time.op, time.op).first->second;
+        portion.amount += time.seconds;
+        portion.nodes.append_range(ids);
+        byNode[time.node] = time.seconds;
+    }
+    Portions operators(std::from_range, byOperator | std::views::values);
+    std::ranges::stable_sort(operators, std::greater(), &Portion::amount);
+    std::vector<double> amounts(model.graph->nodes.size());
+    forEachNode(model, [&](const GraphPath &graph, std::size_t position, const Node &node) {
+        if (!graph.function)
+            amounts[graph.steps.empty() ? position : graph.steps.front().node] += byNode[node.id];
+    });
+    constexpr ChartCard::Unit unit = ChartCard::Unit::Seconds;
+    return {
+        {"Nodes", unit, nodes},
+        {"Operators", unit, operators},
+        {"Modules", unit, portionsByModule(*model.graph, buildModuleTree(*model.graph), amounts)}};
+}
+
+} // namespace smith

@@ -1,0 +1,21 @@
+// Runs, verifications and diffs as the panels show them.
+#pragma once
+
+#include "core/run/verify.h"
+#include "ui/overview/chart_card.h"
+#include "ui/run/report_panel.h"
+
+namespace smith {
+
+Report emptyResultsReport();
+Report runReport(const RunInputs &inputs, const RunOutcome &outcome);
+/// `baseline` is what the document was compared with: "the file on disk", ...
+Report verificationReport(const Verification &verification, const Model &model,
+                          const QString &baseline);
+Report diffReport(const ModelDiff &diff, const QString &baseline);
+
+Report emptyProfileReport();
+Report profileReport(const RunInputs &inputs, const Profile &profile);
+std::vector<ChartCard::Series> profileSeries(const Model &model, const Profile &profile);
+
+} // namespace smith

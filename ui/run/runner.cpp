@@ -1,0 +1,294 @@
+#include "ui/run/runner.h"
+
+#include "core/base/text.h"
+#include "core/io/weight_layout.h"
+#include "core/run/value_file.h"
+#include "ui/run/inputs_dialog.h"
+#include "ui/run/reports.h"
+#include "ui/theme/icons.h"
+#include "ui/widgets/dialogs.h"
+#include "ui/widgets/plain_text.h"
+
+#include <QFileDialog>
+#include <QScrollArea>
+
+namespace smith {
+namespace {
+
+using ModelMaker = std::function<Result<Ref<Model>>(const Progress &)>;
+
+ModelMaker asItWouldBeSaved(const Document &document, const Ref<Model> &snapshot)
+{
+    return [analyses = document.analyses(), storage = document.storage(),
+            snapshot](const Progress &progress) -> Result<Ref<Model>> {
+        if (snapshot == analyses->opened())
+            return snapshot;
+        TRY_ASSIGN(const Assessment assessment, analyses->assessmentOf(snapshot, progress));
+        return withMovedTensors(assessment.corrected, storage);
+    };
+}
+
+std::vector<Probe> probesOfSelection(const Document &document)
+{
+    constexpr std::size_t mostNodes = 200;
+    const Model &model = *document.model();
+    if (!document.selection().value.empty())
+        return {{document.selection().graph, document.selection().value}};
+    std::vector<Probe> probes;
+    for (const NodePath &path :
+         locateNodes(model, document.selection().nodes) | std::views::take(mostNodes)) {
+        for (const std::string &output : nodeAt(model, path).proto().output()) {
+            if (!output.empty())
+                probes.push_back({graphAt(model, path.graph).id, output});
+        }
+    }
+    return probes;
+}
+
+} // namespace
+
+struct Runner::Ran
+{
+    Ref<Model> snapshot;
+    RunInputs inputs;
+    RunOutcome outcome;
+};
+
+Baseline ownBaseline(const Document &document)
+{
+    const History &history = document.history();
+    if (document.storage().path.empty() || (!history.isModified() && history.position() > 0))
+        return {history.steps().front().model, "the model as it was opened"};
+    return {history.saved(), "the file on disk"};
+}
+
+std::function<Result<ModelDiff>(const Progress &)> diffAgainst(const Document &document,
+                                                               const Baseline &baseline)
+{
+    return [baseline, makeOld = asItWouldBeSaved(document, baseline.model),
+            makeNew = asItWouldBeSaved(document, document.model())](
+               const Progress &progress) -> Result<ModelDiff> {
+        TRY_ASSIGN(const Ref<Model> before,
+                   baseline.isSnapshot ? makeOld(progress) : baseline.model);
+        TRY_ASSIGN(const Ref<Model> after, makeNew(progress));
+        return diffModels(before, after, progress);
+    };
+}
+
+Runner::Runner(Document &document, QWidget *page)
+    : QObject(page),
+      m_document(document),
+      m_page(page),
+      m_results(new ReportPanel("Results", document)),
+      m_profile(new ReportPanel("Profile", document))
+{
+    connect(&document, &Document::modelChanged, this, &Runner::refreshReports);
+    connect(&document, &Document::aboutToReset, this, &Runner::clear);
+    clear();
+}
+
+void Runner::clear()
+{
+    m_job.abandon();
+    m_repeat = [this] { run(); };
+    m_resultsReport = {emptyResultsReport(), nullptr};
+    m_profileReport = {emptyProfileReport(), nullptr};
+    m_profile->setOverlay(nullptr);
+    if (m_chart != nullptr)
+        m_chart->hide();
+    refreshReports();
+}
+
+void Runner::refreshReports()
+{
+    for (const auto &[panel, shown] :
+         {std::pair{m_results, &m_resultsReport}, {m_profile, &m_profileReport}}) {
+        Report report = shown->first;
+        if (shown->second && shown->second != m_document.model()) {
+            report.symbol = icon("info");
+            report.headline = "Before the last edit: " + report.headline.left(1).toLower() +
+                              report.headline.mid(1);
+        }
+        panel->showReport(std::move(report));
+    }
+}
+
+// Edits may have renamed or removed what was set.
+RunSettings Runner::applicableSettings() const
+{
+    const std::vector<WantedInput> inputs = wantedInputs(m_document.model());
+    const auto isGone = [&](const auto &entry) {
+        return std::ranges::none_of(inputs, [&](const WantedInput &input) {
+            return input.declaration->name() == entry.first;
+        });
+    };
+    RunSettings settings = m_settings;
+    std::erase_if(settings.inputs.files, isGone);
+    std::erase_if(settings.inputs.typed, isGone);
+    std::erase_if(settings.inputs.sizes, [sizes = likelyRunSizes(inputs)](const auto &entry) {
+        return !sizes.contains(entry.first);
+    });
+    return settings;
+}
+
+void Runner::run()
+{
+    startRun({});
+}
+
+void Runner::probeSelection()
+{
+    startRun({.probes = probesOfSelection(m_document), .givesOutputs = false, .optimizes = false});
+}
+
+void Runner::profile()
+{
+    startRun({.profiles = true});
+}
+
+void Runner::startRun(const RunOptions &options)
+{
+    m_repeat = [this, options] { startRun(options); };
+    Q_EMIT started(options.profiles ? "Profiling" : "Running");
+    m_job.start(
+        [snapshot = m_document.model(), make = asItWouldBeSaved(m_document, m_document.model()),
+         choices = applicableSettings().inputs, options](const Progress &progress) -> Result<Ran> {
+            TRY_ASSIGN(const Ref<Model> model, make(progress));
+            TRY_ASSIGN(RunInputs inputs, makeInputs(wantedInputs(model), choices, progress));
+            TRY_ASSIGN(RunOutcome outcome, runModel(model, inputs.values, options, progress));
+            return Ran{snapshot, std::move(inputs), std::move(outcome)};
+        },
+        [this, options](const Result<Ran> &ran) {
+            ran ? showRun(*ran, options) : showError(ran.error());
+        });
+}
+
+void Runner::showRun(const Ran &ran, const RunOptions &options)
+{
+    const RunOutcome &outcome = ran.outcome;
+    if (!options.profiles || outcome.failure) {
+        showResults(runReport(ran.inputs, outcome), {ran.snapshot, outcome.values},
+                    ran.inputs.values);
+        if (outcome.failure && outcome.failure->node != 0)
+            m_document.select(Selection::ofNodes({outcome.failure->node}));
+        if (options.givesOutputs && !outcome.values.empty())
+            m_document.select(
+                Selection::ofValue(outcome.values.front().graph, outcome.values.front().name));
+        Q_EMIT panelRequested(outcome.failure ? "Graph" : "Tensor");
+        return;
+    }
+    if (m_chart == nullptr) {
+        m_chart = new ChartCard("Nodes by time", m_document);
+        m_chart->setObjectName("panel");
+        auto *area = new QScrollArea;
+        area->setWidgetResizable(true);
+        area->setWidget(m_chart);
+        area->setMinimumHeight(1);
+        m_profile->setBody(area);
+    }
+    m_chart->setSeries(ran.snapshot, profileSeries(*ran.snapshot, outcome.profile));
+    m_chart->show();
+    m_profileReport = {profileReport(ran.inputs, outcome.profile), ran.snapshot};
+    refreshReports();
+    m_profile->setOverlay(std::make_shared<const Overlay>(overlayOf(outcome.profile)));
+    Q_EMIT panelRequested("Profile");
+    Q_EMIT panelRequested("Graph");
+}
+
+void Runner::verify(const Baseline &baseline)
+{
+    m_repeat = [this, baseline] {
+        verify(baseline.isSnapshot ? ownBaseline(m_document) : baseline);
+    };
+    if (baseline.model == m_document.model()) {
+        showResults({icon("info"),
+                     "There are no edits to verify",
+                     "Change something first, or compare the model with another one.",
+                     {},
+                     {{"Run", "run"}, {"Compare with Another Model…", "compare"}}},
+                    m_document.results(), m_inputs);
+        return;
+    }
+    Q_EMIT started("Verifying");
+    m_job.start(
+        [makeDiff = diffAgainst(m_document, baseline),
+         settings = applicableSettings()](const Progress &progress) {
+            return makeDiff({progress.stop}).and_then([&](const ModelDiff &diff) {
+                return verifyModels(diff, settings.inputs, settings.tolerance, progress);
+            });
+        },
+        [this, snapshot = m_document.model(),
+         name = baseline.name](const Result<Verification> &verified) {
+            if (!verified)
+                return showError(verified.error());
+            showResults(verificationReport(*verified, *snapshot, name),
+                        {snapshot, verified->results}, verified->newInputs);
+            if (const RecordId node = verified->parting
+                                          ? verified->parting->node
+                                          : verified->newFailure.value_or(RunFailure()).node;
+                node != 0) {
+                m_document.select(Selection::ofNodes({node}));
+                Q_EMIT panelRequested("Graph");
+            }
+        });
+}
+
+void Runner::showResults(Report report, RunResults results, NamedValues inputs)
+{
+    m_resultsReport = {std::move(report), results.model};
+    m_inputs = std::move(inputs);
+    m_document.setResults(std::move(results));
+    refreshReports();
+    Q_EMIT panelRequested("Results");
+}
+
+void Runner::showError(const Error &error)
+{
+    if (error.code == ErrorCode::Cancelled)
+        Q_EMIT m_document.announced("The run was cancelled");
+    else
+        showResults({severityIcon(true),
+                     "The model was not run",
+                     asSentence(error.message),
+                     {},
+                     {{"Inputs…", "runInputs"}}},
+                    {m_document.model()}, {});
+}
+
+void Runner::chooseInputs()
+{
+    InputsDialog dialog(m_document, applicableSettings(), m_page);
+    const int answer = dialog.exec();
+    if (answer != QDialog::Rejected)
+        m_settings = dialog.settings();
+    // A copy, since it is about to be replaced.
+if (const auto repeat = m_repeat; answer == InputsDialog::Run)
+ repeat();
+}
+
+void Runner::saveTestData()
+{
+    const Path folder = toPath(
+        QFileDialog::getExistingDirectory(m_page, "Save the inputs and results in a folder",
+                                          pathText(m_document.storage().path.parent_path())));
+    const bool isInUse = stampOf(folder / "input_0.pb") || stampOf(folder / "output_0.pb");
+    if (folder.empty() || (isInUse && !ask(m_page, "Replace the test data in this folder?",
+                                           pathText(folder), {"&Replace"})))
+        return;
+    Q_EMIT started("Saving");
+    m_job.start(
+        [folder, inputs = m_inputs, outputs = m_document.results().values,
+         storage = m_document.storage()](const Progress &progress) {
+            return writeValueFiles(inputs, folder, "input", {}, storage, progress).and_then([&] {
+                return writeValueFiles(outputs, folder, "output", {}, storage, progress);
+            });
+        },
+        [this, folder](const Result<> &written) {
+            if (written)
+                Q_EMIT m_document.announced("Saved the test data in " + pathText(folder));
+            else if (written.error().code != ErrorCode::Cancelled)
+                tell(m_page, "The test data was not saved", asSentence(written.error().message));
+        });
+}
+
+} // namespace smith

@@ -1,0 +1,75 @@
+// Runs, probes, profiles and verifies a document in the background, and fills the panels with what
+// came of it.
+#pragma once
+
+#include "core/run/run_settings.h"
+#include "core/run/runtime.h"
+#include "ui/run/report_panel.h"
+
+namespace smith {
+
+class ChartCard;
+
+/// A model to compare the document with.
+struct Baseline
+{
+    Ref<Model> model;
+    QString name;           // as it goes after "Against"
+    bool isSnapshot = true; // of the document, so that its declarations may need correcting
+};
+/// The saved snapshot; if that is the current one, the model as it was opened.
+Baseline ownBaseline(const Document &document);
+
+/// Work for a job: the diff between the two as they would be saved.
+std::function<Result<ModelDiff>(const Progress &)> diffAgainst(const Document &document,
+                                                               const Baseline &baseline);
+
+class Runner : public QObject
+{
+    Q_OBJECT
+
+public:
+    Runner(Document &document, QWidget *page);
+
+    Job &job() { return m_job; }
+    /// The page takes these over.
+    ReportPanel &resultsPanel() { return *m_results; }
+    ReportPanel &profilePanel() { return *m_profile; }
+
+    void run();
+    void probeSelection();
+    void profile();
+    void verify(const Baseline &baseline);
+    /// Goes on to repeat the last of the above, or to run, if the user chooses that.
+    void chooseInputs();
+    void saveTestData();
+
+Q_SIGNALS:
+    void started(const QString &activity);
+    void panelRequested(const QString &title);
+
+private:
+    struct Ran;
+
+    void startRun(const RunOptions &options);
+    void showRun(const Ran &ran, const RunOptions &options);
+    void showResults(Report report, RunResults results, NamedValues inputs);
+    void showError(const Error &error);
+    void refreshReports();
+    void clear();
+    RunSettings applicableSettings() const;
+
+    Document &m_document;
+    QWidget *m_page;
+    RunSettings m_settings;
+    std::function<void()> m_repeat;
+    NamedValues m_inputs; // of the document's results
+    /// Each with the snapshot that it is of.
+    std::pair<Report, Ref<Model>> m_resultsReport, m_profileReport;
+    ReportPanel *m_results;
+    ReportPanel *m_profile;
+    ChartCard *m_chart = nullptr;
+    Job m_job{this};
+};
+
+} // namespace smith

@@ -1,0 +1,75 @@
+#include "ui/tensor/tensor_choices.h"
+
+namespace smith {
+namespace {
+
+// By name, since an edit may have moved it.
+bool isSameTensorPlace(const TensorPlace &a, const TensorPlace &b)
+{
+    return std::tie(a.name, a.attribute, a.item) == std::tie(b.name, b.attribute, b.item) &&
+           (!a.name.empty() || a.definition.node() == b.definition.node());
+}
+
+} // namespace
+
+std::vector<TensorPlace> selectedTensors(const Document &document)
+{
+    constexpr std::size_t mostNodes = 200;
+    const Model &model = *document.model();
+    const Selection &selection = document.selection();
+    std::vector<TensorPlace> places;
+    if (selection.kind == Selection::Kind::Value) {
+        const auto graph = locateGraph(model, selection.graph);
+        if (const auto place =
+                graph ? constantPlace(model, {*graph, 0}, selection.value) : std::nullopt)
+            places.push_back(*place);
+    }
+    for (const NodePath &path : locateNodes(model, selection.nodes) | std::views::take(mostNodes)) {
+        for (const TensorPlace &place : tensorsOfNode(model, path)) {
+            if (std::ranges::none_of(places, std::bind_front(isSameTensorPlace, std::cref(place))))
+                places.push_back(place);
+        }
+    }
+    return places;
+}
+
+Selection selectionOf(const Model &model, const TensorPlace &place)
+{
+    if (place.definition.kind == Definition::Kind::Node)
+        return Selection::ofNodes({nodeAt(model, place.definition.node()).id});
+    return Selection::ofValue(graphAt(model, place.definition.graph).id, place.name);
+}
+
+bool TensorChoice::isSameAs(const TensorChoice &other) const
+{
+    return place && other.place ? isSameTensorPlace(*place, *other.place)
+                                : !place && !other.place && label == other.label;
+}
+
+std::vector<TensorChoice> tensorChoices(const Document &document)
+{
+    constexpr std::size_t mostParts = 1000;
+    const Model &model = *document.model();
+    const Selection &selection = document.selection();
+    std::set<std::pair<RecordId, std::string_view>> selected{{selection.graph, selection.value}};
+    for (const NodePath &path : document.results().values.empty()
+                                    ? std::vector<NodePath>()
+                                    : locateNodes(model, selection.nodes)) {
+        for (const std::string &output : nodeAt(model, path).proto().output())
+            selected.emplace(graphAt(model, path.graph).id, output);
+    }
+    std::vector<TensorChoice> choices;
+    for (const NamedValue &result : document.results().values) {
+        if (selection.kind != Selection::Kind::Model &&
+            !selected.contains({result.graph, result.name}))
+            continue;
+        for (const ValuePart &part :
+             partsOf(result.value).value_or(std::vector<ValuePart>()) | std::views::take(mostParts))
+            choices.push_back({result.name + part.suffix, std::nullopt, part});
+    }
+    for (const TensorPlace &place : selectedTensors(document))
+        choices.push_back({tensorLabel(model, place), place});
+    return choices;
+}
+
+} // namespace smith

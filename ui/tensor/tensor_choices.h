@@ -1,0 +1,25 @@
+// What the Tensor tab can show of the selection: the model's tensors, and the results of a run.
+#pragma once
+
+#include "core/tensor/tensor_place.h"
+#include "ui/document/document.h"
+
+namespace smith {
+
+std::vector<TensorPlace> selectedTensors(const Document &document);
+Selection selectionOf(const Model &model, const TensorPlace &place);
+
+struct TensorChoice
+{
+    std::string label;
+    std::optional<TensorPlace> place; // nothing for a result
+    ValuePart result;
+
+    /// By name, since an edit may have moved it.
+    bool isSameAs(const TensorChoice &other) const;
+};
+
+/// Results first. If nothing is selected, that is all of them.
+std::vector<TensorChoice> tensorChoices(const Document &document);
+
+} // namespace smith
