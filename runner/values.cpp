@@ -9,15 +9,8 @@ namespace {
 
 using Header = proto::RunnerValue;
 
-// The runtime lacks FLOAT8E8M0, so its later codes are one less than ONNX's.
-ONNXTensorElementDataType runtimeCode(int code)
-{
-    if (code == onnx::TensorProto::FLOAT8E8M0)
-        throw std::runtime_error("it has no tensors of the type float8e8m0");
-    return static_cast<ONNXTensorElementDataType>(code > onnx::TensorProto::FLOAT8E8M0 ? code - 1
-                                                                                       : code);
-}
-
+// The runtime's list lacks FLOAT8E8M0, so the later codes that it gives are one less than ONNX's.
+// Those that it takes are ONNX's all the same.
 int onnxCode(ONNXTensorElementDataType code)
 {
     return code >= ONNX_TENSOR_ELEMENT_DATA_TYPE_UINT2 ? code + 1 : code;
@@ -25,9 +18,10 @@ int onnxCode(ONNXTensorElementDataType code)
 
 Ort::Value receiveTensor(const Header &header)
 {
-    Ort::Value tensor = Ort::Value::CreateTensor(
-        Ort::AllocatorWithDefaultOptions(), header.dims().data(),
-        static_cast<std::size_t>(header.dims_size()), runtimeCode(header.element_type()));
+    Ort::Value tensor =
+        Ort::Value::CreateTensor(Ort::AllocatorWithDefaultOptions(), header.dims().data(),
+                                 static_cast<std::size_t>(header.dims_size()),
+                                 static_cast<ONNXTensorElementDataType>(header.element_type()));
     if (header.element_type() != onnx::TensorProto::STRING)
         readInput(
             {static_cast<char *>(tensor.GetTensorMutableRawData()), tensor.GetTensorSizeInBytes()});

@@ -72,8 +72,12 @@ RunFailure explainRuntimeError(const Model &model, std::string_view error)
     if (const auto path = namedNode(model, text))
         failure = {{}, nodeAt(model, *path).id, nodeLabel(model, *path)};
     static const QRegularExpression tag(QString::fromUtf8(nodeTag) + R"(\d+)");
-    failure.message = "ONNX Runtime: " +
-                      printable(elided(plainRuntimeText(text).remove(tag).toStdString(), 1000));
+    failure.message =
+        "ONNX Runtime: " +
+        printable(elided(plainRuntimeText(text)
+                             .replace(tag, QString::fromUtf8(failure.nodeLabel).remove('\\'))
+                             .toStdString(),
+                         1000));
     if (text.contains("is not a registered function/op"))
         failure.message += "; libraries of custom operators are never loaded";
     return failure;

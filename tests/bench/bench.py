@@ -7,6 +7,7 @@ import hashlib
 import json
 import os
 import re
+
 import statistics
 import subprocess
 import sys
@@ -37,7 +38,9 @@ def cost_once(command: Command, output: Path | None) -> Cost:
     start = time.perf_counter()
     child = subprocess.Popen(command, stdout=subprocess.DEVNULL)
     _, status, usage = os.wait4(child.pid, 0)
-    if status != 0:
+    if os.waitstatus_to_exitcode(status) not in (
+        (0, 1) if {"diff", "cmp"} & set(command) else (0,)
+    ):
         sys.exit(f"failed: {command}")
     return Cost(time.perf_counter() - start, usage.ru_maxrss / 1024)
 
@@ -203,6 +206,33 @@ def surgery(bench: Bench) -> Iterator[Row]:
         yield ratio(f"{name}, 100,000 nodes / opening", figures[name], figures["open"], 1)
 
 
+def diff(bench: Bench) -> Iterator[Row]:
+    others = ("deep18k", "deep18k_renumbered")
+    commands = [bench.smith("diff", "deep18k", bench.model(other)) for other in others]
+    *ours, summary = costs(*commands, bench.smith("info", "deep18k"))
+    for label, cost in zip(("same names", "other names"), ours, strict=True):
+        yield ratio(f"diff, 18,000 nodes, {label} / info", cost.seconds, summary.seconds, 3)
+    pair = [bench.model("inline"), bench.model("inline_changed")]
+    heavy, cmp = costs(bench.smith("diff", "inline", pair[1]), ["cmp", "-s", *pair], runs=7)
+    yield ratio("diff, 600 MB / cmp", heavy.seconds, cmp.seconds, 1.5)
+    yield Row("diff, 600 MB: memory", heavy.mebibytes, 150, " MiB")
+
+
+def run(bench: Bench) -> Iterator[Row]:
+
+    python = Path(os.environ["PEERS"]) / "bin/python"
+    code = (
+        "import numpy, onnxruntime, sys; onnxruntime.set_default_logger_severity(3); "
+        "s = onnxruntime.InferenceSession(sys.argv[1]); r = numpy.random.default_rng(); "
+        "s.run(None, {i.name: r.random(i.shape, 'float32') for i in s.get_inputs()})"
+    )
+    for label, name in (("one node", "one"), ("ResNet-50", "resnet50"), ("600 MB", "inline")):
+        ours, theirs = costs(
+            bench.smith("run", name), [python, "-c", code, bench.model(name)], runs=7
+        )
+        yield ratio(f"run, {label} / Python's onnxruntime", ours.seconds, theirs.seconds, 1)
+
+
 GROUPS: list[Callable[[Bench], Iterator[Row]]] = [
     info,
     save,
@@ -215,6 +245,8 @@ GROUPS: list[Callable[[Bench], Iterator[Row]]] = [
     crossings,
     tensors,
     surgery,
+    diff,
+    run,
 ]
 
 

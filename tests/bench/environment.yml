@@ -5,3 +5,5 @@ channels:
   - nodefaults
 dependencies:
   - graphviz
+  - python=3.11
+  - onnxruntime=1.24=*cpu*

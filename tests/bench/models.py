@@ -115,6 +115,18 @@ def inline(count: int, width: int) -> onnx.ModelProto:
     return stack([numpy_helper.from_array(values, f"w{index}") for index in range(count)])
 
 
+def with_last_weight_changed(model: onnx.ModelProto) -> onnx.ModelProto:
+    last = model.graph.initializer[-1]
+    last.raw_data = last.raw_data[:-4] + bytes(4)
+    return model
+
+
+def renumbered(model: onnx.ModelProto) -> onnx.ModelProto:
+    for index, node in enumerate(model.graph.node):
+        node.name = f"{node.op_type}_{index}"
+    return model
+
+
 def external(folder: Path) -> onnx.ModelProto:
     width, count = 8192, 32
     size = width * width * 4
@@ -166,6 +178,7 @@ def main(folder: Path) -> None:
     makers: dict[str, Callable[[], onnx.ModelProto]] = {
         "one": lambda: inline(1, 4),
         "inline": lambda: inline(36, 2048),
+        "inline_changed": lambda: with_last_weight_changed(inline(36, 2048)),
         "external": lambda: external(folder),
         "float32_1": lambda: normal(folder, np.float32, 1),
         "float32_1024": lambda: normal(folder, np.float32, 1024),
@@ -180,6 +193,7 @@ def main(folder: Path) -> None:
         "deep1k": lambda: transformer(950),
         "deep10k": lambda: transformer(9_500),
         "deep18k": lambda: transformer(17_000),
+        "deep18k_renumbered": lambda: renumbered(transformer(17_000)),
         "deep100k": lambda: transformer(95_000),
     }
     for name, make in makers.items():

@@ -14,7 +14,17 @@ from peer import PeerTest
 
 BACKEND = Path(onnx.__file__).parent / "backend/test/data"
 # The runtime's answers to these differ from the standard's, also when Python calls it.
-DISAGREEING = ()
+DISAGREEING = (
+    "test_attention_3d_with_past_and_present_qk_matmul_softcap",
+    "test_attention_4d_softcap_neginf_mask",
+    "test_attention_4d_with_past_and_present_qk_matmul_bias_3d_mask_causal",
+    "test_attention_4d_with_past_and_present_qk_matmul_bias_4d_mask_causal",
+    "test_attention_4d_with_qk_matmul_softcap",
+    "test_maxunpool_export_with_output_shape",
+    "test_resize_downsample_scales_cubic_align_corners",
+    "test_resize_downsample_scales_linear_align_corners",
+    "test_training_dropout",  # random
+)
 
 
 def read(path, declared):
@@ -36,10 +46,13 @@ def agree(ours, theirs):
     if "float" not in ours.dtype.name:
         return np.array_equal(ours, theirs)
     tolerance = 1e-3 if ours.dtype.itemsize > 2 else 1e-2
-    return np.allclose(ours.astype(float), theirs.astype(float), tolerance, 1e-5, equal_nan=True)
+    ours, theirs = ours.astype(float), theirs.astype(float)
+    # A Fourier transform's zeros are as exact as its largest terms.
+    scale = np.max(np.abs(theirs), where=np.isfinite(theirs), initial=1)
+    return np.allclose(ours, theirs, tolerance, 1e-6 * scale, equal_nan=True)
 
 
-class RunTest(PeerTest):
+class BackendTest(PeerTest):
     def outcome_of(self, numbered):
         number, case = numbered
         data, results = case / "test_data_set_0", self.folder / str(number)
@@ -63,7 +76,7 @@ class RunTest(PeerTest):
             counts = Counter(pool.map(self.outcome_of, enumerate(cases)))
         print(dict(counts))
         self.assertLessEqual(set(counts), {"matching", "unsupported", "disagreeing"})
-        self.assertGreaterEqual(counts["matching"], 1400)
+        self.assertGreaterEqual(counts["matching"], 1630)
 
     def test_maps_and_sequences_of_them_go_in_and_out(self):
         self.save(
@@ -74,7 +87,8 @@ class RunTest(PeerTest):
                     y = ai.onnx.ml.ZipMap <classlabels_int64s = [7, 9]> (v) }"""
             )
         )
-        given = numpy_helper.from_dict({"b": np.float32(2), "a": np.float32(0.5)})
+        values = numpy_helper.from_list([np.float32(2), np.float32(0.5)])
+        given = onnx.helper.make_map("x", onnx.TensorProto.STRING, [b"b", b"a"], values)
         (self.folder / "x.pb").write_bytes(given.SerializeToString())
         text = self.smith("run", "m.onnx", "--input", "x=x.pb", "--outputs", "out")
         self.assertIn("7: 0.5, 9: 2", text)

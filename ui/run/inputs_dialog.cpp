@@ -84,7 +84,7 @@ InputsDialog::InputsDialog(const Document &document, RunSettings settings, QWidg
     layout->addWidget(m_reading);
     layout->addWidget(buttons);
     run->setDefault(true);
-    resize(fontMetrics().averageCharWidth() * 96,
+    resize(fontMetrics().averageCharWidth() * 76,
            std::min(fields->sizeHint().height() + (fontMetrics().height() * 8),
                     parent->window()->height() - 60));
 

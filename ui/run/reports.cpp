@@ -55,7 +55,7 @@ Report runReport(const RunInputs &inputs, const RunOutcome &outcome)
 {
     Report report{icon("check", &Theme::accent),
                   "Ran in " + toQt(durationText(outcome.seconds)),
-                  asSentence("on " + inputs.description),
+                  toQt("On " + inputs.description + "."),
                   {},
                   {{"Inputs…", "runInputs"}}};
     if (outcome.failure) {

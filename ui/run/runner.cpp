@@ -262,8 +262,8 @@ void Runner::chooseInputs()
     if (answer != QDialog::Rejected)
         m_settings = dialog.settings();
     // A copy, since it is about to be replaced.
-if (const auto repeat = m_repeat; answer == InputsDialog::Run)
- repeat();
+    if (const auto repeat = m_repeat; answer == InputsDialog::Run)
+        repeat();
 }
 
 void Runner::saveTestData()

@@ -4,6 +4,7 @@
 #include "core/edit/target.h"
 #include "core/tensor/dequantize.h"
 #include "core/tensor/tensor_file.h"
+#include "core/values/type_text.h"
 #include "ui/charts/chart_picture.h"
 #include "ui/inspector/reading_label.h"
 #include "ui/tensor/plane_picker.h"
@@ -22,7 +23,6 @@
 #include <QSplitter>
 #include <QStackedLayout>
 #include <QToolButton>
-#include "core/values/type_text.h"
 
 namespace smith {
 
