@@ -13,9 +13,7 @@ namespace {
 
 std::string receiveBytes(std::uint64_t size)
 {
-    std::string bytes;
-    bytes.resize_and_overwrite(size, [size](char *, std::size_t) { return size; });
-    preferLargePages(bytes);
+    std::string bytes(size, '\0');
     readInput(bytes);
     return bytes;
 }
@@ -26,6 +24,11 @@ Ort::SessionOptions optionsFor(const proto::RunRequest &request)
     options.SetGraphOptimizationLevel(request.optimizes() ? ORT_ENABLE_ALL : ORT_DISABLE_ALL);
     // The client has checked where the data files are, and names them by their whole paths.
     options.AddConfigEntry(kOrtSessionOptionsModelExternalInitializersFileFolderPath, "/");
+    if (request.has_source_path()) {
+        const std::span<char> source = mapForReading(request.source_path());
+        options.AddExternalInitializersFromFilesInMemory({request.source_location()},
+                                                         {source.data()}, {source.size()});
+    }
     if (request.has_profile_prefix())
         options.EnableProfiling(request.profile_prefix().c_str());
     return options;

@@ -69,6 +69,8 @@ Ref<ByteSource> bytesAtOffsets(std::map<std::uint64_t, Ref<ByteSource>> parts, s
         });
 }
 
+} // namespace
+
 Ref<Tensor> asExternal(const Tensor &tensor, const Ref<DataFile> &file, ByteRange range)
 {
     return changedCopy(*withoutData(tensor), [&](Tensor &copy) {
@@ -84,8 +86,6 @@ Ref<Tensor> asExternal(const Tensor &tensor, const Ref<DataFile> &file, ByteRang
         }
     });
 }
-
-} // namespace
 
 Ref<Model> withMovedTensors(const Ref<Model> &model, const Storage &storage)
 {

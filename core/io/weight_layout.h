@@ -7,6 +7,8 @@
 
 namespace smith {
 
+Ref<Tensor> asExternal(const Tensor &tensor, const Ref<DataFile> &file, ByteRange range);
+
 Ref<Model> withMovedTensors(const Ref<Model> &model, const Storage &storage);
 
 Result<> embedWeights(const Ref<Model> &model, Storage &storage);

@@ -1,6 +1,7 @@
 #include "core/run/runnable_copy.h"
 
 #include "core/base/text.h"
+#include "core/io/weight_layout.h"
 #include "core/model/paths.h"
 #include "core/model/tensor_walk.h"
 #include "core/values/tensor_data.h"
@@ -22,6 +23,29 @@ Result<Ref<Tensor>> withWholePath(const Tensor &tensor)
     });
 }
 
+// Sending them along would take as long as the runtime takes to load them.
+bool leaveWeightsInSource(Model &model)
+{
+    constexpr std::uint64_t fewestBytes = 1U << 16U;
+    const auto source = std::make_shared<const DataFile>(std::string(sourceLocation));
+    const auto left = [&](const Ref<Tensor> &weight) {
+        const StoredData *data =
+            weight->storedData.size() == 1 ? &weight->storedData.front() : nullptr;
+        const bool isPlain =
+            data != nullptr && data->fieldNumber == onnx::TensorProto::kRawDataFieldNumber &&
+            weight->file == model.source && rawSize(weight->proto()) == data->body.size;
+        return isPlain && data->body.size >= fewestBytes ? asExternal(*weight, source, data->body)
+                                                         : weight;
+    };
+    auto weights =
+        model.graph->initializers | std::views::transform(left) | std::ranges::to<std::vector>();
+    if (std::ranges::equal(weights, model.graph->initializers))
+        return false;
+    changeGraph(model, {},
+                [&](Graph &graph) { graph.initializers = SharedList<Tensor>(std::move(weights)); });
+    return true;
+}
+
 void tagNodes(Model &model, bool tagsAll)
 {
     const auto isDue = [&](const Ref<Node> &node) { return tagsAll || node->name().empty(); };
@@ -41,10 +65,12 @@ void tagNodes(Model &model, bool tagsAll)
 
 } // namespace
 
-Result<Ref<Model>> runnableCopy(const Ref<Model> &model, bool tagsAllNodes)
+Result<RunnableCopy> runnableCopy(const Ref<Model> &model, bool tagsAllNodes)
 {
     Result<> outcome;
+    bool hasDataFiles = false;
     auto copy = std::make_shared<Model>(*mapTensors(model, [&](const Ref<Tensor> &tensor) {
+        hasDataFiles = hasDataFiles || tensor->isExternal();
         const auto moved = outcome && tensor->isExternal() ? withWholePath(*tensor) : tensor;
         if (!moved)
             outcome = failIn("the tensor " + inQuotes(tensor->name()), moved.error());
@@ -52,10 +78,11 @@ Result<Ref<Model>> runnableCopy(const Ref<Model> &model, bool tagsAllNodes)
     }));
     TRY(std::move(outcome));
     tagNodes(*copy, tagsAllNodes);
-    return copy;
+    // The runtime takes either all external data from memory, or none.
+    return RunnableCopy{copy, !hasDataFiles && leaveWeightsInSource(*copy)};
 }
 
-Result<> verifyDataFiles(const Model &model)
+Result<> verifyFiles(const Model &model)
 {
     std::set<Ref<DataFile>> files;
     forEachTensor(model, [&](const Tensor &tensor) {
@@ -64,7 +91,7 @@ Result<> verifyDataFiles(const Model &model)
     });
     for (const Ref<DataFile> &file : files)
         TRY(file->open());
-    return {};
+    return model.source->verifyUnchanged();
 }
 
 } // namespace smith

@@ -8,10 +8,20 @@ namespace smith {
 /// With this before its id, a node's name leads back to it from an error or a profile.
 constexpr std::string_view nodeTag = "node#";
 
-/// Data files go by their whole paths, and nodes without a name get a tag, or all nodes do.
-Result<Ref<Model>> runnableCopy(const Ref<Model> &model, bool tagsAllNodes);
+/// The location by which weights name the model's own file.
+constexpr std::string_view sourceLocation = "source";
 
-/// Fails if another program has changed one, so that the results may rest on other weights.
-Result<> verifyDataFiles(const Model &model);
+struct RunnableCopy
+{
+    Ref<Model> model;
+    bool refersToSource = false;
+};
+
+/// Data files go by their whole paths, and nodes without a name get a tag, or all nodes do.
+Result<RunnableCopy> runnableCopy(const Ref<Model> &model, bool tagsAllNodes);
+
+/// Fails if another program has changed the model's file or a data file, so that the results may
+/// rest on other weights.
+Result<> verifyFiles(const Model &model);
 
 } // namespace smith

@@ -141,7 +141,7 @@ Result<RunOutcome> runModel(const Ref<Model> &model, const NamedValues &inputs,
     std::optional<QTemporaryDir> profileFolder;
     const WorkerLimits unlimited{std::chrono::milliseconds::max(), std::uint64_t{1} << 30U,
                                  programFolder() / "onnxsmith-runner"};
-    WorkerProcess runner(unlimited, progress, {}, results.selfPath());
+    WorkerProcess runner(unlimited, progress, {}, results.heldPath());
 
     std::vector<Probe> wanted;
     for (const Ref<ValueInfo> &output :
@@ -168,11 +168,15 @@ Result<RunOutcome> runModel(const Ref<Model> &model, const NamedValues &inputs,
         request.set_repeats(static_cast<std::uint32_t>(
             std::clamp<std::size_t>(20'000 / (countNodes(*model) + 1), 1, 10)));
     }
-    TRY_ASSIGN(const Ref<Model> runnable, runnableCopy(probed.model, options.profiles));
-    TRY(sendRequest(runner, request, *runnable, inputs, progress));
+    TRY_ASSIGN(const RunnableCopy runnable, runnableCopy(probed.model, options.profiles));
+    if (runnable.refersToSource) {
+        request.set_source_path(model->source->heldPath().string());
+        request.set_source_location(sourceLocation);
+    }
+    TRY(sendRequest(runner, request, *runnable.model, inputs, progress));
     const auto ended = runner.waitForEnd();
     TRY(progress.advance(0, 0));
-    TRY(verifyDataFiles(*runnable));
+    TRY(verifyFiles(*probed.model));
     if (!ended)
         return RunOutcome{RunFailure{"ONNX Runtime " + ended.error().cause}};
 

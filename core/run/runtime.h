@@ -1,5 +1,5 @@
 // Runs a snapshot with ONNX Runtime, in onnxsmith-runner. The model goes there through a pipe and
-// its data files stay where they are, so no copy of it is ever on disk.
+// its large weights stay where they are, so no copy of it is ever on disk.
 #pragma once
 
 #include "core/run/probes.h"

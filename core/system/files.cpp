@@ -68,6 +68,11 @@ bool writeAll(const Descriptor &descriptor, std::string_view bytes)
     return true;
 }
 
+Path descriptorPath(const Descriptor &descriptor)
+{
+    return std::filesystem::canonical("/proc/self") / "fd" / std::to_string(descriptor.number());
+}
+
 Path temporaryBeside(const Path &target)
 {
     return target.parent_path() /
@@ -144,6 +149,11 @@ Result<std::shared_ptr<const InputFile>> InputFile::holding(std::string_view byt
     return std::make_shared<const InputFile>(std::move(descriptor), name, *stamp);
 }
 
+Path InputFile::heldPath() const
+{
+    return descriptorPath(m_descriptor);
+}
+
 Result<> InputFile::read(std::uint64_t offset, std::span<char> into) const
 {
     while (!into.empty()) {
@@ -188,9 +198,9 @@ Result<ScratchFile> ScratchFile::create()
     return file;
 }
 
-Path ScratchFile::selfPath() const
+Path ScratchFile::heldPath() const
 {
-    return std::format("/proc/self/fd/{}", m_descriptor.number());
+    return descriptorPath(m_descriptor);
 }
 
 Result<> ScratchFile::write(std::string_view bytes)
@@ -326,7 +336,7 @@ Result<> AtomicFile::commit(Existing existing)
 {
     if (m_temporary.empty()) {
         const Path name = temporaryBeside(m_target);
-        const std::string self = std::format("/proc/self/fd/{}", m_descriptor.number());
+        const Path self = descriptorPath(m_descriptor);
         if (::linkat(AT_FDCWD, self.c_str(), AT_FDCWD, name.c_str(), AT_SYMLINK_FOLLOW) != 0)
             return writeFailure(m_target);
         m_temporary = name;

@@ -66,6 +66,8 @@ public:
     const Path &path() const { return m_path; }
     const FileStamp &stamp() const { return m_stamp; }
     std::uint64_t size() const { return m_stamp.size; }
+    /// By which a child process can open it, whatever has become of its name.
+    Path heldPath() const;
 
     Result<> read(std::uint64_t offset, std::span<char> into) const;
     /// Appends the range to `bytes`.
@@ -87,8 +89,8 @@ class ScratchFile
 {
 public:
     static Result<ScratchFile> create();
-    /// By which this process can open it again.
-    Path selfPath() const;
+    /// By which it can be opened again.
+    Path heldPath() const;
 
     Result<> write(std::string_view bytes);
     Result<std::shared_ptr<const InputFile>> finish() &&;

@@ -28,12 +28,12 @@ Path programFolder()
     return std::filesystem::read_symlink("/proc/self/exe", error).parent_path();
 }
 
-void preferLargePages(std::span<char> buffer)
+std::span<char> mapForReading(const Path &path)
 {
-    void *start = buffer.data();
-    std::size_t size = buffer.size();
-    if (std::align(4096, 4096, start, size) != nullptr)
-        ::madvise(start, size, MADV_HUGEPAGE);
+    const Descriptor file(::open(path.c_str(), O_RDONLY | O_CLOEXEC));
+    const auto size = static_cast<std::size_t>(::lseek(file.number(), 0, SEEK_END));
+    void *start = ::mmap(nullptr, size, PROT_READ, MAP_PRIVATE, file.number(), 0);
+    return start == MAP_FAILED ? std::span<char>() : std::span(static_cast<char *>(start), size);
 }
 
 void confineThisProcess([[maybe_unused]] std::uint64_t mebibytes,

@@ -18,7 +18,7 @@ Path programFolder();
 /// bytes, to standard error.
 void confineThisProcess(std::uint64_t mebibytes, const std::atomic<std::uint32_t> &culprit);
 
-/// For a large buffer that is about to be filled: page faults would take longer than the filling.
-void preferLargePages(std::span<char> buffer);
+/// Until the process ends; empty on failure. Only for a child: truncating the file kills it.
+std::span<char> mapForReading(const Path &path);
 
 } // namespace smith

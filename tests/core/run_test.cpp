@@ -113,6 +113,18 @@ private Q_SLOTS:
         }
     }
 
+    void largeWeightsAreReadFromTheSourceEvenOnceItIsReplaced()
+    {
+        onnx::ModelProto proto = parseModel(
+            "g (float x) => (float y) { a = Add (x, w) y = ReduceMax <keepdims = 0> (a) }");
+        *proto.mutable_graph()->add_initializer() = zeros("w", 100'000);
+        proto.mutable_graph()->mutable_initializer(0)->mutable_raw_data()->back() = '\x40';
+        const Folder folder;
+        const Ref<Model> model = must(openModel(folder.write("m.onnx", proto))).model;
+        folder.replace("m.onnx", "something else");
+        QCOMPARE(textOf(outcomeOf(model, {.typed = {{"x", "1"}}})), "float32[] 3");
+    }
+
     void aProfileTimesEachNodeAndLeavesNoFile()
     {
         const Folder temporary;
