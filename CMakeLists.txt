@@ -23,6 +23,7 @@ add_subdirectory(worker)
 add_subdirectory(runner)
 add_subdirectory(ui)
 add_subdirectory(app)
+add_subdirectory(packaging)
 
 if(ONNXSMITH_TESTS)
   enable_testing()

@@ -3,6 +3,7 @@
 #include "ui/theme/theme.h"
 #include "ui/window/main_window.h"
 
+#include "core/system/process.h"
 #include "ui/widgets/plain_text.h"
 #include <QSettings>
 #include <QStandardPaths>
@@ -10,8 +11,27 @@
 
 namespace smith {
 
+namespace {
+
+// The archive's libraries would look for their data where they were built.
+void useBundledData()
+{
+    const Path fonts = programFolder().parent_path() / "share/onnxsmith/fonts.conf";
+    if (!stampOf(fonts))
+        return;
+    qputenv("FONTCONFIG_FILE", fonts.string());
+    for (const auto &[name, folder] : {std::pair{"XKB_CONFIG_ROOT", "/usr/share/X11/xkb"},
+                                       {"XLOCALEDIR", "/usr/share/X11/locale"}}) {
+        if (qEnvironmentVariableIsEmpty(name))
+            qputenv(name, folder);
+    }
+}
+
+} // namespace
+
 std::unique_ptr<QApplication> makeApplication(Display display)
 {
+    useBundledData();
     if (display == Display::None) {
         // Pictures must not depend on the desktop that they happen to be taken on.
         qputenv("QT_QPA_PLATFORM", "offscreen");
@@ -25,6 +45,7 @@ std::unique_ptr<QApplication> makeApplication(Display display)
     // Qt has just taken over the user's locale, in which libonnx would read 0.5 as 0.
     std::ignore = std::setlocale(LC_NUMERIC, "C");
     QApplication::setOrganizationName("onnxsmith");
+    QApplication::setDesktopFileName("onnxsmith");
     QApplication::setApplicationVersion(ONNXSMITH_VERSION);
     installLook(*application);
     return application;

@@ -1,8 +1,7 @@
 #include "app/commands/commands.h"
 #include "app/gui.h"
 #include "core/base/text.h"
-
-#include <csignal>
+#include "core/system/process.h"
 
 namespace smith {
 namespace {
@@ -102,8 +101,7 @@ Result<ExitStatus> run(const std::vector<std::string> &arguments)
 int main(int argc, char **argv)
 try {
     using namespace smith;
-    // A file size limit then fails the write, with a message, instead of ending the process.
-    std::ignore = std::signal(SIGXFSZ, SIG_IGN);
+    surviveFileSizeLimit();
     const Result<ExitStatus> outcome = run({argv + 1, argv + argc});
     if (!std::cout.flush()) {
         printMessage("cannot write to standard output");

@@ -6,6 +6,7 @@
 #include <core/session/onnxruntime_session_options_config_keys.h>
 
 #include <chrono>
+#include <fstream>
 #include <iostream>
 
 namespace smith {
@@ -34,6 +35,21 @@ Ort::SessionOptions optionsFor(const proto::RunRequest &request)
     return options;
 }
 
+// The runtime has it open by now, so it needs no name, and no kill can leave it behind.
+std::ifstream takeProfilerFile(const proto::RunRequest &request)
+{
+    if (!request.has_profile_prefix())
+        return {};
+    const Path folder = Path(request.profile_prefix()).parent_path();
+    std::ifstream file;
+    for (const auto &entry : std::filesystem::directory_iterator(folder)) {
+        file.open(entry.path());
+        std::filesystem::remove(entry);
+    }
+    std::filesystem::remove(folder);
+    return file;
+}
+
 void runRequest(proto::RunReply &reply)
 {
     // Static, like the session: the process ends without freeing them.
@@ -56,6 +72,7 @@ void runRequest(proto::RunReply &reply)
     }
     static Ort::Session session(environment, model.data(), model.size(), optionsFor(request));
     std::string().swap(model);
+    std::ifstream profile = takeProfilerFile(request);
 
     const auto outputNames = request.output_name() | std::views::transform(&std::string::c_str) |
                              std::ranges::to<std::vector>();
@@ -71,9 +88,10 @@ void runRequest(proto::RunReply &reply)
     }
     for (const Ort::Value &output : outputs)
         *reply.add_output() = sendValue(output);
-    if (request.has_profile_prefix())
-        reply.set_profile_path(
-            session.EndProfilingAllocated(Ort::AllocatorWithDefaultOptions()).get());
+    if (request.has_profile_prefix()) {
+        session.EndProfilingAllocated(Ort::AllocatorWithDefaultOptions());
+        reply.set_profile(std::string(std::istreambuf_iterator<char>(profile), {}));
+    }
 }
 
 } // namespace

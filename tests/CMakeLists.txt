@@ -22,13 +22,18 @@ endforeach()
 
 # These hold the program to what Python's onnx and NumPy make of its files.
 find_program(PYTHON_WITH_ONNX python3 REQUIRED)
-file(GLOB peers CONFIGURE_DEPENDS peer/*_test.py)
+file(GLOB peers CONFIGURE_DEPENDS peer/*_test.py manual/*_test.py)
 foreach(suite IN LISTS peers)
-    cmake_path(GET suite STEM name)
-    add_test(NAME ${name} COMMAND ${PYTHON_WITH_ONNX} -B ${suite})
-    set_tests_properties(${name} PROPERTIES ENVIRONMENT ONNXSMITH=$<TARGET_FILE:onnxsmith>)
+  cmake_path(GET suite STEM name)
+  add_test(NAME ${name} COMMAND ${PYTHON_WITH_ONNX} -B ${suite})
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT ONNXSMITH=$<TARGET_FILE:onnxsmith>)
 endforeach()
 
 add_executable(onnxsmith-bench EXCLUDE_FROM_ALL)
 onnxsmith_sources(onnxsmith-bench FOLDERS bench)
 target_link_libraries(onnxsmith-bench PRIVATE onnxsmith_ui)
+
+# Links only under the fuzz preset.
+add_executable(onnxsmith-fuzz EXCLUDE_FROM_ALL)
+onnxsmith_sources(onnxsmith-fuzz FOLDERS fuzz)
+target_link_libraries(onnxsmith-fuzz PRIVATE onnxsmith_core -fsanitize=fuzzer)

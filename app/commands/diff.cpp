@@ -71,6 +71,7 @@ void printDiffAsJson(const ModelDiff &diff, const std::optional<Verification> &v
     printJson(QJsonObject{
         {"differences", differences},
         {"notes", diff.notes | std::views::transform(jsonText) | std::ranges::to<QJsonArray>()},
+        {"unread", diff.unread.empty() ? QJsonValue() : jsonText(diff.unread)},
         {"run", verification ? QJsonValue(jsonOf(*verification)) : QJsonValue()}});
 }
 

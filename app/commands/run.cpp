@@ -21,7 +21,7 @@ struct RunCommandOptions
 void printProfile(const Profile &profile)
 {
     constexpr std::size_t mostRows = 20;
-    printLine(std::format("\nThe slowest of {}, which take {} (mean of {}, not optimised):",
+    printLine(std::format("\nThe slowest of {}, which take {} (median of {}, not optimised):",
                           counted(profile.nodes.size(), "node"), durationText(profile.total),
                           counted(static_cast<std::uint64_t>(profile.runs), "run")));
     std::vector<std::vector<std::string>> rows;

@@ -5,6 +5,7 @@
 #include "ui/pictures/picture.h"
 #include "ui/window/screenshot.h"
 
+#include "core/edit/recipe.h"
 #include <QRegularExpression>
 
 namespace smith {
@@ -16,6 +17,8 @@ struct ScreenshotOptions
     std::string output;
     std::string nodes;
     std::string tab;
+    std::string recipe;
+    std::string command;
     std::string size = "1440x900";
     std::string theme = "light";
 };
@@ -38,11 +41,17 @@ Result<ExitStatus> runScreenshot(const ScreenshotOptions &options)
     if (lowered(Path(options.output).extension().string()) != ".png")
         return fail(ErrorCode::Usage, "{}: a screenshot is a .png file", printable(options.output));
     TRY_ASSIGN(const OpenedModel *opened, openForCommand(options.model));
+    TRY_ASSIGN(const proto::Recipe recipe,
+               options.recipe.empty() ? proto::Recipe() : readRecipe(options.recipe));
     const auto application = makeApplication(Display::None);
-    TRY_ASSIGN(const std::string picture,
-               takeScreenshot(*opened,
-                              {options.nodes, QString::fromStdString(options.tab), size,
-                               options.theme == "dark" ? ThemeChoice::Dark : ThemeChoice::Light}));
+    TRY_ASSIGN(
+        const std::string picture,
+        takeScreenshot(*opened, {options.nodes,
+                                 QString::fromStdString(options.tab),
+                                 size,
+                                 options.theme == "dark" ? ThemeChoice::Dark : ThemeChoice::Light,
+                                 {recipe.edit().begin(), recipe.edit().end()},
+                                 QString::fromStdString(options.command)}));
     TRY(writePicture(picture, options.output));
     return ExitStatus::Done;
 }
@@ -59,6 +68,9 @@ CommandAction declareScreenshot(CLI::App &parser)
     parser.add_option("--size", options->size, "In pixels")
         ->type_name("WxH")
         ->capture_default_str();
+    parser.add_option("--apply", options->recipe, "Make these edits first")->type_name("RECIPE");
+    addChoice(parser, "--after", options->command, {"run", "probe", "profile", "verify"})
+        ->description("Do this first");
     addChoice(parser, "--theme", options->theme, {"light", "dark"});
     return [options] { return runScreenshot(*options); };
 }

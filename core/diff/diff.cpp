@@ -7,7 +7,6 @@
 #include "core/schema/parameters.h"
 #include "core/values/constants.h"
 #include "core/values/type_text.h"
-#include "core/values/value_text.h"
 
 #include <future>
 
@@ -26,9 +25,9 @@ Facts opsetsOf(const auto &proto)
     return opsets;
 }
 
-Facts factsOf(const Model &model)
+Facts labelsOf(const Model &model)
 {
-    Facts facts = opsetsOf(model.proto());
+    Facts facts;
     facts["IR version"] = std::to_string(model.proto().ir_version());
     for (const onnx::StringStringEntryProto &entry : model.proto().metadata_props())
         facts["metadata " + printable(entry.key())] = inQuotes(entry.value());
@@ -47,11 +46,6 @@ Facts factsOf(const Function &function)
     Facts facts;
     for (const auto &[name, version] : opsetsOf(function.proto()))
         facts[functionLabel(function) + ", " + name] = version;
-    for (const Ref<Attribute> &attribute : function.defaults) {
-        const auto value = valueOf(*attribute);
-        facts[functionLabel(function) + ", default " + printable(attribute->name())] =
-            value ? formatValue(*value).value_or("") : "";
-    }
     return facts;
 }
 
@@ -72,7 +66,9 @@ public:
     {
         const Model &before = *m_diff.before;
         const Model &after = *m_diff.after;
-        compareFacts(factsOf(before), factsOf(after));
+        compareFacts(labelsOf(before), labelsOf(after));
+
+        compareFacts(opsetsOf(before.proto()), opsetsOf(after.proto()));
         auto indexing = std::async(std::launch::async, [&] {
             return std::make_unique<IndexedGraph>(before, GraphPath());
         });
@@ -133,6 +129,7 @@ private:
                 continue;
             }
             compareFacts(factsOf(*m_diff.before->functions[old.mapped()]), factsOf(*function));
+            TRY(compareDefaults(*m_diff.before->functions[old.mapped()], *function));
             IndexedGraph before(*m_diff.before, {old.mapped(), {}});
             IndexedGraph after(*m_diff.after, path);
             TRY(compareGraphs(before, after, {.subject = functionLabel(*function)}));
@@ -140,6 +137,28 @@ private:
         for (const auto &[label, index] : olds)
             add(DifferenceKind::Removed, label,
                 counted(m_diff.before->functions[index]->body.nodes.size(), "node"));
+        return {};
+    }
+
+    Result<> compareDefaults(const Function &before, const Function &after)
+    {
+        std::map<std::string_view, std::pair<Ref<Attribute>, Ref<Attribute>>> pairs;
+        for (const Ref<Attribute> &attribute : before.defaults)
+            pairs[attribute->name()].first = attribute;
+        for (const Ref<Attribute> &attribute : after.defaults)
+            pairs[attribute->name()].second = attribute;
+        for (const auto &[name, pair] : pairs) {
+            const std::string subject =
+                std::format("{}, default {}", functionLabel(after), printable(name));
+            const auto old = pair.first ? valueOf(*pair.first) : std::nullopt;
+            const auto now = pair.second ? valueOf(*pair.second) : std::nullopt;
+            TRY_ASSIGN(const auto change,
+                       old &&now ? m_parameters.changeOf(*old, *now) : std::nullopt);
+            if (change || old.has_value() != now.has_value())
+                add(change ? DifferenceKind::Changed
+                           : (now ? DifferenceKind::Added : DifferenceKind::Removed),
+                    subject, change.value_or(""));
+        }
         return {};
     }
 
@@ -221,9 +240,12 @@ private:
         const auto source = [&](const IndexedGraph &graph, const IndexedValue *value) {
             if (value == nullptr)
                 return std::string("(nothing)");
-            return isSameName && graph.holds(value->producer)
-                       ? nodeLabel(graph.model, {graph.path, value->producer->position})
-                       : printable(value->name);
+            if (isSameName && graph.holds(value->producer))
+                return std::format("{} of {}",
+                                   value->slot > 0 ? std::format("output {}", value->slot)
+                                                   : "the output",
+                                   nodeLabel(graph.model, {graph.path, value->producer->position}));
+            return (value->constant ? "the constant " : "") + printable(value->name);
         };
         return std::format("from {} → {}", source(before, old), source(after, now));
     }
@@ -326,8 +348,8 @@ private:
             olds.emplace(old.fingerprint, &old);
         const auto note = [&](DifferenceKind kind, const IndexedValue &value,
                               const std::string &detail) {
-            add(kind, "unused weight " + printable(value.name), detail).value =
-                kind != DifferenceKind::Removed && after.path.isMain() ? value.name : "";
+            Difference &unused = add(kind, "unused weight " + printable(value.name), detail);
+            unused.value = kind != DifferenceKind::Removed && after.path.isMain() ? value.name : "";
         };
         std::vector<std::pair<const IndexedValue *, const IndexedValue *>> pairs;
         std::vector<const IndexedValue *> strangers;
@@ -387,7 +409,7 @@ private:
             for (const IndexedValue *output : now.outputs) {
                 if (output != nullptr && (output->twin != nullptr || replaced.contains(output)))
                     m_diff.counterparts.push_back(
-                        {now.node->id, output->name,
+                        {output->name,
                          (output->twin != nullptr ? output->twin : replaced.at(output))->name});
             }
         }

@@ -27,7 +27,7 @@ struct ModelDiff
     /// A value of the new main graph, and the one that stood in its place.
     struct Counterpart
     {
-        RecordId node = 0; // that makes it
+
         std::string_view after;
         std::string_view before;
     };

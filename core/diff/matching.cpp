@@ -27,11 +27,13 @@ ValuePairs pairInterface(std::span<IndexedValue *const> before,
     std::vector<bool> isTaken(before.size());
     ValuePairs pairs;
     for (std::size_t index = 0; index < after.size(); ++index) {
-        const auto namesake = oldPlaces.find(after[index]->name);
         const bool isInPlace =
-            index < before.size() && (!goesByName || !newNames.contains(before[index]->name));
+            index < before.size() &&
+            (!goesByName || before[index]->name == after[index]->name ||
+             (!oldPlaces.contains(after[index]->name) && !newNames.contains(before[index]->name)));
+        const auto namesake = oldPlaces.find(after[index]->name);
         const std::size_t place =
-            namesake != oldPlaces.end() ? namesake->second : (isInPlace ? index : SIZE_MAX);
+            isInPlace ? index : (namesake != oldPlaces.end() ? namesake->second : SIZE_MAX);
         pairs.emplace_back(place == SIZE_MAX ? nullptr : before[place], after[index]);
         if (place != SIZE_MAX)
             isTaken[place] = true;
@@ -53,7 +55,7 @@ public:
         const bool isMain = m_after.path.isMain();
         m_interfaces = {pairInterface(m_before.inputs, m_after.inputs, isMain),
                         pairInterface(m_before.outputs, m_after.outputs, isMain)};
-        if (isMain) {
+        if (isMain && m_before.nodes.size() != m_after.nodes.size()) {
             separateCuts(m_interfaces.inputs);
             separateCuts(m_interfaces.outputs);
         }
@@ -69,7 +71,9 @@ public:
         for (IndexedValue &value : m_after.values) {
             if (IndexedValue *old =
                     value.twin == nullptr && !value.constant ? m_before.find(value.name) : nullptr;
-                old != nullptr && (old->producer == nullptr || value.producer == nullptr))
+                old != nullptr &&
+                (!old->constant || std::ranges::contains(m_after.inputs, &value)) &&
+                (old->producer == nullptr || value.producer == nullptr))
                 pairValues(old, &value);
         }
         return m_interfaces;
@@ -226,7 +230,9 @@ private:
         const auto pairProducers = [&](const IndexedValue *old, const IndexedValue *now) {
             if (old != nullptr && now != nullptr && isFree(old->producer, m_before) &&
                 isFree(now->producer, m_after) && old->slot == now->slot &&
-                old->producer->*likeness == now->producer->*likeness)
+                old->producer->*likeness == now->producer->*likeness &&
+                (likeness != &IndexedNode::contentHash ||
+                 !readsOtherwise(*old->producer, *now->producer)))
                 pairNodes(*old->producer, *now->producer);
         };
         for (const auto &[old, now] : m_interfaces.outputs)
@@ -237,6 +243,13 @@ private:
                  ++slot)
                 pairProducers(now.twin->inputs[slot], now.inputs[slot]);
         }
+    }
+
+    // Where their readers' inputs were swapped, two alike nodes are not to be taken for each other.
+    static bool readsOtherwise(const IndexedNode &old, const IndexedNode &now)
+    {
+        const auto key = wiringKey(now, &IndexedNode::contentHash, true);
+        return key && key != wiringKey(old, &IndexedNode::contentHash, false);
     }
 
     static bool isFree(const IndexedNode *indexed, const IndexedGraph &graph)

@@ -3,6 +3,7 @@
 #include "core/base/text.h"
 #include "core/schema/parameters.h"
 #include "core/tensor/comparison.h"
+#include "core/text/whole_proto.h"
 #include "core/values/value_text.h"
 
 namespace smith {
@@ -66,6 +67,16 @@ NodeSettings settingsOf(const IndexedGraph &graph, const IndexedNode &indexed)
                 isWeightLike(*input->constant) ? input->name : ""};
     }
     return settings;
+}
+
+Result<std::string> bytesOfGraph(const Graph &graph)
+{
+    onnx::GraphProto whole;
+    const TensorFiller filler = [](const Ref<Tensor> &tensor) {
+        return dataOf(*tensor).and_then(
+            [&](const TensorData &data) { return protoWithData(*tensor, data, DataForm::Raw); });
+    };
+    return fillProto(graph, whole, filler).transform([&] { return whole.SerializeAsString(); });
 }
 
 std::string textOfValue(const AttributeValue &value)
@@ -142,6 +153,13 @@ Result<std::optional<std::string>> ParameterComparer::changeOf(const AttributeVa
     const auto newTensor = asAnyTensor(after);
     if (oldTensor && newTensor)
         return changeOf(*oldTensor, *newTensor);
+    // Only a function's default gets here with a graph, where it has no scope to be matched in.
+    if (const auto *old = std::get_if<Ref<Graph>>(&before);
+        old != nullptr && before.index() == after.index())
+        return bytesOfGraph(**old).value_or("?") ==
+                       bytesOfGraph(*std::get<Ref<Graph>>(after)).value_or("")
+                   ? std::nullopt
+                   : std::optional<std::string>("another graph");
     const auto itemwise = [&]<class List>(const List *olds) -> Result<std::optional<std::string>> {
         const List &news = std::get<List>(after);
         if (olds->size() != news.size())

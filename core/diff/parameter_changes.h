@@ -18,14 +18,13 @@ public:
                                                const IndexedNode &after);
     /// Nothing if they are equal, or if one cannot be read.
     Result<std::optional<std::string>> changeOf(const AnyTensor &before, const AnyTensor &after);
+    Result<std::optional<std::string>> changeOf(const AttributeValue &before,
+                                                const AttributeValue &after);
 
     std::size_t unreadCount = 0;
     std::string firstUnreadCause;
 
 private:
-    Result<std::optional<std::string>> changeOf(const AttributeValue &before,
-                                                const AttributeValue &after);
-
     const Progress &m_progress;
     std::map<std::pair<AnyTensor, AnyTensor>, std::optional<std::string>>
         m_known; // weights may be shared

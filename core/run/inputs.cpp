@@ -115,8 +115,14 @@ private:
                        : readValueFile(m_files.at(input.name()), input.proto().type()));
         TRY_ASSIGN(value, fittedInput(std::move(value), input, m_progress));
         for (int axis = 0; axis < input.proto().type().tensor_type().shape().dim_size(); ++axis) {
-            if (const auto name = openSizeName(input, axis))
-                m_sizes[*name] = value.tensor.dims[static_cast<std::size_t>(axis)];
+            const auto name = openSizeName(input, axis);
+            if (!name)
+                continue;
+            m_sizes[*name] = value.tensor.dims[static_cast<std::size_t>(axis)];
+            if (const auto chosen = m_choices.sizes.find(*name);
+                chosen != m_choices.sizes.end() && chosen->second != m_sizes[*name])
+                return fail(ErrorCode::Refused, "it is {}, but {} is to be {}", describeType(value),
+                            printable(*name), chosen->second);
         }
         return value;
     }

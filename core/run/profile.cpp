@@ -22,11 +22,8 @@ RecordId taggedNode(std::string_view name)
 
 } // namespace
 
-Result<Profile> readProfile(const Model &model, const Path &path)
+Result<Profile> readProfile(const Model &model, std::string_view text)
 {
-    TRY_ASSIGN(const Ref<InputFile> file, InputFile::open(path));
-    std::string text;
-    TRY(file->append({0, file->size()}, text));
     const QJsonArray events =
         QJsonDocument::fromJson(QByteArray::fromRawData(text.data(), std::ssize(text))).array();
     const auto endsRun = [](const QJsonValue &event) { return event["name"] == "model_run"; };
@@ -36,25 +33,33 @@ Result<Profile> readProfile(const Model &model, const Path &path)
                     "the run has more steps than the runtime's profiler records");
 
     Profile profile{.runs = std::max(runs - 1, 1)};
-    std::unordered_map<RecordId, double> byNode;
-    std::map<std::string, double> byOperator;
+    // For each run. The median leaves out the runs in which the system had other things to do.
+    using Times = std::vector<double>;
+    std::unordered_map<RecordId, Times> byNode;
+    std::map<std::string, Times> byOperator;
+    const auto median = [](Times times) {
+        std::ranges::sort(times);
+        return times[times.size() / 2];
+    };
     for (int run = 0; const QJsonValue event : events) {
         run += endsRun(event) ? 1 : 0;
         const std::string name = event["name"].toString().toStdString();
         if ((run == 0 && runs > 1) || !name.ends_with("_kernel_time"))
             continue;
         const RecordId node = taggedNode(name);
-        (node != 0 ? byNode[node]
-                   : byOperator[event["args"]["op_name"].toString().toStdString()]) +=
-            event["dur"].toDouble() * 1e-6 / profile.runs;
+        Times &times = node != 0 ? byNode[node]
+                                 : byOperator[event["args"]["op_name"].toString().toStdString()];
+        times.resize(static_cast<std::size_t>(profile.runs));
+        times[static_cast<std::size_t>(std::clamp(run - 1, 0, profile.runs - 1))] +=
+            event["dur"].toDouble() * 1e-6;
     }
     forEachNode(model, [&](const GraphPath &graph, std::size_t position, const Node &node) {
         if (const auto found = byNode.find(node.id); found != byNode.end() && !node.hasSubgraphs())
             profile.nodes.push_back(
-                {node.id, nodeLabel(model, {graph, position}), node.op(), found->second});
+                {node.id, nodeLabel(model, {graph, position}), node.op(), median(found->second)});
     });
-    for (const auto &[op, seconds] : byOperator)
-        profile.nodes.push_back({0, "(added by the runtime)", op, seconds});
+    for (const auto &[op, times] : byOperator)
+        profile.nodes.push_back({0, "(added by the runtime)", op, median(times)});
     std::ranges::stable_sort(profile.nodes, std::greater(), &NodeTime::seconds);
     for (const NodeTime &time : profile.nodes)
         profile.total += time.seconds;

@@ -18,11 +18,11 @@ struct Profile
     /// Slowest first. An If or a Loop is left out for the nodes inside it.
     std::vector<NodeTime> nodes;
     double total = 0;
-    int runs = 0; // that these are the mean of
+    int runs = 0; // that these are the medians of
 };
 
 /// The first run warms up, and counts only if it is the only one.
-Result<Profile> readProfile(const Model &model, const Path &path);
+Result<Profile> readProfile(const Model &model, std::string_view text);
 
 /// "1.23 ms".
 std::string durationText(double seconds);

@@ -1,32 +1,35 @@
 #include "core/run/run_settings.h"
 
 #include "core/base/text.h"
-#include "core/values/value_text.h"
+#include "core/values/tensor_text.h"
 
 namespace smith {
 namespace {
 
-template <class Number>
-Result<Number> parseNotNegative(AttributeType type, std::string_view subject, std::string_view text)
+Result<ElementBits> parseNotNegative(const ElementType &type, std::string_view subject,
+                                     std::string_view text)
 {
-    const auto value = parseValue(type, text);
+    const auto value = parseTensor(text, {&type, TensorForm::Shape::Fixed, Dims()});
     if (!value)
         return failIn(printable(subject), value.error());
-    if (const Number number = std::get<Number>(*value); number >= 0)
-        return number;
-    return fail(ErrorCode::BadValue, "{}: {} is not 0 or more", printable(subject), inQuotes(text));
+    if (value->type == &type && value->count() == 1 &&
+        elementAsDouble(type, value->elements.front()) >= 0)
+        return value->elements.front();
+    return fail(ErrorCode::BadValue, "{}: {} is not a number of 0 or more", printable(subject),
+                inQuotes(text));
 }
 
 } // namespace
 
 Result<std::int64_t> parseCount(std::string_view subject, std::string_view text)
 {
-    return parseNotNegative<std::int64_t>(onnx::AttributeProto::INT, subject, text);
+    return parseNotNegative(int64Type(), subject, text);
 }
 
 Result<double> parseTolerance(std::string_view subject, std::string_view text)
 {
-    return parseNotNegative<float>(onnx::AttributeProto::FLOAT, subject, text);
+    return parseNotNegative(*findElementType(onnx::TensorProto::DOUBLE), subject, text)
+        .transform(std::bit_cast<double, ElementBits>);
 }
 
 } // namespace smith

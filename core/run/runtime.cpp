@@ -193,7 +193,7 @@ Result<RunOutcome> runModel(const Ref<Model> &model, const NamedValues &inputs,
                                   asDeclared(valueOfOutput(*headers.at(name), file), *model, probe),
                                   probe.graph});
     if (options.profiles) {
-        TRY_ASSIGN(outcome.profile, readProfile(*model, reply.profile_path()));
+        TRY_ASSIGN(outcome.profile, readProfile(*model, reply.profile()));
     }
     return outcome;
 }

@@ -2,11 +2,10 @@
 
 #include "core/base/text.h"
 #include "core/model/scope.h"
+#include "core/run/parting.h"
 
 namespace smith {
 namespace {
-
-using Counterparts = std::span<const ModelDiff::Counterpart>;
 
 Ref<ValueInfo> inputNamed(const Model &model, std::string_view name)
 {
@@ -15,8 +14,10 @@ Ref<ValueInfo> inputNamed(const Model &model, std::string_view name)
     return found.empty() ? nullptr : model.graph->inputs[found.front()];
 }
 
-// The new input, narrowed to what the old one takes too.
-Ref<ValueInfo> sharedInput(const ValueInfo &before, const ValueInfo &after, InputSizes &sizes)
+// The new input, with the sizes that the old one fixes. Its type is the wider one, so that rounding
+// shows; but random values have to be integers if one side takes only those.
+Ref<ValueInfo> sharedInput(const ValueInfo &before, const ValueInfo &after, bool isGiven,
+                           InputSizes &sizes)
 {
     const auto &old = before.proto().type().tensor_type();
     const auto &now = after.proto().type().tensor_type();
@@ -31,16 +32,23 @@ Ref<ValueInfo> sharedInput(const ValueInfo &before, const ValueInfo &after, Inpu
     const auto width = [](const ElementType *type) {
         return std::pair(type->kind == ElementType::Kind::Float, type->bits);
     };
+    if (oldType == nullptr || newType == nullptr)
+        return std::make_shared<const ValueInfo>(after);
+    const bool takesWider = isGiven || (width(oldType).first && width(newType).first);
     return changedCopy(after, [&](ValueInfo &copy) {
-        if (oldType != nullptr && newType != nullptr && width(oldType) < width(newType))
+        if ((width(oldType) > width(newType)) == takesWider)
             copy.mutableProto().mutable_type()->mutable_tensor_type()->set_elem_type(oldType->code);
     });
 }
 
-bool drawsRandomNumbers(const Node &node)
+bool hasExchangedOutputs(const Verification &verification)
 {
-    return node.op().starts_with("Random") || node.op() == "Bernoulli" ||
-           node.op() == "Multinomial";
+    const auto isAlone = [&](bool isNew) {
+        return std::ranges::any_of(verification.outputs, [&](const Verification::Output &output) {
+            return !output.comparison && output.isNew == isNew;
+        });
+    };
+    return isAlone(true) && isAlone(false);
 }
 
 class Verifier
@@ -53,7 +61,7 @@ public:
     Result<> run(InputChoices choices)
     {
         TRY(makeSharedInputs(std::move(choices)));
-        RunOptions options{.givesOutputs = false, .optimizes = false};
+        RunOptions options{.optimizes = false};
         for (const ModelDiff::NamePairs *pairs : {&m_diff.outputs, &m_diff.inputs}) {
             for (const auto &[old, now] : *pairs) {
                 if (!old.empty() && !now.empty() &&
@@ -61,9 +69,7 @@ public:
                     options.probes.push_back({m_diff.before->graph->id, std::string(old)});
             }
         }
-        TRY_ASSIGN(const RunOutcome before,
-                   options.probes.empty() ? RunOutcome()
-                                          : runModel(m_diff.before, m_oldInputs, options, m_quiet));
+        TRY_ASSIGN(const RunOutcome before, runModel(m_diff.before, m_oldInputs, options, m_quiet));
         m_result.oldFailure = before.failure;
         TRY(m_progress.advance(1, 4));
         TRY(feedCuts(before));
@@ -74,8 +80,19 @@ public:
         TRY(m_progress.advance(2, 4));
         if (!before.failure && !after.failure)
             TRY(compareOutputs(before, after));
-        return !before.failure && m_result.agreement() == Agreement::Different ? findParting()
-                                                                               : Result<>();
+        if (before.failure)
+            return {};
+        if (m_result.agreement() != Agreement::Different)
+            return findUntakenEdit();
+        std::vector<std::string> differing;
+        for (const Verification::Output &output : m_result.outputs) {
+            if (output.comparison && output.comparison->agreement() == Agreement::Different)
+                differing.push_back(output.name);
+        }
+        TRY_ASSIGN(m_result.parting,
+                   findParting({m_diff, m_oldInputs, m_result.newInputs, m_result.tolerance},
+                               differing, m_quiet));
+        return {};
     }
 
 private:
@@ -98,10 +115,16 @@ private:
                     choices.sizes.erase(size);
                 continue;
             }
+            if (!both.before && !both.after)
+                return fail(ErrorCode::Refused, "an input has no name");
             takers.push_back(both);
             if (both.before && both.after)
-                wanted.push_back(
-                    {sharedInput(*both.before, *both.after, choices.sizes), m_diff.after});
+                wanted.push_back({sharedInput(*both.before, *both.after,
+                                              !choices.folder.empty() ||
+                                                  choices.files.contains(both.after->name()) ||
+                                                  choices.typed.contains(both.after->name()),
+                                              choices.sizes),
+                                  m_diff.after});
             else
                 wanted.push_back(both.after ? WantedInput{both.after, m_diff.after}
                                             : WantedInput{both.before, m_diff.before});
@@ -114,10 +137,15 @@ private:
                     continue;
                 const auto fitted = fittedInput(made.value, *taker, m_quiet);
                 if (!fitted)
-                    return failIn(
-                        std::format("the two models cannot be given the same {}; in the old one",
-                                    inQuotes(made.name)),
-                        fitted.error());
+                    return fail(ErrorCode::Refused,
+                                "the two models cannot be given the same {}: {}. A size that is "
+                                "symbolic in one of them would do",
+                                inQuotes(made.name), fitted.error().message);
+                if (fitted->tensor.type != made.value.tensor.type)
+                    m_result.inputs.description += std::format(
+                        ", {} converted from {} to {} for the {} model", printable(made.name),
+                        made.value.tensor.type->name, fitted->tensor.type->name,
+                        list == &m_oldInputs ? "old" : "new");
                 list->push_back({taker->name(), *fitted});
             }
         }
@@ -157,68 +185,31 @@ private:
         return {};
     }
 
-    // Nothing can part before the first node that differs, if only nodes of the main graph do.
-    Counterparts suspects() const
+    // Results that agree say nothing of a branch that these inputs do not take.
+    Result<> findUntakenEdit()
     {
-        std::unordered_map<RecordId, bool> isSuspect;
-        for (const Ref<Node> &node : m_diff.after->graph->nodes)
-            isSuspect[node->id] = drawsRandomNumbers(*node) || node->hasSubgraphs();
-        for (const Difference &difference : m_diff.differences) {
-            if (!isSuspect.contains(difference.node))
-                return m_diff.counterparts;
-            isSuspect[difference.node] = true;
+        constexpr std::size_t mostProbes = 32;
+        const Model &model = *m_diff.after;
+        const auto ids = m_diff.differences | std::views::transform(&Difference::node) |
+                         std::ranges::to<std::vector>();
+        std::vector<NodePath> inner = locateNodes(model, ids);
+        std::erase_if(inner, [&](const NodePath &path) {
+            return path.graph.steps.empty() || nodeAt(model, path).firstOutput().empty();
+        });
+        RunOptions options{.givesOutputs = false, .optimizes = false};
+        for (const NodePath &path : inner | std::views::take(mostProbes))
+            options.probes.push_back(
+                {graphAt(model, path.graph).id, std::string(nodeAt(model, path).firstOutput())});
+        // Not every value can be led out, and then nothing more is known.
+        const RunOutcome outcome =
+            inner.empty() ? RunOutcome()
+                          : runModel(m_diff.after, m_result.newInputs, options, m_quiet)
+                                .value_or(RunOutcome());
+        for (const auto &[path, probed] : std::views::zip(inner, outcome.values)) {
+            if (probed.value.kind == RunValue::Kind::Tensor && probed.value.tensor.count() == 0)
+                m_result.untaken = nodeLabel(model, path);
         }
-        const auto first = std::ranges::find_if(
-            m_diff.counterparts, [&](const auto &pair) { return isSuspect[pair.node]; });
-        return {first, m_diff.counterparts.end()};
-    }
-
-    // In growing batches: the first suspect is usually the one, and all values at once may not fit.
-    Result<> findParting()
-    {
-        constexpr std::size_t largestBatch = 512;
-        Counterparts rest = suspects();
-        for (std::size_t size = 8; !rest.empty() && !m_result.parting;) {
-            const Counterparts batch = rest.first(std::min(size, rest.size()));
-            TRY_ASSIGN(const bool hasRun, lookAt(batch));
-            if (hasRun) {
-                rest = rest.subspan(batch.size());
-                size = std::min(size * 4, largestBatch);
-            } else if (batch.size() > 1) {
-                rest = batch; // what fails is among these
-                size = batch.size() / 2;
-            } else {
-                break;
-            }
-        }
-        return {};
-    }
-
-    // Returns whether both models ran that far.
-    Result<bool> lookAt(Counterparts batch)
-    {
-        RunOptions olds{.givesOutputs = false, .optimizes = false};
-        RunOptions news = olds;
-        for (const ModelDiff::Counterpart &pair : batch) {
-            olds.probes.push_back({m_diff.before->graph->id, std::string(pair.before)});
-            news.probes.push_back({m_diff.after->graph->id, std::string(pair.after)});
-        }
-        TRY_ASSIGN(const RunOutcome after,
-                   runModel(m_diff.after, m_result.newInputs, news, m_quiet));
-        TRY_ASSIGN(const RunOutcome before,
-                   after.failure ? after : runModel(m_diff.before, m_oldInputs, olds, m_quiet));
-        TRY(m_progress.advance(3, 4));
-        for (const auto &[pair, old, now] : std::views::zip(batch, before.values, after.values)) {
-            TRY_ASSIGN(const Comparison comparison,
-                       compareValues(old.value, now.value, m_result.tolerance, m_quiet));
-            if (comparison.agreement() == Agreement::Different) {
-                const NodePath path = locateNodes(*m_diff.after, std::array{pair.node}).front();
-                m_result.parting = {pair.node, nodeLabel(*m_diff.after, path),
-                                    describeComparison(comparison)};
-                break;
-            }
-        }
-        return !before.failure;
+        return m_progress.advance(0, 0);
     }
 
     const ModelDiff &m_diff;
@@ -234,10 +225,14 @@ Agreement Verification::agreement() const
 {
     if (oldFailure || newFailure)
         return oldFailure && newFailure ? Agreement::Inconclusive : Agreement::Different;
+    if (parting && parting->isByChance)
+        return Agreement::Inconclusive;
     std::optional<Agreement> worst;
     for (const Output &output : outputs)
         worst = std::max(worst, output.comparison.transform(&Comparison::agreement));
-    return worst.value_or(Agreement::Inconclusive);
+    return std::max(worst.value_or(Agreement::Inconclusive),
+                    hasExchangedOutputs(*this) || !untaken.empty() ? Agreement::Inconclusive
+                                                                   : Agreement::Identical);
 }
 
 Result<Verification> verifyModels(const ModelDiff &diff, InputChoices choices, Tolerance tolerance,
@@ -259,7 +254,12 @@ std::string verdictOf(const Verification &verification)
         return output.comparison.has_value();
     };
     if (std::ranges::none_of(verification.outputs, isCompared))
-        return "Inconclusive: the models have no output in common";
+        return "Inconclusive: the models have no output in common; if one is a part of the other, "
+               "the whole has to be the old one";
+    if (verification.parting && verification.parting->isByChance)
+        return "Inconclusive: the model draws random numbers";
+    if (!verification.untaken.empty())
+        return "Inconclusive: these inputs do not reach " + verification.untaken;
     const std::string subject = std::ranges::all_of(verification.outputs, isCompared)
                                     ? "The results"
                                     : "The results that both have";
@@ -269,7 +269,9 @@ std::string verdictOf(const Verification &verification)
     case Agreement::Close:
         return subject + " agree within the tolerance";
     case Agreement::Inconclusive:
-        return "Inconclusive: results are not finite on both sides";
+        return hasExchangedOutputs(verification)
+                   ? "Inconclusive: an output was exchanged for another"
+                   : "Inconclusive: a result is empty or not finite on both sides";
     case Agreement::Different:
         break;
     }

@@ -2,8 +2,8 @@
 // part.
 #pragma once
 
-#include "core/diff/diff.h"
 #include "core/run/inputs.h"
+#include "core/run/parting.h"
 #include "core/run/runtime.h"
 
 namespace smith {
@@ -17,12 +17,6 @@ struct Verification
         std::optional<Comparison> comparison;
         bool isNew = true;
     };
-    struct Parting
-    {
-        RecordId node = 0;
-        std::string label;
-        std::string detail;
-    };
 
     Tolerance tolerance;
     RunInputs inputs;
@@ -32,7 +26,8 @@ struct Verification
     std::optional<RunFailure> oldFailure;
     std::optional<RunFailure> newFailure;
     std::vector<Output> outputs;
-    std::optional<Parting> parting; // in the main graph
+    std::optional<Parting> parting;
+    std::string untaken; // a changed node in a branch that was not taken
 
     Agreement agreement() const;
 };

@@ -28,6 +28,11 @@ Path programFolder()
     return std::filesystem::read_symlink("/proc/self/exe", error).parent_path();
 }
 
+void surviveFileSizeLimit()
+{
+    std::ignore = std::signal(SIGXFSZ, SIG_IGN);
+}
+
 std::span<char> mapForReading(const Path &path)
 {
     const Descriptor file(::open(path.c_str(), O_RDONLY | O_CLOEXEC));

@@ -13,6 +13,9 @@ constexpr int noRoomStatus = 4; // for its output
 /// The folder of the running program.
 Path programFolder();
 
+/// A write past the limit then fails, with a message, instead of ending the process.
+void surviveFileSizeLimit();
+
 /// For a child: it dies with the thread that started it, its memory is capped, it is the first to
 /// go when the machine runs out, and a crash leaves no core file but writes `culprit`, as four
 /// bytes, to standard error.

@@ -103,7 +103,7 @@ Agreement Comparison::agreement() const
 {
     if (!mismatch.empty() || beyondTolerance + notFiniteInOne > 0)
         return Agreement::Different;
-    if (notFiniteInBoth > 0)
+    if (notFiniteInBoth > 0 || elements == 0)
         return Agreement::Inconclusive;
     return unequal > 0 ? Agreement::Close : Agreement::Identical;
 }
@@ -124,6 +124,8 @@ std::string describeComparison(const Comparison &comparison)
 {
     if (comparison.agreement() == Agreement::Identical)
         return "identical";
+    if (comparison.elements == 0 && comparison.mismatch.empty())
+        return "empty on both sides";
     std::vector<std::string> parts;
     if (!comparison.mismatch.empty())
         parts.push_back(comparison.mismatch);
@@ -133,7 +135,8 @@ std::string describeComparison(const Comparison &comparison)
             parts.push_back(std::format("{} not finite on {}",
                                         shareOfValues(count, comparison.elements), side));
     }
-    if (comparison.measured > 0 && comparison.unequal > 0) {
+    if (comparison.measured > 0 &&
+        (comparison.largestError > 0 || comparison.agreement() == Agreement::Close)) {
         parts.push_back(std::format("largest error {:.3g}, relative {:.3g}",
                                     comparison.largestError, comparison.largestRelativeError));
         if (const auto cosine = comparison.cosine())

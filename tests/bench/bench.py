@@ -7,7 +7,6 @@ import hashlib
 import json
 import os
 import re
-
 import statistics
 import subprocess
 import sys

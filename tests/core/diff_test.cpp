@@ -100,6 +100,14 @@ private Q_SLOTS:
                  "~first: B (w): 1, 2 → 3, 4\n~second: B (u): 3, 4 → 1, 2");
     }
 
+    void swappedBranchesThatEndAlikeShowWhereTheyMeet()
+    {
+        const std::string start =
+            "g (float[2] x) => (float[2] y) { a = Sin (x) b = Cos (x) p = Relu (a) q = Relu (b) ";
+        QCOMPARE(linesOf(start + "y = Sub (p, q) }", start + "y = Sub (q, p) }"),
+                 "~at:4: input A from p → q\n~at:4: input B from q → p");
+    }
+
     void storageOrderAndWrittenDefaultsAreNoDifference()
     {
         QCOMPARE(linesOf("g (float[2] x) => (float[2] y) <float[2] w = {1, 2}> { a = Mul (x, w) y "
@@ -150,6 +158,25 @@ private Q_SLOTS:
         QCOMPARE(linesOf("g (float x, float z) => (float y) { y = Add (x, z) }",
                          "g (float z, float x) => (float sum) { sum = Add (x, z) }"),
                  "~inputs: in another order\n~output sum: renamed from y");
+    }
+
+    void oddModelsDifferOnlyWhereTheyDo()
+    {
+        const std::string head = "g (float[2] x) => (float[2] y, float[2] y) ";
+        const std::string intact = head + "<float[2] k = {1, 2}> { [add] y = Add (x, k) }";
+        QCOMPARE(linesOf(intact, intact), "");
+        VERIFY_CONTAINS(linesOf(intact, head + "{ [add] y = Add (x, k) }"), "~add: input B");
+        QCOMPARE(linesOf("g (float x) => (float y) { x1 = Abs (x) y = Neg (x1) }",
+                         "g (float x1) => (float y) { x2 = Abs (x1) y = Neg (x2) }"),
+                 "~input x1: renamed from x");
+        const auto withDefault = [](std::string_view type) {
+            return std::format("g (float x) => (float y) {{ y = custom.F (x) }} <domain: "
+                               "\"custom\", opset_import: [\"\": 17]> F <k: tensor = {}[1] {{1}}> "
+                               "(p) => (q) {{ q = Neg (p) }}",
+                               type);
+        };
+        QCOMPARE(linesOf(withDefault("float"), withDefault("int64")),
+                 "~function custom.F, default k: float32[1] 1 → int64[1] 1");
     }
 
     void everyBackendModelEqualsItself()

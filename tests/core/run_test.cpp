@@ -191,6 +191,75 @@ private Q_SLOTS:
                  Agreement::Different);
     }
 
+    void whatWasNotComparedIsNeverTheSame()
+    {
+        const auto verdict = [](const std::string &before, const std::string &after) {
+            return verdictOf(verified(modelOf(before), modelOf(after)));
+        };
+        const std::string empty = "g (float[0] x) => (float[0] y) { y = Neg (x) }";
+        VERIFY_CONTAINS(verdict(empty, empty), "Inconclusive: a result is empty");
+        const std::string dead =
+            "g (float x) => (float y) { y = Neg (x) unused = custom.Mystery (x) }";
+        VERIFY_CONTAINS(verdict(dead, dead), "neither model runs");
+        VERIFY_CONTAINS(
+            verdict("g (float x) => (float a, float y) { a = Abs (x) y = Neg (x) }",
+                    "g (float x) => (float a, float z) { a = Abs (x) y = Neg (x) z = Exp (y) }"),
+            "was exchanged");
+        onnx::ModelProto nameless = parseModel(empty);
+        nameless.mutable_graph()->mutable_input(0)->clear_name();
+        QVERIFY(!verifyModels(must(diffModels(load(nameless), load(nameless))), {}, {}));
+    }
+
+    void theBlameGoesToTheChangeThatMatters()
+    {
+        const auto blamed = [](std::string_view before, std::string_view after) {
+            const auto with = [](std::string_view weights) {
+                return modelOf(std::format(
+                    "g (float[8] x) => (float[8] y) <float big = {{1000000}}, {}> {{ [dead] d = "
+                    "Mul (x, u) [up] a = Mul (x, u) [down] b = Mul (a, v) [shift] c = Add (b, e) "
+                    "[gap] g = Sub (c, b) [gain] y = Mul (g, big) }}",
+                    weights));
+            };
+            return must(verified(with(before), with(after)).parting).label;
+        };
+        const char *plain = "float u = {1}, float v = {1}, float e = {0}";
+        QCOMPARE(blamed(plain, "float u = {1}, float v = {1}, float e = {0.000002}"), "shift");
+        QCOMPARE(blamed(plain, "float u = {2}, float v = {0.5}, float e = {1}"), "shift");
+    }
+
+    void chanceAndUntakenBranchesProveNothing()
+    {
+        const std::string noisy =
+            "g (float[8] x) => (float[8] y) { [noise] n = RandomNormalLike (x) y = Add (x, n) }";
+        QCOMPARE(verdictOf(verified(modelOf(noisy), modelOf(noisy))),
+                 "Inconclusive: the model draws random numbers");
+        const Ref<Model> model = modelOf(
+            "g (float x) => (float y) <bool c = {1}> { y = If (c) <then_branch = t () => (float r) "
+            "{ r = Abs (x) }, else_branch = e () => (float q) { [idle] q = Neg (x) }> }");
+        QCOMPARE(
+            verdictOf(verified(model, "replace_operator { target { query: 'idle' } op: 'Exp' }")),
+            "Inconclusive: these inputs do not reach idle");
+    }
+
+    void theRoundingOfACastInputShows()
+    {
+        const Verification rounded =
+            verified(modelOf(m_chain), "cast_interface { name: 'x' type: 'float16' }");
+        QCOMPARE(rounded.agreement(), Agreement::Different);
+        VERIFY_CONTAINS(conditionsOf(rounded),
+                        "x converted from float32 to float16 for the new model");
+    }
+
+    void removingTheLastNodePartsAtTheNewLast()
+    {
+        const Ref<Model> model =
+            modelOf("g (float[8] x) => (float[8] y) { [neg] n = Neg (x) [act] y = Relu (n) }");
+        QCOMPARE(
+            must(verified(model, "remove_nodes { target { query: 'act' } bypass: true }").parting)
+                .label,
+            "neg");
+    }
+
     void whatIsNotFiniteIsNeverTheSame()
     {
         const auto with = [](std::string_view divisor) {

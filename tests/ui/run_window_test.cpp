@@ -4,6 +4,7 @@
 #include "ui/canvas/graph_panel.h"
 #include "ui/charts/bar_chart.h"
 
+#include "tests/support/analyses.h"
 #include <QAction>
 #include <QDialog>
 #include <QFile>
@@ -128,6 +129,32 @@ private Q_SLOTS:
             runProgram(m_ui->folder, {"diff", "m.onnx", "new.onnx", "--run", "--json"});
         QCOMPARE(outcome.status, 1);
         QCOMPARE(outcome.json()["run"]["first_node"].toString(), "leak");
+    }
+
+    void tabsCloseAndReloadInTheMiddleOfAnyJob()
+    {
+        onnx::ModelProto large = parseModel(
+            "g (float[500000] x) => (float[500000] y) { [add] a = Add (x, w) y = Neg (a) }");
+        *large.mutable_graph()->add_initializer() = zeros("w", 500'000);
+        const Path path = m_ui->folder.write("large.onnx", large);
+        for (const int pause : {0, 5, 40}) {
+            for (const char *command :
+                 {"run", "profile", "verify", "showDifferences", "showOverview", "showText",
+                  "showTensor", "unfoldAll", "prune", "reload"}) {
+                DocumentPage &page = m_ui->window.addDocument(must(openModel(path)));
+                must(page.document().apply(metadataEdit("key", "value")));
+                page.document().markSaved(page.document().model(), page.document().storage());
+                page.document().select(Selection::ofValue(page.document().model()->graph->id, "w"));
+                m_ui->window.findChild<QAction *>(command)->trigger();
+                QTest::qWait(pause);
+                m_ui->window.closeCurrentTab();
+                m_ui->window.open(path);
+                m_ui->window.closeCurrentTab();
+            }
+        }
+        m_ui->settle();
+        QCOMPARE(m_ui->window.findChildren<DocumentPage *>().size(), 1);
+        QVERIFY(childProcesses().empty());
     }
 
     void thisProcessNeverLoadsTheRuntime()

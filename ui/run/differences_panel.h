@@ -2,7 +2,8 @@
 // is in front.
 #pragma once
 
-#include "ui/run/runner.h"
+#include "ui/run/baseline.h"
+#include "ui/run/report_panel.h"
 
 namespace smith {
 

@@ -109,11 +109,13 @@ Report diffReport(const ModelDiff &diff, const QString &baseline)
     std::vector<std::string> notes = diff.notes;
     if (!diff.unread.empty())
         notes.push_back(diff.unread);
-    Report report{diff.differences.empty() ? icon("check", &Theme::accent)
-                                           : icon("edit", &Theme::warning),
-                  toQt(summarizeDiff(diff)),
-                  QString("Against %1%2.")
-                      .arg(baseline, notes.empty() ? "" : "; " + toQt(joined(notes, "; ")))};
+    Report report{
+        diff.differences.empty()
+            ? agreementIcon(diff.unread.empty() ? Agreement::Identical : Agreement::Inconclusive)
+            : icon("edit", &Theme::warning),
+        toQt(summarizeDiff(diff)),
+        QString("Against %1%2.")
+            .arg(baseline, notes.empty() ? "" : "; " + toQt(joined(notes, "; ")))};
     const std::array symbols{icon("add", &Theme::added), icon("remove", &Theme::error),
                              icon("edit", &Theme::warning)};
     for (const Difference &difference : diff.differences | std::views::take(mostReportRows)) {
@@ -145,7 +147,7 @@ Report profileReport(const RunInputs &inputs, const Profile &profile)
     return {icon("time", &Theme::accent),
             toQt(std::format("{} in {}", durationText(profile.total),
                              counted(profile.nodes.size(), "node"))),
-            toQt(std::format("The mean of {} without optimisation, on {}.",
+            toQt(std::format("The median of {} without optimisation, on {}.",
                              counted(static_cast<std::uint64_t>(profile.runs), "run"),
                              inputs.description)),
             {},

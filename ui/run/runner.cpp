@@ -1,7 +1,6 @@
 #include "ui/run/runner.h"
 
 #include "core/base/text.h"
-#include "core/io/weight_layout.h"
 #include "core/run/value_file.h"
 #include "ui/run/inputs_dialog.h"
 #include "ui/run/reports.h"
@@ -9,71 +8,17 @@
 #include "ui/widgets/dialogs.h"
 #include "ui/widgets/plain_text.h"
 
+#include "ui/tensor/tensor_choices.h"
 #include <QFileDialog>
 #include <QScrollArea>
 
 namespace smith {
-namespace {
-
-using ModelMaker = std::function<Result<Ref<Model>>(const Progress &)>;
-
-ModelMaker asItWouldBeSaved(const Document &document, const Ref<Model> &snapshot)
-{
-    return [analyses = document.analyses(), storage = document.storage(),
-            snapshot](const Progress &progress) -> Result<Ref<Model>> {
-        if (snapshot == analyses->opened())
-            return snapshot;
-        TRY_ASSIGN(const Assessment assessment, analyses->assessmentOf(snapshot, progress));
-        return withMovedTensors(assessment.corrected, storage);
-    };
-}
-
-std::vector<Probe> probesOfSelection(const Document &document)
-{
-    constexpr std::size_t mostNodes = 200;
-    const Model &model = *document.model();
-    if (!document.selection().value.empty())
-        return {{document.selection().graph, document.selection().value}};
-    std::vector<Probe> probes;
-    for (const NodePath &path :
-         locateNodes(model, document.selection().nodes) | std::views::take(mostNodes)) {
-        for (const std::string &output : nodeAt(model, path).proto().output()) {
-            if (!output.empty())
-                probes.push_back({graphAt(model, path.graph).id, output});
-        }
-    }
-    return probes;
-}
-
-} // namespace
-
 struct Runner::Ran
 {
     Ref<Model> snapshot;
     RunInputs inputs;
     RunOutcome outcome;
 };
-
-Baseline ownBaseline(const Document &document)
-{
-    const History &history = document.history();
-    if (document.storage().path.empty() || (!history.isModified() && history.position() > 0))
-        return {history.steps().front().model, "the model as it was opened"};
-    return {history.saved(), "the file on disk"};
-}
-
-std::function<Result<ModelDiff>(const Progress &)> diffAgainst(const Document &document,
-                                                               const Baseline &baseline)
-{
-    return [baseline, makeOld = asItWouldBeSaved(document, baseline.model),
-            makeNew = asItWouldBeSaved(document, document.model())](
-               const Progress &progress) -> Result<ModelDiff> {
-        TRY_ASSIGN(const Ref<Model> before,
-                   baseline.isSnapshot ? makeOld(progress) : baseline.model);
-        TRY_ASSIGN(const Ref<Model> after, makeNew(progress));
-        return diffModels(before, after, progress);
-    };
-}
 
 Runner::Runner(Document &document, QWidget *page)
     : QObject(page),
@@ -138,7 +83,7 @@ void Runner::run()
 
 void Runner::probeSelection()
 {
-    startRun({.probes = probesOfSelection(m_document), .givesOutputs = false, .optimizes = false});
+    startRun({.probes = selectedValues(m_document), .givesOutputs = false, .optimizes = false});
 }
 
 void Runner::profile()
@@ -272,11 +217,11 @@ void Runner::saveTestData()
         QFileDialog::getExistingDirectory(m_page, "Save the inputs and results in a folder",
                                           pathText(m_document.storage().path.parent_path())));
     const bool isInUse = stampOf(folder / "input_0.pb") || stampOf(folder / "output_0.pb");
-    if (folder.empty() || (isInUse && !ask(m_page, "Replace the test data in this folder?",
-                                           pathText(folder), {"&Replace"})))
+    if (folder.empty() || m_saveJob.isRunning() ||
+        (isInUse &&
+         !ask(m_page, "Replace the test data in this folder?", pathText(folder), {"&Replace"})))
         return;
-    Q_EMIT started("Saving");
-    m_job.start(
+    m_saveJob.start(
         [folder, inputs = m_inputs, outputs = m_document.results().values,
          storage = m_document.storage()](const Progress &progress) {
             return writeValueFiles(inputs, folder, "input", {}, storage, progress).and_then([&] {

@@ -4,25 +4,12 @@
 
 #include "core/run/run_settings.h"
 #include "core/run/runtime.h"
+#include "ui/run/baseline.h"
 #include "ui/run/report_panel.h"
 
 namespace smith {
 
 class ChartCard;
-
-/// A model to compare the document with.
-struct Baseline
-{
-    Ref<Model> model;
-    QString name;           // as it goes after "Against"
-    bool isSnapshot = true; // of the document, so that its declarations may need correcting
-};
-/// The saved snapshot; if that is the current one, the model as it was opened.
-Baseline ownBaseline(const Document &document);
-
-/// Work for a job: the diff between the two as they would be saved.
-std::function<Result<ModelDiff>(const Progress &)> diffAgainst(const Document &document,
-                                                               const Baseline &baseline);
 
 class Runner : public QObject
 {
@@ -32,6 +19,7 @@ public:
     Runner(Document &document, QWidget *page);
 
     Job &job() { return m_job; }
+    Job &saveJob() { return m_saveJob; }
     /// The page takes these over.
     ReportPanel &resultsPanel() { return *m_results; }
     ReportPanel &profilePanel() { return *m_profile; }
@@ -70,6 +58,7 @@ private:
     ReportPanel *m_profile;
     ChartCard *m_chart = nullptr;
     Job m_job{this};
+    Job m_saveJob{this}; // which no run supersedes
 };
 
 } // namespace smith

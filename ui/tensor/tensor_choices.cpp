@@ -40,6 +40,23 @@ Selection selectionOf(const Model &model, const TensorPlace &place)
     return Selection::ofValue(graphAt(model, place.definition.graph).id, place.name);
 }
 
+std::vector<Probe> selectedValues(const Document &document)
+{
+    constexpr std::size_t mostNodes = 200;
+    const Model &model = *document.model();
+    if (!document.selection().value.empty())
+        return {{document.selection().graph, document.selection().value}};
+    std::vector<Probe> probes;
+    for (const NodePath &path :
+         locateNodes(model, document.selection().nodes) | std::views::take(mostNodes)) {
+        for (const std::string &output : nodeAt(model, path).proto().output()) {
+            if (!output.empty())
+                probes.push_back({graphAt(model, path.graph).id, output});
+        }
+    }
+    return probes;
+}
+
 bool TensorChoice::isSameAs(const TensorChoice &other) const
 {
     return place && other.place ? isSameTensorPlace(*place, *other.place)
@@ -51,17 +68,11 @@ std::vector<TensorChoice> tensorChoices(const Document &document)
     constexpr std::size_t mostParts = 1000;
     const Model &model = *document.model();
     const Selection &selection = document.selection();
-    std::set<std::pair<RecordId, std::string_view>> selected{{selection.graph, selection.value}};
-    for (const NodePath &path : document.results().values.empty()
-                                    ? std::vector<NodePath>()
-                                    : locateNodes(model, selection.nodes)) {
-        for (const std::string &output : nodeAt(model, path).proto().output())
-            selected.emplace(graphAt(model, path.graph).id, output);
-    }
+    const std::vector<Probe> selected = selectedValues(document);
     std::vector<TensorChoice> choices;
     for (const NamedValue &result : document.results().values) {
         if (selection.kind != Selection::Kind::Model &&
-            !selected.contains({result.graph, result.name}))
+            !std::ranges::contains(selected, Probe{result.graph, result.name}))
             continue;
         for (const ValuePart &part :
              partsOf(result.value).value_or(std::vector<ValuePart>()) | std::views::take(mostParts))

@@ -1,12 +1,15 @@
 // What the Tensor tab can show of the selection: the model's tensors, and the results of a run.
 #pragma once
 
+#include "core/run/probes.h"
 #include "core/tensor/tensor_place.h"
 #include "ui/document/document.h"
 
 namespace smith {
 
 std::vector<TensorPlace> selectedTensors(const Document &document);
+/// The selected value, or the outputs of the selected nodes.
+std::vector<Probe> selectedValues(const Document &document);
 Selection selectionOf(const Model &model, const TensorPlace &place);
 
 struct TensorChoice

@@ -13,6 +13,7 @@
 #include "ui/window/recent_files.h"
 
 #include "ui/run/differences_panel.h"
+#include "ui/run/runner.h"
 #include "ui/surgery/surgeon.h"
 #include "ui/surgery/surgery_menu.h"
 #include "ui/tensor/tensor_panel.h"
@@ -368,8 +369,11 @@ void Actions::addRunMenu(QMenu &menu)
         [](DocumentPage &page) { page.runner().probeSelection(); }, hasSelection);
     addRun({"profile", "&Profile", {Qt::Key_F8}},
            [](DocumentPage &page) { page.runner().profile(); });
-    addRun({"verify", "&Verify Edits", {Qt::Key_F9}, "verify"},
-           [](DocumentPage &page) { page.runner().verify(ownBaseline(page.document())); });
+    addRun({"verify", "&Verify Edits", {Qt::Key_F9}, "verify"}, [](DocumentPage &page) {
+        const Baseline own = ownBaseline(page.document());
+        page.runner().verify(own.model == page.document().model() ? page.differences().baseline()
+                                                                  : own);
+    });
     menu.addSeparator();
     addRun({"runInputs", "&Inputs…", {Qt::SHIFT | Qt::Key_F6}},
            [](DocumentPage &page) { page.runner().chooseInputs(); });

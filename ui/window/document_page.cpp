@@ -13,6 +13,7 @@
 
 #include "ui/overview/overview_panel.h"
 #include "ui/run/differences_panel.h"
+#include "ui/run/runner.h"
 #include "ui/tensor/tensor_panel.h"
 #include "ui/text/text_panel.h"
 #include "ui/widgets/commands.h"
@@ -55,6 +56,8 @@ DocumentPage::DocumentPage(OpenedModel opened, QSettings &settings)
     auto *runBar = new JobBar(m_runner->job());
     auto *diffBar = new JobBar(m_differences->job());
     diffBar->setText("Comparing");
+    auto *testDataBar = new JobBar(m_runner->saveJob());
+    testDataBar->setText("Saving test data");
     connect(m_runner, &Runner::started, runBar, &JobBar::setText);
     connect(m_runner, &Runner::panelRequested, this,
             [this](const QString &title) { std::ignore = showPanel(title); });
@@ -94,7 +97,7 @@ DocumentPage::DocumentPage(OpenedModel opened, QSettings &settings)
     layout->setContentsMargins({});
     layout->setSpacing(0);
     layout->addWidget(banner);
-    for (JobBar *bar : {jobBar, surgeryBar, runBar, diffBar})
+    for (JobBar *bar : {jobBar, surgeryBar, runBar, diffBar, testDataBar})
         layout->addWidget(bar);
     layout->addWidget(m_columns, 1);
 

@@ -4,6 +4,7 @@
 #include "ui/window/document_page.h"
 #include "ui/window/main_window.h"
 
+#include "ui/widgets/commands.h"
 #include <QApplication>
 #include <QBuffer>
 #include <QSettings>
@@ -24,12 +25,6 @@ void waitUntilSettled(QWidget &window)
 
 Result<std::string> takeScreenshot(const OpenedModel &opened, const ScreenshotRequest &request)
 {
-    std::vector<RecordId> ids;
-    if (!request.selectedNodes.empty()) {
-        TRY_ASSIGN(const auto paths, selectNodes(*opened.model, request.selectedNodes));
-        for (const NodePath &path : paths)
-            ids.push_back(nodeAt(*opened.model, path).id);
-    }
     const QTemporaryDir folder;
     QSettings settings(folder.filePath("settings.ini"), QSettings::IniFormat);
     settings.setValue("theme", request.theme == ThemeChoice::Dark ? "themeDark" : "themeLight");
@@ -38,7 +33,19 @@ Result<std::string> takeScreenshot(const OpenedModel &opened, const ScreenshotRe
     window.show();
     DocumentPage &page = window.addDocument(opened);
     waitUntilSettled(window);
+    for (const Edit &edit : request.edits)
+        TRY(page.document().apply(edit));
+    waitUntilSettled(window);
+    std::vector<RecordId> ids;
+    if (!request.selectedNodes.empty()) {
+        TRY_ASSIGN(const auto paths, selectNodes(*page.document().model(), request.selectedNodes));
+        for (const NodePath &path : paths)
+            ids.push_back(nodeAt(*page.document().model(), path).id);
+    }
     page.document().select(Selection::ofNodes(ids));
+    if (!request.command.isEmpty())
+        triggerCommand(page, request.command);
+    waitUntilSettled(window);
     if (!request.tab.isEmpty())
         TRY(page.showPanel(request.tab));
     waitUntilSettled(window);

@@ -4,6 +4,7 @@
 #include "core/io/reader.h"
 #include "ui/theme/theme.h"
 
+#include "core/edit/apply.h"
 #include <QSize>
 
 class QWidget;
@@ -16,6 +17,8 @@ struct ScreenshotRequest
     QString tab;
     QSize size;
     ThemeChoice theme = ThemeChoice::Light;
+    std::vector<Edit> edits; // to leave unsaved
+    QString command;         // the id of one to carry out last
 };
 
 /// As the bytes of a PNG file.
