@@ -12,6 +12,8 @@ dependencies:
   - qt6-charts=6.11
   - cli11>=2.4,<3
   - font-ttf-ibm-plex-sans
+  - font-ttf-source-code-pro
+  - freetype # for the text of its licence
   # build
   - cxx-compiler
   - gxx=15

@@ -32,6 +32,10 @@ void useBundledData()
 std::unique_ptr<QApplication> makeApplication(Display display)
 {
     useBundledData();
+    // Qt would make the same choice, with a warning of four lines.
+    if (const char *locale = std::setlocale(LC_CTYPE, "");
+        locale == nullptr || std::string_view(locale) == "C")
+        qputenv("LC_ALL", "C.UTF-8");
     if (display == Display::None) {
         // Pictures must not depend on the desktop that they happen to be taken on.
         qputenv("QT_QPA_PLATFORM", "offscreen");

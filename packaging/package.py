@@ -30,6 +30,7 @@ FONTS = [
 ]
 # Their code is compiled into the programs.
 HEADER_ONLY = ["cli11"]
+LICENSED_WITH = {"libfreetype6": "freetype"}
 
 
 def output_of(*command: str | Path) -> str:
@@ -62,17 +63,20 @@ def copy(source: Path, target: Path) -> None:
 
 def add_licences(bundled: list[Path], prefix: Path, folder: Path) -> None:
     names = {str(path.resolve().relative_to(prefix.resolve())) for path in bundled}
+    records = map(json.loads, map(Path.read_text, sorted((prefix / "conda-meta").glob("*.json"))))
+    packages = {package["name"]: package for package in records}
     index = []
-    for record in sorted((prefix / "conda-meta").glob("*.json")):
-        package = json.loads(record.read_text())
-        if names.isdisjoint(package["files"]) and package["name"] not in HEADER_ONLY:
+    for name, package in packages.items():
+        if names.isdisjoint(package["files"]) and name not in HEADER_ONLY:
             continue
-        index.append(f"{package['name']} {package['version']}: {package['license']}\n")
-        texts = Path(package["link"]["source"]) / "info/licenses"
+        index.append(f"{name} {package['version']}: {package['license']}\n")
+        texts = Path(packages[LICENSED_WITH.get(name, name)]["link"]["source"]) / "info/licenses"
         if texts.is_dir():
-            shutil.copytree(texts, folder / package["name"])
+            shutil.copytree(texts, folder / name)
         else:
-            print(f"{package['name']} comes with no text of its licence", file=sys.stderr)
+            # GCC's libraries install their exception; the GPL's own text comes with Qt Charts.
+            (text,) = (path for path in package["files"] if path.startswith("share/licenses/"))
+            copy(prefix / text, folder / name / Path(text).name)
     heading = "These conda-forge packages are bundled. Their recipes there lead to the sources.\n\n"
     (folder / "README.txt").write_text(heading + "".join(index))
 
@@ -98,7 +102,9 @@ def main(build: Path, prefix: Path, folder: Path) -> None:
     archive = folder / f"{tree.name}.tar.gz"
     with tarfile.open(archive, "w:gz", compresslevel=6) as file:
         file.add(
-            tree, tree.name, filter=lambda entry: entry.replace(uid=0, gid=0, uname="", gname="")
+            tree,
+            tree.name,
+            filter=lambda entry: entry.replace(uid=0, gid=0, uname="", gname="", deep=False),
         )
     print(archive)
 

@@ -6,7 +6,8 @@
 namespace smith {
 namespace {
 
-constexpr double readableZoom = 0.6;
+constexpr double readableZoom = 0.75;
+constexpr double comfortableZoom = 0.9;
 
 // The innermost group that holds all of the cards, which are in order.
 Index groupAround(const Diagram &diagram, std::span<const Index> cards)
@@ -351,6 +352,8 @@ void GraphView::revealSelection()
     openUpTo(diagram, isWholeGroup ? diagram.groups[around].parent : around, open);
     if (open != m_scene->open)
         rebuild([this] { revealSelection(); });
+    else if (cards.size() == 1 && m_camera.zoom < readableZoom)
+        setCamera({rectOf(*m_scene, {}, cards.front()).center(), comfortableZoom});
     else if (cards.size() == 1 || isWholeGroup || std::ranges::none_of(cards, [&](Index card) {
                  return m_camera.area(m_viewSize).contains(rectOf(*m_scene, {}, card));
              }))
@@ -365,7 +368,7 @@ void GraphView::scrollTo(const QRectF &rect)
     if (m_camera.zoom >= bodyTextScale &&
         m_camera.area(m_viewSize).adjusted(margin, margin, -margin, -margin).contains(rect))
         return;
-    const double zoom = m_camera.zoom < readableZoom ? 0.9 : m_camera.zoom;
+    const double zoom = m_camera.zoom < readableZoom ? comfortableZoom : m_camera.zoom;
     // Of what is larger than the view, the start.
     const QSizeF shown = rect.size().boundedTo(m_viewSize * 0.85 / zoom);
     const bool isDown = m_options.flow == Flow::TopDown;

@@ -25,8 +25,8 @@ OverviewPanel::OverviewPanel(Document &document)
 {
     constexpr int gap = 10;
     auto *totals = new QHBoxLayout;
-    for (const auto &[figure, name] : std::views::zip(
-             m_totals, std::array{"Nodes", "Parameters", "Weights", "Multiply-accumulates"})) {
+    for (const auto &[figure, name] :
+         std::views::zip(m_totals, std::array{"Nodes", "Parameters", "Weights", "MACs"})) {
         auto *tile = new QFrame;
         tile->setObjectName("card");
         figure = plainLabel("…");
