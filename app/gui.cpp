@@ -5,8 +5,10 @@
 
 #include "core/system/process.h"
 #include "ui/widgets/plain_text.h"
+#include <QFileInfo>
 #include <QSettings>
 #include <QStandardPaths>
+#include <QTemporaryDir>
 #include <clocale>
 
 namespace smith {
@@ -19,6 +21,12 @@ void useBundledData()
     const Path fonts = programFolder().parent_path() / "share/onnxsmith/fonts.conf";
     if (!stampOf(fonts))
         return;
+    // Without a place for its index, fontconfig complains of every folder.
+    if (!QFileInfo(qEnvironmentVariable("XDG_CACHE_HOME", qEnvironmentVariable("HOME")))
+             .isWritable()) {
+        static const QTemporaryDir cache;
+        qputenv("XDG_CACHE_HOME", QFile::encodeName(cache.path()));
+    }
     qputenv("FONTCONFIG_FILE", fonts.string());
     for (const auto &[name, folder] : {std::pair{"XKB_CONFIG_ROOT", "/usr/share/X11/xkb"},
                                        {"XLOCALEDIR", "/usr/share/X11/locale"}}) {

@@ -46,7 +46,10 @@ def matching(folder: Path, patterns: list[str]) -> list[Path]:
 
 def libraries_of(binaries: list[Path], prefix: Path) -> set[Path]:
     """Those of the prefix; the rest is the C library, which has to be the system's own."""
-    paths = re.findall(r"=> (.+) \(0x", output_of("ldd", *binaries))
+    listing = output_of("ldd", *binaries)
+    if missing := re.findall(r"(\S+) => not found", listing):
+        sys.exit(f"these are nowhere: {', '.join(missing)}")
+    paths = re.findall(r"=> (.+) \(0x", listing)
     ours = {prefix / "lib" / Path(path).name for path in paths if path.startswith(str(prefix))}
     others = {Path(path).name for path in paths} - {path.name for path in ours}
     if strays := [
@@ -71,12 +74,14 @@ def add_licences(bundled: list[Path], prefix: Path, folder: Path) -> None:
             continue
         index.append(f"{name} {package['version']}: {package['license']}\n")
         texts = Path(packages[LICENSED_WITH.get(name, name)]["link"]["source"]) / "info/licenses"
+        # GCC's libraries install their exception; the GPL's own text comes with Qt Charts.
+        installed = [path for path in package["files"] if path.startswith("share/licenses/")]
         if texts.is_dir():
             shutil.copytree(texts, folder / name)
-        else:
-            # GCC's libraries install their exception; the GPL's own text comes with Qt Charts.
-            (text,) = (path for path in package["files"] if path.startswith("share/licenses/"))
-            copy(prefix / text, folder / name / Path(text).name)
+        elif not installed:
+            sys.exit(f"the licence of {name} has left the package cache; delete {prefix} and retry")
+        for path in installed:
+            copy(prefix / path, folder / name / Path(path).name)
     heading = "These conda-forge packages are bundled. Their recipes there lead to the sources.\n\n"
     (folder / "README.txt").write_text(heading + "".join(index))
 

@@ -101,6 +101,28 @@ addAssignments(const std::vector<std::string> &arguments,
     return {};
 }
 
+EditMaker declareInterfaceEdit(CLI::App &parser, const char *inputHelp, const char *outputHelp,
+                               proto::Interface *(Edit::*kind)())
+{
+    const auto given =
+        std::make_shared<std::pair<std::vector<std::string>, std::vector<std::string>>>();
+    parser.add_option("--input", given->first, inputHelp)
+        ->type_name("NAME")
+        ->allow_extra_args(false);
+    parser.add_option("--output", given->second, outputHelp)
+        ->type_name("NAME")
+        ->allow_extra_args(false);
+    return [given, kind](const EditOptions &) -> Result<Edit> {
+        const auto &[inputs, outputs] = *given;
+        if (inputs.empty() && outputs.empty())
+            return fail(ErrorCode::Usage, "give --input or --output");
+        Edit edit;
+        (edit.*kind)()->mutable_input()->Add(inputs.begin(), inputs.end());
+        (edit.*kind)()->mutable_output()->Add(outputs.begin(), outputs.end());
+        return edit;
+    };
+}
+
 Result<ExitStatus> runEdit(const EditOptions &options, const Edit &edit)
 {
     if (options.output.empty() && !options.isInPlace)

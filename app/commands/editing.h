@@ -28,6 +28,10 @@ CommandAction declareEdit(CLI::App &parser)
     return declareEditWith(parser, Declare);
 }
 
+/// For a command that takes `--input NAME` and `--output NAME`, each several times.
+EditMaker declareInterfaceEdit(CLI::App &parser, const char *inputHelp, const char *outputHelp,
+                               proto::Interface *(Edit::*kind)());
+
 /// From `PARAM[:TYPE]=VALUE`.
 Result<>
 addAssignments(const std::vector<std::string> &arguments,

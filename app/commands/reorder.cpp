@@ -6,27 +6,8 @@ namespace {
 
 EditMaker declareReorder(CLI::App &parser)
 {
-    struct Arguments
-    {
-        std::vector<std::string> inputs;
-        std::vector<std::string> outputs;
-    };
-    const auto given = std::make_shared<Arguments>();
-    parser.add_option("--input", given->inputs, "The next input")
-        ->type_name("NAME")
-        ->allow_extra_args(false);
-    parser.add_option("--output", given->outputs, "The next output")
-        ->type_name("NAME")
-        ->allow_extra_args(false);
-    return [given](const EditOptions &) -> Result<Edit> {
-        Edit edit;
-        if (given->inputs.empty() && given->outputs.empty())
-            return fail(ErrorCode::Usage, "give --input or --output");
-        proto::Interface &names = *edit.mutable_reorder_interface();
-        names.mutable_input()->Add(given->inputs.begin(), given->inputs.end());
-        names.mutable_output()->Add(given->outputs.begin(), given->outputs.end());
-        return edit;
-    };
+    return declareInterfaceEdit(parser, "The next input", "The next output",
+                                &Edit::mutable_reorder_interface);
 }
 
 } // namespace

@@ -41,14 +41,4 @@ Overview overviewOf(const Model &model);
 Portions portionsByModule(const Graph &graph, const ModuleTree &modules,
                           std::span<const double> amounts);
 
-struct Finding
-{
-    TensorPlace tensor;
-    std::string message;   // "3 NaN, 1 infinite", or why it could not be read
-    bool isSevere = false; // not just too large for float16
-};
-
-/// Reads every float tensor.
-Result<std::vector<Finding>> scanWeights(const Model &model, const Progress &progress = {});
-
 } // namespace smith

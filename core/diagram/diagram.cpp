@@ -4,6 +4,7 @@
 #include "core/values/constants.h"
 #include "core/values/tensor_values.h"
 
+#include "core/model/reads.h"
 #include <future>
 #include <set>
 
@@ -11,36 +12,6 @@ namespace smith {
 namespace {
 
 using CardKind = Diagram::Card::Kind;
-
-// The names that a node's subgraphs read and do not define.
-std::set<std::string_view> capturedNames(const Node &node)
-{
-    std::set<std::string_view> captured;
-    for (const Ref<Attribute> &attribute : node.attributes) {
-        for (std::size_t index = 0; index < attribute->subgraphCount(); ++index) {
-            const Graph &graph = *attribute->subgraph(index);
-            std::set<std::string_view> names;
-            for (const Ref<Node> &inner : graph.nodes) {
-                names.insert_range(inner->proto().input());
-                names.merge(capturedNames(*inner));
-            }
-            for (const Ref<ValueInfo> &output : graph.outputs)
-                names.insert(output->name());
-            for (const Ref<Node> &inner : graph.nodes)
-                std::ranges::for_each(inner->proto().output(),
-                                      [&](const std::string &name) { names.erase(name); });
-            const auto eraseAll = [&](const auto &...lists) {
-                (std::ranges::for_each(lists,
-                                       [&](const auto &record) { names.erase(record->name()); }),
-                 ...);
-            };
-            eraseAll(graph.inputs, graph.initializers, graph.sparseInitializers);
-            captured.merge(names);
-        }
-    }
-    captured.erase("");
-    return captured;
-}
 
 // Stands for a tensor that has a shape but no elements to show.
 Ref<Tensor> shapeOnly(int elementType, const auto &dims)
@@ -178,7 +149,10 @@ private:
             for (const std::string &name : card.node->proto().input())
                 card.inputs.push_back(valueNamed(name));
             if (card.node->hasSubgraphs()) {
-                for (const std::string_view name : capturedNames(*card.node))
+                std::set<std::string_view> captured;
+                forEachCapture(*card.node, [&](std::string_view name) { captured.insert(name); });
+                captured.erase("");
+                for (const std::string_view name : captured)
                     card.inputs.push_back(valueNamed(name));
             }
             for (const Index value : card.inputs) {

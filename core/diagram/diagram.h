@@ -98,6 +98,9 @@ struct Diagram
 Diagram buildDiagram(const Ref<Model> &model, const GraphPath &path,
                      const std::unordered_set<RecordId> *only = nullptr);
 
+/// The diagram of the selected nodes alone, which have to be in one graph.
+Result<Ref<Diagram>> diagramOfNodes(const Ref<Model> &model, std::span<const NodePath> nodes);
+
 /// As against the small constants that are only parameters.
 bool isWeight(const Tensor &constant);
 

@@ -24,12 +24,13 @@ Result<std::uint64_t> externalNumber(const Tensor &tensor, std::string_view key,
     return number;
 }
 
-} // namespace
-
+// Both must have their links resolved.
 bool isWithin(const Path &folder, const Path &path)
 {
     return !folder.empty() && std::ranges::mismatch(folder, path).in1 == folder.end();
 }
+
+} // namespace
 
 std::optional<std::string> DataFile::fault() const
 {

@@ -40,7 +40,4 @@ std::optional<std::string> externalEntry(const onnx::TensorProto &tensor, std::s
 /// `expectedSize` serves where the tensor gives no length.
 Result<ByteRange> externalRange(const Tensor &tensor, std::uint64_t expectedSize);
 
-/// Whether `path` is `folder` or lies below it. Both must have their links resolved.
-bool isWithin(const Path &folder, const Path &path);
-
 } // namespace smith

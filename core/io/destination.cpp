@@ -65,4 +65,12 @@ Result<std::unique_ptr<AtomicFile>> createDerivedFile(const Path &path, const St
     return file;
 }
 
+Result<> writeDerivedFile(std::string_view bytes, const Path &path, const Storage &model)
+{
+    TRY_ASSIGN(const auto file, createDerivedFile(path, model));
+    TRY(file->write(bytes));
+    TRY(file->sync());
+    return file->commit(AtomicFile::Existing::Replace);
+}
+
 } // namespace smith

@@ -19,5 +19,6 @@ Result<> checkDestination(const Storage &storage, const Path &destination, Newer
 /// For something taken from the model, such as a tensor. It never replaces one of the model's
 /// files, and is as private as the model is.
 Result<std::unique_ptr<AtomicFile>> createDerivedFile(const Path &path, const Storage &model);
+Result<> writeDerivedFile(std::string_view bytes, const Path &path, const Storage &model);
 
 } // namespace smith

@@ -43,6 +43,11 @@ void forEachRead(const Node &node, const std::function<void(std::string_view)> &
         if (!input.empty())
             visit(input);
     }
+    forEachCapture(node, visit);
+}
+
+void forEachCapture(const Node &node, const std::function<void(std::string_view)> &visit)
+{
     for (const Ref<Attribute> &attribute : node.attributes) {
         for (std::size_t index = 0; index < attribute->subgraphCount(); ++index) {
             const Graph &body = *attribute->subgraph(index);

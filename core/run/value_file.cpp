@@ -154,10 +154,7 @@ Result<> writeContainer(const NamedValue &named, const Path &path, DataForm form
         TRY(fill(content, form, message));
         if (message.ByteSizeLong() > maxMessageSize)
             return fail(ErrorCode::Refused, "a .pb file cannot reach 2 GiB");
-        TRY_ASSIGN(const auto file, createDerivedFile(path, model));
-        TRY(file->write(message.SerializeAsString()));
-        TRY(file->sync());
-        return file->commit(AtomicFile::Existing::Replace);
+        return writeDerivedFile(message.SerializeAsString(), path, model);
     };
     if (named.value.kind == RunValue::Kind::Sequence)
         return write(fillSequence, named.value.items);

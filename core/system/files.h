@@ -1,5 +1,5 @@
-// Every system call that touches a file: positioned reads from a held descriptor, and writes that
-// appear whole or not at all.
+// The calls on files that neither C++ nor Qt offers: positioned reads from a held descriptor, and
+// writes that appear whole or not at all.
 #pragma once
 
 #include "core/base/result.h"

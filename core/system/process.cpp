@@ -47,7 +47,8 @@ void confineThisProcess([[maybe_unused]] std::uint64_t mebibytes,
     ::prctl(PR_SET_PDEATHSIG, SIGKILL);
     std::ofstream("/proc/self/oom_score_adj") << 1000;
     ::fcntl(STDIN_FILENO, F_SETPIPE_SZ, 1 << 20);
-#ifndef __SANITIZE_ADDRESS__ // which reserves terabytes, and reports crashes better
+// Sanitizers reserve terabytes, and report crashes better.
+#if !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_THREAD__)
     const rlimit memory{mebibytes << 20U, mebibytes << 20U};
     ::setrlimit(RLIMIT_DATA, &memory);
     crashCulprit = &culprit;

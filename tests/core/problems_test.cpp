@@ -185,8 +185,8 @@ private Q_SLOTS:
 
     void theWorkersMemoryIsCapped()
     {
-#ifdef __SANITIZE_ADDRESS__
-        QSKIP("AddressSanitizer reserves more address space than any cap allows");
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+        QSKIP("A sanitizer reserves more address space than any cap allows");
 #endif
         std::string nodes;
         for (int index = 0; index < 200'000; ++index)

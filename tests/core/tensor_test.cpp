@@ -12,6 +12,7 @@
 #include "tests/support/analyses.h"
 #include "tests/support/property.h"
 
+#include "core/analysis/weight_scan.h"
 #include <random>
 
 namespace smith::test {

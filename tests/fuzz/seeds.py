@@ -8,7 +8,8 @@ import numpy as np
 import onnx
 
 VALUES = [
-    "0x10", "1e3", "INT64_MAX", "-0,5f", "nan", "1x3x224", "[1, 2; 3,]", "1,5 2,5", "1+2j", "１，−２",
+    "0x10", "1e3", "INT64_MAX", "-0,5f", "nan", "1x3x224", "[1, 2; 3,]", "1,5 2,5", "1+2j",
+    "１，−２",
     '"a\\x80 b", \'c\'', "fill 0.5", "float16[2,1] [[1], [2]]", "sequence<map<int64,float32[N,?]>>",
     "1\t2\r\n3\t4",
 ]  # fmt: skip
@@ -20,7 +21,8 @@ EDITS = [
     "set_metadata { entry { key: 'a' value: 'b' } }",
     "set_tensor { target { name: 'w' } cells { dims: 4 index: 1 value: '7' } }",
     "set_tensor { target { name: 'w' } value: 'fill 2' }",
-    "set_node_text { target { query: 'soft' } text: 'op_type: \"Neg\" input: \"b\" output: \"y\"' }",
+    "set_node_text { target { query: 'soft' } "
+    "text: 'op_type: \"Neg\" input: \"b\" output: \"y\"' }",
     "extract { input { name: 'h' type: 'float32[1,4]' } output: 'z' }",
     "extract { keep { query: 'op:*' } }",
     "set_batch { size: 'N' force: true }",
@@ -52,8 +54,8 @@ def main(root: Path) -> None:
     backend = sorted((Path(onnx.__file__).parent / "backend/test/data").glob("*/*/model.onnx"))
     arrays = [np.ones((2, 3), kind, "F") for kind in (">f4", "i8", "?", "c8", "U2", "S1", "f2")]
     seeds = {
-        "reader": [path.read_bytes() for path in backend if path.stat().st_size < 4000],
-        "values": [bytes([kind]) + text.encode() for text in VALUES for kind in range(8)],
+        "reader": [path.read_bytes() for path in backend if path.stat().st_size < 40_000],
+        "values": [bytes([kind]) + text.encode() for text in VALUES for kind in range(8 * 26)],
         "queries": [text.encode() for text in QUERIES],
         "npy": [npy(array, version) for array in arrays for version in (1, 2, 3)],
         "recipes": [

@@ -61,7 +61,7 @@ class ManualTest(unittest.TestCase):
                     self.assertIn(anchor, anchors, page.name)
 
     def completions(self, *words):
-        script = f"source {ROOT}/packaging/onnxsmith.bash; COMP_WORDS=(onnxsmith {' '.join(words)})"
+        script = f"source packaging/onnxsmith.bash; COMP_WORDS=(onnxsmith {' '.join(words)})"
         call = f'COMP_CWORD={len(words)}; _onnxsmith; echo "${{COMPREPLY[@]}}"'
         return shell(f"{script}; {call}", ROOT).stdout.split()
 

@@ -23,17 +23,15 @@ class ArchiveTest(unittest.TestCase):
         cls.program = cls.folder / "link"
         cls.program.symlink_to(cls.tree / "bin/onnxsmith")
         write_example(cls.folder / "model.onnx")
-        # Only so that the test leaves nothing in the real home.
-        cls.environment = {"HOME": str(cls.folder)}
 
     def smith(self, line, status=0):
         command = [self.program, *line.split()]
-        done = subprocess.run(command, cwd=self.folder, env=self.environment, capture_output=True)
+        done = subprocess.run(command, cwd=self.folder, env={}, capture_output=True)
         self.assertEqual((done.returncode, done.stderr), (status, b""))
         return done.stdout.decode()
 
     def wait_for(self, condition):
-        deadline = time.monotonic() + 60
+        deadline = time.monotonic() + 120
         while not condition():
             self.assertLess(time.monotonic(), deadline)
             time.sleep(0.1)
@@ -60,7 +58,7 @@ class ArchiveTest(unittest.TestCase):
         display = {"DISPLAY": f":{int(server.stdout.readline())}"}
         write_example(self.folder / "x11.onnx")
         window = self.start(
-            [self.program, "x11.onnx"], cwd=self.folder, env=self.environment | display
+            [self.program, "x11.onnx"], cwd=self.folder, env={"HOME": str(self.folder)} | display
         )
 
         def send(*steps):
@@ -71,21 +69,24 @@ class ArchiveTest(unittest.TestCase):
                 time.sleep(0.7)
 
         send("search --sync --onlyvisible --name x11.onnx windowfocus --sync")
-        send(
-            "key ctrl+shift+f",
-            "type op:Softmax",
-            "key Return",
-            "key ctrl+3",
-            "type 1",
-            "key ctrl+s",
-        )
-        self.wait_for(lambda: self.smith("get x11.onnx op:Softmax axis").strip() == "1")
+
+        def is_saved():
+            send("key Escape ctrl+shift+f ctrl+a", "type op:Softmax", "key Return", "key ctrl+3")
+            send("key ctrl+a", "type 1", "key ctrl+s")
+            return self.smith("get x11.onnx op:Softmax axis").strip() == "1"
+
+        # Keys that come before the model has loaded are lost, so they may have to be sent again.
+        self.wait_for(is_saved)
         send("key F6")
-        # The results are the only nameless temporary file that stays open.
-        files = Path(f"/proc/{window.pid}/fd")
-        self.wait_for(
-            lambda: any(".onnxsmith-" in os.path.realpath(file) for file in files.iterdir())
-        )
+
+        # The nameless temporary file that takes the results is closed unless the run succeeds.
+        def has_results():
+            files = Path(f"/proc/{window.pid}/fd").iterdir()
+            return any(".onnxsmith-" in os.path.realpath(file) for file in files)
+
+        self.wait_for(has_results)
+        time.sleep(3)
+        self.assertTrue(has_results())
         mapped = Path(f"/proc/{window.pid}/maps").read_text()
         self.assertIn(f"{self.tree}/lib/qt6/plugins/platforms/libqxcb.so", mapped)
         self.assertNotIn(sys.prefix, mapped)

@@ -2,6 +2,7 @@
 
 import os
 import random
+import re
 import resource
 import subprocess
 import time
@@ -57,17 +58,19 @@ class HardeningTest(PeerTest):
         with subprocess.Popen(
             [PROGRAM, *arguments],
             cwd=self.folder,
-            stdout=subprocess.DEVNULL,
-            stderr=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
         ) as child:
             if "SANITIZED" not in os.environ:
                 resource.prlimit(child.pid, resource.RLIMIT_DATA, (2 << 30, 2 << 30))
             try:
-                message = child.communicate(timeout=120)[1]
+                message = child.communicate(timeout=120)[0]
             finally:
                 child.kill()
         self.assertIn(child.returncode, (0, 1, 2), (arguments, message))
         self.assertNotRegex(message, b"bad_alloc|Sanitizer|runtime error:|std::", arguments)
+        if re.search(b"crashed|was stopped after|needed more than", message):
+            self.worker_deaths.add(arguments[1])
         return child.returncode
 
     def try_damaged(self, seed, sources):
@@ -77,6 +80,7 @@ class HardeningTest(PeerTest):
         name = f"{seed}.onnx"
         (self.folder / name).write_bytes(data)
         if self.status_of("info", name) != 0:
+            self.assertIs(damage, damage_bytes)
             return "refused"
         has_errors = self.status_of("check", name)
         self.assertEqual(self.status_of("render", name, "--expand", "all", "-o", f"{seed}.svg"), 0)
@@ -88,10 +92,13 @@ class HardeningTest(PeerTest):
 
     def test_damaged_models_open_check_render_and_save_or_are_refused(self):
         sources = sorted(Path(os.environ.get("DAMAGE_MODELS", PUBLISHED)).glob("*.onnx"))
+        # Those are libonnx's, and are contained; but a model that kills it gets no shapes.
+        self.worker_deaths = set()
         seeds = range(int(os.environ.get("DAMAGE_ROUNDS", 60)))
         with ThreadPoolExecutor(2) as pool:
             counts = Counter(pool.map(lambda seed: self.try_damaged(seed, sources), seeds))
-        print(dict(counts))
+        print(dict(counts), "the worker died of", self.worker_deaths or "none")
+        self.assertLessEqual(len(self.worker_deaths), len(seeds) / 50)
         self.assertGreater(counts["opened with errors"], len(seeds) / 4)
 
     def content(self, path):
@@ -130,16 +137,20 @@ class HardeningTest(PeerTest):
             self.assertEqual(child.wait(), 0)
             duration = time.monotonic() - began
             old, new = self.content(self.folder / "other.onnx"), self.content(target)
-            for _ in range(25):
+            kills = 0
+            while kills < 25:
                 child = start()
                 time.sleep(duration * chance.uniform(0.3, 1.1))
                 child.kill()
-                child.wait()
+                was_killed = child.wait() != 0
+                # Stays near the end of the save, however busy the machine is.
+                duration *= 1.02 if was_killed else 0.9
+                kills += was_killed
                 found = self.content(target)
-                self.assertTrue(found in (old, new), save)
-                counts["old" if found == old else "new"] += 1
+                self.assertTrue(found == new or (was_killed and found == old), save)
+                counts["finished" if not was_killed else "old" if found == old else "new"] += 1
         print(dict(counts))
-        self.assertGreater(counts["old"], 0)
+        self.assertGreater(min(counts["old"], counts["new"] + counts["finished"]), 0)
 
 
 if __name__ == "__main__":

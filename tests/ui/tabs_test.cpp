@@ -176,7 +176,7 @@ private Q_SLOTS:
         QCOMPARE(label("Parameters"), "7");
         m_ui->widget<QSpinBox>("N").setValue(10);
         m_ui->settle();
-        QCOMPARE(label("Multiply-accumulates"), "60");
+        QCOMPARE(label("MACs"), "60");
         auto &operators = m_ui->widget<BarChart>("Operators");
         QCOMPARE(operators.bars().front().label, "Elu");
         QTest::mouseClick(&operators, Qt::LeftButton, {}, operators.rowRect(0).center());

@@ -13,7 +13,6 @@ namespace smith {
 
 Canvas::Canvas(GraphView &view) : m_view(view)
 {
-    setObjectName("canvas");
     setAccessibleName("Graph");
     setAttribute(Qt::WA_OpaquePaintEvent);
     setFocusPolicy(Qt::StrongFocus);

@@ -12,8 +12,6 @@ QPointF flowPlace(const Scene &scene, Index box)
     return scene.arrangement.flow == Flow::TopDown ? centre : centre.transposed();
 }
 
-} // namespace
-
 std::vector<Index> neighboursOf(const Scene &scene, Index box, bool isDownstream)
 {
     const Diagram &diagram = *scene.diagram;
@@ -31,6 +29,8 @@ std::vector<Index> neighboursOf(const Scene &scene, Index box, bool isDownstream
     std::erase(boxes, box);
     return boxes;
 }
+
+} // namespace
 
 Index nextAlongFlow(const Scene &scene, Index box, bool isDownstream)
 {

@@ -5,10 +5,7 @@
 
 namespace smith {
 
-/// The boxes that feed this one, or that it feeds.
-std::vector<Index> neighboursOf(const Scene &scene, Index box, bool isDownstream);
-
-/// Of those, the one most in line with it.
+/// Of the boxes that feed this one, or that it feeds, the one most in line with it.
 Index nextAlongFlow(const Scene &scene, Index box, bool isDownstream);
 /// The nearest box to one side that shares a neighbour with it; none if there is none.
 Index nextAcrossFlow(const Scene &scene, Index box, int direction);

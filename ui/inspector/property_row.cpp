@@ -154,9 +154,8 @@ void PropertyRow::showValue()
     m_choice->setVisible(hasChoices);
     m_line->setReadOnly(!m_property.write || isTooLongForCell());
     const bool isLongList = isTooLongForCell() && m_property.layout == Property::Layout::List;
-    const std::string count =
-        isLongList ? std::format("({}) ", counted(itemCount(m_property.text), "item")) : "";
-    m_line->setText(m_draft.value_or(toQt(count + elided(m_property.text, longestCellText))));
+    m_line->setText(m_draft.value_or(toQt(isLongList ? counted(itemCount(m_property.text), "item")
+                                                     : elided(m_property.text, longestCellText))));
     m_line->setCursorPosition(0);
     if (m_line->hasFocus() && !m_line->isReadOnly())
         m_line->selectAll();

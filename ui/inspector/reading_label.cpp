@@ -8,7 +8,6 @@ namespace smith {
 
 ReadingLabel::ReadingLabel()
 {
-    setObjectName("reading");
     setTextFormat(Qt::PlainText);
     setWordWrap(true);
     setMinimumWidth(1);

@@ -2,6 +2,7 @@
 // only on request, since that reads all of it.
 #pragma once
 
+#include "core/analysis/weight_scan.h"
 #include "ui/overview/chart_card.h"
 
 class QLabel;

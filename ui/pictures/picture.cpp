@@ -5,10 +5,10 @@
 #include "ui/pictures/svg_surface.h"
 #include "ui/widgets/plain_text.h"
 
+#include "core/io/destination.h"
 #include <QBuffer>
 #include <QFile>
 #include <QPdfWriter>
-#include <QSaveFile>
 
 namespace smith {
 namespace {
@@ -101,34 +101,7 @@ Result<std::string> renderPicture(const Scene &scene, const Marks &marks, const 
 
 Result<> writePicture(std::string_view bytes, const Path &path)
 {
-    QSaveFile file(pathText(path));
-    if (file.open(QFile::WriteOnly) &&
-        file.write(bytes.data(), std::ssize(bytes)) == std::ssize(bytes) && file.commit())
-        return {};
-    return fail(ErrorCode::Unwritable, "cannot write {}: {}", printable(path.string()),
-                file.errorString().toLower().toStdString());
-}
-
-Result<Ref<Diagram>> diagramOfNodes(const Ref<Model> &model, std::span<const NodePath> nodes)
-{
-    if (nodes.empty())
-        return fail(ErrorCode::NoMatch, "no node is selected");
-    const GraphPath &graph = nodes.front().graph;
-    std::unordered_set<RecordId> ids;
-    for (const NodePath &path : nodes) {
-        // Those in the subgraphs of a selected node are shown as that node.
-        NodePath outer = path;
-        while (outer.graph != graph && !outer.graph.steps.empty())
-            outer = outer.graph.owner();
-        if (outer.graph != graph || (outer != path && !ids.contains(nodeAt(*model, outer).id))) {
-            return fail(ErrorCode::Refused,
-                        "a picture shows one graph, but {} and {} are in different ones; narrow "
-                        "the selection",
-                        nodeLabel(*model, nodes.front()), nodeLabel(*model, path));
-        }
-        ids.insert(nodeAt(*model, outer).id);
-    }
-    return std::make_shared<const Diagram>(buildDiagram(model, graph, &ids));
+    return writeDerivedFile(bytes, path, {});
 }
 
 } // namespace smith

@@ -28,7 +28,4 @@ Result<std::string> renderPicture(const Scene &scene, const Marks &marks, const 
 /// Atomically.
 Result<> writePicture(std::string_view bytes, const Path &path);
 
-/// The diagram of the selected nodes alone, which have to be in one graph.
-Result<Ref<Diagram>> diagramOfNodes(const Ref<Model> &model, std::span<const NodePath> nodes);
-
 } // namespace smith

@@ -51,7 +51,6 @@ PictureDialog::PictureDialog(GraphView &view, QSettings &settings, QWidget *pare
       m_preview(new QLabel)
 {
     setWindowTitle("Export a picture");
-    m_scale->setObjectName("scale");
     m_scale->setRange(0.1, 16);
     m_scale->setSuffix(" ×");
     m_scale->setButtonSymbols(QAbstractSpinBox::NoButtons);

@@ -84,7 +84,6 @@ TextPanel::TextPanel(Document &document)
     m_scope->addItems({"Selection", "Whole model"});
     m_format->setAccessibleName("Format");
     m_format->addItems({"Protobuf text", "JSON", "onnxtxt"}); // as TextFormat has them
-    m_find->setObjectName("findInText");
     m_find->setAccessibleName("Find in the text");
     m_find->setPlaceholderText("Find");
     m_find->setToolTip("Enter goes to the next match, Shift+Enter to the one before");

@@ -74,7 +74,6 @@ DocumentPage::DocumentPage(OpenedModel opened, QSettings &settings)
 
     m_graph->setAccessibleName("Graph");
     m_graph->setFocusProxy(&m_graph->canvas());
-    m_views->setObjectName("views");
     m_views->addTab(m_graph, "Graph");
     addLazyView("Overview", [this] { return new OverviewPanel(m_document); });
     addLazyView("Text", [this] { return new TextPanel(m_document); });

@@ -23,7 +23,6 @@ WelcomePage::WelcomePage() : m_recentTitle(plainLabel("Recent", "dim")), m_recen
     auto *browse = new QPushButton("Open a Model…");
     browse->setDefault(true);
     auto *sample = new QPushButton("Try the Sample");
-    sample->setObjectName("sample");
     sample->setAutoDefault(true);
     m_recentTitle->setFont(scaledFont(0.92, QFont::DemiBold));
     m_recentTitle->setIndent(4);

@@ -1,0 +1,388 @@
+// What each menu holds.
+#include "ui/window/actions.h"
+
+#include "ui/canvas/graph_panel.h"
+#include "ui/inspector/inspector.h"
+#include "ui/pictures/picture_dialog.h"
+#include "ui/tree/tree_panel.h"
+#include "ui/widgets/dialogs.h"
+#include "ui/widgets/plain_text.h"
+#include "ui/window/canvas_settings.h"
+#include "ui/window/document_page.h"
+#include "ui/window/main_window.h"
+#include "ui/window/recent_files.h"
+
+#include "ui/run/differences_panel.h"
+#include "ui/run/runner.h"
+#include "ui/surgery/surgeon.h"
+#include "ui/surgery/surgery_menu.h"
+#include "ui/tensor/tensor_panel.h"
+#include "ui/text/node_editor.h"
+#include <QActionGroup>
+#include <QApplication>
+#include <QClipboard>
+#include <QMenuBar>
+#include <QSettings>
+
+namespace smith {
+namespace {
+
+bool isIdle(DocumentPage &page)
+{
+    return !page.fileJob().isRunning();
+}
+
+bool hasScene(DocumentPage &page)
+{
+    return page.graph().view().scene() != nullptr;
+}
+
+bool hasSelection(DocumentPage &page)
+{
+    return !page.document().selection().nodes.empty() || !page.document().selection().value.empty();
+}
+
+void copySelectedNames(DocumentPage &page)
+{
+    const Model &model = *page.document().model();
+    const Selection &selection = page.document().selection();
+    QStringList names;
+    for (const NodePath &path : locateNodes(model, selection.nodes))
+        names.append(toQt(nodeLabel(model, path)));
+    QApplication::clipboard()->setText(names.isEmpty() ? toQt(selection.value) : names.join('\n'));
+}
+
+} // namespace
+
+Actions::Actions(MainWindow &window) : QObject(&window), m_window(window)
+{
+    addFileMenu(*window.menuBar()->addMenu("&File"));
+    addEditMenu(*window.menuBar()->addMenu("&Edit"));
+    addViewMenu(*window.menuBar()->addMenu("&View"));
+    addGraphMenu(*window.menuBar()->addMenu("&Graph"));
+    addModelMenu(*window.menuBar()->addMenu("&Model"));
+    addRunMenu(*window.menuBar()->addMenu("&Run"));
+    add(*window.menuBar()->addMenu("&Help"), {"about", "&About Onnxsmith"}, [this] {
+        tell(
+            &m_window, "Onnxsmith " + QApplication::applicationVersion(),
+            "A viewer and editor for ONNX models. A save changes only what you edited, and nothing "
+            "leaves this machine.");
+    });
+}
+
+void Actions::showSelectionMenu(QPoint globalPoint)
+{
+    const bool isOnNothing = !hasSelection(*m_window.currentPage());
+    QMenu menu(&m_window);
+    for (const QStringList &section : std::initializer_list<QStringList>{
+             {"editSelection", "editText", "rename", "copyName"},
+             {"probe"},
+             {"endHere", "startHere", "keepSelection", "addOutput"},
+             {"unlist", "moveUp", "moveDown"},
+             {"insertNode", "replaceOperator", "rewire", "bypassNodes", "deleteNodes"},
+             {"toggleGroup", "upstream", "downstream"},
+             isOnNothing ? QStringList{"unfoldAll", "foldAll", "fit", "export"}
+                         : QStringList{"export"}}) {
+        for (QAction *action : find(section)) {
+            if (action->isEnabled())
+                menu.addAction(action);
+        }
+        menu.addSeparator(); // Qt leaves out those with nothing between or after them
+    }
+    menu.exec(globalPoint);
+}
+
+void Actions::addFileMenu(QMenu &menu)
+{
+    add(menu, {"open", "&Open…", {Qt::CTRL | Qt::Key_O}, "module"}, [this] { m_window.browse(); });
+    QMenu *recent = menu.addMenu("Open &Recent");
+    connect(recent, &QMenu::aboutToShow, this, [this, recent] { fillRecentMenu(*recent); });
+    add(menu, {"openSample", "Open the Sa&mple"}, [this] { m_window.openSample(); });
+    menu.addSeparator();
+    addForPage(
+        menu, {"save", "&Save", {Qt::CTRL | Qt::Key_S}, "save"},
+        [](DocumentPage &page) {
+            if (page.settleDrafts())
+                page.saver().save();
+        },
+        isIdle);
+    for (const auto &[spec, weights] :
+         {std::pair{Spec{"saveAs", "Save &As…", {Qt::CTRL | Qt::SHIFT | Qt::Key_S}},
+                    WeightPlace::Unchanged},
+          {Spec{"saveExternal", "Save with Weights in a &Data File…"}, WeightPlace::External},
+          {Spec{"saveEmbedded", "Save with Weights &Inside…"}, WeightPlace::Embedded}}) {
+        addForPage(
+            menu, spec,
+            [weights](DocumentPage &page) {
+                if (page.settleDrafts())
+                    page.saver().saveAs(weights);
+            },
+            isIdle);
+    }
+    addForPage(
+        menu, {"reload", "Re&load", {Qt::Key_F5}},
+        [](DocumentPage &page) { page.reloader().reload(); },
+        [](DocumentPage &page) { return isIdle(page) && !page.document().storage().path.empty(); });
+    menu.addSeparator();
+    addForPage(
+        menu,
+        {"export", "&Export or Copy a Picture…", {Qt::CTRL | Qt::SHIFT | Qt::Key_E}, "picture"},
+        [this](DocumentPage &page) {
+            PictureDialog(page.graph().view(), m_window.settings(), &m_window).exec();
+        },
+        hasScene);
+    addForPage(
+        menu, {"importTensor", "Im&port Values into the Tensor…"},
+        [](DocumentPage &page) { page.showTensor().importValues(); }, hasSelection);
+    addForPage(
+        menu, {"exportTensor", "Export the &Tensor…"},
+        [](DocumentPage &page) { page.showTensor().exportValues(); },
+        [](DocumentPage &page) {
+            return hasSelection(page) || !page.document().results().values.empty();
+        });
+    menu.addSeparator();
+    add(menu, {"close", "&Close", {Qt::CTRL | Qt::Key_W}}, [this] { m_window.closeCurrentTab(); });
+    add(menu, {"quit", "&Quit", {Qt::CTRL | Qt::Key_Q}}, [this] { m_window.close(); });
+}
+
+void Actions::fillRecentMenu(QMenu &menu)
+{
+    menu.clear();
+    const QStringList paths = recentFiles(m_window.settings());
+    for (const QString &path : paths)
+        menu.addAction(asMenuText(path), this, [this, path] { m_window.open(toPath(path)); });
+    menu.addSeparator();
+    menu.addAction("&Clear the List", this,
+                   [this] {
+                       clearRecentFiles(m_window.settings());
+                       m_window.updateState();
+                   })
+        ->setEnabled(!paths.isEmpty());
+}
+
+void Actions::addEditMenu(QMenu &menu)
+{
+    const auto position = [](DocumentPage &page) { return page.document().history().position(); };
+    addForPage(
+        menu, {"undo", "&Undo", {Qt::CTRL | Qt::Key_Z}, "undo"},
+        [=](DocumentPage &page) { page.document().moveTo(position(page) - 1); },
+        [=](DocumentPage &page) { return position(page) > 0; });
+    addForPage(
+        menu, {"redo", "&Redo", {Qt::CTRL | Qt::SHIFT | Qt::Key_Z, Qt::CTRL | Qt::Key_Y}, "redo"},
+        [=](DocumentPage &page) { page.document().moveTo(position(page) + 1); },
+        [=](DocumentPage &page) {
+            return position(page) + 1 < page.document().history().steps().size();
+        });
+    menu.addSeparator();
+    add(menu, {"find", "&Search", {Qt::CTRL | Qt::Key_F}}, [this] { m_window.beginSearch(); });
+    addForPage(menu, {"filter", "&Filter the Tree", {Qt::CTRL | Qt::SHIFT | Qt::Key_F}},
+               [](DocumentPage &page) { page.tree().focusFilter(); });
+    addForPage(
+        menu, {"editSelection", "&Edit Parameters"},
+        [](DocumentPage &page) { page.inspector().focusEditor(); },
+        [](DocumentPage &page) { return !page.document().selection().nodes.empty(); });
+    addForPage(
+        menu, {"editText", "Edit the Node as &Text…", {Qt::CTRL | Qt::Key_T}},
+        [this](DocumentPage &page) {
+            if (page.settleDrafts())
+                editNodeAsText(page.document(), &m_window);
+        },
+        [](DocumentPage &page) { return page.document().selection().nodes.size() == 1; });
+    addForPage(menu, {"copyName", "&Copy Name", {Qt::CTRL | Qt::SHIFT | Qt::Key_C}},
+               copySelectedNames, hasSelection);
+    addForPage(
+        menu, {"add", "&Add Attribute or Metadata…", {Qt::CTRL | Qt::SHIFT | Qt::Key_A}},
+        [](DocumentPage &page) { page.inspector().add(); },
+        [](DocumentPage &page) { return page.inspector().canAdd(); });
+}
+
+void Actions::addViewMenu(QMenu &menu)
+{
+    addForPage(menu, {"showTree", "Graph &Tree", {Qt::CTRL | Qt::Key_1}},
+               [](DocumentPage &page) { page.tree().focusTree(); });
+    const auto addTab = [&](const QString &title, const QString &text, QKeyCombination keys) {
+        addForPage(menu, {"show" + title, text, {keys}},
+                   [title](DocumentPage &page) { std::ignore = page.showPanel(title); });
+    };
+    addTab("Graph", "&Graph", Qt::CTRL | Qt::Key_2);
+    addForPage(menu, {"showInspector", "&Inspector", {Qt::CTRL | Qt::Key_3}},
+               [](DocumentPage &page) { page.inspector().focusEditor(); });
+    addTab("Overview", "&Overview", Qt::CTRL | Qt::Key_4);
+    addTab("Text", "Te&xt", Qt::CTRL | Qt::Key_5);
+    addTab("Tensor", "Ten&sor", Qt::CTRL | Qt::Key_6);
+    addTab("Problems", "&Problems", Qt::CTRL | Qt::SHIFT | Qt::Key_M);
+    addTab("History", "&History", Qt::CTRL | Qt::Key_H);
+    addTab("Differences", "&Differences", Qt::CTRL | Qt::Key_7);
+    addTab("Results", "&Results", Qt::CTRL | Qt::Key_8);
+    addTab("Profile", "Pro&file", Qt::CTRL | Qt::Key_9);
+    addForPage(menu, {"showModel", "&Model Properties", {Qt::CTRL | Qt::Key_Return}},
+               [](DocumentPage &page) {
+                   page.inspector().table().commit();
+                   page.document().select({});
+               });
+    menu.addSeparator();
+    add(menu, {"nextTab", "&Next Tab", {Qt::CTRL | Qt::Key_PageDown, Qt::CTRL | Qt::Key_Tab}},
+        [this] { m_window.stepTab(1); });
+    add(menu,
+        {"previousTab",
+         "&Previous Tab",
+         {Qt::CTRL | Qt::Key_PageUp, Qt::CTRL | Qt::SHIFT | Qt::Key_Tab}},
+        [this] { m_window.stepTab(-1); });
+    menu.addSeparator();
+    addThemeMenu(*menu.addMenu("Th&eme"));
+}
+
+void Actions::addGraphMenu(QMenu &menu)
+{
+    const auto addForView = [&](const Spec &spec, const std::function<void(GraphView &)> &run,
+                                PageTest isAvailable = hasScene) {
+        addForPage(
+            menu, spec, [run](DocumentPage &page) { run(page.graph().view()); },
+            std::move(isAvailable));
+    };
+    addCanvasToggle(menu, {"attributes", "Show &Attributes", {Qt::CTRL | Qt::Key_D}});
+    addCanvasToggle(menu, {"weights", "Show &Weights", {Qt::CTRL | Qt::Key_I}});
+    addCanvasToggle(menu, {"names", "Show &Names", {Qt::CTRL | Qt::Key_U}});
+    addCanvasToggle(menu, {"sideways", "&Left to Right", {Qt::CTRL | Qt::Key_K}});
+    addCanvasToggle(menu, {"wheelZooms", "&Mouse Wheel Zooms", {Qt::CTRL | Qt::Key_M}});
+    menu.addSeparator();
+    addForView({"zoomIn",
+                "Zoom &In",
+                {Qt::SHIFT | Qt::Key_Up, Qt::CTRL | Qt::Key_Plus, Qt::CTRL | Qt::Key_Equal},
+                "zoom-in"},
+               [](GraphView &view) { view.zoomBy(1.25); });
+    addForView(
+        {"zoomOut", "Zoom &Out", {Qt::SHIFT | Qt::Key_Down, Qt::CTRL | Qt::Key_Minus}, "zoom-out"},
+        [](GraphView &view) { view.zoomBy(0.8); });
+    addForView({"actualSize", "Actual Si&ze", {Qt::SHIFT | Qt::Key_Backspace}},
+               [](GraphView &view) { view.zoomBy(1 / view.camera().zoom); });
+    addForView({"fit", "Fi&t", {Qt::CTRL | Qt::Key_0}, "fit"}, &GraphView::fit);
+    // In the tree, Shift and an arrow extend the selection.
+    for (QAction *action : find({"zoomIn", "zoomOut"}))
+        action->setShortcutContext(Qt::WidgetWithChildrenShortcut);
+    menu.addSeparator();
+    addForView({"toggleGroup", "Fold or Unfold the &Group", {Qt::CTRL | Qt::Key_G}},
+               &GraphView::toggleSelectedGroup, hasSelection);
+    addForView({"unfoldAll", "&Unfold All", {Qt::CTRL | Qt::Key_BracketRight}, "unfold"},
+               [](GraphView &view) { view.setAllOpen(true); });
+    addForView({"foldAll", "&Fold All", {Qt::CTRL | Qt::Key_BracketLeft}, "fold"},
+               [](GraphView &view) { view.setAllOpen(false); });
+    menu.addSeparator();
+    for (const auto &[spec, trace] :
+         {std::pair{Spec{"upstream", "Highlight U&pstream", {Qt::CTRL | Qt::Key_Up}},
+                    Trace::Upstream},
+          std::pair{Spec{"downstream", "Highlight &Downstream", {Qt::CTRL | Qt::Key_Down}},
+                    Trace::Downstream}})
+        addForView(
+            spec,
+            [trace](GraphView &view) {
+                view.setTrace(view.trace() == trace ? Trace::None : trace);
+            },
+            hasSelection);
+    menu.addSeparator();
+    addForView(
+        {"back", "&Back", {Qt::Key_Backspace, Qt::ALT | Qt::Key_Left}, "back"},
+        [](GraphView &view) { view.go(-1); },
+        [](DocumentPage &page) { return page.graph().view().canGo(-1); });
+    addForView(
+        {"forward", "Fo&rward", {Qt::ALT | Qt::Key_Right}, "forward"},
+        [](GraphView &view) { view.go(1); },
+        [](DocumentPage &page) { return page.graph().view().canGo(1); });
+}
+
+void Actions::addModelMenu(QMenu &menu)
+{
+    for (const auto &section : surgeryCommands()) {
+        for (const SurgeryCommand &command : section) {
+            addForPage(
+                menu,
+                {command.id, command.text,
+                 command.shortcut.isEmpty() ? QList<QKeySequence>() : QList{command.shortcut}},
+                [run = command.run](DocumentPage &page) {
+                    if (page.settleDrafts())
+                        run(page);
+                },
+                [isAvailable = command.isAvailable](DocumentPage &page) {
+                    return !page.surgeon().job().isRunning() && (!isAvailable || isAvailable(page));
+                });
+        }
+        menu.addSeparator();
+    }
+    // Only where nodes are what the key would seem to delete.
+    for (QAction *action : find({"deleteNodes", "bypassNodes"}))
+        action->setShortcutContext(Qt::WidgetWithChildrenShortcut);
+}
+
+void Actions::addRunMenu(QMenu &menu)
+{
+    const auto addRun = [&](const Spec &spec, const std::function<void(DocumentPage &)> &run,
+                            PageTest isAvailable = {}) {
+        const auto runSettled = [run](DocumentPage &page) {
+            if (page.settleDrafts())
+                run(page);
+        };
+        return addForPage(menu, spec, runSettled, std::move(isAvailable));
+    };
+    addRun({"run", "&Run", {Qt::Key_F6}, "run"}, [](DocumentPage &page) { page.runner().run(); });
+    addRun(
+        {"probe", "Pro&be the Selection", {Qt::Key_F7}},
+        [](DocumentPage &page) { page.runner().probeSelection(); }, hasSelection);
+    addRun({"profile", "&Profile", {Qt::Key_F8}},
+           [](DocumentPage &page) { page.runner().profile(); });
+    addRun({"verify", "&Verify Edits", {Qt::Key_F9}, "verify"}, [](DocumentPage &page) {
+        const Baseline own = ownBaseline(page.document());
+        page.runner().verify(own.model == page.document().model() ? page.differences().baseline()
+                                                                  : own);
+    });
+    menu.addSeparator();
+    addRun({"runInputs", "&Inputs…", {Qt::SHIFT | Qt::Key_F6}},
+           [](DocumentPage &page) { page.runner().chooseInputs(); });
+    addRun(
+        {"saveTestData", "&Save Inputs and Results as Test Data…"},
+        [](DocumentPage &page) { page.runner().saveTestData(); },
+        [](DocumentPage &page) { return !page.document().results().values.empty(); });
+    menu.addSeparator();
+    for (const auto &[spec, choose] :
+         {std::pair{Spec{"differences", "Compare with the &File"},
+                    &DifferencesPanel::compareWithFile},
+          {Spec{"compare", "Compare with &Another Model…"}, &DifferencesPanel::chooseOtherModel}}) {
+        addRun(spec, [choose](DocumentPage &page) {
+            std::ignore = page.showPanel("Differences");
+            (page.differences().*choose)();
+        });
+    }
+    addRun({"verifyDifferences", "&Compare the Results of Both"},
+           [](DocumentPage &page) { page.runner().verify(page.differences().baseline()); });
+}
+
+void Actions::addCanvasToggle(QMenu &menu, const Spec &spec)
+{
+    QAction *action = add(menu, spec, [this, id = spec.id] {
+        setCanvasSetting(m_window.settings(), id, find({id}).front()->isChecked());
+        for (DocumentPage *page : m_window.findChildren<DocumentPage *>())
+            page->applySettings();
+    });
+    action->setCheckable(true);
+    action->setChecked(canvasSetting(m_window.settings(), spec.id));
+}
+
+void Actions::addThemeMenu(QMenu &menu)
+{
+    auto *group = new QActionGroup(this);
+    const QString chosen = m_window.settings().value("theme", "themeSystem").toString();
+    for (const auto &[id, text, choice] :
+         {std::tuple{"themeSystem", "&System Theme", ThemeChoice::System},
+          std::tuple{"themeLight", "&Light Theme", ThemeChoice::Light},
+          std::tuple{"themeDark", "&Dark Theme", ThemeChoice::Dark}}) {
+        QAction *action = group->addAction(add(menu, {id, text}, [this, id, choice] {
+            m_window.settings().setValue("theme", id);
+            applyTheme(choice);
+        }));
+        action->setCheckable(true);
+        action->setChecked(chosen == id);
+        if (chosen == id)
+            applyTheme(choice);
+    }
+}
+
+} // namespace smith
