@@ -71,11 +71,17 @@ Result<Applied> apply(const Ref<Model> &model, const Edit &edit, const Progress 
 {
     if (edit.has_all()) {
         Applied all{model, {}};
-        for (const Edit &part : edit.all().edit()) {
+        const auto &parts = edit.all().edit();
+        for (const auto &[index, part] : parts | std::views::enumerate) {
             TRY(progress.advance(0, 0));
-            TRY_ASSIGN(Applied next, apply(all.model, part, progress, analyzer));
-            all.model = next.model;
-            all.changes.append_range(next.changes | std::views::as_rvalue);
+            auto next = apply(all.model, part, progress, analyzer);
+            if (!next)
+                return parts.size() == 1
+                           ? next
+                           : failIn(std::format("edit {} of {}", index + 1, parts.size()),
+                                    next.error());
+            all.model = next->model;
+            all.changes.append_range(next->changes | std::views::as_rvalue);
         }
         return all;
     }

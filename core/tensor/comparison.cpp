@@ -45,8 +45,9 @@ Result<> compareBlock(const TensorData &before, const TensorData &after, std::ui
             ++into.beyondTolerance;
         ++into.measured;
         into.largestError = std::max(into.largestError, error);
-        if (old != 0)
-            into.largestRelativeError = std::max(into.largestRelativeError, error / std::abs(old));
+        if (error > 0)
+            into.largestRelativeError =
+                std::max(into.largestRelativeError, error / std::max(std::abs(old), std::abs(now)));
         into.dotProduct += old * now;
         into.squaresBefore += old * old;
         into.squaresAfter += now * now;

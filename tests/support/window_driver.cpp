@@ -53,8 +53,12 @@ void WindowDriver::handleDialog()
     } else {
         const DialogHandler handler = m_handlers.front();
         m_handlers.pop_front();
-        dialog->activateWindow();
-        std::ignore = QTest::qWaitForWindowActive(dialog);
+        // An activation of the main window may still be on its way, and would undo a single one.
+        QApplication::processEvents();
+        std::ignore = QTest::qWaitFor([&] {
+            dialog->activateWindow();
+            return dialog->isActiveWindow();
+        });
         handler(*dialog);
     }
     if (alive && alive->isVisible())

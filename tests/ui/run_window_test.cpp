@@ -66,6 +66,17 @@ private Q_SLOTS:
         QVERIFY(!m_ui->document().history().isModified());
     }
 
+    void aProbeTakesThePlaceOfTheWeightThatIsShown()
+    {
+        m_ui->window.closeCurrentTab();
+        m_ui->open(parseModel(
+            "g (float[2] x) => (float[2] y) <float[2] w = {1, 2}> { [add] y = Add (x, w) }"));
+        m_ui->find("add");
+        m_ui->press(Qt::CTRL | Qt::Key_6);
+        m_ui->press(Qt::Key_F7);
+        VERIFY_CONTAINS(WindowDriver::textOf(m_ui->window.currentPage()->currentView()), "result");
+    }
+
     void verifyingAnEditSelectsItsNode()
     {
         m_ui->press(Qt::Key_F9);

@@ -188,6 +188,20 @@ private Q_SLOTS:
         QCOMPARE(graph().nodes.size(), 4U);
     }
 
+    void noTwoItemsOfAMenuShareAMnemonic()
+    {
+        QStringList clashes;
+        for (const QMenu *menu : m_ui->window.findChildren<QMenu *>()) {
+            std::set<QKeySequence> taken;
+            for (const QAction *action : menu->actions()) {
+                if (const QKeySequence key = QKeySequence::mnemonic(action->text());
+                    !key.isEmpty() && !taken.insert(key).second)
+                    clashes.append(action->text());
+            }
+        }
+        QCOMPARE(clashes.join(", "), "");
+    }
+
     void editsComeBackAfterAKill()
     {
         crashWithUnsavedEdits();

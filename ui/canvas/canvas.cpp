@@ -5,6 +5,7 @@
 #include "ui/canvas/stepping.h"
 #include "ui/widgets/plain_text.h"
 
+#include "ui/widgets/focus_ring.h"
 #include <QApplication>
 #include <QMouseEvent>
 #include <QToolTip>
@@ -48,6 +49,7 @@ void Canvas::paintEvent(QPaintEvent * /*event*/)
         painter.setBrush(tint);
         painter.drawRect(QRectF(m_pressPoint, m_lastPoint).normalized());
     }
+    paintFocusRing(*this, painter);
 }
 
 void Canvas::resizeEvent(QResizeEvent * /*event*/)
@@ -340,8 +342,9 @@ void Canvas::keyPressEvent(QKeyEvent *event)
     } else if (key == Qt::Key_Escape && m_drag == Drag::Rewire) {
         m_drag = Drag::None;
         update();
-    } else if (key == Qt::Key_Escape) {
+    } else if (key == Qt::Key_Escape && m_view.trace() != Trace::None) {
         m_view.setTrace(Trace::None);
+    } else if (key == Qt::Key_Escape) {
         m_view.pick({});
     } else {
         QWidget::keyPressEvent(event);

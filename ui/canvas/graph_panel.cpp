@@ -66,8 +66,8 @@ void GraphPanel::showWhereabouts()
             text += "›  " + scene->frameTitles[frame] + "  ";
     }
     if (m_view->trace() != Trace::None)
-        text += m_view->trace() == Trace::Upstream ? "  Upstream (Esc to stop)"
-                                                   : "  Downstream (Esc to stop)";
+        text = m_view->trace() == Trace::Upstream ? "  Upstream (Esc stops)"
+                                                  : "  Downstream (Esc stops)";
     m_whereabouts->setText(toQt(text));
 }
 

@@ -37,7 +37,14 @@ GraphView::GraphView(Document &document, const SceneOptions &options, QObject *p
       m_options(options),
       m_graph(document.model()->graph->id)
 {
-    connect(&document, &Document::modelChanged, this, [this] { rebuild(keepingAttention()); });
+    connect(&document, &Document::modelChanged, this, [this] {
+        // After a cut, what was in view may be gone.
+        const History &history = m_document.history();
+        const bool isCut = history.steps()[history.position()].edit.has_extract() && m_scene &&
+                           m_scene->diagram->model->graph->nodes.size() >
+                               2 * m_document.model()->graph->nodes.size();
+        rebuild(isCut ? [this] { showStart(); } : keepingAttention());
+    });
     connect(&document, &Document::assessed, this, &GraphView::refreshMarks);
     connect(&document, &Document::overlayChanged, this, &GraphView::refreshMarks);
     connect(&document, &Document::selectionChanged, this, &GraphView::followSelection);

@@ -5,6 +5,7 @@
 #include <QKeyEvent>
 #include <QPainter>
 #include <QPainterPath>
+#include <QScrollArea>
 #include <QtCharts/QBarSet>
 #include <QtCharts/QChart>
 #include <QtCharts/QHorizontalStackedBarSeries>
@@ -135,6 +136,17 @@ void BarChart::keyPressEvent(QKeyEvent *event)
     else
         Chart::keyPressEvent(event);
     update();
+    for (QWidget *outer = parentWidget(); outer != nullptr; outer = outer->parentWidget()) {
+        if (auto *area = qobject_cast<QScrollArea *>(outer))
+            area->ensureWidgetVisible(this, 0, rowHeight());
+    }
+}
+
+// This is the part that a scroll area keeps in view.
+QVariant BarChart::inputMethodQuery(Qt::InputMethodQuery query) const
+{
+    return query == Qt::ImCursorRectangle ? rowRect(m_current.value_or(0))
+                                          : Chart::inputMethodQuery(query);
 }
 
 } // namespace smith

@@ -24,6 +24,7 @@ public:
     void setBars(std::vector<Bar> bars);
     const std::vector<Bar> &bars() const { return m_bars; }
     QRect rowRect(std::size_t index) const;
+    QVariant inputMethodQuery(Qt::InputMethodQuery query) const override;
 
 Q_SIGNALS:
     void chosen(std::size_t index);

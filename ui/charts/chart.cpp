@@ -2,6 +2,7 @@
 
 #include "ui/theme/theme.h"
 
+#include "ui/widgets/focus_ring.h"
 #include <QGraphicsLayout>
 #include <QGraphicsScene>
 #include <QPainter>
@@ -145,6 +146,7 @@ void Chart::paintEvent(QPaintEvent * /*event*/)
     paintUnder(painter);
     m_scene->render(&painter, rect(), rect());
     paintOver(painter);
+    paintFocusRing(*this, painter);
 }
 
 void Chart::changeEvent(QEvent *event)

@@ -23,7 +23,12 @@ std::string chartPicture(QWidget &chart, const QString &title, PictureFormat for
         const QRect heading(22, 0, page.width() - 44, margins.top());
         painter.drawText(heading, Qt::AlignVCenter,
                          painter.fontMetrics().elidedText(title, Qt::ElideMiddle, heading.width()));
+        // Without the marks of the keyboard's focus.
+        const bool hadFocus = chart.hasFocus();
+        chart.clearFocus();
         chart.render(&painter, {margins.left(), margins.top()}, {}, {});
+        if (hadFocus)
+            chart.setFocus();
     };
     QBuffer buffer;
     buffer.open(QBuffer::WriteOnly);

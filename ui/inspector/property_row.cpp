@@ -154,8 +154,13 @@ void PropertyRow::showValue()
     m_choice->setVisible(hasChoices);
     m_line->setReadOnly(!m_property.write || isTooLongForCell());
     const bool isLongList = isTooLongForCell() && m_property.layout == Property::Layout::List;
-    m_line->setText(m_draft.value_or(toQt(isLongList ? counted(itemCount(m_property.text), "item")
-                                                     : elided(m_property.text, longestCellText))));
+    QString shown = toQt(isLongList ? counted(itemCount(m_property.text), "item")
+                                    : elided(m_property.text, longestCellText));
+    // A large tensor's summary starts with the type, which is beside it already.
+    if (const QString start = m_property.type + " (";
+        m_line->isReadOnly() && shown.startsWith(start))
+        shown = shown.sliced(start.size()).chopped(1);
+    m_line->setText(m_draft.value_or(shown));
     m_line->setCursorPosition(0);
     if (m_line->hasFocus() && !m_line->isReadOnly())
         m_line->selectAll();

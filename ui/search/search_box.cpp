@@ -67,19 +67,29 @@ void SearchBox::addRow(const LinkRow &row, Choice choice)
 void SearchBox::addCommands()
 {
     bool isFirst = true;
+    std::vector<LinkRow> unavailable;
     for (QAction *action : m_window.findChildren<QAction *>()) {
         const QString name = action->iconText();
         const auto isInName = [&](const QString &word) {
             return name.contains(word, Qt::CaseInsensitive);
         };
-        if (!action->property("isCommand").toBool() || !action->isEnabled() ||
+        if (!action->property("isCommand").toBool() ||
             !std::ranges::all_of(text().split(' ', Qt::SkipEmptyParts), isInName))
             continue;
         if (std::exchange(isFirst, false))
             addRow({.text = "Commands", .tone = RowTone::Dim}, {});
-        addRow(
-            {.text = name, .trailer = action->shortcut().toString(), .iconName = "chevron-right"},
-            QPointer(action));
+        LinkRow row{
+            .text = name, .trailer = action->shortcut().toString(), .iconName = "chevron-right"};
+        if (action->isEnabled()) {
+            addRow(row, QPointer(action));
+        } else {
+            row.trailer = "does not apply now";
+            row.tone = RowTone::Dim;
+            unavailable.push_back(row);
+        }
+    }
+    for (const LinkRow &row : unavailable) {
+        addRow(row, {});
     }
 }
 

@@ -17,6 +17,8 @@
 #include <QListView>
 #include <QModelIndex>
 #include <QPushButton>
+#include <QScreen>
+#include <QScrollArea>
 #include <QSortFilterProxyModel>
 #include <QStringListModel>
 
@@ -27,6 +29,7 @@ EditDialog::EditDialog(EditRequest request, Document &document, QWidget *parent)
       m_request(std::move(request)),
       m_document(document),
       m_form(new QFormLayout),
+      m_fields(new QScrollArea),
       m_outcome(new ReadingLabel)
 {
     setWindowTitle(m_request.title);
@@ -34,7 +37,16 @@ EditDialog::EditDialog(EditRequest request, Document &document, QWidget *parent)
     layout->setContentsMargins(20, 18, 20, 16);
     layout->setSpacing(10);
     layout->addWidget(wrappingLabel(m_request.explanation, "dim"));
-    layout->addLayout(m_form);
+    // An operator may have more parameters than a small screen has room for.
+    m_fields->setObjectName("fields");
+    m_fields->setWidgetResizable(true);
+    m_fields->setFocusPolicy(Qt::NoFocus);
+    m_fields->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
+    auto *form = new QWidget;
+    form->setLayout(m_form);
+    m_form->setContentsMargins({});
+    m_fields->setWidget(form);
+    layout->addWidget(m_fields);
     for (const EditField &field : m_request.fields)
         addField(field);
     if (!m_request.choices.isEmpty())
@@ -174,6 +186,18 @@ void EditDialog::changed()
     m_apply->setText("Apply");
     m_apply->setEnabled(true);
     m_pause.start();
+    fitToContent();
+}
+
+void EditDialog::fitToContent()
+{
+    const QRect room = screen()->availableGeometry().adjusted(0, 40, 0, -20);
+    m_fields->setFixedHeight(std::min(m_form->sizeHint().height(), room.height() * 11 / 20));
+    if (!isVisible())
+        return;
+    resize(width(), std::max(height(), layout()->totalHeightForWidth(width())));
+    if (const int excess = geometry().bottom() - room.bottom(); excess > 0)
+        move(x(), std::max(y() - excess, 0));
 }
 
 void EditDialog::tryValues()
@@ -217,11 +241,13 @@ void EditDialog::showOutcome(Result<Trial> outcome)
             ("Preview: " + toQt(text) + "\n" + listedProblems(outcome->doubts)).trimmed(),
             outcome->doubts.empty() ? "accent" : "warning");
     }
-    resize(width(), std::max(height(), layout()->totalHeightForWidth(width())));
+    fitToContent();
     if (outcome)
         m_trial = *std::move(outcome);
     if (wasAsked && m_trial && (!isRisky || m_isForced))
         accept();
+    else if (wasAsked && focusWidget() == m_filter && m_inputs.back() != m_filter)
+        m_inputs[m_request.fields.size()]->setFocus(); // what is missing is likely to be there
 }
 
 void EditDialog::accept()

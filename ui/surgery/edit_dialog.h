@@ -9,6 +9,7 @@
 class QFormLayout;
 class QLineEdit;
 class QListView;
+class QScrollArea;
 class QSortFilterProxyModel;
 
 namespace smith {
@@ -55,6 +56,7 @@ private:
     void showChoice();
     EditValues values() const;
     void changed();
+    void fitToContent();
     void tryValues();
     void showOutcome(Result<Trial> outcome);
 
@@ -65,6 +67,7 @@ private:
     QListView *m_list = nullptr;
     QSortFilterProxyModel *m_matches = nullptr;
     QFormLayout *m_form;
+    QScrollArea *m_fields;
     std::string m_choice;
     ReadingLabel *m_outcome;
     QPushButton *m_apply;

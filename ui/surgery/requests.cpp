@@ -148,8 +148,8 @@ EditRequest sizesRequest(const Model &model)
     }
     EditRequest request{"Fix symbolic sizes",
                         names.empty()
-                            ? "The inputs have no symbolic sizes. Set an Input's Type gives an "
-                              "unknown size a number."
+                            ? "No input has a size with a name. To set a size that has none, use "
+                              "Model > Set an Input's Type."
                             : "Each size that you fill in is replaced in the whole model."};
     for (const std::string &name : names)
         request.fields.push_back({displayName(name), {}, "stays symbolic"});

@@ -54,10 +54,22 @@ void Surgeon::run(const Edit &edit)
                 tell(m_page, "The model was not changed", asSentence(trial.error().message));
             return;
         }
-        if (trial->basis == m_document.model() && !trial->errors.empty() &&
-            askEither(m_page, toQt("This would add " + counted(trial->errors.size(), "error")),
-                      listedProblems(trial->errors), {"Cancel", "&Apply Anyway"}) == 0)
+        QStringList answers{"Cancel", "&Apply Anyway"};
+        if (edit.has_remove_nodes() && !edit.remove_nodes().bypass())
+            answers.append("&Bypass Instead");
+        const int answer =
+            trial->basis == m_document.model() && !trial->errors.empty()
+                ? askEither(m_page,
+                            toQt("This would add " + counted(trial->errors.size(), "error")),
+                            listedProblems(trial->errors), answers)
+                : 1;
+        if (answer == 0)
             return;
+        if (answer == 2) {
+            Edit bypass = edit;
+            bypass.mutable_remove_nodes()->set_bypass(true);
+            return run(bypass);
+        }
         if (trial->basis == m_document.model())
             commitTrial(m_document, *trial);
         else

@@ -27,7 +27,7 @@ TensorCharts::TensorCharts()
       m_heatMap(new HeatMapChart),
       m_ranges(new RangeChart),
       m_retry(new QPushButton("Compute")),
-      m_wholeRange(new QPushButton("Reset Zoom")),
+      m_wholeRange(new QPushButton("Reset")),
       m_logarithmic(new QCheckBox("Log")),
       m_channelAxis(new QComboBox)
 {
@@ -56,6 +56,7 @@ TensorCharts::TensorCharts()
     m_retry->setFlat(true);
     m_retry->hide();
     m_wholeRange->setFlat(true);
+    m_wholeRange->setToolTip("Show the whole range again");
     m_logarithmic->setToolTip("Count on a logarithmic scale, which shows outliers");
     m_channelAxis->setAccessibleName("Channel axis");
     m_channelAxis->setProperty("cell", true);

@@ -57,6 +57,7 @@ TensorPanel::TensorPanel(Document &document)
     m_report->setObjectName("cellReport");
     m_report->setContentsMargins(12, 4, 8, 4);
 
+    m_grid->setMinimumHeight(fontMetrics().height() * 5);
     auto *values = new QWidget;
     values->setObjectName("panel");
     auto *column = new QVBoxLayout(values);
@@ -75,7 +76,11 @@ TensorPanel::TensorPanel(Document &document)
     m_pages->addWidget(splitter);
 
     connect(&document, &Document::modelChanged, this, &TensorPanel::invalidate);
-    connect(&document, &Document::resultsChanged, this, &TensorPanel::invalidate);
+    connect(&document, &Document::resultsChanged, this, [this] {
+        if (m_shown && m_shown->place && m_grid->commit())
+            m_shown.reset(); // so that a new result goes before the weight
+        invalidate();
+    });
     connect(&document, &Document::selectionChanged, this, [this] {
         if (const auto left = m_grid->leave(); !left)
             Q_EMIT m_document.announced("Not applied: " + toQt(left.error().message));

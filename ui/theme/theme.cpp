@@ -40,8 +40,9 @@ public:
     int styleHint(StyleHint hint, const QStyleOption *option, const QWidget *widget,
                   QStyleHintReturn *data) const override
     {
-        if (hint == SH_DialogButtonBox_ButtonsHaveIcons || hint == SH_UnderlineShortcut ||
-            hint == SH_EtchDisabledText)
+        if (hint == SH_UnderlineShortcut)
+            return widget != nullptr && widget->inherits("QMenu") ? 1 : 0;
+        if (hint == SH_DialogButtonBox_ButtonsHaveIcons || hint == SH_EtchDisabledText)
             return 0;
         return QProxyStyle::styleHint(hint, option, widget, data);
     }
@@ -51,6 +52,10 @@ public:
     {
         if (which == SP_LineEditClearButton)
             return icon("close");
+        if (which == SP_ArrowBack || which == SP_ArrowForward)
+            return icon(which == SP_ArrowBack ? "back" : "forward");
+        if (which == SP_FileDialogToParent)
+            return icon("chevron-up");
         if (which == SP_MessageBoxWarning)
             return icon("warning", &Theme::warning);
         return QProxyStyle::standardIcon(which, option, widget);

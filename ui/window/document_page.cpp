@@ -225,6 +225,18 @@ bool DocumentPage::confirmClose(const std::function<void()> &retry)
     return answer == 1;
 }
 
+// A report has a heading, and a profile a chart. A height that the user chose only ever grows.
+void DocumentPage::makeRoomForPanel(int index)
+{
+    constexpr std::array shares{0.14, 0.14, 0.25, 0.25, 0.42};
+    const int wanted = std::max(110, static_cast<int>(shares[static_cast<std::size_t>(index)] *
+                                                      std::min(m_rows->height(), 760)));
+    if (const int now = m_rows->sizes().back(); now < wanted || now == m_panelHeight) {
+        m_rows->setSizes({m_rows->height() - wanted, wanted});
+        m_panelHeight = m_rows->sizes().back();
+    }
+}
+
 Result<> DocumentPage::showPanel(const QString &title)
 {
     QStringList titles;
@@ -233,12 +245,8 @@ Result<> DocumentPage::showPanel(const QString &title)
             titles.append(tabs->widget(index)->accessibleName());
             if (titles.back().compare(title, Qt::CaseInsensitive) != 0)
                 continue;
-            // A report has a heading, and a profile a chart.
-            if (const int wanted =
-                    std::min(std::array{110, 110, 190, 190, 280}[static_cast<std::size_t>(index)],
-                             m_rows->height() / 2);
-                tabs == m_panels && m_rows->sizes().back() < wanted)
-                m_rows->setSizes({m_rows->height() - wanted, wanted});
+            if (tabs == m_panels)
+                makeRoomForPanel(index);
             tabs->setCurrentIndex(index);
             tabs->widget(index)->setFocus();
             return {};

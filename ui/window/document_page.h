@@ -59,6 +59,7 @@ public:
 private:
     void keepLayout(QSplitter *splitter, const QString &key, const QList<int> &sizes);
     void addLazyView(const QString &title, const std::function<QWidget *()> &make);
+    void makeRoomForPanel(int index);
 
     QSettings &m_settings;
     Document m_document;
@@ -69,6 +70,7 @@ private:
     TensorPanel *m_tensor = nullptr;
     QTabWidget *m_panels;
     QSplitter *m_rows;
+    int m_panelHeight = -1; // as we last set it
     QSplitter *m_columns;
     Reloader *m_reloader;
     Saver *m_saver;

@@ -109,8 +109,10 @@ MainWindow::MainWindow(QSettings &settings)
     statusBar()->addPermanentWidget(m_problemCount);
     statusBar()->addPermanentWidget(m_summary);
     setAcceptDrops(true);
-    if (!restoreGeometry(m_settings.value("layout/window").toByteArray()))
-        resize(QSize(1360, 860).boundedTo(screen()->availableSize()));
+    if (!restoreGeometry(m_settings.value("layout/window").toByteArray())) {
+        constexpr QSize frame(12, 48); // which the window manager has yet to add
+        resize(QSize(1360, 860).boundedTo(screen()->availableSize() - frame));
+    }
 
     connect(m_search, &SearchBox::finished, this, [this] {
         if (DocumentPage *page = currentPage())
@@ -227,6 +229,12 @@ void MainWindow::beginSearch()
                                           : nullptr;
     if (text == nullptr || !text->beginSearch())
         m_search->begin();
+}
+
+void MainWindow::listCommands()
+{
+    m_search->clear();
+    m_search->begin();
 }
 
 void MainWindow::openSample()

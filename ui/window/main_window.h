@@ -32,6 +32,7 @@ public:
     /// From now on, unsaved edits are journalled below `folder`. Offers those that are there.
     void enableRecovery(const Path &folder);
     void beginSearch();
+    void listCommands();
     DocumentPage &addDocument(OpenedModel opened, int index = -1);
     void closeCurrentTab();
     void stepTab(int direction);

@@ -62,7 +62,10 @@ Actions::Actions(MainWindow &window) : QObject(&window), m_window(window)
     addGraphMenu(*window.menuBar()->addMenu("&Graph"));
     addModelMenu(*window.menuBar()->addMenu("&Model"));
     addRunMenu(*window.menuBar()->addMenu("&Run"));
-    add(*window.menuBar()->addMenu("&Help"), {"about", "&About Onnxsmith"}, [this] {
+    QMenu &help = *window.menuBar()->addMenu("&Help");
+    add(help, {"commands", "&Commands and Their Keys", {Qt::Key_F1}},
+        [this] { m_window.listCommands(); });
+    add(help, {"about", "&About Onnxsmith"}, [this] {
         tell(
             &m_window, "Onnxsmith " + QApplication::applicationVersion(),
             "A viewer and editor for ONNX models. A save changes only what you edited, and nothing "
@@ -201,8 +204,10 @@ void Actions::addViewMenu(QMenu &menu)
     addForPage(menu, {"showTree", "Graph &Tree", {Qt::CTRL | Qt::Key_1}},
                [](DocumentPage &page) { page.tree().focusTree(); });
     const auto addTab = [&](const QString &title, const QString &text, QKeyCombination keys) {
-        addForPage(menu, {"show" + title, text, {keys}},
-                   [title](DocumentPage &page) { std::ignore = page.showPanel(title); });
+        addForPage(menu, {"show" + title, text, {keys}}, [title](DocumentPage &page) {
+            page.window()->setAttribute(Qt::WA_KeyboardFocusChange);
+            std::ignore = page.showPanel(title);
+        });
     };
     addTab("Graph", "&Graph", Qt::CTRL | Qt::Key_2);
     addForPage(menu, {"showInspector", "&Inspector", {Qt::CTRL | Qt::Key_3}},
@@ -225,7 +230,7 @@ void Actions::addViewMenu(QMenu &menu)
         [this] { m_window.stepTab(1); });
     add(menu,
         {"previousTab",
-         "&Previous Tab",
+         "Pre&vious Tab",
          {Qt::CTRL | Qt::Key_PageUp, Qt::CTRL | Qt::SHIFT | Qt::Key_Tab}},
         [this] { m_window.stepTab(-1); });
     menu.addSeparator();
