@@ -107,7 +107,7 @@ private:
     Result<NodePath> leaveSubgraph(const GraphPath &graph, const std::string &name,
                                    const Definition &definition, const std::string &probed)
     {
-        const NodePath owner = graph.owner();
+        NodePath owner = graph.owner();
         const Node &node = nodeAt(*m_original, owner);
         if (!isDefaultDomain(node.proto().domain()) ||
             (node.op() != "If" && node.op() != "Loop" && node.op() != "Scan"))

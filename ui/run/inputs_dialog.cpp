@@ -94,7 +94,7 @@ InputsDialog::InputsDialog(const Document &document, RunSettings settings, QWidg
     for (const QLineEdit *field : findChildren<QLineEdit *>())
         connect(field, &QLineEdit::textChanged, &m_pause, qOverload<>(&QTimer::start));
     connect(folder, &QPushButton::clicked, this, &InputsDialog::takeFolder);
-    connect(run, &QPushButton::clicked, this, [this] { done(Run); });
+    connect(run, &QPushButton::clicked, this, [this] { done(runResult); });
     connect(buttons, &QDialogButtonBox::accepted, this, &QDialog::accept);
     connect(buttons, &QDialogButtonBox::rejected, this, &QDialog::reject);
     (m_rows.empty() ? m_seed : m_rows.front().text)->setFocus();

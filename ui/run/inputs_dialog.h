@@ -19,7 +19,7 @@ class InputsDialog : public QDialog
 {
 public:
     /// A result of `exec`, besides the usual two.
-    static constexpr int Run = 2;
+    static constexpr int runResult = 2;
 
     InputsDialog(const Document &document, RunSettings settings, QWidget *parent);
 

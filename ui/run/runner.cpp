@@ -207,7 +207,7 @@ void Runner::chooseInputs()
     if (answer != QDialog::Rejected)
         m_settings = dialog.settings();
     // A copy, since it is about to be replaced.
-    if (const auto repeat = m_repeat; answer == InputsDialog::Run)
+    if (const auto repeat = m_repeat; answer == InputsDialog::runResult)
         repeat();
 }
 

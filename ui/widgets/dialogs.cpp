@@ -4,8 +4,10 @@
 #include "ui/widgets/plain_text.h"
 
 #include <QDialog>
+#include <QFileDialog>
 #include <QLabel>
 #include <QPushButton>
+#include <QRegularExpression>
 #include <QVBoxLayout>
 
 namespace smith {
