@@ -4,6 +4,10 @@
 set(CMAKE_GLOBAL_AUTOGEN_TARGET ON)
 set(CMAKE_AUTOGEN_ORIGIN_DEPENDS OFF)
 
+# The loader searches the listed libraries in order for each symbol. Protobuf's package lists some
+# eighty of Abseil's, which would come before Qt and the standard library and slow every start.
+add_link_options(LINKER:--as-needed)
+
 set(standard_headers
   <algorithm> <expected> <filesystem> <format> <functional> <map> <memory> <optional> <ranges>
   <set> <span> <stop_token> <string> <unordered_map> <variant> <vector>)
