@@ -146,6 +146,7 @@ private:
     void readInputs()
     {
         for (Diagram::Card &card : m_nodeCards) {
+            prefetchNodesAfter(m_nodeCards, card.position);
             for (const std::string &name : card.node->proto().input())
                 card.inputs.push_back(valueNamed(name));
             if (card.node->hasSubgraphs()) {
@@ -236,6 +237,7 @@ private:
 
     void addNode(std::size_t position)
     {
+        prefetchNodesAfter(m_nodeCards, position);
         Diagram::Card &card = m_nodeCards[position];
         const Index output = card.outputs.size() == 1 ? card.outputs[0] : noIndex;
         const bool mayFold = output != noIndex && m_sources[output].isRead &&
@@ -310,6 +312,25 @@ std::vector<RecordId> Diagram::nodesOf(Index first, Index end) const
         }
     }
     return ids;
+}
+
+void prefetchNodesAfter(std::span<const Diagram::Card> cards, std::size_t index)
+{
+    const auto ahead = [&](std::size_t distance) {
+        return index + distance < cards.size() ? cards[index + distance].node : nullptr;
+    };
+    // Each step follows a pointer that an earlier call has fetched.
+    if (const Node *node = ahead(12)) {
+        __builtin_prefetch(&node->origin);
+        __builtin_prefetch(&node->attributes);
+    }
+    if (const Node *node = ahead(8)) {
+        const auto *proto = reinterpret_cast<const char *>(&node->proto());
+        for (std::size_t offset = 0; offset < sizeof(Node::Proto); offset += 64)
+            __builtin_prefetch(proto + offset);
+    }
+    if (const Node *node = ahead(4))
+        __builtin_prefetch(&node->op());
 }
 
 bool isWeight(const Tensor &constant)

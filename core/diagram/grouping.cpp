@@ -74,8 +74,8 @@ private:
     {
         Signature signature;
         for (const Member &member : members) {
-            const Signature part = member.isGroup ? m_signatures[member.index]
-                                                  : signatureOf(m_diagram.cards[member.index]);
+            const Signature part =
+                member.isGroup ? m_signatures[member.index] : signatureOf(member.index);
             signature.operators = qHashMulti(signature.operators, part.operators);
             signature.weights =
                 part.weights == 0 ? signature.weights : qHashMulti(signature.weights, part.weights);
@@ -85,8 +85,10 @@ private:
         return {true, static_cast<Index>(m_diagram.groups.size() - 1)};
     }
 
-    Signature signatureOf(const Diagram::Card &card) const
+    Signature signatureOf(Index index) const
     {
+        prefetchNodesAfter(m_diagram.cards, index);
+        const Diagram::Card &card = m_diagram.cards[index];
         Signature signature{keyOf(card.node->op())};
         for (const Ref<Attribute> &attribute : card.node->attributes) {
             const onnx::AttributeProto &proto = attribute->proto();
@@ -207,9 +209,8 @@ private:
     {
         const auto operatorsOf = [&](const Member &member) {
             std::multiset<std::size_t> keys;
-            m_diagram.forEachCard(member, [&](Index card) {
-                keys.insert(signatureOf(m_diagram.cards[card]).operators);
-            });
+            m_diagram.forEachCard(member,
+                                  [&](Index card) { keys.insert(signatureOf(card).operators); });
             return keys;
         };
         const std::size_t weights = m_signatures[first.index].weights;

@@ -71,6 +71,7 @@ void separateShapeArithmetic(Diagram &diagram, ModuleTree &tree)
     std::vector<bool> followsShape(diagram.cards.size());
     Pieces pieces(diagram.cards.size());
     for (Index index = 0; index < diagram.cards.size(); ++index) {
+        prefetchNodesAfter(diagram.cards, index);
         const Diagram::Card &card = diagram.cards[index];
         if (card.node == nullptr || !computesSizes(diagram, card))
             continue;

@@ -145,6 +145,7 @@ CardFace FaceMaker::faceOf(Diagram::Member member)
 {
     if (member.isGroup)
         return groupFace(member.index);
+    prefetchNodesAfter(m_diagram.cards, member.index);
     const Diagram::Card &card = m_diagram.cards[member.index];
     return card.node != nullptr ? nodeFace(card) : valueFace(card);
 }
