@@ -7,6 +7,7 @@
 
 #include <charconv>
 #include <cmath>
+#include <future>
 
 namespace smith {
 
@@ -21,10 +22,12 @@ BatchTrace::BatchTrace(const Analysis &analysis, const BatchChange &requested)
     : model(*analysis.model),
       change(requested),
       opset(opsetVersion(model, {}, "").value_or(1)),
-      shapes(analysis, std::bind_front(&BatchTrace::probeFor, this)),
-      constants(constantNames(*model.graph)),
-      producers(producersOf(*model.graph))
+      shapes(analysis, std::bind_front(&BatchTrace::probeFor, this))
 {
+    // Both wait on memory more than they compute, so they overlap well.
+    auto found = std::async(std::launch::async, [this] { return producersOf(*model.graph); });
+    constants = constantNames(*model.graph);
+    producers = found.get();
     for (const Ref<Tensor> &weight : model.graph->initializers)
         weights[weight->name()] = weight.get();
     states.reserve(model.graph->nodes.size());

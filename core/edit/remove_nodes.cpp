@@ -23,7 +23,10 @@ public:
 
     Result<> bypass()
     {
-        const NameSet constants = constantNames(m_graph);
+        const bool hasChoice = std::ranges::any_of(m_positions, [&](std::size_t position) {
+            return m_graph.nodes[position]->inputCount() > 1;
+        });
+        const NameSet constants = hasChoice ? constantNames(m_graph) : NameSet();
         for (const std::size_t position : m_positions) {
             if (const auto chosen = chooseSource(position, constants); !chosen)
                 return failIn(nodeLabel(m_before, {m_path, position}), chosen.error());
