@@ -6,7 +6,7 @@
 #include <sys/mman.h>
 
 // Sanitizers bring their own.
-#if !defined(__SANITIZE_ADDRESS__) && !defined(ONNXSMITH_TSAN)
+#if !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_THREAD__)
 
 // The standard library's `operator delete` calls `free`, and so goes with this.
 // NOLINTNEXTLINE(misc-new-delete-overloads,cert-dcl54-cpp)

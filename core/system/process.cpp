@@ -48,7 +48,7 @@ void confineThisProcess([[maybe_unused]] std::uint64_t mebibytes,
     std::ofstream("/proc/self/oom_score_adj") << 1000;
     ::fcntl(STDIN_FILENO, F_SETPIPE_SZ, 1 << 20);
 // Sanitizers reserve terabytes, and report crashes better.
-#if !defined(__SANITIZE_ADDRESS__) && !defined(ONNXSMITH_TSAN)
+#if !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_THREAD__)
     const rlimit memory{mebibytes << 20U, mebibytes << 20U};
     ::setrlimit(RLIMIT_DATA, &memory);
     crashCulprit = &culprit;

@@ -185,7 +185,7 @@ private Q_SLOTS:
 
     void theWorkersMemoryIsCapped()
     {
-#if defined(__SANITIZE_ADDRESS__) || defined(ONNXSMITH_TSAN)
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
         QSKIP("A sanitizer reserves more address space than any cap allows");
 #endif
         std::string nodes;
