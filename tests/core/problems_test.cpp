@@ -177,6 +177,9 @@ private Q_SLOTS:
             QCOMPARE(problems.size(), 2U);
             VERIFY_CONTAINS(problems.back().message, expected);
         }
+#ifdef __SANITIZE_THREAD__
+        QSKIP("Under ThreadSanitizer, QProcess waits forever for a program that is missing");
+#endif
         VERIFY_CONTAINS(
             must(analyze(model, {}, {.program = folder / "none"}))->problems.back().message,
             "could not be started");

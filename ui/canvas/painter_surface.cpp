@@ -5,6 +5,7 @@
 
 #include <QPaintEngine>
 #include <QPainterPath>
+#include <QVarLengthArray>
 
 namespace smith {
 
