@@ -71,7 +71,7 @@ Ref<OperatorSchema> registeredSchema(const std::string &op, std::int64_t version
                                      const std::string &domain)
 {
     const onnx::OpSchema *registered = onnx::OpSchemaRegistry::Schema(
-        op, static_cast<int>(std::clamp<std::int64_t>(version, 0, INT_MAX)), domain);
+        op, static_cast<int>(std::clamp<std::int64_t>(version, 0, newestOpset())), domain);
     return registered != nullptr ? convertedSchema(*registered) : nullptr;
 }
 
@@ -144,7 +144,10 @@ const Ref<OperatorSchema> &convertedSchema(const onnx::OpSchema &registered)
 
 int newestOpset()
 {
-    return onnx::OpSchemaRegistry::DomainToVersionRange::Instance().Map().at("").second;
+    // ThreadSanitizer sees this static's guard, but not that of the one in libonnx.
+    static const int newest =
+        onnx::OpSchemaRegistry::DomainToVersionRange::Instance().Map().at("").second;
+    return newest;
 }
 
 std::vector<std::string> standardOperators(std::int64_t opset)
