@@ -1,7 +1,7 @@
 #include "core/diff/diff.h"
 
 #include "core/base/text.h"
-#include "core/diff/matching.h"
+#include "core/diff/counterparts.h"
 #include "core/diff/parameter_changes.h"
 #include "core/model/summary.h"
 #include "core/schema/parameters.h"
@@ -47,12 +47,6 @@ Facts factsOf(const Function &function)
     for (const auto &[name, version] : opsetsOf(function.proto()))
         facts[functionLabel(function) + ", " + name] = version;
     return facts;
-}
-
-// A constant is compared by value instead.
-bool carriesData(const IndexedValue *value)
-{
-    return value != nullptr && !value->constant;
 }
 
 class Differ
@@ -180,7 +174,7 @@ private:
         listRemovedNodes(before);
         TRY(compareUnreadConstants(before, after));
         if (after.path.isMain())
-            keepCounterparts(before, after, interfaces);
+            keepCounterparts(m_diff, before, after, interfaces);
         return {};
     }
 
@@ -377,46 +371,6 @@ private:
         for (const IndexedValue *old : left | std::views::values)
             note(DifferenceKind::Removed, *old, formatType(*old->constant));
         return {};
-    }
-
-    void keepCounterparts(const IndexedGraph &before, const IndexedGraph &after,
-                          const Interfaces &interfaces)
-    {
-        // What a reader gets from a new node stands where its old input stood.
-        std::unordered_map<const IndexedValue *, const IndexedValue *> replaced;
-        const auto notePlace = [&](const IndexedValue *old, const IndexedValue *now) {
-            if (carriesData(old) && now != nullptr && now->twin == nullptr)
-                replaced.emplace(now, old);
-        };
-        const auto nameOf = [](const IndexedValue *value) {
-            return value != nullptr ? value->name : std::string_view();
-        };
-        for (const auto &[old, now] : interfaces.inputs)
-            m_diff.inputs.emplace_back(nameOf(old != nullptr || now == nullptr ? old : now->twin),
-                                       nameOf(now));
-        for (const auto &[old, now] : interfaces.outputs) {
-            notePlace(old, now);
-            m_diff.outputs.emplace_back(nameOf(old != nullptr || now == nullptr ? old : now->twin),
-                                        nameOf(now));
-        }
-        for (const IndexedNode &now : after.nodes) {
-            for (std::size_t slot = 0;
-                 now.twin != nullptr && slot < std::min(now.inputs.size(), now.twin->inputs.size());
-                 ++slot)
-                notePlace(now.twin->inputs[slot], now.inputs[slot]);
-        }
-        for (const IndexedNode &now : after.nodes) {
-            for (const IndexedValue *output : now.outputs) {
-                if (output != nullptr && (output->twin != nullptr || replaced.contains(output)))
-                    m_diff.counterparts.push_back(
-                        {output->name,
-                         (output->twin != nullptr ? output->twin : replaced.at(output))->name});
-            }
-        }
-        for (const IndexedValue &old : before.values) {
-            if (old.twin != nullptr && old.twin->name != old.name)
-                m_diff.newNames[old.name] = old.twin->name;
-        }
     }
 
     ModelDiff &m_diff;

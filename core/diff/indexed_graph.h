@@ -26,6 +26,12 @@ struct IndexedValue
     IndexedValue *twin = nullptr; // in the other model
 };
 
+/// A constant is compared by value instead.
+inline bool carriesData(const IndexedValue *value)
+{
+    return value != nullptr && !value->constant;
+}
+
 struct IndexedNode
 {
     const Node *node = nullptr;

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "core/diff/diff.h"
+#include "core/diff/matching.h"
+
+namespace smith {
+
+/// Notes which values of two matched main graphs stand for each other, so that their results can
+/// be compared.
+void keepCounterparts(ModelDiff &diff, const IndexedGraph &before, const IndexedGraph &after,
+                      const Interfaces &interfaces);
+
+} // namespace smith
