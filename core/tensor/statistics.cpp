@@ -166,7 +166,8 @@ Result<> tallyPatterns(const Share &share, Tally &tally)
     const auto values = valuesOfPatterns(type);
     const std::size_t perWord = 8 * sizeof(Word) / static_cast<std::size_t>(type.bits);
     const std::size_t usedOfLast = ((share.end - share.first - 1) % perWord) + 1;
-    for (std::size_t word = 0; word < low.size(); ++word) {
+    // Large floats first, or the histogram would widen at nearly every step.
+    for (std::size_t word = low.size(); word-- > 0;) {
         if (low[word] == 0 && high[word] == 0)
             continue;
         for (std::size_t place = 0; place < perWord; ++place) {
