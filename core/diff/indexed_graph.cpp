@@ -84,11 +84,9 @@ IndexedGraph::IndexedGraph(const Model &whole, GraphPath place, IndexedGraph *ou
     nodes.reserve(records.size());
     for (const std::size_t position : order) {
         const Node &node = *records[position];
-        if (const auto value = isConstantNode(node) ? constantOutput(node) : std::nullopt) {
-            const auto *dense = std::get_if<Ref<Tensor>>(&*value);
-            defineConstant(node.firstOutput(), dense != nullptr
-                                                   ? AnyTensor(*dense)
-                                                   : std::get<Ref<SparseTensor>>(*value));
+        if (const auto value =
+                isConstantNode(node) ? constantOutput(node).and_then(asTensor) : std::nullopt) {
+            defineConstant(node.firstOutput(), *value);
             continue;
         }
         IndexedNode &indexed = nodes.emplace_back(&node, position);
@@ -106,7 +104,7 @@ IndexedGraph::IndexedGraph(const Model &whole, GraphPath place, IndexedGraph *ou
         while (!indexed.inputs.empty() && indexed.inputs.back() == nullptr)
             indexed.inputs.pop_back();
         if (indexed.node->hasSubgraphs())
-            forEachRead(*indexed.node, [this](std::string_view name) { read(name); });
+            forEachCapture(*indexed.node, [this](std::string_view name) { read(name); });
         hashContent(indexed);
     }
     for (const std::string_view name : outputNames)

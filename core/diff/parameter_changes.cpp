@@ -25,14 +25,6 @@ AttributeValue asAttributeValue(const AnyTensor &tensor)
     return std::visit([](const auto &held) { return AttributeValue(held); }, tensor);
 }
 
-std::optional<AnyTensor> asAnyTensor(const AttributeValue &value)
-{
-    if (const auto *dense = std::get_if<Ref<Tensor>>(&value))
-        return *dense;
-    const auto *sparse = std::get_if<Ref<SparseTensor>>(&value);
-    return sparse != nullptr ? std::optional<AnyTensor>(*sparse) : std::nullopt;
-}
-
 bool holdsTensors(const Ref<Attribute> &attribute)
 {
     return attribute->tensor || attribute->sparseTensor || !attribute->tensors.empty() ||
@@ -149,8 +141,8 @@ Result<std::optional<std::string>> ParameterComparer::changeOf(const AnyTensor &
 Result<std::optional<std::string>> ParameterComparer::changeOf(const AttributeValue &before,
                                                                const AttributeValue &after)
 {
-    const auto oldTensor = asAnyTensor(before);
-    const auto newTensor = asAnyTensor(after);
+    const auto oldTensor = asTensor(before);
+    const auto newTensor = asTensor(after);
     if (oldTensor && newTensor)
         return changeOf(*oldTensor, *newTensor);
     // Only a function's default gets here with a graph, where it has no scope to be matched in.

@@ -3,7 +3,6 @@
 #include "core/base/text.h"
 #include "core/model/reads.h"
 #include "core/model/scope.h"
-#include "core/values/attributes.h"
 
 namespace smith {
 namespace {
@@ -108,16 +107,13 @@ private:
     bool inSubgraph(Graph &body, const NameMap &outer)
     {
         // Only the names that it takes from outside, so that a long list costs no more.
-        Node holder;
-        holder.attributes.push_back(
-            makeAttribute("body", Ref<Graph>(std::make_shared<Graph>(body))));
-        const NameSet own = definedNames(*holder.attributes.front()->graph);
+        const NameSet own = definedNames(body);
         NameMap names;
         const auto note = [&](std::string_view name) {
             if (const auto found = outer.find(name); found != outer.end() && !own.contains(name))
                 names.insert(*found);
         };
-        forEachRead(holder, note);
+        forEachCapture(body, note);
         std::ranges::for_each(body.valueInfos, note, &ValueInfo::name);
         for (const auto &[from, to] : names) {
             if (own.contains(to))

@@ -46,25 +46,28 @@ void forEachRead(const Node &node, const std::function<void(std::string_view)> &
     forEachCapture(node, visit);
 }
 
+void forEachCapture(const Graph &body, const std::function<void(std::string_view)> &visit)
+{
+    const std::function<void(std::string_view)> visitIfOuter =
+        [&, own = definedNames(body)](std::string_view name) {
+            if (!own.contains(name))
+                visit(name);
+        };
+    for (const Ref<Node> &inner : body.nodes)
+        forEachRead(*inner, visitIfOuter);
+    for (const Ref<ValueInfo> &output : body.outputs)
+        visitIfOuter(output->name());
+    for (const auto &annotation : body.proto().quantization_annotation()) {
+        for (const auto &entry : annotation.quant_parameter_tensor_names())
+            visitIfOuter(entry.value());
+    }
+}
+
 void forEachCapture(const Node &node, const std::function<void(std::string_view)> &visit)
 {
     for (const Ref<Attribute> &attribute : node.attributes) {
-        for (std::size_t index = 0; index < attribute->subgraphCount(); ++index) {
-            const Graph &body = *attribute->subgraph(index);
-            const std::function<void(std::string_view)> visitIfOuter =
-                [&, own = definedNames(body)](std::string_view name) {
-                    if (!own.contains(name))
-                        visit(name);
-                };
-            for (const Ref<Node> &inner : body.nodes)
-                forEachRead(*inner, visitIfOuter);
-            for (const Ref<ValueInfo> &output : body.outputs)
-                visitIfOuter(output->name());
-            for (const auto &annotation : body.proto().quantization_annotation()) {
-                for (const auto &entry : annotation.quant_parameter_tensor_names())
-                    visitIfOuter(entry.value());
-            }
-        }
+        for (std::size_t index = 0; index < attribute->subgraphCount(); ++index)
+            forEachCapture(*attribute->subgraph(index), visit);
     }
 }
 

@@ -23,6 +23,7 @@ Producers producersOf(const Graph &graph);
 void forEachRead(const Node &node, const std::function<void(std::string_view)> &visit);
 /// Only what its subgraphs take from outside.
 void forEachCapture(const Node &node, const std::function<void(std::string_view)> &visit);
+void forEachCapture(const Graph &body, const std::function<void(std::string_view)> &visit);
 
 /// The values that depend on no input: weights, and what nodes make of weights alone. Nodes are
 /// taken in the file's order. `isOuterConstant` answers for names that the graph does not define.

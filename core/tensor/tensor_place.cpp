@@ -9,15 +9,6 @@
 namespace smith {
 namespace {
 
-std::optional<AnyTensor> asTensor(const std::optional<AttributeValue> &value)
-{
-    if (const auto *dense = value ? std::get_if<Ref<Tensor>>(&*value) : nullptr)
-        return *dense;
-    if (const auto *sparse = value ? std::get_if<Ref<SparseTensor>>(&*value) : nullptr)
-        return *sparse;
-    return std::nullopt;
-}
-
 TensorSize denseSize(const Ref<Tensor> &tensor)
 {
     if (!tensor)
@@ -53,6 +44,15 @@ Failure noSuchTensor(const Model &model, const std::string &name)
 }
 
 } // namespace
+
+std::optional<AnyTensor> asTensor(const AttributeValue &value)
+{
+    if (const auto *dense = std::get_if<Ref<Tensor>>(&value))
+        return *dense;
+    if (const auto *sparse = std::get_if<Ref<SparseTensor>>(&value))
+        return *sparse;
+    return std::nullopt;
+}
 
 Result<TensorData> dataOf(const AnyTensor &tensor)
 {
@@ -94,7 +94,8 @@ std::optional<TensorPlace> constantPlace(const Model &model, const NodePath &rea
                                          std::string_view name)
 {
     const auto definition = name.empty() ? std::nullopt : findDefinition(model, reader, name);
-    const auto tensor = definition ? asTensor(constantValue(model, *definition)) : std::nullopt;
+    const auto tensor =
+        definition ? constantValue(model, *definition).and_then(asTensor) : std::nullopt;
     if (!tensor)
         return std::nullopt;
     return TensorPlace{*definition, std::string(name), {}, 0, *tensor};
@@ -123,7 +124,7 @@ Result<TensorPlace> findTensor(const Model &model, const std::string &name)
 std::vector<TensorPlace> tensorsIn(const NodePath &path, const Node &node)
 {
     const Definition definition{Definition::Kind::Node, path.graph, path.position};
-    if (const auto output = asTensor(constantOutput(node)))
+    if (const auto output = constantOutput(node).and_then(asTensor))
         return {{definition, std::string(node.firstOutput()), {}, 0, *output}};
     std::vector<TensorPlace> places;
     for (const Ref<Attribute> &attribute : node.attributes) {

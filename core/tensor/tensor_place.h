@@ -9,6 +9,9 @@ namespace smith {
 
 using AnyTensor = std::variant<Ref<Tensor>, Ref<SparseTensor>>;
 
+/// Nothing for a value of another type.
+std::optional<AnyTensor> asTensor(const AttributeValue &value);
+
 /// Good for one snapshot.
 struct TensorPlace
 {

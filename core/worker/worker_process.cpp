@@ -39,7 +39,7 @@ bool WorkerProcess::isWorthWaitingFor() const
            !m_progress.stop.stop_requested();
 }
 
-bool WorkerProcess::write(std::string_view part)
+void WorkerProcess::write(std::string_view part)
 {
     const auto isListening = [this] {
         return isWorthWaitingFor() && m_process.error() != QProcess::WriteError;
@@ -48,7 +48,6 @@ bool WorkerProcess::write(std::string_view part)
         m_process.write(part.data(), std::ssize(part));
     while (m_process.bytesToWrite() > 0 && isListening())
         m_process.waitForBytesWritten(cancelCheckMilliseconds);
-    return isListening();
 }
 
 void WorkerProcess::send(std::string_view request)

@@ -34,8 +34,7 @@ public:
     WorkerProcess &operator=(const WorkerProcess &) = delete;
     ~WorkerProcess();
 
-    /// Returns whether the process takes more.
-    bool write(std::string_view part);
+    void write(std::string_view part);
     /// The whole request, or its last part.
     void send(std::string_view request);
     std::expected<void, WorkerFailure> waitForEnd();

@@ -3,6 +3,8 @@
 namespace smith {
 namespace {
 
+constexpr std::size_t mostSelectedNodes = 200;
+
 // By name, since an edit may have moved it.
 bool isSameTensorPlace(const TensorPlace &a, const TensorPlace &b)
 {
@@ -14,7 +16,6 @@ bool isSameTensorPlace(const TensorPlace &a, const TensorPlace &b)
 
 std::vector<TensorPlace> selectedTensors(const Document &document)
 {
-    constexpr std::size_t mostNodes = 200;
     const Model &model = *document.model();
     const Selection &selection = document.selection();
     std::vector<TensorPlace> places;
@@ -24,7 +25,8 @@ std::vector<TensorPlace> selectedTensors(const Document &document)
                 graph ? constantPlace(model, {*graph, 0}, selection.value) : std::nullopt)
             places.push_back(*place);
     }
-    for (const NodePath &path : locateNodes(model, selection.nodes) | std::views::take(mostNodes)) {
+    for (const NodePath &path :
+         locateNodes(model, selection.nodes) | std::views::take(mostSelectedNodes)) {
         for (const TensorPlace &place : tensorsOfNode(model, path)) {
             if (std::ranges::none_of(places, std::bind_front(isSameTensorPlace, std::cref(place))))
                 places.push_back(place);
@@ -42,13 +44,12 @@ Selection selectionOf(const Model &model, const TensorPlace &place)
 
 std::vector<Probe> selectedValues(const Document &document)
 {
-    constexpr std::size_t mostNodes = 200;
     const Model &model = *document.model();
     if (!document.selection().value.empty())
         return {{document.selection().graph, document.selection().value}};
     std::vector<Probe> probes;
     for (const NodePath &path :
-         locateNodes(model, document.selection().nodes) | std::views::take(mostNodes)) {
+         locateNodes(model, document.selection().nodes) | std::views::take(mostSelectedNodes)) {
         for (const std::string &output : nodeAt(model, path).proto().output()) {
             if (!output.empty())
                 probes.push_back({graphAt(model, path.graph).id, output});
