@@ -19,8 +19,6 @@ include(cmake/targets.cmake)
 
 add_subdirectory(proto)
 add_subdirectory(core)
-add_subdirectory(worker)
-add_subdirectory(runner)
 add_subdirectory(ui)
 add_subdirectory(app)
 add_subdirectory(packaging)

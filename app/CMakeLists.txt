@@ -1,5 +1,18 @@
 add_executable(onnxsmith)
-onnxsmith_sources(onnxsmith PRECOMPILE <CLI/CLI.hpp> <QJsonArray> <QJsonObject>)
+onnxsmith_sources(onnxsmith FOLDERS commands FILES main.cpp gui.cpp gui.h
+  PRECOMPILE <CLI/CLI.hpp> <QJsonArray> <QJsonObject>)
 target_compile_definitions(onnxsmith PRIVATE ONNXSMITH_VERSION="${PROJECT_VERSION}")
 target_link_libraries(onnxsmith PRIVATE onnxsmith_ui CLI11::CLI11)
 add_dependencies(onnxsmith onnxsmith-worker onnxsmith-runner)
+
+add_executable(onnxsmith-worker)
+onnxsmith_sources(onnxsmith-worker FOLDERS worker)
+target_link_libraries(onnxsmith-worker PRIVATE onnxsmith_core)
+
+# Apart from the worker, so that checking a model after each edit does not load the runtime.
+add_executable(onnxsmith-runner)
+onnxsmith_sources(onnxsmith-runner FOLDERS runner)
+target_link_libraries(onnxsmith-runner PRIVATE onnxsmith_core onnxruntime::onnxruntime)
+
+# A precompiled header would take longer to make than these few files do.
+set_target_properties(onnxsmith-worker onnxsmith-runner PROPERTIES DISABLE_PRECOMPILE_HEADERS ON)

@@ -12,13 +12,14 @@ set(standard_headers
   <algorithm> <expected> <filesystem> <format> <functional> <map> <memory> <optional> <ranges>
   <set> <span> <stop_token> <string> <unordered_map> <variant> <vector>)
 
-# Adds the sources in and below FOLDERS (by default the current one), with the project's warnings.
+# Adds FILES and the sources in and below FOLDERS (by default the current one), with the project's
+# warnings.
 function(onnxsmith_sources target)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "FOLDERS;PRECOMPILE")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "FOLDERS;FILES;PRECOMPILE")
   if(NOT arg_FOLDERS)
     set(arg_FOLDERS .)
   endif()
-  set(sources)
+  set(sources ${arg_FILES})
   foreach(folder IN LISTS arg_FOLDERS)
     cmake_path(ABSOLUTE_PATH folder NORMALIZE)
     file(GLOB_RECURSE found CONFIGURE_DEPENDS ${folder}/*.cpp ${folder}/*.h)

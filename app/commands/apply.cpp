@@ -1,6 +1,6 @@
 #include "app/commands/commands.h"
 #include "app/commands/editing.h"
-#include "core/edit/recipe.h"
+#include "core/history/recipe.h"
 
 namespace smith {
 namespace {

@@ -1,5 +1,4 @@
 #include "app/commands/commands.h"
-
 #include "core/analysis/assessment.h"
 #include "core/base/text.h"
 
@@ -11,8 +10,8 @@ namespace {
 
 Result<ExitStatus> runCheck(const ReportOptions &options)
 {
-    TRY_ASSIGN(const OpenedModel *opened, openForCommand(options.model));
-    TRY_ASSIGN(const Ref<Analysis> analysis, analyze(opened->model));
+    TRY_ASSIGN(const OpenedModel opened, openModel(options.model));
+    TRY_ASSIGN(const Ref<Analysis> analysis, analyze(opened.model));
     const Problems problems = assess(analysis, *analysis).problems;
     const std::size_t errors = countOf(problems, Severity::Error);
     QJsonArray list;

@@ -5,7 +5,6 @@
 #include <QJsonDocument>
 
 #include <cstdio>
-#include <mutex>
 
 namespace smith {
 namespace {
@@ -90,15 +89,6 @@ CommandAction declareReport(CLI::App &parser, Result<ExitStatus> (*run)(const Re
     addModelArgument(parser, options->model);
     addJsonFlag(parser, options->isJson);
     return [options, run] { return run(*options); };
-}
-
-Result<const OpenedModel *> openForCommand(const std::string &path)
-{
-    static auto &models = *new std::list<OpenedModel>;
-    static std::mutex turn;
-    TRY_ASSIGN(OpenedModel opened, openModel(path));
-    const std::scoped_lock lock(turn);
-    return &models.emplace_back(std::move(opened));
 }
 
 Result<std::pair<std::string, std::string>> splitAssignment(const std::string &argument)

@@ -4,8 +4,9 @@
 #include "core/edit/apply.h"
 #include "core/io/reader.h"
 
-#include <CLI/CLI.hpp>
 #include <QJsonValue>
+
+#include <CLI/CLI.hpp>
 
 namespace smith {
 
@@ -51,9 +52,6 @@ struct ReportOptions
     bool isJson = false;
 };
 CommandAction declareReport(CLI::App &parser, Result<ExitStatus> (*run)(const ReportOptions &));
-
-/// The model stays in memory until the process ends: freeing it record by record only takes time.
-Result<const OpenedModel *> openForCommand(const std::string &path);
 
 /// Splits `NAME=VALUE` at its first equals sign.
 Result<std::pair<std::string, std::string>> splitAssignment(const std::string &argument);

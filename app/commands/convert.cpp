@@ -32,8 +32,8 @@ CommandAction declareConvert(CLI::App &parser)
             how.weights = options->isExternal ? WeightPlace::External : WeightPlace::Embedded;
         if (!options->form.empty())
             how.form = options->form == "raw" ? DataForm::Raw : DataForm::Typed;
-        TRY_ASSIGN(const OpenedModel *opened, openForCommand(options->model));
-        TRY(saveForCommand(opened->model, opened->storage, options->output, how));
+        TRY_ASSIGN(const OpenedModel opened, openModel(options->model));
+        TRY(saveForCommand(opened.model, opened.storage, options->output, how));
         return ExitStatus::Done;
     };
 }

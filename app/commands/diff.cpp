@@ -48,15 +48,15 @@ QJsonObject jsonOf(const Verification &verification)
     const auto failure = [](const std::optional<RunFailure> &found) {
         return found ? jsonText(describeFailure(*found)) : QJsonValue();
     };
-    return {
-        {"verdict", jsonOf(verification.agreement())},
-        {"atol", verification.tolerance.absolute},
-        {"rtol", verification.tolerance.relative},
-        {"random_inputs", verification.inputs.randomCount > 0},
-        {"outputs", outputs},
-        {"first_node", verification.parting ? jsonText(verification.parting->label) : QJsonValue()},
-        {"error_a", failure(verification.oldFailure)},
-        {"error_b", failure(verification.newFailure)}};
+    return {{"verdict", jsonOf(verification.agreement())},
+            {"atol", verification.tolerance.absolute},
+            {"rtol", verification.tolerance.relative},
+            {"random_inputs", verification.inputs.randomCount > 0},
+            {"outputs", outputs},
+            {"first_node",
+             verification.divergence ? jsonText(verification.divergence->label) : QJsonValue()},
+            {"error_a", failure(verification.oldFailure)},
+            {"error_b", failure(verification.newFailure)}};
 }
 
 void printDiffAsJson(const ModelDiff &diff, const std::optional<Verification> &verification)
@@ -97,9 +97,9 @@ void printVerification(const Verification &verification)
         if (failure)
             printLine(std::format("  The {} model: {}", side, describeFailure(*failure)));
     }
-    if (verification.parting)
-        printLine(std::format("They part at {}: {}", verification.parting->label,
-                              verification.parting->detail));
+    if (verification.divergence)
+        printLine(std::format("They part at {}: {}", verification.divergence->label,
+                              verification.divergence->detail));
 }
 
 Result<ExitStatus> runDiff(const DiffOptions &options)
@@ -108,10 +108,10 @@ Result<ExitStatus> runDiff(const DiffOptions &options)
     TRY_ASSIGN(settings.inputs, inputChoicesOf(options.inputs));
     TRY_ASSIGN(settings.tolerance.absolute, parseTolerance("--atol", options.absolute));
     TRY_ASSIGN(settings.tolerance.relative, parseTolerance("--rtol", options.relative));
-    auto opening = std::async(std::launch::async, openForCommand, options.after);
-    TRY_ASSIGN(const OpenedModel *before, openForCommand(options.before));
-    TRY_ASSIGN(const OpenedModel *after, opening.get());
-    TRY_ASSIGN(const ModelDiff diff, diffModels(before->model, after->model));
+    auto opening = std::async(std::launch::async, [&] { return openModel(options.after); });
+    TRY_ASSIGN(const OpenedModel before, openModel(options.before));
+    TRY_ASSIGN(const OpenedModel after, opening.get());
+    TRY_ASSIGN(const ModelDiff diff, diffModels(before.model, after.model));
     if (!options.isJson)
         printDiff(diff);
     std::optional<Verification> verification;

@@ -1,12 +1,11 @@
 #include "app/commands/editing.h"
 
-#include "core/base/text.h"
-
 #include "core/analysis/analysis_cache.h"
-#include "core/edit/recipe.h"
+#include "core/base/text.h"
 #include "core/edit/target.h"
 #include "core/edit/verdict.h"
-#include "core/schema/operator_schema.h"
+#include "core/history/recipe.h"
+#include "core/operators/operator_schema.h"
 
 namespace smith {
 namespace {
@@ -127,9 +126,9 @@ Result<ExitStatus> runEdit(const EditOptions &options, const Edit &edit)
 {
     if (options.output.empty() && !options.isInPlace)
         return fail(ErrorCode::Usage, "say where the result goes: -o OUT or --in-place");
-    TRY_ASSIGN(const OpenedModel *opened, openForCommand(options.model));
-    AnalysisCache analyses(opened->model);
-    const auto applied = apply(opened->model, edit, {}, analyses.analyzer());
+    TRY_ASSIGN(const OpenedModel opened, openModel(options.model));
+    AnalysisCache analyses(opened.model);
+    const auto applied = apply(opened.model, edit, {}, analyses.analyzer());
     if (!applied)
         return failIn(printable(options.model), withWayOut(applied.error()));
     TRY_ASSIGN(const Assessment result, judge(analyses, applied->model, options));
@@ -138,10 +137,10 @@ Result<ExitStatus> runEdit(const EditOptions &options, const Edit &edit)
         return fail(ErrorCode::Usage, "the recipe and the model need different files");
     if (!options.recipe.empty()) {
         History::Step step = History::stepOf(edit, *applied);
-        pinPositions(*opened->model, step.edit);
-        TRY(writeRecipe({&step, 1}, options.recipe, opened->storage));
+        pinPositions(*opened.model, step.edit);
+        TRY(writeRecipe({&step, 1}, options.recipe, opened.storage));
     }
-    TRY(saveForCommand(result.corrected, opened->storage,
+    TRY(saveForCommand(result.corrected, opened.storage,
                        options.isInPlace ? options.model : options.output,
                        {.acceptsLoss = options.isForced}));
     for (const Change &change : applied->changes)

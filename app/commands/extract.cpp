@@ -1,6 +1,6 @@
 #include "app/commands/commands.h"
 #include "app/commands/editing.h"
-#include "core/values/type_parser.h"
+#include "core/literals/type_parser.h"
 
 namespace smith {
 namespace {

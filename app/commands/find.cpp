@@ -1,5 +1,4 @@
 #include "app/commands/commands.h"
-
 #include "core/base/text.h"
 #include "core/query/query.h"
 
@@ -65,9 +64,9 @@ CommandAction declareFind(CLI::App &parser)
         ->type_name("");
     addJsonFlag(parser, options->isJson);
     return [options]() -> Result<ExitStatus> {
-        TRY_ASSIGN(const OpenedModel *opened, openForCommand(options->model));
-        TRY_ASSIGN(const auto paths, findNodes(*opened->model, options->query));
-        printMatches(*opened->model, paths, options->isJson);
+        TRY_ASSIGN(const OpenedModel opened, openModel(options->model));
+        TRY_ASSIGN(const auto paths, findNodes(*opened.model, options->query));
+        printMatches(*opened.model, paths, options->isJson);
         if (paths.empty()) {
             return fail(ErrorCode::NoMatch,
                         "{}: no node matches {}; try part of a name, op:Conv*, name:GLOB, "

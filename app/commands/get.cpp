@@ -1,8 +1,7 @@
 #include "app/commands/commands.h"
-
 #include "core/base/text.h"
+#include "core/parameters/parameter_text.h"
 #include "core/query/query.h"
-#include "core/schema/parameter_text.h"
 
 #include <QJsonArray>
 #include <QJsonObject>
@@ -63,8 +62,8 @@ std::vector<std::string> parameterAsRow(const Parameter &parameter)
 
 Result<ExitStatus> runGet(const GetOptions &options)
 {
-    TRY_ASSIGN(const OpenedModel *opened, openForCommand(options.model));
-    const Model &model = *opened->model;
+    TRY_ASSIGN(const OpenedModel opened, openModel(options.model));
+    const Model &model = *opened.model;
     const auto paths = selectNodes(model, options.nodes);
     if (!paths)
         return failIn(printable(options.model), paths.error());

@@ -1,11 +1,10 @@
 #include "app/commands/commands.h"
-
-#include "core/base/text.h"
-#include "core/model/summary.h"
-#include "core/values/type_text.h"
-
 #include "core/analysis/operation_count.h"
 #include "core/analysis/overview.h"
+#include "core/base/text.h"
+#include "core/model/summary.h"
+#include "core/tensor/type_text.h"
+
 #include <QJsonArray>
 #include <QJsonObject>
 
@@ -65,9 +64,9 @@ QJsonObject infoAsJson(const OpenedModel &opened)
     for (const auto &entry : model.proto().metadata_props())
         metadata[QString::fromStdString(entry.key())] = jsonText(entry.value());
     QJsonArray dataFiles;
-    for (const auto &[location, file] : opened.storage.dataFiles)
+    for (const auto &[named, file] : opened.storage.dataFiles)
         dataFiles.append(
-            QJsonObject{{"location", jsonText(location)}, {"readable", !file->fault()}});
+            QJsonObject{{"location", jsonText(named->location)}, {"readable", !file->fault()}});
     return {{"ir_version", qint64{model.proto().ir_version()}},
             {"producer", jsonText(describeProducer(model))},
             {"opsets", opsets},
@@ -111,23 +110,24 @@ void printInfo(const OpenedModel &opened, const Totals &totals)
     });
     printSection("Data files", opened.storage.dataFiles, [](const auto &entry) {
         const DataFile &file = *entry.second;
-        return Cells{printable(entry.first), file.fault().value_or(byteSize(file.stamp.size))};
+        return Cells{printable(entry.first->location),
+                     file.fault().value_or(byteSize(file.stamp.size))};
     });
 }
 
 Result<ExitStatus> runInfo(const InfoOptions &options)
 {
-    TRY_ASSIGN(const OpenedModel *opened, openForCommand(options.model));
-    const Model &model = *opened->model;
+    TRY_ASSIGN(const OpenedModel opened, openModel(options.model));
+    const Model &model = *opened.model;
     Totals totals{totalWeights(model), openSizes(model)};
     if (options.countsAlways || model.graph->nodes.size() <= mostNodesCountedUnasked) {
-        TRY_ASSIGN(totals.operations, countOperations(opened->model, totals.sizes));
+        TRY_ASSIGN(totals.operations, countOperations(opened.model, totals.sizes));
     }
     if (!options.isJson) {
-        printInfo(*opened, totals);
+        printInfo(opened, totals);
         return ExitStatus::Done;
     }
-    QJsonObject object = infoAsJson(*opened);
+    QJsonObject object = infoAsJson(opened);
     object["parameters"] = static_cast<qint64>(totals.weights.elements);
     object["weight_bytes"] = static_cast<qint64>(totals.weights.bytes);
     object["macs"] = totals.operations ? totals.operations->total : QJsonValue();

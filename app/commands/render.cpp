@@ -1,9 +1,8 @@
 #include "app/commands/commands.h"
-
 #include "app/gui.h"
 #include "core/base/text.h"
+#include "core/literals/number_text.h"
 #include "core/query/query.h"
-#include "core/values/number_text.h"
 #include "ui/canvas/marks.h"
 #include "ui/pictures/picture.h"
 
@@ -76,16 +75,16 @@ Result<ExitStatus> runRender(RenderOptions options)
 {
     TRY_ASSIGN(const PictureFormat format, pictureFormatOf(options.output));
     TRY_ASSIGN(const double scale, parseScale(options.scale));
-    TRY_ASSIGN(const OpenedModel *opened, openForCommand(options.model));
+    TRY_ASSIGN(const OpenedModel opened, openModel(options.model));
     std::optional<ModelDiff> diff;
     if (!options.other.empty()) {
-        TRY_ASSIGN(const OpenedModel *other, openForCommand(options.other));
-        TRY_ASSIGN(diff, diffModels(other->model, opened->model));
+        TRY_ASSIGN(const OpenedModel other, openModel(options.other));
+        TRY_ASSIGN(diff, diffModels(other.model, opened.model));
         printLine(summarizeDiff(*diff));
     }
-    const Ref<Model> model = diff ? withRemovedNodes(*diff) : opened->model;
+    const Ref<Model> model = diff ? withRemovedNodes(*diff) : opened.model;
     const auto application = makeApplication(Display::None);
-    auto pending = std::async(std::launch::async, [&] { return analyze(opened->model); });
+    auto pending = std::async(std::launch::async, [&] { return analyze(opened.model); });
     TRY_ASSIGN(const Ref<Diagram> diagram,
                options.nodes.empty()
                    ? std::make_shared<const Diagram>(buildDiagram(model, {}))

@@ -35,13 +35,13 @@ void printProfile(const Profile &profile)
 Result<ExitStatus> runRun(const RunCommandOptions &options)
 {
     TRY_ASSIGN(const InputChoices choices, inputChoicesOf(options.inputs));
-    TRY_ASSIGN(const OpenedModel *opened, openForCommand(options.model));
+    TRY_ASSIGN(const OpenedModel opened, openModel(options.model));
     RunOptions request{.profiles = options.profiles};
     for (const std::string &name : options.probes) {
-        TRY_ASSIGN(request.probes.emplace_back(), findProbe(*opened->model, name));
+        TRY_ASSIGN(request.probes.emplace_back(), findProbe(*opened.model, name));
     }
-    TRY_ASSIGN(const RunInputs inputs, makeInputs(wantedInputs(opened->model), choices));
-    TRY_ASSIGN(const RunOutcome outcome, runModel(opened->model, inputs.values, request));
+    TRY_ASSIGN(const RunInputs inputs, makeInputs(wantedInputs(opened.model), choices));
+    TRY_ASSIGN(const RunOutcome outcome, runModel(opened.model, inputs.values, request));
     if (outcome.failure)
         return fail(ErrorCode::Refused, "{} does not run on {}\n  {}", printable(options.model),
                     inputs.description, describeFailure(*outcome.failure));
@@ -49,7 +49,7 @@ Result<ExitStatus> runRun(const RunCommandOptions &options)
         TRY(writeValueFiles(
             outcome.values, options.outputs, "output",
             {options.isNpy, options.storage == "raw" ? DataForm::Raw : DataForm::Typed},
-            opened->storage));
+            opened.storage));
     printLine(std::format("Ran in {} on {}", durationText(outcome.seconds), inputs.description));
     std::vector<std::vector<std::string>> rows;
     for (const NamedValue &output : outcome.values) {

@@ -1,11 +1,11 @@
-#include "app/commands/commands.h"
-
-#include "app/gui.h"
-#include "core/base/text.h"
-#include "ui/pictures/picture.h"
 #include "ui/window/screenshot.h"
 
-#include "core/edit/recipe.h"
+#include "app/commands/commands.h"
+#include "app/gui.h"
+#include "core/base/text.h"
+#include "core/history/recipe.h"
+#include "ui/pictures/picture.h"
+
 #include <QRegularExpression>
 
 namespace smith {
@@ -38,20 +38,20 @@ Result<QSize> parseWindowSize(const std::string &text)
 Result<ExitStatus> runScreenshot(const ScreenshotOptions &options)
 {
     TRY_ASSIGN(const QSize size, parseWindowSize(options.size));
-    if (lowered(Path(options.output).extension().string()) != ".png")
+    if (lowered(pathToText(Path(options.output).extension())) != ".png")
         return fail(ErrorCode::Usage, "{}: a screenshot is a .png file", printable(options.output));
-    TRY_ASSIGN(const OpenedModel *opened, openForCommand(options.model));
+    TRY_ASSIGN(const OpenedModel opened, openModel(options.model));
     TRY_ASSIGN(const proto::Recipe recipe,
                options.recipe.empty() ? proto::Recipe() : readRecipe(options.recipe));
     const auto application = makeApplication(Display::None);
     TRY_ASSIGN(
         const std::string picture,
-        takeScreenshot(*opened, {options.nodes,
-                                 QString::fromStdString(options.tab),
-                                 size,
-                                 options.theme == "dark" ? ThemeChoice::Dark : ThemeChoice::Light,
-                                 {recipe.edit().begin(), recipe.edit().end()},
-                                 QString::fromStdString(options.command)}));
+        takeScreenshot(opened, {options.nodes,
+                                QString::fromStdString(options.tab),
+                                size,
+                                options.theme == "dark" ? ThemeChoice::Dark : ThemeChoice::Light,
+                                {recipe.edit().begin(), recipe.edit().end()},
+                                QString::fromStdString(options.command)}));
     TRY(writePicture(picture, options.output));
     return ExitStatus::Done;
 }

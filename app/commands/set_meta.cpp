@@ -1,8 +1,7 @@
 #include "app/commands/commands.h"
 #include "app/commands/editing.h"
-
 #include "core/base/text.h"
-#include "core/values/string_text.h"
+#include "core/literals/string_text.h"
 
 namespace smith {
 namespace {

@@ -1,8 +1,7 @@
 #include "app/commands/commands.h"
-
 #include "core/analysis/analysis.h"
 #include "core/base/text.h"
-#include "core/values/type_text.h"
+#include "core/tensor/type_text.h"
 
 #include <QJsonArray>
 #include <QJsonObject>
@@ -23,11 +22,11 @@ std::vector<ShownValue> mainGraphValues(const Analysis &analysis)
     const Graph &graph = *analysis.model->graph;
     std::vector<ShownValue> values;
     const auto add = [&](std::string_view name, ValueSlot slot) {
-        const auto [inferred, basis] = analysis.value(slot);
+        const auto [inferred, provenance] = analysis.value(slot);
         if (!name.empty())
-            values.push_back(inferred != nullptr
-                                 ? ShownValue{name, inferred->text, inferred->contents, basis != 0}
-                                 : ShownValue{name, "?"});
+            values.push_back(inferred != nullptr ? ShownValue{name, inferred->text,
+                                                              inferred->contents, provenance != 0}
+                                                 : ShownValue{name, "?"});
     };
     for (const auto &[index, input] : graph.inputs | std::views::enumerate) {
         if (positionsNamed(graph.initializers, input->name()).empty())
@@ -60,8 +59,8 @@ void printShapesAsJson(std::vector<ShownValue> values)
 
 Result<ExitStatus> runShapes(const ReportOptions &options)
 {
-    TRY_ASSIGN(const OpenedModel *opened, openForCommand(options.model));
-    TRY_ASSIGN(const Ref<Analysis> analysis, analyze(opened->model));
+    TRY_ASSIGN(const OpenedModel opened, openModel(options.model));
+    TRY_ASSIGN(const Ref<Analysis> analysis, analyze(opened.model));
     if (!analysis->isComplete)
         return fail(ErrorCode::Refused, "{}: {}", printable(options.model),
                     analysis->problems.back().message);

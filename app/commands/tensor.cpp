@@ -1,10 +1,12 @@
 #include "app/commands/commands.h"
 #include "core/base/text.h"
-#include "core/tensor/cell_text.h"
+#include "core/io/tensor_file.h"
+#include "core/literals/cell_text.h"
+#include "core/query/find_tensor.h"
 #include "core/tensor/statistics.h"
-#include "core/tensor/tensor_file.h"
 #include "core/tensor/tensor_place.h"
-#include "core/values/type_text.h"
+#include "core/tensor/type_text.h"
+
 #include <QByteArrayView>
 #include <QJsonObject>
 #include <QJsonValue>
@@ -94,11 +96,11 @@ CommandAction declareTensor(CLI::App &parser)
     parser.add_option("--export", options->exported, "Write it as .npy, .pb or .csv")
         ->type_name("FILE");
     return [options]() -> Result<ExitStatus> {
-        TRY_ASSIGN(const OpenedModel *opened, openForCommand(options->model));
-        const auto place = findTensor(*opened->model, options->name);
+        TRY_ASSIGN(const OpenedModel opened, openModel(options->model));
+        const auto place = findTensor(*opened.model, options->name);
         if (!place)
             return failIn(printable(options->model), place.error());
-        if (const auto reported = reportTensor(*options, *opened, *place); !reported)
+        if (const auto reported = reportTensor(*options, opened, *place); !reported)
             return failIn(printable(place->name), reported.error());
         return ExitStatus::Done;
     };

@@ -1,4 +1,5 @@
 #include "core/base/text.h"
+
 #include "app/commands/commands.h"
 #include "core/query/query.h"
 #include "core/text/readable_text.h"
@@ -29,8 +30,8 @@ CommandAction declareText(CLI::App &parser)
     addNodesArgument(parser, options->nodes)->required(false);
     addChoice(parser, "--format", options->format, {"textproto", "json", "onnxtxt"});
     return [options]() -> Result<ExitStatus> {
-        TRY_ASSIGN(const OpenedModel *opened, openForCommand(options->model));
-        auto text = textFor(*opened->model, *options);
+        TRY_ASSIGN(const OpenedModel opened, openModel(options->model));
+        auto text = textFor(*opened.model, *options);
         if (!text)
             return failIn(printable(options->model), text.error());
         // onnxtxt has no escapes for what would drive a terminal.

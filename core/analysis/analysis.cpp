@@ -1,8 +1,9 @@
 #include "core/analysis/analysis.h"
 
-#include "core/values/type_text.h"
-#include "core/worker/light_copy.h"
-#include "core/worker/worker_process.h"
+#include "core/analysis/checks.h"
+#include "core/inference/request.h"
+#include "core/process/child_process.h"
+#include "core/tensor/type_text.h"
 
 namespace smith {
 
@@ -16,13 +17,15 @@ public:
             inferred.text =
                 inferred.type.ParseFromString(fact.type()) ? formatType(inferred.type) : "?";
             inferred.contents = fact.contents();
+            inferred.expressions.assign_range(fact.expression());
         }
         analysis.m_spans.resize(std::size_t{analysis.model->lastId} + 1);
         std::uint32_t first = 0;
         for (const auto &[owner, count] : std::views::zip(reply.owner(), reply.value_count()))
             analysis.m_spans.at(owner) = {std::exchange(first, first + count), count, true};
-        for (const auto &[fact, basis] : std::views::zip(reply.value_fact(), reply.value_basis()))
-            analysis.m_values.emplace_back(fact, basis);
+        for (const auto &[fact, provenance] :
+             std::views::zip(reply.value_fact(), reply.value_provenance()))
+            analysis.m_values.emplace_back(fact, provenance);
 
         // What inference makes of a node that is wrong anyway is a consequence.
         for (const Problem &problem : analysis.problems) {
@@ -32,7 +35,7 @@ public:
         for (const auto &conflict : reply.conflict()) {
             if (analysis.reached(conflict.node()))
                 analysis.conflicts.push_back(
-                    {conflict.node(), conflict.message(), conflict.basis()});
+                    {conflict.node(), conflict.message(), conflict.provenance()});
         }
         analysis.isComplete = true;
     }
@@ -42,8 +45,8 @@ InferredValue Analysis::value(ValueSlot slot) const
 {
     if (slot.owner >= m_spans.size() || slot.index >= m_spans[slot.owner].count)
         return {};
-    const auto [fact, basis] = m_values[m_spans[slot.owner].first + slot.index];
-    return {&m_facts[fact], basis};
+    const auto [fact, provenance] = m_values[m_spans[slot.owner].first + slot.index];
+    return {&m_facts[fact], provenance};
 }
 
 bool Analysis::reached(RecordId node) const
@@ -57,16 +60,16 @@ Result<Ref<Analysis>> analyze(const Ref<Model> &model, const Progress &progress)
 }
 
 Result<Ref<Analysis>> analyze(const Ref<Model> &model, const Progress &progress,
-                              const WorkerLimits &limits)
+                              const ProcessLimits &limits)
 {
     auto analysis = std::make_shared<Analysis>();
     analysis->model = model;
-    std::optional<WorkerProcess> worker(std::in_place, limits, progress);
+    std::optional<ChildProcess> worker(std::in_place, limits, progress);
     // Nodes are nearly always in order, so the worker does not wait for the proof.
-    worker->send(lightCopy(*model, {}));
+    worker->send(workerRequest(*model, {}));
     TRY(progress.advance(0, 0));
     if (const NodeOrders orders = checkWiring(*model, analysis->problems); !orders.empty())
-        worker.emplace(limits, progress).send(lightCopy(*model, orders));
+        worker.emplace(limits, progress).send(workerRequest(*model, orders));
     for (const auto check : {checkHeader, checkNodes, checkTensors}) {
         TRY(progress.advance(0, 0));
         check(*model, analysis->problems);

@@ -4,16 +4,23 @@
 #include "core/analysis/problem.h"
 #include "core/base/progress.h"
 #include "core/model/scope.h"
+#include "core/tensor/dimensions.h"
 
 namespace smith {
 
-struct WorkerLimits;
+struct ProcessLimits;
 
 struct Inferred
 {
-    onnx::TypeProto type; // a dimension with a denotation is an expression, not a name
-    std::string text;     // of the type; "?" if nothing is known
-    std::string contents; // where they are few and known
+    onnx::TypeProto type;
+    std::string text;                     // of the type; "?" if nothing is known
+    std::string contents;                 // where they are few and known
+    std::vector<std::string> expressions; // sizes such as `2*seq`, which are not the model's names
+
+    bool isExpression(const Dimension &size) const
+    {
+        return std::ranges::contains(expressions, size.dim_param());
+    }
 };
 
 struct InferredValue
@@ -21,7 +28,7 @@ struct InferredValue
     const Inferred *inferred = nullptr; // null if inference did not reach it
     /// 0 if proven. Otherwise the type rests on what the file declares, and while this number
     /// stays the same, no edit has touched anything that those declarations depend on.
-    std::uint32_t basis = 0;
+    std::uint32_t provenance = 0;
 };
 
 /// A node's output or a graph's input.
@@ -38,7 +45,7 @@ public:
     {
         RecordId node;
         std::string message;
-        std::uint32_t basis;
+        std::uint32_t provenance;
     };
 
     Ref<Model> model;
@@ -62,13 +69,13 @@ private:
 
     std::vector<Inferred> m_facts;
     std::vector<Span> m_spans;                                     // by record id
-    std::vector<std::pair<std::uint32_t, std::uint32_t>> m_values; // fact, basis
+    std::vector<std::pair<std::uint32_t, std::uint32_t>> m_values; // fact, provenance
 };
 
 /// Blocks while the worker runs. Fails only if cancelled: a dead worker is one of the problems.
 Result<Ref<Analysis>> analyze(const Ref<Model> &model, const Progress &progress = {});
 Result<Ref<Analysis>> analyze(const Ref<Model> &model, const Progress &progress,
-                              const WorkerLimits &limits);
+                              const ProcessLimits &limits);
 
 /// Nothing for a weight, whose type is its own.
 std::optional<ValueSlot> slotOf(const Model &model, const Definition &definition,

@@ -2,7 +2,7 @@
 
 #include "core/analysis/declared_type.h"
 #include "core/base/text.h"
-#include "core/values/type_text.h"
+#include "core/tensor/type_text.h"
 
 #include <map>
 #include <set>
@@ -94,16 +94,21 @@ private:
         onnx::TypeProto proven = now.inferred->type;
         // A shape that rests on declarations which an edit may have outdated proves nothing. A
         // change of element type can only be an edit's doing.
-        if (now.basis != 0 && now.basis != before.basis) {
+        if (now.provenance != 0 && now.provenance != before.provenance) {
             if (!proven.has_tensor_type() || before.inferred == nullptr)
                 return info;
             proven.mutable_tensor_type()->clear_shape();
         }
+        // A function's declarations hold for all its calls, and an expression is no name of the
+        // model's.
+        const auto mayWrite = [&](const Dimension &size) {
+            return !isInFunction && !now.inferred->isExpression(size);
+        };
         onnx::TypeProto type = info->proto().type();
         correctType(type, before.inferred != nullptr ? before.inferred->type : onnx::TypeProto(),
-                    proven, isInFunction);
+                    proven, mayWrite);
         if (!info->pristine)
-            correctType(type, {}, proven, isInFunction);
+            correctType(type, {}, proven, mayWrite);
         if (type.SerializeAsString() == info->proto().type().SerializeAsString())
             return info;
         return changedCopy(*info,
@@ -123,7 +128,7 @@ private:
         const Mismatch mismatch = now.inferred != nullptr
                                       ? findMismatch(info.proto().type(), now.inferred->type)
                                       : Mismatch::None;
-        const bool isError = mismatch == Mismatch::Type && now.basis == 0;
+        const bool isError = mismatch == Mismatch::Type && now.provenance == 0;
         if (mismatch == Mismatch::None || (!isError && m_staleCount++ > 0))
             return;
         Problem problem{isError ? Severity::Error : Severity::Warning, node,
@@ -159,8 +164,9 @@ private:
     {
         const InferredValue now = m_now.value(slot);
         const InferredValue before = m_opened.value(slot);
-        if (now.basis == 0 || before.inferred == nullptr || now.basis == before.basis ||
-            !info.proto().type().tensor_type().has_shape() || std::exchange(m_hasDoubt, true))
+        if (now.provenance == 0 || before.inferred == nullptr ||
+            now.provenance == before.provenance || !info.proto().type().tensor_type().has_shape() ||
+            std::exchange(m_hasDoubt, true))
             return;
         m_result.problems.push_back(
             {Severity::Warning, node, std::string(doubtKind),
@@ -184,9 +190,9 @@ private:
 Problem problemOf(const Analysis::Conflict &conflict, const Analysis &opened)
 {
     const InferredValue before = opened.value({conflict.node, 0});
-    if (conflict.basis == 0 || before.basis == conflict.basis)
+    if (conflict.provenance == 0 || before.provenance == conflict.provenance)
         return {Severity::Error, conflict.node, std::string(inferenceKind),
-                conflict.message + (conflict.basis != 0 ? ", going by declared shapes" : "")};
+                conflict.message + (conflict.provenance != 0 ? ", going by declared shapes" : "")};
     return {Severity::Warning, conflict.node, std::string(inferenceKind),
             conflict.message + "; this rests on declared shapes that could not be verified"};
 }

@@ -1,7 +1,7 @@
 #include "core/analysis/checks.h"
 #include "core/base/text.h"
 #include "core/model/summary.h"
-#include "core/schema/operator_schema.h"
+#include "core/operators/operator_schema.h"
 
 #include <set>
 

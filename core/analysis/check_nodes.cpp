@@ -1,8 +1,8 @@
 #include "core/analysis/checks.h"
 #include "core/base/text.h"
-#include "core/schema/operator_facts.h"
-#include "core/schema/operator_schema.h"
-#include "core/values/constants.h"
+#include "core/operators/operator_facts.h"
+#include "core/operators/operator_schema.h"
+#include "core/tensor/constants.h"
 
 #include <map>
 
@@ -30,7 +30,7 @@ public:
             return;
         if (schema->isDeprecated && isNew)
             // ONNX Runtime still has the old GroupNormalization.
-            add(schema->name == "GroupNormalization" ? Severity::Warning : Severity::Error,
+            add(schema->key() == "GroupNormalization" ? Severity::Warning : Severity::Error,
                 "deprecated",
                 std::format("{} was withdrawn from ONNX in opset {}", schema->name,
                             schema->sinceVersion));
@@ -93,7 +93,7 @@ private:
         } else if (expected == nullptr) {
             // LayerNormalization alone allows any, for the sake of older runtimes.
             if (schema != nullptr && !attribute.name().starts_with("__") &&
-                schema->name != "LayerNormalization")
+                schema->key() != "LayerNormalization")
                 fault(std::format("{} has no such attribute", printable(schema->name)),
                       schema->sinceVersion > 0 ? Severity::Error : Severity::Warning);
         } else if (expected->type != onnx::AttributeProto::UNDEFINED &&
@@ -108,7 +108,7 @@ private:
             };
             const bool runs =
                 std::ranges::any_of(expected->allowedStrings, isTolerated) ||
-                std::ranges::any_of(allowedStrings(schema->name, INT_MAX, expected->name),
+                std::ranges::any_of(factsOf(schema->key()).allowedStrings(expected->name, INT_MAX),
                                     isTolerated);
             fault(std::format("{} is not one of {}", inQuotes(elided(*bad, 40)),
                               joined(expected->allowedStrings, ", ")),

@@ -1,9 +1,10 @@
 #include "core/analysis/checks.h"
 #include "core/base/text.h"
-#include "core/io/data_file.h"
+#include "core/bytes/data_file.h"
 #include "core/model/scope.h"
-#include "core/values/tensor_data.h"
-#include "core/values/type_text.h"
+#include "core/operators/operator_facts.h"
+#include "core/tensor/tensor_data.h"
+#include "core/tensor/type_text.h"
 
 #include <set>
 
@@ -105,7 +106,7 @@ public:
                 };
                 forEachRecord(attribute->tensor, checkValue);
                 forEachRecord(attribute->tensors, checkValue);
-                if (node->op() == "Cast" && attribute->name() == "to")
+                if (factsOf(node->key()).details.outputTypeAttribute == attribute->name())
                     checkVersion(attribute->proto().i(), node->firstOutput());
             }
         }

@@ -1,9 +1,10 @@
 #include "core/analysis/checks.h"
 #include "core/base/text.h"
 #include "core/model/paths.h"
-
 #include "core/model/reads.h"
+
 #include <absl/container/flat_hash_map.h>
+
 #include <set>
 
 namespace smith {

@@ -3,14 +3,12 @@
 #pragma once
 
 #include "core/analysis/problem.h"
+#include "core/inference/request.h"
 #include "core/model/model.h"
 
 #include <unordered_map>
 
 namespace smith {
-
-/// For each graph whose nodes are out of order, by its id: their positions in an order that works.
-using NodeOrders = std::unordered_map<RecordId, std::vector<std::size_t>>;
 
 /// Undefined and doubly defined values, cycles, order and repeated node names.
 NodeOrders checkWiring(const Model &model, Problems &problems);

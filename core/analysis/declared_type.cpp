@@ -1,11 +1,11 @@
 #include "core/analysis/declared_type.h"
 
+#include "core/tensor/dimensions.h"
+
 #include <algorithm>
 
 namespace smith {
 namespace {
-
-using Dimension = onnx::TensorShapeProto::Dimension;
 
 bool isNumber(const Dimension &dimension)
 {
@@ -17,16 +17,10 @@ bool isUnknown(const Dimension &dimension)
     return !isNumber(dimension) && dimension.dim_param().empty();
 }
 
-bool isSameSize(const Dimension &a, const Dimension &b)
-{
-    return a.value_case() == b.value_case() && a.dim_value() == b.dim_value() &&
-           a.dim_param() == b.dim_param();
-}
-
-void writeSize(Dimension &declared, const Dimension &inferred, bool isForAllCalls)
+void writeSize(Dimension &declared, const Dimension &inferred, const SizeFilter &mayWrite)
 {
     declared.clear_value();
-    if (isForAllCalls || inferred.has_denotation())
+    if (!mayWrite(inferred))
         return;
     if (inferred.has_dim_value())
         declared.set_dim_value(inferred.dim_value());
@@ -44,7 +38,7 @@ bool isOutdated(const Dimension &declared, const Dimension &before, const Dimens
 }
 
 void correctShape(onnx::TensorShapeProto &declared, const onnx::TypeProto::Tensor &before,
-                  const onnx::TensorShapeProto &now, bool isForAllCalls)
+                  const onnx::TensorShapeProto &now, const SizeFilter &mayWrite)
 {
     const bool matchedBefore =
         before.has_shape() && before.shape().dim_size() == declared.dim_size();
@@ -52,7 +46,7 @@ void correctShape(onnx::TensorShapeProto &declared, const onnx::TypeProto::Tenso
         for (int axis = 0; axis < now.dim_size(); ++axis) {
             if (isOutdated(declared.dim(axis),
                            matchedBefore ? before.shape().dim(axis) : Dimension(), now.dim(axis)))
-                writeSize(*declared.mutable_dim(axis), now.dim(axis), isForAllCalls);
+                writeSize(*declared.mutable_dim(axis), now.dim(axis), mayWrite);
         }
         return;
     }
@@ -62,7 +56,7 @@ void correctShape(onnx::TensorShapeProto &declared, const onnx::TypeProto::Tenso
     declared.clear_dim();
     for (const Dimension &size : now.dim()) {
         Dimension &written = *declared.add_dim();
-        writeSize(written, size, isForAllCalls);
+        writeSize(written, size, mayWrite);
         // A symbolic size that only moved keeps the user's name for it.
         for (int axis = 0; matchedBefore && size.has_dim_param() && axis < old.dim_size(); ++axis) {
             if (old.dim(axis).has_dim_param() && isSameSize(before.shape().dim(axis), size))
@@ -101,26 +95,24 @@ Mismatch findMismatch(const onnx::TypeProto &declared, const onnx::TypeProto &in
 }
 
 void correctType(onnx::TypeProto &declared, const onnx::TypeProto &before,
-                 const onnx::TypeProto &now, bool isForAllCalls)
+                 const onnx::TypeProto &now, const SizeFilter &mayWrite)
 {
     if (declared.value_case() != now.value_case() && now.value_case() != before.value_case() &&
         declared.value_case() != 0 && now.value_case() != 0 && !declared.has_sparse_tensor_type()) {
         declared = now; // as when a ZipMap is bypassed
         for (int axis = 0; axis < now.tensor_type().shape().dim_size(); ++axis) {
             Dimension &size = *declared.mutable_tensor_type()->mutable_shape()->mutable_dim(axis);
-            size.clear_denotation();
-            writeSize(size, now.tensor_type().shape().dim(axis), isForAllCalls);
+
+            writeSize(size, now.tensor_type().shape().dim(axis), mayWrite);
         }
     } else if (declared.has_sequence_type() && now.has_sequence_type() &&
                declared.sequence_type().has_elem_type()) {
         correctType(*declared.mutable_sequence_type()->mutable_elem_type(),
-                    before.sequence_type().elem_type(), now.sequence_type().elem_type(),
-                    isForAllCalls);
+                    before.sequence_type().elem_type(), now.sequence_type().elem_type(), mayWrite);
     } else if (declared.has_optional_type() && now.has_optional_type() &&
                declared.optional_type().has_elem_type()) {
         correctType(*declared.mutable_optional_type()->mutable_elem_type(),
-                    before.optional_type().elem_type(), now.optional_type().elem_type(),
-                    isForAllCalls);
+                    before.optional_type().elem_type(), now.optional_type().elem_type(), mayWrite);
     } else if (declared.has_tensor_type() && now.has_tensor_type()) {
         onnx::TypeProto::Tensor &tensor = *declared.mutable_tensor_type();
         if (tensor.elem_type() != 0 &&
@@ -128,7 +120,7 @@ void correctType(onnx::TypeProto &declared, const onnx::TypeProto &before,
             tensor.set_elem_type(now.tensor_type().elem_type());
         if (tensor.has_shape() && now.tensor_type().has_shape())
             correctShape(*tensor.mutable_shape(), before.tensor_type(), now.tensor_type().shape(),
-                         isForAllCalls);
+                         mayWrite);
     }
 }
 

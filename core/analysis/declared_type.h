@@ -1,6 +1,8 @@
 // A type that the file declares, held against what inference found.
 #pragma once
 
+#include "core/tensor/dimensions.h"
+
 #include <onnx/onnx_pb.h>
 
 namespace smith {
@@ -10,10 +12,11 @@ enum class Mismatch : std::uint8_t { None, Shape, Type };
 /// Only numbers contradict numbers: a name may stand for anything.
 Mismatch findMismatch(const onnx::TypeProto &declared, const onnx::TypeProto &inferred);
 
-/// Rewrites what has become wrong as inference went from `before` to `now`, and nothing else.
-/// It writes numbers and the model's own names; a size that is neither becomes unknown. With
-/// `isForAllCalls`, as in a function, every size that it has to touch becomes unknown.
+using SizeFilter = std::function<bool(const Dimension &)>;
+
+/// Rewrites what has become wrong as inference went from `before` to `now`, and nothing else. A
+/// size that `mayWrite` rejects becomes unknown.
 void correctType(onnx::TypeProto &declared, const onnx::TypeProto &before,
-                 const onnx::TypeProto &now, bool isForAllCalls);
+                 const onnx::TypeProto &now, const SizeFilter &mayWrite);
 
 } // namespace smith

@@ -2,6 +2,7 @@
 
 #include "core/model/paths.h"
 #include "core/model/summary.h"
+#include "core/tensor/dimensions.h"
 
 namespace smith {
 
@@ -12,11 +13,6 @@ std::optional<std::string> openSizeName(const ValueInfo &input, int axis)
         return std::nullopt;
     return isPlaceholderName(size.dim_param()) ? std::format("{}[{}]", input.name(), axis)
                                                : size.dim_param();
-}
-
-bool isPlaceholderName(const std::string &name)
-{
-    return name.empty() || name.starts_with('?') || name == "None" || name == "-1" || name == "*";
 }
 
 bool looksLikeImage(const ValueInfo &input)

@@ -5,9 +5,6 @@
 
 namespace smith {
 
-/// Converters write these for sizes that have nothing to do with one another.
-bool isPlaceholderName(const std::string &name);
-
 /// By the size's name, or `INPUT[AXIS]` for one that has none.
 using InputSizes = std::map<std::string, std::int64_t>;
 

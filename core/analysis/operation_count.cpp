@@ -1,12 +1,13 @@
 #include "core/analysis/operation_count.h"
 
-#include "core/base/text.h"
-#include "core/schema/operator_schema.h"
-
 #include "core/analysis/graph_shapes.h"
+#include "core/base/text.h"
 #include "core/io/reader.h"
-#include "core/values/constants.h"
+#include "core/operators/operator_schema.h"
+#include "core/tensor/constants.h"
+
 #include <QScopedValueRollback>
+
 #include <cmath>
 
 namespace smith {
@@ -44,10 +45,10 @@ private:
     const GraphShapes &m_shapes;
 };
 
-template <std::size_t WeightSlot>
 double countConvolution(const NodeExtents &at)
 {
-    return at.outputVolume() * volumeOf(at.input(WeightSlot)) / at.size(WeightSlot, 0);
+    const std::size_t weight = factsOf(at.node.key()).details.secondOperand;
+    return at.outputVolume() * volumeOf(at.input(weight)) / at.size(weight, 0);
 }
 
 double countTransposedConvolution(const NodeExtents &at)
@@ -106,37 +107,18 @@ double countEinsum(const NodeExtents &at)
 
 using CountRule = double (*)(const NodeExtents &);
 
-// By name alone: ONNX Runtime's own operators mean the same, but for its Attention.
 CountRule countRuleFor(const Node &node)
 {
-    static const std::map<std::string_view, CountRule> rules{
-        {"Conv", countConvolution<1>},
-        {"ConvInteger", countConvolution<1>},
-        {"DeformConv", countConvolution<1>},
-        {"FusedConv", countConvolution<1>},
-        {"QLinearConv", countConvolution<3>},
-        {"ConvTranspose", countTransposedConvolution},
-        {"MatMul", countProduct},
-        {"MatMulInteger", countProduct},
-        {"QLinearMatMul", countProduct},
-        {"Gemm", countProduct},
-        {"FusedGemm", countProduct},
-        {"FusedMatMul", countProduct},
-        {"QGemm", countProduct},
-        {"MatMulNBits", countProduct},
-        {"DynamicQuantizeMatMul", countProduct},
-        {"MatMulIntegerToFloat", countProduct},
-        {"LSTM", countRecurrence},
-        {"GRU", countRecurrence},
-        {"RNN", countRecurrence},
-        {"Attention", countAttention},
-        {"Einsum", countEinsum},
-    };
-    const std::string &domain = node.proto().domain();
-    const bool isKnownDomain =
-        isDefaultDomain(domain) || (domain == "com.microsoft" && node.op() != "Attention");
-    const auto found = isKnownDomain ? rules.find(node.op()) : rules.end();
-    return found == rules.end() ? nullptr : found->second;
+    const OperatorFacts &facts = factsOf(node.key());
+    if (facts.has(Trait::Convolves))
+        return node.is("ConvTranspose") ? countTransposedConvolution : countConvolution;
+    if (facts.has(Trait::MultipliesMatrices))
+        return countProduct;
+    if (facts.has(Trait::Recurrent))
+        return countRecurrence;
+    if (node.is("Attention"))
+        return countAttention;
+    return node.is("Einsum") ? countEinsum : nullptr;
 }
 
 class OperationCounter

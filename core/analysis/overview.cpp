@@ -169,7 +169,7 @@ Overview overviewOf(const Model &model)
             return;
         Portion &portion = operators[node.op()];
         if (portion.nodes.empty())
-            portion.label = printable(node.op());
+            portion = {.label = printable(node.op()), .category = categoryOf(node.key())};
         portion.nodes.push_back(node.id);
         ++portion.amount;
     });

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/model/module_tree.h"
+#include "core/operators/operator_facts.h"
 #include "core/tensor/tensor_place.h"
 
 namespace smith {
@@ -13,6 +14,7 @@ struct Portion
     double amount = 0;
     std::vector<RecordId> nodes;
     std::optional<TensorPlace> tensor; // if it stands for one
+    std::optional<Category> category;  // if it stands for an operator
 };
 
 /// Largest first, with those past a dozen as one.

@@ -1,6 +1,7 @@
 #include "core/diagram/arrangement.h"
 
 #include <absl/hash/hash.h>
+
 #include <map>
 
 namespace smith {

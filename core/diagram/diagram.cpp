@@ -1,10 +1,10 @@
 #include "core/diagram/diagram.h"
 
-#include "core/model/summary.h"
-#include "core/values/constants.h"
-#include "core/values/tensor_values.h"
-
 #include "core/model/reads.h"
+#include "core/model/summary.h"
+#include "core/tensor/constants.h"
+#include "core/tensor/tensor_values.h"
+
 #include <future>
 #include <set>
 
@@ -146,7 +146,6 @@ private:
     void readInputs()
     {
         for (Diagram::Card &card : m_nodeCards) {
-            prefetchNodesAfter(m_nodeCards, card.position);
             for (const std::string &name : card.node->proto().input())
                 card.inputs.push_back(valueNamed(name));
             if (card.node->hasSubgraphs()) {
@@ -217,16 +216,16 @@ private:
     Ref<Tensor> constantMadeBy(const Diagram::Card &card) const
     {
         const Node &node = *card.node;
-        if (isConstantNode(node))
+        if (node.is("Constant"))
             return tensorToShow(constantOutput(node));
         if (card.inputs.size() != 1 || card.inputs[0] == noIndex ||
             !isDefaultDomain(node.proto().domain()))
             return nullptr;
         const Ref<Tensor> &input = m_diagram.values[card.inputs[0]].constant;
-        if (node.op() == "Identity")
+        if (node.is("Identity"))
             return input;
         const auto dims =
-            input && node.op() == "ConstantOfShape" ? readTensorValues(*input) : Failure(Error{});
+            input && node.is("ConstantOfShape") ? readTensorValues(*input) : Failure(Error{});
         const auto filler = dims ? attributeAs<Ref<Tensor>>(node, "value") : std::nullopt;
         const Ref<Tensor> filled =
             dims && dims->type->isInteger()
@@ -237,7 +236,6 @@ private:
 
     void addNode(std::size_t position)
     {
-        prefetchNodesAfter(m_nodeCards, position);
         Diagram::Card &card = m_nodeCards[position];
         const Index output = card.outputs.size() == 1 ? card.outputs[0] : noIndex;
         const bool mayFold = output != noIndex && m_sources[output].isRead &&
@@ -247,7 +245,7 @@ private:
             value.constant = std::move(constant);
             value.isStored =
                 card.inputs.empty() || card.inputs[0] == noIndex ||
-                (card.node->op() == "Identity" && m_diagram.values[card.inputs[0]].isStored);
+                (card.node->is("Identity") && m_diagram.values[card.inputs[0]].isStored);
             if (!card.inputs.empty() && card.inputs[0] != noIndex &&
                 m_diagram.values[card.inputs[0]].foldedNodes.size() < 8)
                 value.foldedNodes = m_diagram.values[card.inputs[0]].foldedNodes;
@@ -312,25 +310,6 @@ std::vector<RecordId> Diagram::nodesOf(Index first, Index end) const
         }
     }
     return ids;
-}
-
-void prefetchNodesAfter(std::span<const Diagram::Card> cards, std::size_t index)
-{
-    const auto ahead = [&](std::size_t distance) {
-        return index + distance < cards.size() ? cards[index + distance].node : nullptr;
-    };
-    // Each step follows a pointer that an earlier call has fetched.
-    if (const Node *node = ahead(12)) {
-        __builtin_prefetch(&node->origin);
-        __builtin_prefetch(&node->attributes);
-    }
-    if (const Node *node = ahead(8)) {
-        const auto *proto = reinterpret_cast<const char *>(&node->proto());
-        for (std::size_t offset = 0; offset < sizeof(Node::Proto); offset += 64)
-            __builtin_prefetch(proto + offset);
-    }
-    if (const Node *node = ahead(4))
-        __builtin_prefetch(&node->op());
 }
 
 bool isWeight(const Tensor &constant)

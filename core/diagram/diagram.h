@@ -8,6 +8,7 @@
 
 #include <absl/container/flat_hash_map.h>
 #include <absl/container/inlined_vector.h>
+
 #include <unordered_map>
 #include <unordered_set>
 
@@ -106,8 +107,5 @@ bool isWeight(const Tensor &constant);
 
 /// Fills in the groups, and renumbers the cards to fit them.
 void groupCards(Diagram &diagram, ModuleTree tree);
-
-/// For a pass over the cards in order: the nodes of a large model do not fit the processor's cache.
-void prefetchNodesAfter(std::span<const Diagram::Card> cards, std::size_t index);
 
 } // namespace smith

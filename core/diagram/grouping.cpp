@@ -87,7 +87,6 @@ private:
 
     Signature signatureOf(Index index) const
     {
-        prefetchNodesAfter(m_diagram.cards, index);
         const Diagram::Card &card = m_diagram.cards[index];
         Signature signature{keyOf(card.node->op())};
         for (const Ref<Attribute> &attribute : card.node->attributes) {

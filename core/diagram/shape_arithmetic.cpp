@@ -1,6 +1,6 @@
 #include "core/diagram/shape_arithmetic.h"
 
-#include <absl/container/flat_hash_set.h>
+#include "core/operators/operator_facts.h"
 
 #include <numeric>
 
@@ -11,17 +11,11 @@ constexpr std::size_t fewestCardsWorthAGroup = 4;
 
 bool readsOnlyTheShape(const Node &node)
 {
-    return node.op() == "Shape" || node.op() == "Size";
+    return factsOf(node.key()).has(Trait::ReadsOnlyShape);
 }
 
 bool computesSizes(const Diagram &diagram, const Diagram::Card &card)
 {
-    // Their results are about as small as their inputs, unlike those of Expand or Range.
-    static const absl::flat_hash_set<std::string_view> modest{
-        "Add",    "Cast",    "Ceil",     "Concat",     "Div",       "Equal", "Floor",
-        "Gather", "Greater", "Identity", "Less",       "Max",       "Min",   "Mod",
-        "Mul",    "Neg",     "Not",      "ReduceProd", "Reshape",   "Slice", "Split",
-        "Sqrt",   "Squeeze", "Sub",      "Transpose",  "Unsqueeze", "Where"};
     if (readsOnlyTheShape(*card.node))
         return true;
     const auto isSmall = [&](Index index) {
@@ -31,8 +25,8 @@ bool computesSizes(const Diagram &diagram, const Diagram::Card &card)
     };
     if (card.inputs.empty() || !std::ranges::all_of(card.inputs, isSmall))
         return false;
-    if (card.node->op() != "ConstantOfShape" || card.inputs[0] == noIndex)
-        return modest.contains(card.node->op());
+    if (!card.node->is("ConstantOfShape") || card.inputs[0] == noIndex)
+        return factsOf(card.node->key()).has(Trait::ComputesSizes);
     // As many ones as a shape has sizes, which is how PyTorch exports expand().
     const Index producer = diagram.values[card.inputs[0]].producer;
     if (producer == noIndex)
@@ -71,7 +65,6 @@ void separateShapeArithmetic(Diagram &diagram, ModuleTree &tree)
     std::vector<bool> followsShape(diagram.cards.size());
     Pieces pieces(diagram.cards.size());
     for (Index index = 0; index < diagram.cards.size(); ++index) {
-        prefetchNodesAfter(diagram.cards, index);
         const Diagram::Card &card = diagram.cards[index];
         if (card.node == nullptr || !computesSizes(diagram, card))
             continue;

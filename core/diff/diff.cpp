@@ -4,9 +4,9 @@
 #include "core/diff/counterparts.h"
 #include "core/diff/parameter_changes.h"
 #include "core/model/summary.h"
-#include "core/schema/parameters.h"
-#include "core/values/constants.h"
-#include "core/values/type_text.h"
+#include "core/parameters/parameters.h"
+#include "core/tensor/constants.h"
+#include "core/tensor/type_text.h"
 
 #include <future>
 

@@ -1,9 +1,9 @@
 #include "core/diff/indexed_graph.h"
 
 #include "core/base/text.h"
-#include "core/io/wire.h"
+#include "core/bytes/wire.h"
 #include "core/model/reads.h"
-#include "core/values/constants.h"
+#include "core/tensor/constants.h"
 
 #include <absl/hash/hash.h>
 
@@ -85,7 +85,7 @@ IndexedGraph::IndexedGraph(const Model &whole, GraphPath place, IndexedGraph *ou
     for (const std::size_t position : order) {
         const Node &node = *records[position];
         if (const auto value =
-                isConstantNode(node) ? constantOutput(node).and_then(asTensor) : std::nullopt) {
+                node.is("Constant") ? constantOutput(node).and_then(asTensor) : std::nullopt) {
             defineConstant(node.firstOutput(), *value);
             continue;
         }

@@ -7,7 +7,7 @@ namespace smith {
 namespace {
 
 using NodeKey = std::function<std::optional<std::uint64_t>(const IndexedNode &)>;
-using Likeness = std::uint64_t IndexedNode::*;
+using NodeHash = std::uint64_t IndexedNode::*;
 
 void pairValues(IndexedValue *before, IndexedValue *after)
 {
@@ -165,17 +165,17 @@ private:
         }
     }
 
-    void spread(Likeness likeness, bool takesAnySibling)
+    void spread(NodeHash similarity, bool takesAnySibling)
     {
-        forward(likeness, takesAnySibling);
-        backward(likeness);
+        forward(similarity, takesAnySibling);
+        backward(similarity);
     }
 
     // Of what it reads, in terms of the old graph. Nothing while an input has no twin.
-    static std::optional<std::uint64_t> wiringKey(const IndexedNode &indexed, Likeness likeness,
+    static std::optional<std::uint64_t> wiringKey(const IndexedNode &indexed, NodeHash similarity,
                                                   bool isNew)
     {
-        std::uint64_t key = indexed.*likeness;
+        std::uint64_t key = indexed.*similarity;
         bool readsData = false;
         for (const IndexedValue *input : indexed.inputs) {
             if (input == nullptr || input->constant)
@@ -185,12 +185,12 @@ private:
             key = absl::HashOf(key, isNew ? input->twin : input);
             readsData = true;
         }
-        return readsData || likeness == &IndexedNode::contentHash ? std::optional(key)
-                                                                  : std::nullopt;
+        return readsData || similarity == &IndexedNode::contentHash ? std::optional(key)
+                                                                    : std::nullopt;
     }
 
     // Pairs nodes that read the same. Among siblings that do, the best hint decides.
-    void forward(Likeness likeness, bool takesAnySibling)
+    void forward(NodeHash similarity, bool takesAnySibling)
     {
         const auto hintsOf = [&](const IndexedNode &indexed, std::uint64_t key) {
             absl::InlinedVector<std::uint64_t, 4> hints{absl::HashOf(key, indexed.futureHash, 0),
@@ -205,13 +205,13 @@ private:
             waiting; // the first at the back
         for (IndexedNode &old : m_before.nodes | std::views::reverse) {
             if (const auto key =
-                    old.twin == nullptr ? wiringKey(old, likeness, false) : std::nullopt) {
+                    old.twin == nullptr ? wiringKey(old, similarity, false) : std::nullopt) {
                 for (const std::uint64_t hint : hintsOf(old, *key))
                     waiting[hint].push_back(&old);
             }
         }
         for (IndexedNode &now : m_after.nodes) {
-            const auto key = now.twin == nullptr ? wiringKey(now, likeness, true) : std::nullopt;
+            const auto key = now.twin == nullptr ? wiringKey(now, similarity, true) : std::nullopt;
             for (const std::uint64_t hint :
                  key ? hintsOf(now, *key) : absl::InlinedVector<std::uint64_t, 4>()) {
                 for (auto found = waiting.find(hint);
@@ -225,13 +225,13 @@ private:
     }
 
     // Pairs the producers of what twins read.
-    void backward(Likeness likeness)
+    void backward(NodeHash similarity)
     {
         const auto pairProducers = [&](const IndexedValue *old, const IndexedValue *now) {
             if (old != nullptr && now != nullptr && isFree(old->producer, m_before) &&
                 isFree(now->producer, m_after) && old->slot == now->slot &&
-                old->producer->*likeness == now->producer->*likeness &&
-                (likeness != &IndexedNode::contentHash ||
+                old->producer->*similarity == now->producer->*similarity &&
+                (similarity != &IndexedNode::contentHash ||
                  !readsOtherwise(*old->producer, *now->producer)))
                 pairNodes(*old->producer, *now->producer);
         };

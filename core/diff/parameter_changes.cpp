@@ -1,10 +1,10 @@
 #include "core/diff/parameter_changes.h"
 
 #include "core/base/text.h"
-#include "core/schema/parameters.h"
+#include "core/literals/value_text.h"
+#include "core/parameters/parameters.h"
 #include "core/tensor/comparison.h"
 #include "core/text/whole_proto.h"
-#include "core/values/value_text.h"
 
 namespace smith {
 namespace {

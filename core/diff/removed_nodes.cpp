@@ -1,7 +1,7 @@
 #include "core/diff/diff.h"
 #include "core/model/reads.h"
 #include "core/model/scope.h"
-#include "core/values/constants.h"
+#include "core/tensor/constants.h"
 
 namespace smith {
 

@@ -2,7 +2,7 @@
 #include "core/edit/graph_edits.h"
 #include "core/edit/kinds.h"
 #include "core/edit/renaming.h"
-#include "core/values/element_type.h"
+#include "core/tensor/element_type.h"
 
 namespace smith {
 

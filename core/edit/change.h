@@ -1,7 +1,7 @@
 // One thing that an edit did, in words for the user.
 #pragma once
 
-#include "core/values/tensor_data.h"
+#include "core/tensor/tensor_data.h"
 
 namespace smith {
 

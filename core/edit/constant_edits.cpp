@@ -1,9 +1,10 @@
 #include "core/edit/constant_edits.h"
 
-#include "core/values/constants.h"
-
 #include "core/edit/graph_edits.h"
-#include "core/schema/operator_schema.h"
+#include "core/operators/operator_schema.h"
+#include "core/tensor/constants.h"
+#include "core/tensor/dimensions.h"
+
 #include <ranges>
 
 namespace smith {
@@ -217,14 +218,6 @@ std::size_t removeUnusedConstants(Model &model, std::span<const ConstantName> ca
             pending[graphAt(model, path.owner().graph).id].append_range(outer);
     }
     return removed;
-}
-
-onnx::TypeProto typeOfTensor(const onnx::TensorProto &tensor)
-{
-    onnx::TypeProto type;
-    type.mutable_tensor_type()->mutable_shape();
-    fitDeclaration(*type.mutable_tensor_type(), tensor);
-    return type;
 }
 
 void importDomain(Model &model, const GraphPath &graph, const std::string &domain)

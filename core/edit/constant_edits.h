@@ -32,8 +32,6 @@ struct ConstantName
 /// only they were made from. Returns how many went. Paths from before the call go stale.
 std::size_t removeUnusedConstants(Model &model, std::span<const ConstantName> candidates);
 
-onnx::TypeProto typeOfTensor(const onnx::TensorProto &tensor);
-
 /// Makes sure that the model, and the function that the graph is in, import the domain.
 void importDomain(Model &model, const GraphPath &graph, const std::string &domain);
 

@@ -3,9 +3,9 @@
 #include "core/edit/kinds.h"
 #include "core/edit/pruning.h"
 #include "core/edit/target.h"
+#include "core/literals/type_parser.h"
 #include "core/model/summary.h"
-#include "core/values/type_parser.h"
-#include "core/values/type_text.h"
+#include "core/tensor/type_text.h"
 
 namespace smith {
 namespace {

@@ -2,8 +2,9 @@
 
 #include "core/base/text.h"
 #include "core/edit/constant_edits.h"
-#include "core/values/constants.h"
-#include "core/values/string_text.h"
+#include "core/literals/string_text.h"
+#include "core/tensor/constants.h"
+#include "core/tensor/dimensions.h"
 
 namespace smith {
 namespace {
@@ -127,7 +128,7 @@ Ref<ValueInfo> declarationFor(const Analysis &analysis, const std::string &name)
     auto &sizes = *type.mutable_tensor_type()->mutable_shape()->mutable_dim();
     for (int axis = 0; axis < sizes.size(); ++axis) {
         // An expression is ours, and no name of the model's. A declared number may be stale.
-        if (sizes[axis].has_denotation())
+        if (inferred->isExpression(sizes[axis]))
             sizes[axis].Clear();
         if (sizes[axis].value_case() == 0 && declared.shape().dim_size() == sizes.size() &&
             declared.shape().dim(axis).has_dim_param())

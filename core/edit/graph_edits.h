@@ -3,7 +3,7 @@
 
 #include "core/analysis/analysis.h"
 #include "core/model/reads.h"
-#include "core/schema/operator_schema.h"
+#include "core/operators/operator_schema.h"
 
 namespace smith {
 

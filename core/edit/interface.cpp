@@ -1,7 +1,7 @@
 #include "core/base/text.h"
 #include "core/edit/graph_edits.h"
 #include "core/edit/kinds.h"
-#include "core/values/type_text.h"
+#include "core/tensor/type_text.h"
 
 namespace smith {
 namespace {

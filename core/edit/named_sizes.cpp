@@ -2,8 +2,9 @@
 
 #include "core/base/text.h"
 #include "core/edit/kinds.h"
+#include "core/literals/type_parser.h"
 #include "core/model/paths.h"
-#include "core/values/type_parser.h"
+#include "core/tensor/dimensions.h"
 
 namespace smith {
 namespace {
@@ -32,12 +33,6 @@ void replaceSizesIn(onnx::TypeProto &type, const std::map<std::string, Dimension
 }
 
 } // namespace
-
-void assignSize(Dimension &size, const Dimension &value)
-{
-    size.clear_value();
-    size.MergeFrom(value);
-}
 
 Result<Dimension> parseOneSize(std::string_view text)
 {

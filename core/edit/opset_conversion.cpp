@@ -1,18 +1,20 @@
 #include "core/edit/opset_conversion.h"
 
+#include "core/analysis/checks.h"
 #include "core/base/text.h"
 #include "core/edit/constant_edits.h"
 #include "core/edit/graph_edits.h"
+#include "core/edit/renaming.h"
+#include "core/inference/request.h"
+#include "core/literals/value_text.h"
+#include "core/process/child_process.h"
 #include "core/symbolic/fold_constant.h"
-#include "core/values/constants.h"
-#include "core/values/value_text.h"
-#include "core/worker/light_copy.h"
-#include "core/worker/worker_process.h"
+#include "core/tensor/constants.h"
+
+#include <QScopedValueRollback>
 
 #include <google/protobuf/io/coded_stream.h>
 
-#include "core/edit/renaming.h"
-#include <QScopedValueRollback>
 #include <charconv>
 #include <cmath>
 #include <deque>
@@ -58,16 +60,15 @@ public:
         std::map<std::string, std::deque<Ref<Node>>> replaced;
         for (const Ref<Node> &node : graph.nodes) {
             byId[node->id] = node;
-            if (node->op() == "Upsample" || node->op() == "Scatter")
-                replaced[node->op() == "Upsample" ? "Resize" : "ScatterElements"].push_back(node);
+            if (node->is("Upsample") || node->is("Scatter"))
+                replaced[node->is("Upsample") ? "Resize" : "ScatterElements"].push_back(node);
         }
         std::vector<Ref<Node>> nodes;
         // Its names are free in this graph only.
         const QScopedValueRollback outerNames(m_oldNames);
         for (onnx::NodeProto proto : converted) {
             RecordId id = 0;
-            std::from_chars(proto.doc_string().data(),
-                            proto.doc_string().data() + proto.doc_string().size(), id);
+            std::from_chars(proto.name().data(), proto.name().data() + proto.name().size(), id);
             Ref<Node> old = byId.contains(id) ? byId[id] : nullptr;
             if (std::deque<Ref<Node>> &waiting = replaced[proto.op_type()];
                 !old && !waiting.empty()) {
@@ -160,7 +161,7 @@ Result<> checkOldResizes(const Model &model)
 {
     Result<> outcome;
     forEachNode(model, [&](const GraphPath &graph, std::size_t position, const Node &node) {
-        if (node.op() != "Resize" ||
+        if (!node.is("Resize") ||
             attributeAs<std::string>(node, "mode").value_or("nearest") != "nearest")
             return;
         const Ref<Tensor> scales = foldInput(model, {graph, position}, 1);
@@ -185,8 +186,8 @@ Result<> checkOldResizes(const Model &model)
 
 Result<onnx::ModelProto> convertedCopy(const Model &model, int opset, const Progress &progress)
 {
-    const WorkerLimits limits{.time = std::chrono::minutes(10)};
-    WorkerProcess worker(limits, progress, {QString::number(opset)});
+    const ProcessLimits limits{.time = std::chrono::minutes(10)};
+    ChildProcess worker(limits, progress);
     Problems problems;
     const NodeOrders orders = checkWiring(model, problems);
     if (const auto error = std::ranges::find_if(problems,
@@ -196,7 +197,7 @@ Result<onnx::ModelProto> convertedCopy(const Model &model, int opset, const Prog
                                                 });
         error != problems.end())
         return fail(ErrorCode::Refused, "its wiring has to be repaired first: {}", error->message);
-    worker.send(lightCopy(model, orders));
+    worker.send(workerRequest(model, orders, opset));
     proto::ConversionReply reply;
     const auto received = worker.receive(reply);
     TRY(progress.advance(0, 0));

@@ -2,7 +2,7 @@
 
 #include "core/base/text.h"
 #include "core/edit/graph_edits.h"
-#include "core/schema/operator_schema.h"
+#include "core/operators/operator_schema.h"
 
 namespace smith {
 namespace {

@@ -4,7 +4,7 @@
 #include "core/edit/kinds.h"
 #include "core/edit/renaming.h"
 #include "core/edit/target.h"
-#include "core/values/constants.h"
+#include "core/tensor/constants.h"
 
 namespace smith {
 namespace {
@@ -125,8 +125,7 @@ private:
                 !m_renamed.contains(source) && !isDefinedInSubgraphs(m_graph, name);
             if (canTakeName) {
                 m_renamed.emplace(source, name);
-            } else if (node.op() == "Identity" && node.input(0) == source &&
-                       m_positions.size() == 1) {
+            } else if (node.is("Identity") && node.input(0) == source && m_positions.size() == 1) {
                 return fail(ErrorCode::Refused,
                             "{} has to stay: the output {} and {} both keep their names",
                             nodeLabel(m_before, {m_path, position}), inQuotes(name),

@@ -3,7 +3,7 @@
 #include "core/edit/kinds.h"
 #include "core/edit/renaming.h"
 #include "core/edit/target.h"
-#include "core/values/string_text.h"
+#include "core/literals/string_text.h"
 
 namespace smith {
 

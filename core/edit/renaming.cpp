@@ -31,7 +31,7 @@ void renameMentions(Node &node, const NameMap &names)
         for (auto &sharding : *configuration.mutable_sharding_spec())
             rename(*sharding.mutable_tensor_name());
     }
-    if (node.op() != "Gradient")
+    if (!node.is({trainingDomain, "Gradient"}))
         return;
     for (Ref<Attribute> &attribute : node.attributes) {
         attribute = changedCopy(*attribute, [&](Attribute &copy) {
@@ -78,7 +78,7 @@ public:
         std::vector<std::pair<std::size_t, Ref<Node>>> changed;
         for (std::size_t position = 0; const Ref<Node> &node : graph.nodes) {
             const bool reads = std::ranges::any_of(node->proto().input(), isRedirected) ||
-                               (m_isRename && node->op() == "Gradient");
+                               (m_isRename && node->is({trainingDomain, "Gradient"}));
             if (reads || node->hasSubgraphs()) {
                 auto copy = std::make_shared<Node>(*node);
                 changeSubgraphs(*copy, [&](Graph &body) { return inSubgraph(body, names); });

@@ -3,9 +3,9 @@
 #include "core/edit/graph_edits.h"
 #include "core/edit/kinds.h"
 #include "core/edit/target.h"
-#include "core/schema/parameter_text.h"
-#include "core/schema/parameters.h"
-#include "core/values/value_text.h"
+#include "core/literals/value_text.h"
+#include "core/parameters/parameter_text.h"
+#include "core/parameters/parameters.h"
 
 namespace smith {
 namespace {

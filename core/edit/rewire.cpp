@@ -3,7 +3,7 @@
 #include "core/edit/graph_edits.h"
 #include "core/edit/kinds.h"
 #include "core/edit/target.h"
-#include "core/schema/parameters.h"
+#include "core/parameters/parameters.h"
 
 namespace smith {
 

@@ -1,12 +1,14 @@
 #include "core/analysis/input_sizes.h"
 #include "core/base/text.h"
-#include "core/batch/batch_rewriter.h"
 #include "core/edit/graph_edits.h"
 #include "core/edit/kinds.h"
 #include "core/edit/named_sizes.h"
+#include "core/literals/type_parser.h"
 #include "core/model/summary.h"
-#include "core/values/type_parser.h"
-#include "core/values/type_text.h"
+#include "core/passes/batch/batch_rewriter.h"
+#include "core/tensor/dimensions.h"
+#include "core/tensor/type_text.h"
+
 #include <cmath>
 
 namespace smith {
@@ -16,12 +18,6 @@ const Dimension *firstSizeOf(const ValueInfo &input)
 {
     const auto &sizes = input.proto().type().tensor_type().shape().dim();
     return sizes.empty() ? nullptr : &sizes[0];
-}
-
-bool hasSameValue(const Dimension &a, const Dimension &b)
-{
-    return a.value_case() == b.value_case() && a.dim_value() == b.dim_value() &&
-           a.dim_param() == b.dim_param();
 }
 
 Change retypeInput(Model &model, const std::string &name,
@@ -74,7 +70,7 @@ Result<std::string> followBatch(Model &model, std::vector<std::string> inputs,
                                 const AnalysisBefore &analysis)
 {
     constexpr std::size_t mostNamed = 8;
-    if (from.dim_value() <= 0 || hasSameValue(from, to))
+    if (from.dim_value() <= 0 || isSameSize(from, to))
         return {};
     if (to.has_dim_value() && to.dim_value() == 0)
         return fail(ErrorCode::BadValue, "a batch size is at least 1");
@@ -114,7 +110,7 @@ Result<> checkOtherSizes(const std::string &name, const onnx::TensorShapeProto &
     std::vector<int> changed;
     double growth = 1;
     for (int axis = 1; axis < from.dim_size(); ++axis) {
-        if (from.dim(axis).dim_value() <= 0 || hasSameValue(from.dim(axis), to.dim(axis)))
+        if (from.dim(axis).dim_value() <= 0 || isSameSize(from.dim(axis), to.dim(axis)))
             continue;
         changed.push_back(axis);
         growth *= static_cast<double>(to.dim(axis).dim_value()) /
@@ -201,7 +197,7 @@ Result<Changes> setBatch(Model &model, const proto::SetBatch &edit, const Analys
     // A list of one number beside images is a setting, not a batch.
     const bool hasMatrix = inputs.front()->proto().type().tensor_type().shape().dim_size() > 1;
     std::erase_if(inputs, [&](const Ref<ValueInfo> &input) {
-        return !hasSameValue(*firstSizeOf(*input), old) ||
+        return !isSameSize(*firstSizeOf(*input), old) ||
                (hasMatrix && old.dim_value() == 1 &&
                 input->proto().type().tensor_type().shape().dim_size() == 1);
     });
@@ -210,8 +206,8 @@ Result<Changes> setBatch(Model &model, const proto::SetBatch &edit, const Analys
     TRY_ASSIGN(const std::string note,
                followBatch(model, names, old, size, edit.force(), analysis));
 
-    Changes changes{deedOf("Set the batch size to " + printable(trimmed(edit.size())),
-                           !hasSameValue(old, size))};
+    Changes changes{
+        deedOf("Set the batch size to " + printable(trimmed(edit.size())), !isSameSize(old, size))};
     changes.front().note = note;
     for (const std::string &name : names)
         changes.push_back(retypeInput(model, name, [&](onnx::TypeProto &type) {

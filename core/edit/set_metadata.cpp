@@ -1,6 +1,6 @@
 #include "core/base/text.h"
 #include "core/edit/kinds.h"
-#include "core/values/string_text.h"
+#include "core/literals/string_text.h"
 
 namespace smith {
 namespace {

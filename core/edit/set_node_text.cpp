@@ -1,14 +1,14 @@
 // The new node is built from the old one, changing only what the text changed. So what text cannot
 // say stays: unknown fields, NaN payloads, large tensors and the bytes of untouched parts.
 #include "core/base/text.h"
+#include "core/bytes/wire.h"
 #include "core/edit/constant_edits.h"
 #include "core/edit/kinds.h"
 #include "core/edit/target.h"
 #include "core/io/reader.h"
-#include "core/io/wire.h"
+#include "core/tensor/constants.h"
+#include "core/tensor/type_text.h"
 #include "core/text/readable_text.h"
-#include "core/values/constants.h"
-#include "core/values/type_text.h"
 
 namespace smith {
 namespace {

@@ -2,9 +2,9 @@
 #include "core/edit/constant_edits.h"
 #include "core/edit/kinds.h"
 #include "core/edit/target.h"
-#include "core/schema/parameter_text.h"
-#include "core/values/constants.h"
-#include "core/values/value_text.h"
+#include "core/literals/value_text.h"
+#include "core/parameters/parameter_text.h"
+#include "core/tensor/constants.h"
 
 #include <ranges>
 

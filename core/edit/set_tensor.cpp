@@ -2,13 +2,13 @@
 #include "core/edit/constant_edits.h"
 #include "core/edit/kinds.h"
 #include "core/edit/target.h"
-#include "core/tensor/cell_text.h"
+#include "core/io/tensor_file.h"
+#include "core/literals/cell_text.h"
+#include "core/literals/tensor_text.h"
 #include "core/tensor/conversion.h"
 #include "core/tensor/plane.h"
-#include "core/tensor/tensor_file.h"
-#include "core/values/sparse_data.h"
-#include "core/values/tensor_text.h"
-#include "core/values/type_text.h"
+#include "core/tensor/sparse_data.h"
+#include "core/tensor/type_text.h"
 
 namespace smith {
 namespace {
@@ -70,7 +70,8 @@ Result<TensorData> withCells(TensorData data, const ElementMap &elements)
     return data;
 }
 
-Result<AnyTensor> holding(const AnyTensor &old, const TensorData &data, const Progress &progress)
+Result<AnyTensor> withElementsOf(const AnyTensor &old, const TensorData &data,
+                                 const Progress &progress)
 {
     if (const auto *dense = std::get_if<Ref<Tensor>>(&old))
         return withData(**dense, data, dataFormOf(**dense));
@@ -113,7 +114,7 @@ Result<AnyTensor> setCells(const AnyTensor &tensor, const proto::SetTensor::Cell
     }
     if (const auto *sparse = std::get_if<Ref<SparseTensor>>(&tensor))
         return withElements(**sparse, changed);
-    return holding(tensor, after, {});
+    return withElementsOf(tensor, after, {});
 }
 
 TensorForm formOfAny(const AnyTensor &tensor)
@@ -128,8 +129,8 @@ TensorForm formOfAny(const AnyTensor &tensor)
 Result<TensorData> importValues(const TensorForm &form, const proto::SetTensor &edit,
                                 Change &change, const Progress &progress)
 {
-    TRY_ASSIGN(TensorData found, readTensorFile(edit.file()));
-    const std::string name = printable(Path(edit.file()).filename().string());
+    TRY_ASSIGN(TensorData found, readTensorFile(pathFromText(edit.file())));
+    const std::string name = shownPath(pathFromText(edit.file()).filename());
     const ElementType &type = form.type != nullptr ? *form.type : *found.type;
     const bool isFlat = found.dims.size() == 1 && elementCount(*form.dims) == found.count();
     const bool keepsShape = !edit.reshape() && (isFlat || sameWithoutOnes(found.dims, *form.dims));
@@ -183,7 +184,7 @@ Result<AnyTensor> setAllValues(const AnyTensor &tensor, const proto::SetTensor &
     if (!change.isEffective)
         change.deed = "it has these values already";
     TRY(progress.advance(0, 0));
-    return holding(tensor, after, progress);
+    return withElementsOf(tensor, after, progress);
 }
 
 } // namespace

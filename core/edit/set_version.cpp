@@ -3,8 +3,7 @@
 #include "core/edit/kinds.h"
 #include "core/edit/opset_conversion.h"
 #include "core/model/tensor_walk.h"
-#include "core/run/runtime.h"
-#include "core/values/element_type.h"
+#include "core/tensor/element_type.h"
 
 namespace smith {
 namespace {

@@ -1,8 +1,9 @@
 #include "core/edit/target.h"
 
 #include "core/base/text.h"
+#include "core/query/find_tensor.h"
 #include "core/query/query.h"
-#include "core/values/attributes.h"
+#include "core/tensor/attributes.h"
 
 namespace smith {
 namespace {

@@ -2,7 +2,7 @@
 #include "core/edit/constant_edits.h"
 #include "core/edit/kinds.h"
 #include "core/edit/target.h"
-#include "core/schema/parameter_text.h"
+#include "core/parameters/parameter_text.h"
 
 #include <ranges>
 

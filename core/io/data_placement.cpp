@@ -1,7 +1,8 @@
 #include "core/io/data_placement.h"
 
 #include "core/base/text.h"
-#include "core/io/patchwork.h"
+#include "core/bytes/patchwork.h"
+#include "core/system/atomic_file.h"
 
 #include <ranges>
 
@@ -12,10 +13,10 @@ namespace {
 std::string numberedLocation(const Path &location, int number)
 {
     if (number == 1)
-        return location.string();
-    return (location.parent_path() /
-            std::format("{}-{}{}", location.stem().string(), number, location.extension().string()))
-        .string();
+        return pathToText(location);
+    return pathToText(location.parent_path() / std::format("{}-{}{}", pathToText(location.stem()),
+                                                           number,
+                                                           pathToText(location.extension())));
 }
 
 } // namespace
@@ -50,7 +51,7 @@ Result<Ref<DataFile>> DataPlacement::place(const Ref<DataFile> &file)
 Result<Ref<DataFile>> DataPlacement::placeNew(const Ref<ByteSource> &bytes, const Storage &storage)
 {
     // ONNX's checker rejects a location with two dots in a row.
-    std::string name = m_destination.filename().string() + ".data";
+    std::string name = pathToText(m_destination.filename()) + ".data";
     while (name.contains(".."))
         name.erase(name.find(".."), 1);
     return placeNear(name, {bytes}, storage);
@@ -65,9 +66,10 @@ Result<Ref<DataFile>> DataPlacement::placeNear(const Path &location, const Conte
     for (int number = 1;; ++number) {
         const std::string candidate = numberedLocation(location, number);
         const Path path = (folder / candidate).lexically_normal();
-        const auto known = avoided.dataFiles.find(candidate);
-        if (path == fs::weakly_canonical(m_destination, error) ||
-            (known != avoided.dataFiles.end() && stampOf(path) != known->second->stamp))
+        const bool isNamedInMemory = std::ranges::any_of(avoided.dataFiles, [&](const auto &entry) {
+            return entry.first->location == candidate && stampOf(path) != entry.second->stamp;
+        });
+        if (path == fs::weakly_canonical(m_destination, error) || isNamedInMemory)
             continue;
         if (!fs::exists(fs::symlink_status(path, error)))
             return write(content, candidate);

@@ -2,7 +2,7 @@
 // data file is ever altered: other models may use it.
 #pragma once
 
-#include "core/io/byte_source.h"
+#include "core/bytes/byte_source.h"
 #include "core/io/storage.h"
 
 namespace smith {

@@ -1,6 +1,7 @@
 #include "core/io/destination.h"
 
 #include "core/base/text.h"
+#include "core/system/atomic_file.h"
 
 namespace smith {
 
@@ -10,7 +11,7 @@ Result<Path> followLinks(Path path)
     for (int hops = 0; std::filesystem::is_symlink(path, error); ++hops) {
         if (hops == 40) {
             return fail(ErrorCode::Unwritable, "cannot write {}: its symbolic links form a loop",
-                        printable(path.string()));
+                        shownPath(path));
         }
         path = path.parent_path() / std::filesystem::read_symlink(path, error);
     }
@@ -26,14 +27,14 @@ bool isSamePlace(const Path &a, const Path &b)
 
 Result<> checkDestination(const Storage &storage, const Path &destination, NewerFile newerFile)
 {
-    const std::string name = printable(destination.string());
+    const std::string name = shownPath(destination);
     if (isInSharedCache(destination)) {
         return fail(ErrorCode::SharedCache,
                     "{} belongs to a cache whose files are shared, such as Hugging Face's; save "
                     "somewhere else",
                     name);
     }
-    for (const auto &[location, file] : storage.dataFiles) {
+    for (const auto &[named, file] : storage.dataFiles) {
         if (isSamePlace(file->path, destination)) {
             return fail(ErrorCode::Unwritable,
                         "cannot write {}: it holds this model's weights; choose another name",
@@ -56,7 +57,7 @@ Result<std::unique_ptr<AtomicFile>> createDerivedFile(const Path &path, const St
     if (isSamePlace(model.path, destination))
         return fail(ErrorCode::Unwritable,
                     "cannot write {}: it is the model itself; choose another name",
-                    printable(path.string()));
+                    shownPath(path));
     TRY(checkDestination(model, destination, NewerFile::Refuse));
     TRY_ASSIGN(const Path target, followLinks(destination));
     TRY_ASSIGN(auto file, AtomicFile::create(target));

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/io/storage.h"
+#include "core/system/atomic_file.h"
 
 namespace smith {
 

@@ -1,10 +1,10 @@
 #include "core/io/reader.h"
 
 #include "core/base/text.h"
+#include "core/bytes/wire.h"
 #include "core/io/foreign_file.h"
-#include "core/io/wire.h"
+#include "core/tensor/element_type.h"
 #include "core/text/text_file.h"
-#include "core/values/element_type.h"
 
 namespace smith {
 namespace {
@@ -32,6 +32,7 @@ public:
         auto record = std::make_shared<T>();
         record->id = m_lastId;
         record->origin = std::move(origin);
+        record->origin.file = m_file;
         record->pristine.set();
 
         constexpr int deeper = std::is_same_v<T, Graph> ? 1 : 0;
@@ -133,14 +134,15 @@ private:
     }
     void finish(Tensor &tensor)
     {
-        if (!tensor.storedData.empty())
-            tensor.file = m_file;
+
         if (!tensor.isExternal())
             return;
         const std::string location = externalEntry(tensor.proto(), "location").value_or("");
-        Ref<DataFile> &file = m_storage.dataFiles[location];
-        if (!file)
+        Ref<DataFile> &file = m_dataFiles[location];
+        if (!file) {
             file = std::make_shared<DataFile>(findDataFile(m_storage.path, location));
+            m_storage.dataFiles[file] = file;
+        }
         tensor.dataFile = file;
     }
 
@@ -150,6 +152,7 @@ private:
     WireReader m_wire;
     std::vector<WireField> m_fields; // of the records being read, outermost first
     std::string m_ownBytes;
+    std::map<std::string, Ref<DataFile>> m_dataFiles; // by location
     RecordId m_lastId = 0;
     std::uint64_t m_reached = 0;
     int m_graphDepth = 0;
@@ -195,7 +198,7 @@ Result<OpenedModel> readModel(const Ref<InputFile> &file, Storage storage, const
         return OpenedModel{*std::move(model), std::move(storage)};
     if (model.error().code != ErrorCode::Unreadable)
         return Failure(model.error());
-    return fail(ErrorCode::Unreadable, "cannot open {}: {}", printable(file->path().string()),
+    return fail(ErrorCode::Unreadable, "cannot open {}: {}", shownPath(file->path()),
                 describeForeignFile(head).value_or(model.error().message));
 }
 
@@ -211,9 +214,9 @@ Result<OpenedModel> openModel(const Path &path, const Progress &progress)
         return readModel(file, storage, progress);
     const auto binary = binaryOfText(*file, *format);
     if (!binary)
-        return failIn("cannot open " + printable(path.string()), binary.error());
+        return failIn("cannot open " + shownPath(path), binary.error());
     storage.textFile = file;
-    TRY_ASSIGN(const Ref<InputFile> held, InputFile::holding(*binary, path));
+    TRY_ASSIGN(const Ref<InputFile> held, InputFile::inMemory(*binary, path));
     return readModel(held, storage, progress);
 }
 
@@ -231,7 +234,7 @@ Result<Ref<Tensor>> openTensor(const Ref<InputFile> &file)
 
 Result<OpenedModel> openModelBytes(std::string_view bytes, const Path &name)
 {
-    TRY_ASSIGN(const Ref<InputFile> file, InputFile::holding(bytes, name));
+    TRY_ASSIGN(const Ref<InputFile> file, InputFile::inMemory(bytes, name));
     return readModel(file, {}, {});
 }
 

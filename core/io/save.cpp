@@ -1,13 +1,14 @@
 #include "core/io/save.h"
 
 #include "core/base/text.h"
+#include "core/bytes/wire.h"
 #include "core/io/data_placement.h"
-#include "core/io/wire.h"
+#include "core/io/weight_layout.h"
 #include "core/io/writer.h"
 #include "core/model/tensor_walk.h"
-
-#include "core/io/weight_layout.h"
+#include "core/system/atomic_file.h"
 #include "core/text/text_file.h"
+
 #include <set>
 
 namespace smith {
@@ -15,16 +16,14 @@ namespace {
 
 constexpr std::size_t mostHeldFiles = 64;
 
-std::set<std::string> locationsInUse(const Model &model, const Storage &storage)
+DataFileSet dataFilesInUse(const Model &model)
 {
-    std::set<std::string> locations;
-    if (!storage.dataFiles.empty()) {
-        forEachTensor(model, [&](const Tensor &tensor) {
-            if (tensor.dataFile)
-                locations.insert(tensor.dataFile->location);
-        });
-    }
-    return locations;
+    DataFileSet files;
+    forEachTensor(model, [&](const Tensor &tensor) {
+        if (tensor.dataFile)
+            files.insert(tensor.dataFile);
+    });
+    return files;
 }
 
 // Data that cannot be read cannot follow the model. Its name must not pick up other weights.
@@ -52,13 +51,14 @@ Result<Ref<DataFile>> leaveUnreadable(const DataFile &file, DataFile seen, bool 
     return std::make_shared<DataFile>(std::move(seen));
 }
 
-Result<> placeDataFiles(const std::set<std::string> &locations, const Storage &old,
-                        const Path &target, DataPlacement &placement, SavedModel &saved)
+Result<> placeDataFiles(const DataFileSet &inUse, const Storage &old, const Path &target,
+                        DataPlacement &placement, SavedModel &saved)
 {
     const Path &destination = saved.storage.path;
     const bool isSameFolder = isSamePlace(old.path.parent_path(), destination.parent_path());
-    for (const std::string &location : locations) {
-        Ref<DataFile> &file = saved.storage.dataFiles.at(location);
+    for (const Ref<DataFile> &named : inUse) {
+        // A tensor from another model brings a file that is not known yet.
+        Ref<DataFile> &file = saved.storage.dataFiles.try_emplace(named, named).first->second;
         DataFile seen = findDataFile(destination, file->location);
         // Also where the folder was moved with the data in it.
         if (!file->fault() && seen.stamp == file->stamp &&
@@ -75,8 +75,7 @@ Result<> placeDataFiles(const std::set<std::string> &locations, const Storage &o
                 return fail(ErrorCode::Refused,
                             "{} is a link, and the {} beside it would hide this model's weights; "
                             "save to {} itself",
-                            printable(destination.string()), printable(placed->location),
-                            printable(target.string()));
+                            shownPath(destination), printable(placed->location), shownPath(target));
             }
             saved.notes.push_back(std::format(
                 "note: {} now stands beside the saved model too{}", printable(file->location),
@@ -89,7 +88,9 @@ Result<> placeDataFiles(const std::set<std::string> &locations, const Storage &o
 
 Ref<Model> withPlacedLocations(const Ref<Model> &model, const Storage &storage)
 {
-    const auto isRenamed = [](const auto &entry) { return entry.first != entry.second->location; };
+    const auto isRenamed = [](const auto &entry) {
+        return entry.first->location != entry.second->location;
+    };
     if (std::ranges::none_of(storage.dataFiles, isRenamed))
         return model;
     return mapTensors(model, [&](const Ref<Tensor> &tensor) {
@@ -98,7 +99,7 @@ Ref<Model> withPlacedLocations(const Ref<Model> &model, const Storage &storage)
         return changedCopy(*tensor, [&](Tensor &copy) {
             for (auto &entry : *copy.mutableProto().mutable_external_data()) {
                 if (entry.key() == "location")
-                    entry.set_value(storage.dataFiles.at(tensor->dataFile->location)->location);
+                    entry.set_value(storage.dataFiles.at(tensor->dataFile)->location);
             }
         });
     });
@@ -108,7 +109,7 @@ Failure tooLarge(const Path &path, std::string_view cause)
 {
     return fail(ErrorCode::Unwritable,
                 "cannot write {}: {}the model would reach 2 GiB, the limit of an ONNX file",
-                printable(path.string()), cause);
+                shownPath(path), cause);
 }
 
 // Returns the model with its tensors as they are to be stored.
@@ -155,7 +156,7 @@ Result<Patchwork> encodeText(const Model &model, const Storage &old, const SaveO
     }
     auto result = modelAsText(model, format, binarySize, progress);
     if (!result)
-        return failIn("cannot write " + printable(path.string()), result.error());
+        return failIn("cannot write " + shownPath(path), result.error());
     if (isSameFormat && stampOf(path) && isSamePlace(old.path, path)) {
         const auto onDisk = InputFile::open(path).and_then(
             [](const Ref<InputFile> &file) { return readText(*file); });
@@ -165,9 +166,8 @@ Result<Patchwork> encodeText(const Model &model, const Storage &old, const SaveO
     if (const std::string losses = joined(result->losses, "; "); !losses.empty()) {
         if (!options.acceptsLoss)
             return fail(ErrorCode::Lossy, "as {}, {} would lose {}", textFormatName(format),
-                        printable(path.filename().string()), losses);
-        saved.notes.push_back(
-            std::format("{} lacks {}", printable(path.filename().string()), losses));
+                        shownPath(path.filename()), losses);
+        saved.notes.push_back(std::format("{} lacks {}", shownPath(path.filename()), losses));
     }
     content.append(bytesInMemory(std::move(result->text)));
     return content;
@@ -182,10 +182,10 @@ Result<SavedModel> saveModel(const Ref<Model> &model, const Storage &storage,
     std::error_code error;
     SavedModel saved{storage, {}};
     const Path &path = saved.storage.path = std::filesystem::absolute(destination, error);
-    if (lowered(path.extension().string()) == ".ort")
+    if (lowered(pathToText(path.extension())) == ".ort")
         return fail(ErrorCode::Unwritable,
                     "cannot write {}: that is ONNX Runtime's own format; use .onnx",
-                    printable(path.string()));
+                    shownPath(path));
     TRY(model->source->verifyUnchanged());
     TRY(checkDestination(storage, path, options.newerFile));
 
@@ -195,8 +195,8 @@ Result<SavedModel> saveModel(const Ref<Model> &model, const Storage &storage,
     TRY(file->limitPermissionsTo(opened));
     DataPlacement placement(target, opened, progress);
     TRY_ASSIGN(const Ref<Model> arranged, arrangeWeights(model, options, placement, saved));
-    const std::set<std::string> locations = locationsInUse(*arranged, saved.storage);
-    TRY(placeDataFiles(locations, storage, target, placement, saved));
+    const DataFileSet inUse = dataFilesInUse(*arranged);
+    TRY(placeDataFiles(inUse, storage, target, placement, saved));
 
     const Ref<Model> placed = withPlacedLocations(arranged, saved.storage);
     TRY_ASSIGN(Patchwork content, encodeModel(*placed));
@@ -210,19 +210,19 @@ Result<SavedModel> saveModel(const Ref<Model> &model, const Storage &storage,
 
     // Again, since writing may have taken long enough for an exporter to finish.
     TRY(checkDestination(storage, path, options.newerFile));
-    saved.storage.unusedLocations.clear();
-    for (const auto &[location, data] : saved.storage.dataFiles) {
-        if (!locations.contains(location))
-            saved.storage.unusedLocations.insert(location);
+    saved.storage.unusedFiles.clear();
+    for (const auto &[named, data] : saved.storage.dataFiles) {
+        if (!inUse.contains(named))
+            saved.storage.unusedFiles.insert(named);
         else if (!data->fault())
             TRY(data->open());
     }
     TRY(file->commit(AtomicFile::Existing::Replace));
     placement.keep();
     // The model in memory still reads them, and the user may well delete them now.
-    for (const auto &[location, data] : storage.dataFiles | std::views::take(mostHeldFiles)) {
-        if (saved.storage.unusedLocations.contains(location) ||
-            saved.storage.dataFiles.at(location)->stamp != data->stamp)
+    for (const auto &[named, data] : storage.dataFiles | std::views::take(mostHeldFiles)) {
+        if (saved.storage.unusedFiles.contains(named) ||
+            saved.storage.dataFiles.at(named)->stamp != data->stamp)
             data->hold();
     }
     return saved;

@@ -8,9 +8,9 @@ std::optional<Path> findChangedFile(const Storage &storage)
         return std::nullopt;
     if (stampOf(storage.path) != storage.stamp)
         return storage.path;
-    for (const auto &[location, file] : storage.dataFiles) {
+    for (const auto &[named, file] : storage.dataFiles) {
         const DataFile now = findDataFile(storage.path, file->location);
-        if (!storage.unusedLocations.contains(location) &&
+        if (!storage.unusedFiles.contains(named) &&
             (now.state != file->state || now.stamp != file->stamp))
             return storage.path.parent_path() / file->location;
     }

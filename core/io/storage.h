@@ -1,22 +1,33 @@
 // Where a model is on disk, as of its opening or its last save.
 #pragma once
 
-#include "core/io/data_file.h"
+#include "core/bytes/data_file.h"
 
 #include <map>
 #include <set>
 
 namespace smith {
 
+/// Files go by identity, since two models may both say `model.onnx.data`. The location only gives
+/// them an order that is the same in each run.
+struct ByLocation
+{
+    bool operator()(const Ref<DataFile> &a, const Ref<DataFile> &b) const
+    {
+        return std::tie(a->location, a->path, a) < std::tie(b->location, b->path, b);
+    }
+};
+using DataFileSet = std::set<Ref<DataFile>, ByLocation>;
+
 struct Storage
 {
     Path path; // absolute, with links kept; empty if the model was never on disk
     std::optional<FileStamp> stamp;
-    /// By the location that the tensors in memory have. After a Save As, the file on disk may be a
-    /// copy with another name.
-    std::map<std::string, Ref<DataFile>> dataFiles;
-    /// Those of their locations that the saved file does not name. Undo may bring them back.
-    std::set<std::string> unusedLocations;
+    /// For each data file that the tensors in memory name, the one that the file on disk does.
+    /// After a Save As, that may be a copy with another name.
+    std::map<Ref<DataFile>, Ref<DataFile>, ByLocation> dataFiles;
+    /// Those of the keys that the saved file does not need. Undo may bring them back.
+    DataFileSet unusedFiles;
 
     /// Tensors that a save has moved in or out of a data file, as it stored them. Later saves do
     /// the same, so that they write no further data file.

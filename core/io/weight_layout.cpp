@@ -1,9 +1,8 @@
 #include "core/io/weight_layout.h"
 
 #include "core/base/text.h"
-#include "core/io/wire.h"
+#include "core/bytes/wire.h"
 #include "core/model/tensor_walk.h"
-#include "core/symbolic/contents.h"
 #include "core/tensor/tensor_place.h"
 
 namespace smith {
@@ -135,7 +134,7 @@ Result<Ref<DataFile>> externalizeWeights(const Ref<Model> &model, DataPlacement 
         size += data->bytes->size();
     }
     TRY_ASSIGN(Ref<DataFile> file, placement.placeNew(bytesAtOffsets(parts, size), storage));
-    storage.dataFiles[file->location] = file;
+    storage.dataFiles[file] = file;
     for (const auto &[tensor, part] : std::views::zip(tensors, parts))
         storage.moved[tensor] = asExternal(*tensor, file, {part.first, part.second->size()});
     return file;

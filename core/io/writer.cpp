@@ -1,12 +1,27 @@
 #include "core/io/writer.h"
 
-#include "core/io/wire.h"
+#include "core/bytes/wire.h"
+#include "core/tensor/typed_field.h"
 
-#include "core/values/typed_field.h"
 #include <map>
 
 namespace smith {
 namespace {
+
+// Turns a range of one record's file into a piece of the output.
+struct Excerpt
+{
+    Ref<InputFile> foreignFile; // null for the model's own, whose ranges are the fastest to copy
+
+    Patchwork operator()(ByteRange range) const
+    {
+        if (!foreignFile)
+            return Patchwork(range);
+        Patchwork piece;
+        piece.append(bytesInFile(foreignFile, range));
+        return piece;
+    }
+};
 
 // What takes the place of the stored fields of one number: the k-th stored field gives way to the
 // k-th item, and the last to all that remain.
@@ -31,7 +46,7 @@ using Replacements = std::map<int, Replacement>;
 // were there before keep their stored bytes.
 std::vector<Patchwork> changedItems(int number, const std::vector<std::string> &before,
                                     const std::vector<std::string> &after,
-                                    std::span<const WireField> stored)
+                                    std::span<const WireField> stored, const Excerpt &excerpt)
 {
     std::vector<ByteRange> ranges;
     for (const WireField &field : stored) {
@@ -49,12 +64,13 @@ std::vector<Patchwork> changedItems(int number, const std::vector<std::string> &
     std::vector<Patchwork> items;
     for (const std::string &item : after) {
         const auto old = kept.find(item);
-        items.push_back(old == kept.end() ? Patchwork(item) : Patchwork(old->second));
+        items.push_back(old == kept.end() ? Patchwork(item) : excerpt(old->second));
     }
     return items;
 }
 
-Patchwork spliced(std::span<const WireField> stored, Replacements &replacements)
+Patchwork spliced(std::span<const WireField> stored, Replacements &replacements,
+                  const Excerpt &excerpt)
 {
     const auto replacementFor = [&](const WireField &field) -> Replacement * {
         const auto found = replacements.find(field.number);
@@ -80,7 +96,7 @@ Patchwork spliced(std::span<const WireField> stored, Replacements &replacements)
         if (Replacement *replacement = replacementFor(field))
             replacement->emit(--replacement->storedLeft == 0 ? SIZE_MAX : 1, out);
         else
-            out.append(field.whole);
+            out.append(excerpt(field.whole));
     }
     emitNewBelow(INT_MAX);
     return out;
@@ -89,19 +105,27 @@ Patchwork spliced(std::span<const WireField> stored, Replacements &replacements)
 class RecordWriter
 {
 public:
-    explicit RecordWriter(const InputFile &source) : m_wire(source) {}
+    explicit RecordWriter(Ref<InputFile> source) : m_source(std::move(source)) {}
+
+    Result<> verifyUnchanged() const
+    {
+        for (const Ref<InputFile> &file : m_readers | std::views::keys)
+            TRY(file->verifyUnchanged());
+        return m_source->verifyUnchanged();
+    }
 
     template <class T>
     Result<Patchwork> body(const T &record)
     {
+        const Excerpt excerpt = excerptsOf(record.origin);
         if (record.pristine) {
-            Patchwork out(record.origin.body);
+            Patchwork out = excerpt(record.origin.body);
             for (const ByteRange &part : record.origin.continuations)
-                out.append(part);
+                out.append(excerpt(part));
             return out;
         }
         std::vector<WireField> stored;
-        TRY(m_wire.scan(record.origin, stored, joinedNumberOf<T>));
+        TRY(readerOf(record.origin).scan(record.origin, stored, joinedNumberOf<T>));
         Replacements replacements;
         TRY(replaceOwnFields(record, stored, replacements));
         if constexpr (std::is_same_v<T, Tensor>) {
@@ -121,19 +145,35 @@ public:
             });
         });
         TRY(std::move(outcome));
-        return spliced(stored, replacements);
+        return spliced(stored, replacements, excerpt);
     }
 
 private:
+    Excerpt excerptsOf(const Origin &origin)
+    {
+        if (!origin.file || origin.file == m_source)
+            return {};
+        readerOf(origin); // so that its file is verified too
+        return {origin.file};
+    }
+
+    // A record that an edit made has no file, and nothing is read for it.
+    WireReader &readerOf(const Origin &origin)
+    {
+        const Ref<InputFile> &file = origin.file ? origin.file : m_source;
+        return m_readers.try_emplace(file, *file).first->second;
+    }
+
     template <class T>
     Result<> appendField(int number, const T &record, std::vector<Patchwork> &items)
     {
         const Origin &origin = record.origin;
         if (record.pristine && origin.fieldNumber == number) {
-            items.emplace_back(ByteRange{origin.body.offset - origin.headerSize,
-                                         origin.body.size + origin.headerSize});
+            const Excerpt excerpt = excerptsOf(origin);
+            items.push_back(excerpt(
+                {origin.body.offset - origin.headerSize, origin.body.size + origin.headerSize}));
             for (const ByteRange &part : origin.continuations)
-                items.emplace_back(delimitedHeader(number, part.size)).append(part);
+                items.emplace_back(delimitedHeader(number, part.size)).append(excerpt(part));
             return {};
         }
         TRY_ASSIGN(const Patchwork content, body(record));
@@ -156,7 +196,7 @@ private:
                 }
             }
             if (!field.isDelimited || !holdsRecords(record, field.number))
-                TRY(m_wire.append(field.whole, ownBytes));
+                TRY(readerOf(record.origin).append(field.whole, ownBytes));
         }
         typename T::Proto original;
         if (!original.ParseFromString(ownBytes))
@@ -167,12 +207,14 @@ private:
             after.try_emplace(number);
         for (const auto &[number, items] : after) {
             if (items != before[number])
-                replacements[number].items = changedItems(number, before[number], items, stored);
+                replacements[number].items =
+                    changedItems(number, before[number], items, stored, excerptsOf(record.origin));
         }
         return {};
     }
 
-    WireReader m_wire;
+    Ref<InputFile> m_source;
+    std::map<Ref<InputFile>, WireReader> m_readers;
 };
 
 } // namespace
@@ -195,9 +237,10 @@ Result<std::pair<int, Patchwork>> newDataField(const Tensor &tensor)
 
 Result<Patchwork> encodeModel(const Model &model)
 {
-    auto content = RecordWriter(*model.source).body(model);
+    RecordWriter writer(model.source);
+    auto content = writer.body(model);
     // First, since a rewritten source is the cause of whatever else went wrong.
-    TRY(model.source->verifyUnchanged());
+    TRY(writer.verifyUnchanged());
     return content;
 }
 

@@ -1,16 +1,17 @@
 // Turns a model back into bytes, changing only what was edited.
 //
-// A pristine record is a range of the source file. Any other record is compared, field by field,
-// with what the file holds at its origin: equal fields keep their bytes and their place, whatever
-// encoding their writer chose, and only the rest is serialised.
+// A pristine record is a range of the file that it was read from. Any other record is compared,
+// field by field, with what the file holds at its origin: equal fields keep their bytes and their
+// place, whatever encoding their writer chose, and only the rest is serialised.
 #pragma once
 
-#include "core/io/patchwork.h"
+#include "core/bytes/patchwork.h"
 #include "core/model/model.h"
 
 namespace smith {
 
-/// The ranges refer to `model.source`. Reads the structure of edited records, but no weights.
+/// The ranges refer to `model.source`; bytes of other files are named with their file. Reads the
+/// structure of edited records, but no weights.
 Result<Patchwork> encodeModel(const Model &model);
 
 /// The number and the bytes of the field for a tensor's `newData`; no bytes if it has none.

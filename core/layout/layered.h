@@ -9,6 +9,7 @@
 #include <QSizeF>
 
 #include <absl/container/inlined_vector.h>
+
 #include <cstdint>
 #include <vector>
 

@@ -4,6 +4,7 @@
 #include "core/layout/layered.h"
 
 #include <absl/container/inlined_vector.h>
+
 #include <array>
 
 namespace smith {

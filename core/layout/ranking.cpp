@@ -1,6 +1,7 @@
 #include "core/layout/ranking.h"
 
 #include <absl/container/inlined_vector.h>
+
 #include <algorithm>
 #include <utility>
 

@@ -5,6 +5,7 @@
 // records. The reader, the writer and every whole-model walk are driven by these lists alone.
 #pragma once
 
+#include "core/model/op_key.h"
 #include "core/model/record.h"
 #include "core/model/shared_list.h"
 
@@ -30,9 +31,8 @@ enum class DataForm : std::uint8_t { Raw, Typed };
 
 struct Tensor : Record<onnx::TensorProto>
 {
-    /// If there are any, `proto()` holds no data: it is in `file`.
+    /// If there are any, `proto()` holds no data: it is in the origin's file.
     std::vector<StoredData> storedData;
-    Ref<InputFile> file;
     /// The file that an external tensor's location named when the model was opened.
     Ref<DataFile> dataFile;
     /// Elements that an edit gave it and that are too many for `proto()`. They are laid out as in
@@ -63,10 +63,21 @@ struct SparseTensor : Record<onnx::SparseTensorProto>
 
 struct ValueInfo : Record<onnx::ValueInfoProto>
 {
+    /// An edit gave it another type or another value, so inference may correct it even where the
+    /// inferred type is what it was.
+    bool needsReview = false;
+
     const std::string &name() const { return proto().name(); }
     void appendKeys(std::vector<ListKey> &keys) const { keys.push_back(keyOf(name())); }
     void childFields(const auto & /*visit*/) const {}
 };
+
+inline Ref<ValueInfo> untypedDeclaration(std::string_view name)
+{
+    auto info = std::make_shared<ValueInfo>();
+    info->mutableProto().set_name(name);
+    return info;
+}
 
 struct Attribute : Record<onnx::AttributeProto>
 {
@@ -97,6 +108,11 @@ struct Attribute : Record<onnx::AttributeProto>
     }
 };
 
+inline OpKey opKeyOf(const onnx::NodeProto &node)
+{
+    return {node.domain(), node.op_type()};
+}
+
 struct Node : Record<onnx::NodeProto>
 {
     /// The key under which a list finds the nodes that have subgraphs.
@@ -106,6 +122,8 @@ struct Node : Record<onnx::NodeProto>
 
     const std::string &name() const { return proto().name(); }
     const std::string &op() const { return proto().op_type(); }
+    OpKey key() const { return opKeyOf(proto()); }
+    bool is(OpKey other) const { return op() == other.name && key().domain == other.domain; }
     /// Empty if the slot is omitted or past the end.
     std::string_view input(std::size_t slot) const
     {
@@ -117,6 +135,28 @@ struct Node : Record<onnx::NodeProto>
     std::string_view firstOutput() const
     {
         return proto().output().empty() ? std::string_view() : std::string_view(proto().output(0));
+    }
+    /// Calls `visit(const Ref<Graph> &)` in the order of the attributes.
+    void forEachSubgraph(const auto &visit) const
+    {
+        for (const Ref<Attribute> &attribute : attributes) {
+            for (std::size_t index = 0; index < attribute->subgraphCount(); ++index)
+                visit(attribute->subgraph(index));
+        }
+    }
+    /// Puts what `map` returns in the place of each subgraph.
+    void replaceSubgraphs(auto map)
+    {
+        for (Ref<Attribute> &attribute : attributes) {
+            for (std::size_t index = 0; index < attribute->subgraphCount(); ++index) {
+                if (Ref<Graph> mapped = map(attribute->subgraph(index));
+                    mapped != attribute->subgraph(index)) {
+                    auto copy = std::make_shared<Attribute>(*attribute);
+                    copy->subgraph(index) = std::move(mapped);
+                    attribute = std::move(copy);
+                }
+            }
+        }
     }
     bool hasSubgraphs() const
     {
@@ -192,7 +232,7 @@ struct Model : Record<onnx::ModelProto>
     std::vector<Ref<TrainingInfo>> trainingInfos;
     std::vector<Ref<Function>> functions;
 
-    /// The file that all origins refer to. It stays open, so undo works after saving over it.
+    /// The file that it was read from. It stays open, so undo works after saving over it.
     Ref<InputFile> source;
     RecordId lastId = 0;
 

@@ -148,11 +148,16 @@ std::optional<GraphPath> locateGraph(const Model &model, RecordId id)
 
 std::string nodeLabel(const Model &model, const NodePath &path)
 {
-    const Node &node = nodeAt(model, path);
+    return nodeLabel(nodeAt(model, path),
+                     path.graph.isMain() ? std::optional(path.position) : std::nullopt);
+}
+
+std::string nodeLabel(const Node &node, std::optional<std::size_t> positionInMainGraph)
+{
     if (!node.name().empty())
         return printable(node.name());
-    if (path.graph.isMain())
-        return std::format("at:{}", path.position);
+    if (positionInMainGraph)
+        return std::format("at:{}", *positionInMainGraph);
     return "out:" + printable(node.firstOutput());
 }
 

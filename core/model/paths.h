@@ -71,5 +71,6 @@ std::optional<GraphPath> locateGraph(const Model &model, RecordId id);
 
 /// A query that finds the node, for messages: its name, else `at:N` or `out:VALUE`.
 std::string nodeLabel(const Model &model, const NodePath &path);
+std::string nodeLabel(const Node &node, std::optional<std::size_t> positionInMainGraph);
 
 } // namespace smith

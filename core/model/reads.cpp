@@ -86,7 +86,7 @@ NameSet constantNames(const Graph &graph,
     for (const Ref<Node> &node : graph.nodes) {
         // Without inputs, anything but a Constant may be a source of random numbers.
         isConstant =
-            node->inputCount() > 0 ? !node->op().starts_with("Random") : node->op() == "Constant";
+            node->inputCount() > 0 ? !node->op().starts_with("Random") : node->is("Constant");
         forEachRead(*node, note);
         if (isConstant)
             constants.insert(node->proto().output().begin(), node->proto().output().end());

@@ -8,13 +8,15 @@
 
 namespace smith {
 
-/// Stays the same through edits, undo and saves. Names are no identity: they can be empty or
-/// repeated.
+/// The identity of a node or a graph within one document, which stays through edits and saves.
+/// Names are no identity: they can be empty or repeated. An id that was undone may be given out
+/// again.
 using RecordId = std::uint32_t;
 
-/// Where a record's bytes are in the model's source file.
+/// Where a record's bytes are. A record that came from another model still names that model's file.
 struct Origin
 {
+    std::shared_ptr<const InputFile> file;
     ByteRange body;
     /// Protobuf merges a singular message that occurs again; these are its further parts.
     std::vector<ByteRange> continuations;
@@ -54,6 +56,8 @@ public:
 
     /// The record's own fields. Those that hold other records are always empty here.
     const Proto &proto() const { return *m_proto; }
+    /// Only for a record that no other thread can see yet. Whoever shares its message then holds a
+    /// reference of their own, so a count of one proves that nobody does.
     Proto &mutableProto()
     {
         if (m_proto.use_count() > 1)

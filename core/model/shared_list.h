@@ -9,6 +9,7 @@
 #include <cstdint>
 #include <iterator>
 #include <memory>
+#include <ranges>
 #include <span>
 #include <string_view>
 #include <vector>
@@ -95,6 +96,47 @@ public:
     void erase(std::size_t position)
     {
         change(position, [](auto &items, auto at) { items.erase(at); });
+    }
+
+    /// One change to a list, at a position of the list as it was before all of them.
+    struct Splice
+    {
+        std::size_t position = 0;
+        bool removes = false; // what is there; otherwise the item goes before it
+        Ref<T> item;          // null to only remove
+    };
+
+    /// The splices are in order of position. A few share the rest of the list; many rebuild it
+    /// once.
+    void apply(std::span<const Splice> splices)
+    {
+        if (splices.size() * fanOut <= size()) {
+            for (const Splice &splice : splices | std::views::reverse) {
+                change(splice.position, [&](auto &items, auto at) {
+                    at = splice.removes ? items.erase(at) : at;
+                    if (splice.item)
+                        items.insert(at, splice.item);
+                });
+            }
+            return;
+        }
+        std::vector<Ref<T>> items;
+        items.reserve(size() + splices.size());
+        Iterator next = begin();
+        std::size_t position = 0;
+        for (const Splice &splice : splices) {
+            for (; position < splice.position; ++position)
+                items.push_back(*next++);
+            if (splice.item)
+                items.push_back(splice.item);
+            if (splice.removes) {
+                ++next;
+                ++position;
+            }
+        }
+        for (; next != end(); ++next)
+            items.push_back(*next);
+        *this = SharedList(std::move(items));
     }
 
     /// Takes time for the whole list, and shares nothing with it unless nothing is erased.

@@ -1,10 +1,10 @@
 #include "core/query/query.h"
 
 #include "core/base/text.h"
+#include "core/literals/string_text.h"
+#include "core/literals/value_text.h"
 #include "core/model/modules.h"
-#include "core/schema/parameter_text.h"
-#include "core/values/string_text.h"
-#include "core/values/value_text.h"
+#include "core/parameters/parameter_text.h"
 
 #include <QString>
 

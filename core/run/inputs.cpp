@@ -1,12 +1,12 @@
 #include "core/run/inputs.h"
 
 #include "core/base/text.h"
+#include "core/literals/tensor_text.h"
 #include "core/model/summary.h"
 #include "core/run/random_input.h"
 #include "core/run/value_file.h"
 #include "core/tensor/conversion.h"
-#include "core/values/tensor_text.h"
-#include "core/values/type_text.h"
+#include "core/tensor/type_text.h"
 
 namespace smith {
 namespace {

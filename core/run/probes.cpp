@@ -2,7 +2,7 @@
 
 #include "core/base/text.h"
 #include "core/edit/graph_edits.h"
-#include "core/values/constants.h"
+#include "core/tensor/constants.h"
 
 namespace smith {
 namespace {
@@ -110,12 +110,12 @@ private:
         NodePath owner = graph.owner();
         const Node &node = nodeAt(*m_original, owner);
         if (!isDefaultDomain(node.proto().domain()) ||
-            (node.op() != "If" && node.op() != "Loop" && node.op() != "Scan"))
+            (!node.is("If") && !node.is("Loop") && !node.is("Scan")))
             return fail(ErrorCode::Refused, "{} is inside a {}, from which no value can be led out",
                         inQuotes(probed), printable(node.op()));
         // A Loop keeps its body's first output, the condition, to itself.
         const std::size_t position =
-            graphAt(model, graph).outputs.size() - (node.op() == "Loop" ? 1 : 0);
+            graphAt(model, graph).outputs.size() - (node.is("Loop") ? 1 : 0);
         if (position == SIZE_MAX)
             return fail(ErrorCode::Refused, "the body of the Loop around {} has no outputs",
                         inQuotes(probed));

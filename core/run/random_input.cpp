@@ -1,11 +1,11 @@
 #include "core/run/random_input.h"
 
 #include "core/base/text.h"
-#include "core/values/constants.h"
-#include "core/values/tensor_values.h"
-#include "core/values/type_text.h"
+#include "core/operators/operator_schema.h"
+#include "core/tensor/constants.h"
+#include "core/tensor/tensor_values.h"
+#include "core/tensor/type_text.h"
 
-#include "core/schema/operator_schema.h"
 #include <random>
 
 namespace smith {
@@ -13,7 +13,7 @@ namespace {
 
 constexpr std::uint64_t mostRandomBytes = std::uint64_t{2} << 30U;
 
-bool isOneOf(std::string_view op, std::initializer_list<std::string_view> ops)
+bool isOneOf(OpKey op, std::initializer_list<OpKey> ops)
 {
     return std::ranges::contains(ops, op);
 }
@@ -46,14 +46,14 @@ private:
     void visit(const NodePath &path, std::size_t slot, bool isAltered)
     {
         const Node &node = nodeAt(m_model, path);
-        const std::string &op = node.op();
-        if (isOneOf(op, {"Gather", "GatherElements", "GatherBlockQuantized", "ScatterElements",
-                         "ArrayFeatureExtractor", "GatherND", "ScatterND", "TensorScatter"}) &&
-            slot == 1) {
+        const OpKey op = node.key();
+        const OperatorFacts &facts = factsOf(op);
+        if ((facts.has(Trait::IndexesAxis) || facts.has(Trait::IndexesOtherwise)) && slot == 1) {
             const std::int64_t axis = attributeAs<std::int64_t>(node, "axis").value_or(0);
-            const bool isPlain = !op.ends_with("ND") && op != "ArrayFeatureExtractor";
-            limitIndices(isAltered || !isPlain ? 1 : sizeOfInput(path, 0, axis));
-        } else if (op == "EmbedLayerNormalization" && slot < 2) {
+
+            limitIndices(
+                isAltered || facts.has(Trait::IndexesOtherwise) ? 1 : sizeOfInput(path, 0, axis));
+        } else if (op == OpKey(microsoftDomain, "EmbedLayerNormalization") && slot < 2) {
             limitIndices(isAltered ? 1 : sizeOfInput(path, slot == 0 ? 2 : 4, 0));
         } else if (op == "Equal" && !isAltered && !expected) {
             const Ref<Tensor> other = constantInput(path, 1 - slot);
@@ -62,8 +62,7 @@ private:
                                     : Failure(Error{});
             if (values && values->type->isInteger())
                 expected = elementAsInteger(*values->type, values->elements.front());
-        } else if (isOneOf(op, {"Log", "Sqrt", "Reciprocal", "Pow"}) ||
-                   (op == "BatchNormalization" && slot == 4)) {
+        } else if (facts.has(Trait::NeedsPositive) || (op == "BatchNormalization" && slot == 4)) {
             mustBePositive = mustBePositive || (!isAltered && (op != "Pow" || slot == 0));
         } else if (const auto function = findCalledFunction(m_model, node)) {
             if (const auto &formal = m_model.functions[*function]->proto().input();
@@ -72,9 +71,7 @@ private:
         } else if (const bool computes =
                        isOneOf(op, {"Add", "Sub", "Mul", "CumSum", "Where", "Clip"});
                    computes || op == "Concat" ||
-                   (slot == 0 &&
-                    isOneOf(op, {"Cast", "Identity", "Reshape", "Flatten", "Squeeze", "Unsqueeze",
-                                 "Transpose", "Slice", "Split", "Expand", "Tile", "Gather"}))) {
+                   (slot == 0 && (op == "Cast" || facts.has(Trait::MovesData)))) {
             for (const std::string &output : node.proto().output())
                 follow(path.graph, output, isAltered || computes);
         }
@@ -89,8 +86,8 @@ private:
     {
         const auto definition = findDefinition(m_model, path, nodeAt(m_model, path).input(slot));
         if (definition && definition->kind == Definition::Kind::Node &&
-            isOneOf(nodeAt(m_model, definition->node()).op(),
-                    {"DequantizeLinear", "Cast", "Identity"}) &&
+            (isDequantization(nodeAt(m_model, definition->node())) ||
+             isOneOf(nodeAt(m_model, definition->node()).key(), {"Cast", "Identity"})) &&
             (definition->graph != path.graph || definition->position < path.position))
             return constantInput(definition->node(), 0);
         const auto value = definition ? constantValue(m_model, *definition) : std::nullopt;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/model/model.h"
-#include "core/values/tensor_data.h"
+#include "core/tensor/tensor_data.h"
 
 namespace smith {
 

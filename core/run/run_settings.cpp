@@ -1,7 +1,7 @@
 #include "core/run/run_settings.h"
 
 #include "core/base/text.h"
-#include "core/values/tensor_text.h"
+#include "core/literals/tensor_text.h"
 
 namespace smith {
 namespace {

@@ -1,8 +1,8 @@
 #include "core/run/run_value.h"
 
 #include "core/base/text.h"
-#include "core/tensor/cell_text.h"
-#include "core/values/type_text.h"
+#include "core/literals/cell_text.h"
+#include "core/tensor/type_text.h"
 
 namespace smith {
 namespace {

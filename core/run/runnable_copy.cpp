@@ -4,7 +4,7 @@
 #include "core/io/weight_layout.h"
 #include "core/model/paths.h"
 #include "core/model/tensor_walk.h"
-#include "core/values/tensor_data.h"
+#include "core/tensor/tensor_data.h"
 
 namespace smith {
 namespace {
@@ -18,7 +18,7 @@ Result<Ref<Tensor>> withWholePath(const Tensor &tensor)
     return changedCopy(tensor, [&](Tensor &copy) {
         for (onnx::StringStringEntryProto &entry : *copy.mutableProto().mutable_external_data()) {
             if (entry.key() == "location")
-                entry.set_value(tensor.dataFile->path.relative_path().string());
+                entry.set_value(pathToText(tensor.dataFile->path.relative_path()));
         }
     });
 }
@@ -33,7 +33,7 @@ bool leaveWeightsInSource(Model &model)
             weight->storedData.size() == 1 ? &weight->storedData.front() : nullptr;
         const bool isPlain =
             data != nullptr && data->fieldNumber == onnx::TensorProto::kRawDataFieldNumber &&
-            weight->file == model.source && rawSize(weight->proto()) == data->body.size;
+            weight->origin.file == model.source && rawSize(weight->proto()) == data->body.size;
         return isPlain && data->body.size >= fewestBytes ? asExternal(*weight, source, data->body)
                                                          : weight;
     };

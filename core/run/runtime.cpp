@@ -1,14 +1,15 @@
 #include "core/run/runtime.h"
 
+#include "core/bytes/wire.h"
 #include "core/edit/pruning.h"
-#include "core/io/wire.h"
 #include "core/io/writer.h"
 #include "core/model/scope.h"
 #include "core/model/summary.h"
+#include "core/operators/operator_schema.h"
+#include "core/process/child_process.h"
 #include "core/run/runnable_copy.h"
-#include "core/schema/operator_schema.h"
 #include "core/system/process.h"
-#include "core/worker/worker_process.h"
+#include "core/system/scratch_file.h"
 #include "proto/runner.pb.h"
 
 #include <QFile>
@@ -84,7 +85,7 @@ Ref<Model> cutToOutputs(const Model &model, std::span<const std::string> outputs
     });
 }
 
-Result<> sendRequest(WorkerProcess &runner, proto::RunRequest request, const Model &model,
+Result<> sendRequest(ChildProcess &runner, proto::RunRequest request, const Model &model,
                      const NamedValues &inputs, const Progress &progress)
 {
     TRY_ASSIGN(Patchwork payload, encodeModel(model));
@@ -139,9 +140,9 @@ Result<RunOutcome> runModel(const Ref<Model> &model, const NamedValues &inputs,
 {
     TRY_ASSIGN(ScratchFile results, ScratchFile::create());
     std::optional<QTemporaryDir> profileFolder;
-    const WorkerLimits unlimited{std::chrono::milliseconds::max(), std::uint64_t{1} << 30U,
-                                 programFolder() / "onnxsmith-runner"};
-    WorkerProcess runner(unlimited, progress, {}, results.heldPath());
+    const ProcessLimits unlimited{std::chrono::milliseconds::max(), std::uint64_t{1} << 30U,
+                                  programFolder() / "onnxsmith-runner"};
+    ChildProcess runner(unlimited, progress, results.heldPath());
 
     std::vector<Probe> wanted;
     for (const Ref<ValueInfo> &output :
@@ -170,7 +171,7 @@ Result<RunOutcome> runModel(const Ref<Model> &model, const NamedValues &inputs,
     }
     TRY_ASSIGN(const RunnableCopy runnable, runnableCopy(probed.model, options.profiles));
     if (runnable.refersToSource) {
-        request.set_source_path(model->source->heldPath().string());
+        request.set_source_path(pathToText(model->source->heldPath()));
         request.set_source_location(sourceLocation);
     }
     TRY(sendRequest(runner, request, *runnable.model, inputs, progress));

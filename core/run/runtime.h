@@ -9,9 +9,6 @@
 
 namespace smith {
 
-/// What the bundled runtime runs, of the standard operators.
-constexpr int newestRunnableOpset = 25;
-
 struct RunOptions
 {
     std::vector<Probe> probes;

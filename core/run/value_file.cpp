@@ -1,11 +1,11 @@
 #include "core/run/value_file.h"
 
 #include "core/base/text.h"
+#include "core/bytes/wire.h"
 #include "core/io/destination.h"
 #include "core/io/reader.h"
-#include "core/io/wire.h"
-#include "core/tensor/tensor_file.h"
-#include "core/values/tensor_values.h"
+#include "core/io/tensor_file.h"
+#include "core/tensor/tensor_values.h"
 
 #include <onnx/onnx-data.pb.h>
 
@@ -86,10 +86,10 @@ Result<RunValue> readContainer(const Path &path)
     // Another kind of message would parse too, into unknown fields.
     Message message;
     if (!message.ParseFromString(bytes) || !message.unknown_fields().empty())
-        return fail(ErrorCode::Unreadable, "cannot read {}: it holds no {}",
-                    printable(path.string()), Message::descriptor()->name());
+        return fail(ErrorCode::Unreadable, "cannot read {}: it holds no {}", shownPath(path),
+                    Message::descriptor()->name());
     auto value = valueFrom(message);
-    return value ? value : failIn("cannot read " + printable(path.string()), value.error());
+    return value ? value : failIn("cannot read " + shownPath(path), value.error());
 }
 
 Result<> fillSequence(std::span<const RunValue> items, DataForm form, SequenceProto &proto);
@@ -177,7 +177,7 @@ Result<RunValue> readValueFile(const Path &path, const onnx::TypeProto &type)
         return readContainer<SequenceProto>(path);
     if (type.has_map_type())
         return readContainer<MapProto>(path);
-    if (type.has_optional_type() && equalIgnoringCase(path.extension().string(), ".pb"))
+    if (type.has_optional_type() && equalIgnoringCase(pathToText(path.extension()), ".pb"))
         return readContainer<OptionalProto>(path);
     return readTensorFile(path).transform(RunValue::of);
 }
@@ -187,8 +187,8 @@ Result<> writeValueFiles(const NamedValues &values, const Path &folder, std::str
 {
     std::error_code error;
     if (std::filesystem::create_directories(folder, error); error)
-        return fail(ErrorCode::Unwritable, "cannot make the folder {}: {}",
-                    printable(folder.string()), lowered(error.message()));
+        return fail(ErrorCode::Unwritable, "cannot make the folder {}: {}", shownPath(folder),
+                    lowered(error.message()));
     for (const auto &[index, named] : values | std::views::enumerate) {
         const bool isTensor = named.value.kind == RunValue::Kind::Tensor;
         const Path path =
@@ -204,7 +204,7 @@ Result<std::map<std::string, Path>> findInputFiles(Path folder, std::span<const 
 {
     std::error_code error;
     if (!std::filesystem::is_directory(folder, error))
-        return fail(ErrorCode::Unreadable, "{} is no folder", printable(folder.string()));
+        return fail(ErrorCode::Unreadable, "{} is no folder", shownPath(folder));
     if (!stampOf(folder / "input_0.pb") &&
         std::filesystem::is_directory(folder / "test_data_set_0", error))
         folder /= "test_data_set_0";
@@ -212,7 +212,7 @@ Result<std::map<std::string, Path>> findInputFiles(Path folder, std::span<const 
     const auto add = [&](const std::string &input, const Path &path) -> Result<> {
         if (const auto [old, isNew] = files.emplace(input, path); !isNew && old->second != path)
             return fail(ErrorCode::Refused, "both {} and {} are for the input {}",
-                        printable(old->second.string()), printable(path.string()), inQuotes(input));
+                        shownPath(old->second), shownPath(path), inQuotes(input));
         return {};
     };
     for (std::size_t index = 0; index <= inputs.size(); ++index) {
@@ -220,7 +220,7 @@ Result<std::map<std::string, Path>> findInputFiles(Path folder, std::span<const 
             const Path path = folder / std::format("input_{}.{}", index, extension);
             if (!stampOf(path) ||
                 std::ranges::contains(inputs,
-                                      path.extension() == ".npy" ? path.stem().string() : ""))
+                                      path.extension() == ".npy" ? pathToText(path.stem()) : ""))
                 continue;
             const std::string name = path.extension() == ".pb" ? nameInTensorFile(path) : "";
             if (std::ranges::contains(inputs, name))
@@ -229,7 +229,7 @@ Result<std::map<std::string, Path>> findInputFiles(Path folder, std::span<const 
                 TRY(add(inputs[index], path));
             else
                 return fail(ErrorCode::Refused, "there is {}, but the model has {}",
-                            printable(path.string()), counted(inputs.size(), "input"));
+                            shownPath(path), counted(inputs.size(), "input"));
         }
     }
     for (const std::string &input : inputs) {
@@ -238,7 +238,7 @@ Result<std::map<std::string, Path>> findInputFiles(Path folder, std::span<const 
     }
     if (files.empty() && !inputs.empty())
         return fail(ErrorCode::Unreadable, "{} has no input_0.pb, input_0.npy or {}.npy",
-                    printable(folder.string()), printable(inputs.front()));
+                    shownPath(folder), printable(inputs.front()));
     return files;
 }
 

@@ -2,7 +2,7 @@
 
 #include "core/base/text.h"
 #include "core/model/scope.h"
-#include "core/run/parting.h"
+#include "core/run/divergence.h"
 
 namespace smith {
 namespace {
@@ -89,9 +89,9 @@ public:
             if (output.comparison && output.comparison->agreement() == Agreement::Different)
                 differing.push_back(output.name);
         }
-        TRY_ASSIGN(m_result.parting,
-                   findParting({m_diff, m_oldInputs, m_result.newInputs, m_result.tolerance},
-                               differing, m_quiet));
+        TRY_ASSIGN(m_result.divergence,
+                   findDivergence({m_diff, m_oldInputs, m_result.newInputs, m_result.tolerance},
+                                  differing, m_quiet));
         return {};
     }
 
@@ -225,7 +225,7 @@ Agreement Verification::agreement() const
 {
     if (oldFailure || newFailure)
         return oldFailure && newFailure ? Agreement::Inconclusive : Agreement::Different;
-    if (parting && parting->isByChance)
+    if (divergence && divergence->isByChance)
         return Agreement::Inconclusive;
     std::optional<Agreement> worst;
     for (const Output &output : outputs)
@@ -256,7 +256,7 @@ std::string verdictOf(const Verification &verification)
     if (std::ranges::none_of(verification.outputs, isCompared))
         return "Inconclusive: the models have no output in common; if one is a part of the other, "
                "the whole has to be the old one";
-    if (verification.parting && verification.parting->isByChance)
+    if (verification.divergence && verification.divergence->isByChance)
         return "Inconclusive: the model draws random numbers";
     if (!verification.untaken.empty())
         return "Inconclusive: these inputs do not reach " + verification.untaken;

@@ -2,8 +2,8 @@
 // part.
 #pragma once
 
+#include "core/run/divergence.h"
 #include "core/run/inputs.h"
-#include "core/run/parting.h"
 #include "core/run/runtime.h"
 
 namespace smith {
@@ -26,7 +26,7 @@ struct Verification
     std::optional<RunFailure> oldFailure;
     std::optional<RunFailure> newFailure;
     std::vector<Output> outputs;
-    std::optional<Parting> parting;
+    std::optional<Divergence> divergence;
     std::string untaken; // a changed node in a branch that was not taken
 
     Agreement agreement() const;

@@ -2,14 +2,11 @@
 #pragma once
 
 #include "core/symbolic/expr.h"
-#include "core/values/tensor_values.h"
+#include "core/tensor/tensor_values.h"
 
 #include <variant>
 
 namespace smith {
-
-/// Enough for shapes, pads and per-channel constants.
-constexpr std::uint64_t maxContentElements = 1024;
 
 /// Integers and booleans are expressions. A float is a double, or an expression if it was cast
 /// from a symbolic integer.

@@ -2,14 +2,14 @@
 
 namespace smith {
 
-bool canEvaluate(std::string_view op)
+bool canEvaluate(OpKey op)
 {
     return arithmeticEvaluator(op) != nullptr || movementEvaluator(op) != nullptr;
 }
 
 std::optional<Contents> evaluate(const Operation &operation)
 {
-    const bool readsShape = operation.op == "Shape" || operation.op == "Size";
+    const bool readsShape = factsOf(operation.op).has(Trait::ReadsOnlyShape);
     const auto isKnown = [&](const Operand &input) {
         return !input.isPresent ||
                (input.shape != nullptr && (readsShape || input.contents != nullptr));

@@ -6,7 +6,7 @@
 
 namespace smith {
 
-bool canEvaluate(std::string_view op);
+bool canEvaluate(OpKey op);
 
 /// The first output. Nothing if an operand is unknown, invalid or too large.
 std::optional<Contents> evaluate(const Operation &operation);
@@ -16,8 +16,8 @@ Expr rangeLength(const Operation &range);
 
 /// The two families of operators, which `evaluate` chooses between.
 using Evaluator = std::optional<Contents> (*)(const Operation &);
-Evaluator arithmeticEvaluator(std::string_view op);
-Evaluator movementEvaluator(std::string_view op);
+Evaluator arithmeticEvaluator(OpKey op);
+Evaluator movementEvaluator(OpKey op);
 
 /// A tensor of `dims`, whose element at each index is `elementAt(index)`. Nothing if too large.
 std::optional<Contents> generate(const ElementType &type, const Numbers &dims,

@@ -55,14 +55,14 @@ Expr powerOf(const Expr &base, const Expr &exponent)
                                     : Expr::unknown();
 }
 
-const ElementRule *elementRule(std::string_view op)
+const ElementRule *elementRule(OpKey op)
 {
     using E = const Expr &;
     const auto none = [](E, E) { return Expr::unknown(); };
     // An unknown float need not be whole.
     const auto same = [](E a, E) { return a.isKnown() ? a : Expr::unknown(); };
     // clang-format off
-    static const std::unordered_map<std::string_view, ElementRule> rules{
+    static const RuleTable<ElementRule> rules{
         {"Add", {2, [](E a, E b) { return a + b; }, [](double a, double b) { return a + b; }}},
         {"Sum", {0, [](E a, E b) { return a + b; }, [](double a, double b) { return a + b; }}},
         {"Sub", {2, [](E a, E b) { return a - b; }, [](double a, double b) { return a - b; }}},
@@ -90,8 +90,7 @@ const ElementRule *elementRule(std::string_view op)
         {"Or", {2, [](E a, E b) { return a + b - (a * b); }, nullptr, true}},
     };
     // clang-format on
-    const auto found = rules.find(op);
-    return found == rules.end() ? nullptr : &found->second;
+    return rules.find(op);
 }
 
 Element combined(const ElementRule &rule, const ElementType &type, const Element &a,
@@ -171,11 +170,11 @@ Computed evaluateCast(const Operation &operation)
 Computed evaluateReduction(const Operation &operation)
 {
     const Contents &data = *operation.input(0).contents;
-    const std::string_view op = operation.op.substr(std::string_view("Reduce").size());
+    const std::string_view op = operation.op.name.substr(std::string_view("Reduce").size());
     if (data.dims.size() != 1 || data.elements.empty() ||
         operation.integer("noop_with_empty_axes", 0) != 0)
         return std::nullopt;
-    const ElementRule &rule = *elementRule(op == "Prod" ? "Mul" : op);
+    const ElementRule &rule = *elementRule({"", op == "Prod" ? "Mul" : op});
     Element result = data.elements.front();
     for (const Element &element : std::span(data.elements).subspan(1))
         result = combined(rule, *data.type, result, element);
@@ -229,7 +228,7 @@ Expr rangeLength(const Operation &range)
     return floorDivide(maximum((integers[1] - integers[0]) * sign, 0) + stride - 1, stride);
 }
 
-Evaluator arithmeticEvaluator(std::string_view op)
+Evaluator arithmeticEvaluator(OpKey op)
 {
     if (elementRule(op) != nullptr)
         return evaluateElementwise;

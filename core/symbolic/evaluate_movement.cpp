@@ -1,6 +1,8 @@
 // Operators that make or move elements without computing on them.
 #include "core/symbolic/evaluate.h"
 
+#include <QtNumeric>
+
 #include <numeric>
 #include <unordered_map>
 
@@ -127,7 +129,7 @@ Evaluated evaluateConcat(const Operation &operation)
             part.contents->type != dataOf(operation).type)
             return std::nullopt;
         dims[*axis] = part.contents->dims[*axis];
-        if (dims != part.contents->dims || __builtin_add_overflow(total, dims[*axis], &total))
+        if (dims != part.contents->dims || qAddOverflow(total, dims[*axis], &total))
             return std::nullopt;
     }
     dims[*axis] = total;
@@ -188,9 +190,9 @@ Evaluated evaluateConstantOfShape(const Operation &operation)
 
 } // namespace
 
-Evaluator movementEvaluator(std::string_view op)
+Evaluator movementEvaluator(OpKey op)
 {
-    static const std::unordered_map<std::string_view, Evaluator> evaluators{
+    static const RuleTable<Evaluator> evaluators{
         {"Concat", evaluateConcat},
         {"ConstantOfShape", evaluateConstantOfShape},
         {"Expand", evaluateExpandOrTile},
@@ -208,8 +210,8 @@ Evaluator movementEvaluator(std::string_view op)
         {"Transpose", evaluateTranspose},
         {"Unsqueeze", evaluateUnsqueeze},
     };
-    const auto found = evaluators.find(op);
-    return found == evaluators.end() ? nullptr : found->second;
+    const Evaluator *found = evaluators.find(op);
+    return found != nullptr ? *found : nullptr;
 }
 
 } // namespace smith

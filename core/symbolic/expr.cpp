@@ -1,5 +1,7 @@
 #include "core/symbolic/expr.h"
 
+#include <QtNumeric>
+
 #include <algorithm>
 #include <atomic>
 #include <format>
@@ -97,10 +99,10 @@ std::optional<std::int64_t> Expr::lowerBound() const
         for (const auto &atom : term.factors) {
             if (least < 0 || !atom->lowerBound ||
                 (*atom->lowerBound < 0 && term.factors.size() > 1) ||
-                __builtin_mul_overflow(least, *atom->lowerBound, &least))
+                qMulOverflow(least, *atom->lowerBound, &least))
                 return std::nullopt;
         }
-        if (__builtin_add_overflow(bound, least, &bound))
+        if (qAddOverflow(bound, least, &bound))
             return std::nullopt;
     }
     return bound;
@@ -153,14 +155,14 @@ bool Expr::operator==(const Expr &other) const
 bool Expr::add(Term term)
 {
     if (term.factors.empty())
-        return !__builtin_add_overflow(m_constant, term.coefficient, &m_constant);
+        return !qAddOverflow(m_constant, term.coefficient, &m_constant);
     const auto isBefore = [](const Factors &a, const Factors &b) {
         return std::ranges::lexicographical_compare(a, b, {}, atomText, atomText);
     };
     auto at = std::ranges::lower_bound(m_terms, term.factors, isBefore, &Term::factors);
     if (at == m_terms.end() || isBefore(term.factors, at->factors))
         at = m_terms.insert(at, std::move(term));
-    else if (__builtin_add_overflow(at->coefficient, term.coefficient, &at->coefficient))
+    else if (qAddOverflow(at->coefficient, term.coefficient, &at->coefficient))
         return false;
     if (at->coefficient == 0)
         m_terms.erase(at);
@@ -185,7 +187,7 @@ Expr operator*(const Expr &a, const Expr &b)
         std::ranges::merge(left.factors, right.factors, std::back_inserter(term.factors), {},
                            atomText, atomText);
         fits = fits && term.factors.size() <= mostFactors &&
-               !__builtin_mul_overflow(left.coefficient, right.coefficient, &term.coefficient) &&
+               !qMulOverflow(left.coefficient, right.coefficient, &term.coefficient) &&
                product.add(std::move(term));
     };
     const auto addRow = [&](const Expr::Term &left) {

@@ -1,7 +1,7 @@
 #include "core/symbolic/fold_constant.h"
 
 #include "core/symbolic/evaluate.h"
-#include "core/values/constants.h"
+#include "core/tensor/constants.h"
 
 #include <deque>
 
@@ -17,12 +17,12 @@ public:
     {
         const Node &node = nodeAt(m_model, path);
         // The budget also ends a cycle.
-        if (m_budget-- <= 0 || !isDefaultDomain(node.proto().domain()) || !canEvaluate(node.op()))
+        if (m_budget-- <= 0 || !canEvaluate(node.key()))
             return nullptr;
-        if (node.op() == "Identity")
+        if (node.is("Identity"))
             return valueRead(path, node.input(0));
 
-        Operation operation{node.op()};
+        Operation operation{node.key()};
         std::deque<Contents> contents;
         std::deque<Shape> shapes;
         const auto keep = [&](const Ref<Tensor> &tensor) -> const Contents * {

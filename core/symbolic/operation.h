@@ -1,6 +1,7 @@
-// A node of the standard domain as the evaluator and the shape rules see it.
+// A node as the evaluator and the shape rules see it.
 #pragma once
 
+#include "core/operators/operator_facts.h"
 #include "core/symbolic/contents.h"
 
 namespace smith {
@@ -17,7 +18,7 @@ struct Operand
 
 struct Operation
 {
-    std::string_view op;
+    OpKey op;
     std::vector<Operand> inputs;
     std::size_t outputCount = 1;
     std::vector<const onnx::AttributeProto *> attributes;

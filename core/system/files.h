@@ -1,8 +1,8 @@
-// The calls on files that neither C++ nor Qt offers: positioned reads from a held descriptor, and
-// writes that appear whole or not at all.
+// Reading files by position from a held descriptor, which neither C++ nor Qt offers.
 #pragma once
 
 #include "core/base/result.h"
+#include "core/system/path_text.h"
 
 #include <filesystem>
 #include <memory>
@@ -10,8 +10,6 @@
 #include <utility>
 
 namespace smith {
-
-using Path = std::filesystem::path;
 
 struct ByteRange
 {
@@ -58,8 +56,8 @@ class InputFile
 public:
     static Result<std::shared_ptr<const InputFile>> open(const Path &path);
     /// A file that exists only in memory; `name` stands for it in messages.
-    static Result<std::shared_ptr<const InputFile>> holding(std::string_view bytes,
-                                                            const Path &name);
+    static Result<std::shared_ptr<const InputFile>> inMemory(std::string_view bytes,
+                                                             const Path &name);
 
     InputFile(Descriptor descriptor, Path path, FileStamp stamp);
 
@@ -81,56 +79,6 @@ private:
     Descriptor m_descriptor;
     Path m_path;
     FileStamp m_stamp;
-};
-
-/// A nameless file in the folder for temporary files, written once and then read. It vanishes with
-/// its last reader, or with the process.
-class ScratchFile
-{
-public:
-    static Result<ScratchFile> create();
-    /// By which it can be opened again.
-    Path heldPath() const;
-
-    Result<> write(std::string_view bytes);
-    Result<std::shared_ptr<const InputFile>> finish() &&;
-
-private:
-    Descriptor m_descriptor;
-    Path m_path;
-};
-
-/// A temporary file that takes its target's place on commit, with the target's permissions.
-/// Until then the target is untouched, and destruction leaves nothing behind.
-class AtomicFile
-{
-public:
-    enum class Existing : std::uint8_t { Replace, Keep };
-
-    /// `target` must not be a symbolic link.
-    static Result<std::unique_ptr<AtomicFile>> create(const Path &target);
-
-    AtomicFile(Descriptor descriptor, Path target, Path temporary);
-    AtomicFile(const AtomicFile &) = delete;
-    AtomicFile &operator=(const AtomicFile &) = delete;
-    ~AtomicFile();
-
-    /// Keeps a new copy of a private file private. Has no effect on a file that replaces another.
-    Result<> limitPermissionsTo(const InputFile &source);
-    Result<> reserve(std::uint64_t size);
-    Result<> write(std::string_view bytes);
-    Result<> copy(const InputFile &source, ByteRange range);
-    /// Waits until the content is on the disk.
-    Result<FileStamp> sync();
-    Result<> commit(Existing existing);
-
-private:
-    void noteWritten(std::uint64_t size);
-
-    Descriptor m_descriptor;
-    std::uint64_t m_unflushed = 0;
-    Path m_target;
-    Path m_temporary; // empty while the file has no name
 };
 
 } // namespace smith

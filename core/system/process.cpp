@@ -1,5 +1,7 @@
 #include "core/system/process.h"
 
+#include <array>
+#include <charconv>
 #include <csignal>
 #include <fcntl.h>
 #include <fstream>
@@ -15,8 +17,11 @@ const std::atomic<std::uint32_t> *crashCulprit = nullptr;
 
 extern "C" void reportCrash(int signal)
 {
-    const std::uint32_t culprit = crashCulprit->load();
-    std::ignore = ::write(STDERR_FILENO, &culprit, sizeof culprit);
+    std::array<char, 16> number{};
+    const char *end = std::to_chars(number.begin(), number.end(), crashCulprit->load()).ptr;
+    std::ignore = ::write(STDERR_FILENO, crashMark.data(), crashMark.size());
+    std::ignore =
+        ::write(STDERR_FILENO, number.data(), static_cast<std::size_t>(end - number.data()));
     ::_exit(128 + signal);
 }
 
@@ -52,8 +57,15 @@ void confineThisProcess([[maybe_unused]] std::uint64_t mebibytes,
     const rlimit memory{mebibytes << 20U, mebibytes << 20U};
     ::setrlimit(RLIMIT_DATA, &memory);
     crashCulprit = &culprit;
+    // The handler needs a stack of its own, since the crash may be an overflow of the usual one.
+    static std::array<char, std::size_t{1} << 16U> handlerStack;
+    const stack_t stack{handlerStack.data(), 0, handlerStack.size()};
+    ::sigaltstack(&stack, nullptr);
+    struct sigaction action{};
+    action.sa_handler = reportCrash;
+    action.sa_flags = SA_ONSTACK;
     for (const int signal : {SIGSEGV, SIGFPE, SIGABRT, SIGBUS, SIGILL})
-        std::ignore = std::signal(signal, reportCrash);
+        ::sigaction(signal, &action, nullptr);
 #else
     std::ignore = std::tuple(&culprit, crashCulprit, reportCrash);
 #endif

@@ -9,6 +9,7 @@ namespace smith {
 
 constexpr int outOfMemoryStatus = 3;
 constexpr int noRoomStatus = 4; // for its output
+constexpr std::string_view crashMark = "\ncrashed at record ";
 
 /// The folder of the running program.
 Path programFolder();
@@ -17,8 +18,8 @@ Path programFolder();
 void surviveFileSizeLimit();
 
 /// For a child: it dies with the thread that started it, its memory is capped, it is the first to
-/// go when the machine runs out, and a crash leaves no core file but writes `culprit`, as four
-/// bytes, to standard error.
+/// go when the machine runs out, and a crash leaves no core file but writes `crashMark` and
+/// `culprit` to standard error.
 void confineThisProcess(std::uint64_t mebibytes, const std::atomic<std::uint32_t> &culprit);
 
 /// Until the process ends; empty on failure. Only for a child: truncating the file kills it.

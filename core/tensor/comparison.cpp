@@ -1,7 +1,7 @@
 #include "core/tensor/comparison.h"
 
 #include "core/base/text.h"
-#include "core/values/type_text.h"
+#include "core/tensor/type_text.h"
 
 #include <cmath>
 

@@ -1,7 +1,7 @@
 // How far two tensors are apart, in one streaming pass.
 #pragma once
 
-#include "core/values/tensor_data.h"
+#include "core/tensor/tensor_data.h"
 
 namespace smith {
 

@@ -1,7 +1,9 @@
 #include "core/tensor/conversion.h"
 
+#include "core/system/processor.h"
+#include "core/system/scratch_file.h"
+#include "core/tensor/element_text.h"
 #include "core/tensor/plane.h"
-#include "core/values/number_text.h"
 
 #include <cmath>
 
@@ -12,11 +14,11 @@ constexpr std::uint64_t elementsPerStep = 1U << 16U;
 constexpr std::uint64_t largestCopyInMemory = 1U << 20U;
 
 // The widest type holds every integer and every float of ONNX exactly.
-long double exactValue(const ElementType &type, ElementBits bits)
+WideFloat exactValue(const ElementType &type, ElementBits bits)
 {
     if (type.kind == ElementType::Kind::Signed)
         return elementAsInteger(type, bits);
-    return type.kind == ElementType::Kind::Unsigned ? static_cast<long double>(bits)
+    return type.kind == ElementType::Kind::Unsigned ? static_cast<WideFloat>(bits)
                                                     : elementAsDouble(type, bits);
 }
 
@@ -25,14 +27,14 @@ std::optional<ElementBits> convertNumber(const ElementType &from, ElementBits bi
 {
     if (&from == &to)
         return bits;
-    const long double value = exactValue(from, bits);
+    const WideFloat value = exactValue(from, bits);
     if (to.kind != ElementType::Kind::Float) {
-        const bool isWhole = std::abs(value) < 0x1p64L && value == std::trunc(value);
+        const bool isWhole = std::abs(value) < 0x1p64 && value == std::trunc(value);
         return isWhole ? exactInteger(to, value < 0, static_cast<std::uint64_t>(std::abs(value)))
                        : std::nullopt;
     }
     const auto nearest = nearestFloat(to, static_cast<double>(value));
-    if (const long double kept = nearest ? exactValue(to, *nearest) : value;
+    if (const WideFloat kept = nearest ? exactValue(to, *nearest) : value;
         kept != value && !std::isnan(value)) {
         ++result.rounded;
         result.roundedToZero += kept == 0 ? 1 : 0;
@@ -86,22 +88,23 @@ Result<Converted> convertElements(const TensorData &source, const ElementType &t
 
     const std::uint64_t total = source.count();
     std::string inMemory;
-    std::optional<ScratchFile> onDisk;
+    std::shared_ptr<ScratchRegion> onDisk;
     if (type.byteCount(total) > largestCopyInMemory) {
-        TRY_ASSIGN(onDisk, ScratchFile::create());
+        TRY_ASSIGN(onDisk, ScratchRegion::allocate(type.byteCount(total)));
     }
     for (std::uint64_t first = 0; first < total; first += elementsPerStep) {
         TRY_ASSIGN(const std::string bytes,
                    convertStep(source, first, std::min(elementsPerStep, total - first), result));
         if (onDisk)
-            TRY(onDisk->write(bytes));
+            TRY(onDisk->write(type.byteCount(first), bytes));
         else
             inMemory += bytes;
         TRY(progress.advance(first, total));
     }
-    TRY_ASSIGN(const Ref<InputFile> file, onDisk ? std::move(*onDisk).finish() : nullptr);
     result.data.bytes =
-        file ? bytesInFile(file, {0, file->size()}) : bytesInMemory(std::move(inMemory));
+        onDisk ? std::make_shared<ByteSource>(type.byteCount(total),
+                                              std::bind_front(&ScratchRegion::read, onDisk))
+               : bytesInMemory(std::move(inMemory));
     return result;
 }
 

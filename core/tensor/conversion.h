@@ -1,7 +1,7 @@
 // A tensor's values in another element type.
 #pragma once
 
-#include "core/values/tensor_data.h"
+#include "core/tensor/tensor_data.h"
 
 namespace smith {
 

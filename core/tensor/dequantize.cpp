@@ -1,5 +1,6 @@
 #include "core/tensor/dequantize.h"
 
+#include "core/tensor/constants.h"
 #include "core/tensor/plane.h"
 
 namespace smith {
@@ -113,8 +114,7 @@ std::optional<TensorData> dequantized(const Model &model, const TensorPlace &pla
     if (place.name.empty())
         return std::nullopt;
     for (const Use &use : findUses(model, place.definition.graph, place.name, 64)) {
-        if (use.node && use.slot == 0 &&
-            nodeAt(model, {use.graph, *use.node}).op() == "DequantizeLinear")
+        if (use.node && use.slot == 0 && isDequantization(nodeAt(model, {use.graph, *use.node})))
             return dequantizedBy(model, {use.graph, *use.node});
     }
     return std::nullopt;

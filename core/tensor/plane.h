@@ -1,7 +1,7 @@
 // Two dimensions of a tensor of any rank, as the grid and the heat map show them.
 #pragma once
 
-#include "core/values/tensor_data.h"
+#include "core/tensor/tensor_data.h"
 
 namespace smith {
 

@@ -3,6 +3,7 @@
 
 #include "core/tensor/histogram.h"
 #include "core/tensor/plane.h"
+
 #include <cmath>
 
 namespace smith {

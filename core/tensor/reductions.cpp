@@ -1,15 +1,10 @@
 #include "core/tensor/reductions.h"
 
+#include "core/system/processor.h"
+
 #include <bit>
 #include <cmath>
 #include <limits>
-
-// ThreadSanitizer cannot run the code that chooses, which comes before its own start.
-#if defined(__x86_64__) && !defined(__clang__) && !defined(__SANITIZE_THREAD__)
-#define FOR_EACH_PROCESSOR [[gnu::target_clones("arch=x86-64-v4", "arch=x86-64-v3", "default")]]
-#else
-#define FOR_EACH_PROCESSOR
-#endif
 
 namespace smith {
 namespace {

@@ -1,8 +1,9 @@
 #include "core/tensor/statistics.h"
 
-#include "core/values/number_text.h"
-
 #include "core/base/text.h"
+#include "core/system/processor.h"
+#include "core/tensor/element_text.h"
+
 #include <cmath>
 #include <future>
 
@@ -21,24 +22,24 @@ struct Tally
     HistogramBuilder histogram;
     Statistics counts;
     // Wider than a double, whose squares may overflow, and exact for every int64.
-    long double mean = 0;
-    long double squaredDeviations = 0;
-    long double lowest = HUGE_VALL;
-    long double highest = -HUGE_VALL;
+    WideFloat mean = 0;
+    WideFloat squaredDeviations = 0;
+    WideFloat lowest = HUGE_VAL;
+    WideFloat highest = -HUGE_VAL;
 
     // Chan's formula for joining two samples.
-    void addMoments(std::uint64_t count, long double theirMean, long double theirSquares)
+    void addMoments(std::uint64_t count, WideFloat theirMean, WideFloat theirSquares)
     {
         if (count == 0)
             return;
-        const long double step = theirMean - mean;
-        const long double share = static_cast<long double>(count) / (counts.finite + count);
+        const WideFloat step = theirMean - mean;
+        const WideFloat share = static_cast<WideFloat>(count) / (counts.finite + count);
         squaredDeviations += theirSquares + (step * step * share * counts.finite);
         mean += step * share;
         counts.finite += count;
     }
 
-    void addRange(long double low, long double high)
+    void addRange(WideFloat low, WideFloat high)
     {
         lowest = std::min(lowest, low);
         highest = std::max(highest, high);
@@ -87,10 +88,10 @@ struct Tally
         const std::size_t finite = block.size() - found.notFinite;
         if (finite == 0)
             return;
-        const long double offset = sums.values / static_cast<long double>(finite);
-        const long double unit = 1.0L / scale;
+        const WideFloat offset = sums.values / static_cast<WideFloat>(finite);
+        const WideFloat unit = WideFloat{1} / scale;
         addMoments(finite, (shift + offset) * unit,
-                   std::max(0.0L, sums.squares - (offset * sums.values)) * unit * unit);
+                   std::max<WideFloat>(0, sums.squares - (offset * sums.values)) * unit * unit);
         addRange(found.lowest, found.highest);
         histogram.add(block, {found.lowest, found.highest});
     }
@@ -221,7 +222,7 @@ Result<> tallyShare(const Share &share, Tally &tally)
                          });
 }
 
-std::string extremeText(const ElementType &type, long double value)
+std::string extremeText(const ElementType &type, WideFloat value)
 {
     const ElementType &part = type.part();
     if (part.kind != ElementType::Kind::Float)

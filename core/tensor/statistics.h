@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/tensor/histogram.h"
-#include "core/values/tensor_data.h"
+#include "core/tensor/tensor_data.h"
 
 namespace smith {
 

@@ -1,10 +1,9 @@
 #include "core/tensor/tensor_place.h"
 
 #include "core/base/text.h"
-#include "core/values/constants.h"
-#include "core/values/sparse_data.h"
-#include "core/values/string_text.h"
-#include "core/values/type_text.h"
+#include "core/tensor/constants.h"
+#include "core/tensor/sparse_data.h"
+#include "core/tensor/type_text.h"
 
 namespace smith {
 namespace {
@@ -22,25 +21,6 @@ TensorSize denseSize(const Ref<Tensor> &tensor)
     for (const StoredData &data : tensor->storedData)
         size.bytes += data.body.size;
     return size;
-}
-
-Failure noSuchTensor(const Model &model, const std::string &name)
-{
-    if (findDefinition(model, {}, name))
-        return fail(ErrorCode::NoMatch,
-                    "{} is no initializer and no Constant's output, so only a run gives its values",
-                    inQuotes(name));
-    std::vector<std::string> names;
-    forEachTensorPlace(model, [&](const TensorPlace &place) {
-        if (!place.name.empty())
-            names.push_back(place.name);
-    });
-    if (names.empty())
-        return fail(ErrorCode::NoMatch, "it has no tensor {}, nor any other", inQuotes(name));
-    const auto holder =
-        std::ranges::find_if(names, [&](const std::string &other) { return other.contains(name); });
-    return fail(ErrorCode::NoMatch, "it has no tensor {}; did you mean {}?", inQuotes(name),
-                printable(holder != names.end() ? *holder : nearestWord(name, names)));
 }
 
 } // namespace
@@ -101,26 +81,6 @@ std::optional<TensorPlace> constantPlace(const Model &model, const NodePath &rea
     return TensorPlace{*definition, std::string(name), {}, 0, *tensor};
 }
 
-Result<TensorPlace> findTensor(const Model &model, const std::string &name)
-{
-    const std::string unquoted = parseString(name).value_or(name);
-    for (const std::string &spelling : {name, unquoted}) {
-        if (const auto place = constantPlace(model, {}, spelling))
-            return *place;
-    }
-    std::vector<TensorPlace> found;
-    forEachTensorPlace(model, [&](const TensorPlace &place) {
-        if (!place.name.empty() && (place.name == name || place.name == unquoted))
-            found.push_back(place);
-    });
-    if (found.size() > 1)
-        return fail(ErrorCode::NoMatch,
-                    "{} subgraphs or functions have a tensor {}; reach it through its node, with "
-                    "get and set or in the window",
-                    found.size(), inQuotes(name));
-    return found.empty() ? noSuchTensor(model, name) : Result<TensorPlace>(found.front());
-}
-
 std::vector<TensorPlace> tensorsIn(const NodePath &path, const Node &node)
 {
     const Definition definition{Definition::Kind::Node, path.graph, path.position};
@@ -150,7 +110,7 @@ std::vector<TensorPlace> tensorsOfNode(const Model &model, const NodePath &path)
             place || input.empty() ? std::nullopt : findDefinition(model, path, input);
         if (source && source->kind == Definition::Kind::Node) {
             const Node &producer = nodeAt(model, source->node());
-            if (producer.op() == "Identity" || producer.op() == "DequantizeLinear")
+            if (producer.is("Identity") || isDequantization(producer))
                 place = constantPlace(model, source->node(), producer.input(0));
         }
         if (place && !std::ranges::contains(places, place->name, &TensorPlace::name))

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "core/model/scope.h"
-#include "core/values/attributes.h"
-#include "core/values/tensor_data.h"
+#include "core/tensor/attributes.h"
+#include "core/tensor/tensor_data.h"
 
 namespace smith {
 
@@ -40,9 +40,6 @@ std::string tensorLabel(const Model &model, const TensorPlace &place);
 /// The constant that `reader` knows by this name, if it is one.
 std::optional<TensorPlace> constantPlace(const Model &model, const NodePath &reader,
                                          std::string_view name);
-
-/// By a name as it was typed: in the main graph, or else in the one other graph that has it.
-Result<TensorPlace> findTensor(const Model &model, const std::string &name);
 
 /// Those that the node itself holds: a Constant's output, or another node's attributes.
 std::vector<TensorPlace> tensorsIn(const NodePath &path, const Node &node);

@@ -1,12 +1,11 @@
 #include "core/text/onnxtxt_printer.h"
 
 #include "core/base/text.h"
-#include "core/values/tensor_data.h"
+#include "core/tensor/tensor_data.h"
 
 #include <onnx/defs/parser.h>
 #include <onnx/defs/printer.h>
 
-#include "core/edit/renaming.h"
 #include <cmath>
 
 namespace smith {

@@ -2,12 +2,13 @@
 
 #include "core/base/text.h"
 #include "core/model/scope.h"
+#include "core/tensor/tensor_data.h"
 #include "core/text/text_losses.h"
 #include "core/text/whole_proto.h"
-#include "core/values/tensor_data.h"
 
 #include <QByteArray>
 #include <QByteArrayView>
+
 #include <charconv>
 
 namespace smith {

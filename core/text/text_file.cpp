@@ -1,12 +1,12 @@
 #include "core/text/text_file.h"
 
 #include "core/base/text.h"
-#include "core/io/wire.h"
+#include "core/bytes/wire.h"
+#include "core/tensor/tensor_data.h"
+#include "core/text/readable_text.h"
 #include "core/text/text_losses.h"
 #include "core/text/whole_proto.h"
-#include "core/values/tensor_data.h"
 
-#include "core/text/readable_text.h"
 #include <QStringDecoder>
 
 namespace smith {

@@ -131,7 +131,7 @@ std::string withNumbersForPython(std::string_view json)
 
 std::optional<TextFormat> textFormatOf(const Path &path)
 {
-    const std::string extension = lowered(path.extension().string());
+    const std::string extension = lowered(pathToText(path.extension()));
     for (const auto &[known, format] : textExtensions) {
         if (extension == known)
             return format;

@@ -3,6 +3,7 @@
 #include "core/base/text.h"
 
 #include <QByteArrayView>
+
 #include <google/protobuf/descriptor.h>
 #include <google/protobuf/reflection.h>
 

@@ -1,5 +1,4 @@
 #include "tests/bench/figures.h"
-
 #include "ui/canvas/graph_panel.h"
 #include "ui/window/document_page.h"
 #include "ui/window/main_window.h"

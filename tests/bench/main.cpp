@@ -1,6 +1,6 @@
 // Measures what happens inside one process, for bench.py: onnxsmith-bench WORK MODEL prints JSON.
-#include "core/edit/history.h"
 #include "core/edit/target.h"
+#include "core/history/history.h"
 #include "core/io/reader.h"
 #include "core/query/query.h"
 #include "tests/bench/figures.h"

@@ -1,4 +1,4 @@
-#include "core/edit/history.h"
+#include "core/history/history.h"
 #include "core/tensor/statistics.h"
 #include "core/text/readable_text.h"
 #include "tests/bench/figures.h"

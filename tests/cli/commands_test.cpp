@@ -3,6 +3,7 @@
 #include <QImage>
 #include <QJsonArray>
 #include <QJsonObject>
+
 #include <linux/capability.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>

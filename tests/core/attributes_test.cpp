@@ -1,4 +1,4 @@
-#include "core/values/value_text.h"
+#include "core/literals/value_text.h"
 #include "tests/support/models.h"
 
 namespace smith::test {

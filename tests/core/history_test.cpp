@@ -1,5 +1,5 @@
-#include "core/edit/history.h"
 #include "core/edit/target.h"
+#include "core/history/history.h"
 #include "core/model/scope.h"
 #include "tests/support/models.h"
 #include "tests/support/property.h"

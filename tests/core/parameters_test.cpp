@@ -1,6 +1,6 @@
-#include "core/schema/operator_facts.h"
-#include "core/schema/parameter_text.h"
-#include "core/schema/plain_terms.h"
+#include "core/operators/operator_facts.h"
+#include "core/parameters/parameter_text.h"
+#include "core/parameters/plain_terms.h"
 #include "tests/support/models.h"
 
 #include <onnx/defs/schema.h>
@@ -200,7 +200,8 @@ private Q_SLOTS:
         for (const onnx::OpSchema &schema :
              onnx::OpSchemaRegistry::get_all_schemas_with_history()) {
             for (const auto &[name, attribute] : schema.attributes()) {
-                const auto allowed = allowedStrings(schema.Name(), schema.since_version(), name);
+                const auto allowed = factsOf({schema.domain(), schema.Name()})
+                                         .allowedStrings(name, schema.since_version());
                 const std::string &fallback = attribute.default_value.s();
                 // ONNX's first GRU misspells its own default.
                 if (allowed.empty() || fallback.empty() || fallback == "foward")

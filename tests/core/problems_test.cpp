@@ -1,4 +1,4 @@
-#include "core/worker/worker_process.h"
+#include "core/process/child_process.h"
 #include "tests/support/analyses.h"
 
 namespace smith::test {

@@ -1,6 +1,6 @@
 #include "core/base/text.h"
+#include "core/literals/cell_text.h"
 #include "core/run/verify.h"
-#include "core/tensor/cell_text.h"
 #include "tests/support/analyses.h"
 
 #include <thread>
@@ -162,17 +162,18 @@ private Q_SLOTS:
         const Verification moved =
             verified(model, edited(model, setEdit("conv", {"pads=0,0,2,2"})));
         QCOMPARE(verdictOf(moved), "The results differ");
-        QCOMPARE(must(moved.parting).label, "conv");
+        QCOMPARE(must(moved.divergence).label, "conv");
         VERIFY_CONTAINS(conditionsOf(moved), "random inputs (seed 0); tolerance 1e-05");
 
         const Verification broken =
             verified(model, edited(model, setEdit("conv", {"pads=0,0,0,0"})));
         QCOMPARE(must(broken.newFailure).nodeLabel, "join");
-        QCOMPARE(must(broken.parting).detail, "float32[1,1,4,4] → float32[1,1,2,2]");
-        QCOMPARE(must(verified(model, "insert_node { op: 'Abs' after: 'n' }").parting).label,
+        QCOMPARE(must(broken.divergence).detail, "float32[1,1,4,4] → float32[1,1,2,2]");
+        QCOMPARE(must(verified(model, "insert_node { op: 'Abs' after: 'n' }").divergence).label,
                  "Abs");
         QCOMPARE(
-            must(verified(model, "remove_nodes { target { query: 'neg' } bypass: true }").parting)
+            must(
+                verified(model, "remove_nodes { target { query: 'neg' } bypass: true }").divergence)
                 .label,
             "conv");
     }
@@ -220,7 +221,7 @@ private Q_SLOTS:
                     "[gap] g = Sub (c, b) [gain] y = Mul (g, big) }}",
                     weights));
             };
-            return must(verified(with(before), with(after)).parting).label;
+            return must(verified(with(before), with(after)).divergence).label;
         };
         const char *plain = "float u = {1}, float v = {1}, float e = {0}";
         QCOMPARE(blamed(plain, "float u = {1}, float v = {1}, float e = {0.000002}"), "shift");
@@ -255,7 +256,8 @@ private Q_SLOTS:
         const Ref<Model> model =
             modelOf("g (float[8] x) => (float[8] y) { [neg] n = Neg (x) [act] y = Relu (n) }");
         QCOMPARE(
-            must(verified(model, "remove_nodes { target { query: 'act' } bypass: true }").parting)
+            must(
+                verified(model, "remove_nodes { target { query: 'act' } bypass: true }").divergence)
                 .label,
             "neg");
     }

@@ -169,7 +169,7 @@ private Q_SLOTS:
               std::string("up/secret"), std::string("a/../../secret")}) {
             const OpenedModel opened =
                 must(openModel(folder.write("in/m.onnx", externalModel(location))));
-            QCOMPARE(opened.storage.dataFiles.at(location)->state, DataFile::State::Outside);
+            QCOMPARE(opened.storage.dataFiles.begin()->second->state, DataFile::State::Outside);
             VERIFY_CONTAINS(errorOf(saveEdited(opened, folder / "m.onnx")).message, "outside");
             must(saveEdited(opened, folder / "in/beside.onnx"));
         }

@@ -1,6 +1,6 @@
 #include "core/model/summary.h"
 #include "core/symbolic/operation.h"
-#include "core/values/type_text.h"
+#include "core/tensor/type_text.h"
 #include "tests/support/analyses.h"
 #include "tests/support/property.h"
 

@@ -1,18 +1,19 @@
 #include "core/analysis/operation_count.h"
 #include "core/analysis/overview.h"
+#include "core/analysis/weight_scan.h"
 #include "core/base/text.h"
-#include "core/edit/history.h"
+#include "core/history/history.h"
 #include "core/io/save.h"
-#include "core/tensor/cell_block.h"
-#include "core/tensor/cell_text.h"
+#include "core/literals/cell_block.h"
+#include "core/literals/cell_text.h"
+#include "core/literals/tensor_text.h"
+#include "core/query/find_tensor.h"
 #include "core/tensor/dequantize.h"
 #include "core/tensor/profiles.h"
 #include "core/tensor/statistics.h"
-#include "core/values/tensor_text.h"
 #include "tests/support/analyses.h"
 #include "tests/support/property.h"
 
-#include "core/analysis/weight_scan.h"
 #include <random>
 
 namespace smith::test {

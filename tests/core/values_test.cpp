@@ -1,5 +1,6 @@
-#include "core/values/type_text.h"
-#include "core/values/value_text.h"
+#include "core/literals/number_text.h"
+#include "core/literals/value_text.h"
+#include "core/tensor/type_text.h"
 #include "tests/support/models.h"
 #include "tests/support/property.h"
 

@@ -3,18 +3,19 @@
 #include "core/analysis/checks.h"
 #include "core/diagram/diagram.h"
 #include "core/diff/diff.h"
-#include "core/edit/recipe.h"
+#include "core/history/recipe.h"
+#include "core/io/npy.h"
 #include "core/io/reader.h"
 #include "core/io/writer.h"
+#include "core/literals/cell_text.h"
+#include "core/literals/value_text.h"
 #include "core/model/tensor_walk.h"
 #include "core/query/query.h"
-#include "core/tensor/cell_text.h"
-#include "core/tensor/npy.h"
-#include "core/values/value_text.h"
+
+#include <QByteArray>
 
 #include <onnx/defs/parser.h>
 
-#include <QByteArray>
 #include <iostream>
 
 namespace smith {
@@ -107,12 +108,12 @@ void fuzzQueries(std::string_view text)
 
 void fuzzNpy(std::string_view bytes)
 {
-    readSomeCells(InputFile::holding(bytes, "a.npy").and_then(readNpy));
+    readSomeCells(InputFile::inMemory(bytes, "a.npy").and_then(readNpy));
 }
 
 void fuzzRecipes(std::string_view text)
 {
-    const Ref<InputFile> file = InputFile::holding(text, "recipe").value();
+    const Ref<InputFile> file = InputFile::inMemory(text, "recipe").value();
     const auto recipe = readRecipe(file->heldPath());
     if (!recipe || text.contains("file")) // which would name any file on this machine
         return;

@@ -30,9 +30,9 @@ std::string inferredType(const Assessment &assessment, const std::string &value)
 {
     const Ref<Model> &model = assessment.analysis->model;
     const NodePath path = nodeNamed(model, "out:" + value);
-    const auto [inferred, basis] = assessment.analysis->value(
+    const auto [inferred, provenance] = assessment.analysis->value(
         must(slotOf(*model, {Definition::Kind::Node, path.graph, path.position}, value)));
-    return inferred == nullptr ? "?" : inferred->text + (basis != 0 ? " unverified" : "");
+    return inferred == nullptr ? "?" : inferred->text + (provenance != 0 ? " unverified" : "");
 }
 
 std::vector<int> childProcesses()

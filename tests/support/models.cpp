@@ -1,15 +1,15 @@
 #include "tests/support/models.h"
 
 #include "core/base/text.h"
-#include "core/io/wire.h"
+#include "core/bytes/wire.h"
 #include "core/io/writer.h"
+#include "core/parameters/parameter_text.h"
 #include "core/query/query.h"
-#include "core/schema/parameter_text.h"
+#include "core/text/text_format.h"
 
 #include <onnx/checker.h>
 #include <onnx/defs/parser.h>
 
-#include "core/text/text_format.h"
 #include <fstream>
 
 namespace smith::test {

@@ -1,5 +1,5 @@
 #include "tests/support/window_driver.h"
-#include "ui/inspector/property_row.h"
+#include "ui/properties/property_row.h"
 #include "ui/tree/outline_model.h"
 
 #include <QAbstractItemModelTester>

@@ -1,5 +1,5 @@
 #include "tests/support/window_driver.h"
-#include "ui/widgets/job_bar.h"
+#include "ui/jobs/job_bar.h"
 #include "ui/widgets/plain_text.h"
 
 #include <QLabel>

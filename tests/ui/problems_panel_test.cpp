@@ -1,4 +1,4 @@
-#include "core/values/type_text.h"
+#include "core/tensor/type_text.h"
 #include "tests/support/analyses.h"
 #include "tests/support/window_driver.h"
 #include "ui/widgets/row_delegate.h"
@@ -6,6 +6,7 @@
 #include <QLabel>
 #include <QToolButton>
 #include <QTreeView>
+
 #include <csignal>
 
 namespace smith::test {

@@ -1,10 +1,10 @@
-#include "core/tensor/tensor_file.h"
+#include "core/io/tensor_file.h"
+#include "tests/support/analyses.h"
 #include "tests/support/program.h"
 #include "tests/support/window_driver.h"
 #include "ui/canvas/graph_panel.h"
 #include "ui/charts/bar_chart.h"
 
-#include "tests/support/analyses.h"
 #include <QAction>
 #include <QDialog>
 #include <QFile>

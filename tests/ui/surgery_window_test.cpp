@@ -1,16 +1,16 @@
-#include "core/values/type_text.h"
+#include "core/tensor/type_text.h"
 #include "tests/support/window_driver.h"
 #include "ui/canvas/graph_panel.h"
-
-#include <QProcess>
-
 #include "ui/widgets/row_delegate.h"
+
 #include <QAbstractItemView>
 #include <QAction>
 #include <QApplication>
 #include <QContextMenuEvent>
 #include <QMenu>
+#include <QProcess>
 #include <QTimer>
+
 #include <iostream>
 
 namespace smith::test {

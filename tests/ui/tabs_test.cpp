@@ -1,5 +1,6 @@
+#include "core/literals/tensor_text.h"
+#include "core/query/find_tensor.h"
 #include "core/tensor/tensor_place.h"
-#include "core/values/tensor_text.h"
 #include "tests/support/window_driver.h"
 #include "ui/charts/bar_chart.h"
 #include "ui/charts/chart_picture.h"
@@ -7,6 +8,7 @@
 #include "ui/charts/histogram_chart.h"
 #include "ui/tensor/tensor_grid.h"
 #include "ui/text/text_viewer.h"
+
 #include <QAction>
 #include <QApplication>
 #include <QCheckBox>

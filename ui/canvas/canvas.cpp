@@ -3,9 +3,9 @@
 #include "ui/canvas/far_titles.h"
 #include "ui/canvas/painter_surface.h"
 #include "ui/canvas/stepping.h"
+#include "ui/widgets/focus_ring.h"
 #include "ui/widgets/plain_text.h"
 
-#include "ui/widgets/focus_ring.h"
 #include <QApplication>
 #include <QMouseEvent>
 #include <QToolTip>

@@ -3,8 +3,8 @@
 
 #include "ui/canvas/graph_view.h"
 #include "ui/canvas/minimap.h"
-
 #include "ui/canvas/rewiring.h"
+
 #include <QWidget>
 
 namespace smith {

@@ -1,10 +1,10 @@
 #include "ui/canvas/card_face.h"
 
 #include "core/base/text.h"
-#include "core/schema/operator_facts.h"
-#include "core/schema/parameters.h"
-#include "core/values/type_text.h"
-#include "core/values/value_text.h"
+#include "core/literals/value_text.h"
+#include "core/operators/operator_facts.h"
+#include "core/parameters/parameters.h"
+#include "core/tensor/type_text.h"
 
 #include <QFontMetricsF>
 
@@ -145,7 +145,6 @@ CardFace FaceMaker::faceOf(Diagram::Member member)
 {
     if (member.isGroup)
         return groupFace(member.index);
-    prefetchNodesAfter(m_diagram.cards, member.index);
     const Diagram::Card &card = m_diagram.cards[member.index];
     return card.node != nullptr ? nodeFace(card) : valueFace(card);
 }
@@ -178,7 +177,7 @@ CardFace FaceMaker::nodeFace(const Diagram::Card &card)
     const OperatorSchema *schema = entry->second.get();
 
     CardFace face{.title = m_widths.fitted(node.op(), TextStyle::Title, widestText),
-                  .category = categoryOf(node.op())};
+                  .category = categoryOf(node.key())};
     if (m_options.showsNames)
         face.subtitle = fittedPath(m_widths, node.name(), TextStyle::Small);
     for (const Ref<Attribute> &attribute : node.attributes) {
@@ -187,7 +186,7 @@ CardFace FaceMaker::nodeFace(const Diagram::Card &card)
                    counted(attribute->subgraph(index)->nodes.size(), "node") + " ›",
                    attribute->subgraph(index)->id);
     }
-    if (node.op() == "If") // exporters write else_branch first
+    if (node.is("If")) // exporters write else_branch first
         std::ranges::sort(face.rows, std::greater(), &CardFace::Row::label);
     if (const auto called = schema != nullptr && schema->sinceVersion == 0
                                 ? findCalledFunction(model, node)
@@ -216,7 +215,8 @@ CardFace FaceMaker::nodeFace(const Diagram::Card &card)
         const auto value = valueOf(*attribute);
         if (attribute->tensor)
             addRow(face, attribute->name(), constantText(*attribute->tensor));
-        else if (attribute->proto().has_i() && namesElementType(node.op(), attribute->name()))
+        else if (attribute->proto().has_i() &&
+                 factsOf(node.key()).namesElementType(attribute->name()))
             addRow(face, attribute->name(), elementTypeName(attribute->proto().i()));
         else
             addRow(face, attribute->name(),
@@ -269,7 +269,7 @@ CardFace FaceMaker::groupFace(Index index) const
     double weights = 0;
     absl::flat_hash_set<const Tensor *> seen;
     for (Index card = group.first; card < group.end; ++card) {
-        counts[categoryOf(m_diagram.cards[card].node->op())] += 1.0 / (group.end - group.first);
+        counts[categoryOf(m_diagram.cards[card].node->key())] += 1.0 / (group.end - group.first);
         for (const Index input : m_diagram.cards[card].inputs) {
             const Diagram::Value *value = input != noIndex ? &m_diagram.values[input] : nullptr;
             if (value != nullptr && value->constant && value->isStored &&

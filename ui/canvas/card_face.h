@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/diagram/arrangement.h"
-#include "core/schema/operator_schema.h"
+#include "core/operators/operator_schema.h"
 #include "ui/theme/categories.h"
 
 namespace smith {

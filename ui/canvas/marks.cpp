@@ -1,5 +1,7 @@
 #include "ui/canvas/marks.h"
+
 #include "core/base/text.h"
+
 #include <cmath>
 
 namespace smith {

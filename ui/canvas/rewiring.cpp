@@ -1,6 +1,7 @@
 #include "ui/canvas/rewiring.h"
 
 #include "core/edit/target.h"
+
 #include <QLineF>
 
 namespace smith {

@@ -1,8 +1,8 @@
 #include "ui/charts/chart.h"
 
 #include "ui/theme/theme.h"
-
 #include "ui/widgets/focus_ring.h"
+
 #include <QGraphicsLayout>
 #include <QGraphicsScene>
 #include <QPainter>

@@ -2,6 +2,7 @@
 
 #include "ui/theme/theme.h"
 #include "ui/widgets/plain_text.h"
+
 #include <QImage>
 #include <QMouseEvent>
 #include <QPainter>

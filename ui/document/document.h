@@ -2,13 +2,13 @@
 #pragma once
 
 #include "core/analysis/analysis_cache.h"
-#include "core/edit/history.h"
+#include "core/history/history.h"
 #include "core/io/reader.h"
-#include "ui/document/job.h"
-#include "ui/document/selection.h"
-
 #include "core/run/run_value.h"
 #include "ui/document/overlay.h"
+#include "ui/document/selection.h"
+#include "ui/jobs/job.h"
+
 #include <QObject>
 
 namespace smith {

@@ -1,8 +1,9 @@
 #include "ui/document/sample_model.h"
 
-#include "core/values/tensor_values.h"
+#include "core/tensor/tensor_values.h"
 
 #include <QFile>
+
 #include <onnx/defs/parser.h>
 
 #include <cmath>

@@ -1,8 +1,8 @@
 #include "ui/inspector/add_dialog.h"
 
-#include "ui/inspector/reading_label.h"
 #include "ui/theme/theme.h"
 #include "ui/widgets/plain_text.h"
+#include "ui/widgets/reading_label.h"
 
 #include <QAbstractItemView>
 #include <QComboBox>

@@ -3,30 +3,12 @@
 
 #include "core/model/paths.h"
 #include "ui/document/document.h"
-#include "ui/inspector/property.h"
+#include "ui/links/link_row.h"
+#include "ui/properties/property.h"
 #include "ui/theme/categories.h"
 #include "ui/widgets/row_delegate.h"
 
 namespace smith {
-
-struct LinkRow
-{
-    QString text;
-    QString detail;
-    QString trailer;
-    std::optional<Selection> target;
-    std::optional<Category> category;
-    QString iconName;
-    int indent = 0;
-    RowTone tone = RowTone::Normal;
-    QString command; // the id of the window's action that it triggers, in place of a target
-};
-
-struct LinkSection
-{
-    QString title;
-    std::vector<LinkRow> rows;
-};
 
 struct Documentation
 {

@@ -1,7 +1,7 @@
 #include "ui/inspector/inspector.h"
 
 #include "ui/inspector/documentation_view.h"
-#include "ui/inspector/link_list.h"
+#include "ui/links/link_list.h"
 #include "ui/theme/icons.h"
 #include "ui/widgets/elided_label.h"
 #include "ui/widgets/plain_text.h"

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "ui/inspector/content.h"
-#include "ui/inspector/property_table.h"
+#include "ui/properties/property_table.h"
 
 #include <QScrollArea>
 

@@ -1,10 +1,10 @@
 #include "core/base/text.h"
+#include "core/literals/string_text.h"
 #include "core/model/summary.h"
-#include "core/values/string_text.h"
-#include "core/values/type_text.h"
+#include "core/tensor/type_text.h"
 #include "ui/inspector/add_dialog.h"
-#include "ui/inspector/connections.h"
-#include "ui/inspector/shown_type.h"
+#include "ui/links/connections.h"
+#include "ui/links/shown_type.h"
 #include "ui/widgets/plain_text.h"
 
 namespace smith {
@@ -127,7 +127,7 @@ std::vector<LinkSection> interfaceOf(const Graph &graph)
 LinkSection dataFileRows(const Storage &storage)
 {
     LinkSection section{"Data files", {}};
-    for (const auto &[location, file] : storage.dataFiles | std::views::take(mostLinks)) {
+    for (const auto &[named, file] : storage.dataFiles | std::views::take(mostLinks)) {
         const bool isMissing = file->state == DataFile::State::Missing;
         const QString fault = isMissing ? "missing" : "outside the model's folder";
         section.rows.push_back({.text = displayName(file->location),

@@ -1,11 +1,11 @@
 #include "core/base/text.h"
-#include "core/schema/parameter_text.h"
-#include "core/schema/plain_terms.h"
-#include "core/values/value_text.h"
+#include "core/literals/value_text.h"
+#include "core/parameters/parameter_text.h"
+#include "core/parameters/plain_terms.h"
 #include "ui/inspector/add_dialog.h"
-#include "ui/inspector/connections.h"
 #include "ui/inspector/parameter_properties.h"
-#include "ui/inspector/shown_type.h"
+#include "ui/links/connections.h"
+#include "ui/links/shown_type.h"
 #include "ui/widgets/plain_text.h"
 
 namespace smith {
@@ -134,14 +134,14 @@ void describeOneNode(const Document &document, const NodePath &path, InspectorCo
 void describeSeveralNodes(const Model &model, std::span<const NodePath> paths,
                           InspectorContent &content)
 {
-    std::map<std::string_view, std::vector<RecordId>> byOperator;
+    std::map<std::pair<std::string_view, Category>, std::vector<RecordId>> byOperator;
     for (const NodePath &path : paths) {
         const Node &node = nodeAt(model, path);
-        byOperator[node.op()].push_back(node.id);
+        byOperator[{node.op(), categoryOf(node.key())}].push_back(node.id);
     }
     const bool isUniform = byOperator.size() == 1;
     content.title = toQt(grouped(paths.size())) + " " +
-                    (isUniform ? displayName(byOperator.begin()->first) + " nodes" : "nodes");
+                    (isUniform ? displayName(byOperator.begin()->first.first) + " nodes" : "nodes");
     content.subtitle = "An edit here applies to all of them.";
     LinkSection section{isUniform ? "Nodes" : "Operators", {}};
     if (isUniform) {
@@ -151,10 +151,10 @@ void describeSeveralNodes(const Model &model, std::span<const NodePath> paths,
             section.rows.push_back(moreRow(paths.size() - mostLinks));
     } else {
         for (const auto &[op, ids] : byOperator | std::views::take(2 * mostLinks)) {
-            section.rows.push_back({.text = displayName(op),
+            section.rows.push_back({.text = displayName(op.first),
                                     .trailer = toQt(grouped(ids.size())),
                                     .target = Selection::ofNodes(ids),
-                                    .category = categoryOf(op),
+                                    .category = op.second,
                                     .tone = RowTone::Link});
         }
     }

@@ -2,8 +2,8 @@
 
 #include "core/base/text.h"
 #include "core/edit/target.h"
-#include "core/schema/parameter_text.h"
-#include "core/values/value_text.h"
+#include "core/literals/value_text.h"
+#include "core/parameters/parameter_text.h"
 #include "ui/widgets/plain_text.h"
 
 namespace smith {

@@ -4,7 +4,7 @@
 #include "core/edit/apply.h"
 #include "core/model/paths.h"
 #include "ui/document/document.h"
-#include "ui/inspector/property.h"
+#include "ui/properties/property.h"
 
 namespace smith {
 

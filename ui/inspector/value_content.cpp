@@ -1,9 +1,10 @@
 #include "core/base/text.h"
-#include "core/io/data_file.h"
-#include "core/values/constants.h"
-#include "core/values/value_text.h"
-#include "ui/inspector/connections.h"
-#include "ui/inspector/shown_type.h"
+#include "core/bytes/data_file.h"
+#include "core/literals/value_text.h"
+#include "core/tensor/constants.h"
+#include "ui/inspector/content.h"
+#include "ui/links/connections.h"
+#include "ui/links/shown_type.h"
 #include "ui/widgets/plain_text.h"
 
 namespace smith {

@@ -7,6 +7,7 @@
 #include "ui/widgets/elided_label.h"
 #include "ui/widgets/lazy_panel.h"
 #include "ui/widgets/plain_text.h"
+
 #include <QBoxLayout>
 #include <QComboBox>
 #include <QToolButton>
@@ -90,9 +91,7 @@ void ChartCard::showSeries()
     std::vector<BarChart::Bar> bars;
     for (const Portion &portion : series.portions) {
         bars.push_back({displayName(portion.label), portion.amount,
-                        toQt(amountText(series.unit, portion.amount)),
-                        series.unit == Unit::Operators ? std::optional(categoryOf(portion.label))
-                                                       : std::nullopt});
+                        toQt(amountText(series.unit, portion.amount)), portion.category});
     }
     m_chart->setBars(std::move(bars));
 }

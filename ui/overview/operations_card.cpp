@@ -1,9 +1,10 @@
 #include "ui/overview/operations_card.h"
 
 #include "core/base/text.h"
-#include "ui/inspector/link_list.h"
+#include "ui/links/link_list.h"
 #include "ui/widgets/elided_label.h"
 #include "ui/widgets/plain_text.h"
+
 #include <QFormLayout>
 #include <QLabel>
 #include <QSpinBox>

@@ -6,6 +6,7 @@
 #include "ui/theme/theme.h"
 #include "ui/widgets/elided_label.h"
 #include "ui/widgets/plain_text.h"
+
 #include <QBoxLayout>
 #include <QFrame>
 #include <QLabel>

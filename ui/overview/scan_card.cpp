@@ -1,11 +1,12 @@
 #include "ui/overview/scan_card.h"
 
 #include "core/base/text.h"
-#include "ui/inspector/connections.h"
-#include "ui/inspector/link_list.h"
+#include "ui/jobs/job_bar.h"
+#include "ui/links/connections.h"
+#include "ui/links/link_list.h"
 #include "ui/tensor/tensor_panel.h"
-#include "ui/widgets/job_bar.h"
 #include "ui/widgets/plain_text.h"
+
 #include <QLabel>
 #include <QPushButton>
 

@@ -1,11 +1,11 @@
 #include "ui/pictures/picture.h"
 
 #include "core/base/text.h"
+#include "core/io/destination.h"
 #include "ui/canvas/painter_surface.h"
 #include "ui/pictures/svg_surface.h"
 #include "ui/widgets/plain_text.h"
 
-#include "core/io/destination.h"
 #include <QBuffer>
 #include <QFile>
 #include <QPdfWriter>
@@ -30,15 +30,14 @@ void paintPicture(Surface &surface, const Scene &scene, const Marks &marks, cons
 
 Result<PictureFormat> pictureFormatOf(const Path &path)
 {
-    const std::string extension = lowered(path.extension().string());
+    const std::string extension = lowered(pathToText(path.extension()));
     for (const auto &[name, format] : {std::pair{".png", PictureFormat::Png},
                                        {".svg", PictureFormat::Svg},
                                        {".pdf", PictureFormat::Pdf}}) {
         if (extension == name)
             return format;
     }
-    return fail(ErrorCode::Usage, "{}: a picture is a .svg, .png or .pdf file",
-                printable(path.string()));
+    return fail(ErrorCode::Usage, "{}: a picture is a .svg, .png or .pdf file", shownPath(path));
 }
 
 Result<> checkPictureSize(QSizeF area, const PictureStyle &style)

@@ -2,10 +2,10 @@
 
 #include "core/base/text.h"
 #include "ui/canvas/painter_surface.h"
-#include "ui/inspector/reading_label.h"
+#include "ui/jobs/job_bar.h"
 #include "ui/theme/theme.h"
-#include "ui/widgets/job_bar.h"
 #include "ui/widgets/plain_text.h"
+#include "ui/widgets/reading_label.h"
 
 #include <QApplication>
 #include <QCheckBox>

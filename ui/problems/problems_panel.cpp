@@ -1,12 +1,12 @@
 #include "ui/problems/problems_panel.h"
 
 #include "core/base/text.h"
+#include "core/edit/pruning.h"
 #include "ui/theme/icons.h"
+#include "ui/widgets/commands.h"
 #include "ui/widgets/plain_text.h"
 #include "ui/widgets/row_delegate.h"
 
-#include "core/edit/pruning.h"
-#include "ui/widgets/commands.h"
 #include <QScrollBar>
 
 namespace smith {

@@ -2,11 +2,11 @@
 
 #include "core/base/text.h"
 #include "core/run/value_file.h"
-#include "core/values/type_text.h"
-#include "ui/inspector/reading_label.h"
+#include "core/tensor/type_text.h"
 #include "ui/theme/theme.h"
 #include "ui/widgets/lazy_panel.h"
 #include "ui/widgets/plain_text.h"
+#include "ui/widgets/reading_label.h"
 
 #include <QComboBox>
 #include <QDialogButtonBox>

@@ -83,10 +83,10 @@ Report verificationReport(const Verification &verification, const Model &model,
                   QString("Against %1, %2.").arg(baseline, toQt(conditionsOf(verification))),
                   {},
                   {{"Inputs…", "runInputs"}}};
-    if (const auto &parting = verification.parting)
-        report.rows.push_back(
-            nodeRow(toQt(std::format("They part at {}  —  {}", parting->label, parting->detail)),
-                    parting->node));
+    if (const auto &divergence = verification.divergence)
+        report.rows.push_back(nodeRow(
+            toQt(std::format("They part at {}  —  {}", divergence->label, divergence->detail)),
+            divergence->node));
     if (verification.oldFailure)
         addFailure(*verification.oldFailure, "The old model: ", false, report);
     if (verification.newFailure)

@@ -4,11 +4,11 @@
 #include "core/run/value_file.h"
 #include "ui/run/inputs_dialog.h"
 #include "ui/run/reports.h"
+#include "ui/tensor/tensor_choices.h"
 #include "ui/theme/icons.h"
 #include "ui/widgets/dialogs.h"
 #include "ui/widgets/plain_text.h"
 
-#include "ui/tensor/tensor_choices.h"
 #include <QFileDialog>
 #include <QScrollArea>
 
@@ -168,8 +168,8 @@ void Runner::verify(const Baseline &baseline)
                 return showError(verified.error());
             showResults(verificationReport(*verified, *snapshot, name),
                         {snapshot, verified->results}, verified->newInputs);
-            if (const RecordId node = verified->parting
-                                          ? verified->parting->node
+            if (const RecordId node = verified->divergence
+                                          ? verified->divergence->node
                                           : verified->newFailure.value_or(RunFailure()).node;
                 node != 0) {
                 m_document.select(Selection::ofNodes({node}));

@@ -2,9 +2,9 @@
 
 #include "core/base/text.h"
 #include "core/query/query.h"
-#include "core/values/constants.h"
-#include "core/values/type_text.h"
-#include "ui/inspector/connections.h"
+#include "core/tensor/constants.h"
+#include "core/tensor/type_text.h"
+#include "ui/links/connections.h"
 #include "ui/widgets/plain_text.h"
 
 #include <QRegularExpression>
@@ -44,7 +44,7 @@ LinkSection searchNodes(const Model &model, const std::string &text)
     for (const NodePath &path : findNodes(model, text).value_or(std::vector<NodePath>())) {
         const Node &node = nodeAt(model, path);
         const bool isExact = node.name() == text || equalIgnoringCase(node.op(), text);
-        hits.add(isExact ? 0 : (isConstantNode(node) ? 2 : 1), [&] { return nodeLink(node); });
+        hits.add(isExact ? 0 : (node.is("Constant") ? 2 : 1), [&] { return nodeLink(node); });
         ids.push_back(node.id);
     }
     LinkSection section = hits.section("Nodes");

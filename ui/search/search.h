@@ -2,7 +2,8 @@
 #pragma once
 
 #include "core/analysis/analysis.h"
-#include "ui/inspector/content.h"
+#include "ui/document/document.h"
+#include "ui/links/link_row.h"
 
 namespace smith {
 

@@ -1,6 +1,6 @@
 #include "ui/search/search_box.h"
 
-#include "ui/inspector/link_list.h"
+#include "ui/links/link_list.h"
 #include "ui/search/search.h"
 #include "ui/theme/icons.h"
 

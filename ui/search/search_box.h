@@ -2,7 +2,7 @@
 #pragma once
 
 #include "ui/document/document.h"
-#include "ui/inspector/content.h"
+#include "ui/links/link_row.h"
 
 #include <QLineEdit>
 #include <QPointer>

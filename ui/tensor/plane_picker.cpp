@@ -1,6 +1,7 @@
 #include "ui/tensor/plane_picker.h"
 
 #include "ui/widgets/plain_text.h"
+
 #include <QBoxLayout>
 #include <QComboBox>
 #include <QLabel>

@@ -3,10 +3,11 @@
 #include "ui/charts/heat_map_chart.h"
 #include "ui/charts/histogram_chart.h"
 #include "ui/charts/range_chart.h"
+#include "ui/jobs/job_bar.h"
 #include "ui/theme/theme.h"
-#include "ui/widgets/job_bar.h"
 #include "ui/widgets/lazy_panel.h"
 #include "ui/widgets/plain_text.h"
+
 #include <QBoxLayout>
 #include <QCheckBox>
 #include <QComboBox>

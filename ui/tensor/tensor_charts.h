@@ -4,7 +4,7 @@
 
 #include "core/tensor/plane.h"
 #include "core/tensor/statistics.h"
-#include "ui/document/job.h"
+#include "ui/jobs/job.h"
 
 #include <QWidget>
 

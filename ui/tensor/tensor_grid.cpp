@@ -1,9 +1,10 @@
 #include "ui/tensor/tensor_grid.h"
 
 #include "core/base/text.h"
-#include "core/tensor/cell_text.h"
+#include "core/literals/cell_text.h"
 #include "ui/theme/theme.h"
 #include "ui/widgets/plain_text.h"
+
 #include <QApplication>
 #include <QClipboard>
 #include <QContextMenuEvent>

@@ -2,18 +2,19 @@
 
 #include "core/base/text.h"
 #include "core/edit/target.h"
+#include "core/io/tensor_file.h"
 #include "core/tensor/dequantize.h"
-#include "core/tensor/tensor_file.h"
-#include "core/values/type_text.h"
+#include "core/tensor/type_text.h"
 #include "ui/charts/chart_picture.h"
-#include "ui/inspector/reading_label.h"
+#include "ui/jobs/job_bar.h"
 #include "ui/tensor/plane_picker.h"
 #include "ui/tensor/tensor_charts.h"
 #include "ui/tensor/tensor_grid.h"
 #include "ui/widgets/dialogs.h"
 #include "ui/widgets/elided_label.h"
-#include "ui/widgets/job_bar.h"
 #include "ui/widgets/plain_text.h"
+#include "ui/widgets/reading_label.h"
+
 #include <QBoxLayout>
 #include <QCheckBox>
 #include <QComboBox>
@@ -247,7 +248,7 @@ void TensorPanel::importValues()
     const QString path = QFileDialog::getOpenFileName(
         this, "Import values", pathText(m_document.storage().path.parent_path()),
         "Tensors (*.npy *.pb);;All files (*)");
-    edit.mutable_set_tensor()->set_file(toPath(path).string());
+    edit.mutable_set_tensor()->set_file(pathToText(toPath(path)));
     if (!path.isEmpty())
         startImport(edit);
 }

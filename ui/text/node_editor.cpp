@@ -3,7 +3,7 @@
 #include "core/base/text.h"
 #include "core/edit/target.h"
 #include "core/text/readable_text.h"
-#include "ui/inspector/large_editor.h"
+#include "ui/properties/large_editor.h"
 #include "ui/widgets/dialogs.h"
 #include "ui/widgets/plain_text.h"
 

@@ -3,11 +3,12 @@
 #include "core/base/text.h"
 #include "core/model/scope.h"
 #include "core/text/readable_text.h"
+#include "ui/jobs/job_bar.h"
 #include "ui/text/node_editor.h"
 #include "ui/text/text_viewer.h"
 #include "ui/theme/icons.h"
-#include "ui/widgets/job_bar.h"
 #include "ui/widgets/plain_text.h"
+
 #include <QBoxLayout>
 #include <QComboBox>
 #include <QLabel>

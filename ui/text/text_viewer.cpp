@@ -1,8 +1,9 @@
 #include "ui/text/text_viewer.h"
 
-#include "ui/text/syntax.h"
 #include "ui/theme/theme.h"
 #include "ui/widgets/plain_text.h"
+#include "ui/widgets/syntax.h"
+
 #include <QApplication>
 #include <QClipboard>
 #include <QContextMenuEvent>

@@ -3,8 +3,8 @@
 #pragma once
 
 #include "core/model/record.h"
-
 #include "core/model/shared_list.h"
+
 #include <QAbstractScrollArea>
 
 class QTextLayout;

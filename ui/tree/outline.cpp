@@ -4,7 +4,7 @@
 #include "core/model/module_tree.h"
 #include "core/model/summary.h"
 #include "core/query/query.h"
-#include "core/values/type_text.h"
+#include "core/tensor/type_text.h"
 
 #include <QHash>
 

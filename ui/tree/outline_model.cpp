@@ -133,7 +133,7 @@ QVariant OutlineModel::nodeData(const OutlineItem &item, int role) const
     case Qt::AccessibleTextRole:
         return QString(displayName(node.op()) + " " + displayName(node.name()));
     case CategoryRole:
-        return static_cast<int>(categoryOf(node.op()));
+        return static_cast<int>(categoryOf(node.key()));
     default:
         return {};
     }

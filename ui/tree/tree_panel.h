@@ -2,7 +2,7 @@
 #pragma once
 
 #include "ui/document/document.h"
-#include "ui/document/job.h"
+#include "ui/jobs/job.h"
 #include "ui/tree/outline_model.h"
 
 #include <QFrame>

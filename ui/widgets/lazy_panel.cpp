@@ -1,6 +1,7 @@
 #include "ui/widgets/lazy_panel.h"
 
 #include "ui/theme/icons.h"
+
 #include <QBoxLayout>
 #include <QFrame>
 #include <QToolButton>

@@ -3,20 +3,20 @@
 #include "ui/canvas/graph_panel.h"
 #include "ui/history/history_panel.h"
 #include "ui/inspector/inspector.h"
-#include "ui/problems/problems_panel.h"
-#include "ui/tree/tree_panel.h"
-#include "ui/widgets/banner.h"
-#include "ui/widgets/dialogs.h"
-#include "ui/widgets/job_bar.h"
-#include "ui/widgets/plain_text.h"
-#include "ui/window/canvas_settings.h"
-
+#include "ui/jobs/job_bar.h"
 #include "ui/overview/overview_panel.h"
+#include "ui/problems/problems_panel.h"
 #include "ui/run/differences_panel.h"
 #include "ui/run/runner.h"
 #include "ui/tensor/tensor_panel.h"
 #include "ui/text/text_panel.h"
+#include "ui/tree/tree_panel.h"
+#include "ui/widgets/banner.h"
 #include "ui/widgets/commands.h"
+#include "ui/widgets/dialogs.h"
+#include "ui/widgets/plain_text.h"
+#include "ui/window/canvas_settings.h"
+
 #include <QPushButton>
 #include <QSettings>
 #include <QSplitter>

@@ -1,10 +1,10 @@
 // One tab of the window: a document and its views.
 #pragma once
 
+#include "ui/editing/surgeon.h"
 #include "ui/window/reloader.h"
 #include "ui/window/saver.h"
 
-#include "ui/surgery/surgeon.h"
 #include <QWidget>
 
 class QSettings;

@@ -1,6 +1,6 @@
 #include "ui/window/loading_page.h"
 
-#include "ui/widgets/job_bar.h"
+#include "ui/jobs/job_bar.h"
 #include "ui/widgets/plain_text.h"
 
 #include <QVBoxLayout>

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/io/reader.h"
-#include "ui/document/job.h"
+#include "ui/jobs/job.h"
 
 #include <QFrame>
 

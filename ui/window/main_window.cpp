@@ -2,11 +2,12 @@
 
 #include "core/base/text.h"
 #include "core/model/summary.h"
-#include "core/schema/operator_schema.h"
+#include "core/operators/operator_schema.h"
 #include "ui/canvas/graph_panel.h"
 #include "ui/document/sample_model.h"
 #include "ui/problems/problems_panel.h"
 #include "ui/search/search_box.h"
+#include "ui/text/text_panel.h"
 #include "ui/theme/icons.h"
 #include "ui/tree/tree_panel.h"
 #include "ui/widgets/dialogs.h"
@@ -16,10 +17,9 @@
 #include "ui/window/document_page.h"
 #include "ui/window/loading_page.h"
 #include "ui/window/recent_files.h"
+#include "ui/window/recovery.h"
 #include "ui/window/welcome_page.h"
 
-#include "ui/text/text_panel.h"
-#include "ui/window/recovery.h"
 #include <QCloseEvent>
 #include <QFileDialog>
 #include <QHBoxLayout>

@@ -1,23 +1,22 @@
 // What each menu holds.
-#include "ui/window/actions.h"
-
 #include "ui/canvas/graph_panel.h"
+#include "ui/editing/surgeon.h"
 #include "ui/inspector/inspector.h"
 #include "ui/pictures/picture_dialog.h"
+#include "ui/run/differences_panel.h"
+#include "ui/run/runner.h"
+#include "ui/tensor/tensor_panel.h"
+#include "ui/text/node_editor.h"
 #include "ui/tree/tree_panel.h"
 #include "ui/widgets/dialogs.h"
 #include "ui/widgets/plain_text.h"
+#include "ui/window/actions.h"
 #include "ui/window/canvas_settings.h"
 #include "ui/window/document_page.h"
 #include "ui/window/main_window.h"
+#include "ui/window/model_menu.h"
 #include "ui/window/recent_files.h"
 
-#include "ui/run/differences_panel.h"
-#include "ui/run/runner.h"
-#include "ui/surgery/surgeon.h"
-#include "ui/surgery/surgery_menu.h"
-#include "ui/tensor/tensor_panel.h"
-#include "ui/text/node_editor.h"
 #include <QActionGroup>
 #include <QApplication>
 #include <QClipboard>

@@ -43,7 +43,7 @@ std::vector<Ref<AbandonedJournal>> offerRecovery(QWidget *parent, const Path &ro
     std::vector<Ref<AbandonedJournal>> wanted;
     for (const Ref<AbandonedJournal> &journal : findAbandonedJournals(root)) {
         const proto::Recipe recipe = journal->recipe.value_or(proto::Recipe());
-        const Path source = recipe.source().path();
+        const Path source = pathFromText(recipe.source().path());
         const QString edits =
             toQt(counted(static_cast<std::uint64_t>(recipe.edit_size()), "unsaved edit"));
         const bool canRestore = journal->isSourceUnchanged();

@@ -1,11 +1,11 @@
 #include "ui/window/reloader.h"
 
 #include "core/base/text.h"
+#include "core/history/recipe.h"
 #include "ui/widgets/banner.h"
 #include "ui/widgets/dialogs.h"
 #include "ui/widgets/plain_text.h"
 
-#include "core/edit/recipe.h"
 #include <QApplication>
 #include <QTemporaryDir>
 
@@ -82,7 +82,7 @@ void Reloader::reloadWith(std::span<const History::Step> steps)
             TRY_ASSIGN(OpenedModel opened, openModel(path, progress));
             Reloaded reloaded{History(opened.model), std::move(opened.storage), {}};
             const QTemporaryDir imports;
-            const TensorStore store = storeIn({}, (toPath(imports.path()) / "").string(), {});
+            const TensorStore store = storeIn({}, pathToText(toPath(imports.path()) / ""), {});
             for (const History::Step &step : steps) {
                 TRY_ASSIGN(const Edit edit, replayableEdit(step, store));
                 const auto applied = apply(reloaded.history.current(), edit, progress);
@@ -166,7 +166,7 @@ void Reloader::offerReload(const QString &notice)
 
 void Reloader::noticeUnreadableData()
 {
-    for (const auto &[location, file] : m_document.storage().dataFiles) {
+    for (const auto &[named, file] : m_document.storage().dataFiles) {
         if (const auto fault = file->fault()) {
             m_banner.showNotice(asSentence(*fault) +
                                 " The graph can be read and edited without it.");

@@ -1,13 +1,13 @@
 #include "ui/window/saver.h"
 
 #include "core/base/text.h"
+#include "core/text/text_format.h"
+#include "ui/editing/surgeon.h"
 #include "ui/widgets/banner.h"
 #include "ui/widgets/dialogs.h"
 #include "ui/widgets/plain_text.h"
 #include "ui/window/reloader.h"
 
-#include "core/text/text_format.h"
-#include "ui/surgery/surgeon.h"
 #include <QApplication>
 #include <QFileDialog>
 

@@ -4,7 +4,7 @@
 
 #include "core/io/save.h"
 #include "ui/document/document.h"
-#include "ui/document/job.h"
+#include "ui/jobs/job.h"
 
 namespace smith {
 

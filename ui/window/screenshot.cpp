@@ -1,10 +1,10 @@
 #include "ui/window/screenshot.h"
 
 #include "core/query/query.h"
+#include "ui/widgets/commands.h"
 #include "ui/window/document_page.h"
 #include "ui/window/main_window.h"
 
-#include "ui/widgets/commands.h"
 #include <QApplication>
 #include <QBuffer>
 #include <QSettings>

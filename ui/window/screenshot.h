@@ -1,10 +1,10 @@
 // A picture of the real window, independent of the user's settings.
 #pragma once
 
+#include "core/edit/apply.h"
 #include "core/io/reader.h"
 #include "ui/theme/theme.h"
 
-#include "core/edit/apply.h"
 #include <QSize>
 
 class QWidget;

@@ -1,0 +1,121 @@
+// onnxsmith-runner MEBIBYTES: runs one model with ONNX Runtime (proto/runner.proto). It registers
+// no library of custom operators, whatever the model names.
+#include "app/runner/values.h"
+#include "core/system/process.h"
+
+#include <chrono>
+#include <core/session/onnxruntime_session_options_config_keys.h>
+#include <fstream>
+#include <iostream>
+
+namespace smith {
+namespace {
+
+std::string receiveBytes(std::uint64_t size)
+{
+    std::string bytes(size, '\0');
+    readInput(bytes);
+    return bytes;
+}
+
+Ort::SessionOptions optionsFor(const proto::RunRequest &request)
+{
+    Ort::SessionOptions options;
+    options.SetGraphOptimizationLevel(request.optimizes() ? ORT_ENABLE_ALL : ORT_DISABLE_ALL);
+    // The client has checked where the data files are, and names them by their whole paths.
+    options.AddConfigEntry(kOrtSessionOptionsModelExternalInitializersFileFolderPath,
+                           fileSystemRoot);
+    if (request.has_source_path()) {
+        const std::span<char> source = mapForReading(request.source_path());
+        options.AddExternalInitializersFromFilesInMemory({request.source_location()},
+                                                         {source.data()}, {source.size()});
+    }
+    if (request.has_profile_prefix())
+        options.EnableProfiling(request.profile_prefix().c_str());
+    return options;
+}
+
+// The runtime has it open by now, so it needs no name, and no kill can leave it behind.
+std::ifstream takeProfilerFile(const proto::RunRequest &request)
+{
+    if (!request.has_profile_prefix())
+        return {};
+    const Path folder = Path(request.profile_prefix()).parent_path();
+    std::ifstream file;
+    for (const auto &entry : std::filesystem::directory_iterator(folder)) {
+        file.open(entry.path());
+        std::filesystem::remove(entry);
+    }
+    std::filesystem::remove(folder);
+    return file;
+}
+
+void runRequest(proto::RunReply &reply)
+{
+    Ort::Env environment(ORT_LOGGING_LEVEL_FATAL);
+    environment.DisableTelemetryEvents();
+
+    std::array<char, sizeof(std::uint64_t)> size{};
+    readInput(size);
+    proto::RunRequest request;
+    if (!request.ParseFromString(receiveBytes(std::bit_cast<std::uint64_t>(size))))
+        throw std::runtime_error("the request is damaged");
+    std::string model = receiveBytes(request.model_size());
+    std::vector<const char *> inputNames;
+    std::vector<Ort::Value> inputs;
+    for (const auto &[name, header] : std::views::zip(request.input_name(), request.input())) {
+        if (Ort::Value value = receiveValue(header); value != nullptr) {
+            inputNames.push_back(name.c_str());
+            inputs.push_back(std::move(value));
+        }
+    }
+    Ort::Session session(environment, model.data(), model.size(), optionsFor(request));
+    std::string().swap(model);
+    std::ifstream profile = takeProfilerFile(request);
+
+    const auto outputNames = request.output_name() | std::views::transform(&std::string::c_str) |
+                             std::ranges::to<std::vector>();
+    std::vector<Ort::Value> outputs;
+    double elapsed = 0;
+    for (std::uint32_t run = 0; run <= request.repeats() && elapsed < 3; ++run) {
+        const auto start = std::chrono::steady_clock::now();
+        outputs = session.Run(Ort::RunOptions(), inputNames.data(), inputs.data(), inputs.size(),
+                              outputNames.data(), outputNames.size());
+        reply.set_seconds(
+            std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
+        elapsed += reply.seconds();
+    }
+    for (const Ort::Value &output : outputs)
+        *reply.add_output() = sendValue(output);
+    if (request.has_profile_prefix()) {
+        session.EndProfilingAllocated(Ort::AllocatorWithDefaultOptions());
+        reply.set_profile(std::string(std::istreambuf_iterator<char>(profile), {}));
+    }
+}
+
+} // namespace
+} // namespace smith
+
+int main(int argc, char **argv)
+try {
+    using namespace smith;
+    if (argc != 2) {
+        std::cerr << "onnxsmith-runner is started by onnxsmith, not by hand\n";
+        return 2;
+    }
+    static const std::atomic<std::uint32_t> noNode = 0;
+    confineThisProcess(std::stoull(argv[1]), noNode);
+    proto::RunReply reply;
+    try {
+        runRequest(reply);
+    } catch (const std::exception &error) {
+        reply.set_error(error.what());
+    }
+    const std::string bytes = reply.SerializeAsString();
+    const auto size = std::bit_cast<std::array<char, 8>>(std::uint64_t{bytes.size()});
+    writeOutput(bytes);
+    writeOutput({size.data(), size.size()});
+    return std::fflush(stdout) == 0 ? 0 : smith::noRoomStatus;
+} catch (const std::exception &) {
+    return smith::noRoomStatus;
+}

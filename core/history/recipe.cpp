@@ -1,0 +1,121 @@
+#include "core/history/recipe.h"
+
+#include "core/base/text.h"
+#include "core/io/destination.h"
+#include "core/io/tensor_file.h"
+#include "core/system/atomic_file.h"
+#include "core/text/text_file.h"
+
+#include <QRegularExpression>
+
+namespace smith {
+namespace {
+
+void forEachImport(google::protobuf::RepeatedPtrField<Edit> &edits,
+                   const std::function<void(proto::SetTensor &)> &visit)
+{
+    for (Edit &edit : edits) {
+        if (edit.has_all())
+            forEachImport(*edit.mutable_all()->mutable_edit(), visit);
+        else if (edit.set_tensor().has_file())
+            visit(*edit.mutable_set_tensor());
+    }
+}
+
+} // namespace
+
+TensorStore storeIn(const Path &folder, const std::string &prefix, const Storage &model)
+{
+    using Key = std::pair<Ref<ByteSource>, Ref<std::vector<std::string>>>;
+    return [=, stored = std::map<Key, std::string>()](
+               const TensorData &values) mutable -> Result<std::string> {
+        const Key key(values.bytes, values.strings);
+        if (!stored.contains(key)) {
+            const bool isHuge = values.bytes && values.bytes->size() > (std::uint64_t{1} << 30U);
+            const std::string name =
+                std::format("{}{}.{}", prefix, stored.size() + 1, isHuge ? "npy" : "pb");
+            TRY(writeTensorFile({values}, folder / name, model));
+            stored[key] = name;
+        }
+        return stored[key];
+    };
+}
+
+Result<Edit> replayableEdit(const History::Step &step, const TensorStore &store)
+{
+    proto::EditList list;
+    *list.add_edit() = step.edit;
+    std::vector<proto::SetTensor *> imports;
+    forEachImport(*list.mutable_edit(),
+                  [&](proto::SetTensor &import) { imports.push_back(&import); });
+    for (const auto &[import, values] : std::views::zip(imports, step.imported)) {
+        TRY_ASSIGN(*import->mutable_file(), store(values));
+    }
+    return list.edit(0);
+}
+
+Result<std::string> recipeText(proto::Recipe recipe, std::span<const History::Step> steps,
+                               const TensorStore &store)
+{
+    recipe.set_version(recipeVersion);
+    TRY_ASSIGN(std::string text, messageAsText(recipe, TextFormat::Textproto));
+    text.insert(
+        0, "# Edits of an ONNX model. To replay them: onnxsmith apply MODEL THIS_FILE -o OUT\n");
+    for (const History::Step &step : steps) {
+        proto::Recipe one;
+        TRY_ASSIGN(*one.add_edit(), replayableEdit(step, store));
+        TRY_ASSIGN(const std::string edit, messageAsText(one, TextFormat::Textproto));
+        text += std::format("\n# {}\n{}", printable(step.summary), edit);
+    }
+    return text;
+}
+
+Result<> writeRecipe(std::span<const History::Step> steps, const Path &path, const Storage &model)
+{
+    TRY_ASSIGN(const auto file, createDerivedFile(path, model));
+    TRY_ASSIGN(const std::string text,
+               recipeText({}, steps,
+                          storeIn(path.parent_path(), pathToText(path.filename()) + ".", model)));
+    TRY(file->write(text));
+    TRY(file->sync());
+    return file->commit(AtomicFile::Existing::Replace);
+}
+
+Result<proto::Recipe> readRecipe(const Path &path)
+{
+    const auto failure = [&](std::string_view cause) {
+        return fail(ErrorCode::Unreadable, "cannot read the recipe {}: {}", shownPath(path), cause);
+    };
+    TRY_ASSIGN(const Ref<InputFile> file, InputFile::open(path));
+    const auto text = readText(*file);
+    if (!text)
+        return failure("it is not text");
+    // Before parsing, which would stumble over a later version's fields.
+    const auto version =
+        QRegularExpression(R"(^\s*version\s*:\s*(\d+))", QRegularExpression::MultilineOption)
+            .match(QString::fromUtf8(std::string_view(*text).substr(0, 4096)))
+            .captured(1)
+            .toULongLong();
+    if (version > recipeVersion)
+        return failure(
+            std::format("it has version {}, and this program reads up to {}; use a later Onnxsmith",
+                        version, recipeVersion));
+    proto::Recipe recipe;
+    if (const auto parsed = parseTextproto(*text, recipe); !parsed)
+        return failure(parsed.error().message);
+    if (recipe.version() != recipeVersion)
+        return failure(std::format("it has to start with the line version: {}", recipeVersion));
+    forEachImport(*recipe.mutable_edit(), [&](proto::SetTensor &import) {
+        import.set_file(pathToText(path.parent_path() / pathFromText(import.file())));
+    });
+    return recipe;
+}
+
+Edit editOf(const proto::Recipe &recipe)
+{
+    Edit edit;
+    *edit.mutable_all()->mutable_edit() = recipe.edit();
+    return edit;
+}
+
+} // namespace smith

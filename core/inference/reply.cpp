@@ -1,0 +1,57 @@
+#include "core/inference/reply.h"
+
+#include "core/base/text.h"
+
+namespace smith {
+namespace {
+
+std::string contentsText(const ValueFacts &value)
+{
+    if (!value.contents || value.contents->elements.size() > 8 || value.contents->elements.empty())
+        return {};
+    const ElementType &type = *value.contents->type;
+    const std::string text = joined(value.contents->elements, ", ", [&](const Element &element) {
+        const auto *real = std::get_if<double>(&element);
+        return real != nullptr ? formatElement(type, elementFromDouble(type, *real))
+                               : sizeText(std::get<Expr>(element));
+    });
+    return text.find_first_not_of("?, ") == std::string::npos ? "" : text;
+}
+
+} // namespace
+
+void Reply::addValues(RecordId owner, std::span<const ValueFacts> values)
+{
+    if (owner >= m_isReported.size())
+        m_isReported.resize((std::size_t{owner} * 2) + 1);
+    if (m_isReported[owner])
+        return;
+    m_isReported[owner] = true;
+    m_message.add_owner(owner);
+    m_message.add_value_count(static_cast<std::uint32_t>(values.size()));
+    for (const ValueFacts &value : values) {
+        const auto [entry, isNew] =
+            m_facts.try_emplace({value.type, contentsText(value)}, m_message.fact_size());
+        if (isNew) {
+            auto &fact = *m_message.add_fact();
+            if (value.type != nullptr) {
+                fact.set_type(value.type->shown.SerializeAsString());
+                fact.mutable_expression()->Assign(value.type->expressions.begin(),
+                                                  value.type->expressions.end());
+            }
+            fact.set_contents(entry->first.second);
+        }
+        m_message.add_value_fact(entry->second);
+        m_message.add_value_provenance(value.provenance);
+    }
+}
+
+void Reply::addConflict(RecordId node, const std::string &message, std::uint32_t provenance)
+{
+    auto &conflict = *m_message.add_conflict();
+    conflict.set_node(node);
+    conflict.set_message(message);
+    conflict.set_provenance(provenance);
+}
+
+} // namespace smith

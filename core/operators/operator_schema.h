@@ -1,0 +1,89 @@
+// What a node's operator takes and gives, from libonnx at the model's opset or from a function of
+// the model itself.
+#pragma once
+
+#include "core/model/paths.h"
+#include "core/operators/operator_facts.h"
+#include "core/tensor/attributes.h"
+
+namespace onnx {
+class OpSchema;
+}
+
+namespace smith {
+
+/// The newest standard opset that the bundled ONNX Runtime runs.
+constexpr int newestRunnableOpset = 25;
+
+struct AttributeSchema
+{
+    std::string name;
+    AttributeType type = onnx::AttributeProto::UNDEFINED;
+    std::string description;
+    bool isRequired = false;
+    std::optional<AttributeValue> defaultValue;
+    std::vector<std::string> allowedStrings;
+    bool namesElementType = false;
+};
+
+/// An input or an output.
+struct SlotSchema
+{
+    enum class Arity : std::uint8_t { Single, Optional, Variadic };
+
+    std::string name;
+    std::string description;
+    Arity arity = Arity::Single;
+    /// Slots with the same variable, such as "T", have the same type. Empty if there is none.
+    std::string typeVariable;
+    std::vector<int> elementTypes; // those allowed for a tensor; empty if not known
+    bool takesScalar = false;
+};
+
+struct OperatorSchema
+{
+    std::string name;
+    std::string domain;
+    int sinceVersion = 0; // 0 for a function of the model
+    bool isDeprecated = false;
+    std::string documentation; // Markdown, if it is libonnx's
+    std::vector<AttributeSchema> attributes;
+    std::vector<SlotSchema> inputs;
+    std::vector<SlotSchema> outputs;
+
+    OpKey key() const { return {domain, name}; }
+    const AttributeSchema *attribute(std::string_view attributeName) const;
+    /// A variadic last slot answers for all that follow it. Null past the end.
+    const SlotSchema *input(std::size_t slot) const;
+    const SlotSchema *output(std::size_t slot) const;
+};
+
+/// The one look-up in libonnx's registry, for this process and the worker. Null if it has none.
+const onnx::OpSchema *registeredSchema(OpKey op, std::int64_t version);
+const Ref<OperatorSchema> &convertedSchema(const onnx::OpSchema &registered);
+Ref<OperatorSchema> functionSchema(const Function &function);
+
+/// Of the standard domain, as far as libonnx knows.
+int newestOpset();
+
+/// The names of those that the opset has and has not withdrawn, sorted.
+std::vector<std::string> standardOperators(std::int64_t opset);
+
+/// The version that applies in `graph`: a function has imports of its own.
+std::optional<std::int64_t> opsetVersion(const Model &model, const GraphPath &graph,
+                                         std::string_view domain);
+
+/// The registered schema at the version that `graph` imports, or null.
+Ref<OperatorSchema> importedSchema(const Model &model, const GraphPath &graph, OpKey op);
+
+/// The position of the model's function that the node calls, if it calls one. This and `findSchema`
+/// search the functions; for many nodes, ask a GraphIndex.
+std::optional<std::size_t> findCalledFunction(const Model &model, const Node &node);
+
+/// Null for an unknown operator. The first call in a process takes about 15 ms.
+Ref<OperatorSchema> findSchema(const Model &model, const GraphPath &graph, const Node &node);
+
+/// The first later version of the operator that has a parameter of this name.
+std::optional<int> versionThatAdds(const OperatorSchema &schema, std::string_view parameter);
+
+} // namespace smith

@@ -1,0 +1,207 @@
+#include "core/parameters/plain_terms.h"
+
+#include "core/base/text.h"
+#include "core/parameters/parameters.h"
+#include "core/tensor/constants.h"
+#include "core/tensor/tensor_values.h"
+
+#include <map>
+
+namespace smith {
+namespace {
+
+using Ints = std::vector<std::int64_t>;
+
+struct NodeFacts
+{
+    const Model &model;
+    const NodePath &path;
+    std::optional<std::int64_t> inferredRank;
+
+    std::optional<AttributeValue> value(std::string_view name) const
+    {
+        return parameterIfAny(model, path, name).and_then([](const Parameter &parameter) {
+            return parameter.value;
+        });
+    }
+
+    std::optional<Ints> ints(std::string_view name) const
+    {
+        const auto found = value(name);
+        if (!found)
+            return std::nullopt;
+        if (const auto *number = std::get_if<std::int64_t>(&*found))
+            return Ints{*number};
+        if (const auto *list = std::get_if<Ints>(&*found))
+            return *list;
+        const auto *tensor = std::get_if<Ref<Tensor>>(&*found);
+        const auto values = tensor != nullptr ? readTensorValues(**tensor) : Failure(Error{});
+        if (!values || !values->type->isInteger())
+            return std::nullopt;
+        Ints items;
+        for (const ElementBits bits : values->elements)
+            items.push_back(elementAsInteger(*values->type, bits));
+        return items;
+    }
+
+    std::int64_t number(std::string_view name) const
+    {
+        const Ints items = ints(name).value_or(Ints{});
+        return items.empty() ? 0 : items.front();
+    }
+
+    // Of a constant input; empty if it is none.
+    Ints dims(std::string_view name) const
+    {
+        const auto found = value(name);
+        const auto *tensor = found ? std::get_if<Ref<Tensor>>(&*found) : nullptr;
+        return tensor != nullptr
+                   ? Ints((*tensor)->proto().dims().begin(), (*tensor)->proto().dims().end())
+                   : Ints{};
+    }
+
+    std::optional<std::int64_t> inputRank() const
+    {
+        if (inferredRank)
+            return inferredRank;
+        const std::string_view name = nodeAt(model, path).input(0);
+        const auto definition = findDefinition(model, path, name);
+        const onnx::TypeProto *type =
+            definition ? declaredType(graphAt(model, definition->graph), name) : nullptr;
+        if (type == nullptr || !type->tensor_type().has_shape())
+            return std::nullopt;
+        return type->tensor_type().shape().dim_size();
+    }
+};
+
+std::string joinedInts(std::span<const std::int64_t> items, std::string_view separator)
+{
+    return joined(items, separator, [](std::int64_t item) { return std::to_string(item); });
+}
+
+std::string sliceOfAxis(std::int64_t start, std::int64_t end, std::int64_t step)
+{
+    // Exporters write a huge number for "to the end".
+    const bool fromEdge =
+        step > 0 ? start == 0 || start <= -INT32_MAX : start == -1 || start >= INT32_MAX;
+    const bool toEdge = step > 0 ? end >= INT32_MAX : end <= -INT32_MAX;
+    return std::format("{}:{}{}", fromEdge ? "" : std::to_string(start),
+                       toEdge ? "" : std::to_string(end),
+                       step == 1 ? "" : std::format(":{}", step));
+}
+
+// Axes from the front, then `...` unless the rank is known, then axes from the back.
+std::string subscript(const std::map<std::int64_t, std::string> &slices,
+                      std::optional<std::int64_t> rank)
+{
+    const std::int64_t lowest = std::min<std::int64_t>(slices.begin()->first, 0);
+    const std::int64_t count = std::max(slices.rbegin()->first + 1, rank.value_or(0));
+    if (count > 16 || lowest < -16)
+        return {};
+    std::vector<std::string> parts;
+    const auto add = [&](std::int64_t from, std::int64_t to) {
+        for (std::int64_t axis = from; axis < to; ++axis)
+            parts.push_back(slices.contains(axis) ? slices.at(axis) : ":");
+    };
+    add(0, count);
+    if (!rank || lowest < 0)
+        parts.emplace_back("...");
+    add(lowest, 0);
+    return std::format("x[{}]", joined(parts, ", "));
+}
+
+std::string describeSlice(const NodeFacts &node)
+{
+    const auto starts = node.ints("starts");
+    const auto ends = node.ints("ends");
+    const auto axes = node.ints("axes");
+    if (!starts || !ends || !axes || starts->empty())
+        return {};
+    const bool hasSteps = parameterIfAny(node.model, node.path, "steps").has_value();
+    const auto steps = hasSteps ? node.ints("steps") : Ints(starts->size(), 1);
+    const std::size_t count = starts->size();
+    if (!steps || ends->size() != count || axes->size() != count || steps->size() != count)
+        return {};
+    const auto rank = node.inputRank();
+    std::map<std::int64_t, std::string> slices;
+    for (std::size_t index = 0; index < count; ++index) {
+        const std::int64_t axis = std::clamp<std::int64_t>((*axes)[index], -1000, 1000);
+        slices[axis < 0 ? axis + rank.value_or(0) : axis] =
+            sliceOfAxis((*starts)[index], (*ends)[index], (*steps)[index]);
+    }
+    return subscript(slices, rank);
+}
+
+std::string describeProduct(const NodeFacts &node)
+{
+    const Ints dims = node.dims("B");
+    if (dims.size() != 2)
+        return {};
+    const bool isTransposed = node.number("transB") != 0;
+    return std::format("{} → {}", dims[isTransposed ? 1 : 0], dims[isTransposed ? 0 : 1]);
+}
+
+std::string describeWindow(const NodeFacts &node)
+{
+    const auto kernel = node.ints("kernel_shape");
+    if (!kernel || kernel->empty())
+        return {};
+    std::string text = "kernel " + joinedInts(*kernel, "×");
+    for (const auto &[name, word] : {std::pair{"strides", "stride"}, {"dilations", "dilation"}}) {
+        const Ints items = node.ints(name).value_or(Ints{});
+        if (std::ranges::count(items, 1) == std::ssize(items))
+            continue;
+        const bool isUniform = std::ranges::count(items, items.front()) == std::ssize(items);
+        text += std::format(", {} {}", word,
+                            joinedInts(std::span(items).first(isUniform ? 1 : items.size()), "×"));
+    }
+    return text;
+}
+
+std::string describeConvolution(const NodeFacts &node, bool isTransposed)
+{
+    const Ints weight = node.dims("W");
+    const std::int64_t groups = node.number("group");
+    if (weight.size() < 3 || groups < 1 || groups > INT32_MAX || weight[1] < 0 ||
+        weight[1] > INT32_MAX)
+        return describeWindow(node);
+    std::string text =
+        std::format("{} → {} channels, {}", isTransposed ? weight[0] : weight[1] * groups,
+                    isTransposed ? weight[1] * groups : weight[0], describeWindow(node));
+    if (groups > 1)
+        text += weight[1] == 1 ? ", depthwise" : std::format(", {} groups", groups);
+    return text;
+}
+
+std::string describeCall(const NodeFacts &node, std::string_view method, std::string_view parameter)
+{
+    const auto items = node.ints(parameter);
+    return items ? std::format("x.{}({})", method, elided(joinedInts(*items, ", "), 80)) : "";
+}
+
+} // namespace
+
+std::string inPlainTerms(const Model &model, const NodePath &path,
+                         std::optional<std::int64_t> inputRank)
+{
+    const Node &node = nodeAt(model, path);
+    const NodeFacts facts{model, path, inputRank};
+    const std::string &op = node.op();
+    if (!isDefaultDomain(node.proto().domain()))
+        return {};
+    if (op == "Slice")
+        return describeSlice(facts);
+    if (op == "Gemm" || op == "MatMul")
+        return describeProduct(facts);
+    if (op == "Conv" || op == "ConvTranspose")
+        return describeConvolution(facts, op != "Conv");
+    if (op == "MaxPool" || op == "AveragePool" || op == "LpPool")
+        return describeWindow(facts);
+    if (op == "Transpose")
+        return describeCall(facts, "transpose", "perm");
+    if (op == "Cast" && facts.number("to") != 0)
+        return std::format("x.astype({})", elementTypeName(facts.number("to")));
+    return {};
+}
+
+} // namespace smith

@@ -1,0 +1,55 @@
+// What it takes to change a batch size that is a number.
+//
+// The batch is followed from the inputs through the main graph. For each value that carries it, one
+// thing is kept true: the part that belongs to a sample is what the model computed for that sample
+// before. A node that fixes the old size gets a rewrite that keeps this true; a node that would
+// break it blocks the change.
+#pragma once
+
+#include "core/analysis/analysis.h"
+#include "core/tensor/tensor_data.h"
+
+namespace smith {
+
+struct BatchChange
+{
+    std::vector<std::string> inputs; // whose first size it is
+    std::int64_t oldSize = 1;
+    std::optional<std::int64_t> newSize;
+    std::string newName; // if it is no number; empty for an unknown size
+};
+
+/// A list of sizes, one of which may be a multiple of the new batch size.
+struct BatchSizes
+{
+    Dims sizes;
+    std::optional<std::size_t> perSample; // the one that is given for a single sample
+
+    auto operator<=>(const BatchSizes &) const = default;
+};
+
+struct BatchRewrite
+{
+    enum class Kind : std::uint8_t {
+        Replace,   // the input, which is a constant, by the sizes
+        Scale,     // the input, a list computed for the old batch size, at `perSample`
+        Broadcast, // the input, to the sizes
+    };
+
+    Kind kind = Kind::Replace;
+    std::size_t node = 0; // by position
+    std::size_t slot = 0;
+    BatchSizes sizes;
+};
+
+struct BatchPlan
+{
+    std::vector<BatchRewrite> rewrites;
+    std::vector<std::pair<std::size_t, std::string>> blockers; // a node, and why
+    /// The values after a blocker that the batch could not be followed through.
+    std::vector<std::string> lostValues;
+};
+
+BatchPlan planBatchChange(const Analysis &analysis, const BatchChange &change);
+
+} // namespace smith

@@ -1,0 +1,320 @@
+// Where each operator leaves the batch, provided that it treats the samples one by one.
+#include "core/passes/batch/batch_step.h"
+
+#include <cmath>
+
+namespace smith {
+namespace {
+
+constexpr const char *acrossSamples = "it works across the samples";
+
+bool isOnlyCarrier(const BatchStep &step)
+{
+    for (std::size_t slot = 1; slot < step.node.inputCount(); ++slot) {
+        if (step.state(slot).isCarried())
+            return false;
+    }
+    return step.state(0).isCarried() && !step.extents(0).empty();
+}
+
+// `spare` is how many last axes of each input take no part.
+void followBroadcast(BatchStep &step, std::size_t spare)
+{
+    const std::size_t rank = step.result().size();
+    std::optional<BatchState> lead;
+    double leadSize = 0;
+    for (std::size_t slot = 0; slot < step.node.inputCount(); ++slot) {
+        BatchState state = step.state(slot);
+        const Extents sizes = step.extents(slot);
+        if (!state.isCarried())
+            continue;
+        if (state.axis >= sizes.size() || sizes.size() > rank)
+            return step.node.inputCount() == 1 ? step.give(state) : step.lose();
+        const double size = sizes[state.axis];
+        state.axis += rank - sizes.size();
+        if (lead && (lead->axis != state.axis || lead->outer != state.outer ||
+                     (size != leadSize && !std::isnan(size + leadSize))))
+            return step.block("its inputs have the batch in different places");
+        lead = state;
+        leadSize = size;
+    }
+    for (std::size_t slot = 0; slot < step.node.inputCount(); ++slot) {
+        const Extents sizes = step.extents(slot);
+        const std::size_t back = rank - lead->axis;
+        if (step.state(slot).isCarried() || back > sizes.size() || back <= spare ||
+            sizes[sizes.size() - back] == 1)
+            continue;
+        if (step.hasNewBatch(slot, sizes.size() - back))
+            return;
+        if (sizes[sizes.size() - back] != leadSize || !step.adopt(slot, sizes.size() - back))
+            return step.block(
+                std::format("its input {} has a size of its own where the batch is", slot));
+    }
+    step.give(*lead);
+}
+
+void followElementwise(BatchStep &step)
+{
+    followBroadcast(step, 0);
+}
+
+// The other inputs are parameters, and the samples are on the first axis.
+void followLayer(BatchStep &step)
+{
+    if (!step.state(0).isCarried() || step.state(1).isCarried())
+        return step.lose();
+    const bool isTraining =
+        step.node.is("BatchNormalization") &&
+        (step.number("training_mode", 0) != 0 || step.node.proto().output_size() > 1);
+    if (step.state(0).axis != 0 || isTraining)
+        return step.block(acrossSamples);
+    step.give(step.state(0));
+}
+
+// For an operator that keeps the rank and works along some axes, or from the first of them on.
+void followAlong(BatchStep &step, const std::optional<Dims> &axes, bool isFromThereOn = false)
+{
+    if (!isOnlyCarrier(step) || !axes)
+        return step.lose();
+    const std::size_t batch = step.state(0).axis;
+    const std::size_t rank = step.extents(0).size();
+    if (std::ranges::any_of(*axes, [&](std::int64_t axis) {
+            return isFromThereOn ? batch >= axisIn(axis, rank) : batch == axisIn(axis, rank);
+        }))
+        return step.block(acrossSamples);
+    step.give(step.state(0));
+}
+
+void followAxis(BatchStep &step)
+{
+    const std::string &op = step.node.op();
+    const bool isOldSoftmax = op.ends_with("max") && step.trace.opset < 13;
+    followAlong(step, Dims{step.number("axis", op == "Split" ? 0 : (isOldSoftmax ? 1 : -1))},
+                isOldSoftmax || op == "LayerNormalization" || op == "RMSNormalization");
+}
+
+void followQuantization(BatchStep &step)
+{
+    followAlong(step, volumeOf(step.extents(1)) == 1 ? Dims() : Dims{step.number("axis", 1)});
+}
+
+void followSlice(BatchStep &step)
+{
+    auto axes = step.integers("axes", 3);
+    if (axes && axes->empty()) {
+        const double count = step.node.inputCount() > 1
+                                 ? volumeOf(step.extents(1))
+                                 : static_cast<double>(step.integers("starts", 1)->size());
+        axes = count <= 64 ? std::optional(std::views::iota(std::int64_t{0},
+                                                            static_cast<std::int64_t>(count)) |
+                                           std::ranges::to<Dims>())
+                           : std::nullopt;
+    }
+    // Exporters write x[:, 1:] with a slice of everything on the batch axis.
+    const Dims starts = step.integers("starts", 1).value_or(Dims());
+    const Dims ends = step.integers("ends", 2).value_or(Dims());
+    const Dims steps = step.integers({}, 4).value_or(Dims(starts.size(), 0));
+    for (std::size_t at = std::min(starts.size(), ends.size()); axes && at-- > 0;) {
+        if (at < axes->size() && starts[at] == 0 && ends[at] >= INT32_MAX &&
+            (at >= steps.size() || steps[at] == 1))
+            axes->erase(axes->begin() + static_cast<std::ptrdiff_t>(at));
+    }
+    followAlong(step, axes);
+}
+
+// Pad and Tile: an axis is untouched where its numbers are neutral.
+void followPerAxis(BatchStep &step)
+{
+    const bool isPad = step.node.is("Pad");
+    if (isPad && !step.node.input(3).empty())
+        return followAlong(step, step.integers({}, 3));
+    const auto numbers = step.integers("pads", 1);
+    const std::size_t rank = step.extents(0).size();
+    if (!numbers || numbers->size() != rank * (isPad ? 2 : 1))
+        return step.lose();
+    Dims axes;
+    for (std::size_t at = 0; at < numbers->size(); ++at) {
+        if ((*numbers)[at] != (isPad ? 0 : 1))
+            axes.push_back(static_cast<std::int64_t>(at % rank));
+    }
+    followAlong(step, axes);
+}
+
+void followReduction(BatchStep &step)
+{
+    const std::string &op = step.node.op();
+    const auto axes =
+        op.starts_with("Arg") ? Dims{step.number("axis", 0)} : step.integers("axes", 1);
+    if (!isOnlyCarrier(step) || !axes)
+        return step.lose();
+    const std::size_t batch = step.state(0).axis;
+    const auto positions =
+        *axes | std::views::transform([rank = step.extents(0).size()](std::int64_t axis) {
+            return axisIn(axis, rank);
+        });
+    if (std::ranges::contains(positions, batch) ||
+        (axes->empty() && step.number("noop_with_empty_axes", 0) == 0))
+        return step.block(op == "Squeeze" ? "it removes the batch axis" : acrossSamples);
+    const bool dropsAxes = op == "Squeeze" || step.number("keepdims", 1) == 0;
+    step.carry(step.state(0),
+               batch - (dropsAxes ? static_cast<std::size_t>(std::ranges::count_if(
+                                        positions, [&](std::size_t axis) { return axis < batch; }))
+                                  : 0));
+}
+
+void followUnsqueeze(BatchStep &step)
+{
+    const auto axes = step.integers("axes", 1);
+    if (!isOnlyCarrier(step) || !axes)
+        return step.lose();
+    std::size_t batch = step.state(0).axis;
+    for (const std::size_t added :
+         *axes |
+             std::views::transform([rank = step.extents(0).size() + axes->size()](
+                                       std::int64_t axis) { return axisIn(axis, rank); }) |
+             std::ranges::to<std::set>())
+        batch += added <= batch ? 1 : 0;
+    step.carry(step.state(0), batch);
+}
+
+void followTranspose(BatchStep &step)
+{
+    if (!isOnlyCarrier(step))
+        return step.lose();
+    const Dims order =
+        attributeAs<Dims>(step.node, "perm")
+            .value_or(std::views::iota(std::int64_t{0}, std::ssize(step.extents(0))) |
+                      std::views::reverse | std::ranges::to<Dims>());
+    step.carry(step.state(0),
+               static_cast<std::size_t>(
+                   std::ranges::find(order, static_cast<std::int64_t>(step.state(0).axis)) -
+                   order.begin()));
+}
+
+void followConcat(BatchStep &step)
+{
+    std::size_t leadSlot = 0;
+    while (!step.state(leadSlot).isCarried())
+        ++leadSlot;
+    const BatchState lead = step.state(leadSlot);
+    const std::size_t rank = step.extents(leadSlot).size();
+    if (rank <= lead.axis)
+        return step.lose();
+    if (axisIn(step.number("axis", 1), rank) == lead.axis && step.node.inputCount() > 1)
+        return step.block("it joins along the batch");
+    for (std::size_t slot = 0; slot < step.node.inputCount(); ++slot) {
+        const BatchState state = step.state(slot);
+        const Extents sizes = step.extents(slot);
+        if (!state.isCarried() && sizes.size() == rank && step.hasNewBatch(slot, lead.axis))
+            return;
+        if (state.isCarried() ? state.axis != lead.axis || state.outer != lead.outer
+                              : !step.spread(slot, lead.axis))
+            return step.block(
+                std::format("its input {} does not have the batch where the others do", slot));
+    }
+    step.give(lead);
+}
+
+void followGather(BatchStep &step)
+{
+    const BatchState data = step.state(0);
+    const BatchState indices = step.state(1);
+    const auto indexShape = step.trace.shapes.of(step.node.input(1));
+    if (data.isCarried() == indices.isCarried() || step.extents(0).empty() || !indexShape)
+        return step.lose();
+    const std::size_t axis = axisIn(step.number("axis", 0), step.extents(0).size());
+    if (indices.isCarried())
+        return step.carry(indices, axis + indices.axis);
+    if (axis == data.axis)
+        return step.block("it picks among the samples");
+    step.carry(data, data.axis < axis ? data.axis : data.axis + indexShape->size() - 1);
+}
+
+void followMatrixProduct(BatchStep &step)
+{
+    const std::array ranks{step.extents(0).size(), step.extents(1).size()};
+    if (ranks[0] < 2 || ranks[1] < 2)
+        return step.lose();
+    const bool isGemm = step.node.is("Gemm");
+    for (const std::size_t slot : {0UZ, 1UZ}) {
+        const bool isTurned = step.number(slot == 0 ? "transA" : "transB", 0) != 0;
+        if (step.state(slot).isCarried() &&
+            step.state(slot).axis == ranks[slot] - ((slot == 0) != isTurned ? 1 : 2))
+            return step.block("it sums across the samples");
+    }
+    if (!isGemm)
+        return followBroadcast(step, 2);
+    const Extents bias = step.extents(2);
+    if (!step.state(0).isCarried() || step.state(1).isCarried())
+        return step.lose();
+    if (bias.size() == 2 && bias[0] != 1 && !step.state(2).isCarried())
+        return step.block("its input 2 has a size of its own where the batch is");
+    step.carry(step.state(0), 0);
+}
+
+void followRecurrence(BatchStep &step)
+{
+    const BatchState input = step.state(0);
+    const bool isBatchFirst = step.number("layout", 0) != 0;
+    const std::size_t axis = isBatchFirst ? 0 : 1;
+    if (!input.isCarried() || input.axis != axis)
+        return step.block(acrossSamples);
+    for (const std::size_t slot : {4UZ, 5UZ, 6UZ}) { // the lengths and the initial states
+        if (!step.node.input(slot).empty() && !step.state(slot).isCarried() &&
+            !step.spread(slot, slot == 4 ? 0 : axis))
+            return step.block(std::format("its input {} is made for the old batch", slot));
+    }
+    step.give(input);
+    if (!isBatchFirst && !step.node.firstOutput().empty())
+        step.trace.states[step.node.firstOutput()].axis = 2;
+}
+
+} // namespace
+
+BatchRule dataRuleFor(std::string_view op)
+{
+    static const auto rules = [] {
+        const std::initializer_list<std::pair<BatchRule, std::string_view>> groups{
+            {followElementwise,
+             "Abs Acos Acosh Add And Asin Asinh Atan Atanh BitShift BitwiseAnd BitwiseNot "
+             "BitwiseOr BitwiseXor Cast Ceil Celu Clip Cos Cosh Div Dropout Elu Equal Erf Exp "
+             "Floor Gelu Greater GreaterOrEqual HardSigmoid HardSwish Identity IsInf IsNaN "
+             "LeakyRelu Less LessOrEqual Log Max Mean Min Mish Mod Mul Neg Not Or PRelu Pow "
+             "Reciprocal Relu Round Selu Shrink Sigmoid Sign Sin Sinh Softplus Softsign Sqrt Sub "
+             "Sum Swish Tan Tanh ThresholdedRelu Where Xor"},
+            {followLayer,
+             "AveragePool BatchNormalization Conv ConvInteger ConvTranspose DepthToSpace "
+             "GlobalAveragePool GlobalLpPool GlobalMaxPool GroupNormalization "
+             "InstanceNormalization LRN LpPool MaxPool QLinearConv SpaceToDepth"},
+            {followAxis, "Hardmax LayerNormalization LogSoftmax LpNormalization RMSNormalization "
+                         "Softmax Split TopK"},
+            {followReduction,
+             "ArgMax ArgMin ReduceL1 ReduceL2 ReduceLogSum ReduceLogSumExp ReduceMax ReduceMean "
+             "ReduceMin ReduceProd ReduceSum ReduceSumSquare Squeeze"},
+            {followQuantization, "DequantizeLinear QuantizeLinear"},
+            {followMatrixProduct, "Gemm MatMul MatMulInteger"},
+            {followRecurrence, "GRU LSTM RNN"},
+            {followPerAxis, "Pad Tile"},
+            {followSlice, "Slice"},
+            {followUnsqueeze, "Unsqueeze"},
+            {followTranspose, "Transpose"},
+            {followConcat, "Concat"},
+            {followGather, "Gather"},
+            {[](BatchStep &step) { followAlong(step, step.integers({}, 1)); }, "CumSum"},
+            {[](BatchStep &step) { step.block(acrossSamples); },
+             "DynamicQuantizeLinear MeanVarianceNormalization"},
+            {[](BatchStep &step) { followAlong(step, Dims{-2, -1}); }, "Trilu"},
+            {[](BatchStep &step) { step.give(step.state(0)); }, "CastLike"},
+        };
+        absl::flat_hash_map<std::string_view, BatchRule> all;
+        for (const auto &[rule, names] : groups) {
+            for (const auto name : names | std::views::split(' '))
+                all[std::string_view(name)] = rule;
+        }
+        return all;
+    }();
+    const auto found = rules.find(op);
+    return found == rules.end() ? nullptr : found->second;
+}
+
+} // namespace smith

@@ -1,0 +1,53 @@
+// One run of onnxsmith-worker or onnxsmith-runner. It blocks, so it belongs on a job's thread or in
+// a command.
+#pragma once
+
+#include "core/base/progress.h"
+#include "core/model/record.h"
+#include "proto/worker.pb.h"
+
+#include <QDeadlineTimer>
+#include <QProcess>
+
+namespace smith {
+
+struct ProcessLimits
+{
+    std::chrono::milliseconds time = std::chrono::seconds(60);
+    std::uint64_t mebibytes = 4096;
+    Path program; // empty for the one beside this program
+};
+
+struct ProcessFailure
+{
+    std::string cause; // "crashed", "ran out of memory", ...
+    RecordId node = 0; // that it crashed at, if known
+};
+
+class ChildProcess
+{
+public:
+    /// Starts it at once, so that it gets ready while the request is made.
+    ChildProcess(const ProcessLimits &limits, const Progress &progress,
+                 const Path &outputFile = {});
+    ChildProcess(const ChildProcess &) = delete;
+    ChildProcess &operator=(const ChildProcess &) = delete;
+    ~ChildProcess();
+
+    void write(std::string_view part);
+    /// The whole request, or its last part.
+    void send(std::string_view request);
+    std::expected<void, ProcessFailure> waitForEnd();
+    /// Also fails if the work was cancelled.
+    std::expected<void, ProcessFailure> receive(google::protobuf::MessageLite &reply);
+
+private:
+    bool isWorthWaitingFor() const;
+
+    const ProcessLimits &m_limits;
+    const Progress &m_progress;
+    QDeadlineTimer m_deadline;
+    QProcess m_process;
+};
+
+} // namespace smith

@@ -1,0 +1,181 @@
+#include "core/system/atomic_file.h"
+
+#include "core/base/text.h"
+#include "core/system/file_calls.h"
+
+#include <fcntl.h>
+#include <sys/syscall.h>
+#include <sys/xattr.h>
+#include <unistd.h>
+
+namespace smith {
+namespace {
+
+bool copyPermissions(const Path &from, const FileStatus &status, const Descriptor &to)
+{
+    // Only root may give a file away, but anyone may keep a group that they belong to.
+    if (::fchown(to.number(), status.st_uid, status.st_gid) != 0)
+        std::ignore = ::fchown(to.number(), static_cast<uid_t>(-1), status.st_gid);
+    constexpr const char *accessList = "system.posix_acl_access";
+    std::string list(65536, '\0');
+    const ssize_t size = ::getxattr(from.c_str(), accessList, list.data(), list.size());
+    if (size > 0)
+        ::fsetxattr(to.number(), accessList, list.data(), static_cast<std::size_t>(size), 0);
+    else
+        ::fremovexattr(to.number(), accessList); // one inherited from the folder
+    // File systems without permissions, such as FAT, say EPERM or EOPNOTSUPP.
+    return ::fchmod(to.number(), status.st_mode & 07777U) == 0 || errno == EPERM ||
+           errno == EOPNOTSUPP;
+}
+
+// Unlike a look and then a rename, each of these fails if the target appears meanwhile.
+bool renameWithoutReplacing(const Path &from, const Path &to)
+{
+    constexpr unsigned noReplace = 1; // RENAME_NOREPLACE, which old C libraries do not define
+    if (::syscall(SYS_renameat2, AT_FDCWD, from.c_str(), AT_FDCWD, to.c_str(), noReplace) == 0)
+        return true;
+    if (errno != EINVAL && errno != ENOSYS)
+        return false;
+    // NFS and many FUSE file systems lack that flag. Creating the target claims its name there.
+    const Descriptor claim(::open(to.c_str(), O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, 0600));
+    return claim && ::rename(from.c_str(), to.c_str()) == 0;
+}
+
+} // namespace
+
+AtomicFile::AtomicFile(Descriptor descriptor, Path target, Path temporary)
+    : m_descriptor(std::move(descriptor)),
+      m_target(std::move(target)),
+      m_temporary(std::move(temporary))
+{}
+
+AtomicFile::~AtomicFile()
+{
+    if (!m_temporary.empty())
+        ::unlink(m_temporary.c_str());
+}
+
+Result<std::unique_ptr<AtomicFile>> AtomicFile::create(const Path &target)
+{
+    const std::string name = shownPath(target);
+    FileStatus old{};
+    const bool exists = ::stat(target.c_str(), &old) == 0;
+    if (exists && !S_ISREG(old.st_mode)) {
+        return fail(ErrorCode::Unwritable, "cannot write {}: it is {}", name,
+                    S_ISDIR(old.st_mode) ? "a folder" : "a pipe or a device, not a file");
+    }
+    if (exists && ::access(target.c_str(), W_OK) != 0)
+        return fail(ErrorCode::Unwritable, "cannot write {}: the file is read-only", name);
+
+    // A nameless file vanishes even if we are killed. Not every file system has them.
+    const mode_t mode = exists ? 0600 : 0666;
+    Path temporary;
+    Descriptor descriptor(
+        ::open(target.parent_path().c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, mode));
+    if (!descriptor) {
+        temporary = temporaryBeside(target);
+        descriptor =
+            Descriptor(::open(temporary.c_str(), O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, mode));
+    }
+    if (!descriptor && (errno == EACCES || errno == ENOENT)) {
+        const char *cause = errno == EACCES ? "is read-only" : "does not exist";
+        return fail(ErrorCode::Unwritable, "cannot write {}: its folder {}", name, cause);
+    }
+    if (!descriptor)
+        return writeFailure(target);
+    auto file = std::make_unique<AtomicFile>(std::move(descriptor), target, temporary);
+    if (exists && !copyPermissions(target, old, file->m_descriptor))
+        return writeFailure(target);
+    return file;
+}
+
+Result<> AtomicFile::limitPermissionsTo(const InputFile &source)
+{
+    FileStatus theirs{};
+    FileStatus ours{};
+    if (::fstat(source.m_descriptor.number(), &theirs) != 0 ||
+        ::fstat(m_descriptor.number(), &ours) != 0)
+        return writeFailure(m_target);
+    const mode_t denied = ((theirs.st_mode & S_IRGRP) == 0 ? S_IRWXG : 0) |
+                          ((theirs.st_mode & S_IROTH) == 0 ? S_IRWXO : 0);
+    if (!stampOf(m_target))
+        ::fchmod(m_descriptor.number(), ours.st_mode & 0777U & ~denied);
+    return {};
+}
+
+Result<> AtomicFile::reserve(std::uint64_t size)
+{
+    // Not every file system can, and then the writes find out.
+    if (::fallocate(m_descriptor.number(), FALLOC_FL_KEEP_SIZE, 0, static_cast<off_t>(size)) != 0 &&
+        (errno == ENOSPC || errno == EDQUOT))
+        return writeFailure(m_target);
+    return {};
+}
+
+// Lets the disk work while the rest is written.
+void AtomicFile::noteWritten(std::uint64_t size)
+{
+    m_unflushed += size;
+    if (m_unflushed >= std::uint64_t{16} << 20U) {
+        ::sync_file_range(m_descriptor.number(), 0, 0, SYNC_FILE_RANGE_WRITE);
+        m_unflushed = 0;
+    }
+}
+
+Result<> AtomicFile::write(std::string_view bytes)
+{
+    if (!writeAll(m_descriptor, bytes))
+        return writeFailure(m_target);
+    noteWritten(bytes.size());
+    return {};
+}
+
+Result<> AtomicFile::copy(const InputFile &source, ByteRange range)
+{
+    auto offset = static_cast<off_t>(range.offset);
+    while (range.size > 0) {
+        const long copied = ::syscall(SYS_copy_file_range, source.m_descriptor.number(), &offset,
+                                      m_descriptor.number(), nullptr, range.size, 0U);
+        if (copied <= 0)
+            break; // as between file systems; the plain copy below goes on, or finds the cause
+        range.size -= static_cast<std::uint64_t>(copied);
+        noteWritten(static_cast<std::uint64_t>(copied));
+    }
+    if (range.size > 0) {
+        std::string bytes;
+        TRY(source.append({static_cast<std::uint64_t>(offset), range.size}, bytes));
+        TRY(write(bytes));
+    }
+    return {};
+}
+
+Result<FileStamp> AtomicFile::sync()
+{
+    if (::fsync(m_descriptor.number()) != 0)
+        return writeFailure(m_target);
+    const auto stamp = stampOfOpen(m_descriptor);
+    if (!stamp)
+        return writeFailure(m_target);
+    return *stamp;
+}
+
+Result<> AtomicFile::commit(Existing existing)
+{
+    if (m_temporary.empty()) {
+        const Path name = temporaryBeside(m_target);
+        const Path self = descriptorPath(m_descriptor);
+        if (::linkat(AT_FDCWD, self.c_str(), AT_FDCWD, name.c_str(), AT_SYMLINK_FOLLOW) != 0)
+            return writeFailure(m_target);
+        m_temporary = name;
+    }
+    if (existing == Existing::Keep ? !renameWithoutReplacing(m_temporary, m_target)
+                                   : ::rename(m_temporary.c_str(), m_target.c_str()) != 0)
+        return writeFailure(m_target);
+    m_temporary.clear();
+    if (const Descriptor folder(::open(m_target.parent_path().c_str(), O_RDONLY | O_CLOEXEC));
+        folder)
+        ::fsync(folder.number());
+    return {};
+}
+
+} // namespace smith

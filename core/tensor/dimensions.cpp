@@ -1,0 +1,51 @@
+#include "core/tensor/dimensions.h"
+
+#include <algorithm>
+
+namespace smith {
+
+bool isPlaceholderName(const std::string &name)
+{
+    return name.empty() || name.starts_with('?') || name == "None" || name == "-1" || name == "*";
+}
+
+bool isSameSize(const Dimension &a, const Dimension &b)
+{
+    return a.value_case() == b.value_case() && a.dim_value() == b.dim_value() &&
+           a.dim_param() == b.dim_param();
+}
+
+void assignSize(Dimension &size, const Dimension &value)
+{
+    size.clear_value();
+    size.MergeFrom(value);
+}
+
+void forEachDimension(onnx::TypeProto &type, const std::function<void(Dimension &)> &visit)
+{
+    const auto visitShape = [&](onnx::TensorShapeProto &shape) {
+        std::ranges::for_each(*shape.mutable_dim(), std::cref(visit));
+    };
+    if (type.tensor_type().has_shape())
+        visitShape(*type.mutable_tensor_type()->mutable_shape());
+    else if (type.sparse_tensor_type().has_shape())
+        visitShape(*type.mutable_sparse_tensor_type()->mutable_shape());
+    else if (type.sequence_type().has_elem_type())
+        forEachDimension(*type.mutable_sequence_type()->mutable_elem_type(), visit);
+    else if (type.optional_type().has_elem_type())
+        forEachDimension(*type.mutable_optional_type()->mutable_elem_type(), visit);
+    else if (type.map_type().has_value_type())
+        forEachDimension(*type.mutable_map_type()->mutable_value_type(), visit);
+}
+
+onnx::TypeProto typeOfTensor(const onnx::TensorProto &tensor)
+{
+    onnx::TypeProto type;
+    type.mutable_tensor_type()->set_elem_type(tensor.data_type());
+    onnx::TensorShapeProto &shape = *type.mutable_tensor_type()->mutable_shape();
+    for (const std::int64_t size : tensor.dims())
+        shape.add_dim()->set_dim_value(size);
+    return type;
+}
+
+} // namespace smith

@@ -1,0 +1,267 @@
+#include "ui/editing/edit_dialog.h"
+
+#include "core/base/text.h"
+#include "ui/theme/theme.h"
+#include "ui/widgets/plain_text.h"
+#include "ui/widgets/reading_label.h"
+#include "ui/widgets/row_delegate.h"
+
+#include <QBoxLayout>
+#include <QComboBox>
+#include <QCoreApplication>
+#include <QDialogButtonBox>
+#include <QFormLayout>
+#include <QItemSelectionModel>
+#include <QKeyEvent>
+#include <QLabel>
+#include <QLineEdit>
+#include <QListView>
+#include <QModelIndex>
+#include <QPushButton>
+#include <QScreen>
+#include <QScrollArea>
+#include <QSortFilterProxyModel>
+#include <QStringListModel>
+
+namespace smith {
+
+EditDialog::EditDialog(EditRequest request, Document &document, QWidget *parent)
+    : QDialog(parent),
+      m_request(std::move(request)),
+      m_document(document),
+      m_form(new QFormLayout),
+      m_fields(new QScrollArea),
+      m_outcome(new ReadingLabel)
+{
+    setWindowTitle(m_request.title);
+    auto *layout = new QVBoxLayout(this);
+    layout->setContentsMargins(20, 18, 20, 16);
+    layout->setSpacing(10);
+    layout->addWidget(wrappingLabel(m_request.explanation, "dim"));
+    // An operator may have more parameters than a small screen has room for.
+    m_fields->setObjectName("fields");
+    m_fields->setWidgetResizable(true);
+    m_fields->setFocusPolicy(Qt::NoFocus);
+    m_fields->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
+    auto *form = new QWidget;
+    form->setLayout(m_form);
+    m_form->setContentsMargins({});
+    m_fields->setWidget(form);
+    layout->addWidget(m_fields);
+    for (const EditField &field : m_request.fields)
+        addField(field);
+    if (!m_request.choices.isEmpty())
+        addChoices();
+
+    m_outcome->setObjectName("outcome");
+    m_outcome->setAlignment(Qt::AlignTop);
+    m_outcome->setMinimumSize(fontMetrics().averageCharWidth() * 64, fontMetrics().height() * 4);
+    auto *buttons = new QDialogButtonBox(QDialogButtonBox::Cancel);
+    m_apply = buttons->addButton("Apply", QDialogButtonBox::AcceptRole);
+    layout->addWidget(m_outcome, 1);
+    layout->addWidget(buttons);
+    m_apply->setDefault(true);
+    if (QLineEdit *first = m_filter != nullptr ? m_filter : findChild<QLineEdit *>())
+        first->setFocus();
+
+    m_pause.setSingleShot(true);
+    m_pause.setInterval(150);
+    connect(&m_pause, &QTimer::timeout, this, &EditDialog::tryValues);
+    connect(buttons, &QDialogButtonBox::accepted, this, &EditDialog::accept);
+    connect(buttons, &QDialogButtonBox::rejected, this, &QDialog::reject);
+    changed();
+}
+
+void EditDialog::addField(const EditField &field)
+{
+    if (field.options.isEmpty()) {
+        auto *line = new QLineEdit(field.text);
+        line->setFont(codeFont());
+        line->setPlaceholderText(field.placeholder);
+        line->selectAll();
+        connect(line, &QLineEdit::textEdited, this, &EditDialog::changed);
+        m_inputs.push_back(line);
+    } else {
+        auto *box = new QComboBox;
+        box->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
+        box->addItems(field.options);
+        box->setCurrentText(field.text);
+        connect(box, &QComboBox::currentIndexChanged, this, &EditDialog::changed);
+        m_inputs.push_back(box);
+    }
+    m_inputs.back()->setAccessibleName(field.name);
+    m_inputs.back()->setToolTip(asToolTip(field.description));
+    m_form->addRow(plainLabel(field.name), m_inputs.back());
+    m_inputs.back()->show(); // now, so that a quick Tab finds it
+    if (m_inputs.size() > 1)
+        setTabOrder(m_inputs[m_inputs.size() - 2], m_inputs.back());
+}
+
+void EditDialog::addChoices()
+{
+    m_filter = static_cast<QLineEdit *>(m_inputs.back());
+    m_filter->installEventFilter(this);
+    m_matches = new QSortFilterProxyModel(this);
+    m_matches->setSourceModel(new QStringListModel(m_request.choices, this));
+    m_matches->setFilterCaseSensitivity(Qt::CaseInsensitive);
+    m_list = new QListView;
+    m_list->setObjectName("choices");
+    m_list->setAccessibleName("Choices");
+    m_list->setModel(m_matches);
+    m_list->setItemDelegate(new RowDelegate(m_list));
+    m_list->setUniformItemSizes(true);
+    m_list->setEditTriggers(QListView::NoEditTriggers);
+    m_list->setFocusPolicy(Qt::NoFocus);
+    m_list->setTextElideMode(Qt::ElideMiddle);
+    m_list->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
+    m_list->setFixedHeight((6 * RowDelegate::rowHeight(fontMetrics())) + 8);
+    m_form->addRow(QString(), m_list);
+    connect(m_filter, &QLineEdit::textEdited, this, &EditDialog::filterChoices);
+    connect(m_list->selectionModel(), &QItemSelectionModel::currentChanged, this,
+            &EditDialog::showChoice);
+    connect(m_list, &QListView::doubleClicked, this, &EditDialog::accept);
+}
+
+// The very name wins, then the shortest that starts so.
+void EditDialog::filterChoices()
+{
+    const QString typed = m_filter->text().trimmed();
+    m_matches->setFilterFixedString(typed);
+    QModelIndex best;
+    const auto rank = [&](const QModelIndex &index) {
+        const QString name = index.data().toString();
+        return std::tuple(name != typed, !name.startsWith(typed, Qt::CaseInsensitive), name.size());
+    };
+    for (int row = 0; !typed.isEmpty() && row < m_matches->rowCount(); ++row) {
+        if (const QModelIndex index = m_matches->index(row, 0);
+            !best.isValid() || rank(index) < rank(best))
+            best = index;
+    }
+    m_list->setCurrentIndex(best);
+    showChoice();
+}
+
+void EditDialog::showChoice()
+{
+    const QModelIndex current = m_list->currentIndex();
+    const std::string choice =
+        (current.isValid() ? current.data().toString() : m_filter->text().trimmed()).toStdString();
+    if (std::exchange(m_choice, choice) == choice)
+        return;
+    m_inputs.resize(m_request.fields.size());
+    while (std::cmp_greater(m_form->rowCount(), m_inputs.size() + 1)) // with the list
+        m_form->removeRow(m_form->rowCount() - 1);
+    for (const EditField &field :
+         m_request.fieldsFor ? m_request.fieldsFor(choice) : std::vector<EditField>())
+        addField(field);
+    changed();
+}
+
+bool EditDialog::eventFilter(QObject *watched, QEvent *event)
+{
+    const int key = event->type() == QEvent::KeyPress ? static_cast<QKeyEvent *>(event)->key() : 0;
+    if (watched != m_filter || (key != Qt::Key_Up && key != Qt::Key_Down))
+        return QDialog::eventFilter(watched, event);
+    QCoreApplication::sendEvent(m_list, event);
+    return true;
+}
+
+EditValues EditDialog::values() const
+{
+    EditValues all;
+    for (const QWidget *input : m_inputs) {
+        const auto *line = qobject_cast<const QLineEdit *>(input);
+        all.emplace_back(
+            input->accessibleName().toStdString(),
+            line == nullptr ? std::to_string(static_cast<const QComboBox *>(input)->currentIndex())
+                            : (line == m_filter ? m_choice : line->text().trimmed().toStdString()));
+    }
+    return all;
+}
+
+void EditDialog::changed()
+{
+    m_job.abandon();
+    m_trial.reset();
+    m_isUnproven = m_isForced = m_appliesWhenReady = false;
+    m_apply->setText("Apply");
+    m_apply->setEnabled(true);
+    m_pause.start();
+    fitToContent();
+}
+
+void EditDialog::fitToContent()
+{
+    const QRect room = screen()->availableGeometry().adjusted(0, 40, 0, -20);
+    m_fields->setFixedHeight(std::min(m_form->sizeHint().height(), room.height() * 11 / 20));
+    if (!isVisible())
+        return;
+    resize(width(), std::max(height(), layout()->totalHeightForWidth(width())));
+    if (const int excess = geometry().bottom() - room.bottom(); excess > 0)
+        move(x(), std::max(y() - excess, 0));
+}
+
+void EditDialog::tryValues()
+{
+    m_pause.stop();
+    auto edit = m_request.make(values());
+    if (!edit)
+        return showOutcome(Failure(edit.error()));
+    if (m_isForced && edit->has_set_batch())
+        edit->mutable_set_batch()->set_force(true);
+    else if (m_isForced)
+        edit->mutable_set_input()->set_force(true);
+    m_outcome->showNote("Checking…", "dim");
+    m_job.start(tryOut(m_document, *edit), std::bind_front(&EditDialog::showOutcome, this));
+}
+
+void EditDialog::showOutcome(Result<Trial> outcome)
+{
+    const bool wasAsked = std::exchange(m_appliesWhenReady, false);
+    m_isUnproven = !outcome && outcome.error().code == ErrorCode::Unproven;
+    const bool isRisky = m_isUnproven || (outcome && !outcome->errors.empty());
+    m_apply->setEnabled(outcome || m_isUnproven);
+    m_apply->setText(isRisky ? "Apply Anyway" : "Apply");
+    // Enter is for what is safe.
+    m_apply->setAutoDefault(!isRisky);
+    m_apply->setDefault(!isRisky);
+    if (!outcome) {
+        m_outcome->showNote(asSentence(elided(outcome.error().message, 900)),
+                            outcome.error().code == ErrorCode::Usage
+                                ? "dim"
+                                : (m_isUnproven ? "warning" : "error"));
+    } else if (isRisky) {
+        m_outcome->showNote(toQt("This adds " + counted(outcome->errors.size(), "error") + ":\n") +
+                                listedProblems(outcome->errors),
+                            "warning");
+    } else {
+        const std::vector<Change> &changes = outcome->applied.changes;
+        const std::string text =
+            changes.size() > 4 ? summarizeChanges(changes) : joined(changes, "\n", describeChange);
+        m_outcome->showNote(
+            ("Preview: " + toQt(text) + "\n" + listedProblems(outcome->doubts)).trimmed(),
+            outcome->doubts.empty() ? "accent" : "warning");
+    }
+    fitToContent();
+    if (outcome)
+        m_trial = *std::move(outcome);
+    if (wasAsked && m_trial && (!isRisky || m_isForced))
+        accept();
+    else if (wasAsked && focusWidget() == m_filter && m_inputs.back() != m_filter)
+        m_inputs[m_request.fields.size()]->setFocus(); // what is missing is likely to be there
+}
+
+void EditDialog::accept()
+{
+    if (m_trial && m_trial->basis == m_document.model()) {
+        commitTrial(m_document, *m_trial);
+        QDialog::accept();
+        return;
+    }
+    m_appliesWhenReady = true;
+    m_isForced = m_isForced || m_isUnproven;
+    if (!m_job.isRunning())
+        tryValues();
+}
+
+} // namespace smith

@@ -1,0 +1,82 @@
+// Asks for what an edit needs, and shows what it would do while that is typed.
+#pragma once
+
+#include "ui/editing/surgeon.h"
+
+#include <QDialog>
+#include <QTimer>
+
+class QFormLayout;
+class QLineEdit;
+class QListView;
+class QScrollArea;
+class QSortFilterProxyModel;
+
+namespace smith {
+
+class ReadingLabel;
+
+struct EditField
+{
+    QString name;
+    QString text;
+    QString placeholder;
+    QString description;
+    QStringList options; // to pick from, in place of typing
+};
+
+/// The fields' names and texts, in their order. For a field of options, the position of the chosen.
+using EditValues = std::vector<std::pair<std::string, std::string>>;
+
+struct EditRequest
+{
+    QString title;
+    QString explanation;
+    std::vector<EditField> fields;
+    /// Listed under the last of the fields, which filters them. Choosing one may bring more fields.
+    QStringList choices;
+    std::function<std::vector<EditField>(const std::string &choice)> fieldsFor;
+    std::function<Result<Edit>(const EditValues &)> make;
+};
+
+class EditDialog : public QDialog
+{
+public:
+    EditDialog(EditRequest request, Document &document, QWidget *parent);
+
+    void accept() override;
+
+protected:
+    bool eventFilter(QObject *watched, QEvent *event) override;
+
+private:
+    void addField(const EditField &field);
+    void addChoices();
+    void filterChoices();
+    void showChoice();
+    EditValues values() const;
+    void changed();
+    void fitToContent();
+    void tryValues();
+    void showOutcome(Result<Trial> outcome);
+
+    EditRequest m_request;
+    Document &m_document;
+    std::vector<QWidget *> m_inputs;
+    QLineEdit *m_filter = nullptr;
+    QListView *m_list = nullptr;
+    QSortFilterProxyModel *m_matches = nullptr;
+    QFormLayout *m_form;
+    QScrollArea *m_fields;
+    std::string m_choice;
+    ReadingLabel *m_outcome;
+    QPushButton *m_apply;
+    std::optional<Trial> m_trial;
+    bool m_isUnproven = false; // and so Apply forces it
+    bool m_isForced = false;
+    bool m_appliesWhenReady = false;
+    QTimer m_pause;
+    Job m_job{this};
+};
+
+} // namespace smith

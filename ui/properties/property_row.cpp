@@ -1,0 +1,351 @@
+#include "ui/properties/property_row.h"
+
+#include "core/base/text.h"
+#include "core/literals/string_text.h"
+#include "ui/properties/large_editor.h"
+#include "ui/theme/icons.h"
+#include "ui/widgets/elided_label.h"
+#include "ui/widgets/plain_text.h"
+#include "ui/widgets/reading_label.h"
+
+#include <QComboBox>
+#include <QGridLayout>
+#include <QKeyEvent>
+#include <QLineEdit>
+#include <QPainter>
+#include <QPointer>
+#include <QToolButton>
+
+namespace smith {
+namespace {
+
+constexpr std::size_t longestCellText = 400;
+constexpr int markWidth = 14;
+
+std::size_t itemCount(const std::string &list)
+{
+    return list.starts_with('"') ? parseStringList(list).value_or(std::vector<std::string>()).size()
+                                 : static_cast<std::size_t>(std::ranges::count(list, ',')) + 1;
+}
+
+} // namespace
+
+PropertyRow::PropertyRow()
+    : m_name(new ElidedLabel),
+      m_type(new ElidedLabel({}, "dim")),
+      m_line(new QLineEdit),
+      m_choice(new QComboBox),
+      m_reading(new ReadingLabel),
+      m_expand(addRowAction("expand", Qt::Key_F4)),
+      m_reset(addRowAction("reset", Qt::CTRL | Qt::Key_R)),
+      m_remove(addRowAction("close", Qt::ALT | Qt::Key_Delete))
+{
+    setContextMenuPolicy(Qt::ActionsContextMenu);
+    m_type->setFont(scaledFont(0.88));
+    m_line->setMaxLength(INT_MAX);
+    m_reading->setContentsMargins(2, 2, 0, 4);
+    auto *layout = new QGridLayout(this);
+    layout->setContentsMargins(markWidth, 2, 0, 2);
+    layout->setHorizontalSpacing(0);
+    layout->setVerticalSpacing(0);
+    layout->addWidget(m_name, 0, 0);
+    layout->addWidget(m_type, 0, 1);
+    for (QWidget *editor : std::initializer_list<QWidget *>{m_line, m_choice}) {
+        editor->setFont(codeFont());
+        editor->setProperty("cell", true);
+        editor->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
+        editor->installEventFilter(this);
+        layout->addWidget(editor, 0, 2);
+    }
+    m_choice->setFocusPolicy(Qt::StrongFocus);
+    layout->setColumnStretch(2, 1);
+    auto *buttons = new QWidget;
+    auto *buttonRow = new QHBoxLayout(buttons);
+    buttonRow->setContentsMargins(2, 0, 0, 0);
+    buttonRow->setSpacing(0);
+    for (QToolButton *button : std::as_const(m_buttons))
+        buttonRow->addWidget(button);
+    buttonRow->addStretch();
+    buttons->setFixedWidth(62);
+    layout->addWidget(buttons, 0, 3);
+    layout->addWidget(m_reading, 1, 0, 1, 4);
+
+    connect(m_line, &QLineEdit::textEdited, this, [this](const QString &text) {
+        setDraft(text == toQt(m_property.text) ? std::nullopt : std::optional(text));
+    });
+    connect(m_choice, &QComboBox::textActivated, this, [this](const QString &text) {
+        if (text != toQt(m_property.text))
+            run([write = m_property.write, text] { return write(text.toStdString()); });
+    });
+    connect(m_expand, &QAction::triggered, this, &PropertyRow::openLargeEditor);
+    connect(m_reset, &QAction::triggered, this, [this] { run(m_property.reset); });
+    connect(m_remove, &QAction::triggered, this, [this] { run(m_property.remove); });
+}
+
+QAction *PropertyRow::addRowAction(const QString &iconName, const QKeySequence &shortcut)
+{
+    QAction *action = addAction(icon(iconName), QString(), shortcut);
+    action->setObjectName(iconName);
+    action->setShortcutContext(Qt::WidgetWithChildrenShortcut);
+    auto *button = new QToolButton;
+    button->setDefaultAction(action);
+    button->setIconSize({13, 13});
+    button->setFixedSize(20, 22);
+    button->setFocusPolicy(Qt::NoFocus);
+    // Each keeps its column, so that a click meant for one never lands on another.
+    QSizePolicy policy = button->sizePolicy();
+    policy.setRetainSizeWhenHidden(true);
+    button->setSizePolicy(policy);
+    m_buttons.append(button);
+    return action;
+}
+
+void PropertyRow::showProperty(Property property, const std::optional<QString> &draft)
+{
+    const bool isSameText =
+        property.text == m_property.text && draft == m_draft && !m_name->text().isEmpty();
+    m_property = std::move(property);
+    m_draft = m_property.write ? draft : std::nullopt;
+    setObjectName(m_property.name);
+    m_name->setText(m_property.name);
+    m_name->setToolTip(asToolTip((m_property.name + "\n" + m_property.description).trimmed()));
+    setTone(*m_name, m_property.isSet ? "" : "dim");
+    m_type->setText(m_property.type);
+    m_line->setToolTip(asToolTip(m_property.whyReadOnly));
+    m_line->setPlaceholderText(m_property.placeholder);
+    m_choice->setPlaceholderText(m_property.placeholder);
+    m_line->setAccessibleName(m_property.name);
+    m_choice->setAccessibleName(m_property.name);
+
+    const auto offer = [](QAction *action, bool isPossible, const QString &text) {
+        action->setVisible(isPossible);
+        action->setText(asMenuText(text));
+        action->setToolTip(asToolTip(text + "  (" + action->shortcut().toString() + ")"));
+    };
+    offer(m_expand, m_property.write && m_property.layout != Property::Layout::None,
+          "Open in the large editor");
+    offer(m_reset, m_property.reset != nullptr,
+          "Reset to the saved value: " + m_property.savedText);
+    offer(m_remove, m_property.remove != nullptr, "Remove " + m_property.name);
+    if (!isSameText) {
+        m_failure.reset();
+        showValue();
+    }
+    showState();
+}
+
+void PropertyRow::setColumnWidths(int name, int type)
+{
+    m_name->setFixedWidth(name);
+    m_name->setContentsMargins(0, 0, 10, 0);
+    m_type->setFixedWidth(type);
+    m_type->setContentsMargins(0, 0, std::min(type, 10), 0);
+}
+
+bool PropertyRow::isTooLongForCell() const
+{
+    return !m_draft && m_property.text.size() > longestCellText;
+}
+
+void PropertyRow::showValue()
+{
+    const bool hasChoices = !m_property.choices.isEmpty() && m_property.write;
+    m_line->setVisible(!hasChoices);
+    m_choice->setVisible(hasChoices);
+    m_line->setReadOnly(!m_property.write || isTooLongForCell());
+    const bool isLongList = isTooLongForCell() && m_property.layout == Property::Layout::List;
+    QString shown = toQt(isLongList ? counted(itemCount(m_property.text), "item")
+                                    : elided(m_property.text, longestCellText));
+    // A large tensor's summary starts with the type, which is beside it already.
+    if (const QString start = m_property.type + " (";
+        m_line->isReadOnly() && shown.startsWith(start))
+        shown = shown.sliced(start.size()).chopped(1);
+    m_line->setText(m_draft.value_or(shown));
+    m_line->setCursorPosition(0);
+    if (m_line->hasFocus() && !m_line->isReadOnly())
+        m_line->selectAll();
+
+    const QString current = toQt(m_property.text);
+    m_choice->clear();
+    m_choice->addItems(m_property.choices);
+    if (hasChoices && !current.isEmpty() && !m_property.choices.contains(current))
+        m_choice->insertItem(0, current);
+    m_choice->setCurrentIndex(m_choice->findText(current));
+}
+
+void PropertyRow::showState()
+{
+    const auto reading = m_draft ? m_property.read(m_draft->toStdString()) : Result<std::string>();
+    if (m_draft && (!reading || !m_failure))
+        m_reading->showReading(reading);
+    else if (m_failure)
+        m_reading->showReading(Failure(*m_failure));
+    else
+        m_reading->showNote(m_property.fault, "error");
+    m_reading->setVisible(!m_reading->text().isEmpty());
+
+    const bool isQuiet = !m_draft && (!m_property.isSet || !m_property.write);
+    const QString tone = isQuiet ? "dim" : "";
+    setTone(*m_line, m_draft && (!reading || m_failure) ? "error" : tone);
+    setTone(*m_choice, tone);
+    // Rows stay calm until they are used.
+    const bool isActive = underMouse() || m_line->hasFocus() || m_choice->hasFocus();
+    for (QToolButton *button : std::as_const(m_buttons)) {
+        const QAction *action = button->defaultAction();
+        const bool isNeeded = action == m_reset || (action == m_expand && isTooLongForCell());
+        button->setVisible(action->isVisible() && (isActive || isNeeded));
+    }
+    update();
+}
+
+void PropertyRow::setDraft(const std::optional<QString> &draft)
+{
+    m_draft = draft;
+    m_failure.reset();
+    Q_EMIT draftChanged(draft);
+    showState();
+}
+
+// By value: a successful action gives this row a new property.
+void PropertyRow::run(
+    std::function<Result<>()> action) // NOLINT(performance-unnecessary-value-param)
+{
+    const std::optional<QString> draft = m_draft;
+    setDraft(std::nullopt);
+    if (const Result<> outcome = action(); !outcome) {
+        setDraft(draft);
+        m_failure = outcome.error();
+    }
+    if (!m_draft)
+        showValue();
+    showState();
+}
+
+bool PropertyRow::commit()
+{
+    if (m_draft)
+        run([write = m_property.write, text = m_draft->toStdString()] { return write(text); });
+    return !m_draft;
+}
+
+void PropertyRow::openLargeEditor()
+{
+    const std::optional<QString> draft = m_draft;
+    setDraft(std::nullopt);
+    LargeEditor editor(m_property, draft ? draft->toStdString() : m_property.text, window());
+    const QPointer<PropertyRow> self = this; // a reload may rebuild the table meanwhile
+    const bool isApplied = editor.exec() == QDialog::Accepted;
+    if (!self)
+        return;
+    setDraft(isApplied ? std::nullopt : draft);
+    showValue();
+}
+
+QWidget *PropertyRow::editor() const
+{
+    if (!m_property.write)
+        return nullptr;
+    return m_property.choices.isEmpty() ? static_cast<QWidget *>(m_line) : m_choice;
+}
+
+QList<QWidget *> PropertyRow::tabStops() const
+{
+    return {m_line, m_choice};
+}
+
+bool PropertyRow::handleKey(QKeyEvent &event)
+{
+    switch (event.key()) {
+    case Qt::Key_Return:
+    case Qt::Key_Enter:
+        if (isTooLongForCell() && m_expand->isVisible()) {
+            openLargeEditor();
+        } else if (!commit() && m_failure && m_failure->place) {
+            const auto [start, length] =
+                placeInText(m_line->text().toStdString(), *m_failure->place);
+            m_line->setSelection(start, length);
+        }
+        return true;
+    case Qt::Key_Escape:
+        if (!m_draft)
+            return false;
+        setDraft(std::nullopt);
+        showValue();
+        return true;
+    default:
+        return false;
+    }
+}
+
+bool PropertyRow::eventFilter(QObject *watched, QEvent *event)
+{
+    switch (event->type()) {
+    case QEvent::ShortcutOverride: {
+        // With nothing typed, undo is the document's and not the cell's.
+        const auto *key = static_cast<QKeyEvent *>(event);
+        return key->matches(QKeySequence::Undo) || key->matches(QKeySequence::Redo) ? !m_draft
+                                                                                    : false;
+    }
+    case QEvent::KeyPress: {
+        auto &key = *static_cast<QKeyEvent *>(event);
+        // Also on a drop-down, where passing by must not change the model; Space opens it.
+        if ((key.key() == Qt::Key_Up || key.key() == Qt::Key_Down) &&
+            !key.modifiers().testFlag(Qt::AltModifier)) {
+            Q_EMIT stepRequested(key.key() == Qt::Key_Up ? -1 : 1);
+            return true;
+        }
+        const bool wouldChoose =
+            !key.text().trimmed().isEmpty()
+                ? key.text()[0].isPrint()
+                : key.key() == Qt::Key_Return ||
+                      (key.key() >= Qt::Key_Home && key.key() <= Qt::Key_PageDown);
+        if (watched == m_choice && wouldChoose) {
+            m_choice->showPopup();
+            return true;
+        }
+        return watched == m_line && handleKey(key);
+    }
+    case QEvent::Wheel: // scrolling past a drop-down must not change the model
+        event->ignore();
+        return true;
+    case QEvent::MouseButtonDblClick:
+        if (!isTooLongForCell() || !m_expand->isVisible())
+            return false;
+        openLargeEditor();
+        return true;
+    case QEvent::FocusOut:
+        if (const Qt::FocusReason reason = static_cast<QFocusEvent *>(event)->reason();
+            reason != Qt::PopupFocusReason && reason != Qt::ActiveWindowFocusReason &&
+            reason != Qt::MenuBarFocusReason)
+            commit();
+        [[fallthrough]];
+    case QEvent::FocusIn:
+        showState();
+        return false;
+    default:
+        return false;
+    }
+}
+
+void PropertyRow::paintEvent(QPaintEvent * /*event*/)
+{
+    if (!m_property.isChanged)
+        return;
+    QPainter painter(this);
+    painter.setRenderHint(QPainter::Antialiasing);
+    painter.setPen(Qt::NoPen);
+    painter.setBrush(Theme::current().edited);
+    painter.drawEllipse(QPointF(5, m_name->geometry().center().y() + 1), 3.5, 3.5);
+}
+
+void PropertyRow::enterEvent(QEnterEvent * /*event*/)
+{
+    showState();
+}
+
+void PropertyRow::leaveEvent(QEvent * /*event*/)
+{
+    showState();
+}
+
+} // namespace smith

@@ -1,0 +1,147 @@
+#include "ui/properties/property_table.h"
+
+#include "ui/theme/theme.h"
+
+#include <QApplication>
+#include <QVBoxLayout>
+
+namespace smith {
+
+PropertyTable::PropertyTable() : m_layout(new QVBoxLayout(this))
+{
+    m_layout->setContentsMargins({});
+    m_layout->setSpacing(0);
+    setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
+}
+
+void PropertyTable::showProperties(const Selection &subject, std::vector<Property> properties)
+{
+    const bool isSameSubject = subject == std::exchange(m_subject, subject);
+    std::vector<std::optional<Property>> pending(std::make_move_iterator(properties.begin()),
+                                                 std::make_move_iterator(properties.end()));
+    m_nameWidth = 0;
+    m_typeWidth = 0;
+    const QFontMetrics typeMetrics(scaledFont(0.88));
+    const auto fill = [&](PropertyRow *row, std::optional<Property> &property) {
+        Property taken = std::exchange(property, std::nullopt).value_or(Property());
+        m_nameWidth = std::max(m_nameWidth, fontMetrics().horizontalAdvance(taken.name) + 14);
+        if (!taken.type.isEmpty())
+            m_typeWidth = std::max(m_typeWidth, typeMetrics.horizontalAdvance(taken.type) + 14);
+        const std::optional<QString> draft = draftOf(taken.name);
+        row->showProperty(std::move(taken), draft);
+    };
+
+    for (PropertyRow *row : std::exchange(m_rows, {})) {
+        const auto match =
+            std::ranges::find_if(pending, [&](const std::optional<Property> &property) {
+                return isSameSubject && property && property->name == row->objectName();
+            });
+        if (match != pending.end()) {
+            m_rows.push_back(row);
+            fill(row, *match);
+            continue;
+        }
+        // Emptied first, since losing the focus would apply its draft.
+        row->disconnect(this);
+        row->showProperty({}, std::nullopt);
+        if (row->isAncestorOf(QApplication::focusWidget()))
+            setFocus();
+        row->hide();
+        row->deleteLater();
+    }
+    for (std::optional<Property> &property : pending) {
+        if (property)
+            fill(addRow(), property);
+    }
+    layOutColumns();
+}
+
+PropertyRow *PropertyTable::addRow()
+{
+    auto *row = new PropertyRow;
+    m_rows.push_back(row);
+    m_layout->addWidget(row);
+    connect(row, &PropertyRow::draftChanged, this,
+            [this, row](const std::optional<QString> &text) { setDraft(row->objectName(), text); });
+    connect(row, &PropertyRow::stepRequested, this,
+            [this, row](int direction) { step(row, direction); });
+    return row;
+}
+
+void PropertyTable::setDraft(const QString &name, const std::optional<QString> &text)
+{
+    std::erase_if(m_drafts, [&](const Draft &draft) {
+        return draft.name == name && draft.subject == m_subject;
+    });
+    if (text)
+        m_drafts.push_back({m_subject, name, *text});
+}
+
+std::optional<QString> PropertyTable::draftOf(const QString &name) const
+{
+    for (const Draft &draft : m_drafts) {
+        if (draft.name == name && draft.subject == m_subject)
+            return draft.text;
+    }
+    return std::nullopt;
+}
+
+void PropertyTable::commit()
+{
+    // A copy, since each edit refreshes the rows.
+    for (PropertyRow *row : std::vector(m_rows))
+        row->commit();
+}
+
+void PropertyTable::discardDrafts(std::size_t count)
+{
+    m_drafts.erase(m_drafts.begin(), m_drafts.begin() + static_cast<std::ptrdiff_t>(
+                                                            std::min(count, m_drafts.size())));
+}
+
+QList<QWidget *> PropertyTable::tabStops() const
+{
+    QList<QWidget *> stops;
+    for (const PropertyRow *row : m_rows)
+        stops += row->tabStops();
+    return stops;
+}
+
+bool PropertyTable::focusEditor(const QString &name)
+{
+    auto row = std::ranges::find_if(m_rows, [&](const PropertyRow *one) {
+        return one->objectName() == name && one->editor() != nullptr;
+    });
+    if (row == m_rows.end())
+        row = std::ranges::find_if(m_rows, &PropertyRow::editor);
+    if (row == m_rows.end())
+        return false;
+    (*row)->editor()->setFocus(Qt::TabFocusReason);
+    return true;
+}
+
+void PropertyTable::step(PropertyRow *from, int direction)
+{
+    for (auto index = (std::ranges::find(m_rows, from) - m_rows.begin()) + direction;
+         index >= 0 && index < std::ssize(m_rows); index += direction) {
+        if (QWidget *editor = m_rows[static_cast<std::size_t>(index)]->editor()) {
+            editor->setFocus(Qt::TabFocusReason);
+            return;
+        }
+    }
+}
+
+void PropertyTable::resizeEvent(QResizeEvent * /*event*/)
+{
+    layOutColumns();
+}
+
+void PropertyTable::layOutColumns()
+{
+    const int name = std::min(m_nameWidth, width() * 36 / 100);
+    const int type = std::min(m_typeWidth, (width() * 54 / 100) - name);
+    for (PropertyRow *row : m_rows)
+        row->setColumnWidths(name, type);
+}
+
+} // namespace smith
