@@ -18,8 +18,8 @@ ExitStatus statusOf(ErrorCode code)
 std::string overview()
 {
     std::string text = "COMMANDS:\n";
-    for (const Command *command : allCommands)
-        text += std::format("  {:<13}{}\n", command->name, command->summary);
+    for (const Command &command : allCommands())
+        text += std::format("  {:<13}{}\n", command.name, command.summary);
     return text + "\nEXAMPLES:\n"
                   "  onnxsmith model.onnx\n"
                   "  onnxsmith find model.onnx op:Slice\n"
@@ -69,10 +69,10 @@ Result<ExitStatus> run(const std::vector<std::string> &arguments)
 {
     const std::string first = arguments.empty() ? "-" : arguments.front();
     std::vector<std::string> names;
-    for (const Command *command : allCommands) {
-        if (command->name == first)
-            return execute(*command, {arguments.begin() + 1, arguments.end()});
-        names.emplace_back(command->name);
+    for (const Command &command : allCommands()) {
+        if (command.name == first)
+            return execute(command, {arguments.begin() + 1, arguments.end()});
+        names.emplace_back(command.name);
     }
     if (!first.starts_with('-') && first.find_first_of("./") == std::string::npos &&
         !stampOf(first)) {

@@ -19,6 +19,7 @@ Result<ExitStatus> runCheck(const ReportOptions &options)
         const char *severity = problem.severity == Severity::Error ? "error" : "warning";
         if (options.isJson)
             list.append(QJsonObject{{"severity", severity},
+                                    {"rule", jsonText(ruleId(problem.rule))},
                                     {"node", jsonText(problem.nodeLabel)},
                                     {"message", jsonText(problem.message)}});
         else

@@ -1,6 +1,7 @@
 #include "app/commands/command.h"
 
 #include "core/base/text.h"
+#include "core/catalog/catalog.h"
 
 #include <QJsonDocument>
 
@@ -61,12 +62,7 @@ void addModelArgument(CLI::App &parser, std::string &path)
 
 CLI::Option *addNodesArgument(CLI::App &parser, std::string &query)
 {
-    return parser
-        .add_option("NODES", query,
-                    "A node's name, or terms that must all hold: at:12, out:VALUE, op:Conv, "
-                    "name:GLOB, attr:mode=linear")
-        ->required()
-        ->type_name("");
+    return parser.add_option("NODES", query, std::string(nodesHelp))->required()->type_name("");
 }
 
 void addJsonFlag(CLI::App &parser, bool &isJson)
@@ -89,17 +85,6 @@ CommandAction declareReport(CLI::App &parser, Result<ExitStatus> (*run)(const Re
     addModelArgument(parser, options->model);
     addJsonFlag(parser, options->isJson);
     return [options, run] { return run(*options); };
-}
-
-Result<std::pair<std::string, std::string>> splitAssignment(const std::string &argument)
-{
-    const std::size_t equals = argument.find('=');
-    if (equals == std::string::npos) {
-        return fail(ErrorCode::Usage,
-                    "{} is not NAME=VALUE; put quotes around a value that has spaces",
-                    inQuotes(argument));
-    }
-    return std::pair(std::string(trimmed(argument.substr(0, equals))), argument.substr(equals + 1));
 }
 
 } // namespace smith

@@ -1,4 +1,4 @@
-// What a command is, and what the commands share: output, opening, and the options of an edit.
+// What a command is, and what the commands share: output and common arguments.
 #pragma once
 
 #include "core/edit/apply.h"
@@ -19,9 +19,9 @@ struct Command
 {
     std::string_view name;
     std::string_view summary;
-    std::string_view examples;
+    std::string examples;
     /// Declares the arguments, and returns what to do once they are parsed.
-    CommandAction (*declare)(CLI::App &parser);
+    std::function<CommandAction(CLI::App &parser)> declare;
 };
 
 void printLine(std::string_view text);
@@ -52,8 +52,5 @@ struct ReportOptions
     bool isJson = false;
 };
 CommandAction declareReport(CLI::App &parser, Result<ExitStatus> (*run)(const ReportOptions &));
-
-/// Splits `NAME=VALUE` at its first equals sign.
-Result<std::pair<std::string, std::string>> splitAssignment(const std::string &argument);
 
 } // namespace smith

@@ -6,8 +6,11 @@ namespace {
 
 CommandAction declareConvert(CLI::App &parser)
 {
-    struct Options : EditOptions
+    struct Options
     {
+        std::string model;
+        std::string output;
+        bool isForced = false;
         bool isExternal = false;
         bool isEmbedded = false;
         std::string form;

@@ -2,10 +2,12 @@
 
 #include "core/analysis/analysis_cache.h"
 #include "core/base/text.h"
+#include "core/edit/dry_run.h"
 #include "core/edit/target.h"
-#include "core/edit/verdict.h"
 #include "core/history/recipe.h"
 #include "core/operators/operator_schema.h"
+
+#include <absl/strings/str_replace.h>
 
 namespace smith {
 namespace {
@@ -33,33 +35,14 @@ Error withWayOut(Error error)
     return error;
 }
 
-// Prints what the edit may have done besides, and fails if it adds an error.
-Result<Assessment> judge(AnalysisCache &analyses, const Ref<Model> &edited,
-                         const EditOptions &options)
+struct EditOptions
 {
-    const Ref<Model> &opened = analyses.opened();
-    if (edited->graph == opened->graph && edited->functions == opened->functions &&
-        opsetVersion(*edited, {}, "") == opsetVersion(*opened, {}, ""))
-        return Assessment{nullptr, edited, {}, {}};
-    TRY_ASSIGN(Verdict verdict, judgeEdit(opened, opened, edited, analyses.analyzer()));
-    if (!verdict.addedErrors.empty()) {
-        const std::string errors = counted(verdict.addedErrors.size(), "error");
-        const std::string list = listed(verdict.addedErrors, describeProblem, "  ");
-        if (!options.isForced)
-            return fail(
-                ErrorCode::Refused,
-                "{}: this edit would add {}, so nothing was written; --force writes it anyway\n{}",
-                printable(options.model), errors, list);
-        printMessage(std::format("this edit adds {}\n{}", errors, list));
-    } else if (!verdict.after.analysis->isComplete) {
-        printMessage(verdict.after.analysis->problems.back().message);
-    }
-    for (const Problem &problem : verdict.addedDoubts)
-        printMessage("warning: " + describeProblem(problem));
-    return std::move(verdict.after);
-}
-
-} // namespace
+    std::string model;
+    std::string output;
+    std::string recipe; // to record
+    bool isInPlace = false;
+    bool isForced = false;
+};
 
 void addEditOptions(CLI::App &parser, EditOptions &options)
 {
@@ -75,51 +58,43 @@ void addEditOptions(CLI::App &parser, EditOptions &options)
         "Write the result even if the edit adds errors, or its text format loses something");
 }
 
-CommandAction declareEditWith(CLI::App &parser, EditMaker (*declare)(CLI::App &))
+void addArgument(CLI::App &parser, const Argument &argument, std::vector<std::string> &values)
 {
-    const auto options = std::make_shared<EditOptions>();
-    addEditOptions(parser, *options);
-    return [options, make = declare(parser)] {
-        return make(*options).and_then(std::bind_front(runEdit, *options));
-    };
-}
-
-Result<>
-addAssignments(const std::vector<std::string> &arguments,
-               google::protobuf::RepeatedPtrField<proto::SetParameters::Assignment> &assignments)
-{
-    for (const std::string &argument : arguments) {
-        TRY_ASSIGN(const auto parts, splitAssignment(argument));
-        auto &assignment = *assignments.Add();
-        const std::size_t colon = parts.first.rfind(':');
-        assignment.set_name(parts.first.substr(0, colon));
-        if (colon != std::string::npos)
-            assignment.set_type(parts.first.substr(colon + 1));
-        assignment.set_value(parts.second);
+    using enum Argument::Count;
+    const std::string help(argument.help);
+    if (argument.count == Flag) {
+        parser.add_flag_callback(argument.name, [&values] { values.emplace_back(); }, help);
+        return;
     }
-    return {};
+    CLI::Option *option =
+        argument.count == One || argument.count == Optional
+            ? parser.add_option_function<std::string>(
+                  argument.name, [&values](const std::string &value) { values.push_back(value); },
+                  help)
+            : parser.add_option(argument.name, values, help)
+                  ->allow_extra_args(!argument.name.starts_with('-'));
+    option->type_name(std::string(argument.valueName))
+        ->required(argument.count == One || argument.count == OneOrMore);
 }
 
-EditMaker declareInterfaceEdit(CLI::App &parser, const char *inputHelp, const char *outputHelp,
-                               proto::Interface *(Edit::*kind)())
+// Prints what the edit may have done besides, and fails if it adds an error.
+Result<> reviewProblems(const DryRun &run, const EditOptions &options)
 {
-    const auto given =
-        std::make_shared<std::pair<std::vector<std::string>, std::vector<std::string>>>();
-    parser.add_option("--input", given->first, inputHelp)
-        ->type_name("NAME")
-        ->allow_extra_args(false);
-    parser.add_option("--output", given->second, outputHelp)
-        ->type_name("NAME")
-        ->allow_extra_args(false);
-    return [given, kind](const EditOptions &) -> Result<Edit> {
-        const auto &[inputs, outputs] = *given;
-        if (inputs.empty() && outputs.empty())
-            return fail(ErrorCode::Usage, "give --input or --output");
-        Edit edit;
-        (edit.*kind)()->mutable_input()->Add(inputs.begin(), inputs.end());
-        (edit.*kind)()->mutable_output()->Add(outputs.begin(), outputs.end());
-        return edit;
-    };
+    if (!run.addedErrors.empty()) {
+        const std::string errors = counted(run.addedErrors.size(), "error");
+        const std::string list = listed(run.addedErrors, describeProblem, "  ");
+        if (!options.isForced)
+            return fail(
+                ErrorCode::Refused,
+                "{}: this edit would add {}, so nothing was written; --force writes it anyway\n{}",
+                printable(options.model), errors, list);
+        printMessage(std::format("this edit adds {}\n{}", errors, list));
+    } else if (run.after.analysis && !run.after.analysis->isComplete) {
+        printMessage(run.after.analysis->problems.back().message);
+    }
+    for (const Problem &problem : run.addedWarnings)
+        printMessage("warning: " + describeProblem(problem));
+    return {};
 }
 
 Result<ExitStatus> runEdit(const EditOptions &options, const Edit &edit)
@@ -128,29 +103,49 @@ Result<ExitStatus> runEdit(const EditOptions &options, const Edit &edit)
         return fail(ErrorCode::Usage, "say where the result goes: -o OUT or --in-place");
     TRY_ASSIGN(const OpenedModel opened, openModel(options.model));
     AnalysisCache analyses(opened.model);
-    const auto applied = apply(opened.model, edit, {}, analyses.analyzer());
-    if (!applied)
-        return failIn(printable(options.model), withWayOut(applied.error()));
-    TRY_ASSIGN(const Assessment result, judge(analyses, applied->model, options));
-    // First, so that a recipe that cannot be written leaves the model as it was.
+    const auto run = dryRun(analyses, opened.model, edit);
+    if (!run)
+        return failIn(printable(options.model), withWayOut(run.error()));
+    TRY(reviewProblems(*run, options));
     if (!options.recipe.empty() && isSamePlace(options.output, options.recipe))
         return fail(ErrorCode::Usage, "the recipe and the model need different files");
-    if (!options.recipe.empty()) {
-        History::Step step = History::stepOf(edit, *applied);
-        pinPositions(*opened.model, step.edit);
-        TRY(writeRecipe({&step, 1}, options.recipe, opened.storage));
-    }
-    TRY(saveForCommand(result.corrected, opened.storage,
+    // The recipe goes first, so that one that cannot be written leaves the model as it was.
+    if (!options.recipe.empty())
+        TRY(writeRecipe(std::array{History::stepOf(edit, run->applied)}, options.recipe,
+                        opened.storage));
+    TRY(saveForCommand(run->after.corrected, opened.storage,
                        options.isInPlace ? options.model : options.output,
                        {.acceptsLoss = options.isForced}));
-    for (const Change &change : applied->changes)
-        printLine(describeChange(change));
-    // Outputs first, since they are what callers see.
-    std::vector<Correction> corrections = result.corrections;
+    for (const ReportLine &line : run->applied.report)
+        printLine(describeLine(line));
+    // Outputs go first, since they are what callers see.
+    std::vector<Correction> corrections = run->after.corrections;
     std::ranges::stable_partition(corrections, &Correction::isOutput);
     if (!corrections.empty())
         printLine(listed(corrections, describeCorrection, ""));
     return ExitStatus::Done;
+}
+
+CommandAction declareEdit(const CatalogEntry &entry, CLI::App &parser)
+{
+    const auto options = std::make_shared<EditOptions>();
+    const auto given = std::make_shared<GivenArguments>();
+    addEditOptions(parser, *options);
+    for (const Argument &argument : entry.arguments)
+        addArgument(parser, argument, given->values[argument.name]);
+    return [&entry, options, given] {
+        given->values["--force"].resize(options->isForced ? 1 : 0);
+        return entry.make(*given).and_then(std::bind_front(runEdit, *options));
+    };
+}
+
+} // namespace
+
+Command editCommand(const CatalogEntry &entry)
+{
+    const std::string examples =
+        "  onnxsmith " + absl::StrReplaceAll(entry.examples, {{"\n", "\n  onnxsmith "}});
+    return {entry.command, entry.summary, examples, std::bind_front(declareEdit, std::cref(entry))};
 }
 
 Result<> saveForCommand(const Ref<Model> &model, const Storage &storage, const std::string &path,

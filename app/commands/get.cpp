@@ -17,15 +17,15 @@ struct GetOptions
     bool isJson = false;
 };
 
-Result<std::vector<Parameter>> chosenParameters(const Model &model, const NodePath &path,
+Result<std::vector<Parameter>> chosenParameters(const GraphIndex &index, NodeId node,
                                                 const std::optional<std::string> &name)
 {
     if (!name)
-        return listParameters(model, path);
-    TRY_ASSIGN(const Parameter parameter, findParameter(model, path, *name));
+        return listParameters(index, node);
+    TRY_ASSIGN(const Parameter parameter, findParameter(index, node, *name));
     if (parameter.state == Parameter::State::Computed) {
         return fail(ErrorCode::Refused, "{}: {}", printable(*name),
-                    whyNotEditable(model, parameter).value_or(""));
+                    whyNotEditable(parameter).value_or(""));
     }
     if (!parameter.value && parameter.state != Parameter::State::Reference) {
         return fail(ErrorCode::NoMatch, "{}: {}", printable(*name),
@@ -68,12 +68,13 @@ Result<ExitStatus> runGet(const GetOptions &options)
     if (!paths)
         return failIn(printable(options.model), paths.error());
 
+    const GraphIndex index(model);
     QJsonArray nodes;
     std::vector<std::vector<std::string>> values;
     for (const NodePath &path : *paths) {
         const Node &node = nodeAt(model, path);
         const std::string label = nodeLabel(model, path);
-        const auto parameters = chosenParameters(model, path, options.parameter);
+        const auto parameters = chosenParameters(index, index.nodeAt(path), options.parameter);
         if (!parameters)
             return failIn(std::format("{}: {}", printable(options.model), label),
                           parameters.error());

@@ -67,7 +67,9 @@ void openDifferences(const Diagram &diagram, const ModelDiff &diff, OpenGroups &
             card != diagram.cardOfNode.end())
             groups.insert(diagram.cards[card->second].group);
     }
-    for (const Index group : groups.size() <= mostOpened ? groups : std::set<Index>())
+    if (groups.size() > mostOpened)
+        return;
+    for (const Index group : groups)
         openUpTo(diagram, group, open);
 }
 
@@ -82,7 +84,7 @@ Result<ExitStatus> runRender(RenderOptions options)
         TRY_ASSIGN(diff, diffModels(other.model, opened.model));
         printLine(summarizeDiff(*diff));
     }
-    const Ref<Model> model = diff ? withRemovedNodes(*diff) : opened.model;
+    TRY_ASSIGN(const Ref<Model> model, diff ? withRemovedNodes(*diff) : opened.model);
     const auto application = makeApplication(Display::None);
     auto pending = std::async(std::launch::async, [&] { return analyze(opened.model); });
     TRY_ASSIGN(const Ref<Diagram> diagram,

@@ -1,6 +1,7 @@
 #include "app/commands/running.h"
 
 #include "core/base/text.h"
+#include "core/catalog/command_edits.h"
 #include "core/run/run_settings.h"
 
 namespace smith {

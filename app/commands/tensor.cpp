@@ -52,9 +52,10 @@ Result<> printTensor(const TensorPlace &place, const TensorData &data,
     std::vector<std::vector<std::string>> rows{{"Type", formatType(place.tensor)},
                                                {"Elements", grouped(data.count())},
                                                {"Size", byteSize(sizeOf(place.tensor).bytes)}};
-    for (const auto &[name, value] :
-         statistics ? describeStatistics(*data.type, *statistics) : StatisticsText())
-        rows.push_back({name, value});
+    if (statistics) {
+        for (const auto &[name, value] : describeStatistics(*data.type, *statistics))
+            rows.push_back({name, value});
+    }
     TRY_ASSIGN(const auto cells, readCells(data, 0, std::min(data.count(), mostPrintedValues)));
     const auto shown = [&](const std::string &cell) {
         return data.strings && !cell.starts_with('"') ? inQuotes(elided(cell, 60))

@@ -1,7 +1,6 @@
 // onnxsmith-worker MEBIBYTES: infers a model's types or converts its opset (proto/worker.proto).
 // libonnx can crash or run away on odd models, so it runs here.
-#include "core/inference/forward_pass.h"
-#include "core/inference/version_converter.h"
+#include "core/inference/answer.h"
 #include "core/system/process.h"
 
 #include <google/protobuf/io/zero_copy_stream_impl.h>
@@ -13,11 +12,6 @@
 namespace {
 
 constexpr int failureStatus = 2;
-
-int answer(const google::protobuf::MessageLite &reply)
-{
-    return google::protobuf::util::SerializeDelimitedToFileDescriptor(reply, 1) ? 0 : failureStatus;
-}
 
 } // namespace
 
@@ -34,19 +28,11 @@ try {
     onnx::OpSchemaRegistry::Schema("Add");
 
     google::protobuf::io::FileInputStream input(0, 1 << 16);
-    google::protobuf::io::CodedInputStream stream(&input);
-    stream.SetRecursionLimit(400); // three messages for each level of subgraphs
-    proto::WorkerRequest request;
     google::protobuf::Arena arena;
-    auto &model = *google::protobuf::Arena::Create<onnx::ModelProto>(&arena);
-    if (!google::protobuf::util::ParseDelimitedFromCodedStream(&request, &stream, nullptr) ||
-        !model.ParseFromCodedStream(&stream))
-        return failureStatus;
-
-    RecordIds ids(model, request.id());
-    if (request.has_convert_to_opset())
-        return answer(convertModel(model, ids, request.convert_to_opset()));
-    return answer(inferModel(model, ids, currentNode).message());
+    const auto reply = answerRequest(input, arena, currentNode);
+    return reply && google::protobuf::util::SerializeDelimitedToFileDescriptor(*reply, 1)
+               ? 0
+               : failureStatus;
 } catch (const std::bad_alloc &) {
     return smith::outOfMemoryStatus;
 } catch (const std::exception &) {

@@ -7,39 +7,34 @@
 
 namespace smith {
 
-class AnalysisBuilder
+void Analysis::takeReply(const proto::InferenceReply &reply)
 {
-public:
-    static void take(const proto::InferenceReply &reply, Analysis &analysis)
-    {
-        for (const auto &fact : reply.fact()) {
-            Inferred &inferred = analysis.m_facts.emplace_back();
-            inferred.text =
-                inferred.type.ParseFromString(fact.type()) ? formatType(inferred.type) : "?";
-            inferred.contents = fact.contents();
-            inferred.expressions.assign_range(fact.expression());
-        }
-        analysis.m_spans.resize(std::size_t{analysis.model->lastId} + 1);
-        std::uint32_t first = 0;
-        for (const auto &[owner, count] : std::views::zip(reply.owner(), reply.value_count()))
-            analysis.m_spans.at(owner) = {std::exchange(first, first + count), count, true};
-        for (const auto &[fact, provenance] :
-             std::views::zip(reply.value_fact(), reply.value_provenance()))
-            analysis.m_values.emplace_back(fact, provenance);
-
-        // What inference makes of a node that is wrong anyway is a consequence.
-        for (const Problem &problem : analysis.problems) {
-            if (problem.severity == Severity::Error && problem.kind != "name")
-                analysis.m_spans[problem.node].isReached = false;
-        }
-        for (const auto &conflict : reply.conflict()) {
-            if (analysis.reached(conflict.node()))
-                analysis.conflicts.push_back(
-                    {conflict.node(), conflict.message(), conflict.provenance()});
-        }
-        analysis.isComplete = true;
+    for (const auto &fact : reply.fact()) {
+        Inferred &inferred = m_facts.emplace_back();
+        inferred.text =
+            inferred.type.ParseFromString(fact.type()) ? formatType(inferred.type) : "?";
+        inferred.contents = fact.contents();
+        inferred.expressions.assign_range(fact.expression());
     }
-};
+    m_spans.resize(std::size_t{model->lastId} + 1);
+    std::uint32_t first = 0;
+    for (const auto &[owner, count] : std::views::zip(reply.owner(), reply.value_count()))
+        m_spans.at(owner) = {std::exchange(first, first + count), count, true};
+    for (const auto &[fact, provenance] :
+         std::views::zip(reply.value_fact(), reply.value_provenance()))
+        m_values.emplace_back(fact, provenance);
+
+    // What inference makes of a node that is wrong anyway is a consequence.
+    for (const Problem &problem : problems) {
+        if (problem.severity == Severity::Error && problem.rule != Rule::DuplicateNodeName)
+            m_spans[problem.subject.node].isReached = false;
+    }
+    for (const auto &conflict : reply.conflict()) {
+        if (reached(conflict.node()))
+            conflicts.push_back({conflict.node(), conflict.message(), conflict.provenance()});
+    }
+    isComplete = true;
+}
 
 InferredValue Analysis::value(ValueSlot slot) const
 {
@@ -47,6 +42,11 @@ InferredValue Analysis::value(ValueSlot slot) const
         return {};
     const auto [fact, provenance] = m_values[m_spans[slot.owner].first + slot.index];
     return {&m_facts[fact], provenance};
+}
+
+const Inferred *Analysis::inferred(const GraphIndex &index, ValueId id) const
+{
+    return value(slotOf(index, id)).inferred;
 }
 
 bool Analysis::reached(RecordId node) const
@@ -68,25 +68,38 @@ Result<Ref<Analysis>> analyze(const Ref<Model> &model, const Progress &progress,
     // Nodes are nearly always in order, so the worker does not wait for the proof.
     worker->send(workerRequest(*model, {}));
     TRY(progress.advance(0, 0));
-    if (const NodeOrders orders = checkWiring(*model, analysis->problems); !orders.empty())
+    const GraphIndex index(*model);
+    if (const NodeOrders orders = checkWiring(index, analysis->problems); !orders.empty())
         worker.emplace(limits, progress).send(workerRequest(*model, orders));
     for (const auto check : {checkHeader, checkNodes, checkTensors}) {
         TRY(progress.advance(0, 0));
-        check(*model, analysis->problems);
+        check(index, analysis->problems);
     }
     proto::InferenceReply reply;
     const auto received = worker->receive(reply);
     TRY(progress.advance(0, 0));
     if (received) {
-        AnalysisBuilder::take(reply, *analysis);
+        analysis->takeReply(reply);
     } else {
         analysis->problems.push_back(
-            {Severity::Error, received.error().node, std::string(workerKind),
+            {Severity::Error,
+             Rule::Worker,
+             {received.error().node},
+             {},
              std::format("shape inference {}{}, so shapes and types are not checked or corrected",
                          received.error().cause,
                          received.error().node != 0 ? " at this node" : "")});
     }
     return analysis;
+}
+
+ValueSlot slotOf(const GraphIndex &index, ValueId value)
+{
+    if (const NodeId producer = index.producer(value))
+        return {index.node(producer).id, index.slotOf(value)};
+    if (index.kind(value) == ValueKind::Input)
+        return {index.graph(index.graphOf(value)).id, index.slotOf(value)};
+    return {};
 }
 
 std::optional<ValueSlot> slotOf(const Model &model, const Definition &definition,

@@ -3,12 +3,15 @@
 
 #include "core/analysis/problem.h"
 #include "core/base/progress.h"
-#include "core/model/scope.h"
+#include "core/graph/graph_index.h"
 #include "core/tensor/dimensions.h"
 
 namespace smith {
 
 struct ProcessLimits;
+namespace proto {
+class InferenceReply;
+}
 
 struct Inferred
 {
@@ -54,12 +57,15 @@ public:
     bool isComplete = false;         // false if the worker failed
 
     InferredValue value(ValueSlot slot) const;
+    /// The index must be of this snapshot, or an editor that has left the value as it was.
+    const Inferred *inferred(const GraphIndex &index, ValueId id) const;
     /// Whether inference got to the node, with nothing wrong before it or with the node itself.
     bool reached(RecordId node) const;
 
-private:
-    friend class AnalysisBuilder;
+    /// The problems of the structure must be there already.
+    void takeReply(const proto::InferenceReply &reply);
 
+private:
     struct Span
     {
         std::uint32_t first = 0;
@@ -77,7 +83,8 @@ Result<Ref<Analysis>> analyze(const Ref<Model> &model, const Progress &progress 
 Result<Ref<Analysis>> analyze(const Ref<Model> &model, const Progress &progress,
                               const ProcessLimits &limits);
 
-/// Nothing for a weight, whose type is its own.
+/// A weight has none, since its type is its own.
+ValueSlot slotOf(const GraphIndex &index, ValueId value);
 std::optional<ValueSlot> slotOf(const Model &model, const Definition &definition,
                                 std::string_view name);
 

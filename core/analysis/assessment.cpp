@@ -11,39 +11,18 @@
 namespace smith {
 namespace {
 
-constexpr std::string_view declarationKind = "declaration";
-
 using DeclarationList = SharedList<ValueInfo> Graph::*;
-
-// Of the values that the graph declares and itself defines.
-std::unordered_map<std::string_view, ValueSlot> declaredSlots(const Graph &graph)
-{
-    std::unordered_map<std::string_view, ValueSlot> slots;
-    for (const auto *list : {&graph.outputs, &graph.valueInfos}) {
-        for (const Ref<ValueInfo> &info : *list)
-            slots.try_emplace(info->name());
-    }
-    for (const auto &[index, input] : graph.inputs | std::views::enumerate)
-        slots[input->name()] = {graph.id, static_cast<std::size_t>(index)};
-    for (const Ref<Node> &node : graph.nodes) {
-        for (const auto &[index, name] : node->proto().output() | std::views::enumerate) {
-            if (const auto slot = slots.find(name); slot != slots.end())
-                slot->second = {node->id, static_cast<std::size_t>(index)};
-        }
-    }
-    return slots;
-}
 
 class DeclarationReview
 {
 public:
     DeclarationReview(Assessment &result, const Analysis &opened)
-        : m_result(result), m_now(*result.analysis), m_opened(opened)
+        : m_result(result), m_now(*result.analysis), m_opened(opened), m_index(*m_now.model)
     {}
 
     void review(const GraphPath &path, const Graph &graph)
     {
-        const auto slots = declaredSlots(graph);
+
         std::vector<std::tuple<DeclarationList, std::size_t, Ref<ValueInfo>>> replacements;
         m_staleCount = 0;
         m_wrongTypes.clear();
@@ -51,11 +30,12 @@ public:
             if (list == &Graph::inputs && path.isMain())
                 continue;
             for (const auto &[position, info] : graph.*list | std::views::enumerate) {
-                ValueSlot slot = slots.at(info->name());
-                if (slot.owner == 0 &&
-                    !path.steps.empty()) // a subgraph may declare what it captures
-                    slot = outerSlot(path, info->name());
-                const RecordId node = slot.owner == graph.id ? 0 : slot.owner;
+                const ValueId value = m_index.find(m_index.graphAt(path), info->name());
+                // Inference saw a function's inputs only as its first call gives them.
+                const bool isFormal =
+                    m_index.kind(value) == ValueKind::Input && path.isFunctionBody();
+                const ValueSlot slot = isFormal ? ValueSlot() : slotOf(m_index, value);
+                const RecordId node = m_index.producer(value) ? slot.owner : 0;
                 const Ref<ValueInfo> current = corrected(info, slot, path.function.has_value());
                 if (current != info) {
                     replacements.emplace_back(list, position, current);
@@ -64,21 +44,21 @@ public:
                                                     formatType(current->proto().type()),
                                                     list == &Graph::outputs && path.isMain()});
                 }
-                reportMismatch(*current, m_now.value(slot), node);
-                reportDoubt(*current, slot, node);
+                reportMismatch(*current, m_now.value(slot), value);
+                reportUnverified(*current, slot, node);
             }
         }
-        reportWrongTypes(graph);
+        reportWrongTypes();
         if (m_staleCount > 1)
             m_result.problems[m_firstStale].message +=
                 std::format(" (and likewise {})", counted(m_staleCount - 1, "later value"));
         if (replacements.empty())
             return;
-        m_result.corrected = changedCopy(*m_result.corrected, [&](Model &model) {
-            changeGraph(model, path, [&](Graph &copy) {
-                for (const auto &[list, position, info] : replacements)
-                    (copy.*list).replace(position, info);
-            });
+        if (!m_corrected)
+            m_result.corrected = m_corrected = std::make_shared<Model>(*m_now.model);
+        changeGraph(*m_corrected, path, [&](Graph &copy) {
+            for (const auto &[list, position, info] : replacements)
+                (copy.*list).replace(position, info);
         });
     }
 
@@ -87,8 +67,8 @@ private:
     {
         const InferredValue now = m_now.value(slot);
         const InferredValue before = m_opened.value(slot);
-        // One that an edit has touched may now describe another node's output.
-        if (now.inferred == nullptr || (info->pristine && before.inferred != nullptr &&
+
+        if (now.inferred == nullptr || (!info->needsReview && before.inferred != nullptr &&
                                         before.inferred->text == now.inferred->text))
             return info;
         onnx::TypeProto proven = now.inferred->type;
@@ -107,7 +87,7 @@ private:
         onnx::TypeProto type = info->proto().type();
         correctType(type, before.inferred != nullptr ? before.inferred->type : onnx::TypeProto(),
                     proven, mayWrite);
-        if (!info->pristine)
+        if (info->needsReview)
             correctType(type, {}, proven, mayWrite);
         if (type.SerializeAsString() == info->proto().type().SerializeAsString())
             return info;
@@ -115,74 +95,75 @@ private:
                            [&](ValueInfo &copy) { *copy.mutableProto().mutable_type() = type; });
     }
 
-    ValueSlot outerSlot(const GraphPath &path, std::string_view name) const
-    {
-        const auto definition = findDefinition(*m_now.model, path.owner(), name);
-        return definition ? slotOf(*m_now.model, *definition, name).value_or(ValueSlot())
-                          : ValueSlot();
-    }
-
     // Runtimes reject a wrong element type, and only complain of a wrong shape.
-    void reportMismatch(const ValueInfo &info, InferredValue now, RecordId node)
+    void reportMismatch(const ValueInfo &info, InferredValue now, ValueId value)
     {
         const Mismatch mismatch = now.inferred != nullptr
                                       ? findMismatch(info.proto().type(), now.inferred->type)
                                       : Mismatch::None;
         const bool isError = mismatch == Mismatch::Type && now.provenance == 0;
-        if (mismatch == Mismatch::None || (!isError && m_staleCount++ > 0))
+        if (mismatch == Mismatch::None)
             return;
-        Problem problem{isError ? Severity::Error : Severity::Warning, node,
-                        std::string(declarationKind),
+        // All stale shapes make one warning, which names the first.
+        m_staleCount += isError ? 0 : 1;
+        if (!isError && m_staleCount > 1)
+            return;
+        Subject subject = m_index.subjectOf(value);
+        subject.node = m_index.producer(value) ? slotOf(m_index, value).owner : 0;
+        Problem problem{isError ? Severity::Error : Severity::Warning,
+                        Rule::Declaration,
+                        subject,
+                        {},
                         std::format("{} is declared as {}, but is {}", inQuotes(info.name()),
                                     formatType(info.proto().type()), now.inferred->text)};
         if (isError) {
-            m_wrongTypes.emplace(info.name(), std::move(problem));
+            m_wrongTypes.emplace(value, std::move(problem));
         } else {
             m_firstStale = m_result.problems.size();
             m_result.problems.push_back(std::move(problem));
         }
     }
 
-    // Not those that only pass a wrong one on.
-    void reportWrongTypes(const Graph &graph)
+    // A node that only passes on a wrongly declared value is not reported as well.
+    void reportWrongTypes()
     {
-        std::set<RecordId> followers;
-        for (const Ref<Node> &node : m_wrongTypes.size() > 1 ? graph.nodes : SharedList<Node>()) {
-            if (std::ranges::any_of(node->proto().input(), [&](const std::string &name) {
-                    return m_wrongTypes.contains(name);
-                }))
-                followers.insert(node->id);
-        }
-        for (const auto &[name, problem] : m_wrongTypes) {
-            if (!followers.contains(problem.node))
+        const auto isWrong = [&](ValueId input) { return m_wrongTypes.contains(input); };
+        for (const auto &[value, problem] : m_wrongTypes) {
+            const NodeId producer = m_index.producer(value);
+            if (!producer || std::ranges::none_of(m_index.inputs(producer), isWrong))
                 m_result.problems.push_back(problem);
         }
     }
 
     // Runtimes trust a declaration, so one that may be stale and cannot be checked is worth a word.
-    void reportDoubt(const ValueInfo &info, ValueSlot slot, RecordId node)
+    void reportUnverified(const ValueInfo &info, ValueSlot slot, RecordId node)
     {
         const InferredValue now = m_now.value(slot);
         const InferredValue before = m_opened.value(slot);
         if (now.provenance == 0 || before.inferred == nullptr ||
             now.provenance == before.provenance || !info.proto().type().tensor_type().has_shape() ||
-            std::exchange(m_hasDoubt, true))
+            m_hasUnverified)
             return;
+        m_hasUnverified = true;
         m_result.problems.push_back(
-            {Severity::Warning, node, std::string(doubtKind),
+            {Severity::Warning,
+             Rule::UnverifiedDeclaration,
+             {node},
+             {},
              std::format("{} stays declared as {}: it follows an unknown operator whose inputs or "
-                         "attributes "
-                         "changed, so it cannot be checked, and a runtime may trust it",
+                         "attributes changed, so it cannot be checked, and a runtime may trust it",
                          inQuotes(info.name()), formatType(info.proto().type()))});
     }
 
     Assessment &m_result;
     const Analysis &m_now;
     const Analysis &m_opened;
+    const GraphIndex m_index;
+    std::shared_ptr<Model> m_corrected;
     std::size_t m_staleCount = 0;
     std::size_t m_firstStale = 0;
-    std::map<std::string, Problem> m_wrongTypes; // by value
-    bool m_hasDoubt = false;
+    std::map<ValueId, Problem> m_wrongTypes;
+    bool m_hasUnverified = false;
 };
 
 // A conflict that rests on declarations may only mean that they are stale, unless those very
@@ -191,9 +172,15 @@ Problem problemOf(const Analysis::Conflict &conflict, const Analysis &opened)
 {
     const InferredValue before = opened.value({conflict.node, 0});
     if (conflict.provenance == 0 || before.provenance == conflict.provenance)
-        return {Severity::Error, conflict.node, std::string(inferenceKind),
+        return {Severity::Error,
+                Rule::Inference,
+                {conflict.node},
+                {},
                 conflict.message + (conflict.provenance != 0 ? ", going by declared shapes" : "")};
-    return {Severity::Warning, conflict.node, std::string(inferenceKind),
+    return {Severity::Warning,
+            Rule::Inference,
+            {conflict.node},
+            {},
             conflict.message + "; this rests on declared shapes that could not be verified"};
 }
 
@@ -201,14 +188,14 @@ void labelAndSort(const Model &model, Problems &problems)
 {
     std::vector<RecordId> ids;
     for (const Problem &problem : problems)
-        ids.push_back(problem.node);
+        ids.push_back(problem.subject.node);
     std::unordered_map<RecordId, std::pair<std::size_t, std::string>> places{{0, {}}};
     for (const NodePath &path : locateNodes(model, ids))
         places.try_emplace(nodeAt(model, path).id, places.size(), nodeLabel(model, path));
     for (Problem &problem : problems)
-        problem.nodeLabel = places[problem.node].second;
+        problem.nodeLabel = places[problem.subject.node].second;
     std::ranges::stable_sort(problems, {}, [&](const Problem &problem) {
-        return std::pair(problem.severity != Severity::Error, places[problem.node].first);
+        return std::pair(problem.severity != Severity::Error, places[problem.subject.node].first);
     });
 }
 
@@ -228,19 +215,33 @@ Assessment assess(const Ref<Analysis> &now, const Analysis &opened)
 
 Problems addedErrors(const Assessment &before, const Assessment &after)
 {
-    std::set<std::pair<RecordId, std::string_view>> old;
+    std::set<decltype(Problem().identity())> old;
     for (const Problem &problem : before.problems) {
         if (problem.severity == Severity::Error)
-            old.emplace(problem.kind == workerKind ? 0 : problem.node, problem.kind);
+            old.insert(problem.identity());
     }
     Problems added;
     for (const Problem &problem : after.problems) {
         const bool needsInference =
-            problem.kind == inferenceKind || problem.kind == declarationKind;
-        const bool wasHidden = needsInference && problem.node <= before.analysis->model->lastId &&
-                               !before.analysis->reached(problem.node);
-        if (problem.severity == Severity::Error && !wasHidden &&
-            !old.contains({problem.kind == workerKind ? 0 : problem.node, problem.kind}))
+            problem.rule == Rule::Inference || problem.rule == Rule::Declaration;
+        const bool wasHidden = needsInference &&
+                               problem.subject.node <= before.analysis->model->lastId &&
+                               !before.analysis->reached(problem.subject.node);
+        if (problem.severity == Severity::Error && !wasHidden && !old.contains(problem.identity()))
+            added.push_back(problem);
+    }
+    return added;
+}
+
+Problems addedWarnings(const Assessment &before, const Assessment &after)
+{
+    std::set<decltype(Problem().identity())> old;
+    for (const Problem &problem : before.problems)
+        old.insert(problem.identity());
+    Problems added;
+    for (const Problem &problem : after.problems) {
+        if (problem.severity == Severity::Warning && !old.contains(problem.identity()) &&
+            (problem.rule == Rule::Inference || problem.rule == Rule::UnverifiedDeclaration))
             added.push_back(problem);
     }
     return added;

@@ -29,6 +29,8 @@ Assessment assess(const Ref<Analysis> &now, const Analysis &opened);
 
 /// The errors of `after` that `before` did not have, leaving out those that a repair uncovered.
 Problems addedErrors(const Assessment &before, const Assessment &after);
+/// The new warnings which say that an edit may have done harm that cannot be checked.
+Problems addedWarnings(const Assessment &before, const Assessment &after);
 
 std::size_t countOf(const Problems &problems, Severity severity);
 /// "node: message".

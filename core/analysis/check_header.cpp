@@ -12,9 +12,13 @@ void checkVersions(const Model &model, Problems &problems)
 {
     const std::int64_t version = model.proto().ir_version();
     if (version <= 0)
-        problems.push_back({Severity::Error, 0, "ir", "the model has no IR version"});
+        problems.push_back(
+            {Severity::Error, Rule::IrVersion, {}, {}, "the model has no IR version"});
     if (version > onnx::IR_VERSION) {
-        problems.push_back({Severity::Warning, 0, "ir",
+        problems.push_back({Severity::Warning,
+                            Rule::IrVersion,
+                            {},
+                            {},
                             std::format("IR version {} is newer than {}, the newest known here",
                                         version, int{onnx::IR_VERSION})});
     }
@@ -27,12 +31,18 @@ void checkVersions(const Model &model, Problems &problems)
     }
     if (!opset && usesStandard) {
         problems.push_back(
-            {model.proto().opset_import().empty() ? Severity::Error : Severity::Warning, 0, "opset",
+            {model.proto().opset_import().empty() ? Severity::Error : Severity::Warning,
+             Rule::OpsetImport,
+             {},
+             {},
              "the model imports no standard opset, so its operators are not checked; the file may "
              "be truncated"});
     }
     if (opset > newestOpset()) {
-        problems.push_back({Severity::Warning, 0, "opset",
+        problems.push_back({Severity::Warning,
+                            Rule::OpsetImport,
+                            {},
+                            {},
                             std::format("opset {} is newer than {}, the newest known here",
                                         opset.value_or(0), newestOpset())});
     }
@@ -44,32 +54,40 @@ void checkInterface(const Model &model, Problems &problems)
         const onnx::TypeProto &type = input->proto().type();
         if (type.value_case() == onnx::TypeProto::VALUE_NOT_SET ||
             (type.has_tensor_type() && type.tensor_type().elem_type() == 0))
-            problems.push_back({Severity::Error, 0, "input " + input->name(),
+            problems.push_back({Severity::Error,
+                                Rule::UntypedInput,
+                                {0, model.graph->id, input->name()},
+                                input->name(),
                                 std::format("the input {} has no type", inQuotes(input->name()))});
     }
     std::set<std::string_view> keys;
     for (const auto &entry : model.proto().metadata_props()) {
         if (!keys.insert(entry.key()).second)
             problems.push_back(
-                {Severity::Warning, 0, "key " + entry.key(),
+                {Severity::Warning,
+                 Rule::DuplicateMetadata,
+                 {},
+                 entry.key(),
                  std::format("the metadata has the key {} twice", inQuotes(entry.key()))});
     }
 }
 
 // A depth-first search without recursion: a chain of calls can be long.
-void checkRecursion(const Model &model, Problems &problems)
+void checkRecursion(const GraphIndex &index, Problems &problems)
 {
+    const Model &model = index.model();
     struct Call
     {
         std::size_t callee;
         RecordId node;
     };
     std::vector<std::vector<Call>> calls(model.functions.size());
-    forEachNode(model, [&](const GraphPath &graph, std::size_t, const Node &node) {
-        const auto callee = graph.function ? findCalledFunction(model, node) : std::nullopt;
-        if (callee && findSchema(model, graph, node)->sinceVersion == 0)
-            calls[*graph.function].push_back({*callee, node.id});
-    });
+    for (const NodeId node : index.allNodes()) {
+        const GraphPath &graph = index.pathOf(index.graphOf(node));
+        const auto callee = graph.function ? index.calledFunction(node) : std::nullopt;
+        if (callee && !importedSchema(model, graph, index.node(node).key()))
+            calls[*graph.function].push_back({*callee, index.node(node).id});
+    }
     enum class Visit : std::uint8_t { Never, Open, Done };
     std::vector<Visit> visits(calls.size(), Visit::Never);
     for (std::size_t root = 0; root < calls.size(); ++root) {
@@ -86,7 +104,10 @@ void checkRecursion(const Model &model, Problems &problems)
                 stack.push_back(call.callee);
             } else if (visits[call.callee] == Visit::Open) {
                 problems.push_back(
-                    {Severity::Error, call.node, "recursion",
+                    {Severity::Error,
+                     Rule::Recursion,
+                     {call.node},
+                     {},
                      std::format(
                          "this call makes the function {} call itself, which ONNX does not allow",
                          inQuotes(model.functions[call.callee]->proto().name()))});
@@ -97,12 +118,13 @@ void checkRecursion(const Model &model, Problems &problems)
 
 } // namespace
 
-void checkHeader(const Model &model, Problems &problems)
+void checkHeader(const GraphIndex &index, Problems &problems)
 {
+    const Model &model = index.model();
     checkVersions(model, problems);
     checkInterface(model, problems);
     if (!model.functions.empty())
-        checkRecursion(model, problems);
+        checkRecursion(index, problems);
 }
 
 } // namespace smith

@@ -12,15 +12,17 @@ namespace {
 class NodeCheck
 {
 public:
-    NodeCheck(const Model &model, Problems &problems) : m_model(model), m_problems(problems) {}
+    NodeCheck(const GraphIndex &index, Problems &problems) : m_index(index), m_problems(problems) {}
 
-    void check(const GraphPath &graph, const Node &node)
+    void check(NodeId id)
     {
+        const GraphPath &graph = m_index.pathOf(m_index.graphOf(id));
+        const Node &node = m_index.node(id);
         m_node = &node;
         const auto [entry, isNew] = m_operators.try_emplace(
             {graph.function, node.proto().domain(), node.op(), node.proto().overload()});
         if (isNew)
-            entry->second = findSchema(m_model, graph, node);
+            entry->second = m_index.schema(id);
         const OperatorSchema *schema = entry->second.get();
         if (schema == nullptr && isNew)
             reportUnknown(graph);
@@ -31,12 +33,12 @@ public:
         if (schema->isDeprecated && isNew)
             // ONNX Runtime still has the old GroupNormalization.
             add(schema->key() == "GroupNormalization" ? Severity::Warning : Severity::Error,
-                "deprecated",
+                Rule::DeprecatedOperator, {},
                 std::format("{} was withdrawn from ONNX in opset {}", schema->name,
                             schema->sinceVersion));
         for (const AttributeSchema &attribute : schema->attributes) {
             if (attribute.isRequired && !findAttribute(node, attribute.name))
-                add(Severity::Error, "attribute " + attribute.name,
+                add(Severity::Error, Rule::Attribute, attribute.name,
                     std::format("{} requires the attribute {}", schema->name, attribute.name));
         }
         checkSlots(*schema, "input", schema->inputs, node.proto().input());
@@ -44,9 +46,9 @@ public:
     }
 
 private:
-    void add(Severity severity, std::string kind, std::string message)
+    void add(Severity severity, Rule rule, std::string key, std::string message)
     {
-        m_problems.push_back({severity, m_node->id, std::move(kind), std::move(message)});
+        m_problems.push_back({severity, rule, {m_node->id}, std::move(key), std::move(message)});
     }
 
     // Once for each operator, at its first node.
@@ -55,18 +57,18 @@ private:
         const std::string &domain = m_node->proto().domain();
         const std::string name =
             printable(domain.empty() ? m_node->op() : domain + "." + m_node->op());
-        const auto version = opsetVersion(m_model, graph, domain);
+        const auto version = opsetVersion(m_index.model(), graph, domain);
         if (m_node->op().empty())
-            add(Severity::Error, "operator", "it has no operator");
+            add(Severity::Error, Rule::UnknownOperator, {}, "it has no operator");
         else if (version && isDefaultDomain(domain))
-            add(Severity::Warning, "operator",
+            add(Severity::Warning, Rule::UnknownOperator, {},
                 std::format("ONNX has no operator {} at opset {}, so such nodes are not checked",
                             name, *version));
         else if (version)
-            add(Severity::Warning, "operator",
+            add(Severity::Warning, Rule::UnknownOperator, {},
                 std::format("{} is not a standard operator, so such nodes are not checked", name));
         else if (!isDefaultDomain(domain)) // a missing standard opset is the model's problem
-            add(Severity::Warning, "operator",
+            add(Severity::Warning, Rule::UnknownOperator, {},
                 std::format(
                     "the model does not import the domain of {}, so such nodes are not checked",
                     name));
@@ -76,7 +78,7 @@ private:
     {
         const Attribute &attribute = *m_node->attributes[position];
         const auto fault = [&](const std::string &cause, Severity severity = Severity::Error) {
-            add(severity, "attribute " + attribute.name(),
+            add(severity, Rule::Attribute, attribute.name(),
                 std::format("attribute {}: {}", inQuotes(attribute.name()), cause));
         };
         const AttributeSchema *expected =
@@ -137,7 +139,7 @@ private:
         const auto count = static_cast<std::size_t>(names.size());
         if (count > slots.size() &&
             (slots.empty() || slots.back().arity != SlotSchema::Arity::Variadic)) {
-            add(Severity::Error, noun,
+            add(Severity::Error, Rule::Arity, noun,
                 std::format("it has {}, but {} has at most {}", counted(count, noun),
                             printable(schema.name), slots.size()));
             return;
@@ -146,7 +148,7 @@ private:
         for (std::size_t slot = 0; schema.sinceVersion > 0 && slot < slots.size(); ++slot) {
             if (slots[slot].arity == SlotSchema::Arity::Single &&
                 (slot >= count || names[static_cast<int>(slot)].empty()))
-                add(Severity::Error, noun + " " + slots[slot].name,
+                add(Severity::Error, Rule::Arity, noun + " " + slots[slot].name,
                     std::format("{} requires the {} {}", schema.name, noun, slots[slot].name));
         }
     }
@@ -154,20 +156,19 @@ private:
     using OperatorKey = std::tuple<std::optional<std::size_t>, std::string_view, std::string_view,
                                    std::string_view>;
 
-    const Model &m_model;
+    const GraphIndex &m_index;
     Problems &m_problems;
     const Node *m_node = nullptr;
-    std::map<OperatorKey, Ref<OperatorSchema>> m_operators;
+    absl::flat_hash_map<OperatorKey, Ref<OperatorSchema>> m_operators;
 };
 
 } // namespace
 
-void checkNodes(const Model &model, Problems &problems)
+void checkNodes(const GraphIndex &index, Problems &problems)
 {
-    NodeCheck check(model, problems);
-    forEachNode(model, [&](const GraphPath &graph, std::size_t, const Node &node) {
-        check.check(graph, node);
-    });
+    NodeCheck check(index, problems);
+    for (const NodeId node : index.allNodes())
+        check.check(node);
 }
 
 } // namespace smith

@@ -77,16 +77,17 @@ std::optional<std::string> sizeFault(const Tensor &tensor)
 class TensorCheck
 {
 public:
-    TensorCheck(const Model &model, Problems &problems) : m_model(model), m_problems(problems) {}
+    TensorCheck(const GraphIndex &index, Problems &problems)
+        : m_index(index), m_model(index.model()), m_problems(problems)
+    {}
 
     void checkGraph(const GraphPath &path, const Graph &graph)
     {
         const auto checkWeight = [&](const Tensor &tensor, const std::string &name) {
             check(tensor, "the weight", name, [&] {
-                const auto uses = findUses(m_model, path, name, 1);
-                return !uses.empty() && uses[0].node
-                           ? nodeAt(m_model, {uses[0].graph, *uses[0].node}).id
-                           : 0;
+                const ValueId weight = m_index.find(m_index.graphAt(path), name);
+                const NodeId reader = weight ? m_index.firstReader(weight) : NodeId();
+                return Subject{reader ? m_index.node(reader).id : 0, graph.id, name};
             });
         };
         for (const Ref<Tensor> &tensor : graph.initializers)
@@ -102,7 +103,8 @@ public:
         for (const Ref<Node> &node : graph.nodes) {
             for (const Ref<Attribute> &attribute : node->attributes) {
                 const auto checkValue = [&](const Ref<Tensor> &tensor) {
-                    check(*tensor, "attribute", attribute->name(), [&] { return node->id; });
+                    check(*tensor, "attribute", attribute->name(),
+                          [&] { return Subject{node->id}; });
                 };
                 forEachRecord(attribute->tensor, checkValue);
                 forEachRecord(attribute->tensors, checkValue);
@@ -114,7 +116,7 @@ public:
 
 private:
     void check(const Tensor &tensor, std::string_view role, const std::string &name,
-               const auto &nodeOf)
+               const auto &subject)
     {
         checkVersion(tensor.proto().data_type(), name);
         const auto fault = sizeFault(tensor);
@@ -123,11 +125,14 @@ private:
         // One line for a file that is missing or cut short, however many tensors it holds.
         if (tensor.isExternal() && !externalRange(tensor, rawSize(tensor.proto()).value_or(0))) {
             if (m_badFiles.insert(tensor.dataFile->location).second)
-                m_problems.push_back({Severity::Error, 0, "file " + tensor.dataFile->location,
+                m_problems.push_back({Severity::Error,
+                                      Rule::DataFile,
+                                      {},
+                                      tensor.dataFile->location,
                                       std::format("{} {}: {}", role, inQuotes(name), *fault)});
             return;
         }
-        m_problems.push_back({Severity::Error, nodeOf(), "tensor " + name,
+        m_problems.push_back({Severity::Error, Rule::TensorData, subject(), name,
                               std::format("{} {}: {}", role, inQuotes(name), *fault)});
     }
 
@@ -136,13 +141,17 @@ private:
         const std::int64_t needed = irVersionOfType(code);
         if (needed > m_model.proto().ir_version() && needed > 3 && m_newTypes.insert(code).second) {
             m_problems.push_back(
-                {Severity::Warning, 0, "version " + elementTypeName(code),
+                {Severity::Warning,
+                 Rule::TypeVersion,
+                 {},
+                 elementTypeName(code),
                  std::format("{} is {}, which needs IR version {}, but the model has {}",
                              inQuotes(name), elementTypeName(code), needed,
                              m_model.proto().ir_version())});
         }
     }
 
+    const GraphIndex &m_index;
     const Model &m_model;
     Problems &m_problems;
     std::set<std::string> m_badFiles;
@@ -151,10 +160,10 @@ private:
 
 } // namespace
 
-void checkTensors(const Model &model, Problems &problems)
+void checkTensors(const GraphIndex &index, Problems &problems)
 {
-    TensorCheck check(model, problems);
-    forEachGraph(model,
+    TensorCheck check(index, problems);
+    forEachGraph(index.model(),
                  [&](const GraphPath &path, const Graph &graph) { check.checkGraph(path, graph); });
 }
 

@@ -1,226 +1,212 @@
 #include "core/analysis/checks.h"
 #include "core/base/text.h"
-#include "core/model/paths.h"
-#include "core/model/reads.h"
-
-#include <absl/container/flat_hash_map.h>
-
-#include <set>
+#include "core/graph/topological_order.h"
 
 namespace smith {
 namespace {
 
-constexpr std::size_t notANode = SIZE_MAX;
-
-struct WiringScope
-{
-    WiringScope *outer = nullptr;
-    const Graph &graph;
-    absl::flat_hash_map<std::string_view, std::size_t> producers; // notANode for inputs and weights
-    std::size_t current = 0;                                      // the node being looked at
-    std::vector<std::pair<std::size_t, std::size_t>> edges;       // reader, producer; by reader
-    std::optional<std::pair<std::size_t, std::string_view>> firstEarlyRead;
-};
-
-std::string shortLabel(const Node &node)
-{
-    return node.name().empty() ? "an unnamed " + printable(node.op()) : printable(node.name());
-}
-
 class WiringCheck
 {
 public:
-    explicit WiringCheck(Problems &problems) : m_problems(problems) {}
+    WiringCheck(const GraphIndex &index, Problems &problems) : m_index(index), m_problems(problems)
+    {}
 
     NodeOrders orders;
 
-    void check(const Graph &graph, WiringScope *outer,
-               const onnx::FunctionProto *function = nullptr)
+    void check(GraphId graph)
     {
-        WiringScope scope{outer, graph};
-        scope.producers.reserve(graph.nodes.size() + graph.initializers.size());
-        if (function != nullptr) {
-            for (const std::string &name : function->input())
-                scope.producers.emplace(name, notANode);
+        const Graph &record = m_index.graph(graph);
+        checkListed(graph, record.inputs, Severity::Error, "inputs");
+        checkListed(graph, record.initializers, Severity::Warning, "weights");
+        checkListed(graph, record.sparseInitializers, Severity::Warning, "weights");
+        const std::vector<NodeId> nodes = m_index.nodes(graph);
+        for (const NodeId node : nodes) {
+            checkDefinitions(node);
+            checkReads(node);
+            for (const GraphId inner : m_index.subgraphs(node))
+                check(inner);
         }
-        defineSources(scope);
-        defineOutputs(scope);
-        for (const Ref<Node> &node : graph.nodes) {
-            for (const std::string &name : node->proto().input())
-                read(scope, *node, name);
-            for (const Ref<Attribute> &attribute : node->attributes) {
-                for (std::size_t index = 0; index < attribute->subgraphCount(); ++index)
-                    check(*attribute->subgraph(index), &scope);
-            }
-            ++scope.current;
-        }
-        for (const Ref<ValueInfo> &output : graph.outputs)
-            checkOutput(scope, output->name());
-        if (function != nullptr) {
-            for (const std::string &name : function->output())
-                checkOutput(scope, name);
-        }
-        checkOrder(scope);
-        if (function == nullptr)
-            checkNames(graph);
+        for (const Ref<ValueInfo> &output : m_index.declarations(graph, Role::Output))
+            checkOutput(graph, output->name());
+        checkOrder(graph, nodes);
+        if (!m_index.pathOf(graph).isFunctionBody())
+            checkNames(nodes);
     }
 
 private:
-    void add(Severity severity, RecordId node, std::string kind, std::string message)
+    Problem &add(Severity severity, Rule rule, NodeId node, std::string_view key,
+                 std::string message)
     {
-        m_problems.push_back({severity, node, std::move(kind), std::move(message)});
+        return m_problems.emplace_back(severity, rule, Subject{node ? m_index.node(node).id : 0},
+                                       std::string(key), std::move(message));
     }
 
-    static RecordId ownerOf(const WiringScope &scope)
+    std::string shortLabel(NodeId id) const
     {
-        return scope.outer != nullptr ? scope.outer->graph.nodes[scope.outer->current]->id : 0;
+        const Node &node = m_index.node(id);
+        return node.name().empty() ? "an unnamed " + printable(node.op()) : printable(node.name());
     }
 
-    void defineSources(WiringScope &scope)
+    void checkListed(GraphId graph, const auto &list, Severity severity, std::string_view what)
     {
-        const auto defineAll = [&](const auto &list, Severity severity, std::string_view what) {
-            std::set<std::string_view> seen;
-            for (const auto &record : list) {
-                scope.producers.emplace(record->name(), notANode);
-                if (!seen.insert(record->name()).second)
-                    add(severity, ownerOf(scope), "twice " + record->name(),
-                        std::format("there are two {} named {}", what, inQuotes(record->name())));
-            }
-        };
-        defineAll(scope.graph.inputs, Severity::Error, "inputs");
-        defineAll(scope.graph.initializers, Severity::Warning, "weights");
-        defineAll(scope.graph.sparseInitializers, Severity::Warning, "weights");
+        NameSet seen;
+        for (const auto &record : list) {
+            if (!seen.insert(record->name()).second)
+                add(severity, Rule::DuplicateValue, m_index.ownerOf(graph), record->name(),
+                    std::format("there are two {} named {}", what, inQuotes(record->name())));
+        }
     }
 
-    void defineOutputs(WiringScope &scope)
+    // A subgraph may reuse the name of an outer value that comes after the node that holds it.
+    ValueId earlierOuterValue(GraphId graph, std::string_view name) const
     {
-        std::size_t position = 0;
-        for (const Ref<Node> &node : scope.graph.nodes) {
-            for (const std::string &name : node->proto().output()) {
-                const WiringScope *other = &scope;
-                if (name.empty() || scope.producers.emplace(name, position).second)
-                    other = name.empty() ? nullptr : earlierOuterScope(scope, name);
-                if (other == nullptr)
-                    continue;
-                const std::size_t producer = other->producers.at(name);
-                add(Severity::Error, node->id, "twice " + name,
+        for (NodeId owner = m_index.ownerOf(graph); owner;) {
+            const ValueId value = m_index.find(m_index.graphOf(owner), name);
+            const NodeId producer = m_index.producer(value);
+            if (!producer)
+                return value;
+            if (m_index.positionOf(producer) <
+                m_index.positionOf(m_index.ancestorIn(m_index.graphOf(value), owner)))
+                return value;
+            owner = m_index.ownerOf(m_index.graphOf(value));
+        }
+        return {};
+    }
+
+    void checkDefinitions(NodeId node)
+    {
+        for (const ValueId output : m_index.outputs(node)) {
+            const std::string_view name = m_index.name(output);
+            const ValueId first = m_index.find(m_index.graphOf(node), name);
+            const ValueId other =
+                first != output ? first : earlierOuterValue(m_index.graphOf(node), name);
+            if (other)
+                add(Severity::Error, Rule::DuplicateValue, node, name,
                     std::format("its output {} is already defined, by {}", inQuotes(name),
-                                producer == notANode ? "an input or a weight"
-                                                     : shortLabel(*other->graph.nodes[producer])));
-            }
-            ++position;
+                                m_index.producer(other) ? shortLabel(m_index.producer(other))
+                                                        : "an input or a weight"));
         }
     }
 
-    static const WiringScope *earlierOuterScope(const WiringScope &scope, std::string_view name)
+    void checkReads(NodeId node)
     {
-        for (const WiringScope *outer = scope.outer; outer != nullptr; outer = outer->outer) {
-            const auto found = outer->producers.find(name);
-            if (found != outer->producers.end() &&
-                (found->second == notANode || found->second < outer->current))
-                return outer;
+        for (const ValueId input : m_index.inputs(node)) {
+            const std::string_view name = m_index.name(input);
+            if (input && m_index.kind(input) == ValueKind::Undefined &&
+                m_undefined.insert(name).second)
+                add(Severity::Error, Rule::UndefinedValue, node, name,
+                    std::format("it reads {}, which nothing defines", inQuotes(name)));
         }
-        return nullptr;
     }
 
-    // What a subgraph captures is read by the node that holds it.
-    void read(WiringScope &innermost, const Node &node, const std::string &name)
+    void checkOutput(GraphId graph, const std::string &name)
     {
-        for (WiringScope *scope = &innermost; scope != nullptr && !name.empty();
-             scope = scope->outer) {
-            const auto found = scope->producers.find(name);
-            if (found == scope->producers.end())
-                continue;
-            if (found->second != notANode) {
-                scope->edges.emplace_back(scope->current, found->second);
-                if (found->second >= scope->current && !scope->firstEarlyRead)
-                    scope->firstEarlyRead = {scope->current, name};
-            }
+        const ValueId value = m_index.find(graph, name);
+        if ((value && m_index.graphOf(value) == graph) || m_undefined.contains(name))
             return;
-        }
-        if (!name.empty() && m_undefined.insert(name).second)
-            add(Severity::Error, node.id, "undefined " + name,
-                std::format("it reads {}, which nothing defines", inQuotes(name)));
-    }
-
-    void checkOutput(const WiringScope &scope, const std::string &name)
-    {
-        if (scope.producers.contains(name) || m_undefined.contains(name))
-            return;
-        add(Severity::Error, ownerOf(scope), "output " + name,
-            earlierOuterScope(scope, name) != nullptr
+        add(Severity::Error, Rule::UndefinedOutput, m_index.ownerOf(graph), name,
+            earlierOuterValue(graph, name)
                 ? std::format("a subgraph returns the outer value {} directly; it has to pass "
                               "through an Identity",
                               inQuotes(name))
                 : std::format("nothing defines the output {}", inQuotes(name)));
     }
 
-    void checkOrder(const WiringScope &scope)
+    // The node that makes the value, if it is in the same graph as `reader`.
+    NodeId producerBeside(NodeId reader, ValueId value) const
     {
-        if (!scope.firstEarlyRead)
+        return m_index.graphOf(value) == m_index.graphOf(reader) ? m_index.producer(value)
+                                                                 : NodeId();
+    }
+
+    void checkOrder(GraphId graph, std::span<const NodeId> nodes)
+    {
+        const TopologicalOrder order = topologicalOrder(m_index, graph);
+        if (order.isFileOrder)
             return;
-        std::vector<std::size_t> order = workingOrder(scope.graph.nodes.size(), scope.edges);
-        if (order.size() == scope.graph.nodes.size()) {
-            const auto [position, name] = *scope.firstEarlyRead;
-            add(Severity::Warning, scope.graph.nodes[position]->id, "order",
-                std::format("it reads {} before the node that makes it; ONNX wants nodes in order, "
-                            "though ONNX Runtime sorts them",
-                            inQuotes(name)));
-        } else {
-            reportCycles(scope, order);
+        std::vector<std::size_t> &positions = orders[m_index.graph(graph).id];
+        for (const NodeId node : order.nodes | std::views::take(order.acyclicCount))
+            positions.push_back(m_index.positionOf(node));
+        if (order.hasCycle())
+            reportCycles(nodes, positions);
+        else
+            reportFirstEarlyRead(nodes);
+    }
+
+    void reportFirstEarlyRead(std::span<const NodeId> nodes)
+    {
+        for (const NodeId node : nodes) {
+            for (const ValueId read : m_index.reads(node)) {
+                const NodeId producer = producerBeside(node, read);
+                if (!producer || m_index.positionOf(producer) < m_index.positionOf(node))
+                    continue;
+                add(Severity::Warning, Rule::NodeOrder, node, {},
+                    std::format(
+                        "it reads {} before the node that makes it; ONNX wants nodes in order, "
+                        "though ONNX Runtime sorts them",
+                        inQuotes(m_index.name(read))))
+                    .fix = fixByPass("Sort the nodes", "sort-nodes");
+                return;
+            }
         }
-        orders[scope.graph.id] = std::move(order);
     }
 
     // Each node that could not be ordered has such a producer, so walking back must close a loop.
-    void reportCycles(const WiringScope &scope, std::span<const std::size_t> ordered)
+    void reportCycles(std::span<const NodeId> nodes, std::span<const std::size_t> ordered)
     {
-        const std::size_t count = scope.graph.nodes.size();
-        std::vector<std::size_t> walkOf(count, notANode);
+        constexpr std::size_t unvisited = SIZE_MAX;
+        const std::size_t count = nodes.size();
+        std::vector<std::size_t> walkOf(count, unvisited);
         for (const std::size_t position : ordered)
             walkOf[position] = count;
-        std::vector<std::size_t> producerOf(count, notANode);
-        for (const auto &[reader, producer] : scope.edges) {
-            if (walkOf[producer] != count)
-                producerOf[reader] = producer;
+        std::vector<std::size_t> producerOf(count);
+        for (const NodeId node : nodes) {
+            for (const ValueId read : m_index.reads(node)) {
+                if (const NodeId producer = producerBeside(node, read);
+                    producer && walkOf[m_index.positionOf(producer)] != count)
+                    producerOf[m_index.positionOf(node)] = m_index.positionOf(producer);
+            }
         }
         for (std::size_t start = 0; start < count; ++start) {
             std::size_t position = start;
-            for (; walkOf[position] == notANode; position = producerOf[position])
+            for (; walkOf[position] == unvisited; position = producerOf[position])
                 walkOf[position] = start;
             if (walkOf[position] != start)
                 continue;
             std::vector<std::string> labels;
             for (std::size_t next = producerOf[position]; next != position; next = producerOf[next])
-                labels.push_back(shortLabel(*scope.graph.nodes[next]));
-            add(Severity::Error, scope.graph.nodes[position]->id, "cycle",
+                labels.push_back(shortLabel(nodes[next]));
+            add(Severity::Error, Rule::Cycle, nodes[position], {},
                 "it depends on its own output" +
                     (labels.empty() ? "" : ", through " + elided(joined(labels, ", "), 300)));
         }
     }
 
-    void checkNames(const Graph &graph)
+    void checkNames(std::span<const NodeId> nodes)
     {
-        absl::flat_hash_map<std::string_view, int> counts(graph.nodes.size());
-        for (const Ref<Node> &node : graph.nodes) {
-            if (!node->name().empty() && ++counts[node->name()] == 2)
-                add(Severity::Error, node->id, "name",
-                    "an earlier node has the same name, which ONNX Runtime rejects");
+        absl::flat_hash_map<std::string_view, int> counts(nodes.size());
+        for (const NodeId node : nodes) {
+            if (const std::string &name = m_index.node(node).name();
+                !name.empty() && ++counts[name] == 2)
+                add(Severity::Error, Rule::DuplicateNodeName, node, {},
+                    "an earlier node has the same name, which ONNX Runtime rejects")
+                    .fix = fixByPass("Make the node names unique", "name-nodes");
         }
     }
 
+    const GraphIndex &m_index;
     Problems &m_problems;
-    std::set<std::string_view> m_undefined;
+    NameSet m_undefined;
 };
 
 } // namespace
 
-NodeOrders checkWiring(const Model &model, Problems &problems)
+NodeOrders checkWiring(const GraphIndex &index, Problems &problems)
 {
-    WiringCheck check(problems);
-    check.check(*model.graph, nullptr);
-    for (const Ref<Function> &function : model.functions)
-        check.check(function->body, nullptr, &function->proto());
+    WiringCheck check(index, problems);
+    check.check(index.mainGraph());
+    for (std::size_t function = 0; function < index.model().functions.size(); ++function)
+        check.check(index.bodyOf(function));
     return std::move(check.orders);
 }
 

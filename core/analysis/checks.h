@@ -3,6 +3,7 @@
 #pragma once
 
 #include "core/analysis/problem.h"
+#include "core/graph/graph_index.h"
 #include "core/inference/request.h"
 #include "core/model/model.h"
 
@@ -11,12 +12,12 @@
 namespace smith {
 
 /// Undefined and doubly defined values, cycles, order and repeated node names.
-NodeOrders checkWiring(const Model &model, Problems &problems);
+NodeOrders checkWiring(const GraphIndex &index, Problems &problems);
 /// Operators, attributes and numbers of inputs and outputs, against the schemas.
-void checkNodes(const Model &model, Problems &problems);
+void checkNodes(const GraphIndex &index, Problems &problems);
 /// The amount of data, external data, and element types against the IR version.
-void checkTensors(const Model &model, Problems &problems);
+void checkTensors(const GraphIndex &index, Problems &problems);
 /// Versions, imports, the main graph's interface, metadata and recursive functions.
-void checkHeader(const Model &model, Problems &problems);
+void checkHeader(const GraphIndex &index, Problems &problems);
 
 } // namespace smith

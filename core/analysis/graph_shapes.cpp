@@ -9,32 +9,19 @@ double volumeOf(std::span<const double> extents)
     return std::ranges::fold_left(extents, 1.0, std::multiplies());
 }
 
-GraphShapes::GraphShapes(const Analysis &analysis,
+GraphShapes::GraphShapes(const Analysis &analysis, const GraphIndex &index,
                          std::function<double(const std::string &)> sizeOf)
-    : m_analysis(analysis), m_sizeOf(std::move(sizeOf))
-{
-    const Graph &graph = *analysis.model->graph;
-    m_slots.reserve(graph.nodes.size());
-    for (std::size_t index = 0; const Ref<ValueInfo> &input : graph.inputs)
-        m_slots[input->name()] = {graph.id, index++};
-    for (const Ref<Tensor> &weight : graph.initializers)
-        m_weights[weight->name()] = weight->proto().dims();
-    for (const Ref<SparseTensor> &weight : graph.sparseInitializers)
-        m_weights[weight->name()] = weight->proto().dims();
-    for (const Ref<Node> &node : graph.nodes) {
-        for (std::size_t index = 0; const std::string &output : node->proto().output())
-            m_slots[output] = {node->id, index++};
-    }
-    m_slots.erase("");
-}
+    : m_analysis(analysis), m_index(index), m_sizeOf(std::move(sizeOf))
+{}
 
-std::optional<Extents> GraphShapes::of(std::string_view name) const
+std::optional<Extents> GraphShapes::of(ValueId value) const
 {
-    if (const auto weight = m_weights.find(name); weight != m_weights.end())
-        return Extents(weight->second.begin(), weight->second.end());
-    const auto slot = m_slots.find(name);
-    const Inferred *inferred =
-        slot == m_slots.end() ? nullptr : m_analysis.value(slot->second).inferred;
+    if (m_index.isWeight(value)) {
+        return std::visit(
+            [](const auto &weight) { return Extents(std::from_range, weight->proto().dims()); },
+            *m_index.storedTensor(value));
+    }
+    const Inferred *inferred = m_analysis.inferred(m_index, value);
     if (inferred == nullptr || !inferred->type.tensor_type().has_shape())
         return std::nullopt;
     Extents extents;

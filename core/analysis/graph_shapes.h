@@ -1,9 +1,7 @@
-// The shapes of the main graph's values by name, as numbers to compute with.
+// The shapes of values as numbers to compute with.
 #pragma once
 
 #include "core/analysis/analysis.h"
-
-#include <absl/container/flat_hash_map.h>
 
 namespace smith {
 
@@ -16,17 +14,16 @@ class GraphShapes
 {
 public:
     /// `sizeOf` gives a number for a symbolic size; without it, those are unknown.
-    explicit GraphShapes(const Analysis &analysis,
-                         std::function<double(const std::string &)> sizeOf = {});
+    GraphShapes(const Analysis &analysis, const GraphIndex &index,
+                std::function<double(const std::string &)> sizeOf = {});
 
     /// Nothing if the rank is not known.
-    std::optional<Extents> of(std::string_view name) const;
+    std::optional<Extents> of(ValueId value) const;
 
 private:
     const Analysis &m_analysis;
+    const GraphIndex &m_index;
     std::function<double(const std::string &)> m_sizeOf;
-    absl::flat_hash_map<std::string_view, ValueSlot> m_slots;
-    absl::flat_hash_map<std::string_view, std::span<const std::int64_t>> m_weights;
 };
 
 } // namespace smith

@@ -16,17 +16,19 @@ namespace {
 class NodeExtents
 {
 public:
-    NodeExtents(const Node &counted, const GraphShapes &shapes) : node(counted), m_shapes(shapes) {}
+    NodeExtents(const GraphIndex &index, NodeId id, const GraphShapes &shapes)
+        : node(index.node(id)), m_index(index), m_id(id), m_shapes(shapes)
+    {}
 
     const Node &node;
 
     Extents input(std::size_t slot) const
     {
-        return m_shapes.of(node.input(slot)).value_or(Extents(8, NAN));
+        return m_shapes.of(m_index.input(m_id, slot)).value_or(Extents(8, NAN));
     }
     double outputVolume() const
     {
-        return volumeOf(m_shapes.of(node.firstOutput()).value_or(Extents{NAN}));
+        return volumeOf(m_shapes.of(m_index.output(m_id)).value_or(Extents{NAN}));
     }
     /// A negative axis counts from the end.
     double size(std::size_t slot, std::ptrdiff_t axis) const
@@ -42,6 +44,8 @@ public:
     }
 
 private:
+    const GraphIndex &m_index;
+    NodeId m_id;
     const GraphShapes &m_shapes;
 };
 
@@ -125,59 +129,55 @@ class OperationCounter
 {
 public:
     explicit OperationCounter(const Analysis &analysis)
-        : m_analysis(analysis), m_model(*analysis.model)
+        : m_analysis(analysis), m_index(*analysis.model)
     {}
 
     OperationCount count()
     {
-        const Graph &graph = *m_model.graph;
         OperationCount result;
-        const GraphShapes shapes(m_analysis);
-        for (const Ref<Node> &node : graph.nodes) {
+        const GraphShapes shapes(m_analysis, m_index);
+        for (const NodeId node : m_index.nodes(m_index.mainGraph())) {
             const CountRule rule =
-                findCalledFunction(m_model, *node) ? nullptr : countRuleFor(*node);
-            const double count = rule != nullptr ? rule({*node, shapes}) : 0;
+                m_index.calledFunction(node) ? nullptr : countRuleFor(m_index.node(node));
+            const double count = rule != nullptr ? rule({m_index, node, shapes}) : 0;
             const std::string_view reason =
-                std::isnan(count) ? "its shapes are not known" : whyUncountable(*node);
+                std::isnan(count) ? "its shapes are not known" : whyUncountable(node);
             if (!reason.empty() && (rule == nullptr || std::isnan(count)))
-                result.uncounted[std::string(reason)].push_back(node->id);
+                result.uncounted[std::string(reason)].push_back(m_index.node(node).id);
             result.total += result.ofNode.emplace_back(std::isnan(count) ? 0 : count);
         }
         return result;
     }
 
 private:
-    bool mayHaveOperations(const Graph &graph)
+    bool mayHaveOperations(GraphId graph)
     {
         // Set first, so that a function that calls itself ends.
-        const auto [entry, isNew] = m_graphs.try_emplace(graph.id, false);
+        const auto [entry, isNew] = m_graphs.try_emplace(graph, false);
         if (const QScopedValueRollback depth(m_depth, m_depth + 1); isNew) {
-            entry->second =
-                m_depth > maxGraphDepth ||
-                std::ranges::any_of(graph.nodes, [&](const Ref<Node> &node) {
-                    return countRuleFor(*node) != nullptr || !whyUncountable(*node).empty();
-                });
+            entry->second = m_depth > maxGraphDepth ||
+                            std::ranges::any_of(m_index.nodes(graph), [&](NodeId node) {
+                                return countRuleFor(m_index.node(node)) != nullptr ||
+                                       !whyUncountable(node).empty();
+                            });
         }
         return entry->second;
     }
 
-    std::string_view whyUncountable(const Node &node)
+    std::string_view whyUncountable(NodeId node)
     {
-        if (const auto function = findCalledFunction(m_model, node))
-            return mayHaveOperations(m_model.functions[*function]->body) ? "it calls a function"
-                                                                         : "";
-        for (const Ref<Attribute> &attribute : node.attributes) {
-            for (std::size_t index = 0; index < attribute->subgraphCount(); ++index) {
-                if (mayHaveOperations(*attribute->subgraph(index)))
-                    return "only a run tells how often its body runs";
-            }
+        if (const auto function = m_index.calledFunction(node))
+            return mayHaveOperations(m_index.bodyOf(*function)) ? "it calls a function" : "";
+        for (const GraphId inner : m_index.subgraphs(node)) {
+            if (mayHaveOperations(inner))
+                return "only a run tells how often its body runs";
         }
-        return isDefaultDomain(node.proto().domain()) ? "" : "its operator is not a standard one";
+        return m_index.node(node).key().domain.empty() ? "" : "its operator is not a standard one";
     }
 
     const Analysis &m_analysis;
-    const Model &m_model;
-    std::map<RecordId, bool> m_graphs;
+    const GraphIndex m_index;
+    std::map<GraphId, bool> m_graphs;
     int m_depth = 0;
 };
 

@@ -3,8 +3,6 @@
 #include "core/base/text.h"
 #include "core/model/summary.h"
 
-#include <absl/container/flat_hash_map.h>
-
 namespace smith {
 namespace {
 
@@ -61,37 +59,19 @@ ModuleTree withRepeatsJoined(const ModuleTree &tree)
     return result;
 }
 
-// Which nodes of the main graph a tensor belongs to.
-class Owners
+// The position of the main graph's node that a tensor counts for.
+std::optional<std::size_t> ownerOf(const GraphIndex &index, const TensorPlace &place)
 {
-public:
-    explicit Owners(const Model &model)
-    {
-        forEachNode(model, [&](const GraphPath &path, std::size_t position, const Node &node) {
-            if (path.function)
-                return;
-            for (const std::string &input : node.proto().input())
-                m_firstReader.try_emplace(input,
-                                          path.isMain() ? position : path.steps.front().node);
-        });
-    }
-
-    std::optional<std::size_t> positionOf(const TensorPlace &place) const
-    {
-        const GraphPath &graph = place.definition.graph;
-        if (!graph.isMain())
-            return graph.function ? std::nullopt : std::optional(graph.steps.front().node);
-        if (const auto reader = m_firstReader.find(place.name);
-            !place.name.empty() && reader != m_firstReader.end())
-            return reader->second;
-        return place.definition.kind == Definition::Kind::Node
-                   ? std::optional(place.definition.position)
-                   : std::nullopt;
-    }
-
-private:
-    absl::flat_hash_map<std::string_view, std::size_t> m_firstReader;
-};
+    const GraphPath &graph = place.definition.graph;
+    if (!graph.isMain())
+        return graph.function ? std::nullopt : std::optional(graph.steps.front().node);
+    const ValueId value = index.find(index.mainGraph(), place.name);
+    if (const NodeId reader = value ? index.firstReader(value) : NodeId())
+        return index.positionOf(index.ancestorIn(index.mainGraph(), reader));
+    return place.definition.kind == Definition::Kind::Node
+               ? std::optional(place.definition.position)
+               : std::nullopt;
+}
 
 } // namespace
 
@@ -176,7 +156,7 @@ Overview overviewOf(const Model &model)
     overview.operators = largestFirst(std::move(operators), "other");
 
     const Graph &graph = *model.graph;
-    const Owners owners(model);
+    const GraphIndex index(model);
     std::vector<double> parameters(graph.nodes.size());
     std::vector<double> bytes(parameters.size());
     TensorSize unowned;
@@ -185,7 +165,7 @@ Overview overviewOf(const Model &model)
     Portions &largest = overview.largestTensors;
     forEachTensorPlace(model, [&](const TensorPlace &place) {
         const TensorSize size = sizeOf(place.tensor);
-        const auto owner = owners.positionOf(place);
+        const auto owner = ownerOf(index, place);
         const int type = elementTypeOf(place.tensor);
         for (const auto &[portion, amount] : {std::pair{&parametersByType[type], size.elements},
                                               {&bytesByType[type], size.bytes}}) {
@@ -210,7 +190,7 @@ Overview overviewOf(const Model &model)
     });
     overview.parametersByType = largestFirst(std::move(parametersByType), "other");
     overview.bytesByType = largestFirst(std::move(bytesByType), "other");
-    const ModuleTree tree = buildModuleTree(graph);
+    const ModuleTree tree = buildModuleTree(index, index.mainGraph());
     overview.parametersByModule = portionsByModule(graph, tree, parameters);
     overview.bytesByModule = portionsByModule(graph, tree, bytes);
     if (unowned.elements > 0) {

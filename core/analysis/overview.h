@@ -1,7 +1,7 @@
 // What a model is made of: its operators, and its weights by module, by type and by size.
 #pragma once
 
-#include "core/model/module_tree.h"
+#include "core/graph/module_tree.h"
 #include "core/operators/operator_facts.h"
 #include "core/tensor/tensor_place.h"
 

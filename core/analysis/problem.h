@@ -1,29 +1,70 @@
 // Something that is wrong with a model. An error keeps it from running; a warning does not.
 #pragma once
 
-#include "core/model/record.h"
+#include "core/model/subject.h"
+#include "proto/edits.pb.h"
+
+#include <optional>
+#include <vector>
 
 namespace smith {
 
 enum class Severity : std::uint8_t { Warning, Error };
 
+enum class Rule : std::uint8_t {
+    IrVersion,
+    OpsetImport,
+    UntypedInput,
+    DuplicateMetadata,
+    Recursion,
+    UnknownOperator,
+    DeprecatedOperator,
+    Attribute,
+    Arity,
+    TensorData,
+    DataFile,
+    TypeVersion,
+    DuplicateValue,
+    UndefinedValue,
+    UndefinedOutput,
+    NodeOrder,
+    Cycle,
+    DuplicateNodeName,
+    Inference, // a node has at most one, and only if inference reached it
+    Declaration,
+    UnverifiedDeclaration, // an edit may have outdated it, which cannot be proven
+    Worker,                // it crashed, or ran out of time or memory
+};
+
+/// Such as `node-order`. These are public: `check --json` prints them.
+std::string_view ruleId(Rule rule);
+
+/// An edit that mends all the problems of a rule.
+struct Fix
+{
+    std::string title;
+    proto::Edit edit;
+};
+Fix fixByPass(std::string title, std::string_view pass);
+
 struct Problem
 {
     Severity severity = Severity::Error;
-    RecordId node = 0; // 0 for the model
-    /// With the node, tells this problem from others and recognises it after an edit.
-    std::string kind;
+    Rule rule = Rule::Inference;
+    Subject subject;
+    /// Tells apart the problems that one rule finds at one node: an attribute's name, say.
+    std::string key;
     std::string message;
+    std::optional<Fix> fix;
     std::string nodeLabel; // filled in by `assess`
+
+    /// By this it is recognised after an edit. A worker that dies is one problem wherever it does.
+    auto identity() const
+    {
+        return std::tuple(rule, rule == Rule::Worker ? 0 : subject.node, std::string_view(key));
+    }
 };
 
 using Problems = std::vector<Problem>;
-
-/// The kind of what inference finds. A node has at most one, and only if it was reached.
-constexpr std::string_view inferenceKind = "inference";
-/// The kind of a declaration that an edit may have outdated, where that cannot be proven.
-constexpr std::string_view doubtKind = "doubt";
-/// The kind of a worker's failure.
-constexpr std::string_view workerKind = "worker";
 
 } // namespace smith

@@ -3,8 +3,8 @@
 #pragma once
 
 #include "core/analysis/analysis.h"
+#include "core/graph/module_tree.h"
 #include "core/layout/layered.h"
-#include "core/model/module_tree.h"
 
 #include <absl/container/flat_hash_map.h>
 #include <absl/container/inlined_vector.h>
@@ -78,6 +78,12 @@ struct Diagram
     /// A constant's node maps to the card of its first reader.
     absl::flat_hash_map<RecordId, Index> cardOfNode;
 
+    std::span<const Index> readersOf(Index value) const
+    {
+        if (value == noIndex)
+            return {};
+        return values[value].readers;
+    }
     bool hasWire(Index value, Index reader) const
     {
         return value != noIndex && values[value].producer < reader;

@@ -160,8 +160,7 @@ private:
                 const Index card = piece.cards.emplace_back(part.cards[part.next]);
                 m_partOf[card] = noIndex;
                 for (const Index value : m_diagram.cards[card].outputs) {
-                    for (const Index reader : value != noIndex ? m_diagram.values[value].readers
-                                                               : std::span<const Index>()) {
+                    for (const Index reader : m_diagram.readersOf(value)) {
                         const Index other = reader > card ? m_partOf[reader] : noIndex;
                         if (other != noIndex && other != index && --parts[other].waitingFor == 0)
                             ready.push(other);

@@ -16,8 +16,7 @@ std::vector<int> cutWidths(const Diagram &diagram, std::span<const Diagram::Memb
         diagram.forEachCard(member, [&](Index card) {
             for (const Index value : diagram.cards[card].outputs) {
                 Index last = placeOf[card];
-                for (const Index reader :
-                     value != noIndex ? diagram.values[value].readers : std::span<const Index>())
+                for (const Index reader : diagram.readersOf(value))
                     last = placeOf[reader] == noIndex ? last : std::max(last, placeOf[reader]);
                 ++widths[placeOf[card] + 1];
                 --widths[last + 1];

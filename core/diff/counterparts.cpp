@@ -2,16 +2,16 @@
 
 namespace smith {
 
-void keepCounterparts(ModelDiff &diff, const IndexedGraph &before, const IndexedGraph &after,
+void keepCounterparts(ModelDiff &diff, const DiffGraph &before, const DiffGraph &after,
                       const Interfaces &interfaces)
 {
     // What a reader gets from a new node stands where its old input stood.
-    std::unordered_map<const IndexedValue *, const IndexedValue *> replaced;
-    const auto notePlace = [&](const IndexedValue *old, const IndexedValue *now) {
+    std::unordered_map<const DiffValue *, const DiffValue *> replaced;
+    const auto notePlace = [&](const DiffValue *old, const DiffValue *now) {
         if (carriesData(old) && now != nullptr && now->twin == nullptr)
             replaced.emplace(now, old);
     };
-    const auto nameOf = [](const IndexedValue *value) {
+    const auto nameOf = [](const DiffValue *value) {
         return value != nullptr ? value->name : std::string_view();
     };
     for (const auto &[old, now] : interfaces.inputs)
@@ -22,21 +22,21 @@ void keepCounterparts(ModelDiff &diff, const IndexedGraph &before, const Indexed
         diff.outputs.emplace_back(nameOf(old != nullptr || now == nullptr ? old : now->twin),
                                   nameOf(now));
     }
-    for (const IndexedNode &now : after.nodes) {
+    for (const DiffNode &now : after.nodes) {
         for (std::size_t slot = 0;
              now.twin != nullptr && slot < std::min(now.inputs.size(), now.twin->inputs.size());
              ++slot)
             notePlace(now.twin->inputs[slot], now.inputs[slot]);
     }
-    for (const IndexedNode &now : after.nodes) {
-        for (const IndexedValue *output : now.outputs) {
+    for (const DiffNode &now : after.nodes) {
+        for (const DiffValue *output : now.outputs) {
             if (output != nullptr && (output->twin != nullptr || replaced.contains(output)))
                 diff.counterparts.push_back(
                     {output->name,
                      (output->twin != nullptr ? output->twin : replaced.at(output))->name});
         }
     }
-    for (const IndexedValue &old : before.values) {
+    for (const DiffValue &old : before.values) {
         if (old.twin != nullptr && old.twin->name != old.name)
             diff.newNames[old.name] = old.twin->name;
     }

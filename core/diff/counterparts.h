@@ -7,7 +7,7 @@ namespace smith {
 
 /// Notes which values of two matched main graphs stand for each other, so that their results can
 /// be compared.
-void keepCounterparts(ModelDiff &diff, const IndexedGraph &before, const IndexedGraph &after,
+void keepCounterparts(ModelDiff &diff, const DiffGraph &before, const DiffGraph &after,
                       const Interfaces &interfaces);
 
 } // namespace smith

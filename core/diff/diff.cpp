@@ -53,7 +53,12 @@ class Differ
 {
 public:
     Differ(ModelDiff &diff, const Progress &progress)
-        : m_diff(diff), m_quiet{progress.stop}, m_progress(progress), m_parameters(m_quiet)
+        : m_diff(diff),
+          m_quiet{progress.stop},
+          m_progress(progress),
+          m_parameters(m_quiet),
+          m_before(*diff.before),
+          m_after(*diff.after)
     {}
 
     Result<> run()
@@ -64,9 +69,9 @@ public:
 
         compareFacts(opsetsOf(before.proto()), opsetsOf(after.proto()));
         auto indexing = std::async(std::launch::async, [&] {
-            return std::make_unique<IndexedGraph>(before, GraphPath());
+            return std::make_unique<DiffGraph>(m_before, m_before.index.mainGraph());
         });
-        IndexedGraph newMain(after, {});
+        DiffGraph newMain(m_after, m_after.index.mainGraph());
         const auto oldMain = indexing.get();
         TRY(compareGraphs(*oldMain, newMain, {}));
         TRY(compareFunctions());
@@ -115,7 +120,7 @@ private:
         for (std::size_t index = 0; const Ref<Function> &function : m_diff.before->functions)
             olds.emplace(functionLabel(*function), index++);
         for (std::size_t index = 0; const Ref<Function> &function : m_diff.after->functions) {
-            const GraphPath path{index++, {}};
+            const GraphId body = m_after.index.bodyOf(index++);
             const auto old = olds.extract(functionLabel(*function));
             if (!old) {
                 add(DifferenceKind::Added, functionLabel(*function),
@@ -124,8 +129,8 @@ private:
             }
             compareFacts(factsOf(*m_diff.before->functions[old.mapped()]), factsOf(*function));
             TRY(compareDefaults(*m_diff.before->functions[old.mapped()], *function));
-            IndexedGraph before(*m_diff.before, {old.mapped(), {}});
-            IndexedGraph after(*m_diff.after, path);
+            DiffGraph before(m_before, m_before.index.bodyOf(old.mapped()));
+            DiffGraph after(m_after, body);
             TRY(compareGraphs(before, after, {.subject = functionLabel(*function)}));
         }
         for (const auto &[label, index] : olds)
@@ -157,12 +162,12 @@ private:
     }
 
     // `owner` has the subject and the node under which to list what concerns an inner graph itself.
-    Result<> compareGraphs(IndexedGraph &before, IndexedGraph &after, const Difference &owner)
+    Result<> compareGraphs(DiffGraph &before, DiffGraph &after, const Difference &owner)
     {
         const Interfaces interfaces = matchGraphs(before, after);
         TRY(compareInterface(before, after, interfaces.inputs, &Graph::inputs, owner));
         TRY(compareInterface(before, after, interfaces.outputs, &Graph::outputs, owner));
-        for (std::size_t done = 0; const IndexedNode &now : after.nodes) {
+        for (std::size_t done = 0; const DiffNode &now : after.nodes) {
             if (after.path.isMain())
                 TRY(m_progress.advance(done++, after.nodes.size()));
             if (now.twin == nullptr)
@@ -178,14 +183,14 @@ private:
         return {};
     }
 
-    Result<> compareInterface(const IndexedGraph &before, const IndexedGraph &after,
+    Result<> compareInterface(const DiffGraph &before, const DiffGraph &after,
                               const ValuePairs &pairs, SharedList<ValueInfo> Graph::*list,
                               const Difference &owner)
     {
         const bool isMain = after.path.isMain();
         const std::string noun =
             (isMain ? "" : owner.subject + ", ") + (list == &Graph::inputs ? "input" : "output");
-        const auto declared = [&](const IndexedGraph &graph, const IndexedValue *value) {
+        const auto declared = [&](const DiffGraph &graph, const DiffValue *value) {
             const auto found = positionsNamed(graph.graph.*list, value->name);
             return isMain && !found.empty()
                        ? std::pair(found.front(),
@@ -223,15 +228,15 @@ private:
     }
 
     // A new producer is listed itself, and says as much.
-    static std::optional<std::string> rewiring(const IndexedGraph &before, const IndexedValue *old,
-                                               const IndexedGraph &after, const IndexedValue *now)
+    static std::optional<std::string> rewiring(const DiffGraph &before, const DiffValue *old,
+                                               const DiffGraph &after, const DiffValue *now)
     {
         if ((!carriesData(old) && !carriesData(now)) ||
             (now != nullptr && old != nullptr &&
              (now->twin == old || (now->producer != nullptr && now->producer->twin == nullptr))))
             return std::nullopt;
         const bool isSameName = old != nullptr && now != nullptr && old->name == now->name;
-        const auto source = [&](const IndexedGraph &graph, const IndexedValue *value) {
+        const auto source = [&](const DiffGraph &graph, const DiffValue *value) {
             if (value == nullptr)
                 return std::string("(nothing)");
             if (isSameName && graph.holds(value->producer))
@@ -244,29 +249,27 @@ private:
         return std::format("from {} → {}", source(before, old), source(after, now));
     }
 
-    Result<> compareNodes(IndexedGraph &before, IndexedGraph &after, const IndexedNode &now)
+    Result<> compareNodes(DiffGraph &before, DiffGraph &after, const DiffNode &now)
     {
-        const IndexedNode &old = *now.twin;
+        const DiffNode &old = *now.twin;
         m_renamed += old.node->name() != now.node->name() ? 1 : 0;
         TRY_ASSIGN(std::vector<std::string> changes,
                    m_parameters.changesOf(before, old, after, now));
         if (old.operatorHash != now.operatorHash)
             changes.insert(changes.begin(), std::format("operator {} → {}", operatorName(*old.node),
                                                         operatorName(*now.node)));
-        const auto inputAt = [](const IndexedNode &indexed, std::size_t slot) {
-            return slot < indexed.inputs.size() ? indexed.inputs[slot] : nullptr;
+        const auto inputAt = [](const DiffNode &entry, std::size_t slot) {
+            return slot < entry.inputs.size() ? entry.inputs[slot] : nullptr;
         };
         for (std::size_t slot = 0; slot < std::max(old.inputs.size(), now.inputs.size()); ++slot) {
             if (const auto change = rewiring(before, inputAt(old, slot), after, inputAt(now, slot)))
                 changes.push_back(std::format(
-                    "input {} {}",
-                    inputName(*now.node, findSchema(after.model, after.path, *now.node).get(),
-                              slot),
+                    "input {} {}", inputName(*now.node, m_after.index.schema(now.id).get(), slot),
                     *change));
         }
-        const auto outputCount = [](const IndexedNode &indexed) {
-            return indexed.outputs.size() -
-                   static_cast<std::size_t>(std::ranges::count(indexed.outputs, nullptr));
+        const auto outputCount = [](const DiffNode &entry) {
+            return entry.outputs.size() -
+                   static_cast<std::size_t>(std::ranges::count(entry.outputs, nullptr));
         };
         if (outputCount(old) != outputCount(now))
             changes.push_back(
@@ -279,17 +282,17 @@ private:
         return compareSubgraphs(before, after, now, label);
     }
 
-    Result<> compareSubgraphs(IndexedGraph &before, IndexedGraph &after, const IndexedNode &now,
+    Result<> compareSubgraphs(DiffGraph &before, DiffGraph &after, const DiffNode &now,
                               const std::string &label)
     {
         using Steps = std::map<std::pair<std::string_view, std::size_t>, SubgraphStep>;
-        const auto stepsOf = [](const IndexedNode &indexed) {
+        const auto stepsOf = [](const DiffNode &entry) {
             Steps steps;
-            for (std::size_t at = 0; at < indexed.node->attributes.size(); ++at) {
-                for (std::size_t index = 0; index < indexed.node->attributes[at]->subgraphCount();
+            for (std::size_t at = 0; at < entry.node->attributes.size(); ++at) {
+                for (std::size_t index = 0; index < entry.node->attributes[at]->subgraphCount();
                      ++index)
-                    steps[{indexed.node->attributes[at]->name(), index}] = {indexed.position, at,
-                                                                            index};
+                    steps[{entry.node->attributes[at]->name(), index}] = {entry.position, at,
+                                                                          index};
             }
             return steps;
         };
@@ -297,8 +300,9 @@ private:
         for (const auto &[key, step] : stepsOf(now)) {
             const std::string subject = std::format("{}, {}", label, printable(key.first));
             if (const auto old = olds.extract(key)) {
-                IndexedGraph oldBody(before.model, before.path.child(old.mapped()), &before);
-                IndexedGraph newBody(after.model, after.path.child(step), &after);
+                DiffGraph oldBody(m_before,
+                                  m_before.index.graphAt(before.path.child(old.mapped())));
+                DiffGraph newBody(m_after, m_after.index.graphAt(after.path.child(step)));
                 TRY(compareGraphs(oldBody, newBody, {.subject = subject, .node = now.node->id}));
             } else {
                 add(DifferenceKind::Changed, subject, "a new subgraph", now.node->id);
@@ -310,18 +314,18 @@ private:
         return {};
     }
 
-    void listRemovedNodes(const IndexedGraph &before)
+    void listRemovedNodes(const DiffGraph &before)
     {
-        std::unordered_map<const IndexedNode *, RecordId> readers;
-        for (const IndexedNode &old : before.nodes | std::views::reverse) {
-            for (const IndexedValue *input : old.inputs) {
+        std::unordered_map<const DiffNode *, RecordId> readers;
+        for (const DiffNode &old : before.nodes | std::views::reverse) {
+            for (const DiffValue *input : old.inputs) {
                 if (input != nullptr && input->producer != nullptr &&
                     input->producer->twin == nullptr)
                     readers[input->producer] =
                         old.twin != nullptr ? old.twin->node->id : readers[&old];
             }
         }
-        for (const IndexedNode &old : before.nodes) {
+        for (const DiffNode &old : before.nodes) {
             if (old.twin == nullptr)
                 add(DifferenceKind::Removed, nodeLabel(before.model, {before.path, old.position}),
                     operatorName(*old.node), readers[&old])
@@ -330,36 +334,36 @@ private:
     }
 
     // Those that are read were compared with their readers. Exporters number the others too.
-    Result<> compareUnreadConstants(const IndexedGraph &before, const IndexedGraph &after)
+    Result<> compareUnreadConstants(const DiffGraph &before, const DiffGraph &after)
     {
-        const auto unreadIn = [](const IndexedGraph &graph) {
-            return graph.values | std::views::filter([](const IndexedValue &value) {
+        const auto unreadIn = [](const DiffGraph &graph) {
+            return graph.values | std::views::filter([](const DiffValue &value) {
                        return value.constant && !value.isRead;
                    });
         };
-        std::multimap<std::uint64_t, const IndexedValue *> olds;
-        for (const IndexedValue &old : unreadIn(before))
+        std::multimap<std::uint64_t, const DiffValue *> olds;
+        for (const DiffValue &old : unreadIn(before))
             olds.emplace(old.fingerprint, &old);
-        const auto note = [&](DifferenceKind kind, const IndexedValue &value,
+        const auto note = [&](DifferenceKind kind, const DiffValue &value,
                               const std::string &detail) {
             Difference &unused = add(kind, "unused weight " + printable(value.name), detail);
             unused.value = kind != DifferenceKind::Removed && after.path.isMain() ? value.name : "";
         };
-        std::vector<std::pair<const IndexedValue *, const IndexedValue *>> pairs;
-        std::vector<const IndexedValue *> strangers;
-        for (const IndexedValue &now : unreadIn(after)) {
+        std::vector<std::pair<const DiffValue *, const DiffValue *>> pairs;
+        std::vector<const DiffValue *> strangers;
+        for (const DiffValue &now : unreadIn(after)) {
             if (const auto old = olds.extract(now.fingerprint))
                 pairs.emplace_back(old.mapped(), &now);
             else
                 strangers.push_back(&now);
         }
-        std::map<std::string_view, const IndexedValue *> left;
-        for (const IndexedValue *old : olds | std::views::values)
+        std::map<std::string_view, const DiffValue *> left;
+        for (const DiffValue *old : olds | std::views::values)
             left[old->name] = old;
-        for (const IndexedValue *now : strangers) {
+        for (const DiffValue *now : strangers) {
             if (const auto old = left.extract(now->name))
                 pairs.emplace_back(old.mapped(), now);
-            else if (const IndexedValue *used = before.find(now->name);
+            else if (const DiffValue *used = before.find(now->name);
                      used == nullptr || !used->constant)
                 note(DifferenceKind::Added, *now, formatType(*now->constant));
         }
@@ -368,7 +372,7 @@ private:
             if (change)
                 note(DifferenceKind::Changed, *now, *change);
         }
-        for (const IndexedValue *old : left | std::views::values)
+        for (const DiffValue *old : left | std::views::values)
             note(DifferenceKind::Removed, *old, formatType(*old->constant));
         return {};
     }
@@ -377,6 +381,8 @@ private:
     const Progress m_quiet; // single weights would make the bar jump
     const Progress &m_progress;
     ParameterComparer m_parameters;
+    DiffSide m_before;
+    DiffSide m_after;
     std::size_t m_renamed = 0;
 };
 

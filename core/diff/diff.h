@@ -57,6 +57,6 @@ std::string summarizeDiff(const ModelDiff &diff);
 
 /// For a picture: the new model with the removed nodes of its main graph put back. Their
 /// differences then name them.
-Ref<Model> withRemovedNodes(ModelDiff &diff);
+Result<Ref<Model>> withRemovedNodes(ModelDiff &diff);
 
 } // namespace smith

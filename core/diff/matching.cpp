@@ -6,23 +6,23 @@
 namespace smith {
 namespace {
 
-using NodeKey = std::function<std::optional<std::uint64_t>(const IndexedNode &)>;
-using NodeHash = std::uint64_t IndexedNode::*;
+using NodeKey = std::function<std::optional<std::uint64_t>(const DiffNode &)>;
+using NodeHash = std::uint64_t DiffNode::*;
 
-void pairValues(IndexedValue *before, IndexedValue *after)
+void pairValues(DiffValue *before, DiffValue *after)
 {
     if (before != nullptr && after != nullptr && before->twin == nullptr && after->twin == nullptr)
         std::tie(before->twin, after->twin) = std::pair(after, before);
 }
 
 // By name in the main graph, where a renamed one is known by its place; by position elsewhere.
-ValuePairs pairInterface(std::span<IndexedValue *const> before,
-                         std::span<IndexedValue *const> after, bool goesByName)
+ValuePairs pairInterface(std::span<DiffValue *const> before, std::span<DiffValue *const> after,
+                         bool goesByName)
 {
     absl::flat_hash_map<std::string_view, std::size_t> oldPlaces;
     for (std::size_t index = 0; goesByName && index < before.size(); ++index)
         oldPlaces.emplace(before[index]->name, index);
-    const auto newNames = after | std::views::transform(&IndexedValue::name) |
+    const auto newNames = after | std::views::transform(&DiffValue::name) |
                           std::ranges::to<absl::flat_hash_set<std::string_view>>();
     std::vector<bool> isTaken(before.size());
     ValuePairs pairs;
@@ -48,7 +48,7 @@ ValuePairs pairInterface(std::span<IndexedValue *const> before,
 class Matcher
 {
 public:
-    Matcher(IndexedGraph &before, IndexedGraph &after) : m_before(before), m_after(after) {}
+    Matcher(DiffGraph &before, DiffGraph &after) : m_before(before), m_after(after) {}
 
     Interfaces run()
     {
@@ -62,14 +62,14 @@ public:
         for (const auto &[before, after] : m_interfaces.inputs)
             pairValues(before, after);
         if (m_before.model.source == m_after.model.source)
-            pairUnique([](const IndexedNode &indexed) {
-                return indexed.node->id;
+            pairUnique([](const DiffNode &entry) {
+                return entry.node->id;
             }); // two snapshots of one document
         else
             matchExports();
         // Where the model was cut, and in a broken one.
-        for (IndexedValue &value : m_after.values) {
-            if (IndexedValue *old =
+        for (DiffValue &value : m_after.values) {
+            if (DiffValue *old =
                     value.twin == nullptr && !value.constant ? m_before.find(value.name) : nullptr;
                 old != nullptr &&
                 (!old->constant || std::ranges::contains(m_after.inputs, &value)) &&
@@ -96,47 +96,44 @@ private:
 
     void matchExports()
     {
-        for (const IndexedGraph *graph : {&m_before, &m_after}) {
-            for (const IndexedNode &indexed : graph->nodes) {
-                if (const std::string_view name = indexed.node->name(); name.ends_with("_1"))
+        for (const DiffGraph *graph : {&m_before, &m_after}) {
+            for (const DiffNode &entry : graph->nodes) {
+                if (const std::string_view name = entry.node->name(); name.ends_with("_1"))
                     m_numberedStems.insert(name.substr(0, name.size() - 2));
             }
         }
         const auto when = [](bool applies, std::uint64_t key) {
             return applies ? std::optional(key) : std::nullopt;
         };
-        pairUnique([&](const IndexedNode &indexed) {
-            return when(!isNumbered(indexed), absl::HashOf(indexed.node->name()));
+        pairUnique([&](const DiffNode &entry) {
+            return when(!isNumbered(entry), absl::HashOf(entry.node->name()));
         });
-        pairUnique([&](const IndexedNode &indexed) {
-            return when(indexed.hasWeight, indexed.contentHash);
+        pairUnique([&](const DiffNode &entry) { return when(entry.hasWeight, entry.contentHash); });
+        spread(&DiffNode::contentHash, false);
+        spread(&DiffNode::contentHash, true);
+        pairUnique(
+            [&](const DiffNode &entry) { return when(isNumbered(entry), entry.contentHash); });
+        spread(&DiffNode::contentHash, true);
+        spread(&DiffNode::operatorHash, true);
+        pairUnique([&](const DiffNode &entry) {
+            return when(!entry.node->name().empty(),
+                        absl::HashOf(entry.node->name(), entry.operatorHash));
         });
-        spread(&IndexedNode::contentHash, false);
-        spread(&IndexedNode::contentHash, true);
-        pairUnique([&](const IndexedNode &indexed) {
-            return when(isNumbered(indexed), indexed.contentHash);
-        });
-        spread(&IndexedNode::contentHash, true);
-        spread(&IndexedNode::operatorHash, true);
-        pairUnique([&](const IndexedNode &indexed) {
-            return when(!indexed.node->name().empty(),
-                        absl::HashOf(indexed.node->name(), indexed.operatorHash));
-        });
-        spread(&IndexedNode::operatorHash, true);
-        forward(&IndexedNode::readersHash, false); // another operator in the same place
+        spread(&DiffNode::operatorHash, true);
+        forward(&DiffNode::readersHash, false); // another operator in the same place
     }
 
     // "/a/Add" is as good as numbered where there is an "/a/Add_1".
-    bool isNumbered(const IndexedNode &indexed) const
+    bool isNumbered(const DiffNode &entry) const
     {
-        const std::string &name = indexed.node->name();
+        const std::string &name = entry.node->name();
         return name.empty() || (name.back() >= '0' && name.back() <= '9') ||
                m_numberedStems.contains(name);
     }
 
     bool isDone() const { return m_pairs == std::min(m_before.nodes.size(), m_after.nodes.size()); }
 
-    void pairNodes(IndexedNode &before, IndexedNode &after)
+    void pairNodes(DiffNode &before, DiffNode &after)
     {
         std::tie(before.twin, after.twin) = std::pair(&after, &before);
         for (const auto &[old, now] : std::views::zip(before.outputs, after.outputs))
@@ -149,12 +146,12 @@ private:
     {
         if (isDone())
             return;
-        absl::flat_hash_map<std::uint64_t, std::array<std::pair<IndexedNode *, int>, 2>> found;
+        absl::flat_hash_map<std::uint64_t, std::array<std::pair<DiffNode *, int>, 2>> found;
         for (const std::size_t side : {0UZ, 1UZ}) {
-            for (IndexedNode &indexed : (side == 0 ? m_before : m_after).nodes) {
-                if (const auto key = indexed.twin == nullptr ? keyOfNode(indexed) : std::nullopt) {
+            for (DiffNode &entry : (side == 0 ? m_before : m_after).nodes) {
+                if (const auto key = entry.twin == nullptr ? keyOfNode(entry) : std::nullopt) {
                     auto &[last, count] = found[*key][side];
-                    last = &indexed;
+                    last = &entry;
                     ++count;
                 }
             }
@@ -172,12 +169,12 @@ private:
     }
 
     // Of what it reads, in terms of the old graph. Nothing while an input has no twin.
-    static std::optional<std::uint64_t> wiringKey(const IndexedNode &indexed, NodeHash similarity,
+    static std::optional<std::uint64_t> wiringKey(const DiffNode &entry, NodeHash similarity,
                                                   bool isNew)
     {
-        std::uint64_t key = indexed.*similarity;
+        std::uint64_t key = entry.*similarity;
         bool readsData = false;
-        for (const IndexedValue *input : indexed.inputs) {
+        for (const DiffValue *input : entry.inputs) {
             if (input == nullptr || input->constant)
                 continue;
             if (isNew && input->twin == nullptr)
@@ -185,35 +182,36 @@ private:
             key = absl::HashOf(key, isNew ? input->twin : input);
             readsData = true;
         }
-        return readsData || similarity == &IndexedNode::contentHash ? std::optional(key)
-                                                                    : std::nullopt;
+        return readsData || similarity == &DiffNode::contentHash ? std::optional(key)
+                                                                 : std::nullopt;
     }
 
     // Pairs nodes that read the same. Among siblings that do, the best hint decides.
     void forward(NodeHash similarity, bool takesAnySibling)
     {
-        const auto hintsOf = [&](const IndexedNode &indexed, std::uint64_t key) {
-            absl::InlinedVector<std::uint64_t, 4> hints{absl::HashOf(key, indexed.futureHash, 0),
-                                                        absl::HashOf(key, indexed.readersHash, 1)};
+        const auto hintsOf = [&](const DiffNode &entry, std::uint64_t key) {
+            absl::InlinedVector<std::uint64_t, 4> hints{absl::HashOf(key, entry.futureHash, 0),
+                                                        absl::HashOf(key, entry.readersHash, 1)};
             if (takesAnySibling)
-                hints.insert(hints.end(), {absl::HashOf(key, indexed.node->name()), key});
+                hints.insert(hints.end(), {absl::HashOf(key, entry.node->name()), key});
             return hints;
         };
         if (isDone())
             return;
-        absl::flat_hash_map<std::uint64_t, absl::InlinedVector<IndexedNode *, 1>>
+        absl::flat_hash_map<std::uint64_t, absl::InlinedVector<DiffNode *, 1>>
             waiting; // the first at the back
-        for (IndexedNode &old : m_before.nodes | std::views::reverse) {
+        for (DiffNode &old : m_before.nodes | std::views::reverse) {
             if (const auto key =
                     old.twin == nullptr ? wiringKey(old, similarity, false) : std::nullopt) {
                 for (const std::uint64_t hint : hintsOf(old, *key))
                     waiting[hint].push_back(&old);
             }
         }
-        for (IndexedNode &now : m_after.nodes) {
+        for (DiffNode &now : m_after.nodes) {
             const auto key = now.twin == nullptr ? wiringKey(now, similarity, true) : std::nullopt;
-            for (const std::uint64_t hint :
-                 key ? hintsOf(now, *key) : absl::InlinedVector<std::uint64_t, 4>()) {
+            if (!key)
+                continue;
+            for (const std::uint64_t hint : hintsOf(now, *key)) {
                 for (auto found = waiting.find(hint);
                      now.twin == nullptr && found != waiting.end() && !found->second.empty();
                      found->second.pop_back()) {
@@ -227,17 +225,17 @@ private:
     // Pairs the producers of what twins read.
     void backward(NodeHash similarity)
     {
-        const auto pairProducers = [&](const IndexedValue *old, const IndexedValue *now) {
+        const auto pairProducers = [&](const DiffValue *old, const DiffValue *now) {
             if (old != nullptr && now != nullptr && isFree(old->producer, m_before) &&
                 isFree(now->producer, m_after) && old->slot == now->slot &&
                 old->producer->*similarity == now->producer->*similarity &&
-                (similarity != &IndexedNode::contentHash ||
+                (similarity != &DiffNode::contentHash ||
                  !readsOtherwise(*old->producer, *now->producer)))
                 pairNodes(*old->producer, *now->producer);
         };
         for (const auto &[old, now] : m_interfaces.outputs)
             pairProducers(old, now);
-        for (const IndexedNode &now : m_after.nodes | std::views::reverse) {
+        for (const DiffNode &now : m_after.nodes | std::views::reverse) {
             for (std::size_t slot = 0;
                  now.twin != nullptr && slot < std::min(now.inputs.size(), now.twin->inputs.size());
                  ++slot)
@@ -246,19 +244,19 @@ private:
     }
 
     // Where their readers' inputs were swapped, two alike nodes are not to be taken for each other.
-    static bool readsOtherwise(const IndexedNode &old, const IndexedNode &now)
+    static bool readsOtherwise(const DiffNode &old, const DiffNode &now)
     {
-        const auto key = wiringKey(now, &IndexedNode::contentHash, true);
-        return key && key != wiringKey(old, &IndexedNode::contentHash, false);
+        const auto key = wiringKey(now, &DiffNode::contentHash, true);
+        return key && key != wiringKey(old, &DiffNode::contentHash, false);
     }
 
-    static bool isFree(const IndexedNode *indexed, const IndexedGraph &graph)
+    static bool isFree(const DiffNode *entry, const DiffGraph &graph)
     {
-        return graph.holds(indexed) && indexed->twin == nullptr;
+        return graph.holds(entry) && entry->twin == nullptr;
     }
 
-    IndexedGraph &m_before;
-    IndexedGraph &m_after;
+    DiffGraph &m_before;
+    DiffGraph &m_after;
     Interfaces m_interfaces;
     absl::flat_hash_set<std::string_view> m_numberedStems;
     std::size_t m_pairs = 0;
@@ -266,7 +264,7 @@ private:
 
 } // namespace
 
-Interfaces matchGraphs(IndexedGraph &before, IndexedGraph &after)
+Interfaces matchGraphs(DiffGraph &before, DiffGraph &after)
 {
     return Matcher(before, after).run();
 }

@@ -7,12 +7,12 @@
 // that leaves.
 #pragma once
 
-#include "core/diff/indexed_graph.h"
+#include "core/diff/diff_graph.h"
 
 namespace smith {
 
 /// Inputs or outputs; one side is null for those that the other graph lacks.
-using ValuePairs = std::vector<std::pair<IndexedValue *, IndexedValue *>>;
+using ValuePairs = std::vector<std::pair<DiffValue *, DiffValue *>>;
 
 struct Interfaces
 {
@@ -21,6 +21,6 @@ struct Interfaces
 };
 
 /// Sets the twins of nodes and values. The graphs around these two must be matched already.
-Interfaces matchGraphs(IndexedGraph &before, IndexedGraph &after);
+Interfaces matchGraphs(DiffGraph &before, DiffGraph &after);
 
 } // namespace smith

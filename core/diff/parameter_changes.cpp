@@ -20,11 +20,6 @@ struct NodeSetting
 };
 using NodeSettings = std::map<std::string, NodeSetting>;
 
-AttributeValue asAttributeValue(const AnyTensor &tensor)
-{
-    return std::visit([](const auto &held) { return AttributeValue(held); }, tensor);
-}
-
 bool holdsTensors(const Ref<Attribute> &attribute)
 {
     return attribute->tensor || attribute->sparseTensor || !attribute->tensors.empty() ||
@@ -39,21 +34,21 @@ bool isWeightLike(const AnyTensor &tensor)
 }
 
 // An input that the twin gets from a node is a matter of wiring.
-NodeSettings settingsOf(const IndexedGraph &graph, const IndexedNode &indexed)
+NodeSettings settingsOf(const DiffGraph &graph, const DiffNode &entry)
 {
     NodeSettings settings;
-    for (const Ref<Attribute> &attribute : indexed.node->attributes) {
+    for (const Ref<Attribute> &attribute : entry.node->attributes) {
         if (attribute->subgraphCount() == 0)
             settings.try_emplace(attribute->name(), valueOf(*attribute),
                                  attribute->proto().ref_attr_name());
     }
-    const Ref<OperatorSchema> schema = findSchema(graph.model, graph.path, *indexed.node);
-    for (std::size_t slot = 0; slot < indexed.inputs.size(); ++slot) {
-        const IndexedValue *input = indexed.inputs[slot];
-        const IndexedValue *other =
-            slot < indexed.twin->inputs.size() ? indexed.twin->inputs[slot] : nullptr;
+    const Ref<OperatorSchema> schema = graph.side.index.schema(entry.id);
+    for (std::size_t slot = 0; slot < entry.inputs.size(); ++slot) {
+        const DiffValue *input = entry.inputs[slot];
+        const DiffValue *other =
+            slot < entry.twin->inputs.size() ? entry.twin->inputs[slot] : nullptr;
         if (input != nullptr && input->constant && (other == nullptr || other->constant))
-            settings[inputName(*indexed.node, schema.get(), slot)] = {
+            settings[inputName(*entry.node, schema.get(), slot)] = {
                 asAttributeValue(*input->constant),
                 {},
                 isWeightLike(*input->constant) ? input->name : ""};
@@ -184,10 +179,10 @@ Result<std::optional<std::string>> ParameterComparer::changeOf(const AttributeVa
         .value_or(std::format("{} → {}", text(before), text(after)));
 }
 
-Result<std::vector<std::string>> ParameterComparer::changesOf(const IndexedGraph &oldGraph,
-                                                              const IndexedNode &before,
-                                                              const IndexedGraph &newGraph,
-                                                              const IndexedNode &after)
+Result<std::vector<std::string>> ParameterComparer::changesOf(const DiffGraph &oldGraph,
+                                                              const DiffNode &before,
+                                                              const DiffGraph &newGraph,
+                                                              const DiffNode &after)
 {
     std::vector<std::string> changes;
     if (before.contentHash == after.contentHash && after.isHashWhole && before.isHashWhole)
@@ -197,7 +192,7 @@ Result<std::vector<std::string>> ParameterComparer::changesOf(const IndexedGraph
     bool isEqual = before.contentHash == after.contentHash &&
                    std::ranges::none_of(after.node->attributes, holdsTensors);
     for (std::size_t slot = 0; isEqual && slot < after.inputs.size(); ++slot) {
-        if (const IndexedValue *input = after.inputs[slot];
+        if (const DiffValue *input = after.inputs[slot];
             input != nullptr && !input->isFingerprintWhole) {
             TRY_ASSIGN(const auto change,
                        changeOf(*before.inputs[slot]->constant, *input->constant));
@@ -209,11 +204,11 @@ Result<std::vector<std::string>> ParameterComparer::changesOf(const IndexedGraph
     NodeSettings olds = settingsOf(oldGraph, before);
     NodeSettings news = settingsOf(newGraph, after);
     const auto addDefaults = [](NodeSettings &settings, const NodeSettings &others,
-                                const IndexedGraph &graph, const IndexedNode &indexed) {
+                                const DiffGraph &graph, const DiffNode &entry) {
         for (const std::string &name : others | std::views::keys) {
             if (settings.contains(name))
                 continue;
-            const auto absent = parameterIfAny(graph.model, {graph.path, indexed.position}, name);
+            const auto absent = parameterIfAny(graph.side.index, entry.id, name);
             settings[name].value =
                 absent && absent->state == Parameter::State::Absent ? absent->value : std::nullopt;
         }

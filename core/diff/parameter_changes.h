@@ -2,7 +2,7 @@
 // input that it has become, and a default equals the same value written out.
 #pragma once
 
-#include "core/diff/indexed_graph.h"
+#include "core/diff/diff_graph.h"
 
 namespace smith {
 
@@ -12,10 +12,8 @@ public:
     explicit ParameterComparer(const Progress &progress) : m_progress(progress) {}
 
     /// "alpha 1 → 2", one for each. Fails only if cancelled.
-    Result<std::vector<std::string>> changesOf(const IndexedGraph &oldGraph,
-                                               const IndexedNode &before,
-                                               const IndexedGraph &newGraph,
-                                               const IndexedNode &after);
+    Result<std::vector<std::string>> changesOf(const DiffGraph &oldGraph, const DiffNode &before,
+                                               const DiffGraph &newGraph, const DiffNode &after);
     /// Nothing if they are equal, or if one cannot be read.
     Result<std::optional<std::string>> changeOf(const AnyTensor &before, const AnyTensor &after);
     Result<std::optional<std::string>> changeOf(const AttributeValue &before,

@@ -1,72 +1,61 @@
 #include "core/diff/diff.h"
-#include "core/model/reads.h"
-#include "core/model/scope.h"
-#include "core/tensor/constants.h"
+#include "core/graph/graph_editor.h"
 
 namespace smith {
 
-Ref<Model> withRemovedNodes(ModelDiff &diff)
+Result<Ref<Model>> withRemovedNodes(ModelDiff &diff)
 {
     std::unordered_map<RecordId, Difference *> removals;
     for (Difference &difference : diff.differences) {
         if (difference.oldNode != 0)
             removals[difference.oldNode] = &difference;
     }
-    const Graph &before = *diff.before->graph;
-    auto model = std::make_shared<Model>(*diff.after);
-    auto graph = std::make_shared<Graph>(*model->graph);
-    const std::string prefix = freshValueName(*model, "removed") + " ";
-    const NameSet present = definedNames(*diff.after->graph);
-    NameSet ghostValues;
-    std::unordered_map<RecordId, std::string> lastInputs; // by the node that read them
-    for (const Ref<Node> &old : before.nodes) {
-        if (removals.contains(old->id))
-            ghostValues.insert(old->proto().output().begin(), old->proto().output().end());
-    }
-    const auto shownName = [&](const std::string &name) -> std::string {
-        const auto definition =
-            ghostValues.contains(name) ? std::nullopt : findDefinition(*diff.before, {}, name);
-        const auto constant = definition ? constantValue(*diff.before, *definition) : std::nullopt;
-        if (const auto *weight = constant ? std::get_if<Ref<Tensor>>(&*constant) : nullptr) {
-            graph->initializers.append(changedCopy(
-                **weight, [&](Tensor &copy) { copy.mutableProto().set_name(prefix + name); }));
+    const GraphIndex before(*diff.before);
+    GraphEditor editor(diff.after);
+    const GraphId graph = editor.mainGraph();
+    const std::string prefix = editor.freshValueName("removed") + " ";
+    const auto shownName = [&](ValueId value) -> std::string {
+        const std::string name(before.name(value));
+        if (const NodeId producer = before.producer(value);
+            producer && removals.contains(before.node(producer).id))
             return prefix + name;
-        }
-        if (!name.empty() && ghostValues.contains(name))
-            return prefix + name;
+        if (const Ref<Tensor> weight = before.denseTensor(value))
+            return std::string(editor.name(editor.constant({graph}, prefix + name, weight)));
         const auto renamed = diff.newNames.find(name);
-        return std::string(renamed != diff.newNames.end()
-                               ? renamed->second
-                               : (present.contains(name) ? std::string_view(name) : ""));
+        return renamed != diff.newNames.end() ? std::string(renamed->second)
+                                              : (editor.find(graph, name) ? name : "");
     };
-    for (const Ref<Node> &old : before.nodes) {
-        const auto removal = removals.find(old->id);
+
+    const std::vector<NodeId> present = editor.nodes(graph);
+    std::unordered_map<RecordId, NodeId> ghostByReader;
+    std::unordered_map<RecordId, RecordId> ghostIds;
+    for (const NodeId old : before.nodes(before.mainGraph())) {
+        const auto removal = removals.find(before.node(old).id);
         if (removal == removals.end())
             continue;
-        auto ghost = std::make_shared<Node>(*old);
-        ghost->id = model->newId();
-        std::erase_if(ghost->attributes, [](const Ref<Attribute> &attribute) {
+        Node ghost = before.node(old);
+        ghost.id = ghostIds[removal->first] = editor.newId();
+        std::erase_if(ghost.attributes, [](const Ref<Attribute> &attribute) {
             return attribute->subgraphCount() > 0;
         });
-        for (auto *names :
-             {ghost->mutableProto().mutable_input(), ghost->mutableProto().mutable_output()})
-            std::ranges::transform(*names, names->begin(), shownName);
-        lastInputs[std::exchange(removal->second->node, ghost->id)] = ghost->firstOutput();
-        graph->nodes.append(ghost);
-        removals.erase(removal);
+        std::ranges::transform(before.inputs(old), ghost.mutableProto().mutable_input()->begin(),
+                               shownName);
+        std::ranges::transform(before.outputs(old), ghost.mutableProto().mutable_output()->begin(),
+                               [&](ValueId output) { return output ? shownName(output) : ""; });
+        ghostByReader[removal->second->node] = editor.insert({graph}, ghost);
     }
-    // A wire shows where each used to lead.
-    for (std::size_t position = 0; position < diff.after->graph->nodes.size(); ++position) {
-        if (const auto input = lastInputs.find(graph->nodes[position]->id);
-            input != lastInputs.end())
-            graph->nodes.replace(position, changedCopy(*graph->nodes[position], [&](Node &copy) {
-                                     copy.mutableProto().add_input(input->second);
-                                 }));
+    // A wire shows where each used to lead. It may close a cycle, which a picture can bear.
+    for (const NodeId node : present) {
+        if (const auto ghost = ghostByReader.find(editor.node(node).id);
+            ghost != ghostByReader.end())
+            editor.update(node, [&](Node &reader) {
+                reader.mutableProto().add_input(editor.name(editor.output(ghost->second)));
+            });
     }
-    for (Difference *inner : removals | std::views::values)
-        inner->node = 0;
-    model->graph = graph;
-    return model;
+    for (const auto &[old, removal] : removals)
+        removal->node = ghostIds[old];
+    TRY_ASSIGN(const Committed committed, editor.commit());
+    return committed.model;
 }
 
 } // namespace smith

@@ -1,62 +1,82 @@
 #include "core/edit/apply.h"
 
+#include "core/base/text.h"
 #include "core/edit/kinds.h"
+#include "core/passes/set_dim.h"
+#include "core/passes/set_input.h"
+#include "core/passes/set_version.h"
 
 namespace smith {
 namespace {
 
-Result<Changes> dispatch(Model &model, const Edit &edit, const Progress &progress,
-                         const AnalysisBefore &analysis)
+Result<Report> runPass(GraphEditor &editor, std::string_view name, const EditContext &context,
+                       const PassFlags &flags = {})
+{
+    const auto pass = std::ranges::find(passTable(), name, &Pass::name);
+    if (pass == passTable().end())
+        return fail(ErrorCode::NoMatch, "this version has no pass {}; it has {}", inQuotes(name),
+                    joined(passTable(), ", ", std::mem_fn(&Pass::name)));
+    for (const std::string &flag : flags) {
+        if (!std::ranges::contains(pass->flags, flag, &Pass::Flag::name))
+            return fail(ErrorCode::NoMatch, "{} has no flag {}", name, inQuotes(flag));
+    }
+    return pass->run(editor, context, flags);
+}
+
+Result<Report> dispatch(GraphEditor &editor, const Edit &edit, EditContext &context)
 {
     switch (edit.kind_case()) {
     case Edit::kSetParameters:
-        return setParameters(model, edit.set_parameters());
+        return setParameters(editor, edit.set_parameters(), context.progress);
     case Edit::kUnsetParameters:
-        return unsetParameters(model, edit.unset_parameters());
+        return unsetParameters(editor, edit.unset_parameters());
     case Edit::kSetMetadata:
-        return setMetadata(model, edit.set_metadata());
+        return setMetadata(editor, edit.set_metadata());
     case Edit::kSetDocString:
-        return setDocString(model, edit.set_doc_string());
+        return setDocString(editor, edit.set_doc_string());
     case Edit::kSetTensor:
-        return setTensor(model, edit.set_tensor(), progress);
+        return setTensor(editor, edit.set_tensor(), context);
     case Edit::kSetNodeText:
-        return setNodeText(model, edit.set_node_text());
+        return setNodeText(editor, edit.set_node_text());
     case Edit::kExtract:
-        return extract(model, edit.extract(), analysis);
+        return extract(editor, edit.extract(), context);
     case Edit::kSetInput:
-        return setInput(model, edit.set_input(), analysis, progress);
+        return setInput(editor, edit.set_input(), context);
     case Edit::kSetBatch:
-        return setBatch(model, edit.set_batch(), analysis);
+        return setBatch(editor, edit.set_batch(), context);
     case Edit::kSetDim:
-        return setDim(model, edit.set_dim());
+        return setDim(editor, edit.set_dim());
     case Edit::kRenameValue:
-        return renameValue(model, edit.rename_value());
+        return renameValue(editor, edit.rename_value());
     case Edit::kRenameNode:
-        return renameNode(model, edit.rename_node());
+        return renameNode(editor, edit.rename_node());
     case Edit::kAddOutputs:
-        return addOutputs(model, edit.add_outputs(), analysis);
+        return addOutputs(editor, edit.add_outputs(), context);
     case Edit::kRemoveFromInterface:
-        return removeFromInterface(model, edit.remove_from_interface());
+        return removeFromInterface(editor, edit.remove_from_interface());
     case Edit::kReorderInterface:
-        return reorderInterface(model, edit.reorder_interface());
+        return reorderInterface(editor, edit.reorder_interface());
     case Edit::kReplaceOperator:
-        return replaceOperator(model, edit.replace_operator());
+        return replaceOperator(editor, edit.replace_operator(), context);
     case Edit::kRemoveNodes:
-        return removeNodes(model, edit.remove_nodes());
+        return removeNodes(editor, edit.remove_nodes());
     case Edit::kSetVersion:
-        return setVersion(model, edit.set_version(), progress);
+        return setVersion(editor, edit.set_version(), context.progress);
     case Edit::kCastInterface:
-        return castInterface(model, edit.cast_interface());
+        return castInterface(editor, edit.cast_interface());
     case Edit::kInsertNode:
-        return insertNode(model, edit.insert_node());
+        return insertNode(editor, edit.insert_node(), context);
     case Edit::kRewire:
-        return rewire(model, edit.rewire());
+        return rewire(editor, edit.rewire());
+    case Edit::kRunPass:
+        return runPass(editor, edit.run_pass().name(), context,
+                       {std::from_range, edit.run_pass().flag()});
     case Edit::kPrune:
-        return prune(model);
+        return runPass(editor, "prune", context);
     case Edit::kSortNodes:
-        return sortNodes(model);
+        return runPass(editor, "sort-nodes", context);
     case Edit::kNameNodes:
-        return nameNodes(model);
+        return runPass(editor, "name-nodes", context);
     case Edit::kAll:
     case Edit::KIND_NOT_SET:
         break;
@@ -64,33 +84,59 @@ Result<Changes> dispatch(Model &model, const Edit &edit, const Progress &progres
     return fail(ErrorCode::Refused, "the edit is empty");
 }
 
+Result<Applied> applyAll(const Ref<Model> &model, const proto::EditList &list,
+                         const Progress &progress, const Analyzer &analyzer)
+{
+    Applied all{model};
+    proto::EditList &replayable = *all.replayable.mutable_all();
+    for (const auto &[index, part] : list.edit() | std::views::enumerate) {
+        TRY(progress.advance(0, 0));
+        auto next = apply(all.model, part, progress, analyzer);
+        if (!next)
+            return list.edit_size() == 1
+                       ? next
+                       : failIn(std::format("edit {} of {}", index + 1, list.edit_size()),
+                                next.error());
+        all.model = next->model;
+        all.changes.append(next->changes);
+        all.report.append_range(next->report | std::views::as_rvalue);
+        all.attachments.append_range(next->attachments);
+        *replayable.add_edit() = std::move(next->replayable);
+    }
+    return all;
+}
+
 } // namespace
 
 Result<Applied> apply(const Ref<Model> &model, const Edit &edit, const Progress &progress,
                       const Analyzer &analyzer)
 {
-    if (edit.has_all()) {
-        Applied all{model, {}};
-        const auto &parts = edit.all().edit();
-        for (const auto &[index, part] : parts | std::views::enumerate) {
-            TRY(progress.advance(0, 0));
-            auto next = apply(all.model, part, progress, analyzer);
-            if (!next)
-                return parts.size() == 1
-                           ? next
-                           : failIn(std::format("edit {} of {}", index + 1, parts.size()),
-                                    next.error());
-            all.model = next->model;
-            all.changes.append_range(next->changes | std::views::as_rvalue);
-        }
-        return all;
-    }
-    const auto copy = std::make_shared<Model>(*model);
-    TRY_ASSIGN(Changes changes, dispatch(*copy, edit, progress, [&] {
-                   return analyzer ? analyzer(model, progress) : analyze(model, progress);
-               }));
-    const bool isChanged = std::ranges::any_of(changes, &Change::isEffective);
-    return Applied{isChanged ? copy : model, std::move(changes)};
+    if (edit.has_all())
+        return applyAll(model, edit.all(), progress, analyzer);
+    GraphEditor editor(model);
+    std::optional<Result<Ref<Analysis>>> analysis;
+    const auto analyzeOnce = [&] {
+        if (!analysis)
+            analysis = analyzer ? analyzer(model, progress) : analyze(model, progress);
+        return *analysis;
+    };
+    EditContext context{progress, analyzeOnce};
+    TRY_ASSIGN(Report report, dispatch(editor, edit, context));
+    TRY(progress.advance(0, 0));
+    TRY_ASSIGN(Committed committed, editor.commit());
+    Applied applied{std::move(committed.model), std::move(committed.changes), std::move(report),
+                    std::move(context.attachments), edit};
+    pinPositions(*model, applied.replayable);
+    return applied;
+}
+
+bool isQuick(const Edit &edit)
+{
+    if (edit.has_all())
+        return edit.all().edit_size() == 1 && isQuick(edit.all().edit(0));
+    return edit.set_parameters().target().node_size() == 1 ||
+           edit.unset_parameters().target().node_size() == 1 || edit.set_tensor().has_cells() ||
+           edit.has_set_node_text() || edit.has_set_metadata() || edit.has_set_doc_string();
 }
 
 } // namespace smith

@@ -2,7 +2,9 @@
 #pragma once
 
 #include "core/analysis/analysis.h"
-#include "core/edit/change.h"
+#include "core/graph/change_set.h"
+#include "core/passes/report.h"
+#include "core/tensor/tensor_data.h"
 #include "proto/edits.pb.h"
 
 namespace smith {
@@ -12,18 +14,24 @@ using Edit = proto::Edit;
 struct Applied
 {
     Ref<Model> model; // the same snapshot if the edit changed nothing
-    std::vector<Change> changes;
+    ChangeSet changes;
+    Report report;
+    /// For each file that the edit names, the values that it took.
+    std::vector<TensorData> attachments;
+    /// The edit as a recipe has to hold it. In another export `at:N` would quietly mean another
+    /// node, so such targets have become identities.
+    Edit replayable;
 };
 
 /// Gives the analysis of a snapshot, perhaps from a cache.
 using Analyzer = std::function<Result<Ref<Analysis>>(const Ref<Model> &, const Progress &)>;
 
-/// A new model or an error, never half an edit.
-///
-/// Parameters, metadata, cells and text apply at once. The other edits belong on a job's thread:
-/// they walk the graph, and may need its shapes or the worker. Only replacing all of a tensor reads
-/// large weights.
+/// A new model or an error, never half an edit. Only replacing all of a tensor reads large weights.
 Result<Applied> apply(const Ref<Model> &model, const Edit &edit, const Progress &progress = {},
                       const Analyzer &analyzer = {});
+
+/// Whether it concerns one node or the header, and so takes no time to speak of. The others belong
+/// on a job's thread: they walk the graph, and may need the worker or a file.
+bool isQuick(const Edit &edit);
 
 } // namespace smith

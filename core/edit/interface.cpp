@@ -1,106 +1,112 @@
 #include "core/base/text.h"
-#include "core/edit/graph_edits.h"
+#include "core/edit/inferred_declaration.h"
 #include "core/edit/kinds.h"
+#include "core/model/summary.h"
+#include "core/query/find_value.h"
 #include "core/tensor/type_text.h"
 
 namespace smith {
 namespace {
 
-Result<std::size_t> positionIn(const SharedList<ValueInfo> &list, const std::string &name,
-                               std::string_view noun)
+const char *nounFor(Role role)
 {
-    if (const auto found = positionsNamed(list, name); !found.empty())
-        return found.front();
-    return fail(ErrorCode::NoMatch, "the model has no {} {}; it has {}", noun, inQuotes(name),
-                elided(joined(list, ", ",
-                              [](const Ref<ValueInfo> &info) { return printable(info->name()); }),
-                       300));
+    return role == Role::Input ? "input" : "output";
 }
 
-Result<bool> moveToFront(SharedList<ValueInfo> &list, const auto &names, std::string_view noun)
+// Takes the declaration out of the list.
+Result<Ref<ValueInfo>> takeNamed(std::vector<Ref<ValueInfo>> &list, const std::string &name,
+                                 Role role)
 {
-    const SharedList<ValueInfo> before = list;
-    for (const std::string &name : names | std::views::reverse) {
-        TRY_ASSIGN(const std::size_t position, positionIn(list, name, noun));
-        const Ref<ValueInfo> moved = list[position];
-        list.erase(position);
-        list.insert(0, moved);
+    const auto found = std::ranges::find(list, name, &ValueInfo::name);
+    if (found == list.end())
+        return fail(ErrorCode::NoMatch, "the model has no {} {}; it has {}", nounFor(role),
+                    inQuotes(name), listNames(list, 300));
+    Ref<ValueInfo> taken = *found;
+    list.erase(found);
+    return taken;
+}
+
+Result<ReportLine> checkInputRemoval(const GraphIndex &index, const std::string &name)
+{
+    const ValueId input = index.find(index.mainGraph(), name);
+    const bool hasDefault = index.isWeight(input);
+    if (hasDefault && !index.isFeedable(input))
+        return fail(ErrorCode::Refused,
+                    "{} is a weight, and before IR version 4 weights have to be inputs",
+                    inQuotes(name));
+    if (!hasDefault && index.isUsed(input)) {
+        const NodeId reader = index.firstReader(input);
+        return fail(ErrorCode::Refused, "the input {} is still in use, {}", inQuotes(name),
+                    reader ? "by " + index.label(reader) : "as an output");
     }
-    return !std::ranges::equal(list, before);
+    return action(std::format("Removed the input {}{}", printable(name),
+                              hasDefault ? ", whose default is now a constant" : ""));
 }
 
 } // namespace
 
-Result<Changes> addOutputs(Model &model, const proto::AddOutputs &edit,
-                           const AnalysisBefore &analysis)
+Result<Report> addOutputs(GraphEditor &editor, const proto::AddOutputs &edit,
+                          const EditContext &context)
 {
-    Changes changes;
+    Report report;
     for (const std::string &typed : edit.value()) {
-        TRY_ASSIGN(const std::string name, findValue(model, {}, typed));
-        if (!positionsNamed(model.graph->outputs, name).empty()) {
-            changes.push_back(deedOf(printable(name) + " is an output already", false));
+        TRY_ASSIGN(const ValueId value, findValue(editor, editor.mainGraph(), typed));
+        const std::string name = printable(editor.name(value));
+        if (editor.isDeclaredAs(value, Role::Output)) {
+            report.push_back(remark(name + " is an output already"));
             continue;
         }
-        TRY_ASSIGN(const Ref<Analysis> known, analysis());
-        const Ref<ValueInfo> info = declarationFor(*known, name);
-        changeGraph(model, {}, [&](Graph &graph) { graph.outputs.append(info); });
-        changes.push_back({.deed = std::format("Added the output {} {}", printable(name),
-                                               formatType(info->proto().type())),
-                           .graph = model.graph->id,
-                           .value = name});
+        TRY_ASSIGN(const Ref<ValueInfo> info, inferredDeclaration(editor, value, context));
+        editor.addToInterface(editor.mainGraph(), Role::Output, info);
+        report.push_back(
+            action(std::format("Added the output {} {}", name, formatType(info->proto().type())),
+                   editor.subjectOf(value)));
     }
-    return changes;
+    return report;
 }
 
-Result<Changes> removeFromInterface(Model &model, const proto::Interface &edit)
+Result<Report> removeFromInterface(GraphEditor &editor, const proto::Interface &edit)
 {
-    Changes changes;
+    const GraphId graph = editor.mainGraph();
+    Report report;
+    std::vector<Ref<ValueInfo>> outputs = editor.declarations(graph, Role::Output);
     for (const std::string &name : edit.output()) {
-        TRY_ASSIGN(const std::size_t position, positionIn(model.graph->outputs, name, "output"));
-        if (model.graph->outputs.size() == 1)
+        TRY(takeNamed(outputs, name, Role::Output));
+        if (outputs.empty())
             return fail(ErrorCode::Refused, "{} is the only output; add another first",
                         inQuotes(name));
-        changeGraph(model, {}, [&](Graph &graph) { graph.outputs.erase(position); });
-        changes.push_back(deedOf("Removed the output " + printable(name)));
+        report.push_back(action("Removed the output " + printable(name)));
     }
+    editor.setInterface(graph, Role::Output, outputs);
+    std::vector<Ref<ValueInfo>> inputs = editor.declarations(graph, Role::Input);
     for (const std::string &name : edit.input()) {
-        TRY_ASSIGN(const std::size_t position, positionIn(model.graph->inputs, name, "input"));
-        const bool hasDefault = weightNames(*model.graph).contains(name);
-        if (hasDefault && model.proto().ir_version() < 4)
-            return fail(ErrorCode::Refused,
-                        "{} is a weight, and before IR version 4 weights have to be inputs",
-                        inQuotes(name));
-        if (const auto uses = findUses(model, {}, name, 1); !hasDefault && !uses.empty())
-            return fail(ErrorCode::Refused, "the input {} is still in use, {}", inQuotes(name),
-                        uses[0].node ? "by " + nodeLabel(model, {uses[0].graph, *uses[0].node})
-                                     : "as an output");
-        changeGraph(model, {}, [&](Graph &graph) { graph.inputs.erase(position); });
-        changes.push_back(
-            deedOf(std::format("Removed the input {}{}", printable(name),
-                               hasDefault ? ", whose default is now a constant" : "")));
+        TRY(takeNamed(inputs, name, Role::Input));
+        TRY_ASSIGN(report.emplace_back(), checkInputRemoval(editor, name));
     }
-    return changes;
+    editor.setInterface(graph, Role::Input, inputs);
+    return report;
 }
 
-Result<Changes> reorderInterface(Model &model, const proto::Interface &edit)
+Result<Report> reorderInterface(GraphEditor &editor, const proto::Interface &edit)
 {
-    auto graph = std::make_shared<Graph>(*model.graph);
-    Changes changes;
-    for (const auto &[list, names, noun] : {std::tuple{&graph->inputs, &edit.input(), "input"},
-                                            {&graph->outputs, &edit.output(), "output"}}) {
-        TRY_ASSIGN(const bool isChanged, moveToFront(*list, *names, noun));
-        if (!names->empty())
-            changes.push_back(
-                deedOf(std::format("The {}s are {}: {}", noun, isChanged ? "now" : "still",
-                                   elided(joined(*list, ", ",
-                                                 [](const Ref<ValueInfo> &info) {
-                                                     return printable(info->name());
-                                                 }),
-                                          200)),
-                       isChanged));
+    Report report;
+    for (const auto &[role, names] :
+         {std::pair{Role::Input, &edit.input()}, {Role::Output, &edit.output()}}) {
+        if (names->empty())
+            continue;
+        const std::vector<Ref<ValueInfo>> before = editor.declarations(editor.mainGraph(), role);
+        std::vector<Ref<ValueInfo>> list = before;
+        for (const std::string &name : *names | std::views::reverse) {
+            TRY_ASSIGN(const Ref<ValueInfo> moved, takeNamed(list, name, role));
+            list.insert(list.begin(), moved);
+        }
+        editor.setInterface(editor.mainGraph(), role, list);
+        const std::string text =
+            std::format("The {}s are {}: {}", nounFor(role), list == before ? "still" : "now",
+                        listNames(list, 200));
+        report.push_back(list == before ? remark(text) : action(text));
     }
-    model.graph = graph;
-    return changes;
+    return report;
 }
 
 } // namespace smith

@@ -1,192 +1,96 @@
 #include "core/base/text.h"
-#include "core/edit/constant_edits.h"
-#include "core/edit/graph_edits.h"
 #include "core/edit/kinds.h"
-#include "core/edit/renaming.h"
-#include "core/edit/target.h"
-#include "core/tensor/constants.h"
 
 namespace smith {
 namespace {
 
-// Removes some nodes of one graph.
-class NodeRemoval
+// The slot of the input that takes the node's place: the first that is no constant.
+Result<std::size_t> chooseSource(const GraphIndex &index, NodeId node)
 {
-public:
-    NodeRemoval(Model &model, GraphPath path, std::set<std::size_t> positions)
-        : m_model(model),
-          m_before(model),
-          m_path(std::move(path)),
-          m_graph(graphAt(m_before, m_path)),
-          m_positions(std::move(positions))
-    {}
-
-    Result<> bypass()
-    {
-        const bool hasChoice = std::ranges::any_of(m_positions, [&](std::size_t position) {
-            return m_graph.nodes[position]->inputCount() > 1;
-        });
-        const NameSet constants = hasChoice ? constantNames(m_graph) : NameSet();
-        for (const std::size_t position : m_positions) {
-            if (const auto chosen = chooseSource(position, constants); !chosen)
-                return failIn(nodeLabel(m_before, {m_path, position}), chosen.error());
-        }
-        // Through a chain of such nodes. Following them in order keeps each walk short.
-        for (const std::size_t position : m_positions) {
-            const auto entry = m_sources.find(m_graph.nodes[position]->firstOutput());
-            for (std::size_t hops = 0;
-                 entry != m_sources.end() && m_sources.contains(entry->second); ++hops) {
-                if (hops > m_sources.size())
-                    return fail(ErrorCode::Refused,
-                                "the nodes form a cycle, so nothing comes before them");
-                entry->second = m_sources.at(entry->second);
-            }
-        }
-        TRY(keepOutputNames());
-        Result<> outcome;
-        changeGraph(m_model, m_path,
-                    [&](Graph &graph) { outcome = redirectReads(graph, m_sources); });
-        return outcome;
+    const ValueIds inputs = index.inputs(node);
+    const auto varying =
+        inputs.size() > 1 ? std::ranges::find(inputs, Constancy::Varying,
+                                              [&](ValueId input) { return index.constancy(input); })
+                          : inputs.end();
+    const auto slot =
+        static_cast<std::size_t>(varying != inputs.end() ? varying - inputs.begin() : 0);
+    if (!index.input(node, slot))
+        return fail(ErrorCode::Refused, "it has no input to take its place");
+    if (index.isUsedInTraining(index.output(node)))
+        return fail(ErrorCode::Refused, "the model's training information reads its output");
+    for (const ValueId other : index.outputs(node) | std::views::drop(1)) {
+        if (index.isUsed(other))
+            return fail(ErrorCode::Refused,
+                        "its further output {} is in use, and nothing would take its place",
+                        inQuotes(index.name(other)));
     }
+    return slot;
+}
 
-    /// Returns what the nodes read.
-    std::vector<ConstantName> finish()
-    {
-        std::vector<ConstantName> released;
-        NameSet gone;
-        for (const std::size_t position : m_positions) {
-            const Node &node = *m_graph.nodes[position];
-            forEachRead(node, [&](std::string_view name) {
-                released.push_back({m_graph.id, std::string(name)});
-            });
-            gone.insert(node.proto().output().begin(), node.proto().output().end());
-        }
-        for (const auto &[source, output] : m_renamed)
-            gone.insert(source);
-        changeGraph(m_model, m_path, [&](Graph &graph) {
-            for (const auto &[position, identity] : m_identities)
-                graph.nodes.replace(position, identity);
-            graph.nodes.eraseIf([&](const Node &, std::size_t position) {
-                return m_positions.contains(position) && !m_identities.contains(position);
-            });
-            forgetValues(graph, gone);
-        });
-        for (const auto &[source, output] : m_renamed)
-            renameEverywhere(m_model, m_path, source, output);
-        return released;
+// Producers go first, so that the readers of a chain of such nodes move only once.
+std::vector<NodeId> inTopologicalOrder(const GraphIndex &index, const std::vector<NodeId> &nodes)
+{
+    if (nodes.size() == 1)
+        return nodes;
+    const absl::flat_hash_set<NodeId> chosen(nodes.begin(), nodes.end());
+    std::vector<NodeId> order;
+    for (const GraphId graph : index.graphs() | std::views::reverse) {
+        std::ranges::copy_if(topologicalOrder(index, graph).nodes, std::back_inserter(order),
+                             [&](NodeId node) { return chosen.contains(node); });
     }
+    return order;
+}
 
-    std::string firstSource() const { return m_sources.empty() ? "" : m_sources.begin()->second; }
-    std::size_t identityCount() const { return m_identities.size(); }
-
-private:
-    Result<> chooseSource(std::size_t position, const NameSet &constants)
-    {
-        const Node &node = *m_graph.nodes[position];
-        const auto isComputed = [&](const std::string &name) {
-            const auto outer = m_path.steps.empty()
-                                   ? std::nullopt
-                                   : findDefinition(m_before, {m_path, position}, name);
-            return !name.empty() && !constants.contains(name) &&
-                   (!outer || !constantValue(m_before, *outer));
-        };
-        const auto found = std::ranges::find_if(node.proto().input(), isComputed);
-        const std::string_view source =
-            found != node.proto().input().end() ? *found : node.input(0);
-        if (source.empty())
-            return fail(ErrorCode::Refused, "it has no input to take its place");
-        if (m_path.isMain() && isUsedInTraining(m_before, node.firstOutput()))
-            return fail(ErrorCode::Refused, "the model's training information reads its output");
-        for (const std::string &other : node.proto().output() | std::views::drop(1)) {
-            if (!findUses(m_before, m_path, other, 1).empty())
-                return fail(ErrorCode::Refused,
-                            "its further output {} is in use, and nothing would take its place",
-                            inQuotes(other));
-        }
-        if (!node.firstOutput().empty())
-            m_sources.emplace(node.firstOutput(), source);
-        return {};
+// Returns whether an Identity has to keep an output's name.
+Result<bool> bypass(GraphEditor &editor, const std::vector<NodeId> &nodes, std::string &text)
+{
+    absl::flat_hash_map<NodeId, std::size_t> slots;
+    for (const NodeId node : nodes) {
+        const auto slot = chooseSource(editor, node);
+        if (!slot)
+            return failIn(editor.label(node), slot.error());
+        slots[node] = *slot;
     }
-
-    // The value before takes an output's name. If that has to keep its own, an Identity stays.
-    Result<> keepOutputNames()
-    {
-        const std::vector<std::string> outputs = outputNames(m_before, m_path);
-        for (const std::size_t position : m_positions) {
-            const Node &node = *m_graph.nodes[position];
-            const std::string name(node.firstOutput());
-            if (name.empty() || !std::ranges::contains(outputs, name))
-                continue;
-            const std::string source = m_sources.at(name);
-            const auto definition = findDefinition(m_before, {m_path, position}, source);
-            const bool canTakeName =
-                definition && definition->kind == Definition::Kind::Node &&
-                definition->graph == m_path && !std::ranges::contains(outputs, source) &&
-                !m_renamed.contains(source) && !isDefinedInSubgraphs(m_graph, name);
-            if (canTakeName) {
-                m_renamed.emplace(source, name);
-            } else if (node.is("Identity") && node.input(0) == source && m_positions.size() == 1) {
-                return fail(ErrorCode::Refused,
-                            "{} has to stay: the output {} and {} both keep their names",
-                            nodeLabel(m_before, {m_path, position}), inQuotes(name),
-                            inQuotes(source));
-            } else {
-                auto identity = std::make_shared<Node>();
-                identity->id = m_model.newId();
-                TRY(assignOperator(m_model, m_path, *identity, "Identity"));
-                identity->mutableProto().add_input(source);
-                identity->mutableProto().add_output(name);
-                m_identities.emplace(position, identity);
-            }
-            // Its declaration is now that of another node's output, and has to be looked at anew.
-            changeGraph(m_model, m_path, [&](Graph &graph) {
-                for (const std::size_t slot : positionsNamed(graph.outputs, name))
-                    graph.outputs.replace(slot, std::make_shared<ValueInfo>(*graph.outputs[slot]));
-            });
-        }
-        return {};
+    if (nodes.size() == 1)
+        text += ", passing on " + printable(editor.node(nodes.front()).input(slots[nodes.front()]));
+    bool leavesIdentity = false;
+    for (const NodeId node : inTopologicalOrder(editor, nodes)) {
+        const ValueId source = editor.input(node, slots[node]);
+        const ValueId output = editor.output(node);
+        if (source == output)
+            return fail(ErrorCode::Refused, "the nodes form a cycle, so nothing comes before them");
+        const bool needsIdentity =
+            editor.isDeclaredAs(output, Role::Output) && !editor.canTakeName(source, output);
+        if (needsIdentity && nodes.size() == 1 && editor.node(node).is("Identity"))
+            return fail(
+                ErrorCode::Refused, "{} has to stay: the output {} and {} both keep their names",
+                editor.label(node), inQuotes(editor.name(output)), inQuotes(editor.name(source)));
+        leavesIdentity = leavesIdentity || needsIdentity;
+        if (output)
+            editor.replaceAllUses(output, source);
+        editor.erase(node);
     }
-
-    Model &m_model;
-    const Model m_before; // which the names point into
-    const GraphPath m_path;
-    const Graph &m_graph;
-    const std::set<std::size_t> m_positions;
-    NameMap m_sources;
-    std::map<std::string, std::string> m_renamed;
-    std::map<std::size_t, Ref<Node>> m_identities;
-};
+    return leavesIdentity;
+}
 
 } // namespace
 
-Result<Changes> removeNodes(Model &model, const proto::RemoveNodes &edit)
+Result<Report> removeNodes(GraphEditor &editor, const proto::RemoveNodes &edit)
 {
-    TRY_ASSIGN(const std::vector<NodePath> paths, resolveTarget(model, edit.target()));
-    if (paths.empty())
+    TRY_ASSIGN(const std::vector<NodeId> nodes, resolveTarget(editor, edit.target()));
+    if (nodes.empty())
         return fail(ErrorCode::NoMatch, "no node is chosen");
-    std::map<GraphPath, std::set<std::size_t>> byGraph;
-    for (const NodePath &path : paths)
-        byGraph[path.graph].insert(path.position);
-    std::string deed = std::format("{} {}", edit.bypass() ? "Bypassed" : "Deleted",
-                                   paths.size() == 1 ? nodeLabel(model, paths.front())
-                                                     : counted(paths.size(), "node"));
-
-    // Inner graphs first, since removing a node shifts the paths into those after it.
-    std::vector<ConstantName> released;
-    std::size_t identities = 0;
-    for (const auto &[path, positions] : byGraph | std::views::reverse) {
-        NodeRemoval removal(model, path, positions);
-        if (edit.bypass())
-            TRY(removal.bypass());
-        if (edit.bypass() && paths.size() == 1)
-            deed += ", passing on " + printable(removal.firstSource());
-        released.append_range(removal.finish());
-        identities += removal.identityCount();
-    }
-    if (const std::size_t constants = removeUnusedConstants(model, released); constants > 0)
-        deed += std::format(", with {} that nothing else read", counted(constants, "constant"));
-    return Changes{
-        {.note = identities > 0 ? "an Identity keeps the output's name" : "", .deed = deed}};
+    std::string text = std::format("{} {}", edit.bypass() ? "Bypassed" : "Deleted",
+                                   nodes.size() == 1 ? editor.label(nodes.front())
+                                                     : counted(nodes.size(), "node"));
+    TRY_ASSIGN(const bool leavesIdentity, edit.bypass() ? bypass(editor, nodes, text) : false);
+    for (const NodeId node : nodes)
+        editor.erase(node);
+    if (const std::size_t constants = editor.sweepDeadConstants(); constants > 0)
+        text += std::format(", with {} that nothing else read", counted(constants, "constant"));
+    ReportLine line = action(text);
+    line.note = leavesIdentity ? "an Identity keeps the output's name" : "";
+    return Report{line};
 }
 
 } // namespace smith

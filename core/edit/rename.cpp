@@ -1,46 +1,44 @@
 #include "core/base/text.h"
-#include "core/edit/graph_edits.h"
 #include "core/edit/kinds.h"
-#include "core/edit/renaming.h"
-#include "core/edit/target.h"
 #include "core/literals/string_text.h"
+#include "core/query/find_value.h"
 
 namespace smith {
 
-Result<Changes> renameValue(Model &model, const proto::RenameValue &edit)
+Result<Report> renameValue(GraphEditor &editor, const proto::RenameValue &edit)
 {
-    TRY_ASSIGN(const GraphPath graph, resolveGraph(model, edit.scope()));
-    TRY_ASSIGN(const std::string from, findValue(model, graph, edit.from()));
+    TRY_ASSIGN(const GraphId graph, resolveGraph(editor, edit.scope()));
+    TRY_ASSIGN(const ValueId value, findValue(editor, graph, edit.from()));
     TRY_ASSIGN(const std::string to, parseString(trimmed(edit.to())));
+    const std::string from(editor.name(value));
     if (to.empty())
         return fail(ErrorCode::BadValue, "a value's name cannot be empty");
     if (to == from)
-        return Changes{deedOf(printable(to) + " has that name already", false)};
-    if (findDefinition(model, {graph, 0}, to) || occursIn(graphAt(model, graph), to) ||
-        (graph.isMain() && isUsedInTraining(model, to)))
+        return Report{remark(printable(to) + " has that name already")};
+    if (editor.find(graph, to) || occursIn(editor.graph(graph), to) ||
+        (graph == editor.mainGraph() && trainingNames(editor.model()).contains(to)))
         return fail(ErrorCode::Refused,
                     "the name {} is taken, in this graph or in one inside or around it",
                     inQuotes(to));
-    renameEverywhere(model, graph, from, to);
-    return Changes{{.deed = std::format("Renamed {} → {}", printable(from), printable(to)),
-                    .graph = graphAt(model, graph).id,
-                    .value = to}};
+    editor.rename(value, to);
+    return Report{action(std::format("Renamed {} → {}", printable(from), printable(to)),
+                         editor.subjectOf(value))};
 }
 
-Result<Changes> renameNode(Model &model, const proto::RenameNode &edit)
+Result<Report> renameNode(GraphEditor &editor, const proto::RenameNode &edit)
 {
-    TRY_ASSIGN(const NodePath path, resolveOneNode(model, edit.target()));
+    TRY_ASSIGN(const NodeId node, resolveOneNode(editor, edit.target()));
     TRY_ASSIGN(const std::string to, parseString(trimmed(edit.to())));
-    const Node &node = nodeAt(model, path);
-    if (to == node.name())
-        return Changes{deedOf(nodeLabel(model, path) + " has that name already", false)};
-    if (!to.empty() && std::ranges::contains(graphAt(model, path.graph).nodes, to, &Node::name))
+    const std::string label = editor.label(node);
+    if (to == editor.node(node).name())
+        return Report{remark(label + " has that name already")};
+    if (!to.empty() &&
+        std::ranges::contains(editor.graph(editor.graphOf(node)).nodes, to, &Node::name))
         return fail(ErrorCode::Refused, "another node is named {}", inQuotes(to));
-    const Change change{.node = node.id,
-                        .deed = std::format("Renamed the node {} → {}", nodeLabel(model, path),
-                                            to.empty() ? "(no name)" : printable(to))};
-    changeNode(model, path, [&](Node &copy) { copy.mutableProto().set_name(to); });
-    return Changes{change};
+    editor.update(node, [&](Node &draft) { draft.mutableProto().set_name(to); });
+    return Report{action(
+        std::format("Renamed the node {} → {}", label, to.empty() ? "(no name)" : printable(to)),
+        {editor.node(node).id})};
 }
 
 } // namespace smith

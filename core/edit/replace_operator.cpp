@@ -1,11 +1,9 @@
 #include "core/base/text.h"
-#include "core/edit/constant_edits.h"
-#include "core/edit/graph_edits.h"
+#include "core/edit/assign_parameter.h"
 #include "core/edit/kinds.h"
-#include "core/edit/target.h"
+#include "core/edit/operator_choice.h"
 #include "core/literals/value_text.h"
 #include "core/parameters/parameter_text.h"
-#include "core/parameters/parameters.h"
 
 namespace smith {
 namespace {
@@ -19,11 +17,11 @@ struct Leftovers
 
 // An input keeps its name if the new operator has that, and otherwise its place. A constant is a
 // parameter, which means nothing in another operator's optional place.
-void carryInputs(const Model &model, const NodePath &path, const OperatorSchema &schema, Node &node,
+void carryInputs(const GraphIndex &index, NodeId id, const OperatorSchema &schema, Node &node,
                  Leftovers &left)
 {
-    const Node &old = nodeAt(model, path);
-    const Ref<OperatorSchema> oldSchema = findSchema(model, path.graph, old);
+    const Node &old = index.node(id);
+    const Ref<OperatorSchema> oldSchema = index.schema(id);
     const auto slotByName = [&](std::size_t slot) -> std::optional<std::size_t> {
         const auto found = std::ranges::find(schema.inputs, inputName(old, oldSchema.get(), slot),
                                              &SlotSchema::name);
@@ -44,7 +42,7 @@ void carryInputs(const Model &model, const NodePath &path, const OperatorSchema 
         const SlotSchema *place = inputs.contains(slot) ? nullptr : schema.input(slot);
         const auto parameter = place != nullptr && place->arity != SlotSchema::Arity::Optional
                                    ? std::nullopt
-                                   : parameterIfAny(model, path, std::format("@{}", slot));
+                                   : parameterIfAny(index, id, std::format("@{}", slot));
         if (parameter && parameter->value)
             left.parameters.push_back(*parameter);
         else if (place != nullptr)
@@ -60,97 +58,111 @@ void carryInputs(const Model &model, const NodePath &path, const OperatorSchema 
     }
 }
 
-Result<Change> replaceAt(Model &model, NodePath &path, const proto::ReplaceOperator &edit,
-                         std::vector<ConstantName> &released)
+void carryAttributes(const GraphIndex &index, NodeId id, const OperatorSchema &schema, Node &node,
+                     Leftovers &left)
 {
-    const Ref<Node> old = graphAt(model, path.graph).nodes[path.position];
-    const auto node = std::make_shared<Node>(*old);
-    TRY(assignOperator(model, path.graph, *node, edit.op()));
-    Change change{.node = old->id,
-                  .subject = nodeLabel(model, path),
-                  .name = "operator",
-                  .before = printable(old->op()),
-                  .after = printable(node->op())};
-    change.isEffective = node->op() != old->op() || node->proto().domain() != old->proto().domain();
-    if (!change.isEffective)
-        return change;
-
-    Leftovers left;
-    // A custom operator may take anything.
-    if (const Ref<OperatorSchema> schema = findSchema(model, path.graph, *node)) {
-        carryInputs(model, path, *schema, *node, left);
-        // The operators' defaults differ, and the axis is meant to stay.
-        if (const auto axis = parameterIfAny(model, path, "axis");
-            axis && axis->value && axis->state == Parameter::State::Absent) {
-            if (const AttributeSchema *offered = schema->attribute("axis");
-                offered != nullptr &&
-                (!offered->defaultValue || !isSameValue(*offered->defaultValue, *axis->value)))
-                left.parameters.push_back(*axis);
-        }
-        std::erase_if(node->attributes, [&](const Ref<Attribute> &attribute) {
-            const AttributeSchema *offered = schema->attribute(attribute->name());
-            const bool fits = offered != nullptr && offered->type == typeOf(*attribute) &&
-                              offered->allowedStrings.empty();
-            if (const auto parameter =
-                    fits ? std::nullopt : parameterIfAny(model, path, attribute->name()))
-                left.parameters.push_back(*parameter);
-            return !fits;
-        });
-        auto &outputs = *node->mutableProto().mutable_output();
-        while (outputs.size() > 1 &&
-               schema->output(static_cast<std::size_t>(outputs.size() - 1)) == nullptr &&
-               findUses(model, path.graph, *outputs.rbegin(), 1).empty())
-            outputs.RemoveLast();
-        addRequiredOutputs(model, *schema, *node);
+    // The operators' defaults differ, and the axis is meant to stay.
+    if (const auto axis = parameterIfAny(index, id, "axis");
+        axis && axis->value && axis->state == Parameter::State::Absent) {
+        if (const AttributeSchema *offered = schema.attribute("axis");
+            offered != nullptr &&
+            (!offered->defaultValue || !isSameValue(*offered->defaultValue, *axis->value)))
+            left.parameters.push_back(*axis);
     }
-    forEachRead(*old, [&](std::string_view name) {
-        released.push_back({graphAt(model, path.graph).id, std::string(name)});
+    std::erase_if(node.attributes, [&](const Ref<Attribute> &attribute) {
+        const AttributeSchema *offered = schema.attribute(attribute->name());
+        const bool fits = offered != nullptr && offered->type == typeOf(*attribute) &&
+                          offered->allowedStrings.empty();
+        if (const auto parameter =
+                fits ? std::nullopt : parameterIfAny(index, id, attribute->name()))
+            left.parameters.push_back(*parameter);
+        return !fits;
     });
-    changeGraph(model, path.graph, [&](Graph &graph) {
-        graph.nodes.replace(path.position, node);
-        forgetValues(graph, old->proto().output() | std::views::drop(node->proto().output_size()) |
-                                std::ranges::to<NameSet>());
-    });
+}
 
-    // Through its text, an attribute becomes an input and the other way round.
+void dropUnusedOutputs(const GraphIndex &index, NodeId id, const OperatorSchema &schema, Node &node)
+{
+    for (std::size_t count = index.outputs(id).size();
+         count > 1 && schema.output(count - 1) == nullptr &&
+         !index.isUsed(index.output(id, count - 1));
+         --count)
+        node.mutableProto().mutable_output()->RemoveLast();
+}
+
+// Through its text, an attribute becomes an input and the other way round.
+Result<> carryParameters(const GraphIndex &index, ParameterWriter &writer, NodeId id,
+                         Leftovers &left)
+{
     for (const Parameter &parameter : left.parameters) {
         proto::SetParameters::Assignment assignment;
         assignment.set_name(parameter.name);
         assignment.set_value(formatParameter(parameter).value_or(""));
-        if (parameter.name.starts_with('@') || (parameter.slot && parameter.name.size() == 1) ||
-            whyNotEditable(model, parameter) || !assignParameter(model, path, assignment))
+        const bool isNamed =
+            !parameter.name.starts_with('@') && (!parameter.slot || parameter.name.size() > 1);
+        if (isNamed && parameter.isDefault && parameterIfAny(index, id, parameter.name))
+            return fail(
+                ErrorCode::Refused,
+                "its {} rests on an input's default, which would be baked in and could no longer "
+                "be fed; remove that weight from the inputs first",
+                printable(parameter.name));
+        if (!isNamed || whyNotEditable(parameter) || !writer.assign(id, assignment))
             left.inputs.push_back(parameter.name);
     }
+    return {};
+}
+
+Result<> replaceAt(GraphEditor &editor, ParameterWriter &writer, NodeId id,
+                   const proto::ReplaceOperator &edit, Report &report)
+{
+    const GraphId graph = editor.graphOf(id);
+    TRY_ASSIGN(const OperatorName op, findOperator(editor, graph, edit.op()));
+    Node node = editor.node(id);
+    report.push_back({ReportLine::Assignment{editor.label(id), "operator", printable(node.op()),
+                                             printable(op.name), node.is(op.key())},
+                      {node.id}});
+    if (node.is(op.key()))
+        return writer.assignAll(id, edit.assignment(), report);
+
+    editor.importDomain(graph, op.key().domain);
+    if (node.key().domain != op.key().domain)
+        node.mutableProto().set_domain(op.domain);
+    node.mutableProto().set_op_type(op.name);
+    node.mutableProto().clear_overload();
+    Leftovers left;
+    // A custom operator may take anything.
+    if (const Ref<OperatorSchema> schema = editor.schemaFor(graph, node)) {
+        carryInputs(editor, id, *schema, node, left);
+        carryAttributes(editor, id, *schema, node, left);
+        dropUnusedOutputs(editor, id, *schema, node);
+    }
+    editor.update(id, [&](Node &draft) {
+        draft.mutableProto().Swap(&node.mutableProto());
+        draft.attributes = node.attributes;
+    });
+    addRequiredOutputs(editor, id);
+    TRY(carryParameters(editor, writer, id, left));
     if (!left.inputs.empty())
-        change.note = "dropped " + joined(left.inputs, ", ", printable);
-    return change;
+        report.back().note = "dropped " + joined(left.inputs, ", ", printable);
+    return writer.assignAll(id, edit.assignment(), report);
 }
 
 } // namespace
 
-Result<Changes> replaceOperator(Model &model, const proto::ReplaceOperator &edit)
+Result<Report> replaceOperator(GraphEditor &editor, const proto::ReplaceOperator &edit,
+                               const EditContext &context)
 {
-    TRY_ASSIGN(const std::vector<NodePath> paths, resolveTarget(model, edit.target()));
-    Changes changes;
-    std::vector<ConstantName> released;
-    // Last to first, so that a new Constant node shifts no node that is still to come.
-    for (NodePath path : paths | std::views::reverse) {
-        const std::string label = nodeLabel(model, path);
-        const auto change = replaceAt(model, path, edit, released);
-        if (!change)
-            return failIn(label, change.error());
-        Changes own{*change};
-        for (const auto &request : edit.assignment()) {
-            const auto assigned = assignParameter(model, path, request);
-            if (!assigned)
-                return failIn(label, assigned.error());
-            own.push_back(*assigned);
-        }
-        changes.append_range(own | std::views::reverse);
+    TRY_ASSIGN(const std::vector<NodeId> nodes, resolveTarget(editor, edit.target()));
+    ParameterWriter writer(editor, context);
+    Report report;
+    for (std::size_t done = 0; const NodeId node : nodes) {
+        TRY(context.progress.advance(done++, nodes.size()));
+        // A node goes with the subgraph that the new operator of its owner has no use for.
+        if (editor.isErased(node))
+            continue;
+        if (const auto replaced = replaceAt(editor, writer, node, edit, report); !replaced)
+            return failIn(editor.label(node), replaced.error());
     }
-    removeUnusedConstants(model, released);
-    std::ranges::reverse(changes);
-    return changes;
+    return report;
 }
 
 } // namespace smith

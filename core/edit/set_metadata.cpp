@@ -5,31 +5,27 @@
 namespace smith {
 namespace {
 
-Change changeOfText(std::string subject, std::string name, const std::optional<std::string> &before,
-                    const std::optional<std::string> &after)
+ReportLine changeOfText(std::string subject, std::string name,
+                        const std::optional<std::string> &before,
+                        const std::optional<std::string> &after)
 {
     const auto shown = [](const std::string &text) { return formatString(elided(text, 400)); };
-    return {0,
-            std::move(subject),
-            std::move(name),
-            before.transform(shown),
-            after.transform(shown),
-            before != after,
-            {}};
+    return {ReportLine::Assignment{std::move(subject), std::move(name), before.transform(shown),
+                                   after.transform(shown), before == after}};
 }
 
 } // namespace
 
-Result<Changes> setMetadata(Model &model, const proto::SetMetadata &edit)
+Result<Report> setMetadata(GraphEditor &editor, const proto::SetMetadata &edit)
 {
-    Changes changes;
-    auto &entries = *model.mutableProto().mutable_metadata_props();
+    Report report;
+    auto &entries = *editor.header().mutable_metadata_props();
     for (const auto &request : edit.entry()) {
         if (request.key().empty() && request.has_value())
             return fail(ErrorCode::BadValue, "a metadata key cannot be empty");
         const auto hasKey = [&](const auto &entry) { return entry.key() == request.key(); };
         const auto found = std::ranges::find_if(entries, hasKey);
-        changes.push_back(
+        report.push_back(
             changeOfText("metadata", request.key(),
                          found == entries.end() ? std::nullopt : std::optional(found->value()),
                          request.has_value() ? std::optional(request.value()) : std::nullopt));
@@ -39,23 +35,24 @@ Result<Changes> setMetadata(Model &model, const proto::SetMetadata &edit)
             onnx::StringStringEntryProto &entry = *entries.Add();
             entry.set_key(request.key());
             entry.set_value(request.value());
-        } else if (changes.back().isEffective) {
+        } else if (report.back().isChange()) {
             found->set_value(request.value());
             entries.erase(std::remove_if(found + 1, entries.end(), hasKey), entries.end());
         }
     }
-    return changes;
+    return report;
 }
 
-Result<Changes> setDocString(Model &model, const proto::SetDocString &edit)
+Result<Report> setDocString(GraphEditor &editor, const proto::SetDocString &edit)
 {
-    const Change change =
-        changeOfText("model", "doc string", model.proto().doc_string(), edit.text());
-    if (edit.text().empty())
-        model.mutableProto().clear_doc_string();
-    else
-        model.mutableProto().set_doc_string(edit.text());
-    return Changes{change};
+    const ReportLine line =
+        changeOfText("model", "doc string", editor.model().proto().doc_string(), edit.text());
+    if (line.isChange() && edit.text().empty())
+        editor.header().clear_doc_string();
+    else if (line.isChange())
+
+        editor.header().set_doc_string(edit.text());
+    return Report{line};
 }
 
 } // namespace smith

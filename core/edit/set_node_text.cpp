@@ -2,11 +2,9 @@
 // say stays: unknown fields, NaN payloads, large tensors and the bytes of untouched parts.
 #include "core/base/text.h"
 #include "core/bytes/wire.h"
-#include "core/edit/constant_edits.h"
 #include "core/edit/kinds.h"
 #include "core/edit/target.h"
 #include "core/io/reader.h"
-#include "core/tensor/constants.h"
 #include "core/tensor/type_text.h"
 #include "core/text/readable_text.h"
 
@@ -71,8 +69,8 @@ bool describesData(int number)
 class NodeMerger
 {
 public:
-    NodeMerger(Model &model, const Node &node, std::vector<Ref<Tensor>> leftOut)
-        : m_model(model), m_node(node), m_leftOut(std::move(leftOut))
+    NodeMerger(GraphEditor &editor, const Node &node, std::vector<Ref<Tensor>> leftOut)
+        : m_editor(editor), m_node(node), m_leftOut(std::move(leftOut))
     {}
 
     template <class T>
@@ -85,7 +83,7 @@ public:
             return mergedTensor(old, shown, typed);
         } else {
             auto record = old ? std::make_shared<T>(*old) : std::make_shared<T>();
-            record->id = old ? old->id : m_model.newId();
+            record->id = old ? old->id : m_editor.newId();
             TRY(takeChangedFields(*record, shown, typed, [&](int number) {
                 return holdsRecords(*record, number) ? Take::Never : Take::IfChanged;
             }));
@@ -188,7 +186,7 @@ private:
         return tensor;
     }
 
-    Model &m_model;
+    GraphEditor &m_editor;
     const Node &m_node;
     std::vector<Ref<Tensor>> m_leftOut;
 };
@@ -196,22 +194,21 @@ private:
 int graphDepthIn(const Node &node)
 {
     int depth = 0;
-    for (const Ref<Attribute> &attribute : node.attributes) {
-        for (std::size_t index = 0; index < attribute->subgraphCount(); ++index) {
-            depth = std::max(depth, 1);
-            for (const Ref<Node> &inner : attribute->subgraph(index)->nodes)
-                depth = std::max(depth, 1 + graphDepthIn(*inner));
-        }
-    }
+    node.forEachSubgraph([&](const Ref<Graph> &graph) {
+        depth = std::max(depth, 1);
+        for (const Ref<Node> &inner : graph->nodes)
+            depth = std::max(depth, 1 + graphDepthIn(*inner));
+    });
     return depth;
 }
 
 } // namespace
 
-Result<Changes> setNodeText(Model &model, const proto::SetNodeText &edit)
+Result<Report> setNodeText(GraphEditor &editor, const proto::SetNodeText &edit)
 {
-    TRY_ASSIGN(const NodePath path, resolveOneNode(model, edit.target()));
-    const Ref<Node> old = graphAt(model, path.graph).nodes[path.position];
+    TRY_ASSIGN(const NodeId id, resolveOneNode(editor, edit.target()));
+    const NodePath path = editor.pathOf(id);
+    const Ref<Node> old = editor.graph(editor.graphOf(id)).nodes[path.position];
     onnx::NodeProto typed;
     TRY(parseTextproto(edit.text(), typed));
     if (typed.op_type().empty())
@@ -223,20 +220,22 @@ Result<Changes> setNodeText(Model &model, const proto::SetNodeText &edit)
     onnx::NodeProto shown;
     TRY(parseTextproto(shownText, shown));
     TRY_ASSIGN(const Ref<Node> node,
-               NodeMerger(model, *old, std::move(readable.leftOut)).merged(old, shown, typed));
+               NodeMerger(editor, *old, std::move(readable.leftOut)).merged(old, shown, typed));
     if (std::ssize(path.graph.steps) + 1 + graphDepthIn(*node) > maxGraphDepth)
         return fail(ErrorCode::Refused, "its graphs would be nested more than {} deep, the limit",
                     maxGraphDepth);
 
-    const Change change{.node = old->id,
-                        .subject = nodeLabel(model, path),
-                        .isEffective = node != old,
-                        .deed = node != old ? "edited as text" : "the text is unchanged"};
-    changeGraph(model, path.graph, [&](Graph &graph) { graph.nodes.replace(path.position, node); });
-    const auto output = constantOutput(*node);
-    if (const auto *tensor = output ? std::get_if<Ref<Tensor>>(&*output) : nullptr)
-        fitDeclarations(model, path.graph, std::string(node->firstOutput()), **tensor);
-    return Changes{change};
+    const std::string label = editor.label(id);
+    if (node == old)
+        return Report{remark(label + ": the text is unchanged")};
+    // The text is all that changes, so a constant that it no longer names stays.
+    for (const ValueId read : editor.reads(id))
+        editor.keep(read);
+    editor.update(id, [&](Node &draft) {
+        draft.mutableProto() = node->proto();
+        draft.attributes = node->attributes;
+    });
+    return Report{action(label + ": edited as text", {old->id})};
 }
 
 } // namespace smith

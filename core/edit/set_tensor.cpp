@@ -1,5 +1,4 @@
 #include "core/base/text.h"
-#include "core/edit/constant_edits.h"
 #include "core/edit/kinds.h"
 #include "core/edit/target.h"
 #include "core/io/tensor_file.h"
@@ -13,33 +12,30 @@
 namespace smith {
 namespace {
 
-void putTensor(Model &model, const TensorPlace &place, const AnyTensor &tensor)
+void putTensor(GraphEditor &editor, const TensorPlace &place, const AnyTensor &tensor)
 {
-    const auto *dense = std::get_if<Ref<Tensor>>(&tensor);
-    if (dense != nullptr && place.attribute.empty()) {
-        replaceConstant(model, place.definition, place.name, *dense);
-    } else if (place.definition.kind == Definition::Kind::SparseInitializer) {
-        changeGraph(model, place.definition.graph, [&](Graph &graph) {
-            graph.sparseInitializers.replace(place.definition.position,
-                                             std::get<Ref<SparseTensor>>(tensor));
+    const bool isInNode = place.definition.kind == Definition::Kind::Node;
+    const NodeId holder = isInNode ? editor.nodeAt(place.definition.node()) : NodeId();
+    const ValueId value = isInNode
+                              ? editor.output(holder)
+                              : editor.find(editor.graphAt(place.definition.graph), place.name);
+    if (place.attribute.empty() && value)
+        return editor.setTensor(value, tensor);
+    editor.update(holder, [&](Node &node) {
+        Ref<Attribute> &attribute =
+            node.attributes[findAttribute(node, place.attribute).value_or(0)];
+        attribute = changedCopy(*attribute, [&](Attribute &copy) {
+            std::size_t item = 0;
+            const auto offer = [&]<class Held>(Held &held) {
+                if (held && item++ == place.item)
+                    held = std::get<Held>(tensor);
+            };
+            offer(copy.tensor);
+            std::ranges::for_each(copy.tensors, offer);
+            offer(copy.sparseTensor);
+            std::ranges::for_each(copy.sparseTensors, offer);
         });
-    } else {
-        changeNode(model, place.definition.node(), [&](Node &node) {
-            Ref<Attribute> &attribute =
-                node.attributes[findAttribute(node, place.attribute).value_or(0)];
-            attribute = changedCopy(*attribute, [&](Attribute &copy) {
-                std::size_t item = 0;
-                const auto offer = [&]<class Held>(Held &held) {
-                    if (held && item++ == place.item)
-                        held = std::get<Held>(tensor);
-                };
-                offer(copy.tensor);
-                std::ranges::for_each(copy.tensors, offer);
-                offer(copy.sparseTensor);
-                std::ranges::for_each(copy.sparseTensors, offer);
-            });
-        });
-    }
+    });
 }
 
 Result<TensorData> withCells(TensorData data, const ElementMap &elements)
@@ -79,7 +75,7 @@ Result<AnyTensor> withElementsOf(const AnyTensor &old, const TensorData &data,
 }
 
 Result<AnyTensor> setCells(const AnyTensor &tensor, const proto::SetTensor::Cells &cells,
-                           Change &change)
+                           ReportLine &line)
 {
     TRY_ASSIGN(const TensorData data, dataOf(tensor));
     if (!std::ranges::equal(cells.dims(), data.dims))
@@ -103,9 +99,11 @@ Result<AnyTensor> setCells(const AnyTensor &tensor, const proto::SetTensor::Cell
             changed[index] = *element;
     }
     TRY_ASSIGN(const TensorData after, withCells(data, changed));
-    change.isEffective = !changed.empty();
+    auto &change = std::get<ReportLine::Assignment>(line.content);
     if (changed.size() != 1) {
-        change.deed = counted(changed.size(), "cell") + " changed";
+        const std::string text =
+            std::format("{}: {} changed", change.owner, counted(changed.size(), "cell"));
+        line.content = (changed.empty() ? remark(text) : action(text)).content;
     } else {
         const std::uint64_t index = changed.begin()->first;
         change.name = formatCoordinates(data.dims, index);
@@ -127,7 +125,7 @@ TensorForm formOfAny(const AnyTensor &tensor)
 }
 
 Result<TensorData> importValues(const TensorForm &form, const proto::SetTensor &edit,
-                                Change &change, const Progress &progress)
+                                ReportLine &line, const Progress &progress)
 {
     TRY_ASSIGN(TensorData found, readTensorFile(pathFromText(edit.file())));
     const std::string name = shownPath(pathFromText(edit.file()).filename());
@@ -143,12 +141,12 @@ Result<TensorData> importValues(const TensorForm &form, const proto::SetTensor &
     auto converted = convertElements(found, type, progress);
     if (!converted)
         return failIn(name, converted.error());
-    change.note = "from " + name;
+    line.note = "from " + name;
     if (converted->rounded > 0)
-        change.note +=
+        line.note +=
             std::format("; {} rounded to {}", counted(converted->rounded, "value"), type.name);
     if (converted->roundedToZero > 0)
-        change.note += std::format(", {} of them to 0", grouped(converted->roundedToZero));
+        line.note += std::format(", {} of them to 0", grouped(converted->roundedToZero));
     converted->data.dims = keepsShape ? *form.dims : found.dims;
     return converted->data;
 }
@@ -164,49 +162,48 @@ std::string firstValues(const TensorData &data, bool withType)
 }
 
 Result<AnyTensor> setAllValues(const AnyTensor &tensor, const proto::SetTensor &edit,
-                               Change &change, const Progress &progress)
+                               ReportLine &line, EditContext &context)
 {
+    const Progress &progress = context.progress;
     const auto *dense = std::get_if<Ref<Tensor>>(&tensor);
     if (dense != nullptr && (*dense)->proto().has_segment())
         return fail(ErrorCode::Refused, "it is a segment of a larger tensor");
     const TensorForm form = formOfAny(tensor);
-    TRY_ASSIGN(const TensorData after, edit.has_file() ? importValues(form, edit, change, progress)
+    TRY_ASSIGN(const TensorData after, edit.has_file() ? importValues(form, edit, line, progress)
                                                        : parseTensorData(edit.value(), form));
     // Data that is missing or damaged can still be replaced.
     const auto before = dataOf(tensor);
     const bool isRetyped = form.type != after.type || form.dims != after.dims;
+    auto &change = std::get<ReportLine::Assignment>(line.content);
     change.name = "values";
     if (edit.has_file())
-        change.imported = after;
+        context.attachments.push_back(after);
     change.before = before ? firstValues(*before, isRetyped) : "?";
     change.after = firstValues(after, isRetyped);
-    change.isEffective = !before || haveSameData(*before, after, progress) != true;
-    if (!change.isEffective)
-        change.deed = "it has these values already";
+    if (before && haveSameData(*before, after, progress) == true)
+        line.content = remark(change.owner + ": it has these values already").content;
     TRY(progress.advance(0, 0));
     return withElementsOf(tensor, after, progress);
 }
 
 } // namespace
 
-Result<Changes> setTensor(Model &model, const proto::SetTensor &edit, const Progress &progress)
+Result<Report> setTensor(GraphEditor &editor, const proto::SetTensor &edit, EditContext &context)
 {
-    TRY_ASSIGN(const TensorPlace place, resolveTensor(model, edit.target()));
-    Change change;
-    change.subject = tensorLabel(model, place);
-    const auto tensor = edit.has_cells() ? setCells(place.tensor, edit.cells(), change)
-                                         : setAllValues(place.tensor, edit, change, progress);
+    TRY_ASSIGN(const TensorPlace place, resolveTensor(editor, edit.target()));
+    const Model &model = editor.model();
+    const std::string label = tensorLabel(model, place);
+    ReportLine line{ReportLine::Assignment{label}};
+    const auto tensor = edit.has_cells() ? setCells(place.tensor, edit.cells(), line)
+                                         : setAllValues(place.tensor, edit, line, context);
     if (!tensor)
-        return failIn(change.subject, tensor.error());
-    if (place.definition.kind == Definition::Kind::Node) {
-        change.node = nodeAt(model, place.definition.node()).id;
-    } else {
-        change.graph = graphAt(model, place.definition.graph).id;
-        change.value = place.name;
-    }
-    if (change.isEffective)
-        putTensor(model, place, *tensor);
-    return Changes{change};
+        return failIn(label, tensor.error());
+    line.subject = place.definition.kind == Definition::Kind::Node
+                       ? Subject{nodeAt(model, place.definition.node()).id}
+                       : Subject{0, graphAt(model, place.definition.graph).id, place.name};
+    if (line.isChange())
+        putTensor(editor, place, *tensor);
+    return Report{line};
 }
 
 } // namespace smith

@@ -18,29 +18,33 @@ proto::NodeIdentity identityOf(const Node &node, std::size_t position)
     return identity;
 }
 
-Result<std::size_t> findByIdentity(const Graph &graph, const proto::NodeIdentity &identity)
+Result<NodeId> findByIdentity(const GraphIndex &index, GraphId id,
+                              const proto::NodeIdentity &identity)
 {
+    const Graph &graph = index.graph(id);
     const auto matches = [&](const Node &node) {
         return node.name() == identity.name() && node.op() == identity.op() &&
                node.firstOutput() == identity.first_output();
     };
     if (identity.position() < graph.nodes.size() && matches(*graph.nodes[identity.position()]))
-        return identity.position();
+        return index.nodeAt(id, identity.position());
+    if (const NodeId producer = index.producer(index.find(id, identity.first_output()));
+        producer && index.graphOf(producer) == id && matches(index.node(producer)))
+        return producer;
+    // A node without an output, or one of two with the same, takes a search.
     const auto found = graph.nodes.positionsWith(keyOf(identity.first_output()), matches);
     if (found.size() == 1)
-        return found.front();
+        return index.nodeAt(id, found.front());
     return fail(ErrorCode::NoMatch, "the model has {} {} node {}with the output {}",
                 found.empty() ? "no" : "more than one", printable(identity.op()),
                 identity.name().empty() ? "" : printable(identity.name()) + " ",
                 inQuotes(identity.first_output()));
 }
 
-Result<NodePath> resolveAddress(const Model &model, const proto::NodeAddress &address)
+Result<NodeId> resolveAddress(const GraphIndex &index, const proto::NodeAddress &address)
 {
-    TRY_ASSIGN(const GraphPath path, resolveGraph(model, address));
-    TRY_ASSIGN(const std::size_t position,
-               findByIdentity(graphAt(model, path), address.identity()));
-    return NodePath{path, position};
+    TRY_ASSIGN(const GraphId graph, resolveGraph(index, address));
+    return findByIdentity(index, graph, address.identity());
 }
 
 // A node sorts just before the nodes of its subgraphs.
@@ -55,34 +59,28 @@ auto fileOrder(const NodePath &path)
 
 } // namespace
 
-Result<GraphPath> resolveGraph(const Model &model, const proto::NodeAddress &address)
+Result<GraphId> resolveGraph(const GraphIndex &index, const proto::NodeAddress &address)
 {
-    GraphPath path;
-    if (address.has_function()) {
-        const auto &wanted = address.function();
-        const auto found =
-            std::ranges::find_if(model.functions, [&](const Ref<Function> &function) {
-                const onnx::FunctionProto &proto = function->proto();
-                return proto.domain() == wanted.domain() && proto.name() == wanted.name() &&
-                       proto.overload() == wanted.overload();
-            });
-        if (found == model.functions.end())
+    GraphId graph = index.mainGraph();
+    if (const auto &wanted = address.function(); address.has_function()) {
+        const auto function =
+            index.findFunction({wanted.domain(), wanted.name()}, wanted.overload());
+        if (!function)
             return fail(ErrorCode::NoMatch, "the model has no function {}",
                         inQuotes(wanted.name()));
-        path.function = found - model.functions.begin();
+        graph = index.bodyOf(*function);
     }
     for (const auto &subgraph : address.subgraph()) {
-        TRY_ASSIGN(const std::size_t position,
-                   findByIdentity(graphAt(model, path), subgraph.owner()));
-        const Node &owner = nodeAt(model, {path, position});
-        const auto attribute = findAttribute(owner, subgraph.attribute());
-        if (!attribute || subgraph.index() >= owner.attributes[*attribute]->subgraphCount()) {
-            return fail(ErrorCode::NoMatch, "{} has no subgraph {}",
-                        nodeLabel(model, {path, position}), inQuotes(subgraph.attribute()));
-        }
-        path.steps.push_back({position, *attribute, subgraph.index()});
+        TRY_ASSIGN(const NodeId owner, findByIdentity(index, graph, subgraph.owner()));
+        const Node &record = index.node(owner);
+        const auto attribute = findAttribute(record, subgraph.attribute());
+        if (!attribute || subgraph.index() >= record.attributes[*attribute]->subgraphCount())
+            return fail(ErrorCode::NoMatch, "{} has no subgraph {}", index.label(owner),
+                        inQuotes(subgraph.attribute()));
+        graph = index.graphAt(
+            index.pathOf(graph).child({index.positionOf(owner), *attribute, subgraph.index()}));
     }
-    return path;
+    return graph;
 }
 
 proto::NodeAddress addressOf(const Model &model, const GraphPath &graph)
@@ -131,22 +129,23 @@ proto::TensorAddress addressOf(const Model &model, const TensorPlace &place)
     return address;
 }
 
-Result<TensorPlace> resolveTensor(const Model &model, const proto::TensorAddress &address)
+Result<TensorPlace> resolveTensor(const GraphIndex &index, const proto::TensorAddress &address)
 {
+    const Model &model = index.model();
     if (!address.has_scope())
         return findTensor(model, address.name());
     if (!address.has_attribute()) {
-        TRY_ASSIGN(const GraphPath graph, resolveGraph(model, address.scope()));
-        if (const auto place = constantPlace(model, {graph, 0}, address.name()))
+        TRY_ASSIGN(const GraphId graph, resolveGraph(index, address.scope()));
+        if (const auto place = constantPlace(model, {index.pathOf(graph), 0}, address.name()))
             return *place;
         return fail(ErrorCode::NoMatch, "the model has no tensor {}", inQuotes(address.name()));
     }
-    TRY_ASSIGN(const NodePath path, resolveAddress(model, address.scope()));
-    for (const TensorPlace &place : tensorsIn(path, nodeAt(model, path))) {
+    TRY_ASSIGN(const NodeId node, resolveAddress(index, address.scope()));
+    for (const TensorPlace &place : tensorsIn(index.pathOf(node), index.node(node))) {
         if (place.attribute == address.attribute() && place.item == address.item())
             return place;
     }
-    return fail(ErrorCode::NoMatch, "{} has no tensor in {}", nodeLabel(model, path),
+    return fail(ErrorCode::NoMatch, "{} has no tensor in {}", index.label(node),
                 inQuotes(address.attribute()));
 }
 
@@ -154,8 +153,9 @@ void pinPositions(const Model &model, google::protobuf::Message &edit)
 {
     if (auto *target = google::protobuf::DynamicCastMessage<proto::Target>(&edit)) {
         const auto terms = parseQuery(target->query()).value_or(std::vector<QueryTerm>());
-        if (const auto nodes = resolveTarget(model, *target);
-            nodes && std::ranges::contains(terms, QueryTerm::Kind::At, &QueryTerm::kind))
+        if (!std::ranges::contains(terms, QueryTerm::Kind::At, &QueryTerm::kind))
+            return;
+        if (const auto nodes = selectNodes(model, target->query()))
             *target = targetOf(model, *nodes);
         return;
     }
@@ -167,26 +167,31 @@ void pinPositions(const Model &model, google::protobuf::Message &edit)
     }
 }
 
-Result<NodePath> resolveOneNode(const Model &model, const proto::Target &target)
+Result<NodeId> resolveOneNode(const GraphIndex &index, const proto::Target &target)
 {
-    TRY_ASSIGN(const std::vector<NodePath> paths, resolveTarget(model, target));
-    if (paths.size() != 1)
-        return fail(ErrorCode::NoMatch, "this takes one node, not {}", grouped(paths.size()));
-    return paths.front();
+    TRY_ASSIGN(const std::vector<NodeId> nodes, resolveTarget(index, target));
+    if (nodes.size() != 1)
+        return fail(ErrorCode::NoMatch, "this takes one node, not {}", grouped(nodes.size()));
+    return nodes.front();
 }
 
-Result<std::vector<NodePath>> resolveTarget(const Model &model, const proto::Target &target)
+Result<std::vector<NodeId>> resolveTarget(const GraphIndex &index, const proto::Target &target)
 {
-    if (target.has_query())
-        return selectNodes(model, target.query());
-    std::vector<NodePath> paths;
-    for (const proto::NodeAddress &address : target.node()) {
-        TRY_ASSIGN(paths.emplace_back(), resolveAddress(model, address));
+    std::vector<NodeId> nodes;
+    if (target.has_query()) {
+        TRY_ASSIGN(const std::vector<NodePath> paths, selectNodes(index.model(), target.query()));
+        for (const NodePath &path : paths)
+            nodes.push_back(index.nodeAt(path));
+        return nodes;
     }
-    if (!std::ranges::is_sorted(paths, {}, fileOrder))
-        std::ranges::sort(paths, {}, fileOrder);
-    paths.erase(std::ranges::unique(paths).begin(), paths.end());
-    return paths;
+    for (const proto::NodeAddress &address : target.node()) {
+        TRY_ASSIGN(nodes.emplace_back(), resolveAddress(index, address));
+    }
+    const auto placeOf = [&](NodeId node) { return fileOrder(index.pathOf(node)); };
+    if (!std::ranges::is_sorted(nodes, {}, placeOf))
+        std::ranges::sort(nodes, {}, placeOf);
+    nodes.erase(std::ranges::unique(nodes).begin(), nodes.end());
+    return nodes;
 }
 
 } // namespace smith

@@ -1,6 +1,7 @@
 // Between the nodes of one snapshot and the addresses by which an edit names them.
 #pragma once
 
+#include "core/graph/graph_index.h"
 #include "core/model/paths.h"
 #include "core/tensor/tensor_place.h"
 #include "proto/edits.pb.h"
@@ -10,17 +11,17 @@ namespace smith {
 proto::Target targetOf(const Model &model, std::span<const NodePath> nodes);
 
 /// The nodes in the file's order. Fails if one is missing or ambiguous.
-Result<std::vector<NodePath>> resolveTarget(const Model &model, const proto::Target &target);
+Result<std::vector<NodeId>> resolveTarget(const GraphIndex &index, const proto::Target &target);
+Result<NodeId> resolveOneNode(const GraphIndex &index, const proto::Target &target);
 
-Result<NodePath> resolveOneNode(const Model &model, const proto::Target &target);
-/// In another export, `at:N` would quietly mean another node. Such targets become identities.
+/// Turns the targets of one edit that go by `at:N` into identities.
 void pinPositions(const Model &model, google::protobuf::Message &edit);
 
-/// Without an identity.
+/// The address of a graph has no node identity.
 proto::NodeAddress addressOf(const Model &model, const GraphPath &graph);
-Result<GraphPath> resolveGraph(const Model &model, const proto::NodeAddress &address);
+Result<GraphId> resolveGraph(const GraphIndex &index, const proto::NodeAddress &address);
 
 proto::TensorAddress addressOf(const Model &model, const TensorPlace &place);
-Result<TensorPlace> resolveTensor(const Model &model, const proto::TensorAddress &address);
+Result<TensorPlace> resolveTensor(const GraphIndex &index, const proto::TensorAddress &address);
 
 } // namespace smith

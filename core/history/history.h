@@ -14,11 +14,13 @@ public:
     {
         Ref<Model> model; // after the edit
         Edit edit;
+        Edit replayable; // see Applied
         std::string summary;
-        std::vector<RecordId> nodes; // that it changed
-        RecordId graph = 0;          // with `value`, what it changed in place of nodes
-        std::string value;
-        std::vector<TensorData> imported; // for each file that the edit names
+        ChangeSet changes;
+        /// What its report is about: nodes, or else one value.
+        std::vector<RecordId> shownNodes;
+        Subject shownValue;
+        std::vector<TensorData> attachments;
     };
 
     static Step stepOf(const Edit &edit, const Applied &applied);
@@ -31,7 +33,7 @@ public:
     std::size_t position() const { return m_position; }
 
     /// Drops the steps that were undone. An edit that changes nothing leaves no step.
-    Result<std::vector<Change>> apply(const Edit &edit);
+    Result<Report> apply(const Edit &edit);
     /// For an edit that was applied to the current snapshot elsewhere.
     void add(const Edit &edit, const Applied &applied);
     void moveTo(std::size_t position);

@@ -45,8 +45,10 @@ Journal::~Journal()
 void Journal::remove()
 {
     std::error_code ignored;
-    if (std::exchange(m_lock, nullptr))
-        std::filesystem::remove_all(m_folder, ignored);
+    if (!m_lock)
+        return;
+    m_lock.reset();
+    std::filesystem::remove_all(m_folder, ignored);
 }
 
 Result<> Journal::write(std::span<const History::Step> steps, const Storage &storage,

@@ -44,11 +44,11 @@ TensorStore storeIn(const Path &folder, const std::string &prefix, const Storage
 Result<Edit> replayableEdit(const History::Step &step, const TensorStore &store)
 {
     proto::EditList list;
-    *list.add_edit() = step.edit;
+    *list.add_edit() = step.replayable;
     std::vector<proto::SetTensor *> imports;
     forEachImport(*list.mutable_edit(),
                   [&](proto::SetTensor &import) { imports.push_back(&import); });
-    for (const auto &[import, values] : std::views::zip(imports, step.imported)) {
+    for (const auto &[import, values] : std::views::zip(imports, step.attachments)) {
         TRY_ASSIGN(*import->mutable_file(), store(values));
     }
     return list.edit(0);

@@ -140,8 +140,10 @@ Conflict gatherConflict(const Operation &operation, const Shape &data)
 {
     const auto axis = normalAxis(operation.integer("axis", 0), data.size());
     const auto size = axis ? data[*axis].number() : std::nullopt;
-    for (const std::int64_t index :
-         size ? operation.numbers({}, 1).value_or(Numbers()) : Numbers()) {
+    const auto indices = operation.numbers({}, 1);
+    if (!size || !indices)
+        return std::nullopt;
+    for (const std::int64_t index : *indices) {
         if (index < -*size || index >= *size)
             return std::format("the index {} is outside axis {} of {}", index, *axis,
                                shapeText(data));

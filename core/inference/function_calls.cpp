@@ -55,8 +55,9 @@ std::string callKey(const onnx::NodeProto &node, const onnx::FunctionProto &func
     for (const auto &[name, input] : std::views::zip(node.input(), inputs)) {
         key += std::format("|{} {} {}", name.empty(), static_cast<const void *>(input.type),
                            input.provenance);
-        for (const Element &element :
-             input.contents ? input.contents->elements : std::vector<Element>()) {
+        if (!input.contents)
+            continue;
+        for (const Element &element : input.contents->elements) {
             const auto *real = std::get_if<double>(&element);
             key +=
                 " " + (real != nullptr ? std::format("{}", *real) : std::get<Expr>(element).text());
@@ -117,8 +118,10 @@ FunctionCalls::call(const onnx::NodeProto &node, const onnx::FunctionProto &func
     Outputs outputs = inferBody(bound);
     m_active.erase(&function);
 
-    for (ValueFacts &output : outputs ? std::span(*outputs) : std::span<ValueFacts>())
-        output.data = nullptr; // it may point into `bound`
+    if (outputs) {
+        for (ValueFacts &output : *outputs)
+            output.data = nullptr; // it may point into `bound`
+    }
     if (!outputs || std::ranges::all_of(*outputs, isReusable))
         m_results.emplace(key, outputs);
     return outputs;

@@ -49,7 +49,7 @@ bool isWorthMoving(const Tensor &tensor)
            rawSize(tensor.proto()) > largestDataInMemory;
 }
 
-// With zeros between the parts.
+// The gaps between the parts read as zeros.
 Ref<ByteSource> bytesAtOffsets(std::map<std::uint64_t, Ref<ByteSource>> parts, std::uint64_t size)
 {
     return std::make_shared<ByteSource>(

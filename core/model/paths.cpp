@@ -80,13 +80,6 @@ void changeGraph(Model &model, const GraphPath &path, const std::function<void(G
     }
 }
 
-void changeNode(Model &model, const NodePath &path, const std::function<void(Node &)> &change)
-{
-    changeGraph(model, path.graph, [&](Graph &graph) {
-        graph.nodes.replace(path.position, changedCopy(*graph.nodes[path.position], change));
-    });
-}
-
 void forEachSubgraph(const GraphPath &path, const Graph &graph, const GraphVisitor &visit)
 {
     for (const std::size_t position :

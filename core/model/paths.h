@@ -47,10 +47,9 @@ struct NodePath
 [[gnu::no_dangling]] const Graph &graphAt(const Model &model, const GraphPath &path);
 [[gnu::no_dangling]] const Node &nodeAt(const Model &model, const NodePath &path);
 
-/// Replaces the graph, and the records above it, with copies. References into `model` from before
-/// the call stay valid only while another snapshot holds them.
+/// Replaces the graph, and the records above it, with copies. This is for derived copies of a model
+/// that keep its wiring; an edit goes through a GraphEditor.
 void changeGraph(Model &model, const GraphPath &path, const std::function<void(Graph &)> &change);
-void changeNode(Model &model, const NodePath &path, const std::function<void(Node &)> &change);
 
 using GraphVisitor = std::function<void(const GraphPath &, const Graph &)>;
 using NodeVisitor = std::function<void(const GraphPath &, std::size_t position, const Node &)>;

@@ -27,8 +27,29 @@ std::optional<std::size_t> findProducer(const Graph &graph, std::size_t near, st
     return found.empty() ? std::nullopt : std::optional(found.front());
 }
 
-std::optional<Definition> findLocal(const Model &model, const NodePath &reader,
-                                    std::string_view name)
+void collectUses(const Model &model, const GraphPath &path, const Graph &graph,
+                 std::string_view name, std::size_t limit, std::vector<Use> &uses)
+{
+    for (const std::size_t position : graph.nodes.positionsWith(
+             keyOf(name), [&](const Node &node) { return reads(node, name); }, limit)) {
+        const Node &node = *graph.nodes[position];
+        for (std::size_t slot = 0; slot < node.inputCount(); ++slot) {
+            if (node.input(slot) == name)
+                uses.push_back({path, position, slot});
+        }
+    }
+    for (const std::size_t slot : positionsNamed(graph.outputs, name))
+        uses.push_back({path, std::nullopt, slot});
+    forEachSubgraph(path, graph, [&](const GraphPath &innerPath, const Graph &inner) {
+        if (uses.size() < limit && !findLocalDefinition(model, {innerPath, 0}, name))
+            collectUses(model, innerPath, inner, name, limit, uses);
+    });
+}
+
+} // namespace
+
+std::optional<Definition> findLocalDefinition(const Model &model, const NodePath &reader,
+                                              std::string_view name)
 {
     using Kind = Definition::Kind;
     const GraphPath &path = reader.graph;
@@ -48,27 +69,6 @@ std::optional<Definition> findLocal(const Model &model, const NodePath &reader,
         return Definition{Kind::Node, path, *position};
     return std::nullopt;
 }
-
-void collectUses(const Model &model, const GraphPath &path, const Graph &graph,
-                 std::string_view name, std::size_t limit, std::vector<Use> &uses)
-{
-    for (const std::size_t position : graph.nodes.positionsWith(
-             keyOf(name), [&](const Node &node) { return reads(node, name); }, limit)) {
-        const Node &node = *graph.nodes[position];
-        for (std::size_t slot = 0; slot < node.inputCount(); ++slot) {
-            if (node.input(slot) == name)
-                uses.push_back({path, position, slot});
-        }
-    }
-    for (const std::size_t slot : positionsNamed(graph.outputs, name))
-        uses.push_back({path, std::nullopt, slot});
-    forEachSubgraph(path, graph, [&](const GraphPath &innerPath, const Graph &inner) {
-        if (uses.size() < limit && !findLocal(model, {innerPath, 0}, name))
-            collectUses(model, innerPath, inner, name, limit, uses);
-    });
-}
-
-} // namespace
 
 bool occursIn(const Graph &graph, std::string_view name)
 {
@@ -92,7 +92,7 @@ std::optional<Definition> findDefinition(const Model &model, const NodePath &rea
 {
     if (name.empty())
         return std::nullopt;
-    if (auto local = findLocal(model, reader, name))
+    if (auto local = findLocalDefinition(model, reader, name))
         return local;
     if (reader.graph.steps.empty())
         return std::nullopt;
@@ -116,16 +116,35 @@ std::vector<Use> findUses(const Model &model, const GraphPath &graph, std::strin
     return uses;
 }
 
-bool isUsedInTraining(const Model &model, std::string_view name)
+void collectNames(const Graph &graph, NameSet &names)
 {
-    const auto binds = [&](const onnx::StringStringEntryProto &binding) {
-        return binding.key() == name || binding.value() == name;
-    };
-    return std::ranges::any_of(model.trainingInfos, [&](const Ref<TrainingInfo> &training) {
-        return (training->algorithm && occursIn(*training->algorithm, name)) ||
-               std::ranges::any_of(training->proto().initialization_binding(), binds) ||
-               std::ranges::any_of(training->proto().update_binding(), binds);
+    graph.childFields([&]<class T>(int, const SharedList<T> &list) {
+        for (const Ref<T> &record : list) {
+            if constexpr (std::is_same_v<T, Node>) {
+                names.insert(record->proto().input().begin(), record->proto().input().end());
+                names.insert(record->proto().output().begin(), record->proto().output().end());
+                record->forEachSubgraph(
+                    [&](const Ref<Graph> &inner) { collectNames(*inner, names); });
+            } else {
+                names.insert(record->name());
+            }
+        }
     });
+}
+
+NameSet trainingNames(const Model &model)
+{
+    NameSet names;
+    for (const Ref<TrainingInfo> &training : model.trainingInfos) {
+        if (training->algorithm)
+            collectNames(*training->algorithm, names);
+        for (const auto *bindings :
+             {&training->proto().initialization_binding(), &training->proto().update_binding()}) {
+            for (const onnx::StringStringEntryProto &binding : *bindings)
+                names.insert({binding.key(), binding.value()});
+        }
+    }
+    return names;
 }
 
 const onnx::TypeProto *declaredType(const Graph &graph, std::string_view name)
@@ -137,21 +156,6 @@ const onnx::TypeProto *declaredType(const Graph &graph, std::string_view name)
         }
     }
     return nullptr;
-}
-
-std::string freshValueName(const Model &model, const std::string &stem)
-{
-    const auto isTaken = [&](const std::string &name) {
-        return occursIn(*model.graph, name) || isUsedInTraining(model, name) ||
-               std::ranges::any_of(model.functions, [&](const Ref<Function> &function) {
-                   return occursIn(function->body, name) ||
-                          std::ranges::contains(function->proto().input(), name);
-               });
-    };
-    std::string name = stem;
-    for (int number = 2; isTaken(name); ++number)
-        name = std::format("{}_{}", stem, number);
-    return name;
 }
 
 } // namespace smith

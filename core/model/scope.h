@@ -1,10 +1,16 @@
-// Where a value comes from and who reads it, by ONNX's scoping: a subgraph sees the values of the
-// graphs around it, and a function sees only its own.
+// Single questions about a value, answered by a scan: where it comes from and who reads it. A
+// subgraph sees the values of the graphs around it, and a function sees only its own. For many
+// questions, and in any edit, use a GraphIndex.
 #pragma once
 
 #include "core/model/paths.h"
 
+#include <absl/container/flat_hash_set.h>
+
 namespace smith {
+
+/// It refers into the records of a model.
+using NameSet = absl::flat_hash_set<std::string_view>;
 
 struct Definition
 {
@@ -36,6 +42,10 @@ std::vector<std::size_t> positionsNamed(const SharedList<T> &list, std::string_v
 std::optional<Definition> findDefinition(const Model &model, const NodePath &reader,
                                          std::string_view name);
 
+/// The same, within the reader's own graph.
+std::optional<Definition> findLocalDefinition(const Model &model, const NodePath &reader,
+                                              std::string_view name);
+
 /// Every use of a value of `graph`, in its subgraphs too, except where they define the name anew.
 /// The search may stop once it has `limit` of them.
 std::vector<Use> findUses(const Model &model, const GraphPath &graph, std::string_view name,
@@ -44,13 +54,13 @@ std::vector<Use> findUses(const Model &model, const GraphPath &graph, std::strin
 /// Whether the graph, or one inside it, defines, reads or declares the name.
 bool occursIn(const Graph &graph, std::string_view name);
 
-/// Whether the model's training information, which shares the main graph's values, names it.
-bool isUsedInTraining(const Model &model, std::string_view name);
+/// Adds every name for which `occursIn` holds.
+void collectNames(const Graph &graph, NameSet &names);
+
+/// The names in the model's training information, which shares the main graph's values.
+NameSet trainingNames(const Model &model);
 
 /// The type that a graph declares for one of its values, or null.
 const onnx::TypeProto *declaredType(const Graph &graph, std::string_view name);
-
-/// `stem`, or `stem_2` and so on: the first that occurs nowhere in the model.
-std::string freshValueName(const Model &model, const std::string &stem);
 
 } // namespace smith

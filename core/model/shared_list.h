@@ -139,21 +139,6 @@ public:
         *this = SharedList(std::move(items));
     }
 
-    /// Takes time for the whole list, and shares nothing with it unless nothing is erased.
-    template <class Test>
-    std::size_t eraseIf(const Test &test)
-    {
-        std::vector<Ref<T>> kept;
-        for (std::size_t position = 0; const Ref<T> &item : *this) {
-            if (!test(*item, position++))
-                kept.push_back(item);
-        }
-        const std::size_t erased = size() - kept.size();
-        if (erased > 0)
-            *this = SharedList(std::move(kept));
-        return erased;
-    }
-
     /// The positions, in order, of the first `limit` records that have `key` and pass `test`. Keys
     /// collide, so the test must be the exact one.
     template <class Test>

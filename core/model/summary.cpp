@@ -31,6 +31,13 @@ std::vector<Ref<ValueInfo>> realInputs(const Graph &graph)
     return inputs;
 }
 
+std::string listNames(std::span<const Ref<ValueInfo>> infos, std::size_t limit)
+{
+    return elided(
+        joined(infos, ", ", [](const Ref<ValueInfo> &info) { return printable(info->name()); }),
+        limit);
+}
+
 std::string describeProducer(const Model &model)
 {
     return printable(

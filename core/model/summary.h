@@ -11,6 +11,9 @@ std::size_t countNodes(const Model &model);
 /// The inputs that a run has to give: those that are not initializers too.
 std::vector<Ref<ValueInfo>> realInputs(const Graph &graph);
 
+/// With commas between, and cut after `limit` bytes.
+std::string listNames(std::span<const Ref<ValueInfo>> infos, std::size_t limit);
+
 /// "pytorch 2.1", or empty.
 std::string describeProducer(const Model &model);
 

@@ -151,13 +151,17 @@ int newestOpset()
     return newest;
 }
 
+bool isOffered(OpKey op, std::int64_t version)
+{
+    const onnx::OpSchema *schema = registeredSchema(op, version);
+    return schema != nullptr && !schema->deprecated();
+}
+
 std::vector<std::string> standardOperators(std::int64_t opset)
 {
     std::vector<std::string> names;
     for (const OperatorFacts &row : operatorTable()) {
-        const onnx::OpSchema *schema =
-            row.key.domain.empty() ? registeredSchema(row.key, opset) : nullptr;
-        if (schema != nullptr && !schema->deprecated())
+        if (row.key.domain.empty() && isOffered(row.key, opset))
             names.emplace_back(row.key.name);
     }
     return names;

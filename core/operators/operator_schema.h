@@ -66,7 +66,9 @@ Ref<OperatorSchema> functionSchema(const Function &function);
 /// Of the standard domain, as far as libonnx knows.
 int newestOpset();
 
-/// The names of those that the opset has and has not withdrawn, sorted.
+/// Whether that version of its domain has the operator, and has not withdrawn it.
+bool isOffered(OpKey op, std::int64_t version);
+/// The names of the standard operators that the opset offers, sorted.
 std::vector<std::string> standardOperators(std::int64_t opset);
 
 /// The version that applies in `graph`: a function has imports of its own.

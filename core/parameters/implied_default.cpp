@@ -10,23 +10,25 @@ namespace {
 
 using Ints = std::vector<std::int64_t>;
 
-std::optional<Ints> kernelShape(const Model &model, const NodePath &path, std::string_view op)
+std::optional<Ints> kernelShape(const GraphIndex &index, NodeId id)
 {
-    if (auto kernel = attributeAs<Ints>(nodeAt(model, path), "kernel_shape"))
+    if (auto kernel = attributeAs<Ints>(index.node(id), "kernel_shape"))
         return kernel;
+    const OperatorFacts &facts = factsOf(index.node(id).key());
     const Ref<Tensor> weight =
-        op.contains("Conv") ? foldInput(model, path, op == "QLinearConv" ? 3 : 1) : nullptr;
+        facts.has(Trait::Convolves)
+            ? foldConstant(index, index.input(id, facts.details.secondOperand))
+            : nullptr;
     if (!weight || weight->proto().dims_size() < 3)
         return std::nullopt;
     return Ints(weight->proto().dims().begin() + 2, weight->proto().dims().end());
 }
 
-std::optional<AttributeValue> windowDefault(const Model &model, const NodePath &path,
-                                            std::string_view op, std::string_view parameter)
+std::optional<AttributeValue> windowDefault(const GraphIndex &index, NodeId id,
+                                            std::string_view parameter)
 {
-    const auto kernel = kernelShape(model, path, op);
-    const std::string padding =
-        attributeAs<std::string>(nodeAt(model, path), "auto_pad").value_or("");
+    const auto kernel = kernelShape(index, id);
+    const std::string padding = attributeAs<std::string>(index.node(id), "auto_pad").value_or("");
     if (!kernel)
         return std::nullopt;
     if (parameter == "kernel_shape")
@@ -40,15 +42,15 @@ std::optional<AttributeValue> windowDefault(const Model &model, const NodePath &
     return std::nullopt;
 }
 
-std::optional<AttributeValue> sliceDefault(const Model &model, const NodePath &path,
+std::optional<AttributeValue> sliceDefault(const GraphIndex &index, NodeId id,
                                            std::string_view parameter)
 {
-    if (const auto starts = attributeAs<Ints>(nodeAt(model, path), "starts")) {
+    if (const auto starts = attributeAs<Ints>(index.node(id), "starts")) {
         Ints axes(starts->size());
         std::ranges::iota(axes, 0);
         return parameter == "axes" ? std::optional<AttributeValue>(axes) : std::nullopt;
     }
-    const Ref<Tensor> starts = foldInput(model, path, 1);
+    const Ref<Tensor> starts = foldConstant(index, index.input(id, 1));
     auto values = starts ? readTensorValues(*starts) : Failure(Error{});
     if (!values || (parameter != "axes" && parameter != "steps"))
         return std::nullopt;
@@ -60,17 +62,17 @@ std::optional<AttributeValue> sliceDefault(const Model &model, const NodePath &p
 
 } // namespace
 
-std::optional<AttributeValue> impliedDefault(const Model &model, const NodePath &path,
+std::optional<AttributeValue> impliedDefault(const GraphIndex &index, NodeId id,
                                              const OperatorSchema &schema,
                                              std::string_view parameter)
 {
     if (schema.sinceVersion == 0)
         return std::nullopt;
     if (schema.attribute("kernel_shape") != nullptr && schema.attribute(parameter) != nullptr)
-        return windowDefault(model, path, schema.name, parameter);
-    if (schema.name == "Slice")
-        return sliceDefault(model, path, parameter);
-    if (schema.name == "ConstantOfShape" && parameter == "value")
+        return windowDefault(index, id, parameter);
+    if (schema.key() == "Slice")
+        return sliceDefault(index, id, parameter);
+    if (schema.key() == "ConstantOfShape" && parameter == "value")
         return withValues({}, {&float32Type(), {1}, {0}});
     return std::nullopt;
 }

@@ -3,7 +3,6 @@
 #include "core/base/text.h"
 #include "core/literals/value_text.h"
 #include "core/operators/operator_facts.h"
-#include "core/parameters/tied_type.h"
 
 namespace smith {
 namespace {
@@ -14,18 +13,6 @@ const ElementType *namedElementType(const Parameter &parameter, const AttributeV
 {
     const auto *code = std::get_if<std::int64_t>(&value);
     return parameter.namesElementType && code != nullptr ? findElementType(*code) : nullptr;
-}
-
-std::string describeSource(const Model &model, const Parameter &parameter)
-{
-    const std::string value = inQuotes(parameter.source);
-    if (!parameter.definition)
-        return std::format("it reads {}, which nothing defines", value);
-    if (parameter.definition->kind != Definition::Kind::Node)
-        return std::format("it is the input {}, whose value is known only in a run", value);
-    const NodePath producer = parameter.definition->node();
-    return std::format("its value is known only in a run: the {} node {} computes it",
-                       printable(nodeAt(model, producer).op()), nodeLabel(model, producer));
 }
 
 Result<AttributeType> chooseType(const Parameter &parameter, const OperatorSchema *schema,
@@ -53,13 +40,12 @@ Result<AttributeType> chooseType(const Parameter &parameter, const OperatorSchem
     return *given;
 }
 
-TensorForm newInputForm(const Model &model, const NodePath &path, const OperatorSchema *schema,
-                        std::size_t slot)
+TensorForm newInputForm(TiedTypes &types, NodeId id, const OperatorSchema *schema, std::size_t slot)
 {
     const SlotSchema *input = schema != nullptr ? schema->input(slot) : nullptr;
     if (input == nullptr)
         return {};
-    return {tiedElementType(model, path, *schema, slot),
+    return {types.ofInput(id, *schema, slot),
             input->takesScalar ? TensorForm::Shape::ScalarOrList : TensorForm::Shape::List,
             std::nullopt};
 }
@@ -104,7 +90,9 @@ Result<> checkAllowedStrings(const Parameter &parameter, AttributeValue &value)
         items = {item, 1};
     if (auto *list = std::get_if<std::vector<std::string>>(&value))
         items = *list;
-    for (std::string &item : parameter.allowedStrings.empty() ? items.first(0) : items) {
+    if (parameter.allowedStrings.empty())
+        return {};
+    for (std::string &item : items) {
         item = std::string(trimmed(item));
         if (!std::ranges::contains(parameter.allowedStrings, item)) {
             return fail(ErrorCode::BadValue, "{} is not allowed; choose one of {}",
@@ -142,10 +130,10 @@ std::string parameterTypeName(const Parameter &parameter)
     return parameter.value ? valueTypeName(*parameter.value) : attributeTypeName(parameter.type);
 }
 
-std::optional<std::string> whyNotEditable(const Model &model, const Parameter &parameter)
+std::optional<std::string> whyNotEditable(const Parameter &parameter)
 {
     if (parameter.state == Parameter::State::Computed)
-        return describeSource(model, parameter);
+        return parameter.whyComputed;
     const AttributeType type =
         parameter.slot && parameter.value ? typeOf(*parameter.value) : parameter.type;
     if (type != Types::UNDEFINED && !typeHasText(type))
@@ -157,13 +145,13 @@ std::optional<std::string> whyNotEditable(const Model &model, const Parameter &p
     return std::nullopt;
 }
 
-Result<AttributeValue> parseParameter(const Model &model, const NodePath &path,
+Result<AttributeValue> parseParameter(const GraphIndex &index, NodeId id,
                                       const Parameter &parameter, std::string_view text,
-                                      std::optional<AttributeType> type)
+                                      std::optional<AttributeType> type, TiedTypes *types)
 {
-    if (const auto reason = whyNotEditable(model, parameter))
+    if (const auto reason = whyNotEditable(parameter))
         return fail(ErrorCode::Refused, "{}", *reason);
-    const Ref<OperatorSchema> schema = findSchema(model, path.graph, nodeAt(model, path));
+    const Ref<OperatorSchema> schema = index.schema(id);
     TRY_ASSIGN(const AttributeType chosen, chooseType(parameter, schema.get(), type));
     const AttributeValue *current = parameter.value ? &*parameter.value : nullptr;
     const bool isSet = parameter.state == Parameter::State::Set;
@@ -179,10 +167,11 @@ Result<AttributeValue> parseParameter(const Model &model, const NodePath &path,
         TRY(checkAllowedStrings(parameter, value));
         return value;
     }
+    TiedTypes ownTypes(index);
     TRY_ASSIGN(AttributeValue value,
-               isSet
-                   ? parseValue(chosen, text, current)
-                   : parseNewInput(text, newInputForm(model, path, schema.get(), *parameter.slot)));
+               isSet ? parseValue(chosen, text, current)
+                     : parseNewInput(text, newInputForm(types != nullptr ? *types : ownTypes, id,
+                                                        schema.get(), *parameter.slot)));
     if (!isSet && schema && isLoneOperand(*schema, text, value))
         value = changedCopy(*std::get<Ref<Tensor>>(value),
                             [](Tensor &copy) { copy.mutableProto().clear_dims(); });

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/parameters/parameters.h"
+#include "core/parameters/tied_type.h"
 
 namespace smith {
 
@@ -12,13 +13,14 @@ Result<std::string> formatParameter(const Parameter &parameter);
 std::string parameterTypeName(const Parameter &parameter);
 
 /// Why text cannot replace the value, or nothing if it can.
-std::optional<std::string> whyNotEditable(const Model &model, const Parameter &parameter);
+std::optional<std::string> whyNotEditable(const Parameter &parameter);
 
 /// The value that `text` would give the parameter. `type` is needed only where neither the node
-/// nor the schema has one.
-Result<AttributeValue> parseParameter(const Model &model, const NodePath &path,
+/// nor the schema has one. An edit of many nodes passes the same `types` for all.
+Result<AttributeValue> parseParameter(const GraphIndex &index, NodeId id,
                                       const Parameter &parameter, std::string_view text,
-                                      std::optional<AttributeType> type = std::nullopt);
+                                      std::optional<AttributeType> type = std::nullopt,
+                                      TiedTypes *types = nullptr);
 
 /// How text was read, for the user to check: "3 ints: 1, 2, 3".
 std::string describeReading(const Parameter &parameter, const AttributeValue &value);

@@ -16,11 +16,8 @@ constexpr std::size_t mostSkippedInputs = 64;
 class NodeParameters
 {
 public:
-    NodeParameters(const Model &model, const NodePath &path)
-        : m_model(model),
-          m_path(path),
-          m_node(nodeAt(model, path)),
-          m_schema(findSchema(model, path.graph, m_node))
+    NodeParameters(const GraphIndex &index, NodeId id)
+        : m_index(index), m_id(id), m_node(index.node(id)), m_schema(index.schema(id))
     {}
 
     std::vector<Parameter> all() const
@@ -66,7 +63,7 @@ public:
         if (const auto version = versionThatAdds(*m_schema, name)) {
             return fail(ErrorCode::NoMatch, "{} has {} only from opset {}, and this model uses {}",
                         op, name, *version,
-                        opsetVersion(m_model, m_path.graph, m_node.proto().domain()).value_or(0));
+                        m_index.opset(m_index.graphOf(m_id), m_node.key().domain).value_or(0));
         }
         std::vector<std::string> names;
         for (const Parameter &parameter : all())
@@ -118,7 +115,7 @@ private:
             parameter.namesElementType = schema->namesElementType;
             if (set == nullptr) {
                 parameter.value = schema->defaultValue.or_else(
-                    [&] { return impliedDefault(m_model, m_path, *m_schema, name); });
+                    [&] { return impliedDefault(m_index, m_id, *m_schema, name); });
             }
         }
         if (set == nullptr)
@@ -151,25 +148,37 @@ private:
         }
         if (parameter.source.empty()) {
             if (m_schema)
-                parameter.value = impliedDefault(m_model, m_path, *m_schema, parameter.name);
+                parameter.value = impliedDefault(m_index, m_id, *m_schema, parameter.name);
             return parameter;
         }
-        parameter.definition = findDefinition(m_model, m_path, parameter.source);
-        if (parameter.definition)
-            parameter.value = constantValue(m_model, *parameter.definition);
-        if (!parameter.value && parameter.definition &&
-            parameter.definition->kind == Definition::Kind::Node) {
-            if (const Ref<Tensor> folded = foldConstant(m_model, parameter.definition->node())) {
-                parameter.value = folded;
-                parameter.isFolded = true;
-            }
+        const ValueId value = m_index.input(m_id, slot);
+        if (const auto stored = m_index.storedTensor(value)) {
+            parameter.value = asAttributeValue(*stored);
+        } else if (const Ref<Tensor> folded = foldConstant(m_index, value)) {
+            parameter.value = folded;
+            parameter.isFolded = true;
         }
         parameter.state = parameter.value ? Parameter::State::Set : Parameter::State::Computed;
+        if (parameter.value)
+            parameter.isDefault = m_index.constancy(value) != Constancy::Constant;
+        else
+            parameter.whyComputed = describeSource(value);
         return parameter;
     }
 
-    const Model &m_model;
-    const NodePath &m_path;
+    std::string describeSource(ValueId value) const
+    {
+        if (const NodeId producer = m_index.producer(value))
+            return std::format("its value is known only in a run: the {} node {} computes it",
+                               printable(m_index.node(producer).op()), m_index.label(producer));
+        const std::string name = inQuotes(m_index.name(value));
+        return m_index.kind(value) == ValueKind::Undefined
+                   ? std::format("it reads {}, which nothing defines", name)
+                   : std::format("it is the input {}, whose value is known only in a run", name);
+    }
+
+    const GraphIndex &m_index;
+    const NodeId m_id;
     const Node &m_node;
     Ref<OperatorSchema> m_schema;
 };
@@ -185,23 +194,22 @@ std::string inputName(const Node &node, const OperatorSchema *schema, std::size_
     return input->name;
 }
 
-std::vector<Parameter> listParameters(const Model &model, const NodePath &path)
+std::vector<Parameter> listParameters(const GraphIndex &index, NodeId id)
 {
-    return NodeParameters(model, path).all();
+    return NodeParameters(index, id).all();
 }
 
-Result<Parameter> findParameter(const Model &model, const NodePath &path, std::string_view name)
+Result<Parameter> findParameter(const GraphIndex &index, NodeId id, std::string_view name)
 {
-    const NodeParameters parameters(model, path);
+    const NodeParameters parameters(index, id);
     if (auto parameter = parameters.named(name))
         return *std::move(parameter);
     return parameters.unknown(name);
 }
 
-std::optional<Parameter> parameterIfAny(const Model &model, const NodePath &path,
-                                        std::string_view name)
+std::optional<Parameter> parameterIfAny(const GraphIndex &index, NodeId id, std::string_view name)
 {
-    return NodeParameters(model, path).named(name);
+    return NodeParameters(index, id).named(name);
 }
 
 } // namespace smith

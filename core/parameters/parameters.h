@@ -1,9 +1,7 @@
 // A node's parameters: its attributes and its constant inputs, by their schema names. Operators
 // have been moving the one into the other, and users should not have to care.
 #pragma once
-
-#include "core/model/scope.h"
-#include "core/operators/operator_schema.h"
+#include "core/graph/graph_index.h"
 
 namespace smith {
 
@@ -26,9 +24,10 @@ struct Parameter
     std::optional<AttributeValue> value;
     /// The input's value name, or the attribute that a reference names.
     std::string source;
-    std::optional<Definition> definition; // of an input
-    bool isFolded = false;                // nodes compute it, from constants alone
-    std::optional<std::string> fault;     // of an invalid attribute
+    bool isFolded = false;  // nodes compute it, from constants alone
+    bool isDefault = false; // it rests on an input's default, which a caller may override
+    std::string whyComputed;
+    std::optional<std::string> fault; // of an invalid attribute
 
     bool isRequired = false;
     std::string description;
@@ -38,15 +37,14 @@ struct Parameter
 
 /// The attributes that are set, the inputs, then the attributes that the schema offers besides.
 /// Computed inputs are left out.
-std::vector<Parameter> listParameters(const Model &model, const NodePath &path);
+std::vector<Parameter> listParameters(const GraphIndex &index, NodeId id);
 
 /// An attribute wins a clash of names. A node without a schema has every attribute, absent and
 /// untyped; for others an unknown name fails, naming the nearest.
-Result<Parameter> findParameter(const Model &model, const NodePath &path, std::string_view name);
+Result<Parameter> findParameter(const GraphIndex &index, NodeId id, std::string_view name);
 
 /// Like findParameter, and cheaper where most nodes lack the parameter.
-std::optional<Parameter> parameterIfAny(const Model &model, const NodePath &path,
-                                        std::string_view name);
+std::optional<Parameter> parameterIfAny(const GraphIndex &index, NodeId id, std::string_view name);
 
 /// The name of an input as a parameter.
 std::string inputName(const Node &node, const OperatorSchema *schema, std::size_t slot);

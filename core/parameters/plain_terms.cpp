@@ -12,15 +12,15 @@ namespace {
 
 using Ints = std::vector<std::int64_t>;
 
-struct NodeFacts
+struct NodeView
 {
-    const Model &model;
-    const NodePath &path;
+    const GraphIndex &index;
+    NodeId id;
     std::optional<std::int64_t> inferredRank;
 
     std::optional<AttributeValue> value(std::string_view name) const
     {
-        return parameterIfAny(model, path, name).and_then([](const Parameter &parameter) {
+        return parameterIfAny(index, id, name).and_then([](const Parameter &parameter) {
             return parameter.value;
         });
     }
@@ -64,10 +64,7 @@ struct NodeFacts
     {
         if (inferredRank)
             return inferredRank;
-        const std::string_view name = nodeAt(model, path).input(0);
-        const auto definition = findDefinition(model, path, name);
-        const onnx::TypeProto *type =
-            definition ? declaredType(graphAt(model, definition->graph), name) : nullptr;
+        const onnx::TypeProto *type = index.declaredType(index.input(id, 0));
         if (type == nullptr || !type->tensor_type().has_shape())
             return std::nullopt;
         return type->tensor_type().shape().dim_size();
@@ -110,14 +107,14 @@ std::string subscript(const std::map<std::int64_t, std::string> &slices,
     return std::format("x[{}]", joined(parts, ", "));
 }
 
-std::string describeSlice(const NodeFacts &node)
+std::string describeSlice(const NodeView &node)
 {
     const auto starts = node.ints("starts");
     const auto ends = node.ints("ends");
     const auto axes = node.ints("axes");
     if (!starts || !ends || !axes || starts->empty())
         return {};
-    const bool hasSteps = parameterIfAny(node.model, node.path, "steps").has_value();
+    const bool hasSteps = parameterIfAny(node.index, node.id, "steps").has_value();
     const auto steps = hasSteps ? node.ints("steps") : Ints(starts->size(), 1);
     const std::size_t count = starts->size();
     if (!steps || ends->size() != count || axes->size() != count || steps->size() != count)
@@ -132,7 +129,7 @@ std::string describeSlice(const NodeFacts &node)
     return subscript(slices, rank);
 }
 
-std::string describeProduct(const NodeFacts &node)
+std::string describeProduct(const NodeView &node)
 {
     const Ints dims = node.dims("B");
     if (dims.size() != 2)
@@ -141,7 +138,7 @@ std::string describeProduct(const NodeFacts &node)
     return std::format("{} → {}", dims[isTransposed ? 1 : 0], dims[isTransposed ? 0 : 1]);
 }
 
-std::string describeWindow(const NodeFacts &node)
+std::string describeWindow(const NodeView &node)
 {
     const auto kernel = node.ints("kernel_shape");
     if (!kernel || kernel->empty())
@@ -158,7 +155,7 @@ std::string describeWindow(const NodeFacts &node)
     return text;
 }
 
-std::string describeConvolution(const NodeFacts &node, bool isTransposed)
+std::string describeConvolution(const NodeView &node, bool isTransposed)
 {
     const Ints weight = node.dims("W");
     const std::int64_t groups = node.number("group");
@@ -173,7 +170,7 @@ std::string describeConvolution(const NodeFacts &node, bool isTransposed)
     return text;
 }
 
-std::string describeCall(const NodeFacts &node, std::string_view method, std::string_view parameter)
+std::string describeCall(const NodeView &node, std::string_view method, std::string_view parameter)
 {
     const auto items = node.ints(parameter);
     return items ? std::format("x.{}({})", method, elided(joinedInts(*items, ", "), 80)) : "";
@@ -181,21 +178,18 @@ std::string describeCall(const NodeFacts &node, std::string_view method, std::st
 
 } // namespace
 
-std::string inPlainTerms(const Model &model, const NodePath &path,
-                         std::optional<std::int64_t> inputRank)
+std::string inPlainTerms(const GraphIndex &index, NodeId id, std::optional<std::int64_t> inputRank)
 {
-    const Node &node = nodeAt(model, path);
-    const NodeFacts facts{model, path, inputRank};
-    const std::string &op = node.op();
-    if (!isDefaultDomain(node.proto().domain()))
-        return {};
+    const Node &node = index.node(id);
+    const NodeView facts{index, id, inputRank};
+    const OpKey op = node.key();
     if (op == "Slice")
         return describeSlice(facts);
     if (op == "Gemm" || op == "MatMul")
         return describeProduct(facts);
     if (op == "Conv" || op == "ConvTranspose")
         return describeConvolution(facts, op != "Conv");
-    if (op == "MaxPool" || op == "AveragePool" || op == "LpPool")
+    if (factsOf(op).has(Trait::SlidesWindow))
         return describeWindow(facts);
     if (op == "Transpose")
         return describeCall(facts, "transpose", "perm");

@@ -1,14 +1,36 @@
 // The element type that a new constant input has to have.
 #pragma once
 
-#include "core/operators/operator_schema.h"
+#include "core/graph/graph_index.h"
 #include "core/tensor/element_type.h"
 
 namespace smith {
 
-/// Follows the schemas' type variables upstream until a value has a declared or stored type, so
-/// it needs no inference. Null if the trail ends, as at an unknown operator.
-const ElementType *tiedElementType(const Model &model, const NodePath &node,
-                                   const OperatorSchema &schema, std::size_t slot);
+/// Follows the schemas' type variables upstream until a value has a declared or stored type, so it
+/// needs no inference. It remembers each trail, so all the nodes of a graph take linear time.
+class TiedTypes
+{
+public:
+    /// Gives a value's inferred element type, or 0. It is asked only where a trail ends.
+    using Inference = std::function<std::int64_t(ValueId)>;
+
+    explicit TiedTypes(const GraphIndex &index, Inference inference = {})
+        : m_index(index), m_inference(std::move(inference))
+    {}
+
+    /// Null if the trail ends, as at an unknown operator.
+    const ElementType *ofInput(NodeId node, const OperatorSchema &schema, std::size_t slot);
+
+private:
+    bool addSlotsWith(const std::string &variable, NodeId node, const OperatorSchema &schema);
+    std::int64_t visit(ValueId value);
+    std::int64_t visitProducer(ValueId value);
+
+    const GraphIndex &m_index;
+    Inference m_inference;
+    std::vector<ValueId> m_trail; // values that must all have one type, breadth first
+    absl::flat_hash_map<ValueId, const ElementType *> m_types;
+    const ElementType *m_found = nullptr;
+};
 
 } // namespace smith

@@ -38,7 +38,7 @@ public:
     /// The whole request, or its last part.
     void send(std::string_view request);
     std::expected<void, ProcessFailure> waitForEnd();
-    /// Also fails if the work was cancelled.
+    /// Waits for the reply. It also fails if the work was cancelled.
     std::expected<void, ProcessFailure> receive(google::protobuf::MessageLite &reply);
 
 private:

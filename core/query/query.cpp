@@ -89,14 +89,14 @@ bool matchesOperator(const Node &node, const std::string &pattern)
 }
 
 // With a value, a default counts: `attr:mode=nearest` finds every Resize that works that way.
-bool matchesParameter(const Model &model, const NodePath &path, const QueryTerm &term)
+bool matchesParameter(const GraphIndex &index, NodeId node, const QueryTerm &term)
 {
-    const auto parameter = parameterIfAny(model, path, term.text);
+    const auto parameter = parameterIfAny(index, node, term.text);
     if (!parameter || !term.value)
         return parameter && parameter->state != Parameter::State::Absent;
     if (!parameter->value)
         return false;
-    const auto wanted = parseParameter(model, path, *parameter, *term.value);
+    const auto wanted = parseParameter(index, node, *parameter, *term.value);
     return wanted && isSameValue(*wanted, *parameter->value);
 }
 
@@ -122,6 +122,7 @@ enum class Words : std::uint8_t { PartOfName, WholeName };
 std::vector<NodePath> nodesMatching(const Model &model, std::span<const QueryTerm> terms,
                                     Words words)
 {
+    const GraphIndex index(model);
     return nodesWhere(model, [&](const GraphPath &graph, std::size_t position, const Node &node) {
         return std::ranges::all_of(terms, [&](const QueryTerm &term) {
             switch (term.kind) {
@@ -137,7 +138,7 @@ std::vector<NodePath> nodesMatching(const Model &model, std::span<const QueryTer
             case TermKind::Name:
                 return node.name() == term.text || matchesGlob(term.text, node.name());
             case TermKind::Parameter:
-                return matchesParameter(model, {graph, position}, term);
+                return matchesParameter(index, index.nodeAt({graph, position}), term);
             }
             return false;
         });

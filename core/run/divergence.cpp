@@ -1,6 +1,6 @@
 #include "core/run/divergence.h"
 
-#include "core/model/reads.h"
+#include "core/graph/topological_order.h"
 #include "core/run/runtime.h"
 
 namespace smith {
@@ -11,26 +11,18 @@ using Comparisons = absl::flat_hash_map<std::string_view, Comparison>; // by the
 
 constexpr std::size_t mostProbesAtOnce = 512;
 
-bool drawsRandomNumbers(const Node &node)
-{
-    return node.op().starts_with("Random") || node.is("Bernoulli") || node.is("Multinomial") ||
-           (node.is("Dropout") && !node.input(2).empty());
-}
-
 class DivergenceSearch
 {
 public:
     DivergenceSearch(const RunPair &pair, std::span<const std::string> outputs,
                      const Progress &progress)
-        : m_pair(pair),
-          m_graph(*pair.diff.after->graph),
-          m_outputs(outputs),
-          m_progress(progress),
-          m_producers(producersOf(m_graph))
+        : m_pair(pair), m_index(*pair.diff.after), m_outputs(outputs), m_progress(progress)
     {
-        const NameSet relevant = upstreamOf({outputs.begin(), outputs.end()});
+        Upstream relevant(m_index);
+        for (const std::string &output : outputs)
+            relevant.add(valueNamed(output));
         for (const Counterpart &value : pair.diff.counterparts) {
-            if (outputs.empty() || relevant.contains(value.after))
+            if (outputs.empty() || relevant.contains(valueNamed(value.after)))
                 m_values.push_back(value);
         }
         for (const Difference &difference : pair.diff.differences)
@@ -45,35 +37,32 @@ public:
         }
         // Where the last nodes were removed, every value is as before but stands for another
         // output.
-        if (!divergence && !m_outputs.empty() && m_producers.contains(m_outputs.front()))
+        if (!divergence && !m_outputs.empty() && producerOf(m_outputs.front()))
             divergence = divergenceAt(m_outputs.front(), "its value is now the output");
         return divergence;
     }
 
 private:
-    const Node &producerOf(std::string_view value) const
+    ValueId valueNamed(std::string_view name) const
     {
-        return *m_graph.nodes[m_producers.at(value)];
+        return m_index.find(m_index.mainGraph(), name);
     }
+    NodeId producerOf(std::string_view value) const { return m_index.producer(valueNamed(value)); }
+    bool isChanged(NodeId node) const { return m_changed.contains(m_index.node(node).id); }
 
-    NameSet upstreamOf(std::vector<std::string_view> pending) const
+    bool dependsOn(std::string_view value, std::string_view earlier) const
     {
-        NameSet found;
-        while (!pending.empty()) {
-            const std::string_view name = pending.back();
-            pending.pop_back();
-            if (found.insert(name).second && m_producers.contains(name))
-                forEachRead(producerOf(name),
-                            [&](std::string_view read) { pending.push_back(read); });
-        }
-        return found;
+        Upstream upstream(m_index);
+        for (const ValueId read : m_index.reads(producerOf(value)))
+            upstream.add(read);
+        return upstream.contains(valueNamed(earlier));
     }
 
     Divergence divergenceAt(std::string_view value, std::string detail) const
     {
-        const Node &node = producerOf(value);
-        return {node.id, nodeLabel(*m_pair.diff.after, {{}, m_producers.at(value)}),
-                std::move(detail), drawsRandomNumbers(node) && !m_changed.contains(node.id)};
+        const NodeId node = producerOf(value);
+        return {m_index.node(node).id, m_index.label(node), std::move(detail),
+                m_index.isRandom(node) && !isChanged(node)};
     }
 
     // The first changed node with another result, however slightly: a later node may only amplify
@@ -83,12 +72,13 @@ private:
         std::vector<std::string_view> suspects;
         NameSet wanted;
         for (const Counterpart &value : m_values) {
-            if (const Node &node = producerOf(value.after);
-                wanted.size() < mostProbesAtOnce &&
-                (m_changed.contains(node.id) || drawsRandomNumbers(node))) {
+            if (const NodeId node = producerOf(value.after);
+                node && wanted.size() < mostProbesAtOnce &&
+                (isChanged(node) || m_index.isRandom(node))) {
                 suspects.push_back(value.after);
                 wanted.insert(value.after);
-                forEachRead(node, [&](std::string_view read) { wanted.insert(read); });
+                for (const ValueId read : m_index.reads(node))
+                    wanted.insert(m_index.name(read));
             }
         }
         const auto probed = m_values | std::views::filter([&](const Counterpart &value) {
@@ -97,19 +87,21 @@ private:
                             std::ranges::to<std::vector>();
         TRY_ASSIGN(const std::optional<Comparisons> found,
                    suspects.empty() ? std::nullopt : compare(probed));
+        if (!found)
+            return std::nullopt;
         const auto differs = [&](std::string_view name) {
             return found->contains(name) && found->at(name).agreement() == Agreement::Different;
         };
         std::optional<std::string_view> blamed;
-        for (const std::string_view suspect : found ? suspects : std::vector<std::string_view>()) {
-            std::vector<std::string_view> reads;
-            forEachRead(producerOf(suspect), [&](std::string_view read) { reads.push_back(read); });
-            const bool startsFromAgreement = std::ranges::none_of(reads, differs);
+        for (const std::string_view suspect : suspects) {
+            const bool startsFromAgreement =
+                std::ranges::none_of(m_index.reads(producerOf(suspect)),
+                                     [&](ValueId read) { return differs(m_index.name(read)); });
             if (!blamed && !startsFromAgreement)
                 break; // the cause lies earlier, as in a body or a function
             if (!blamed ? differs(suspect) || found->at(suspect).unequal > 0
                         : startsFromAgreement && differs(suspect) &&
-                              (!differs(*blamed) || upstreamOf(reads).contains(*blamed)))
+                              (!differs(*blamed) || dependsOn(suspect, *blamed)))
                 blamed = suspect;
         }
         return blamed.transform([&](std::string_view value) {
@@ -147,7 +139,7 @@ private:
         RunOptions news = olds;
         for (const Counterpart &value : values) {
             olds.probes.push_back({m_pair.diff.before->graph->id, std::string(value.before)});
-            news.probes.push_back({m_graph.id, std::string(value.after)});
+            news.probes.push_back({m_pair.diff.after->graph->id, std::string(value.after)});
         }
         TRY_ASSIGN(const RunOutcome after,
                    runModel(m_pair.diff.after, m_pair.newInputs, news, m_progress));
@@ -166,10 +158,10 @@ private:
     }
 
     const RunPair &m_pair;
-    const Graph &m_graph;
+    const GraphIndex m_index;
     std::span<const std::string> m_outputs;
     const Progress &m_progress;
-    Producers m_producers;
+
     std::vector<Counterpart> m_values; // that the differing outputs depend on
     std::set<RecordId> m_changed;
 };

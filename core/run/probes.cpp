@@ -1,8 +1,9 @@
 #include "core/run/probes.h"
 
+#include "core/analysis/analysis.h"
 #include "core/base/text.h"
-#include "core/edit/graph_edits.h"
-#include "core/tensor/constants.h"
+#include "core/graph/graph_editor.h"
+#include "core/query/find_value.h"
 
 namespace smith {
 namespace {
@@ -10,179 +11,137 @@ namespace {
 class Prober
 {
 public:
-    Prober(const Ref<Model> &original, const Progress &progress)
-        : model(*original), m_original(original), m_progress(progress)
+    Prober(GraphEditor &editor, const Progress &progress) : m_editor(editor), m_progress(progress)
     {}
 
-    Model model;
-
-    // Nodes and outputs are only ever appended, so the paths of the original stay good.
+    // Returns the name of the output that gives the value.
     Result<std::string> expose(const Probe &probe)
     {
-        const auto located = locateGraph(*m_original, probe.graph);
-        const auto definition =
-            located ? findDefinition(*m_original, {*located, 0}, probe.name) : std::nullopt;
-        if (located && located->isMain() &&
-            !positionsNamed(model.graph->outputs, probe.name).empty())
+        const GraphId main = m_editor.mainGraph();
+        const auto path = probe.graph == m_editor.graph(main).id
+                              ? GraphPath()
+                              : locateGraph(m_editor.model(), probe.graph);
+        const ValueId probed =
+            path ? m_editor.find(m_editor.graphAt(*path), probe.name) : ValueId();
+        // The runtime has the last word on an output that nothing defines.
+        if (!probed && path == GraphPath() &&
+            !positionsNamed(m_editor.graph(main).outputs, probe.name).empty())
             return probe.name;
-        if (!definition)
+        if (!probed)
             return fail(ErrorCode::NoMatch, "the model has no value {}", inQuotes(probe.name));
-        GraphPath graph = definition->graph;
-        std::string name = probe.name;
-        for (int depth = 0; !graph.isMain(); ++depth) {
+        ValueId value = probed;
+        for (int depth = 0; m_editor.graphOf(value) != main; ++depth) {
             if (depth > 200)
                 return fail(ErrorCode::Refused, "{} is in a function that calls itself",
                             inQuotes(probe.name));
-            TRY_ASSIGN(const NodePath outer,
-                       graph.isFunctionBody()
-                           ? leaveFunction(graph, name)
-                           : leaveSubgraph(graph, name, *definition, probe.name));
-            graph = outer.graph;
-            name = *nodeAt(model, outer).proto().output().rbegin();
+            TRY_ASSIGN(value, m_editor.ownerOf(m_editor.graphOf(value))
+                                  ? leaveSubgraph(value, probed)
+                                  : leaveFunction(value));
         }
-        if (positionsNamed(model.graph->outputs, name).empty())
-            addOutput({}, name);
-        return name;
+        if (!m_editor.isDeclaredAs(value, Role::Output))
+            m_editor.addToInterface(main, Role::Output, untypedDeclaration(m_editor.name(value)));
+        return std::string(m_editor.name(value));
     }
 
 private:
-    std::string freshName()
+    static constexpr const char *stem = "onnxsmith_probe";
+
+    // An inner graph's output has to be a value of its own. Returns the position that it gets.
+    std::size_t addOutput(GraphId graph, NewNode maker)
     {
-        if (m_stem.empty())
-            m_stem = freshValueName(model, "onnxsmith_probe");
-        return std::format("{}/{}", m_stem, ++m_count);
+        const ValueId value = m_editor.output(m_editor.create({graph}, std::move(maker)));
+        m_editor.addToInterface(graph, Role::Output, untypedDeclaration(m_editor.name(value)));
+        return m_editor.declarations(graph, Role::Output).size() - 1;
     }
 
-    void addOutput(const GraphPath &path, const std::string &name)
+    ValueId outputAt(NodeId node, std::size_t position)
     {
-        auto info = std::make_shared<ValueInfo>();
-        info->mutableProto().set_name(name);
-        changeGraph(model, path, [&](Graph &graph) { graph.outputs.append(info); });
+        while (m_editor.outputs(node).size() <= position)
+            m_editor.addOutput(node, stem);
+        return m_editor.output(node, position);
     }
 
-    // Without a source, the node is a Constant. An inner graph's output has to be a value of its
-    // own.
-    std::string addNode(const GraphPath &path, const std::string &source,
-                        const Ref<Tensor> &constant = {})
+    Result<ValueId> leaveFunction(ValueId value)
     {
-        auto node = std::make_shared<Node>();
-        node->mutableProto().set_op_type(constant ? "Constant" : "Identity");
-        node->mutableProto().add_output(freshName());
-        if (constant)
-            node->attributes.push_back(makeAttribute("value", constant));
-        else
-            node->mutableProto().add_input(source);
-        changeGraph(model, path, [&](Graph &graph) { graph.nodes.append(node); });
-        return node->proto().output(0);
-    }
-
-    void addNodeOutput(const NodePath &path, std::size_t position)
-    {
-        changeNode(model, path, [&](Node &node) {
-            while (std::cmp_less_equal(node.proto().output_size(), position))
-                node.mutableProto().add_output(freshName());
-        });
-    }
-
-    Result<NodePath> leaveFunction(const GraphPath &body, const std::string &name)
-    {
-        const std::string output = addNode(body, name);
-        Ref<Function> &function = model.functions[*body.function];
-        const auto position = static_cast<std::size_t>(function->proto().output_size());
-        function =
-            changedCopy(*function, [&](Function &copy) { copy.mutableProto().add_output(output); });
-        std::vector<NodePath> calls;
-        forEachNode(*m_original, [&](const GraphPath &graph, std::size_t at, const Node &node) {
-            if (findCalledFunction(*m_original, node) == body.function)
-                calls.push_back({graph, at});
-        });
-        if (calls.empty())
+        const GraphId body = m_editor.graphOf(value);
+        const std::size_t position = addOutput(body, {"Identity", {value}, stem});
+        std::vector<ValueId> results;
+        for (const NodeId node : m_editor.allNodes()) {
+            if (m_editor.calledFunction(node) == m_editor.pathOf(body).function)
+                results.push_back(outputAt(node, position));
+        }
+        if (results.empty() || !results.front())
             return fail(ErrorCode::Refused, "{} is in a function that nothing calls",
-                        inQuotes(name));
-        for (const NodePath &call : calls)
-            addNodeOutput(call, position);
-        return calls.front();
+                        inQuotes(m_editor.name(value)));
+        return results.front();
     }
 
-    Result<NodePath> leaveSubgraph(const GraphPath &graph, const std::string &name,
-                                   const Definition &definition, const std::string &probed)
+    Result<ValueId> leaveSubgraph(ValueId value, ValueId probed)
     {
-        NodePath owner = graph.owner();
-        const Node &node = nodeAt(*m_original, owner);
-        if (!isDefaultDomain(node.proto().domain()) ||
-            (!node.is("If") && !node.is("Loop") && !node.is("Scan")))
+        const GraphId graph = m_editor.graphOf(value);
+        const NodeId owner = m_editor.ownerOf(graph);
+        const Node &node = m_editor.node(owner);
+        if (!node.is("If") && !node.is("Loop") && !node.is("Scan"))
             return fail(ErrorCode::Refused, "{} is inside a {}, from which no value can be led out",
-                        inQuotes(probed), printable(node.op()));
+                        inQuotes(m_editor.name(probed)), printable(node.op()));
         // A Loop keeps its body's first output, the condition, to itself.
         const std::size_t position =
-            graphAt(model, graph).outputs.size() - (node.is("Loop") ? 1 : 0);
-        if (position == SIZE_MAX)
-            return fail(ErrorCode::Refused, "the body of the Loop around {} has no outputs",
-                        inQuotes(probed));
-        addOutput(graph, addNode(graph, name));
-        addNodeOutput(owner, position);
-        for (const auto &[index, attribute] : node.attributes | std::views::enumerate) {
-            const auto at = static_cast<std::size_t>(index);
-            if (attribute->graph && at != graph.steps.back().attribute) {
-                TRY_ASSIGN(const Ref<Tensor> nothing, emptyTensorLike(definition, probed));
-                const GraphPath other = owner.graph.child({owner.position, at, 0});
-                addOutput(other, addNode(other, {}, nothing));
-            } else if (attribute->name().starts_with("scan_output_")) {
-                changeNode(model, owner, [&](Node &copy) {
-                    copy.attributes[at] = changedCopy(*copy.attributes[at], [](Attribute &list) {
-                        list.mutableProto().add_ints(0);
-                    });
-                });
-            }
+            addOutput(graph, {"Identity", {value}, stem}) - (node.is("Loop") ? 1 : 0);
+        if (position == SIZE_MAX ||
+            (position < m_editor.outputs(owner).size() && !m_editor.output(owner, position)))
+            return fail(ErrorCode::Refused, "the outputs of the {} around {} do not fit its body",
+                        node.op(), inQuotes(m_editor.name(probed)));
+        for (const GraphId other : m_editor.subgraphs(owner)) {
+            if (other == graph)
+                continue;
+            TRY_ASSIGN(const Ref<Tensor> nothing, emptyTensorLike(probed));
+            addOutput(other, {"Constant", {}, stem, {makeAttribute("value", nothing)}});
         }
-        return owner;
+        m_editor.update(owner, [](Node &draft) {
+            for (Ref<Attribute> &attribute : draft.attributes) {
+                if (attribute->name().starts_with("scan_output_"))
+                    attribute = changedCopy(
+                        *attribute, [](Attribute &list) { list.mutableProto().add_ints(0); });
+            }
+        });
+        return outputAt(owner, position);
     }
 
-    Result<Ref<Tensor>> emptyTensorLike(const Definition &definition, const std::string &name)
+    Result<Ref<Tensor>> emptyTensorLike(ValueId value)
     {
         if (!m_analysis) {
-            TRY_ASSIGN(m_analysis, analyze(m_original, m_progress));
+            TRY_ASSIGN(m_analysis, analyze(m_editor.snapshot(), m_progress));
         }
-        const int type = declaredOrInferredType(definition, name);
-        if (type == 0)
+        const Inferred *inferred = m_analysis->inferred(m_editor, value);
+        const onnx::TypeProto *type =
+            inferred != nullptr ? &inferred->type : m_editor.declaredType(value);
+        if (type == nullptr || type->tensor_type().elem_type() == 0)
             return fail(ErrorCode::Refused, "{} is in a branch, and is no tensor of a known type",
-                        inQuotes(name));
+                        inQuotes(m_editor.name(value)));
         auto tensor = std::make_shared<Tensor>();
-        tensor->mutableProto().set_data_type(type);
+        tensor->mutableProto().set_data_type(type->tensor_type().elem_type());
         tensor->mutableProto().add_dims(0);
         return tensor;
     }
 
-    int declaredOrInferredType(const Definition &definition, const std::string &name) const
-    {
-        const auto slot = slotOf(*m_original, definition, name);
-        const Inferred *inferred = slot ? m_analysis->value(*slot).inferred : nullptr;
-        const onnx::TypeProto *type =
-            inferred != nullptr ? &inferred->type
-                                : declaredType(graphAt(*m_original, definition.graph), name);
-        return type != nullptr ? type->tensor_type().elem_type() : 0;
-    }
-
-    Ref<Model> m_original;
+    GraphEditor &m_editor;
     const Progress &m_progress;
     Ref<Analysis> m_analysis;
-    std::string m_stem;
-    int m_count = 0;
 };
 
 } // namespace
 
 Result<Probe> findProbe(const Model &model, const std::string &typed)
 {
-    const auto inMain = findValue(model, {}, typed);
+    const GraphIndex index(model);
+    const auto inMain = findValue(index, index.mainGraph(), typed);
     if (inMain)
-        return Probe{model.graph->id, *inMain};
+        return Probe{model.graph->id, std::string(index.name(*inMain))};
     std::vector<Probe> found;
-    forEachGraph(model, [&](const GraphPath &path, const Graph &graph) {
-        if (const auto definition = findDefinition(model, {path, 0}, typed);
-            definition && definition->graph == path)
-            found.push_back({graph.id, typed});
-    });
+    for (const GraphId graph : index.graphs()) {
+        if (const ValueId value = index.find(graph, typed); value && index.graphOf(value) == graph)
+            found.push_back({index.graph(graph).id, typed});
+    }
     if (found.size() > 1)
         return fail(ErrorCode::NoMatch, "{} graphs have a value {}; choose one in the window",
                     found.size(), inQuotes(typed));
@@ -192,14 +151,15 @@ Result<Probe> findProbe(const Model &model, const std::string &typed)
 Result<ProbedModel> withProbes(const Ref<Model> &model, std::span<const Probe> probes,
                                const Progress &progress)
 {
-    if (probes.empty())
-        return ProbedModel{model};
-    Prober prober(model, progress);
-    std::vector<std::string> outputs;
+    GraphEditor editor(model);
+    Prober prober(editor, progress);
+    ProbedModel probed;
     for (const Probe &probe : probes) {
-        TRY_ASSIGN(outputs.emplace_back(), prober.expose(probe));
+        TRY_ASSIGN(probed.outputs.emplace_back(), prober.expose(probe));
     }
-    return ProbedModel{std::make_shared<const Model>(std::move(prober.model)), std::move(outputs)};
+    TRY_ASSIGN(const Committed committed, editor.commit());
+    probed.model = committed.model;
+    return probed;
 }
 
 } // namespace smith

@@ -1,11 +1,11 @@
 #include "core/run/runtime.h"
 
 #include "core/bytes/wire.h"
-#include "core/edit/pruning.h"
 #include "core/io/writer.h"
 #include "core/model/scope.h"
 #include "core/model/summary.h"
 #include "core/operators/operator_schema.h"
+#include "core/passes/dead_code.h"
 #include "core/process/child_process.h"
 #include "core/run/runnable_copy.h"
 #include "core/system/process.h"
@@ -72,17 +72,15 @@ RunValue valueOfOutput(const proto::RunnerValue &header, const Ref<InputFile> &f
 }
 
 // Only as much as leads to the probes, which may then run where the whole does not.
-Ref<Model> cutToOutputs(const Model &model, std::span<const std::string> outputs)
+Result<Ref<Model>> cutToOutputs(const Ref<Model> &model, std::span<const std::string> outputs)
 {
-    return changedCopy(model, [&](Model &copy) {
-        const std::set<std::string_view> kept(outputs.begin(), outputs.end());
-        changeGraph(copy, {}, [&](Graph &graph) {
-            graph.outputs.eraseIf([&](const ValueInfo &output, std::size_t) {
-                return !kept.contains(output.name());
-            });
-        });
-        dropUnneeded(copy);
-    });
+    GraphEditor editor(model);
+    const NameSet kept(outputs.begin(), outputs.end());
+    std::vector<Ref<ValueInfo>> infos = editor.declarations(editor.mainGraph(), Role::Output);
+    std::erase_if(infos, [&](const Ref<ValueInfo> &info) { return !kept.contains(info->name()); });
+    editor.setInterface(editor.mainGraph(), Role::Output, infos);
+    eliminateDeadCode(editor);
+    return editor.commit().transform([](const Committed &committed) { return committed.model; });
 }
 
 Result<> sendRequest(ChildProcess &runner, proto::RunRequest request, const Model &model,
@@ -145,13 +143,15 @@ Result<RunOutcome> runModel(const Ref<Model> &model, const NamedValues &inputs,
     ChildProcess runner(unlimited, progress, results.heldPath());
 
     std::vector<Probe> wanted;
-    for (const Ref<ValueInfo> &output :
-         options.givesOutputs ? model->graph->outputs : SharedList<ValueInfo>())
-        wanted.push_back({model->graph->id, output->name()});
+    if (options.givesOutputs) {
+        for (const Ref<ValueInfo> &output : model->graph->outputs)
+            wanted.push_back({model->graph->id, output->name()});
+    }
     wanted.append_range(options.probes);
     TRY_ASSIGN(ProbedModel probed, withProbes(model, wanted, progress));
-    if (!options.givesOutputs)
-        probed.model = cutToOutputs(*probed.model, probed.outputs);
+    if (!options.givesOutputs) {
+        TRY_ASSIGN(probed.model, cutToOutputs(probed.model, probed.outputs));
+    }
     if (const auto cause = whyNotRunnable(*probed.model))
         return RunOutcome{RunFailure{*cause}};
 

@@ -20,7 +20,7 @@ struct Verification
 
     Tolerance tolerance;
     RunInputs inputs;
-    // Of the new model.
+    // These two belong to the new model.
     NamedValues newInputs;
     NamedValues results;
     std::optional<RunFailure> oldFailure;

@@ -1,7 +1,6 @@
 #include "core/symbolic/fold_constant.h"
 
 #include "core/symbolic/evaluate.h"
-#include "core/tensor/constants.h"
 
 #include <deque>
 
@@ -11,17 +10,28 @@ namespace {
 class ConstantFolder
 {
 public:
-    explicit ConstantFolder(const Model &model) : m_model(model) {}
+    explicit ConstantFolder(const GraphIndex &index) : m_index(index) {}
 
-    Ref<Tensor> outputOf(const NodePath &path)
+    Ref<Tensor> fold(ValueId value)
     {
-        const Node &node = nodeAt(m_model, path);
+        if (m_index.storedTensor(value))
+            return m_index.denseTensor(value);
+        const NodeId producer = m_index.producer(value);
         // The budget also ends a cycle.
-        if (m_budget-- <= 0 || !canEvaluate(node.key()))
+        if (!producer || m_budget-- <= 0 || !canEvaluate(m_index.node(producer).key()))
             return nullptr;
-        if (node.is("Identity"))
-            return valueRead(path, node.input(0));
+        // Where many values are asked about, the index remembers the answer and spares each a walk.
+        if (m_index.isLoaded(m_index.graphOf(value)) &&
+            m_index.constancy(value) == Constancy::Varying)
+            return nullptr;
+        return m_index.node(producer).is("Identity") ? fold(m_index.input(producer, 0))
+                                                     : outputOf(producer);
+    }
 
+private:
+    Ref<Tensor> outputOf(NodeId producer)
+    {
+        const Node &node = m_index.node(producer);
         Operation operation{node.key()};
         std::deque<Contents> contents;
         std::deque<Shape> shapes;
@@ -29,9 +39,9 @@ public:
             auto read = tensor ? contentsOf(*tensor) : std::nullopt;
             return read ? &contents.emplace_back(*std::move(read)) : nullptr;
         };
-        for (const std::string &name : node.proto().input()) {
-            Operand &operand = operation.inputs.emplace_back(!name.empty());
-            const Ref<Tensor> tensor = name.empty() ? nullptr : valueRead(path, name);
+        for (const ValueId input : m_index.inputs(producer)) {
+            Operand &operand = operation.inputs.emplace_back(static_cast<bool>(input));
+            const Ref<Tensor> tensor = fold(input);
             if (operand.isPresent && !tensor)
                 return nullptr;
             if (tensor)
@@ -49,33 +59,15 @@ public:
         return values ? withValues({}, *values) : nullptr;
     }
 
-    Ref<Tensor> valueRead(const NodePath &reader, std::string_view name)
-    {
-        const auto definition = findDefinition(m_model, reader, name);
-        if (!definition)
-            return nullptr;
-        if (const auto value = constantValue(m_model, *definition)) {
-            const auto *tensor = std::get_if<Ref<Tensor>>(&*value);
-            return tensor != nullptr ? *tensor : nullptr;
-        }
-        return definition->kind == Definition::Kind::Node ? outputOf(definition->node()) : nullptr;
-    }
-
-private:
-    const Model &m_model;
+    const GraphIndex &m_index;
     int m_budget = 256;
 };
 
 } // namespace
 
-Ref<Tensor> foldConstant(const Model &model, const NodePath &producer)
+Ref<Tensor> foldConstant(const GraphIndex &index, ValueId value)
 {
-    return ConstantFolder(model).outputOf(producer);
-}
-
-Ref<Tensor> foldInput(const Model &model, const NodePath &reader, std::size_t slot)
-{
-    return ConstantFolder(model).valueRead(reader, nodeAt(model, reader).input(slot));
+    return ConstantFolder(index).fold(value);
 }
 
 } // namespace smith

@@ -34,6 +34,11 @@ std::optional<AnyTensor> asTensor(const AttributeValue &value)
     return std::nullopt;
 }
 
+AttributeValue asAttributeValue(const AnyTensor &tensor)
+{
+    return std::visit([](const auto &record) { return AttributeValue(record); }, tensor);
+}
+
 Result<TensorData> dataOf(const AnyTensor &tensor)
 {
     return std::visit([](const auto &record) { return dataOf(*record); }, tensor);

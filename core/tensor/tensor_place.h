@@ -11,6 +11,7 @@ using AnyTensor = std::variant<Ref<Tensor>, Ref<SparseTensor>>;
 
 /// Nothing for a value of another type.
 std::optional<AnyTensor> asTensor(const AttributeValue &value);
+AttributeValue asAttributeValue(const AnyTensor &tensor);
 
 /// Good for one snapshot.
 struct TensorPlace
@@ -47,7 +48,7 @@ std::vector<TensorPlace> tensorsIn(const NodePath &path, const Node &node);
 /// Its constant inputs, also through Identity and DequantizeLinear, then those that it holds.
 std::vector<TensorPlace> tensorsOfNode(const Model &model, const NodePath &path);
 
-/// Of all graphs and functions.
+/// Visits the tensors of all graphs and functions.
 void forEachTensorPlace(const Model &model, const std::function<void(const TensorPlace &)> &visit);
 
 } // namespace smith

@@ -57,7 +57,7 @@ bool haveSameValues(const Message &a, const Message &b, const FieldDescriptor *f
     return areSame;
 }
 
-// For all but messages.
+// The field must not be a message.
 bool haveSameField(const Message &a, const Message &b, const FieldDescriptor *field)
 {
     switch (field->cpp_type()) {

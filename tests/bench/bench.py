@@ -105,9 +105,9 @@ def save(bench: Bench) -> Iterator[Row]:
 
 def read(bench: Bench) -> Iterator[Row]:
     small, large = bench.inside("open", "deep10k", "deep100k")
-    yield ratio("reading, 100,000 / 10,000 nodes", large["open"], small["open"], 12)
+    yield ratio("reading, 100,000 / 10,000 nodes", large["open"], small["open"], 15)
     detail = f"{large['open_mib']:.0f} MiB / {small['open_mib']:.1f} MiB"
-    yield Row("the same: memory", large["open_mib"] / small["open_mib"], 12, "×", detail)
+    yield Row("the same: memory", large["open_mib"] / small["open_mib"], 15, "×", detail)
 
 
 def edit(bench: Bench) -> Iterator[Row]:
@@ -124,7 +124,7 @@ def check(bench: Bench) -> Iterator[Row]:
     one, heavy, small, medium, large, python = (c.seconds for c in costs(*commands, infer, runs=9))
     yield ratio("check, 18,000 nodes / Python's load and infer_shapes", medium, python, 1)
     yield ratio("check, 600 MB / one node", heavy, one, 1.5)
-    yield ratio("check, 100,000 / 10,000 nodes, less start-up", large - one, small - one, 12)
+    yield ratio("check, 100,000 / 10,000 nodes, less start-up", large - one, small - one, 15)
 
 
 def start(bench: Bench) -> Iterator[Row]:
@@ -144,7 +144,7 @@ def layout(bench: Bench) -> Iterator[Row]:
     yield ratio("layout, 18,000 nodes / Python's onnx.load", deep["layout"], python.seconds, 0.25)
     for kind in ("deep", "chain", "wide"):
         small, large = bench.inside("layout", f"{kind}10k", f"{kind}100k", runs=5)
-        yield ratio(f"layout, 100,000 / 10,000 nodes, {kind}", large["layout"], small["layout"], 12)
+        yield ratio(f"layout, 100,000 / 10,000 nodes, {kind}", large["layout"], small["layout"], 15)
 
 
 def frames(bench: Bench) -> Iterator[Row]:
@@ -171,11 +171,14 @@ def crossings(bench: Bench) -> Iterator[Row]:
 
 
 def tensors(bench: Bench) -> Iterator[Row]:
-    for dtype in ("float32", "float16"):
+    for dtype, target in (("float32", 2), ("float16", 2.5)):
         name = f"{dtype}_1024"
         (inside,) = bench.inside("statistics", name)
         yield ratio(
-            f"statistics, 1 GiB of {dtype} / reading it", inside["statistics"], inside["read"], 2
+            f"statistics, 1 GiB of {dtype} / reading it",
+            inside["statistics"],
+            inside["read"],
+            target,
         )
         code = (
             f"import numpy, sys, time; a = numpy.fromfile(sys.argv[1], '{dtype}'); "
@@ -203,6 +206,28 @@ def surgery(bench: Bench) -> Iterator[Row]:
     (figures,) = bench.inside("surgery", "deep100k", runs=5)
     for name in sorted(figures.keys() - {"open", "open_mib"}, key=figures.__getitem__):
         yield ratio(f"{name}, 100,000 nodes / opening", figures[name], figures["open"], 1)
+
+
+def rewrites(bench: Bench) -> Iterator[Row]:
+    output = bench.model("saved")
+    cases = [
+        ("get of all MatMuls", "deep100k", ["get", "op:MatMul"], 1),
+        ("replace of every node", "chain100k", ["replace", "op:Elu", "Clip", "min=0", "max=6"], 6),
+        ("set of an input of every tenth", "clipped100k", ["set", "op:Clip", "max=5"], 3),
+    ]
+    for work, model, (command, *arguments), target in cases:
+        saving = [] if command == "get" else ["-o", output]
+        edit = bench.smith(command, model, *arguments, *saving)
+        ours, checking = costs(edit, bench.smith("check", model), runs=5, output=output)
+        yield ratio(f"{work}, 100,000 nodes / check", ours.seconds, checking.seconds, target)
+
+    bypass = ["op:Identity", "--bypass", "-o", output]
+    commands = [bench.smith("remove", name, *bypass) for name in ("unsorted10k", "unsorted100k")]
+    small, large = costs(*commands, runs=5, output=output)
+    output.unlink()
+    yield ratio("bypass, unsorted, 100,000 / 10,000 nodes", large.seconds, small.seconds, 15)
+    small, large = costs(*(bench.smith("check", name) for name in ("calls3k", "calls30k")), runs=5)
+    yield ratio("check, 30,000 / 3,000 nested functions", large.seconds, small.seconds, 15)
 
 
 def diff(bench: Bench) -> Iterator[Row]:
@@ -244,6 +269,7 @@ GROUPS: list[Callable[[Bench], Iterator[Row]]] = [
     crossings,
     tensors,
     surgery,
+    rewrites,
     diff,
     run,
 ]

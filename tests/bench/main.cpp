@@ -28,9 +28,9 @@ Result<> measureEdits(const Ref<Model> &model, Figures &figures)
         auto &assignment = *edit.mutable_set_parameters()->add_assignment();
         assignment.set_name(index % 2 == 0 ? "axis" : "ends");
         assignment.set_value(std::to_string(index + 100));
-        Result<std::vector<Change>> changes;
-        times.push_back(secondsOf([&] { changes = history.apply(edit); }));
-        TRY(changes);
+        Result<Report> report;
+        times.push_back(secondsOf([&] { report = history.apply(edit); }));
+        TRY(report);
     }
     figures["edits_mib"] = residentMebibytes() - before;
     std::ranges::sort(times);

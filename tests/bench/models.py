@@ -168,6 +168,39 @@ def wide(branches: int) -> onnx.ModelProto:
     return model_of([*nodes, helper.make_node("Sum", values, ["y"])], [], [1, 8], "y")
 
 
+def clipped(length: int) -> onnx.ModelProto:
+    """A chain in which every tenth node is a Clip, and all of those share one bound."""
+    model = chain(length)
+    model.graph.initializer.append(numpy_helper.from_array(np.array(0, np.float32), "zero"))
+    for node in model.graph.node[::10]:
+        node.op_type = "Clip"
+        node.input.append("zero")
+    return model
+
+
+def unsorted(length: int) -> onnx.ModelProto:
+    """A chain from its end to its start, with every second node an Identity."""
+    model = chain(length)
+    for node in model.graph.node[::2]:
+        node.op_type = "Identity"
+    model.graph.node.reverse()
+    return model
+
+
+def nested_calls(count: int) -> onnx.ModelProto:
+    """Functions of which each calls the next."""
+    imports = [helper.make_opsetid("", 17), helper.make_opsetid("local", 1)]
+    calls = [helper.make_node(f"F{k}", ["x"], ["y"], domain="local") for k in range(count)]
+    bodies = [*calls[1:], helper.make_node("Relu", ["x"], ["y"])]
+    model = model_of(calls[:1], [], [1, 8], "y")
+    model.opset_import.append(imports[1])
+    for index, body in enumerate(bodies):
+        model.functions.append(
+            helper.make_function("local", f"F{index}", ["x"], ["y"], [body], imports)
+        )
+    return model
+
+
 def published(name: str) -> onnx.ModelProto:
     """One of the real networks, without weights, that come with onnx."""
     return onnx.load(Path(onnx.__file__).parent / f"backend/test/data/light/light_{name}.onnx")
@@ -185,6 +218,11 @@ def main(folder: Path) -> None:
         "float16_1024": lambda: normal(folder, np.float16, 1024),
         "chain10k": lambda: chain(10_000),
         "chain100k": lambda: chain(100_000),
+        "clipped100k": lambda: clipped(100_000),
+        "unsorted10k": lambda: unsorted(10_000),
+        "unsorted100k": lambda: unsorted(100_000),
+        "calls3k": lambda: nested_calls(3_000),
+        "calls30k": lambda: nested_calls(30_000),
         "wide10k": lambda: wide(10_000),
         "wide100k": lambda: wide(100_000),
         "resnet50": lambda: published("resnet50"),

@@ -29,9 +29,9 @@ Result<> measureSurgery(const Ref<Model> &opened, Figures &figures)
         {"insert", std::format("insert_node {{ op: 'Neg' after: '{}' }}", value)},
         {"rewire",
          std::format("rewire {{ {} input: '@0' value: '{}' }}", target, graph.inputs[0]->name())},
-        {"prune", "prune {}"},
-        {"sort", "sort_nodes {}"},
-        {"unique names", "name_nodes {}"},
+        {"prune", "run_pass { name: 'prune' }"},
+        {"sort", "run_pass { name: 'sort-nodes' }"},
+        {"unique names", "run_pass { name: 'name-nodes' }"},
         {"fix sizes", "set_dim { size { name: 'batch' value: '1' } }"},
         {"batch size", "set_batch { size: 'N' }"}, // of what the one before gave
     };

@@ -1,3 +1,4 @@
+#include "core/literals/cell_text.h"
 #include "tests/support/program.h"
 
 #include <QImage>
@@ -36,6 +37,42 @@ private Q_SLOTS:
     {
         m_folder = std::make_unique<Folder>();
         m_folder->write("m.onnx", m_model);
+    }
+
+    void manyLargeImportsNeedFewDescriptors()
+    {
+        constexpr int elements = 300'000;
+        onnx::ModelProto model = m_model;
+        std::string recipe = "version: 1\n";
+        onnx::TensorProto ones = zeros("", elements);
+        ones.set_data_type(onnx::TensorProto::UINT8); // so that each import is converted
+        ones.set_raw_data(std::string(elements, '\1'));
+        m_folder->write("ones.pb", ones.SerializeAsString());
+        for (int index = 0; index < 60; ++index) {
+            *model.mutable_graph()->add_initializer() = zeros(std::format("w{}", index), elements);
+            recipe += std::format(
+                "edit {{ set_tensor {{ target {{ name: 'w{}' }} file: 'ones.pb' }} }}\n", index);
+        }
+        m_folder->write("m.onnx", model);
+        m_folder->write("r.textproto", recipe);
+        const Outcome outcome = smith({"apply", "m.onnx", "r.textproto", "--in-place"}, [] {
+            const rlimit few{40, 40};
+            ::setrlimit(RLIMIT_NOFILE, &few);
+        });
+        QVERIFY2(outcome.status == 0, outcome.err.c_str());
+        const Ref<Model> saved = load(m_folder->read("m.onnx"));
+        QCOMPARE(
+            must(readCells(must(dataOf(*saved->graph->initializers[50])), elements - 1, 1)).at(0),
+            "1");
+    }
+
+    void aProblemNamesItsRuleAndItsFixMendsIt()
+    {
+        m_folder->write("m.onnx",
+                        parseModel("g (float x) => (float y) { y = Neg (a) a = Abs (x) }"));
+        VERIFY_CONTAINS(smith({"check", "m.onnx", "--json"}).out, "node-order");
+        QCOMPARE(smith({"sort-nodes", "m.onnx", "--in-place"}).status, 0);
+        QCOMPARE(smith({"check", "m.onnx"}).out, "No problems.\n");
     }
 
     void infoAndFindGiveTheContractsJson()
@@ -86,6 +123,7 @@ private Q_SLOTS:
         QCOMPARE(check.status, 1);
         QCOMPARE(check.json()["problems"].toArray(),
                  QJsonArray({QJsonObject{{"severity", "error"},
+                                         {"rule", "inference"},
                                          {"node", "/head/Slice"},
                                          {"message", "a step cannot be 0"}}}));
         QCOMPARE(smith({"set", "m.onnx", "at:1", "alpha=2", "--in-place"}).status, 0);

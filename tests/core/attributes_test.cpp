@@ -1,3 +1,4 @@
+#include "core/graph/graph_editor.h"
 #include "core/literals/value_text.h"
 #include "tests/support/models.h"
 
@@ -38,7 +39,7 @@ class AttributesTest : public QObject
 private Q_SLOTS:
     void allFourteenTypesAreMadeDeducedFoundAndSaved()
     {
-        auto model = std::make_shared<Model>(*modelOf("g () => () { [n] y = custom.Op () }"));
+        GraphEditor editor(modelOf("g () => () { [n] y = custom.Op () }"));
         int number = 0;
         for (const AttributeValue &value : oneOfEachType()) {
             const auto type = static_cast<AttributeType>(++number);
@@ -47,11 +48,12 @@ private Q_SLOTS:
             QCOMPARE(typeOf(*untyped(attribute)), type);
             QVERIFY(!attributeFault(*attribute) && !attributeFault(*untyped(attribute)));
             QVERIFY(isSameValue(must(valueOf(*attribute)), value));
-            changeNode(*model, {},
-                       [&](Node &node) { node.attributes.push_back(untyped(attribute)); });
+            editor.update(editor.nodeAt({}),
+                          [&](Node &node) { node.attributes.push_back(untyped(attribute)); });
         }
         QCOMPARE(number, 14);
 
+        const Ref<Model> model = must(editor.commit()).model;
         const Ref<Model> reopened = load(bytesOf(model));
         const Node &node = nodeAt(*reopened, {});
         for (const Ref<Attribute> &attribute : node.attributes)

@@ -50,18 +50,18 @@ private Q_SLOTS:
                                         // The same edit on a fresh reading must give the same file.
                                         const auto expected =
                                             smith::apply(load(states[history.position()]), edit);
-                                        RC_ASSERT(history.apply(edit).has_value() ==
-                                                  expected.has_value());
+                                        REQUIRE(history.apply(edit).has_value() ==
+                                                expected.has_value());
                                         states.resize(history.steps().size());
                                         if (expected)
                                             states[history.position()] = bytesOf(expected->model);
-                                        RC_ASSERT(checkerComplaint(history.current()) == "");
+                                        REQUIRE(checkerComplaint(history.current()) == "");
                                     }
                                     for (std::size_t position = states.size(); position-- > 0;) {
                                         history.moveTo(position);
-                                        RC_ASSERT(bytesOf(history.current()) == states[position]);
+                                        REQUIRE(bytesOf(history.current()) == states[position]);
                                     }
-                                    RC_ASSERT(bytesOf(history.current()) == original);
+                                    REQUIRE(bytesOf(history.current()) == original);
                                 }),
                  "");
     }
@@ -90,10 +90,13 @@ private Q_SLOTS:
         std::string shifted = m_text;
         shifted.insert(shifted.find("[a]"), "extra = Relu (x) ");
         const Ref<Model> other = modelOf(shifted);
-        QCOMPARE(must(resolveTarget(*other, target)),
-                 (std::vector{nodeNamed(other, "inner"), nodeNamed(other, "body")}));
+        const GraphIndex index(*other);
+        QCOMPARE(must(resolveTarget(index, target)),
+                 (std::vector{index.nodeAt(nodeNamed(other, "inner")),
+                              index.nodeAt(nodeNamed(other, "body"))}));
         shifted.replace(shifted.find("inner"), 5, "other");
-        VERIFY_CONTAINS(errorOf(resolveTarget(*modelOf(shifted), target)).message, "inner");
+        VERIFY_CONTAINS(errorOf(resolveTarget(GraphIndex(*modelOf(shifted)), target)).message,
+                        "inner");
     }
 
     void aSharedListBehavesLikeAVectorAndKeepsItsOldVersions()
@@ -122,14 +125,14 @@ private Q_SLOTS:
                                  list.erase(at);
                              }
                          }
-                         RC_ASSERT(std::ranges::equal(list, expected) &&
-                                   std::ranges::equal(oldList, oldItems));
+                         REQUIRE(std::ranges::equal(list, expected) &&
+                                 std::ranges::equal(oldList, oldItems));
                          std::vector<std::size_t> threes;
                          for (std::size_t at = 0; at < expected.size(); ++at) {
                              if (expected[at]->name() == "3")
                                  threes.push_back(at);
                          }
-                         RC_ASSERT(positionsNamed(list, "3") == threes);
+                         REQUIRE(positionsNamed(list, "3") == threes);
                      }),
                  "");
     }

@@ -117,7 +117,7 @@ private Q_SLOTS:
                          }
                          const Flow flow = pickBelow(2) == 0 ? Flow::TopDown : Flow::LeftRight;
                          const Arrangement placed = arranged(diagram, open, flow);
-                         RC_ASSERT(std::ranges::equal(
+                         REQUIRE(std::ranges::equal(
                              placed.boxes,
                              arranged(buildDiagram(diagram.model, {}), open, flow).boxes, {},
                              &Arrangement::Box::rect, &Arrangement::Box::rect));
@@ -127,26 +127,26 @@ private Q_SLOTS:
                                                      ? diagram.groups[box.member.index].first
                                                      : box.member.index;
                              for (const Arrangement::Box &other : placed.boxes)
-                                 RC_ASSERT((&other == &box || !other.rect.intersects(inside)));
+                                 REQUIRE((&other == &box || !other.rect.intersects(inside)));
                              // A wire stays within the rectangle of its ends.
                              for (const Arrangement::Wire &wire : placed.wires)
-                                 RC_ASSERT(!QRectF(wire.from, wire.to)
-                                                .normalized()
-                                                .adjusted(-0.01, -0.01, 0.01, 0.01)
-                                                .intersects(inside));
+                                 REQUIRE(!QRectF(wire.from, wire.to)
+                                              .normalized()
+                                              .adjusted(-0.01, -0.01, 0.01, 0.01)
+                                              .intersects(inside));
                              for (const Arrangement::Box &frame : placed.frames) {
                                  const Diagram::Group &group = diagram.groups[frame.member.index];
-                                 RC_ASSERT((first >= group.first && first < group.end
-                                                ? frame.rect.contains(inside)
-                                                : !frame.rect.intersects(inside)));
+                                 REQUIRE((first >= group.first && first < group.end
+                                              ? frame.rect.contains(inside)
+                                              : !frame.rect.intersects(inside)));
                              }
                          }
                          for (const Diagram::Value &value : diagram.values) {
                              for (const Index reader : value.readers) {
                                  if (value.producer < reader &&
                                      placed.boxOfCard[value.producer] != placed.boxOfCard[reader])
-                                     RC_ASSERT(isWired(placed, placed.boxOfCard[value.producer],
-                                                       placed.boxOfCard[reader]));
+                                     REQUIRE(isWired(placed, placed.boxOfCard[value.producer],
+                                                     placed.boxOfCard[reader]));
                              }
                          }
                      }),
@@ -169,8 +169,8 @@ private Q_SLOTS:
                                      });
                                  });
                          };
-                         RC_ASSERT(diagram.cardOfNode.size() == diagram.model->graph->nodes.size());
-                         RC_ASSERT((!runsForward([&](Index card) {
+                         REQUIRE(diagram.cardOfNode.size() == diagram.model->graph->nodes.size());
+                         REQUIRE((!runsForward([&](Index card) {
                              return diagram.cards[card].position;
                          }) || runsForward(std::identity())));
                      }),

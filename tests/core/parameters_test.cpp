@@ -19,7 +19,13 @@ class ParametersTest : public QObject
     static std::string typeOfParameter(const Ref<Model> &model, const std::string &node,
                                        const std::string &name)
     {
-        return parameterTypeName(must(findParameter(*model, nodeNamed(model, node), name)));
+        return parameterTypeName(parameterOf(model, node, name));
+    }
+
+    static std::string plainTerms(const Ref<Model> &model, const std::string &node)
+    {
+        const GraphIndex index(*model);
+        return inPlainTerms(index, index.nodeAt(nodeNamed(model, node)));
     }
 
 private Q_SLOTS:
@@ -53,18 +59,18 @@ private Q_SLOTS:
         QFETCH(const int, irVersion);
         QFETCH(const QByteArray, text);
         Ref<Model> model = modelOf(text.toStdString(), opset, irVersion);
-        QCOMPARE(inPlainTerms(*model, nodeNamed(model, "cut")), "x[1:3, :]");
+        QCOMPARE(plainTerms(model, "cut"), "x[1:3, :]");
         QCOMPARE(parameterText(model, "cut", "axes"), "0");
         model =
             load(bytesOf(edited(model, setEdit("cut", {"starts=1,0", "ends=5,-1", "axes=1,0"}))));
-        QCOMPARE(inPlainTerms(*model, nodeNamed(model, "cut")), "x[:-1, 1:5]");
+        QCOMPARE(plainTerms(model, "cut"), "x[:-1, 1:5]");
         QCOMPARE(checkerComplaint(model), "");
         if (opset < 10) {
             VERIFY_CONTAINS(refusal(model, setEdit("cut", {"steps=2,1"})), "only from opset 10");
             return;
         }
         model = edited(model, setEdit("cut", {"steps=2,1"}));
-        QCOMPARE(inPlainTerms(*model, nodeNamed(model, "cut")), "x[:-1, 1:5:2]");
+        QCOMPARE(plainTerms(model, "cut"), "x[:-1, 1:5:2]");
         QCOMPARE(checkerComplaint(model), "");
     }
 
@@ -244,8 +250,8 @@ private Q_SLOTS:
     {
         const Ref<Model> model = modelOf("g (float[1,3] x) => (float[?,?] y) <float[2,3] w = {1, "
                                          "2, 3, 4, 5, 6}> { [fc] y = Gemm <transB = 1> (x, w) }");
-        QCOMPARE(inPlainTerms(*model, {}), "3 → 2");
-        QCOMPARE(inPlainTerms(*edited(model, setEdit("fc", {"transB=0"})), {}), "2 → 3");
+        QCOMPARE(plainTerms(model, "fc"), "3 → 2");
+        QCOMPARE(plainTerms(edited(model, setEdit("fc", {"transB=0"})), "fc"), "2 → 3");
     }
 
     void everyParameterOfTheBackendModelsAcceptsItsOwnText()
@@ -253,22 +259,22 @@ private Q_SLOTS:
         int count = 0;
         for (const Path &path : backendModels()) {
             const Ref<Model> model = must(openModel(path)).model;
-            forEachNode(*model, [&](const GraphPath &graph, std::size_t position, const Node &) {
-                for (const Parameter &parameter : listParameters(*model, {graph, position})) {
-                    if (parameter.state != Parameter::State::Set ||
-                        whyNotEditable(*model, parameter))
+            const GraphIndex index(*model);
+            for (const NodeId node : index.allNodes()) {
+                for (const Parameter &parameter : listParameters(index, node)) {
+                    if (parameter.state != Parameter::State::Set || whyNotEditable(parameter))
                         continue;
                     // The space takes the text past the shortcut for unchanged text.
                     const bool isString = parameter.type == onnx::AttributeProto::STRING;
                     const std::string text = must(formatParameter(parameter));
                     Parameter reread = parameter;
                     reread.value = must(parseParameter(
-                        *model, {graph, position}, parameter,
+                        index, node, parameter,
                         isString && parameter.allowedStrings.empty() ? text : text + " "));
                     QCOMPARE(must(formatParameter(reread)), text);
                     ++count;
                 }
-            });
+            }
         }
         QVERIFY(count > 10000);
     }

@@ -1,5 +1,5 @@
 #include "core/base/text.h"
-#include "core/model/module_tree.h"
+#include "core/graph/module_tree.h"
 #include "core/query/query.h"
 #include "tests/support/models.h"
 
@@ -22,7 +22,7 @@ class QueryTest : public QObject
 
     static std::string modulesOf(const onnx::ModelProto &proto)
     {
-        const ModuleTree tree = buildModuleTree(*load(proto)->graph);
+        const ModuleTree tree = buildModuleTree(*load(proto));
         return joined(tree.moduleOfNode, " ", [&](std::size_t index) {
             std::string path = "/";
             for (; index != 0; index = tree.modules[index].parent)

@@ -1,4 +1,5 @@
 #include "core/io/save.h"
+#include "core/system/atomic_file.h"
 #include "tests/support/models.h"
 
 namespace smith::test {
@@ -29,6 +30,16 @@ class SaveTest : public QObject
     const std::string m_oneTwo{"\0\0\x80\x3f\0\0\0\x40", 8};
 
 private Q_SLOTS:
+    void aNewFileNeverReplacesOneThatAppearedMeanwhile()
+    {
+        const Folder folder;
+        const auto file = must(AtomicFile::create(folder / "w.data"));
+        must(file->write("ours"));
+        folder.write("w.data", "theirs");
+        QVERIFY(!file->commit(AtomicFile::Existing::Keep));
+        QCOMPARE(folder.read("w.data"), "theirs");
+    }
+
     void anOlderSnapshotSavesAfterItsFileWasSavedOver()
     {
         const Folder folder;

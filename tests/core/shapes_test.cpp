@@ -1,4 +1,5 @@
 #include "core/model/summary.h"
+#include "core/symbolic/fold_constant.h"
 #include "core/symbolic/operation.h"
 #include "core/tensor/type_text.h"
 #include "tests/support/analyses.h"
@@ -55,6 +56,29 @@ class ShapesTest : public QObject
             *proto.mutable_graph()->add_initializer() = tensor;
         }
         return load(proto);
+    }
+
+    static Contents contentsIn(const Path &file)
+    {
+        onnx::ModelProto holder;
+        ENSURE(holder.mutable_graph()->add_initializer()->ParseFromString(readFile(file)));
+        holder.set_ir_version(8);
+        return must(contentsOf(*load(holder)->graph->initializers[0]));
+    }
+
+    static bool isNear(const Contents &ours, const Contents &expected)
+    {
+        const double tolerance = expected.type->bits < 32 ? 1e-2 : 1e-6;
+        const auto agree = [&](const Element &a, const Element &b) {
+            const auto *x = std::get_if<double>(&a);
+            const auto *y = std::get_if<double>(&b);
+            if (x == nullptr || y == nullptr)
+                return a == b;
+            return *x == *y || std::abs(*x - *y) <= tolerance * std::abs(*y) ||
+                   (std::isnan(*x) && std::isnan(*y));
+        };
+        return ours.type == expected.type && ours.dims == expected.dims &&
+               std::ranges::equal(ours.elements, expected.elements, agree);
     }
 
 private Q_SLOTS:
@@ -132,9 +156,9 @@ private Q_SLOTS:
                                         pool.push_back(made[pickBelow(made.size())]);
                                     }
                                     for (const auto &[p, x] : pool) {
-                                        RC_ASSERT(p.number().value_or(x) == x);
+                                        REQUIRE(p.number().value_or(x) == x);
                                         for (const auto &[q, y] : pool)
-                                            RC_ASSERT(
+                                            REQUIRE(
                                                 ((p != q || x == y) && (!p.isAtMost(q) || x <= y)));
                                     }
                                 }),
@@ -147,7 +171,7 @@ private Q_SLOTS:
         int compared = 0;
         for (const Path &path : backendModels()) {
             for (const Ref<Model> &model : {must(openModel(path)).model, withTestInputs(path)}) {
-                const Assessment assessment = assessmentOf(model);
+                const Assessment assessment = assessmentWithoutWorker(model);
                 std::string fault = countOf(assessment.problems, Severity::Error) > 0
                                         ? problemLines(assessment.problems)
                                         : "";
@@ -175,6 +199,30 @@ private Q_SLOTS:
         }
         QVERIFY2(faults.isEmpty(), qPrintable(faults.join('\n')));
         QVERIFY(compared > 4000);
+    }
+
+    void theEvaluatorGivesTheValuesOfTheBackendCases()
+    {
+        QStringList faults;
+        std::set<std::string> operators;
+        for (const Path &path : backendModels()) {
+            const Ref<Model> model = withTestInputs(path);
+            const GraphIndex index(*model);
+            for (const auto &[place, output] :
+                 index.declaredValues(index.mainGraph(), Role::Output) | std::views::enumerate) {
+                const Path file =
+                    path.parent_path() / std::format("test_data_set_0/output_{}.pb", place);
+                const Ref<Tensor> folded = foldConstant(index, output);
+                const auto ours = folded ? contentsOf(*folded) : std::nullopt;
+                if (!ours || !exists(file) || !index.producer(output))
+                    continue;
+                operators.emplace(index.node(index.producer(output)).op());
+                if (!isNear(*ours, contentsIn(file)))
+                    faults.append(QString::fromStdString(path.parent_path().filename().string()));
+            }
+        }
+        QVERIFY2(faults.isEmpty(), qPrintable(faults.join('\n')));
+        QCOMPARE_GE(operators.size(), 35U);
     }
 
     void anEditCorrectsWhatItOutdatesAndNothingElse()

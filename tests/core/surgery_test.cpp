@@ -1,11 +1,10 @@
 #include "core/analysis/analysis_cache.h"
 #include "core/base/text.h"
+#include "core/edit/dry_run.h"
 #include "core/edit/target.h"
-#include "core/edit/verdict.h"
 #include "core/history/recipe.h"
 #include "core/io/tensor_file.h"
 #include "core/literals/tensor_text.h"
-#include "core/model/reads.h"
 #include "core/tensor/type_text.h"
 #include "core/text/readable_text.h"
 #include "tests/support/analyses.h"
@@ -62,51 +61,59 @@ class SurgeryTest : public QObject
 
     static Edit randomEdit(const Model &model)
     {
-        const auto pick = [](const std::vector<std::string> &items) {
-            return items[pickBelow(items.size())];
-        };
         std::vector<std::string> nodes{"none"};
-        std::vector<std::string> values =
-            definedNames(*model.graph) | std::ranges::to<std::vector<std::string>>();
+        const GraphIndex index(model);
+        std::vector<std::string> values;
+        for (const ValueId value : index.values(index.mainGraph()))
+            values.emplace_back(index.name(value));
         std::ranges::sort(values);
         std::vector<std::string> anyValues = values;
         forEachNode(model, [&](const GraphPath &, std::size_t, const Node &node) {
             nodes.push_back("out:" + std::string(node.firstOutput()));
             anyValues.emplace_back(node.firstOutput());
         });
-        const std::string target = std::format("target {{ query: '{}' }}", pick(nodes));
-        const std::string value = pick(values);
-        return editFrom(pick({
+        const std::string target = std::format("target {{ query: '{}' }}", pickFrom(nodes));
+        const std::string value = pickFrom(values);
+        return editFrom(pickFrom({
             std::format("extract {{ output: '{}' }}", value),
             std::format("extract {{ input {{ name: '{}' }} }}", value),
-            std::format("extract {{ keep {{ query: '{}' }} }}", pick(nodes)),
-            std::format("set_batch {{ size: '{}' }}", pick({"1", "3", "B"})),
+            std::format("extract {{ keep {{ query: '{}' }} }}", pickFrom(nodes)),
+            std::format("set_batch {{ size: '{}' }}", pickFrom({"1", "3", "B"})),
             std::format("set_input {{ name: 'x' type: '{}' }}",
-                        pick({"float32[2,4]", "float32[M,4]", "float64"})),
+                        pickFrom({"float32[2,4]", "float32[M,4]", "float64"})),
             "set_dim { size { name: 'N' value: '2' } }",
             std::format("rename_value {{ from: '{}' to: '{}' }}", value,
-                        pick({"fresh", "new", pick(anyValues)})),
-            std::format("rename_node {{ {} to: '{}' }}", target, pick({"act", "other", "named"})),
+                        pickFrom({"fresh", "new", pickFrom(anyValues)})),
+            std::format("rename_node {{ {} to: '{}' }}", target,
+                        pickFrom({"act", "other", "named"})),
             std::format("add_outputs {{ value: '{}' }}", value),
-            std::format("remove_from_interface {{ {}: '{}' }}", pick({"input", "output"}),
-                        pick({"spare", "y", "z", "x"})),
+            std::format("remove_from_interface {{ {}: '{}' }}", pickFrom({"input", "output"}),
+                        pickFrom({"spare", "y", "z", "x"})),
             "reorder_interface { input: 'c' output: 'z' }",
             std::format("replace_operator {{ {} op: '{}' }}", target,
-                        pick({"Elu", "Sub", "Sum", "Identity", "TopK"})),
+                        pickFrom({"Elu", "Sub", "Sum", "Identity", "TopK"})),
             std::format("remove_nodes {{ {} }}", target),
             std::format("remove_nodes {{ {} bypass: true }}", target),
             std::format("set_version {{ {} }}",
-                        pick({"opset: 13", "opset: 21", "ir: 7", "ir: 10"})),
-            std::format("cast_interface {{ name: '{}' type: 'float16' }}", pick({"x", "y", "z"})),
+                        pickFrom({"opset: 13", "opset: 21", "ir: 7", "ir: 10"})),
+            std::format("cast_interface {{ name: '{}' type: 'float16' }}",
+                        pickFrom({"x", "y", "z"})),
             std::format("insert_node {{ op: 'Neg' after: '{}' }}", value),
             std::format("insert_node {{ op: 'Add' after: '{}' before {{ query: '{}' }} assignment "
                         "{{ name: 'B' value: '1' }} }}",
-                        pick(anyValues), pick(nodes)),
-            std::format("rewire {{ {} input: '@0' value: '{}' }}", target, pick(anyValues)),
-            "prune {}",
-            "sort_nodes {}",
-            "name_nodes {}",
+                        pickFrom(anyValues), pickFrom(nodes)),
+            std::format("rewire {{ {} input: '@0' value: '{}' }}", target, pickFrom(anyValues)),
+            std::format("run_pass {{ name: '{}' }}",
+                        pickFrom({"prune", "sort-nodes", "name-nodes"})),
         }));
+    }
+
+    // The others can be asked for something that does not fit, which the dry run then reports.
+    static bool mustKeepValid(const Edit &edit)
+    {
+        return edit.has_rename_value() || edit.has_rename_node() || edit.has_add_outputs() ||
+               edit.has_reorder_interface() || edit.has_set_version() || edit.has_run_pass() ||
+               edit.has_extract() || edit.has_cast_interface() || edit.has_remove_from_interface();
     }
 
 private Q_SLOTS:
@@ -114,41 +121,42 @@ private Q_SLOTS:
     {
         const std::string original = parseModel(m_text).SerializeAsString();
         std::set<int> kinds;
-        QCOMPARE(
-            counterexample(
-                45,
-                [&] {
-                    History history(load(original));
-                    AnalysisCache analyses(history.current());
-                    for (int count = 0; count < 12; ++count) {
-                        const Ref<Model> before = history.current();
-                        const Edit edit = randomEdit(*before);
-                        RC_LOG() << edit.ShortDebugString() << "\n";
-                        const auto applied = smith::apply(before, edit, {}, analyses.analyzer());
-                        if (!applied || applied->model == before)
-                            continue;
-                        const Verdict verdict = must(judgeEdit(
-                            analyses.opened(), before, applied->model, analyses.analyzer()));
-                        if (!verdict.addedErrors.empty())
-                            continue;
-                        history.add(edit, *applied);
-                        kinds.insert(edit.kind_case());
-                        // By libonnx's judgement, and by ours on a fresh reading.
-                        RC_ASSERT(checkerComplaint(verdict.after.corrected) == "");
-                        RC_ASSERT(
-                            countOf(assessmentOf(load(bytesOf(verdict.after.corrected))).problems,
-                                    Severity::Error) == 0U);
-                    }
-                    const Folder folder;
-                    must(writeRecipe(history.stepsSinceOpening(), folder / "r.textproto", {}));
-                    RC_ASSERT(bytesOf(edited(load(original),
-                                             editOf(must(readRecipe(folder / "r.textproto"))))) ==
-                              bytesOf(history.current()));
-                    history.moveTo(0);
-                    RC_ASSERT(bytesOf(history.current()) == original);
-                }),
-            "");
-        QCOMPARE_GE(kinds.size(), 16U);
+        const std::string failure = counterexample(45, [&] {
+            History history(load(original));
+            AnalysisCache analyses(history.current());
+            for (int count = 0; count < 12; ++count) {
+                const Ref<Model> before = history.current();
+                const Edit edit = randomEdit(*before);
+                const Result<DryRun> run = dryRun(analyses, before, edit);
+                if (!run || run->applied.model == before)
+                    continue;
+                if (!run->addedErrors.empty() && mustKeepValid(edit))
+                    throw std::runtime_error(edit.ShortDebugString() + "\n" +
+                                             problemLines(run->addedErrors));
+                if (!run->addedErrors.empty())
+                    continue;
+                history.add(edit, run->applied);
+                kinds.insert(edit.kind_case());
+                // By libonnx's judgement, and by ours on a fresh reading.
+                if (const std::string complaint = checkerComplaint(run->after.corrected);
+                    !complaint.empty())
+                    throw std::runtime_error(
+                        complaint + "\n" +
+                        must(readableText(*run->after.corrected, TextFormat::Onnxtxt)) +
+                        edit.ShortDebugString());
+                REQUIRE(countOf(assessmentOf(load(bytesOf(run->after.corrected))).problems,
+                                Severity::Error) == 0U);
+            }
+            const Folder folder;
+            must(writeRecipe(history.stepsSinceOpening(), folder / "r.textproto", {}));
+            REQUIRE(
+                bytesOf(edited(load(original), editOf(must(readRecipe(folder / "r.textproto"))))) ==
+                bytesOf(history.current()));
+            history.moveTo(0);
+            REQUIRE(bytesOf(history.current()) == original);
+        });
+        QVERIFY2(failure.empty(), failure.c_str());
+        QCOMPARE_GE(kinds.size(), 15U);
     }
 
     void pruningKeepsWhatBodiesAndFunctionsUse()
@@ -212,6 +220,62 @@ private Q_SLOTS:
         AnalysisCache analyses(model);
         QCOMPARE(interfaceOf(must(analyses.assessmentOf(bypassed, {})).corrected),
                  "x float32[2], k float32[2] -> y float32[2], z float32[2]");
+    }
+
+    void aBypassNeverTakesRandomValuesForConstants()
+    {
+        for (const std::string draw :
+             {"Bernoulli (p)", "Dropout (p, half, yes)",
+              "If (yes) <then_branch = t () => (float[2] a) { a = RandomUniformLike (p) }, "
+              "else_branch = e () => (float[2] b) { b = Neg (p) }>"}) {
+            const Ref<Model> model = modelOf(std::format(
+                "g (float[2] x) => (float[2] y) <float[2] p = {{0.5, 0.5}}, float half = {{0.5}}, "
+                "bool yes = {{1}}> {{ m = {} [mul] t = Mul (m, x) y = Neg (t) }}",
+                draw));
+            VERIFY_CONTAINS(
+                wiringOf(after(model, "remove_nodes { target { query: 'mul' } bypass: true }")),
+                "y = Neg (m)");
+        }
+    }
+
+    void noRewriteBakesInADefault()
+    {
+        const Ref<Model> model = modelOf("g (float[1,3] x, int64[1] axes) => (float[1,1] y) "
+                                         "<int64[1] axes = {1}> { [sum] y = ReduceSum (x, axes) }",
+                                         13);
+        QCOMPARE(parameterText(model, "sum", "axes"), "1");
+        QCOMPARE(interfaceOf(edited(model, setEdit("sum", {"axes=-1"}))), interfaceOf(model));
+        VERIFY_CONTAINS(
+            refusal(model, "replace_operator { target { query: 'sum' } op: 'ReduceMax' }"),
+            "default");
+        VERIFY_CONTAINS(refusal(model, "set_version { opset: 11 }"), "cannot go");
+    }
+
+    void indicesThatCountAcrossTheBatchBlockANewBatch()
+    {
+        const std::string body = "{ [pool] y, i = MaxPool <kernel_shape = [2]> (x) }";
+        VERIFY_CONTAINS(
+            refusal(modelOf("g (float[1,1,2] x) => (float[1,1,1] y, int64[1,1,1] i) " + body),
+                    "set_batch { size: '2' }"),
+            "pool");
+        VERIFY_CONTAINS(interfaceOf(after(modelOf("g (float[1,1,2] x) => (float[1,1,1] y) " + body),
+                                          "set_batch { size: '2' }")),
+                        "x float32[2,1,2]");
+    }
+
+    void eachPartOfARecipeIsPinnedInTheModelThatItMeets()
+    {
+        const Edit both =
+            editFrom("all { edit { remove_nodes { target { query: 'at:0' } bypass: true } } edit { "
+                     "replace_operator { target { query: 'at:0' } op: 'Tanh' } } }");
+        const Edit pinned =
+            must(smith::apply(modelOf("g (float x) => (float y) { a = Relu (x) y = Abs (a) }"),
+                              both))
+                .replayable;
+        QCOMPARE(wiringOf(edited(
+                     modelOf("g (float x) => (float y) { n = Neg (x) a = Relu (n) y = Abs (a) }"),
+                     pinned)),
+                 "n = Neg (x); y = Tanh (n)");
     }
 
     void aNewOperatorKeepsTheParametersThatApply()
@@ -392,7 +456,7 @@ private Q_SLOTS:
         QCOMPARE(bytesOf(converted), proto.SerializeAsString());
         VERIFY_CONTAINS(refusal(converted, "set_version { ir: 7 }"), "the function");
         VERIFY_CONTAINS(
-            must(smith::apply(converted, editFrom("set_version { opset: 26 }"))).changes[0].note,
+            must(smith::apply(converted, editFrom("set_version { opset: 26 }"))).report[0].note,
             "only up to 25");
     }
 

@@ -96,10 +96,10 @@ private Q_SLOTS:
                              std::erase(expected[index], '"');
                          }
                          const Ref<Model> saved = load(bytesOf(history.current()));
-                         RC_ASSERT(must(readCells(weight(saved), 0, count)) == expected);
-                         RC_ASSERT(isStrings || dataFormOf(*saved->graph->initializers[0]) == form);
+                         REQUIRE(must(readCells(weight(saved), 0, count)) == expected);
+                         REQUIRE(isStrings || dataFormOf(*saved->graph->initializers[0]) == form);
                          history.moveTo(0);
-                         RC_ASSERT(bytesOf(history.current()) == folder.read("m.onnx"));
+                         REQUIRE(bytesOf(history.current()) == folder.read("m.onnx"));
                      }),
                  "");
     }
@@ -313,7 +313,7 @@ private Q_SLOTS:
         }
         const Ref<Model> model = modelOf("g (float x) => (float y) { " + nodes + " }");
         const Portions portions =
-            portionsByModule(*model->graph, buildModuleTree(*model->graph), std::vector(80, 1.0));
+            portionsByModule(*model->graph, buildModuleTree(*model), std::vector(80, 1.0));
         QCOMPARE(portions.size(), 2U);
         QCOMPARE(portions[0].label, "layers.*/a");
         QCOMPARE(portions[0].nodes.size(), 40U);

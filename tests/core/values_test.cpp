@@ -159,20 +159,21 @@ private Q_SLOTS:
 
     void whatIsShownParsesBack()
     {
-        QCOMPARE(
-            counterexample(
-                2000,
-                [](const std::vector<std::int64_t> &ints, const std::vector<std::string> &strings) {
-                    std::vector<float> floats;
-                    for (std::size_t count = pickBelow(6); count > 0; --count)
-                        floats.push_back(std::bit_cast<float>(
-                            static_cast<std::uint32_t>(pickBelow(std::size_t{1} << 32U))));
-                    RC_ASSERT(parsesBack(ints) && parsesBack(floats) && parsesBack(strings));
-                    RC_ASSERT(std::ranges::all_of(ints, parsesBack) &&
-                              std::ranges::all_of(floats, parsesBack) &&
-                              std::ranges::all_of(strings, parsesBack));
-                }),
-            "");
+        QCOMPARE(counterexample(
+                     2000,
+                     [] {
+                         const auto ints = *rc::gen::arbitrary<std::vector<std::int64_t>>();
+                         const auto strings = *rc::gen::arbitrary<std::vector<std::string>>();
+                         std::vector<float> floats;
+                         for (std::size_t count = pickBelow(6); count > 0; --count)
+                             floats.push_back(std::bit_cast<float>(
+                                 static_cast<std::uint32_t>(pickBelow(std::size_t{1} << 32U))));
+                         REQUIRE(parsesBack(ints) && parsesBack(floats) && parsesBack(strings));
+                         REQUIRE(std::ranges::all_of(ints, parsesBack) &&
+                                 std::ranges::all_of(floats, parsesBack) &&
+                                 std::ranges::all_of(strings, parsesBack));
+                     }),
+                 "");
     }
 
     void everyTensorWithTextParsesBackFromRawAndTypedStorage()
@@ -193,8 +194,8 @@ private Q_SLOTS:
                          typed.mutableProto().add_int32_data(0);
                          for (const Tensor &storage : {Tensor(), typed}) {
                              const Ref<Tensor> tensor = withValues(storage, values);
-                             RC_ASSERT(must(readTensorValues(*tensor)) == values);
-                             RC_ASSERT(parsesBack(tensor));
+                             REQUIRE(must(readTensorValues(*tensor)) == values);
+                             REQUIRE(parsesBack(tensor));
                          }
                      }),
                  "");
@@ -215,9 +216,9 @@ private Q_SLOTS:
                          for (const char *kind : {"int", "float", "string", "ints", "floats",
                                                   "strings", "float32[2]", "int8[]"}) {
                              const auto value = parseAs(kind, text);
-                             RC_ASSERT((value ? parsesBack(*value)
-                                              : value.error().place.value_or(TextSpan()).start <=
-                                                    text.size()));
+                             REQUIRE((value ? parsesBack(*value)
+                                            : value.error().place.value_or(TextSpan()).start <=
+                                                  text.size()));
                          }
                      }),
                  "");

@@ -3,6 +3,7 @@
 #include "core/analysis/checks.h"
 #include "core/diagram/diagram.h"
 #include "core/diff/diff.h"
+#include "core/graph/graph_editor.h"
 #include "core/history/recipe.h"
 #include "core/io/npy.h"
 #include "core/io/reader.h"
@@ -72,10 +73,11 @@ void fuzzReader(std::string_view bytes)
                 .has_value(),
             "what is saved opens");
     Problems problems;
-    checkWiring(*model, problems);
-    checkNodes(*model, problems);
-    checkTensors(*model, problems);
-    checkHeader(*model, problems);
+    const GraphIndex index(*model);
+    checkWiring(index, problems);
+    checkNodes(index, problems);
+    checkTensors(index, problems);
+    checkHeader(index, problems);
     forEachGraph(*model, [&](const GraphPath &path, const Graph &) { buildDiagram(model, path); });
     std::ignore = diffModels(model, subject());
     std::ignore = diffModels(model, openModelBytes(bytes, "m.onnx").value().model);
@@ -122,6 +124,7 @@ void fuzzRecipes(std::string_view text)
         analysis->model = model;
         return Result<Ref<Analysis>>(analysis);
     };
+    GraphEditor::verifiesCommits = true;
     const auto applied = apply(subject(), editOf(*recipe), {}, withoutWorker);
     const auto saved = applied ? encodeModel(*applied->model) : Patchwork();
     if (applied && saved && saved->size() < 1U << 20U)

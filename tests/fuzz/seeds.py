@@ -40,6 +40,7 @@ EDITS = [
     "cast_interface { name: 'y' type: 'uint8' }",
     "insert_node { op: 'Clip' after: 'p' scope { function { domain: 'custom' name: 'Twice' } } }",
     "rewire { target { query: 'inner' } input: 'B' value: 'f' }",
+    "run_pass { name: 'prune' flag: 'sort' flag: 'unique-names' }",
     "all { edit { prune {} } edit { sort_nodes {} } edit { name_nodes {} } }",
 ]  # fmt: skip
 

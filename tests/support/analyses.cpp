@@ -1,6 +1,9 @@
 #include "tests/support/analyses.h"
 
+#include "core/analysis/checks.h"
 #include "core/base/text.h"
+#include "core/inference/answer.h"
+#include "proto/worker.pb.h"
 
 #include <fstream>
 #include <unistd.h>
@@ -10,6 +13,24 @@ namespace smith::test {
 Assessment assessmentOf(const Ref<Model> &model)
 {
     const Ref<Analysis> analysis = must(analyze(model));
+    return assess(analysis, *analysis);
+}
+
+Assessment assessmentWithoutWorker(const Ref<Model> &model)
+{
+    const auto analysis = std::make_shared<Analysis>();
+    analysis->model = model;
+    const GraphIndex index(*model);
+    const std::string request = workerRequest(*model, checkWiring(index, analysis->problems));
+    for (const auto check : {checkHeader, checkNodes, checkTensors})
+        check(index, analysis->problems);
+
+    google::protobuf::io::ArrayInputStream input(request.data(), static_cast<int>(request.size()));
+    google::protobuf::Arena arena;
+    std::atomic<RecordId> currentNode;
+    const auto reply = answerRequest(input, arena, currentNode);
+    ENSURE(reply != nullptr);
+    analysis->takeReply(google::protobuf::DownCastMessage<proto::InferenceReply>(*reply));
     return assess(analysis, *analysis);
 }
 

@@ -7,6 +7,8 @@
 namespace smith::test {
 
 Assessment assessmentOf(const Ref<Model> &model);
+/// The same with inference in this process, for sweeps: starting the worker is most of its time.
+Assessment assessmentWithoutWorker(const Ref<Model> &model);
 /// Of `model` after the edit, against `model` as opened.
 Assessment assessmentOf(const Ref<Model> &model, const Edit &edit);
 

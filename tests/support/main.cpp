@@ -1,4 +1,5 @@
 // onnxsmith-tests SUITE [Qt Test's arguments], where SUITE is a file's name, such as reader_test.
+#include "core/graph/graph_editor.h"
 #include "tests/support/suite.h"
 #include "ui/theme/theme.h"
 
@@ -28,7 +29,9 @@ int main(int argc, char **argv)
     qputenv("QT_QPA_PLATFORM", "offscreen");
     qputenv("QT_LOGGING_RULES", "qt.qpa.*=false");
     qunsetenv("QT_QPA_PLATFORMTHEME");
+    smith::GraphEditor::verifiesCommits = true;
     QApplication application(argc, argv);
     smith::installLook(application);
+    smith::GraphEditor::verifiesCommits = true;
     return QTest::qExec(suite->second().get(), QApplication::arguments().mid(1));
 }

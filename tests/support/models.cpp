@@ -113,10 +113,16 @@ NodePath nodeNamed(const Ref<Model> &model, const std::string &query)
     return must(selectNodes(*model, query)).front();
 }
 
+Parameter parameterOf(const Ref<Model> &model, const std::string &query, const std::string &name)
+{
+    const GraphIndex index(*model);
+    return must(findParameter(index, index.nodeAt(nodeNamed(model, query)), name));
+}
+
 std::string parameterText(const Ref<Model> &model, const std::string &query,
                           const std::string &name)
 {
-    return must(formatParameter(must(findParameter(*model, nodeNamed(model, query), name))));
+    return must(formatParameter(parameterOf(model, query, name)));
 }
 
 std::string field(int number, const std::string &payload)

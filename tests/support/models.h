@@ -4,6 +4,7 @@
 #include "core/edit/apply.h"
 #include "core/io/reader.h"
 #include "core/model/paths.h"
+#include "core/parameters/parameters.h"
 #include "tests/support/suite.h"
 
 #include <QTemporaryDir>
@@ -30,6 +31,7 @@ Edit metadataEdit(const std::string &key, const std::string &value);
 Edit editFrom(const std::string &text);
 Ref<Model> edited(const Ref<Model> &model, const Edit &edit);
 NodePath nodeNamed(const Ref<Model> &model, const std::string &query);
+Parameter parameterOf(const Ref<Model> &model, const std::string &query, const std::string &name);
 std::string parameterText(const Ref<Model> &model, const std::string &query,
                           const std::string &name);
 

@@ -170,7 +170,7 @@ private Q_SLOTS:
         std::string list;
         for (int item = 0; item < 10000; ++item)
             list += std::to_string(item) + ", ";
-        must(m_ui->document().apply(setEdit("op:Op", {"list=" + list})));
+        must(m_ui->document().submit(setEdit("op:Op", {"list=" + list})));
         m_ui->find("mine");
         m_ui->press(Qt::Key_Return);
         m_ui->onDialog([&](QDialog &dialog) {

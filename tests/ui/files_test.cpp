@@ -187,7 +187,7 @@ private Q_SLOTS:
     {
         openAndEdit();
         m_ui->press(Qt::CTRL | Qt::Key_S);
-        must(m_ui->document().apply(metadataEdit("a", "b")));
+        must(m_ui->document().submit(metadataEdit("a", "b")));
         m_ui->folder.replace("m.onnx",
                              bytesOf(edited(load(exportWith("Relu")), setEdit("n", {"alpha=9"}))));
         m_ui->answer("newer file", "Reload and Replay Edits");

@@ -1,3 +1,4 @@
+#include "core/edit/target.h"
 #include "core/tensor/type_text.h"
 #include "tests/support/analyses.h"
 #include "tests/support/window_driver.h"
@@ -54,7 +55,11 @@ private Q_SLOTS:
 
     void savingRightAfterAnEditWaitsForTheCorrections()
     {
-        must(m_ui->document().apply(setEdit("pool", {"strides=1,2"})));
+        const Ref<Model> model = m_ui->document().model();
+        Edit edit = setEdit("pool", {"strides=1,2"});
+        *edit.mutable_set_parameters()->mutable_target() =
+            targetOf(*model, std::array{nodeNamed(model, "pool")});
+        must(m_ui->document().submit(edit));
         QVERIFY(!m_ui->document().isAssessed());
         m_ui->press(Qt::CTRL | Qt::Key_S);
         QCOMPARE(savedOutputType(), "float32[1,1,7,2]");
@@ -77,7 +82,7 @@ private Q_SLOTS:
         QVERIFY(m_ui->window.isWindowModified());
         m_ui->answer("add 1 error", "Save Anyway");
         m_ui->press(Qt::CTRL | Qt::Key_S);
-        must(m_ui->document().apply(metadataEdit("a", "b")));
+        must(m_ui->document().submit(metadataEdit("a", "b")));
         m_ui->press(Qt::CTRL | Qt::Key_S);
         QVERIFY(!m_ui->window.isWindowModified());
     }

@@ -81,7 +81,7 @@ private Q_SLOTS:
     {
         m_ui->press(Qt::Key_F9);
         VERIFY_CONTAINS(panelText("Results"), "no edits to verify");
-        must(m_ui->document().apply(setEdit("leak", {"alpha=2"})));
+        must(m_ui->document().submit(setEdit("leak", {"alpha=2"})));
         m_ui->press(Qt::Key_F9);
         VERIFY_CONTAINS(panelText("Results"),
                         "The results differ\nAgainst the file on disk, on random inputs");
@@ -92,7 +92,7 @@ private Q_SLOTS:
 
     void aFailedRunSelectsTheNodeAtFault()
     {
-        must(m_ui->document().apply(
+        must(m_ui->document().submit(
             editFrom("replace_operator { target { query: 'leak' } op: 'custom.Mystery' }")));
         m_ui->press(Qt::Key_F6);
         VERIFY_CONTAINS(panelText("Results"), "never loaded");
@@ -103,7 +103,7 @@ private Q_SLOTS:
     {
         m_ui->press(Qt::CTRL | Qt::Key_7);
         VERIFY_CONTAINS(panelText("Differences"), "No differences");
-        must(m_ui->document().apply(setEdit("leak", {"alpha=2"})));
+        must(m_ui->document().submit(setEdit("leak", {"alpha=2"})));
         m_ui->settle();
         QCOMPARE(tags(), QStringList{"alpha 0.5 → 2"});
         m_ui->clickRow("Differences list", "leak  —  alpha 0.5 → 2");
@@ -153,11 +153,13 @@ private Q_SLOTS:
                  {"run", "profile", "verify", "showDifferences", "showOverview", "showText",
                   "showTensor", "unfoldAll", "prune", "reload"}) {
                 DocumentPage &page = m_ui->window.addDocument(must(openModel(path)));
-                must(page.document().apply(metadataEdit("key", "value")));
+                must(page.document().submit(metadataEdit("key", "value")));
                 page.document().markSaved(page.document().model(), page.document().storage());
                 page.document().select(Selection::ofValue(page.document().model()->graph->id, "w"));
                 m_ui->window.findChild<QAction *>(command)->trigger();
                 QTest::qWait(pause);
+                if (page.document().edits().isBusy())
+                    m_ui->answer("Save the changes", "Don't Save");
                 m_ui->window.closeCurrentTab();
                 m_ui->window.open(path);
                 m_ui->window.closeCurrentTab();

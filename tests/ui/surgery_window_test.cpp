@@ -1,6 +1,8 @@
+#include "core/catalog/catalog.h"
 #include "core/tensor/type_text.h"
 #include "tests/support/window_driver.h"
 #include "ui/canvas/graph_panel.h"
+#include "ui/editing/requests.h"
 #include "ui/widgets/row_delegate.h"
 
 #include <QAbstractItemView>
@@ -67,8 +69,8 @@ class SurgeryWindowTest : public QObject
         victim.window.enableRecovery(folder / "recovery");
         victim.window.open(folder / "m.onnx");
         victim.settle();
-        must(victim.document().apply(editFrom("rename_value { from: 'x' to: 'image' }")));
-        must(victim.document().apply(setEdit("soft", {"axis=0"})));
+        must(victim.document().submit(editFrom("rename_value { from: 'x' to: 'image' }")));
+        must(victim.document().submit(setEdit("soft", {"axis=0"})));
         victim.settle();
         std::cerr << "ready\n";
         std::_Exit(QApplication::exec());
@@ -108,6 +110,68 @@ private Q_SLOTS:
     {
         QVERIFY(m_ui->hasMetAllDialogs());
         m_ui.reset();
+    }
+
+    void anEditDuringAnotherWaitsForItsTurn()
+    {
+        Document &document = m_ui->document();
+        std::vector<ModelChange> changes;
+        connect(&document, &Document::modelChanged, this,
+                [&](const ModelChange &change) { changes.push_back(change); });
+        const RecordId soft = graph().nodes[3]->id;
+        must(document.submit({editFrom("rename_node { target { query: 'soft' } to: 'later' }"),
+                              Submission::Origin::Command}));
+        must(document.submit(setEdit("later", {"axis=0"})));
+        QVERIFY(changes.empty());
+        m_ui->settle();
+        QCOMPARE(m_ui->parameter("later", "axis"), "0");
+
+        m_ui->press(Qt::CTRL | Qt::Key_Z);
+        m_ui->press(Qt::CTRL | Qt::Key_S);
+        m_ui->settle();
+        QCOMPARE(changes.size(), 3U);
+        QCOMPARE(changes[1].changes.modified, std::vector{soft});
+        QCOMPARE(changes[2].cause, ModelChange::Cause::Undone);
+        document.disconnect(this);
+    }
+
+    void aSaveWaitsForTheEditsBeforeIt()
+    {
+        must(m_ui->document().submit(
+            {editFrom("rename_node { target { query: 'soft' } to: 'later' }"),
+             Submission::Origin::Command}));
+        m_ui->window.findChild<QAction *>("save")->trigger();
+        m_ui->settle();
+        QCOMPARE(load(m_ui->folder.read("m.onnx"))->graph->nodes[3]->name(), "later");
+    }
+
+    void anExceptionInAJobIsAMessage()
+    {
+        Job job;
+        std::optional<Result<>> outcome;
+        m_ui->answer("not enough memory", "OK");
+        job.start([](const Progress &) -> Result<> { throw std::bad_alloc(); },
+                  [&](const Result<> &result) { outcome = result; });
+        QTRY_VERIFY(outcome && m_ui->hasMetAllDialogs());
+        QVERIFY(!must(outcome));
+    }
+
+    void everyItemOfTheCatalogIsInTheMenuAndDoesSomething()
+    {
+        const Ref<Model> model = m_ui->document().model();
+        const Selected node{model, {nodeNamed(model, "neg")}};
+        const Selected input{model, {}, {0, {}, "x"}};
+        for (const CatalogEntry &entry : editCatalog()) {
+            for (const MenuItem &item : entry.menuItems) {
+                const std::string id(item.id);
+                QVERIFY2(m_ui->window.findChild<QAction *>(QString::fromStdString(id)) != nullptr,
+                         id.c_str());
+                QVERIFY2(
+                    item.make ||
+                        requestFor(id, item.needs == MenuItem::Needs::InputOrOutput ? input : node),
+                    id.c_str());
+            }
+        }
     }
 
     void postProcessingIsCutOffInTwoClicks()
@@ -220,7 +284,7 @@ private Q_SLOTS:
     void replayedEditsStillCorrectTheDeclarations()
     {
         m_ui->open(parseModel("g (float[1,4] x) => (float[1,4] y) { y = Neg (x) }"));
-        must(m_ui->document().apply(editFrom("set_batch { size: '8' }")));
+        must(m_ui->document().submit(editFrom("set_batch { size: '8' }")));
         m_ui->window.currentPage()->reloader().reloadAndReplay();
         m_ui->settle();
         QCOMPARE(m_ui->document().assessment()->corrections.size(), 1U);

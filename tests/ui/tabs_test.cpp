@@ -225,7 +225,7 @@ private Q_SLOTS:
         edit.mutable_set_node_text()->mutable_target()->set_query("one");
         edit.mutable_set_node_text()->set_text(
             "input: 't' output: 'u' op_type: 'Elu' doc_string: 'note'");
-        must(m_ui->document().apply(edit));
+        must(m_ui->document().submit(edit));
         m_ui->chooseFile("m.onnxtxt");
         m_ui->answer("doc_string of 1 node", "Save Anyway");
         trigger("saveAs");

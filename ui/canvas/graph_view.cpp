@@ -21,8 +21,7 @@ Index groupAround(const Diagram &diagram, std::span<const Index> cards)
 // Of a group as a frame, or else of the box that holds the card.
 QRectF rectOf(const Scene &scene, std::optional<std::size_t> groupKey, Index card)
 {
-    for (const Arrangement::Box &frame :
-         groupKey ? scene.arrangement.frames : std::span<const Arrangement::Box>()) {
+    for (const Arrangement::Box &frame : scene.arrangement.frames) {
         if (scene.diagram->groups[frame.member.index].key == groupKey)
             return frame.rect;
     }
@@ -37,12 +36,12 @@ GraphView::GraphView(Document &document, const SceneOptions &options, QObject *p
       m_options(options),
       m_graph(document.model()->graph->id)
 {
-    connect(&document, &Document::modelChanged, this, [this] {
+    connect(&document, &Document::saved, this, &GraphView::refreshMarks);
+    connect(&document, &Document::modelChanged, this, [this](const ModelChange &change) {
         // After a cut, what was in view may be gone.
-        const History &history = m_document.history();
-        const bool isCut = history.steps()[history.position()].edit.has_extract() && m_scene &&
-                           m_scene->diagram->model->graph->nodes.size() >
-                               2 * m_document.model()->graph->nodes.size();
+        const bool isCut = change.cause != ModelChange::Cause::Undone &&
+                           change.changes.hasInterfaceChanged && m_scene &&
+                           change.changes.erased.size() > m_document.model()->graph->nodes.size();
         rebuild(isCut ? [this] { showStart(); } : keepingAttention());
     });
     connect(&document, &Document::assessed, this, &GraphView::refreshMarks);

@@ -52,7 +52,7 @@ public:
 Q_SIGNALS:
     void changed();
     void sceneChanged();
-    /// Also with every new scene.
+    /// Every new scene sends this too.
     void marksChanged();
 
 private:

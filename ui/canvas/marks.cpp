@@ -180,12 +180,13 @@ Marks assessmentMarks(const Scene &scene, const Assessment *assessment)
 {
     Marks marks{assessment != nullptr ? assessment->analysis : nullptr};
     marks.boxes.resize(scene.arrangement.boxes.size());
+    if (assessment == nullptr)
+        return marks;
     for (const Severity severity : {Severity::Warning, Severity::Error}) {
         std::vector<RecordId> nodes;
-        for (const Problem &problem :
-             assessment != nullptr ? assessment->problems : std::span<const Problem>()) {
+        for (const Problem &problem : assessment->problems) {
             if (problem.severity == severity)
-                nodes.push_back(problem.node);
+                nodes.push_back(problem.subject.node);
         }
         markCards(scene, cardsStandingFor(*scene.diagram, nodes) | std::views::values,
                   severity == Severity::Error ? Marks::Error : Marks::Warning, marks);

@@ -43,22 +43,22 @@ QString Document::title() const
     return pathText((m_storage.path.empty() ? model()->source->path() : m_storage.path).filename());
 }
 
-Result<> Document::apply(const Edit &edit)
+void Document::add(const Edit &edit, const Applied &applied, bool selectsChanges)
 {
-    TRY_ASSIGN(const Applied applied, smith::apply(model(), edit));
-    if (applied.model != model())
-        add(edit, applied);
-    return {};
-}
-
-void Document::add(const Edit &edit, const Applied &applied)
-{
-    m_history.add(edit, applied);
-    Q_EMIT modelChanged();
-    const std::vector<Change> &changes = applied.changes;
-    Q_EMIT announced(toQt(changes.size() == 1 || (!changes.empty() && !changes.front().deed.empty())
-                              ? describeChange(changes.front())
-                              : summarizeChanges(changes)));
+    const bool isChanged = applied.model != model();
+    if (isChanged) {
+        m_history.add(edit, applied);
+        Q_EMIT modelChanged({ModelChange::Cause::Edited, applied.changes});
+    }
+    if (isChanged && selectsChanges)
+        selectChangesOf(m_history.steps()[m_history.position()]);
+    const Report &report = applied.report;
+    const bool hasHeadline =
+        report.size() == 1 || (!report.empty() && !std::holds_alternative<ReportLine::Assignment>(
+                                                      report.front().content));
+    if (isChanged || selectsChanges)
+        Q_EMIT announced(
+            toQt(hasHeadline ? describeLine(report.front()) : summarizeReport(report)));
 }
 
 void Document::moveTo(std::size_t position)
@@ -69,7 +69,10 @@ void Document::moveTo(std::size_t position)
     m_history.moveTo(position);
     const bool isUndo = position < from;
     const History::Step &step = m_history.steps()[isUndo ? position + 1 : position];
-    Q_EMIT modelChanged();
+    ModelChange change{isUndo ? ModelChange::Cause::Undone : ModelChange::Cause::Redone};
+    for (std::size_t passed = std::min(from, position); passed < std::max(from, position); ++passed)
+        change.changes.append(m_history.steps()[passed + 1].changes);
+    Q_EMIT modelChanged(change);
     selectChangesOf(step);
     Q_EMIT announced((isUndo ? "Undid " : "Redid ") + toQt(step.summary));
 }
@@ -77,16 +80,22 @@ void Document::moveTo(std::size_t position)
 // A change that nobody sees is a trap.
 void Document::selectChangesOf(const History::Step &step)
 {
-    if (step.edit.has_reorder_interface())
-        return; // the value that was moved may be moved again
-    const auto graph = step.value.empty() ? std::nullopt : locateGraph(*model(), step.graph);
-    if (graph && findDefinition(*model(), {*graph, 0}, step.value))
-        select(Selection::ofValue(step.graph, step.value));
-
-    else if (locateNodes(*model(), step.nodes).empty())
+    const auto exists = [this](RecordId graph, const std::string &value) {
+        const auto path = value.empty() ? std::nullopt : locateGraph(*model(), graph);
+        return path && findDefinition(*model(), {*path, 0}, value);
+    };
+    const std::vector<RecordId> &nodes = step.shownNodes;
+    // An input or output that was moved stays selected, so that it can be moved again.
+    const bool isOnlyInterface =
+        step.changes.hasInterfaceChanged && step.changes.erased.empty() && nodes.empty();
+    if (exists(step.shownValue.graph, step.shownValue.value))
+        select(Selection::ofValue(step.shownValue.graph, step.shownValue.value));
+    else if (isOnlyInterface && exists(m_selection.graph, m_selection.value))
+        return;
+    else if (locateNodes(*model(), nodes).empty())
         select({});
-    else if (!std::ranges::contains(m_selection.nodes, step.nodes.front()))
-        select(Selection::ofNodes(step.nodes));
+    else if (!std::ranges::contains(m_selection.nodes, nodes.front()))
+        select(Selection::ofNodes(nodes));
 }
 
 void Document::select(Selection selection)
@@ -117,16 +126,17 @@ void Document::markSaved(Ref<Model> model, Storage storage)
 {
     m_history.markSaved(std::move(model));
     m_storage = std::move(storage);
-    Q_EMIT modelChanged();
+    Q_EMIT saved();
 }
 
 void Document::reset(History history, Storage storage)
 {
-    const auto paths = resolveTarget(*history.current(),
-                                     targetOf(*model(), locateNodes(*model(), m_selection.nodes)));
+    const GraphIndex index(*history.current());
+    const auto nodes =
+        resolveTarget(index, targetOf(*model(), locateNodes(*model(), m_selection.nodes)));
     std::vector<RecordId> ids;
-    for (const NodePath &path : paths.value_or(std::vector<NodePath>()))
-        ids.push_back(nodeAt(*history.current(), path).id);
+    for (const NodeId node : nodes.value_or(std::vector<NodeId>()))
+        ids.push_back(index.node(node).id);
     Q_EMIT aboutToReset();
     std::ranges::sort(ids);
     m_history = std::move(history);
@@ -137,7 +147,7 @@ void Document::reset(History history, Storage storage)
     m_previousAnalysis = nullptr;
     m_results = {};
     m_overlay = nullptr;
-    Q_EMIT modelChanged();
+    Q_EMIT modelChanged({ModelChange::Cause::Reloaded});
     Q_EMIT assessed();
     Q_EMIT selectionChanged();
 }

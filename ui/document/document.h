@@ -5,6 +5,7 @@
 #include "core/history/history.h"
 #include "core/io/reader.h"
 #include "core/run/run_value.h"
+#include "ui/document/edit_queue.h"
 #include "ui/document/overlay.h"
 #include "ui/document/selection.h"
 #include "ui/jobs/job.h"
@@ -18,6 +19,16 @@ struct RunResults
 {
     Ref<Model> model;
     NamedValues values;
+};
+
+struct ModelChange
+{
+    enum class Cause : std::uint8_t { Edited, Undone, Redone, Reloaded };
+
+    Cause cause = Cause::Edited;
+    /// What the steps that were made, undone or redone change. It is empty after a reload, when
+    /// anything may differ.
+    ChangeSet changes;
 };
 
 class Document : public QObject
@@ -47,22 +58,25 @@ public:
     const Ref<Overlay> &overlay() const { return m_overlay; }
     void setOverlay(Ref<Overlay> overlay);
 
-    Result<> apply(const Edit &edit);
-    /// For a slow edit, which a job has applied to the current snapshot.
-    void add(const Edit &edit, const Applied &applied);
+    /// The one way to edit. A quick edit of a field is made at once, and its error is returned. Any
+    /// other edit is a job, and one that comes during a job waits for its turn.
+    Result<> submit(Submission submission) { return m_edits.submit(std::move(submission)); }
+    Result<> submit(const Edit &edit) { return submit(Submission{edit}); }
+    EditQueue &edits() { return m_edits; }
+
     /// Undoes or redoes up to that step of the history, and selects what that changed.
     void moveTo(std::size_t position);
     void select(Selection selection);
-    /// What the step changed, as far as the model now has it.
-    void selectChangesOf(const History::Step &step);
 
     void markSaved(Ref<Model> model, Storage storage);
     /// Starts over on a new reading of the file, keeping the selected nodes that it still has.
     void reset(History history, Storage storage);
 
 Q_SIGNALS:
-    /// The current snapshot is another one, or the saved one is.
-    void modelChanged();
+    /// The current snapshot is another one.
+    void modelChanged(const ModelChange &change);
+    /// The snapshot on disk, or its place there, is another one.
+    void saved();
     void selectionChanged();
     void assessed();
     void resultsChanged();
@@ -73,6 +87,10 @@ Q_SIGNALS:
     void announced(const QString &message);
 
 private:
+    friend class EditQueue;
+
+    void add(const Edit &edit, const Applied &applied, bool selectsChanges);
+    void selectChangesOf(const History::Step &step);
     void reassess();
 
     History m_history;
@@ -84,6 +102,7 @@ private:
     RunResults m_results;
     Ref<Overlay> m_overlay;
     Job m_analysisJob{this};
+    EditQueue m_edits{*this};
 };
 
 } // namespace smith

@@ -1,6 +1,7 @@
 #include "ui/editing/edit_dialog.h"
 
 #include "core/base/text.h"
+#include "ui/editing/edit_questions.h"
 #include "ui/theme/theme.h"
 #include "ui/widgets/plain_text.h"
 #include "ui/widgets/reading_label.h"
@@ -151,9 +152,10 @@ void EditDialog::showChoice()
     m_inputs.resize(m_request.fields.size());
     while (std::cmp_greater(m_form->rowCount(), m_inputs.size() + 1)) // with the list
         m_form->removeRow(m_form->rowCount() - 1);
-    for (const EditField &field :
-         m_request.fieldsFor ? m_request.fieldsFor(choice) : std::vector<EditField>())
-        addField(field);
+    if (m_request.fieldsFor) {
+        for (const EditField &field : m_request.fieldsFor(choice))
+            addField(field);
+    }
     changed();
 }
 
@@ -182,7 +184,7 @@ EditValues EditDialog::values() const
 void EditDialog::changed()
 {
     m_job.abandon();
-    m_trial.reset();
+    m_preview.reset();
     m_isUnproven = m_isForced = m_appliesWhenReady = false;
     m_apply->setText("Apply");
     m_apply->setEnabled(true);
@@ -212,14 +214,17 @@ void EditDialog::tryValues()
     else if (m_isForced)
         edit->mutable_set_input()->set_force(true);
     m_outcome->showNote("Checking…", "dim");
-    m_job.start(tryOut(m_document, *edit), std::bind_front(&EditDialog::showOutcome, this));
+    m_job.start(
+        [analyses = m_document.analyses(), before = m_document.model(),
+         edit](const Progress &progress) { return dryRun(*analyses, before, *edit, progress); },
+        std::bind_front(&EditDialog::showOutcome, this));
 }
 
-void EditDialog::showOutcome(Result<Trial> outcome)
+void EditDialog::showOutcome(Result<DryRun> outcome)
 {
     const bool wasAsked = std::exchange(m_appliesWhenReady, false);
     m_isUnproven = !outcome && outcome.error().code == ErrorCode::Unproven;
-    const bool isRisky = m_isUnproven || (outcome && !outcome->errors.empty());
+    const bool isRisky = m_isUnproven || (outcome && !outcome->addedErrors.empty());
     m_apply->setEnabled(outcome || m_isUnproven);
     m_apply->setText(isRisky ? "Apply Anyway" : "Apply");
     // Enter is for what is safe.
@@ -231,21 +236,22 @@ void EditDialog::showOutcome(Result<Trial> outcome)
                                 ? "dim"
                                 : (m_isUnproven ? "warning" : "error"));
     } else if (isRisky) {
-        m_outcome->showNote(toQt("This adds " + counted(outcome->errors.size(), "error") + ":\n") +
-                                listedProblems(outcome->errors),
-                            "warning");
-    } else {
-        const std::vector<Change> &changes = outcome->applied.changes;
-        const std::string text =
-            changes.size() > 4 ? summarizeChanges(changes) : joined(changes, "\n", describeChange);
         m_outcome->showNote(
-            ("Preview: " + toQt(text) + "\n" + listedProblems(outcome->doubts)).trimmed(),
-            outcome->doubts.empty() ? "accent" : "warning");
+            toQt("This adds " + counted(outcome->addedErrors.size(), "error") + ":\n") +
+                listedProblems(outcome->addedErrors),
+            "warning");
+    } else {
+        const Report &report = outcome->applied.report;
+        const std::string text =
+            report.size() > 4 ? summarizeReport(report) : joined(report, "\n", describeLine);
+        m_outcome->showNote(
+            ("Preview: " + toQt(text) + "\n" + listedProblems(outcome->addedWarnings)).trimmed(),
+            outcome->addedWarnings.empty() ? "accent" : "warning");
     }
     fitToContent();
     if (outcome)
-        m_trial = *std::move(outcome);
-    if (wasAsked && m_trial && (!isRisky || m_isForced))
+        m_preview = *std::move(outcome);
+    if (wasAsked && m_preview && (!isRisky || m_isForced))
         accept();
     else if (wasAsked && focusWidget() == m_filter && m_inputs.back() != m_filter)
         m_inputs[m_request.fields.size()]->setFocus(); // what is missing is likely to be there
@@ -253,8 +259,8 @@ void EditDialog::showOutcome(Result<Trial> outcome)
 
 void EditDialog::accept()
 {
-    if (m_trial && m_trial->basis == m_document.model()) {
-        commitTrial(m_document, *m_trial);
+    if (m_preview && m_preview->before == m_document.model()) {
+        std::ignore = m_document.submit({m_preview->edit, Submission::Origin::Command, m_preview});
         QDialog::accept();
         return;
     }

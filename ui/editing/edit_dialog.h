@@ -1,7 +1,7 @@
 // Asks for what an edit needs, and shows what it would do while that is typed.
 #pragma once
 
-#include "ui/editing/surgeon.h"
+#include "ui/document/document.h"
 
 #include <QDialog>
 #include <QTimer>
@@ -58,7 +58,7 @@ private:
     void changed();
     void fitToContent();
     void tryValues();
-    void showOutcome(Result<Trial> outcome);
+    void showOutcome(Result<DryRun> outcome);
 
     EditRequest m_request;
     Document &m_document;
@@ -71,7 +71,7 @@ private:
     std::string m_choice;
     ReadingLabel *m_outcome;
     QPushButton *m_apply;
-    std::optional<Trial> m_trial;
+    std::optional<DryRun> m_preview;
     bool m_isUnproven = false; // and so Apply forces it
     bool m_isForced = false;
     bool m_appliesWhenReady = false;

@@ -1,12 +1,12 @@
 #include "ui/editing/requests.h"
 
 #include "core/analysis/input_sizes.h"
+#include "core/base/ensure.h"
 #include "core/base/text.h"
 #include "core/edit/target.h"
 #include "core/literals/number_text.h"
 #include "core/literals/string_text.h"
 #include "core/literals/value_text.h"
-#include "core/model/reads.h"
 #include "core/model/summary.h"
 #include "core/parameters/parameters.h"
 #include "core/tensor/type_text.h"
@@ -98,25 +98,28 @@ void assignFilled(std::span<const EditValues::value_type> values,
     }
 }
 
-} // namespace
-
-std::optional<ChosenValue> chosenValue(const Document &document)
+// A value with the graph that defines it.
+struct ChosenValue
 {
-    const Model &model = *document.model();
-    const Selection &selection = document.selection();
-    if (const auto paths = selection.nodes.size() == 1 ? locateNodes(model, selection.nodes)
-                                                       : std::vector<NodePath>();
-        !paths.empty()) {
-        const std::string_view output = nodeAt(model, paths.front()).firstOutput();
+    GraphPath graph;
+    std::string name;
+};
+
+// The selected value, or the first output of the one selected node.
+std::optional<ChosenValue> chosenValue(const Selected &selected)
+{
+    const Model &model = *selected.model;
+    if (selected.nodes.size() == 1) {
+        const std::string_view output = nodeAt(model, selected.nodes.front()).firstOutput();
         return output.empty()
                    ? std::nullopt
-                   : std::optional(ChosenValue{paths.front().graph, std::string(output)});
+                   : std::optional(ChosenValue{selected.nodes.front().graph, std::string(output)});
     }
-    const auto graph = selection.value.empty() ? std::nullopt : locateGraph(model, selection.graph);
+    const auto graph = locateGraph(model, selected.value.graph);
     const auto definition =
-        graph ? findDefinition(model, {*graph, 0}, selection.value) : std::nullopt;
+        graph ? findDefinition(model, {*graph, 0}, selected.value.value) : std::nullopt;
     return definition.transform(
-        [&](const Definition &found) { return ChosenValue{found.graph, selection.value}; });
+        [&](const Definition &found) { return ChosenValue{found.graph, selected.value.value}; });
 }
 
 EditRequest batchRequest(const Model &model)
@@ -337,11 +340,10 @@ EditRequest rewireRequest(const Model &model, const NodePath &node)
         inputs.append(toQt(inputName(reader, schema.get(), slot)) + "   " +
                       (reader.input(slot).empty() ? "not set" : displayName(reader.input(slot))));
     QStringList values;
-    for (GraphPath scope = node.graph;; scope = scope.owner().graph) {
-        for (const std::string_view name : definedNames(graphAt(model, scope)))
-            values.append(toQt(printable(name)));
-        if (scope.steps.empty())
-            break;
+    const GraphIndex index(model);
+    for (GraphId scope = index.graphAt(node.graph); scope; scope = index.parentOf(scope)) {
+        for (const ValueId value : index.values(scope))
+            values.append(toQt(printable(index.name(value))));
     }
     values.sort();
     return {
@@ -359,6 +361,36 @@ EditRequest rewireRequest(const Model &model, const NodePath &node)
             edit.mutable_rewire()->set_value(given[1].second);
             return given[1].second.empty() ? unfinished("choose a value") : Result<Edit>(edit);
         }};
+}
+
+} // namespace
+
+std::optional<EditRequest> requestFor(std::string_view itemId, const Selected &selected)
+{
+    const Model &model = *selected.model;
+    const bool hasNodes = !selected.nodes.empty();
+    if (itemId == "changeBatch")
+        return batchRequest(model);
+    if (itemId == "fixSizes")
+        return sizesRequest(model);
+    if (itemId == "setInput")
+        return inputTypeRequest(model, selected.value.value);
+    if (itemId == "castInterface")
+        return castRequest(model, selected.value.value);
+    if (itemId == "setVersion")
+        return versionRequest(model);
+    if (itemId == "insertNode")
+        return chosenValue(selected).transform(std::bind_front(insertRequest, selected.model));
+    if (itemId == "replaceOperator")
+        return hasNodes ? std::optional(replaceRequest(selected.model, selected.nodes))
+                        : std::nullopt;
+    if (itemId == "rewire")
+        return hasNodes ? std::optional(rewireRequest(model, selected.nodes.front()))
+                        : std::nullopt;
+    ENSURE(itemId == "rename");
+    if (hasNodes)
+        return renameNodeRequest(model, selected.nodes.front());
+    return chosenValue(selected).transform(std::bind_front(renameValueRequest, std::cref(model)));
 }
 
 } // namespace smith

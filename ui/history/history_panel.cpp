@@ -14,6 +14,7 @@ HistoryPanel::HistoryPanel(Document &document) : m_document(document)
     setTextElideMode(Qt::ElideMiddle);
     viewport()->setAttribute(Qt::WA_Hover);
     connect(&document, &Document::modelChanged, this, &HistoryPanel::refresh);
+    connect(&document, &Document::saved, this, &HistoryPanel::refresh);
     connect(this, &QListWidget::currentRowChanged, this, [this](int row) {
         if (row >= 0)
             m_document.moveTo(static_cast<std::size_t>(row));

@@ -108,6 +108,7 @@ Inspector::Inspector(Document &document)
 
     connect(m_addButton, &QPushButton::clicked, this, &Inspector::add);
     connect(&document, &Document::modelChanged, this, &Inspector::refresh);
+    connect(&document, &Document::saved, this, &Inspector::refresh);
     connect(&document, &Document::assessed, this, &Inspector::refresh);
     connect(&document, &Document::selectionChanged, this, [this] {
         refresh();

@@ -3,6 +3,7 @@
 #include "core/model/summary.h"
 #include "core/tensor/type_text.h"
 #include "ui/inspector/add_dialog.h"
+#include "ui/inspector/content.h"
 #include "ui/links/connections.h"
 #include "ui/links/shown_type.h"
 #include "ui/widgets/plain_text.h"
@@ -46,7 +47,7 @@ Result<> storeMetadata(Document &document, const std::string &key, const Optiona
     entry.set_key(key);
     if (value)
         entry.set_value(*value);
-    return document.apply(edit);
+    return document.submit(edit);
 }
 
 OptionalText metadataValue(const Model &model, const std::string &key)
@@ -70,7 +71,7 @@ std::vector<Property> modelProperties(Document &document)
         "Doc string", docString(model), docString(saved), [&document](const OptionalText &text) {
             Edit edit;
             edit.mutable_set_doc_string()->set_text(text.value_or(""));
-            return document.apply(edit);
+            return document.submit(edit);
         })};
     for (const auto &entry : model.proto().metadata_props() | std::views::take(5 * mostLinks)) {
         properties.push_back(textProperty(displayName(entry.key()), entry.value(),

@@ -3,6 +3,7 @@
 #include "core/parameters/parameter_text.h"
 #include "core/parameters/plain_terms.h"
 #include "ui/inspector/add_dialog.h"
+#include "ui/inspector/content.h"
 #include "ui/inspector/parameter_properties.h"
 #include "ui/links/connections.h"
 #include "ui/links/shown_type.h"
@@ -64,30 +65,33 @@ QString versionNote(const Node &node, const OperatorSchema *schema)
 AddRequest addAttributeRequest(Document &document, const std::vector<NodePath> &paths)
 {
     const Ref<Model> model = document.model();
+    const auto index = std::make_shared<const GraphIndex>(*model);
+    const NodeId first = index->nodeAt(paths.front());
     AddRequest request;
     request.title = "Add attribute";
     request.types = {"int",           "float",          "string",     "ints",
                      "floats",        "strings",        "tensor",     "tensors",
                      "sparse_tensor", "sparse_tensors", "type_proto", "type_protos"};
-    for (const Parameter &parameter : listParameters(*model, paths.front())) {
+    for (const Parameter &parameter : listParameters(*index, first)) {
         if (parameter.state == Parameter::State::Absent)
             request.names.append(toQt(parameter.name));
     }
-    request.typeOf = [model, path = paths.front()](const std::string &name) {
-        const auto parameter = parameterIfAny(*model, path, name);
+    request.typeOf = [model, index, first](const std::string &name) {
+        const auto parameter = parameterIfAny(*index, first, name);
         return parameter && typeHasText(parameter->type) ? toQt(attributeTypeName(parameter->type))
                                                          : QString();
     };
-    request.read = [model, path = paths.front()](const NewEntry &entry) -> Result<std::string> {
-        TRY_ASSIGN(const Parameter parameter, findParameter(*model, path, entry.name));
-        TRY_ASSIGN(const AttributeValue value, parseParameter(*model, path, parameter, entry.value,
+    request.read = [model, index, first](const NewEntry &entry) -> Result<std::string> {
+        TRY_ASSIGN(const Parameter parameter, findParameter(*index, first, entry.name));
+        TRY_ASSIGN(const AttributeValue value, parseParameter(*index, first, parameter, entry.value,
                                                               findAttributeType(entry.type)));
         const bool replaces = parameter.state != Parameter::State::Absent;
         return describeReading(parameter, value) +
                (replaces ? " (replaces the present value)" : "");
     };
     request.write = [&document, model, paths](const NewEntry &entry) {
-        return document.apply(setParameterEdit(*model, paths, entry.name, entry.value, entry.type));
+        return document.submit(
+            setParameterEdit(*model, paths, entry.name, entry.value, entry.type));
     };
     return request;
 }
@@ -121,8 +125,9 @@ void describeOneNode(const Document &document, const NodePath &path, InspectorCo
     content.subtitle =
         toQt(elided(nodeLabel(model, path), 500)) + (node.name().empty() ? "  (no name)" : "");
     content.note = versionNote(node, schema.get());
-    content.plainTerms =
-        toQt(inPlainTerms(model, path, shownType(document, path, std::string(node.input(0))).rank));
+    const GraphIndex index(model);
+    content.plainTerms = toQt(inPlainTerms(
+        index, index.nodeAt(path), shownType(document, path, std::string(node.input(0))).rank));
     if (!node.proto().doc_string().empty())
         content.facts.emplace_back("Doc string", displayName(trimmed(node.proto().doc_string())));
     content.links = {inputLinks(document, path, schema.get()),

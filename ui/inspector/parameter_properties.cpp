@@ -21,6 +21,10 @@ struct SelectedNodes
     Ref<Model> saved;
     /// The nodes that may differ from the saved model: their paths now and there.
     std::vector<std::pair<NodePath, NodePath>> pairs;
+    GraphIndex index{*model};
+    GraphIndex savedIndex{*saved};
+
+    NodeId first() const { return index.nodeAt(paths.front()); }
 };
 
 bool isSameParameter(const Parameter &a, const Parameter &b)
@@ -48,7 +52,7 @@ std::optional<Edit> restoringEdit(const Model &model, const NodePath &path, cons
     if (old.state == Parameter::State::Absent)
         return unsetParameterEdit(model, {&path, 1}, old.name);
     const auto text = formatParameter(old);
-    if (!old.value || !text || old.fault || whyNotEditable(model, old))
+    if (!old.value || !text || old.fault || whyNotEditable(old))
         return std::nullopt;
     const bool isTensor = old.type == onnx::AttributeProto::TENSOR;
     return setParameterEdit(model, {&path, 1}, old.name,
@@ -61,8 +65,8 @@ void compareWithSaved(const SelectedNodes &nodes, const std::string &name, Prope
     Edit reset;
     bool canReset = true;
     for (const auto &[path, savedPath] : nodes.pairs) {
-        const auto now = parameterIfAny(*nodes.model, path, name);
-        const auto old = parameterIfAny(*nodes.saved, savedPath, name);
+        const auto now = parameterIfAny(nodes.index, nodes.index.nodeAt(path), name);
+        const auto old = parameterIfAny(nodes.savedIndex, nodes.savedIndex.nodeAt(savedPath), name);
         const auto isAbsent = [](const Parameter &one) {
             return one.state == Parameter::State::Absent;
         };
@@ -78,7 +82,7 @@ void compareWithSaved(const SelectedNodes &nodes, const std::string &name, Prope
         *reset.mutable_all()->add_edit() = edit.value_or(Edit());
     }
     if (property.isChanged && canReset)
-        property.reset = [&document = nodes.document, reset] { return document.apply(reset); };
+        property.reset = [&document = nodes.document, reset] { return document.submit(reset); };
 }
 
 Property::Layout layoutOf(const Parameter &parameter)
@@ -92,7 +96,7 @@ Property::Layout layoutOf(const Parameter &parameter)
     return isLine ? Property::Layout::None : Property::Layout::List;
 }
 
-Property shownParameter(const Model &model, const Parameter &parameter)
+Property shownParameter(const Parameter &parameter)
 {
     const auto text = formatParameter(parameter);
     Property property;
@@ -104,7 +108,7 @@ Property shownParameter(const Model &model, const Parameter &parameter)
     property.description =
         toQt(parameter.description).replace("<br>", " ").replace("<br/>", " ").simplified();
     property.fault = asSentence(text ? parameter.fault.value_or("") : text.error().message);
-    property.whyReadOnly = asSentence(whyNotEditable(model, parameter).value_or(""));
+    property.whyReadOnly = asSentence(whyNotEditable(parameter).value_or(""));
     property.layout = layoutOf(parameter);
     if (parameter.isFolded)
         property.description +=
@@ -115,20 +119,21 @@ Property shownParameter(const Model &model, const Parameter &parameter)
         for (const std::string &choice : parameter.allowedStrings)
             property.choices.append(toQt(choice));
     }
-    for (const ElementType &type :
-         elementTypes().first(parameter.namesElementType ? elementTypes().size() : 0))
-        property.choices.append(toQt(type.name));
+    if (parameter.namesElementType) {
+        for (const ElementType &type : elementTypes())
+            property.choices.append(toQt(type.name));
+    }
     return property;
 }
 
 // Nothing if one of the other nodes lacks the parameter.
 std::optional<Property> sharedProperty(const Ref<SelectedNodes> &nodes, const Parameter &first)
 {
-    Property property = shownParameter(*nodes->model, first);
+    Property property = shownParameter(first);
     bool isRequired = first.isRequired;
     bool isMixed = false;
     for (const NodePath &path : std::span(nodes->paths).subspan(1)) {
-        const auto other = parameterIfAny(*nodes->model, path, first.name);
+        const auto other = parameterIfAny(nodes->index, nodes->index.nodeAt(path), first.name);
         if (!other || other->state == Parameter::State::Computed ||
             (other->state == Parameter::State::Absent &&
              other->type == onnx::AttributeProto::UNDEFINED))
@@ -146,17 +151,21 @@ std::optional<Property> sharedProperty(const Ref<SelectedNodes> &nodes, const Pa
     }
     if (property.isSet && !isRequired) {
         property.remove = [nodes, name = first.name] {
-            return nodes->document.apply(unsetParameterEdit(*nodes->model, nodes->paths, name));
+            return nodes->document.submit(unsetParameterEdit(*nodes->model, nodes->paths, name));
         };
     }
     if (property.whyReadOnly.isEmpty()) {
         property.read = [nodes, first](const std::string &text) {
-            return parseParameter(*nodes->model, nodes->paths.front(), first, text)
+            return parseParameter(nodes->index, nodes->first(), first, text)
                 .transform(
                     [&](const AttributeValue &value) { return describeReading(first, value); });
         };
-        property.write = [nodes, name = first.name](const std::string &text) {
-            return nodes->document.apply(setParameterEdit(*nodes->model, nodes->paths, name, text));
+        property.write = [nodes, first](const std::string &text) -> Result<> {
+            // An edit of many nodes fails only later, when the cell has let go of what was typed.
+            if (nodes->paths.size() > 1)
+                TRY(parseParameter(nodes->index, nodes->first(), first, text));
+            return nodes->document.submit(
+                setParameterEdit(*nodes->model, nodes->paths, first.name, text));
         };
     }
     compareWithSaved(*nodes, first.name, property);
@@ -202,7 +211,7 @@ std::vector<Property> parameterProperties(Document &document, const std::vector<
                                                              document.history().saved(),
                                                              pairWithSaved(document, paths));
     std::vector<Property> properties;
-    for (const Parameter &parameter : listParameters(*nodes->model, paths.front())) {
+    for (const Parameter &parameter : listParameters(nodes->index, nodes->first())) {
         if (properties.size() == mostRows)
             break;
         if (auto property = sharedProperty(nodes, parameter))

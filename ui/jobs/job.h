@@ -1,4 +1,4 @@
-// The one way to work in the background: on a snapshot, with progress and a stop token. The latest
+// How the window works in the background: on a snapshot, with progress and a stop token. The latest
 // request wins, and the results of earlier ones are dropped.
 #pragma once
 
@@ -21,14 +21,23 @@ public:
     /// Stops all work and waits for it.
     ~Job() override;
 
-    /// Calls `work(const Progress &)` on another thread, then `done(result)` on this one.
+    /// Calls `work(const Progress &)` on another thread, then `done(result)` on this one. If the
+    /// work throws, the user is told so, and `done` sees a cancelled Result or is not called.
     template <class Work, class Done>
     void start(Work work, Done done)
     {
-        run([work = std::move(work), done = std::move(done)](const Progress &progress) {
-            auto result = std::make_shared<decltype(work(progress))>(work(progress));
-            return std::function<void()>([done, result] { done(std::move(*result)); });
-        });
+        using Outcome = std::invoke_result_t<Work &, const Progress &>;
+        const auto delivery = [done](Outcome outcome) -> Delivery {
+            return [done, held = std::make_shared<Outcome>(std::move(outcome))] {
+                done(std::move(*held));
+            };
+        };
+        Delivery afterException = [] {};
+        if constexpr (requires { typename Outcome::error_type; })
+            afterException = delivery(fail(ErrorCode::Cancelled, "cancelled"));
+        run([work = std::move(work),
+             delivery](const Progress &progress) { return delivery(work(progress)); },
+            std::move(afterException));
     }
 
     /// Asks the work to stop. It still reports, since it may have been too far along to stop.
@@ -42,7 +51,9 @@ Q_SIGNALS:
     void runningChanged(bool isRunning);
 
 private:
-    void run(std::function<std::function<void()>(const Progress &)> work);
+    using Delivery = std::function<void()>;
+
+    void run(std::function<Delivery(const Progress &)> work, Delivery afterException);
 
     std::uint64_t m_latest = 0;
     std::atomic<double> m_fraction = 0;

@@ -54,7 +54,7 @@ Problems problemsOf(const Document &document, RecordId node)
     Problems problems;
     if (document.assessment())
         std::ranges::copy_if(document.assessment()->problems, std::back_inserter(problems),
-                             [&](const Problem &problem) { return problem.node == node; });
+                             [&](const Problem &problem) { return problem.subject.node == node; });
     return problems;
 }
 

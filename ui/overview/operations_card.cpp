@@ -61,7 +61,7 @@ void OperationsCard::recount()
         [model, sizes = m_sizes](const Progress &progress) -> Result<Outcome> {
             TRY_ASSIGN(OperationCount count, countOperations(model, sizes, progress));
             Portions portions =
-                portionsByModule(*model->graph, buildModuleTree(*model->graph), count.ofNode);
+                portionsByModule(*model->graph, buildModuleTree(*model), count.ofNode);
             return Outcome(std::move(count), std::move(portions));
         },
         [this, model](const Result<Outcome> &outcome) {

@@ -1,9 +1,8 @@
 #include "ui/problems/problems_panel.h"
 
 #include "core/base/text.h"
-#include "core/edit/pruning.h"
+#include "core/passes/dead_code.h"
 #include "ui/theme/icons.h"
-#include "ui/widgets/commands.h"
 #include "ui/widgets/plain_text.h"
 #include "ui/widgets/row_delegate.h"
 
@@ -12,8 +11,9 @@
 namespace smith {
 namespace {
 
-constexpr int nodeIdRole = Qt::UserRole + 100;
-constexpr int commandRole = nodeIdRole + 1;
+// These hold positions in `m_subjects` and in `m_fixes`.
+constexpr int subjectRole = Qt::UserRole + 100;
+constexpr int fixRole = subjectRole + 1;
 constexpr std::size_t mostProblemRows = 1000;
 
 } // namespace
@@ -31,41 +31,48 @@ ProblemsPanel::ProblemsPanel(Document &document) : m_document(document)
         refresh();
         m_job.start(
             [model = m_document.model()](const Progress &) {
-                Model copy = *model;
-                return dropUnneeded(copy);
+                GraphEditor editor(model);
+                return eliminateDeadCode(editor);
             },
-            [this](const Pruned &pruned) {
-                m_unneeded = pruned.isEmpty() ? "" : describePruned(pruned);
+            [this](const DeadCode &dead) {
+                m_unneeded = dead.isEmpty() ? "" : describeDeadCode(dead);
                 refresh();
             });
     });
+    connect(&document, &Document::saved, this, &ProblemsPanel::refresh);
     for (const auto signal : {&QListWidget::itemClicked, &QListWidget::itemActivated}) {
         connect(this, signal, this, [this](const QListWidgetItem *row) {
-            if (const QString command = row->data(commandRole).toString(); !command.isEmpty())
-                triggerCommand(*this, command);
+            if (const QVariant fix = row->data(fixRole); fix.isValid())
+                std::ignore =
+                    m_document.submit({m_fixes[fix.toUInt()].edit, Submission::Origin::Command});
         });
     }
     connect(this, &QListWidget::itemSelectionChanged, this,
-            [this] { selectNodeOf(selectedItems().value(0)); });
-    connect(this, &QListWidget::itemClicked, this, &ProblemsPanel::selectNodeOf);
-    connect(this, &QListWidget::itemActivated, this, &ProblemsPanel::selectNodeOf);
+            [this] { selectSubjectOf(selectedItems().value(0)); });
+    connect(this, &QListWidget::itemClicked, this, &ProblemsPanel::selectSubjectOf);
+    connect(this, &QListWidget::itemActivated, this, &ProblemsPanel::selectSubjectOf);
     refresh();
 }
 
-void ProblemsPanel::selectNodeOf(const QListWidgetItem *row)
+void ProblemsPanel::selectSubjectOf(const QListWidgetItem *row)
 {
-    if (row == nullptr || row->data(commandRole).isValid())
+    if (row == nullptr || row->data(fixRole).isValid())
         return;
-    const RecordId node = row->data(nodeIdRole).toUInt();
-    m_document.select(node != 0 ? Selection::ofNodes({node}) : Selection());
+    const Subject subject = m_subjects[row->data(subjectRole).toUInt()];
+    if (subject.node != 0)
+        m_document.select(Selection::ofNodes({subject.node}));
+    else
+        m_document.select(subject.value.empty() ? Selection()
+                                                : Selection::ofValue(subject.graph, subject.value));
 }
 
-void ProblemsPanel::addRow(const QIcon &symbol, RecordId node, const QString &text,
+void ProblemsPanel::addRow(const QIcon &symbol, const Subject &subject, const QString &text,
                            const QString &label)
 {
     auto *row = new QListWidgetItem(symbol, label.isEmpty() ? text : label + "  —  " + text, this);
     row->setData(IndentRole, 1);
-    row->setData(nodeIdRole, node);
+    row->setData(subjectRole, static_cast<uint>(m_subjects.size()));
+    m_subjects.push_back(subject);
     row->setToolTip(asToolTip((label + "\n" + text).trimmed()));
 }
 
@@ -74,29 +81,30 @@ void ProblemsPanel::refresh()
     const QSignalBlocker blocker(this);
     const int scroll = verticalScrollBar()->value();
     const auto addNote = [this](const QIcon &symbol, const std::string &text) {
-        addRow(symbol, 0, toQt(text), {});
+        addRow(symbol, {}, toQt(text), {});
         item(count() - 1)->setData(ToneRole, static_cast<int>(RowTone::Dim));
         item(count() - 1)->setFlags(Qt::NoItemFlags);
     };
     clear();
+    m_subjects.clear();
+    m_fixes.clear();
     const Ref<Assessment> assessment = m_document.assessment();
     if (!assessment) {
         addNote({}, "Checking…");
         return;
     }
-    const auto addFix = [this](const std::string &text, const char *command) {
-        addRow(icon("edit", &Theme::accent), 0, toQt(text), {});
+    const auto addFix = [this](const Fix &fix) {
+        addRow(icon("edit", &Theme::accent), {}, toQt(fix.title), {});
         item(count() - 1)->setData(ToneRole, static_cast<int>(RowTone::Link));
-        item(count() - 1)->setData(commandRole, command);
+        item(count() - 1)->setData(fixRole, static_cast<uint>(m_fixes.size()));
+        m_fixes.push_back(fix);
     };
-    for (const auto &[kind, text, command] :
-         {std::tuple{"name", "Make the node names unique", "nameNodes"},
-          {"order", "Sort the nodes", "sortNodes"}}) {
-        if (std::ranges::contains(assessment->problems, kind, &Problem::kind))
-            addFix(text, command);
+    for (const Problem &problem : assessment->problems) {
+        if (problem.fix && !std::ranges::contains(m_fixes, problem.fix->title, &Fix::title))
+            addFix(*problem.fix);
     }
     for (const Problem &problem : assessment->problems | std::views::take(mostProblemRows))
-        addRow(severityIcon(problem.severity == Severity::Error), problem.node,
+        addRow(severityIcon(problem.severity == Severity::Error), problem.subject,
                asSentence(problem.message), toQt(problem.nodeLabel));
     if (assessment->problems.size() > mostProblemRows)
         addNote({}, std::format("and {} more, which the check command lists",
@@ -104,10 +112,10 @@ void ProblemsPanel::refresh()
     if (assessment->problems.empty())
         addNote(icon("check"), "No problems.");
     if (!m_unneeded.empty())
-        addFix(std::format("Prune {} that no output needs", m_unneeded), "prune");
+        addFix(fixByPass(std::format("Prune {} that no output needs", m_unneeded), "prune"));
     for (const Correction &correction : assessment->corrections | std::views::take(mostProblemRows))
         addRow(
-            icon("info", &Theme::accent), correction.node,
+            icon("info", &Theme::accent), {correction.node},
             QString(m_document.history().isModified() ? "Saving corrects the " : "Corrected the ") +
                 toQt(describeCorrection(correction)),
             {});

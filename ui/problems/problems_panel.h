@@ -15,10 +15,13 @@ public:
 
 private:
     void refresh();
-    void addRow(const QIcon &symbol, RecordId node, const QString &text, const QString &label);
-    void selectNodeOf(const QListWidgetItem *row);
+    void addRow(const QIcon &symbol, const Subject &subject, const QString &text,
+                const QString &label);
+    void selectSubjectOf(const QListWidgetItem *row);
 
     Document &m_document;
+    std::vector<Subject> m_subjects;
+    std::vector<Fix> m_fixes;
     std::string m_unneeded; // what pruning would drop
     Job m_job{this};
 };

@@ -13,6 +13,7 @@ DifferencesPanel::DifferencesPanel(Document &document)
     : ReportPanel("Differences", document), m_document(document)
 {
     connect(&document, &Document::modelChanged, this, &DifferencesPanel::invalidate);
+    connect(&document, &Document::saved, this, &DifferencesPanel::invalidate);
     connect(&document, &Document::aboutToReset, this, [this] {
         m_job.abandon();
         setOverlay(nullptr);
@@ -62,8 +63,9 @@ void DifferencesPanel::invalidate()
         return;
     m_job.start(diffAgainst(m_document, baseline()),
                 [this, name = baseline().name](const Result<ModelDiff> &diff) {
-                    Report report = diff ? diffReport(*diff, name)
-                                         : Report{icon("info"), "The comparison was cancelled"};
+                    RunReport report =
+                        diff ? diffReport(*diff, name)
+                             : RunReport{icon("info"), "The comparison was cancelled"};
                     report.buttons = {{"Compare the Results", "verifyDifferences"},
                                       {"Another Model…", "compare"}};
                     if (m_other)

@@ -56,7 +56,7 @@ ReportPanel::ReportPanel(const QString &title, Document &document)
                 [this](const QModelIndex &index) { choose(index.row(), true); });
 }
 
-void ReportPanel::showReport(Report report)
+void ReportPanel::showReport(RunReport report)
 {
     m_report = std::move(report);
     showSymbol();
@@ -68,7 +68,7 @@ void ReportPanel::showReport(Report report)
         item->widget()->deleteLater();
         delete item;
     }
-    for (const Report::Button &choice : m_report.buttons) {
+    for (const RunReport::Button &choice : m_report.buttons) {
         auto *button = new QPushButton(choice.text);
         button->setFlat(true);
         m_buttons->addWidget(button);
@@ -77,7 +77,7 @@ void ReportPanel::showReport(Report report)
     }
     const QSignalBlocker blocker(m_list);
     m_list->clear();
-    for (const Report::Row &row : m_report.rows) {
+    for (const RunReport::Row &row : m_report.rows) {
         auto *item = new QListWidgetItem(row.symbol, row.text, m_list);
         item->setData(IndentRole, 1);
         item->setData(TrailerRole, row.trailer);
@@ -109,7 +109,7 @@ void ReportPanel::choose(int row, bool isActivated)
 {
     if (row < 0 || std::cmp_greater_equal(row, m_report.rows.size()))
         return;
-    const Report::Row chosen = m_report.rows[static_cast<std::size_t>(row)];
+    const RunReport::Row chosen = m_report.rows[static_cast<std::size_t>(row)];
     if (chosen.selection)
         m_document.select(*chosen.selection);
     if (isActivated && !chosen.command.isEmpty())

@@ -14,7 +14,7 @@ class QVBoxLayout;
 
 namespace smith {
 
-struct Report
+struct RunReport
 {
     struct Row
     {
@@ -43,8 +43,8 @@ class ReportPanel : public QWidget
 public:
     ReportPanel(const QString &title, Document &document);
 
-    void showReport(Report report);
-    /// In place of the list.
+    void showReport(RunReport report);
+    /// Shows the widget in place of the list.
     void setBody(QWidget *body);
     /// What the canvas shows while this panel is in front.
     void setOverlay(Ref<Overlay> overlay);
@@ -59,7 +59,7 @@ private:
     void showSymbol();
 
     Document &m_document;
-    Report m_report;
+    RunReport m_report;
     Ref<Overlay> m_overlay;
     QLabel *m_symbol;
     QLabel *m_headline;

@@ -17,13 +17,14 @@ QIcon agreementIcon(Agreement agreement)
                                              : icon("check", &Theme::accent);
 }
 
-Report::Row nodeRow(const QString &text, RecordId node)
+RunReport::Row nodeRow(const QString &text, RecordId node)
 {
     return {icon("forward", &Theme::accent), text,        {},
             Selection::ofNodes({node}),      "showGraph", RowTone::Link};
 }
 
-void addFailure(const RunFailure &failure, const QString &prefix, bool isOfDocument, Report &report)
+void addFailure(const RunFailure &failure, const QString &prefix, bool isOfDocument,
+                RunReport &report)
 {
     report.detail +=
         "\n" + prefix + asSentence(isOfDocument ? failure.message : describeFailure(failure));
@@ -31,7 +32,7 @@ void addFailure(const RunFailure &failure, const QString &prefix, bool isOfDocum
         report.rows.push_back(nodeRow("It fails at " + toQt(failure.nodeLabel), failure.node));
 }
 
-void addRemainder(std::size_t count, const char *command, Report &report)
+void addRemainder(std::size_t count, const char *command, RunReport &report)
 {
     if (count > mostReportRows)
         report.rows.push_back({.text = toQt(std::format("and {} more, which the {} command lists",
@@ -41,7 +42,7 @@ void addRemainder(std::size_t count, const char *command, Report &report)
 
 } // namespace
 
-Report emptyResultsReport()
+RunReport emptyResultsReport()
 {
     return {icon("run"),
             "Nothing has been run yet",
@@ -51,13 +52,13 @@ Report emptyResultsReport()
             {{"Run", "run"}, {"Verify Edits", "verify"}, {"Inputs…", "runInputs"}}};
 }
 
-Report runReport(const RunInputs &inputs, const RunOutcome &outcome)
+RunReport runReport(const RunInputs &inputs, const RunOutcome &outcome)
 {
-    Report report{icon("check", &Theme::accent),
-                  "Ran in " + toQt(durationText(outcome.seconds)),
-                  toQt("On " + inputs.description + "."),
-                  {},
-                  {{"Inputs…", "runInputs"}}};
+    RunReport report{icon("check", &Theme::accent),
+                     "Ran in " + toQt(durationText(outcome.seconds)),
+                     toQt("On " + inputs.description + "."),
+                     {},
+                     {{"Inputs…", "runInputs"}}};
     if (outcome.failure) {
         report.symbol = severityIcon(true);
         report.headline = "The model does not run";
@@ -75,14 +76,14 @@ Report runReport(const RunInputs &inputs, const RunOutcome &outcome)
     return report;
 }
 
-Report verificationReport(const Verification &verification, const Model &model,
-                          const QString &baseline)
+RunReport verificationReport(const Verification &verification, const Model &model,
+                             const QString &baseline)
 {
-    Report report{agreementIcon(verification.agreement()),
-                  toQt(verdictOf(verification)),
-                  QString("Against %1, %2.").arg(baseline, toQt(conditionsOf(verification))),
-                  {},
-                  {{"Inputs…", "runInputs"}}};
+    RunReport report{agreementIcon(verification.agreement()),
+                     toQt(verdictOf(verification)),
+                     QString("Against %1, %2.").arg(baseline, toQt(conditionsOf(verification))),
+                     {},
+                     {{"Inputs…", "runInputs"}}};
     if (const auto &divergence = verification.divergence)
         report.rows.push_back(nodeRow(
             toQt(std::format("They part at {}  —  {}", divergence->label, divergence->detail)),
@@ -93,7 +94,7 @@ Report verificationReport(const Verification &verification, const Model &model,
         addFailure(*verification.newFailure, {}, true, report);
     for (const Verification::Output &output :
          verification.outputs | std::views::take(mostReportRows)) {
-        Report::Row &row = report.rows.emplace_back(
+        RunReport::Row &row = report.rows.emplace_back(
             output.comparison ? agreementIcon(output.comparison->agreement()) : icon("output"),
             displayName(output.name) + "  —  " + toQt(describeOutput(output)));
         if (output.isNew)
@@ -104,12 +105,12 @@ Report verificationReport(const Verification &verification, const Model &model,
     return report;
 }
 
-Report diffReport(const ModelDiff &diff, const QString &baseline)
+RunReport diffReport(const ModelDiff &diff, const QString &baseline)
 {
     std::vector<std::string> notes = diff.notes;
     if (!diff.unread.empty())
         notes.push_back(diff.unread);
-    Report report{
+    RunReport report{
         diff.differences.empty()
             ? agreementIcon(diff.unread.empty() ? Agreement::Identical : Agreement::Inconclusive)
             : icon("edit", &Theme::warning),
@@ -133,7 +134,7 @@ Report diffReport(const ModelDiff &diff, const QString &baseline)
     return report;
 }
 
-Report emptyProfileReport()
+RunReport emptyProfileReport()
 {
     return {icon("time"),
             "No profile yet",
@@ -142,7 +143,7 @@ Report emptyProfileReport()
             {{"Profile", "profile"}, {"Inputs…", "runInputs"}}};
 }
 
-Report profileReport(const RunInputs &inputs, const Profile &profile)
+RunReport profileReport(const RunInputs &inputs, const Profile &profile)
 {
     return {icon("time", &Theme::accent),
             toQt(std::format("{} in {}", durationText(profile.total),
@@ -178,10 +179,9 @@ std::vector<ChartCard::Series> profileSeries(const Model &model, const Profile &
             amounts[graph.steps.empty() ? position : graph.steps.front().node] += byNode[node.id];
     });
     constexpr ChartCard::Unit unit = ChartCard::Unit::Seconds;
-    return {
-        {"Nodes", unit, nodes},
-        {"Operators", unit, operators},
-        {"Modules", unit, portionsByModule(*model.graph, buildModuleTree(*model.graph), amounts)}};
+    return {{"Nodes", unit, nodes},
+            {"Operators", unit, operators},
+            {"Modules", unit, portionsByModule(*model.graph, buildModuleTree(model), amounts)}};
 }
 
 } // namespace smith

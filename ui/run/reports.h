@@ -7,15 +7,15 @@
 
 namespace smith {
 
-Report emptyResultsReport();
-Report runReport(const RunInputs &inputs, const RunOutcome &outcome);
+RunReport emptyResultsReport();
+RunReport runReport(const RunInputs &inputs, const RunOutcome &outcome);
 /// `baseline` is what the document was compared with: "the file on disk", ...
-Report verificationReport(const Verification &verification, const Model &model,
-                          const QString &baseline);
-Report diffReport(const ModelDiff &diff, const QString &baseline);
+RunReport verificationReport(const Verification &verification, const Model &model,
+                             const QString &baseline);
+RunReport diffReport(const ModelDiff &diff, const QString &baseline);
 
-Report emptyProfileReport();
-Report profileReport(const RunInputs &inputs, const Profile &profile);
+RunReport emptyProfileReport();
+RunReport profileReport(const RunInputs &inputs, const Profile &profile);
 std::vector<ChartCard::Series> profileSeries(const Model &model, const Profile &profile);
 
 } // namespace smith

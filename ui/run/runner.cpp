@@ -28,6 +28,7 @@ Runner::Runner(Document &document, QWidget *page)
       m_profile(new ReportPanel("Profile", document))
 {
     connect(&document, &Document::modelChanged, this, &Runner::refreshReports);
+    connect(&document, &Document::saved, this, &Runner::refreshReports);
     connect(&document, &Document::aboutToReset, this, &Runner::clear);
     clear();
 }
@@ -48,7 +49,7 @@ void Runner::refreshReports()
 {
     for (const auto &[panel, shown] :
          {std::pair{m_results, &m_resultsReport}, {m_profile, &m_profileReport}}) {
-        Report report = shown->first;
+        RunReport report = shown->first;
         if (shown->second && shown->second != m_document.model()) {
             report.symbol = icon("info");
             report.headline = "Before the last edit: " + report.headline.left(1).toLower() +
@@ -178,7 +179,7 @@ void Runner::verify(const Baseline &baseline)
         });
 }
 
-void Runner::showResults(Report report, RunResults results, NamedValues inputs)
+void Runner::showResults(RunReport report, RunResults results, NamedValues inputs)
 {
     m_resultsReport = {std::move(report), results.model};
     m_inputs = std::move(inputs);

@@ -41,7 +41,7 @@ private:
 
     void startRun(const RunOptions &options);
     void showRun(const Ran &ran, const RunOptions &options);
-    void showResults(Report report, RunResults results, NamedValues inputs);
+    void showResults(RunReport report, RunResults results, NamedValues inputs);
     void showError(const Error &error);
     void refreshReports();
     void clear();
@@ -53,7 +53,7 @@ private:
     std::function<void()> m_repeat;
     NamedValues m_inputs; // of the document's results
     /// Each with the snapshot that it is of.
-    std::pair<Report, Ref<Model>> m_resultsReport, m_profileReport;
+    std::pair<RunReport, Ref<Model>> m_resultsReport, m_profileReport;
     ReportPanel *m_results;
     ReportPanel *m_profile;
     ChartCard *m_chart = nullptr;

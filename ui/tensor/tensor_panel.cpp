@@ -20,6 +20,7 @@
 #include <QComboBox>
 #include <QFileDialog>
 #include <QLabel>
+#include <QPointer>
 #include <QPushButton>
 #include <QSplitter>
 #include <QStackedLayout>
@@ -227,7 +228,7 @@ void TensorPanel::showPlane()
         [this, blank = editOfShownTensor()](const proto::SetTensor::Cells &cells) {
             Edit edit = blank;
             *edit.mutable_set_tensor()->mutable_cells() = cells;
-            return m_document.apply(edit);
+            return m_document.submit(edit);
         };
     m_grid->showPlane(m_data.value_or(TensorData{&float32Type(), {0}}), m_picker->choice(),
                       m_dequantized->isChecked() || !m_shown->place ? nullptr : writer,
@@ -242,7 +243,7 @@ bool TensorPanel::commit()
 
 void TensorPanel::importValues()
 {
-    if (!m_shown || !m_shown->place || m_fileJob.isRunning())
+    if (!m_shown || !m_shown->place)
         return;
     Edit edit = editOfShownTensor();
     const QString path = QFileDialog::getOpenFileName(
@@ -255,25 +256,17 @@ void TensorPanel::importValues()
 
 void TensorPanel::startImport(const Edit &edit)
 {
-    m_jobBar->setText("Importing");
-    m_fileJob.start([model = m_document.model(),
-                     edit](const Progress &progress) { return apply(model, edit, progress); },
-                    [this, model = m_document.model(), edit](const Result<Applied> &applied) {
-                        if (applied && model != m_document.model()) {
-                            startImport(edit); // another edit came first
-                        } else if (applied) {
-                            m_document.add(edit, *applied);
-                        } else if (applied.error().code == ErrorCode::OtherShape) {
-                            Edit reshaping = edit;
-                            reshaping.mutable_set_tensor()->set_reshape(true);
-                            if (ask(this, "The file has another shape",
-                                    asSentence(applied.error().message), {"&Take Its Shape"}))
-                                startImport(reshaping);
-                        } else if (applied.error().code != ErrorCode::Cancelled) {
-                            tell(this, "The values were not imported",
-                                 asSentence(applied.error().message));
-                        }
-                    });
+    const auto explain = [self = QPointer(this), edit](const Error &error) {
+        if (!self || error.code == ErrorCode::Cancelled)
+            return;
+        if (error.code != ErrorCode::OtherShape)
+            return tell(self, "The values were not imported", asSentence(error.message));
+        Edit reshaping = edit;
+        reshaping.mutable_set_tensor()->set_reshape(true);
+        if (ask(self, "The file has another shape", asSentence(error.message), {"&Take Its Shape"}))
+            self->startImport(reshaping);
+    };
+    std::ignore = m_document.submit({.edit = edit, .onFailure = explain});
 }
 
 void TensorPanel::exportValues()

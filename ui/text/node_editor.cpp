@@ -43,7 +43,7 @@ void editNodeAsText(Document &document, QWidget *parent)
                                                       : "A changed node; Ctrl+Enter applies it");
         });
     };
-    property.write = [&](const std::string &typed) { return document.apply(editFor(typed)); };
+    property.write = [&](const std::string &typed) { return document.submit(editFor(typed)); };
     LargeEditor(property, *text, parent).exec();
 }
 

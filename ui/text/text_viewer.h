@@ -44,7 +44,7 @@ public:
 
     /// Marks each occurrence that is on screen.
     void setHighlight(const QString &word);
-    /// In bytes. Scrolls to it.
+    /// Selects a span of bytes, and scrolls to it.
     void select(TextSpan span);
     std::string_view selectedText() const;
     std::size_t firstVisibleOffset() const;

@@ -1,7 +1,7 @@
 #include "ui/tree/outline.h"
 
 #include "core/base/text.h"
-#include "core/model/module_tree.h"
+#include "core/graph/module_tree.h"
 #include "core/model/summary.h"
 #include "core/query/query.h"
 #include "core/tensor/type_text.h"
@@ -17,7 +17,7 @@ class OutlineBuilder
 {
 public:
     OutlineBuilder(Outline &outline, std::span<const QueryTerm> terms)
-        : m_outline(outline), m_model(*outline.model), m_terms(terms)
+        : m_outline(outline), m_model(*outline.model), m_index(m_model), m_terms(terms)
     {}
 
     void addWholeModel()
@@ -26,18 +26,18 @@ public:
         addValues(0, *m_model.graph, ItemKind::Input);
         const std::size_t nodes =
             add(0, ItemKind::Section, "Nodes", grouped(countNodes(m_model)), 0);
-        addNodes(nodes, *m_model.graph);
+        addNodes(nodes, m_index.mainGraph());
         addValues(0, *m_model.graph, ItemKind::Weight);
         addValues(0, *m_model.graph, ItemKind::Output);
         if (m_model.functions.empty())
             return;
         const std::size_t functions =
             add(0, ItemKind::Section, "Functions", grouped(m_model.functions.size()), 0);
-        for (const Ref<Function> &function : m_model.functions) {
+        for (std::size_t position = 0; const Ref<Function> &function : m_model.functions) {
             const Graph &body = function->body;
             addNodes(add(functions, ItemKind::Function, function->proto().name(),
                          grouped(body.nodes.size()), body.id),
-                     body);
+                     m_index.bodyOf(position++));
         }
     }
 
@@ -111,9 +111,10 @@ private:
         return section;
     }
 
-    void addNodes(std::size_t parent, const Graph &graph)
+    void addNodes(std::size_t parent, GraphId id)
     {
-        const ModuleTree tree = buildModuleTree(graph);
+        const Graph &graph = m_index.graph(id);
+        const ModuleTree tree = buildModuleTree(m_index, id);
         // A module's row stands where its first node would.
         std::vector<std::size_t> itemOfModule(tree.modules.size(), 0);
         itemOfModule.front() = parent;
@@ -125,29 +126,33 @@ private:
             }
             return itemOfModule[index];
         };
-        std::size_t position = 0;
-        for (const Ref<Node> &node : graph.nodes)
-            addSubgraphs(addNode(itemOf(itemOf, tree.moduleOfNode[position++]), *node), *node);
+        for (std::size_t position = 0; const Ref<Node> &node : graph.nodes) {
+            const std::size_t item = addNode(itemOf(itemOf, tree.moduleOfNode[position]), *node);
+            if (node->hasSubgraphs())
+                addSubgraphs(item, m_index.nodeAt(id, position));
+            ++position;
+        }
     }
 
-    void addSubgraphs(std::size_t parent, const Node &node)
+    void addSubgraphs(std::size_t parent, NodeId node)
     {
-        for (const Ref<Attribute> &attribute : node.attributes) {
-            for (std::size_t index = 0; index < attribute->subgraphCount(); ++index) {
-                const Graph &graph = *attribute->subgraph(index);
-                const std::string suffix = attribute->graph ? "" : std::format("[{}]", index);
-                const std::size_t item = add(parent, ItemKind::Subgraph, attribute->name() + suffix,
-                                             grouped(graph.nodes.size()), graph.id);
-                addValues(item, graph, ItemKind::Input);
-                addNodes(item, graph);
-                addValues(item, graph, ItemKind::Weight);
-                addValues(item, graph, ItemKind::Output);
-            }
+        for (const GraphId id : m_index.subgraphs(node)) {
+            const Graph &graph = m_index.graph(id);
+            const SubgraphStep step = m_index.pathOf(id).steps.back();
+            const Attribute &attribute = *m_index.node(node).attributes[step.attribute];
+            const std::string suffix = attribute.graph ? "" : std::format("[{}]", step.graph);
+            const std::size_t item = add(parent, ItemKind::Subgraph, attribute.name() + suffix,
+                                         grouped(graph.nodes.size()), graph.id);
+            addValues(item, graph, ItemKind::Input);
+            addNodes(item, id);
+            addValues(item, graph, ItemKind::Weight);
+            addValues(item, graph, ItemKind::Output);
         }
     }
 
     Outline &m_outline;
     const Model &m_model;
+    const GraphIndex m_index;
     std::span<const QueryTerm> m_terms;
 };
 
@@ -245,7 +250,7 @@ Result<Outline> buildOutline(const Ref<Model> &model, const std::string &filter,
     }
     std::unordered_map<RecordId, Severity> severities;
     for (const Problem &problem : problems)
-        severities.try_emplace(problem.node, problem.severity); // errors come first
+        severities.try_emplace(problem.subject.node, problem.severity); // errors come first
     for (OutlineItem &item : outline.items | std::views::drop(1) | std::views::reverse) {
         if (item.node != nullptr || item.kind == ItemKind::Model) {
             const RecordId id = item.node != nullptr ? item.node->id : 0;

@@ -77,6 +77,7 @@ TreePanel::TreePanel(Document &document)
 
     connect(m_filter, &QLineEdit::textChanged, this, &TreePanel::rebuild);
     connect(&document, &Document::modelChanged, this, &TreePanel::rebuild);
+    connect(&document, &Document::saved, this, &TreePanel::rebuild);
     connect(&document, &Document::assessed, this, &TreePanel::rebuild);
     connect(&document, &Document::selectionChanged, this, &TreePanel::showSelection);
     connect(m_view->selectionModel(), &QItemSelectionModel::selectionChanged, this,

@@ -8,6 +8,8 @@
 
 namespace smith {
 
+Actions::Actions(MainWindow &window) : QObject(&window), m_window(window) {}
+
 QAction *Actions::add(QMenu &menu, const Spec &spec, const std::function<void()> &run)
 {
     QAction *action = menu.addAction(spec.text);

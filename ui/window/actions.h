@@ -1,4 +1,4 @@
-// Every command of the window, declared once: its menu, text, shortcut and when it is available.
+// The window's actions: it finds them by their ids, and keeps each enabled only where it applies.
 #pragma once
 
 #include <QAction>
@@ -15,40 +15,28 @@ class MainWindow;
 class Actions : public QObject
 {
 public:
-    /// Fills the window's menu bar. An action's object name is its stable id.
-    explicit Actions(MainWindow &window);
-
-    /// Call it when the current page or its state changes.
-    void update();
-
-    QList<QAction *> find(const QStringList &ids) const;
-    /// With only what applies to the selection.
-    void showSelectionMenu(QPoint globalPoint);
-
-private:
     struct Spec
     {
-        QString id;
+        QString id; // stable, and the action's object name
         QString text;
         QList<QKeySequence> shortcuts;
         QString iconName;
     };
     using PageTest = std::function<bool(DocumentPage &)>;
 
+    explicit Actions(MainWindow &window);
+
     QAction *add(QMenu &menu, const Spec &spec, const std::function<void()> &run);
     /// For an action on the current document.
     QAction *addForPage(QMenu &menu, const Spec &spec,
                         const std::function<void(DocumentPage &)> &run, PageTest isAvailable = {});
-    void addFileMenu(QMenu &menu);
-    void addEditMenu(QMenu &menu);
-    void addViewMenu(QMenu &menu);
-    void addGraphMenu(QMenu &menu);
-    void addModelMenu(QMenu &menu);
-    void addRunMenu(QMenu &menu);
-    void addCanvasToggle(QMenu &menu, const Spec &spec);
-    void addThemeMenu(QMenu &menu);
-    void fillRecentMenu(QMenu &menu);
 
+    /// Call it when the current page or its state changes.
+    void update();
+
+    QList<QAction *> find(const QStringList &ids) const;
+
+private:
     MainWindow &m_window;
     std::vector<std::pair<QAction *, PageTest>> m_pageActions;
 };

@@ -1,6 +1,7 @@
 #include "ui/window/document_page.h"
 
 #include "ui/canvas/graph_panel.h"
+#include "ui/editing/edit_questions.h"
 #include "ui/history/history_panel.h"
 #include "ui/inspector/inspector.h"
 #include "ui/jobs/job_bar.h"
@@ -43,16 +44,17 @@ DocumentPage::DocumentPage(OpenedModel opened, QSettings &settings)
                               this);
     m_saver = new Saver(m_document, m_fileJob, *m_reloader, *banner, this);
     auto *jobBar = new JobBar(m_fileJob);
-    m_surgeon = new Surgeon(m_document, this);
-    auto *surgeryBar = new JobBar(m_surgeon->job());
-    surgeryBar->setText("Editing");
-    m_panels->addTab(new ProblemsPanel(m_document), "Problems");
-    m_panels->addTab(new HistoryPanel(m_document), "History");
+    answerEditQuestionsIn(this, m_document);
+    auto *editBar = new JobBar(m_document.edits().job());
+    editBar->setText("Editing");
+    addPanel(new ProblemsPanel(m_document), "Problems", 0.14);
+    auto *history = new HistoryPanel(m_document);
+    addPanel(history, "History", 0.14);
     m_runner = new Runner(m_document, this);
     m_differences = new DifferencesPanel(m_document);
-    m_panels->addTab(m_differences, "Differences");
-    m_panels->addTab(&m_runner->resultsPanel(), "Results");
-    m_panels->addTab(&m_runner->profilePanel(), "Profile");
+    addPanel(m_differences, "Differences", 0.25);
+    addPanel(&m_runner->resultsPanel(), "Results", 0.25);
+    addPanel(&m_runner->profilePanel(), "Profile", 0.42);
     auto *runBar = new JobBar(m_runner->job());
     auto *diffBar = new JobBar(m_differences->job());
     diffBar->setText("Comparing");
@@ -64,8 +66,9 @@ DocumentPage::DocumentPage(OpenedModel opened, QSettings &settings)
     auto *record = new QPushButton("Export as a Recipe…");
     record->setFlat(true);
     m_panels->setCornerWidget(record);
-    const auto offerRecord = [this, record] {
-        record->setVisible(m_panels->currentIndex() == 1 && m_document.history().position() > 0);
+    const auto offerRecord = [this, record, history] {
+        record->setVisible(m_panels->currentWidget() == history &&
+                           m_document.history().position() > 0);
     };
     connect(m_panels, &QTabWidget::currentChanged, record, offerRecord);
     connect(&m_document, &Document::modelChanged, record, offerRecord);
@@ -96,7 +99,7 @@ DocumentPage::DocumentPage(OpenedModel opened, QSettings &settings)
     layout->setContentsMargins({});
     layout->setSpacing(0);
     layout->addWidget(banner);
-    for (JobBar *bar : {jobBar, surgeryBar, runBar, diffBar, testDataBar})
+    for (JobBar *bar : {jobBar, editBar, runBar, diffBar, testDataBar})
         layout->addWidget(bar);
     layout->addWidget(m_columns, 1);
 
@@ -112,7 +115,9 @@ DocumentPage::DocumentPage(OpenedModel opened, QSettings &settings)
     });
     connect(&m_graph->canvas(), &Canvas::editRequested, this,
             [this](const QString &name) { m_inspector->focusEditor(name); });
-    connect(&m_graph->canvas(), &Canvas::rewireRequested, m_surgeon, &Surgeon::run);
+    connect(&m_graph->canvas(), &Canvas::rewireRequested, this, [this](const Edit &edit) {
+        std::ignore = m_document.submit({edit, Submission::Origin::Command});
+    });
     applySettings();
     // Drafts go by ids, which a new reading of the file gives out anew.
     connect(&m_document, &Document::aboutToReset, this,
@@ -122,7 +127,7 @@ DocumentPage::DocumentPage(OpenedModel opened, QSettings &settings)
 // The views refer to the document, which as a member would go before them.
 DocumentPage::~DocumentPage()
 {
-    delete m_surgeon;
+
     delete m_runner;
     delete m_saver;
     delete m_reloader;
@@ -203,9 +208,14 @@ bool DocumentPage::settleDrafts()
     return answer == 1 && settleDrafts();
 }
 
+void DocumentPage::whenSettled(const std::function<void()> &action)
+{
+    if (settleDrafts())
+        m_document.edits().afterEdits(action);
+}
+
 bool DocumentPage::confirmClose(const std::function<void()> &retry)
 {
-    m_surgeon->job().abandon();
     if (m_saver->isSaving()) {
         m_saver->afterSave(retry);
         return false;
@@ -214,23 +224,30 @@ bool DocumentPage::confirmClose(const std::function<void()> &retry)
         return false;
     const Path &path = m_document.storage().path;
     const bool isGone = !path.empty() && !stampOf(path);
-    if (!m_document.history().isModified() && !isGone)
+    if (!m_document.history().isModified() && !m_document.edits().isBusy() && !isGone)
         return true;
     const auto answer = ask(this, "Save the changes to " + m_document.title() + "?",
                             isGone ? "Its file was moved or deleted, so this may be the last copy."
                                    : "They are lost if you close it without saving.",
                             {"&Save", "&Don't Save"});
     if (answer == 0)
-        m_saver->save(retry);
+        m_document.edits().afterEdits([this, retry] { m_saver->save(retry); });
     return answer == 1;
 }
 
-// A report has a heading, and a profile a chart. A height that the user chose only ever grows.
+void DocumentPage::addPanel(QWidget *panel, const QString &title, double share)
+{
+    m_panels->addTab(panel, title);
+    m_panelShares.push_back(share);
+}
+
+// A height that the user chose only ever grows.
 void DocumentPage::makeRoomForPanel(int index)
 {
-    constexpr std::array shares{0.14, 0.14, 0.25, 0.25, 0.42};
-    const int wanted = std::max(110, static_cast<int>(shares[static_cast<std::size_t>(index)] *
-                                                      std::min(m_rows->height(), 760)));
+
+    const int wanted =
+        std::max(110, static_cast<int>(m_panelShares[static_cast<std::size_t>(index)] *
+                                       std::min(m_rows->height(), 760)));
     if (const int now = m_rows->sizes().back(); now < wanted || now == m_panelHeight) {
         m_rows->setSizes({m_rows->height() - wanted, wanted});
         m_panelHeight = m_rows->sizes().back();

@@ -1,7 +1,6 @@
 // One tab of the window: a document and its views.
 #pragma once
 
-#include "ui/editing/surgeon.h"
 #include "ui/window/reloader.h"
 #include "ui/window/saver.h"
 
@@ -31,11 +30,12 @@ public:
     Document &document() { return m_document; }
     Saver &saver() { return *m_saver; }
     Reloader &reloader() { return *m_reloader; }
-    Surgeon &surgeon() { return *m_surgeon; }
+
     Runner &runner() { return *m_runner; }
     DifferencesPanel &differences() { return *m_differences; }
-    /// The one job for saving and reloading. While it runs both are refused, so a save is never
-    /// superseded.
+    /// The one job for saving, reloading and writing a recipe. While it runs the others are
+    /// refused,
+    /// so a save is never superseded.
     Job &fileJob() { return m_fileJob; }
     TreePanel &tree() { return *m_tree; }
     GraphPanel &graph() { return *m_graph; }
@@ -49,6 +49,9 @@ public:
 
     /// Applies what is typed. If some of it is bad, asks, and returns whether to go on without it.
     bool settleDrafts();
+    /// For what has to see all that the user did so far: settles the drafts, waits for the edits
+    /// that are under way, and then acts.
+    void whenSettled(const std::function<void()> &action);
     /// Whether the page can close now. If the user chooses to save first, it cannot, and `retry`
     /// is called once the save is done.
     bool confirmClose(const std::function<void()> &retry);
@@ -59,6 +62,8 @@ public:
 private:
     void keepLayout(QSplitter *splitter, const QString &key, const QList<int> &sizes);
     void addLazyView(const QString &title, const std::function<QWidget *()> &make);
+    /// `share` is the part of the height that it gets when it is brought forward.
+    void addPanel(QWidget *panel, const QString &title, double share);
     void makeRoomForPanel(int index);
 
     QSettings &m_settings;
@@ -70,11 +75,12 @@ private:
     TensorPanel *m_tensor = nullptr;
     QTabWidget *m_panels;
     QSplitter *m_rows;
+    std::vector<double> m_panelShares;
     int m_panelHeight = -1; // as we last set it
     QSplitter *m_columns;
     Reloader *m_reloader;
     Saver *m_saver;
-    Surgeon *m_surgeon;
+
     Runner *m_runner;
     DifferencesPanel *m_differences;
     Job m_fileJob{this};

@@ -16,6 +16,7 @@
 #include "ui/window/actions.h"
 #include "ui/window/document_page.h"
 #include "ui/window/loading_page.h"
+#include "ui/window/menus.h"
 #include "ui/window/recent_files.h"
 #include "ui/window/recovery.h"
 #include "ui/window/welcome_page.h"
@@ -80,7 +81,8 @@ MainWindow::MainWindow(QSettings &settings)
       m_search(new SearchBox(
           *this,
           [this] { return currentPage() != nullptr ? &currentPage()->document() : nullptr; })),
-      m_actions(new Actions(*this))
+      m_actions(new Actions(*this)),
+      m_menus(new Menus(*this, *m_actions))
 {
     m_tabs->setObjectName("documents");
     m_tabs->setTabsClosable(true);
@@ -208,7 +210,7 @@ void MainWindow::keepJournal(DocumentPage &page)
         return;
     std::vector<History::Step> steps;
     for (const Edit &edit : (*found)->recipe->edit())
-        steps.push_back({.edit = edit});
+        steps.push_back({.edit = edit, .replayable = edit});
     keeper->takeOver(*found);
     m_recoveries.erase(found);
     page.reloader().reloadWith(steps);
@@ -249,22 +251,22 @@ DocumentPage &MainWindow::addDocument(OpenedModel opened, int index)
 {
     auto *page = new DocumentPage(std::move(opened), m_settings);
     connect(&page->document(), &Document::modelChanged, this, &MainWindow::updateState);
+    connect(&page->document(), &Document::saved, this, &MainWindow::updateState);
     connect(&page->document(), &Document::assessed, this, &MainWindow::showProblemCount);
     connect(&page->document(), &Document::selectionChanged, m_actions, &Actions::update);
     connect(&page->document(), &Document::resultsChanged, m_actions, &Actions::update);
     connect(&page->document(), &Document::announced, m_message, &QLabel::setText);
-    for (const Job *job : {&page->fileJob(), &page->surgeon().job()})
+    for (const Job *job : {&page->fileJob(), &page->document().edits().job()})
         connect(job, &Job::runningChanged, m_actions, &Actions::update);
     connect(&page->saver(), &Saver::saved, this,
             [this](const Path &path) { addRecentFile(m_settings, pathText(path)); });
     connect(&page->graph().view(), &GraphView::changed, m_actions, &Actions::update);
-    connect(&page->graph().canvas(), &Canvas::menuRequested, m_actions,
-            &Actions::showSelectionMenu);
+    connect(&page->graph().canvas(), &Canvas::menuRequested, m_menus, &Menus::showSelectionMenu);
     page->graph().addActions(m_actions->find({"zoomIn", "zoomOut"}));
     page->graph().addButtons(
         m_actions->find({"back", "forward"}),
         m_actions->find({"foldAll", "unfoldAll", "zoomOut", "zoomIn", "fit", "export"}));
-    connect(&page->tree(), &TreePanel::menuRequested, m_actions, &Actions::showSelectionMenu);
+    connect(&page->tree(), &TreePanel::menuRequested, m_menus, &Menus::showSelectionMenu);
     page->graph().addActions(m_actions->find({"deleteNodes", "bypassNodes"}));
     page->tree().addActions(m_actions->find({"deleteNodes", "bypassNodes"}));
     if (!m_recoveryFolder.empty())

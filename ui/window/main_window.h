@@ -14,6 +14,7 @@ namespace smith {
 
 struct AbandonedJournal;
 class Actions;
+class Menus;
 class DocumentPage;
 class LoadingPage;
 class SearchBox;
@@ -64,6 +65,7 @@ private:
     QLabel *m_summary;
     SearchBox *m_search;
     Actions *m_actions;
+    Menus *m_menus;
     Path m_recoveryFolder;
     std::vector<Ref<AbandonedJournal>> m_recoveries; // whose models are being opened
 };

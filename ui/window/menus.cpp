@@ -1,6 +1,8 @@
-// What each menu holds.
+#include "ui/window/menus.h"
+
 #include "ui/canvas/graph_panel.h"
-#include "ui/editing/surgeon.h"
+#include "ui/editing/menu_items.h"
+#include "ui/editing/recipe_files.h"
 #include "ui/inspector/inspector.h"
 #include "ui/pictures/picture_dialog.h"
 #include "ui/run/differences_panel.h"
@@ -10,11 +12,9 @@
 #include "ui/tree/tree_panel.h"
 #include "ui/widgets/dialogs.h"
 #include "ui/widgets/plain_text.h"
-#include "ui/window/actions.h"
 #include "ui/window/canvas_settings.h"
 #include "ui/window/document_page.h"
 #include "ui/window/main_window.h"
-#include "ui/window/model_menu.h"
 #include "ui/window/recent_files.h"
 
 #include <QActionGroup>
@@ -53,7 +53,8 @@ void copySelectedNames(DocumentPage &page)
 
 } // namespace
 
-Actions::Actions(MainWindow &window) : QObject(&window), m_window(window)
+Menus::Menus(MainWindow &window, Actions &actions)
+    : QObject(&window), m_window(window), m_actions(actions)
 {
     addFileMenu(*window.menuBar()->addMenu("&File"));
     addEditMenu(*window.menuBar()->addMenu("&Edit"));
@@ -62,9 +63,9 @@ Actions::Actions(MainWindow &window) : QObject(&window), m_window(window)
     addModelMenu(*window.menuBar()->addMenu("&Model"));
     addRunMenu(*window.menuBar()->addMenu("&Run"));
     QMenu &help = *window.menuBar()->addMenu("&Help");
-    add(help, {"commands", "&Commands and Their Keys", {Qt::Key_F1}},
-        [this] { m_window.listCommands(); });
-    add(help, {"about", "&About Onnxsmith"}, [this] {
+    m_actions.add(help, {"commands", "&Commands and Their Keys", {Qt::Key_F1}},
+                  [this] { m_window.listCommands(); });
+    m_actions.add(help, {"about", "&About Onnxsmith"}, [this] {
         tell(
             &m_window, "Onnxsmith " + QApplication::applicationVersion(),
             "A viewer and editor for ONNX models. A save changes only what you edited, and nothing "
@@ -72,20 +73,23 @@ Actions::Actions(MainWindow &window) : QObject(&window), m_window(window)
     });
 }
 
-void Actions::showSelectionMenu(QPoint globalPoint)
+void Menus::showSelectionMenu(QPoint globalPoint)
 {
     const bool isOnNothing = !hasSelection(*m_window.currentPage());
     QMenu menu(&m_window);
-    for (const QStringList &section : std::initializer_list<QStringList>{
-             {"editSelection", "editText", "rename", "copyName"},
-             {"probe"},
-             {"endHere", "startHere", "keepSelection", "addOutput"},
-             {"unlist", "moveUp", "moveDown"},
-             {"insertNode", "replaceOperator", "rewire", "bypassNodes", "deleteNodes"},
-             {"toggleGroup", "upstream", "downstream"},
-             isOnNothing ? QStringList{"unfoldAll", "foldAll", "fit", "export"}
-                         : QStringList{"export"}}) {
-        for (QAction *action : find(section)) {
+    QList<QStringList> sections{{"editSelection", "editText", "copyName"}, {"probe"}};
+    for (const auto &items : menuSections()) {
+        QStringList &ids = sections.emplaceBack();
+        for (const MenuItem *item : items) {
+            if (item->needs != MenuItem::Needs::Nothing)
+                ids.append(toQt(item->id));
+        }
+    }
+    sections.append(QStringList{"toggleGroup", "upstream", "downstream"});
+    sections.append(isOnNothing ? QStringList{"unfoldAll", "foldAll", "fit", "export"}
+                                : QStringList{"export"});
+    for (const QStringList &section : std::as_const(sections)) {
+        for (QAction *action : m_actions.find(section)) {
             if (action->isEnabled())
                 menu.addAction(action);
         }
@@ -94,60 +98,64 @@ void Actions::showSelectionMenu(QPoint globalPoint)
     menu.exec(globalPoint);
 }
 
-void Actions::addFileMenu(QMenu &menu)
+void Menus::addAfterEdits(QMenu &menu, const Spec &spec,
+                          const std::function<void(DocumentPage &)> &run, PageTest isAvailable)
 {
-    add(menu, {"open", "&Open…", {Qt::CTRL | Qt::Key_O}, "module"}, [this] { m_window.browse(); });
+    const auto runSettled = [run](DocumentPage &page) {
+        page.whenSettled([run, &page] { run(page); });
+    };
+    m_actions.addForPage(menu, spec, runSettled, std::move(isAvailable));
+}
+
+void Menus::addFileMenu(QMenu &menu)
+{
+    m_actions.add(menu, {"open", "&Open…", {Qt::CTRL | Qt::Key_O}, "module"},
+                  [this] { m_window.browse(); });
     QMenu *recent = menu.addMenu("Open &Recent");
     connect(recent, &QMenu::aboutToShow, this, [this, recent] { fillRecentMenu(*recent); });
-    add(menu, {"openSample", "Open the Sa&mple"}, [this] { m_window.openSample(); });
+    m_actions.add(menu, {"openSample", "Open the Sa&mple"}, [this] { m_window.openSample(); });
     menu.addSeparator();
-    addForPage(
+    addAfterEdits(
         menu, {"save", "&Save", {Qt::CTRL | Qt::Key_S}, "save"},
-        [](DocumentPage &page) {
-            if (page.settleDrafts())
-                page.saver().save();
-        },
-        isIdle);
+        [](DocumentPage &page) { page.saver().save(); }, isIdle);
     for (const auto &[spec, weights] :
          {std::pair{Spec{"saveAs", "Save &As…", {Qt::CTRL | Qt::SHIFT | Qt::Key_S}},
                     WeightPlace::Unchanged},
           {Spec{"saveExternal", "Save with Weights in a &Data File…"}, WeightPlace::External},
           {Spec{"saveEmbedded", "Save with Weights &Inside…"}, WeightPlace::Embedded}}) {
-        addForPage(
-            menu, spec,
-            [weights](DocumentPage &page) {
-                if (page.settleDrafts())
-                    page.saver().saveAs(weights);
-            },
-            isIdle);
+        addAfterEdits(
+            menu, spec, [weights](DocumentPage &page) { page.saver().saveAs(weights); }, isIdle);
     }
-    addForPage(
+    m_actions.addForPage(
         menu, {"reload", "Re&load", {Qt::Key_F5}},
-        [](DocumentPage &page) { page.reloader().reload(); },
+        [](DocumentPage &page) {
+            page.document().edits().afterEdits([&page] { page.reloader().reload(); });
+        },
         [](DocumentPage &page) { return isIdle(page) && !page.document().storage().path.empty(); });
     menu.addSeparator();
-    addForPage(
+    m_actions.addForPage(
         menu,
         {"export", "&Export or Copy a Picture…", {Qt::CTRL | Qt::SHIFT | Qt::Key_E}, "picture"},
         [this](DocumentPage &page) {
             PictureDialog(page.graph().view(), m_window.settings(), &m_window).exec();
         },
         hasScene);
-    addForPage(
+    m_actions.addForPage(
         menu, {"importTensor", "Im&port Values into the Tensor…"},
         [](DocumentPage &page) { page.showTensor().importValues(); }, hasSelection);
-    addForPage(
+    m_actions.addForPage(
         menu, {"exportTensor", "Export the &Tensor…"},
         [](DocumentPage &page) { page.showTensor().exportValues(); },
         [](DocumentPage &page) {
             return hasSelection(page) || !page.document().results().values.empty();
         });
     menu.addSeparator();
-    add(menu, {"close", "&Close", {Qt::CTRL | Qt::Key_W}}, [this] { m_window.closeCurrentTab(); });
-    add(menu, {"quit", "&Quit", {Qt::CTRL | Qt::Key_Q}}, [this] { m_window.close(); });
+    m_actions.add(menu, {"close", "&Close", {Qt::CTRL | Qt::Key_W}},
+                  [this] { m_window.closeCurrentTab(); });
+    m_actions.add(menu, {"quit", "&Quit", {Qt::CTRL | Qt::Key_Q}}, [this] { m_window.close(); });
 }
 
-void Actions::fillRecentMenu(QMenu &menu)
+void Menus::fillRecentMenu(QMenu &menu)
 {
     menu.clear();
     const QStringList paths = recentFiles(m_window.settings());
@@ -162,55 +170,62 @@ void Actions::fillRecentMenu(QMenu &menu)
         ->setEnabled(!paths.isEmpty());
 }
 
-void Actions::addEditMenu(QMenu &menu)
+void Menus::addEditMenu(QMenu &menu)
 {
     const auto position = [](DocumentPage &page) { return page.document().history().position(); };
-    addForPage(
+    // An edit that is under way is the one to undo.
+    const auto step = [=](DocumentPage &page, bool isBack) {
+        page.document().edits().afterEdits([=, &page] {
+            page.document().moveTo(isBack ? position(page) - 1 : position(page) + 1);
+        });
+    };
+    m_actions.addForPage(
         menu, {"undo", "&Undo", {Qt::CTRL | Qt::Key_Z}, "undo"},
-        [=](DocumentPage &page) { page.document().moveTo(position(page) - 1); },
-        [=](DocumentPage &page) { return position(page) > 0; });
-    addForPage(
+        [=](DocumentPage &page) { step(page, true); },
+        [=](DocumentPage &page) { return position(page) > 0 || page.document().edits().isBusy(); });
+    m_actions.addForPage(
         menu, {"redo", "&Redo", {Qt::CTRL | Qt::SHIFT | Qt::Key_Z, Qt::CTRL | Qt::Key_Y}, "redo"},
-        [=](DocumentPage &page) { page.document().moveTo(position(page) + 1); },
+        [=](DocumentPage &page) { step(page, false); },
         [=](DocumentPage &page) {
             return position(page) + 1 < page.document().history().steps().size();
         });
     menu.addSeparator();
-    add(menu, {"find", "&Search", {Qt::CTRL | Qt::Key_F}}, [this] { m_window.beginSearch(); });
-    addForPage(menu, {"filter", "&Filter the Tree", {Qt::CTRL | Qt::SHIFT | Qt::Key_F}},
-               [](DocumentPage &page) { page.tree().focusFilter(); });
-    addForPage(
+    m_actions.add(menu, {"find", "&Search", {Qt::CTRL | Qt::Key_F}},
+                  [this] { m_window.beginSearch(); });
+    m_actions.addForPage(menu, {"filter", "&Filter the Tree", {Qt::CTRL | Qt::SHIFT | Qt::Key_F}},
+                         [](DocumentPage &page) { page.tree().focusFilter(); });
+    m_actions.addForPage(
         menu, {"editSelection", "&Edit Parameters"},
         [](DocumentPage &page) { page.inspector().focusEditor(); },
         [](DocumentPage &page) { return !page.document().selection().nodes.empty(); });
-    addForPage(
+    m_actions.addForPage(
         menu, {"editText", "Edit the Node as &Text…", {Qt::CTRL | Qt::Key_T}},
         [this](DocumentPage &page) {
             if (page.settleDrafts())
                 editNodeAsText(page.document(), &m_window);
         },
         [](DocumentPage &page) { return page.document().selection().nodes.size() == 1; });
-    addForPage(menu, {"copyName", "&Copy Name", {Qt::CTRL | Qt::SHIFT | Qt::Key_C}},
-               copySelectedNames, hasSelection);
-    addForPage(
+    m_actions.addForPage(menu, {"copyName", "&Copy Name", {Qt::CTRL | Qt::SHIFT | Qt::Key_C}},
+                         copySelectedNames, hasSelection);
+    m_actions.addForPage(
         menu, {"add", "&Add Attribute or Metadata…", {Qt::CTRL | Qt::SHIFT | Qt::Key_A}},
         [](DocumentPage &page) { page.inspector().add(); },
         [](DocumentPage &page) { return page.inspector().canAdd(); });
 }
 
-void Actions::addViewMenu(QMenu &menu)
+void Menus::addViewMenu(QMenu &menu)
 {
-    addForPage(menu, {"showTree", "Graph &Tree", {Qt::CTRL | Qt::Key_1}},
-               [](DocumentPage &page) { page.tree().focusTree(); });
+    m_actions.addForPage(menu, {"showTree", "Graph &Tree", {Qt::CTRL | Qt::Key_1}},
+                         [](DocumentPage &page) { page.tree().focusTree(); });
     const auto addTab = [&](const QString &title, const QString &text, QKeyCombination keys) {
-        addForPage(menu, {"show" + title, text, {keys}}, [title](DocumentPage &page) {
+        m_actions.addForPage(menu, {"show" + title, text, {keys}}, [title](DocumentPage &page) {
             page.window()->setAttribute(Qt::WA_KeyboardFocusChange);
             std::ignore = page.showPanel(title);
         });
     };
     addTab("Graph", "&Graph", Qt::CTRL | Qt::Key_2);
-    addForPage(menu, {"showInspector", "&Inspector", {Qt::CTRL | Qt::Key_3}},
-               [](DocumentPage &page) { page.inspector().focusEditor(); });
+    m_actions.addForPage(menu, {"showInspector", "&Inspector", {Qt::CTRL | Qt::Key_3}},
+                         [](DocumentPage &page) { page.inspector().focusEditor(); });
     addTab("Overview", "&Overview", Qt::CTRL | Qt::Key_4);
     addTab("Text", "Te&xt", Qt::CTRL | Qt::Key_5);
     addTab("Tensor", "Ten&sor", Qt::CTRL | Qt::Key_6);
@@ -219,28 +234,29 @@ void Actions::addViewMenu(QMenu &menu)
     addTab("Differences", "&Differences", Qt::CTRL | Qt::Key_7);
     addTab("Results", "&Results", Qt::CTRL | Qt::Key_8);
     addTab("Profile", "Pro&file", Qt::CTRL | Qt::Key_9);
-    addForPage(menu, {"showModel", "&Model Properties", {Qt::CTRL | Qt::Key_Return}},
-               [](DocumentPage &page) {
-                   page.inspector().table().commit();
-                   page.document().select({});
-               });
+    m_actions.addForPage(menu, {"showModel", "&Model Properties", {Qt::CTRL | Qt::Key_Return}},
+                         [](DocumentPage &page) {
+                             page.inspector().table().commit();
+                             page.document().select({});
+                         });
     menu.addSeparator();
-    add(menu, {"nextTab", "&Next Tab", {Qt::CTRL | Qt::Key_PageDown, Qt::CTRL | Qt::Key_Tab}},
-        [this] { m_window.stepTab(1); });
-    add(menu,
-        {"previousTab",
-         "Pre&vious Tab",
-         {Qt::CTRL | Qt::Key_PageUp, Qt::CTRL | Qt::SHIFT | Qt::Key_Tab}},
-        [this] { m_window.stepTab(-1); });
+    m_actions.add(menu,
+                  {"nextTab", "&Next Tab", {Qt::CTRL | Qt::Key_PageDown, Qt::CTRL | Qt::Key_Tab}},
+                  [this] { m_window.stepTab(1); });
+    m_actions.add(menu,
+                  {"previousTab",
+                   "Pre&vious Tab",
+                   {Qt::CTRL | Qt::Key_PageUp, Qt::CTRL | Qt::SHIFT | Qt::Key_Tab}},
+                  [this] { m_window.stepTab(-1); });
     menu.addSeparator();
     addThemeMenu(*menu.addMenu("Th&eme"));
 }
 
-void Actions::addGraphMenu(QMenu &menu)
+void Menus::addGraphMenu(QMenu &menu)
 {
     const auto addForView = [&](const Spec &spec, const std::function<void(GraphView &)> &run,
                                 PageTest isAvailable = hasScene) {
-        addForPage(
+        m_actions.addForPage(
             menu, spec, [run](DocumentPage &page) { run(page.graph().view()); },
             std::move(isAvailable));
     };
@@ -262,7 +278,7 @@ void Actions::addGraphMenu(QMenu &menu)
                [](GraphView &view) { view.zoomBy(1 / view.camera().zoom); });
     addForView({"fit", "Fi&t", {Qt::CTRL | Qt::Key_0}, "fit"}, &GraphView::fit);
     // In the tree, Shift and an arrow extend the selection.
-    for (QAction *action : find({"zoomIn", "zoomOut"}))
+    for (QAction *action : m_actions.find({"zoomIn", "zoomOut"}))
         action->setShortcutContext(Qt::WidgetWithChildrenShortcut);
     menu.addSeparator();
     addForView({"toggleGroup", "Fold or Unfold the &Group", {Qt::CTRL | Qt::Key_G}},
@@ -294,55 +310,60 @@ void Actions::addGraphMenu(QMenu &menu)
         [](DocumentPage &page) { return page.graph().view().canGo(1); });
 }
 
-void Actions::addModelMenu(QMenu &menu)
+void Menus::addModelMenu(QMenu &menu)
 {
-    for (const auto &section : surgeryCommands()) {
-        for (const SurgeryCommand &command : section) {
-            addForPage(
-                menu,
-                {command.id, command.text,
-                 command.shortcut.isEmpty() ? QList<QKeySequence>() : QList{command.shortcut}},
-                [run = command.run](DocumentPage &page) {
+    for (const auto &section : menuSections()) {
+        for (const MenuItem *item : section) {
+            Spec spec{toQt(item->id), toQt(item->text)};
+            if (!item->shortcut.empty())
+                spec.shortcuts.append(
+                    QKeySequence(toQt(item->shortcut), QKeySequence::PortableText));
+            m_actions.addForPage(
+                menu, spec,
+                [item](DocumentPage &page) {
                     if (page.settleDrafts())
-                        run(page);
+                        trigger(*item, page.document(), page.window());
                 },
-                [isAvailable = command.isAvailable](DocumentPage &page) {
-                    return !page.surgeon().job().isRunning() && (!isAvailable || isAvailable(page));
-                });
+                [item](DocumentPage &page) { return isAvailable(*item, page.document()); });
         }
         menu.addSeparator();
     }
+    addAfterEdits(menu, {"applyRecipe", "App&ly a Recipe…"},
+                  [](DocumentPage &page) { applyRecipe(page.document(), &page); });
+    addAfterEdits(
+        menu, {"exportRecipe", "E&xport the Edits as a Recipe…"},
+        [](DocumentPage &page) {
+            if (isIdle(page))
+                exportRecipe(page.document(), page.fileJob(), &page);
+        },
+        [](DocumentPage &page) {
+            return isIdle(page) && page.document().history().position() > 0;
+        });
     // Only where nodes are what the key would seem to delete.
-    for (QAction *action : find({"deleteNodes", "bypassNodes"}))
+    for (QAction *action : m_actions.find({"deleteNodes", "bypassNodes"}))
         action->setShortcutContext(Qt::WidgetWithChildrenShortcut);
 }
 
-void Actions::addRunMenu(QMenu &menu)
+void Menus::addRunMenu(QMenu &menu)
 {
-    const auto addRun = [&](const Spec &spec, const std::function<void(DocumentPage &)> &run,
-                            PageTest isAvailable = {}) {
-        const auto runSettled = [run](DocumentPage &page) {
-            if (page.settleDrafts())
-                run(page);
-        };
-        return addForPage(menu, spec, runSettled, std::move(isAvailable));
-    };
-    addRun({"run", "&Run", {Qt::Key_F6}, "run"}, [](DocumentPage &page) { page.runner().run(); });
-    addRun(
-        {"probe", "Pro&be the Selection", {Qt::Key_F7}},
+    addAfterEdits(menu, {"run", "&Run", {Qt::Key_F6}, "run"},
+                  [](DocumentPage &page) { page.runner().run(); });
+    addAfterEdits(
+        menu, {"probe", "Pro&be the Selection", {Qt::Key_F7}},
         [](DocumentPage &page) { page.runner().probeSelection(); }, hasSelection);
-    addRun({"profile", "&Profile", {Qt::Key_F8}},
-           [](DocumentPage &page) { page.runner().profile(); });
-    addRun({"verify", "&Verify Edits", {Qt::Key_F9}, "verify"}, [](DocumentPage &page) {
-        const Baseline own = ownBaseline(page.document());
-        page.runner().verify(own.model == page.document().model() ? page.differences().baseline()
-                                                                  : own);
-    });
+    addAfterEdits(menu, {"profile", "&Profile", {Qt::Key_F8}},
+                  [](DocumentPage &page) { page.runner().profile(); });
+    addAfterEdits(
+        menu, {"verify", "&Verify Edits", {Qt::Key_F9}, "verify"}, [](DocumentPage &page) {
+            const Baseline own = ownBaseline(page.document());
+            page.runner().verify(
+                own.model == page.document().model() ? page.differences().baseline() : own);
+        });
     menu.addSeparator();
-    addRun({"runInputs", "&Inputs…", {Qt::SHIFT | Qt::Key_F6}},
-           [](DocumentPage &page) { page.runner().chooseInputs(); });
-    addRun(
-        {"saveTestData", "&Save Inputs and Results as Test Data…"},
+    addAfterEdits(menu, {"runInputs", "&Inputs…", {Qt::SHIFT | Qt::Key_F6}},
+                  [](DocumentPage &page) { page.runner().chooseInputs(); });
+    addAfterEdits(
+        menu, {"saveTestData", "&Save Inputs and Results as Test Data…"},
         [](DocumentPage &page) { page.runner().saveTestData(); },
         [](DocumentPage &page) { return !page.document().results().values.empty(); });
     menu.addSeparator();
@@ -350,19 +371,19 @@ void Actions::addRunMenu(QMenu &menu)
          {std::pair{Spec{"differences", "Compare with the &File"},
                     &DifferencesPanel::compareWithFile},
           {Spec{"compare", "Compare with &Another Model…"}, &DifferencesPanel::chooseOtherModel}}) {
-        addRun(spec, [choose](DocumentPage &page) {
+        addAfterEdits(menu, spec, [choose](DocumentPage &page) {
             std::ignore = page.showPanel("Differences");
             (page.differences().*choose)();
         });
     }
-    addRun({"verifyDifferences", "&Compare the Results of Both"},
-           [](DocumentPage &page) { page.runner().verify(page.differences().baseline()); });
+    addAfterEdits(menu, {"verifyDifferences", "&Compare the Results of Both"},
+                  [](DocumentPage &page) { page.runner().verify(page.differences().baseline()); });
 }
 
-void Actions::addCanvasToggle(QMenu &menu, const Spec &spec)
+void Menus::addCanvasToggle(QMenu &menu, const Spec &spec)
 {
-    QAction *action = add(menu, spec, [this, id = spec.id] {
-        setCanvasSetting(m_window.settings(), id, find({id}).front()->isChecked());
+    QAction *action = m_actions.add(menu, spec, [this, id = spec.id] {
+        setCanvasSetting(m_window.settings(), id, m_actions.find({id}).front()->isChecked());
         for (DocumentPage *page : m_window.findChildren<DocumentPage *>())
             page->applySettings();
     });
@@ -370,7 +391,7 @@ void Actions::addCanvasToggle(QMenu &menu, const Spec &spec)
     action->setChecked(canvasSetting(m_window.settings(), spec.id));
 }
 
-void Actions::addThemeMenu(QMenu &menu)
+void Menus::addThemeMenu(QMenu &menu)
 {
     auto *group = new QActionGroup(this);
     const QString chosen = m_window.settings().value("theme", "themeSystem").toString();
@@ -378,7 +399,7 @@ void Actions::addThemeMenu(QMenu &menu)
          {std::tuple{"themeSystem", "&System Theme", ThemeChoice::System},
           std::tuple{"themeLight", "&Light Theme", ThemeChoice::Light},
           std::tuple{"themeDark", "&Dark Theme", ThemeChoice::Dark}}) {
-        QAction *action = group->addAction(add(menu, {id, text}, [this, id, choice] {
+        QAction *action = group->addAction(m_actions.add(menu, {id, text}, [this, id, choice] {
             m_window.settings().setValue("theme", id);
             applyTheme(choice);
         }));

@@ -7,7 +7,7 @@ class QSettings;
 
 namespace smith {
 
-/// Those that still exist.
+/// Files that no longer exist are left out.
 QStringList recentFiles(const QSettings &settings);
 void addRecentFile(QSettings &settings, const QString &path);
 void clearRecentFiles(QSettings &settings);

@@ -10,6 +10,7 @@ JournalKeeper::JournalKeeper(Document &document, const Path &root, QObject *pare
     : QObject(parent), m_document(document), m_journal(root)
 {
     connect(&document, &Document::modelChanged, this, &JournalKeeper::update);
+    connect(&document, &Document::saved, this, &JournalKeeper::update);
 }
 
 void JournalKeeper::update()

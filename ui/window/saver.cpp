@@ -2,7 +2,7 @@
 
 #include "core/base/text.h"
 #include "core/text/text_format.h"
-#include "ui/editing/surgeon.h"
+#include "ui/editing/edit_questions.h"
 #include "ui/widgets/banner.h"
 #include "ui/widgets/dialogs.h"
 #include "ui/widgets/plain_text.h"
@@ -61,24 +61,24 @@ void Saver::saveTo(const Path &path, NewerFile newerFile)
 {
     if (m_job.isRunning())
         return;
-    using Verdict = std::pair<Assessment, Problems>;
+    using Checked = std::pair<Assessment, Problems>;
     m_isSaving = true;
     Q_EMIT started("Checking " + m_document.title());
     m_job.start(
         [analyses = m_document.analyses(), model = m_document.model(),
-         onDisk = m_document.history().saved()](const Progress &progress) -> Result<Verdict> {
+         onDisk = m_document.history().saved()](const Progress &progress) -> Result<Checked> {
             TRY_ASSIGN(const Assessment now, analyses->assessmentOf(model, progress));
             TRY_ASSIGN(const Assessment before,
                        model == onDisk ? now : analyses->assessmentOf(onDisk, progress));
-            return Verdict(now, addedErrors(before, now));
+            return Checked(now, addedErrors(before, now));
         },
-        [this, path, newerFile](Result<Verdict> verdict) {
+        [this, path, newerFile](Result<Checked> checked) {
             m_isSaving = false;
-            if (!verdict)
-                explainFailure(verdict.error(), path);
+            if (!checked)
+                explainFailure(checked.error(), path);
             else if (newerFile == NewerFile::Overwrite ||
-                     confirmErrors(verdict->second)) // else asked before
-                write(verdict->first, path, {newerFile, m_weights});
+                     confirmErrors(checked->second)) // else asked before
+                write(checked->first, path, {newerFile, m_weights});
         });
 }
 
@@ -89,8 +89,9 @@ bool Saver::confirmErrors(const Problems &added)
     const auto answer = ask(m_page, toQt("Your edits add " + counted(added.size(), "error")),
                             listedProblems(added), {"S&how", "&Save Anyway"});
     if (answer == 0)
-        m_document.select(added.front().node != 0 ? Selection::ofNodes({added.front().node})
-                                                  : Selection());
+        m_document.select(added.front().subject.node != 0
+                              ? Selection::ofNodes({added.front().subject.node})
+                              : Selection());
     return answer == 1;
 }
 

@@ -33,9 +33,13 @@ Result<std::string> takeScreenshot(const OpenedModel &opened, const ScreenshotRe
     window.show();
     DocumentPage &page = window.addDocument(opened);
     waitUntilSettled(window);
-    for (const Edit &edit : request.edits)
-        TRY(page.document().apply(edit));
-    waitUntilSettled(window);
+    Result<> outcome;
+    for (const Edit &edit : request.edits) {
+        TRY(page.document().submit(
+            {.edit = edit, .onFailure = [&](const Error &error) { outcome = Failure(error); }}));
+        waitUntilSettled(window);
+        TRY(outcome);
+    }
     std::vector<RecordId> ids;
     if (!request.selectedNodes.empty()) {
         TRY_ASSIGN(const auto paths, selectNodes(*page.document().model(), request.selectedNodes));

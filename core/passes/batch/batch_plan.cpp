@@ -1,6 +1,7 @@
 #include "core/passes/batch/batch_plan.h"
 
 #include "core/base/text.h"
+#include "core/graph/topological_order.h"
 #include "core/passes/batch/batch_step.h"
 #include "core/tensor/constants.h"
 
@@ -15,19 +16,16 @@ void follow(BatchStep &step)
     bool readsLost = false;
     bool readsSizes = false;
     bool readsBatchSize = false;
-    std::vector<std::string_view> freeReads;
-    forEachRead(node, [&](std::string_view name) {
-        const auto found = step.trace.states.find(name);
-        if (found == step.trace.states.end())
-            return freeReads.push_back(name);
-        readsData = readsData || found->second.kind == Kind::Carried;
-        readsLost = readsLost || found->second.kind == Kind::Lost;
-        readsSizes = readsSizes || found->second.kind == Kind::Sizes;
-        readsBatchSize =
-            readsBatchSize || (found->second.kind == Kind::Sizes && found->second.dependsOnBatch());
-    });
-    const bool isStandard = isDefaultDomain(node.proto().domain());
-    const BatchRule shaping = isStandard ? shapingRuleFor(node.op()) : nullptr;
+    const ValueIds reads = step.trace.index.reads(step.id);
+    for (const ValueId read : reads) {
+        const BatchState &state = step.trace.stateOf(read);
+        readsData = readsData || state.kind == Kind::Carried;
+        readsLost = readsLost || state.kind == Kind::Lost;
+        readsSizes = readsSizes || state.kind == Kind::Sizes;
+        readsBatchSize = readsBatchSize || (state.kind == Kind::Sizes && state.dependsOnBatch());
+    }
+    const bool isStandard = node.key().domain.empty();
+    const BatchRule shaping = shapingRuleFor(node.key());
     const bool makesData =
         node.is("Range") || (shaping != nullptr &&
                              (step.result().size() > 1 || (!node.is("Reshape") && readsBatchSize)));
@@ -36,44 +34,36 @@ void follow(BatchStep &step)
         followSizes(step);
     } else if (readsData || readsLost || readsBatchSize) {
         const BatchRule rule = isStandard && readsData && !readsLost && !readsBatchSize
-                                   ? dataRuleFor(node.op())
+                                   ? dataRuleFor(node.key())
                                    : nullptr;
         if (shaping != nullptr || rule != nullptr)
             (shaping != nullptr ? shaping : rule)(step);
-
         else
             step.lose();
     }
-    step.trace.seenReads.insert(freeReads.begin(), freeReads.end());
+    for (const ValueId read : reads)
+        step.trace.wasRead[read] = true;
 }
 
 } // namespace
 
-BatchPlan planBatchChange(const Analysis &analysis, const BatchChange &change)
+BatchPlan planBatchChange(const GraphIndex &index, const Analysis &analysis,
+                          const BatchChange &change)
 {
-    BatchTrace trace(analysis, change);
-    for (const std::string &input : change.inputs)
+    BatchTrace trace(index, analysis, change);
+    for (const ValueId input : change.inputs)
         trace.states[input] = {BatchState::Kind::Carried};
-    const Graph &graph = *analysis.model->graph;
-    const bool isInOrder = std::ranges::none_of(analysis.problems, [](const Problem &problem) {
-        return problem.kind == "order" || problem.kind == "cycle";
-    });
-    const auto nodes =
-        graph.nodes | std::views::transform(&Ref<Node>::get) | std::ranges::to<std::vector>();
-    for (const std::size_t position :
-         isInOrder ? std::views::iota(0UZ, nodes.size()) | std::ranges::to<std::vector>()
-                   : workingOrder(graph)) {
-        BatchStep step(trace, position, *nodes[position]);
+    for (const NodeId node : topologicalOrder(index, index.mainGraph()).nodes) {
+        BatchStep step(trace, node);
         follow(step);
     }
     // It would work, but nobody expects the samples of an output to run into one another.
-    for (const Ref<ValueInfo> &output : graph.outputs) {
-        const auto state = trace.states.find(output->name());
-        if (state != trace.states.end() && state->second.isCarried() && state->second.mergedBy)
+    for (const ValueId output : index.declaredValues(index.mainGraph(), Role::Output)) {
+        if (const BatchState &state = trace.stateOf(output); state.isCarried() && state.mergedBy)
             trace.plan.blockers.emplace_back(
-                *state->second.mergedBy,
+                state.mergedBy,
                 std::format("it leaves the batch no axis of its own in the output {}",
-                            printable(output->name())));
+                            printable(index.name(output))));
     }
     return std::move(trace.plan);
 }

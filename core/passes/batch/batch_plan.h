@@ -13,7 +13,7 @@ namespace smith {
 
 struct BatchChange
 {
-    std::vector<std::string> inputs; // whose first size it is
+    std::vector<ValueId> inputs; // whose first size it is
     std::int64_t oldSize = 1;
     std::optional<std::int64_t> newSize;
     std::string newName; // if it is no number; empty for an unknown size
@@ -37,7 +37,7 @@ struct BatchRewrite
     };
 
     Kind kind = Kind::Replace;
-    std::size_t node = 0; // by position
+    NodeId node;
     std::size_t slot = 0;
     BatchSizes sizes;
 };
@@ -45,11 +45,12 @@ struct BatchRewrite
 struct BatchPlan
 {
     std::vector<BatchRewrite> rewrites;
-    std::vector<std::pair<std::size_t, std::string>> blockers; // a node, and why
+    std::vector<std::pair<NodeId, std::string>> blockers; // a node, and why
     /// The values after a blocker that the batch could not be followed through.
-    std::vector<std::string> lostValues;
+    std::vector<ValueId> lostValues;
 };
 
-BatchPlan planBatchChange(const Analysis &analysis, const BatchChange &change);
+BatchPlan planBatchChange(const GraphIndex &index, const Analysis &analysis,
+                          const BatchChange &change);
 
 } // namespace smith

@@ -1,8 +1,6 @@
 #include "core/passes/batch/batch_rewriter.h"
 
-#include "core/edit/constant_edits.h"
-#include "core/model/reads.h"
-#include "core/tensor/constants.h"
+#include "core/base/text.h"
 #include "core/tensor/tensor_values.h"
 
 #include <QtNumeric>
@@ -20,55 +18,32 @@ Ref<Tensor> integerList(const Tensor &like, const Dims &numbers)
 class BatchRewriter
 {
 public:
-    BatchRewriter(Model &model, const BatchChange &change)
-        : m_model(model),
+    BatchRewriter(GraphEditor &editor, const BatchChange &change)
+        : m_editor(editor),
           m_change(change),
-          m_before(model.graph),
-          m_nodes(m_before->nodes | std::ranges::to<std::vector>())
+          m_start(editor.before(editor.nodes(editor.mainGraph()).front()))
     {}
 
-    void run(const BatchPlan &plan)
+    Result<> run(const BatchPlan &plan)
     {
         std::map<std::string_view, std::vector<const BatchRewrite *>> byInput;
         for (const BatchRewrite &rewrite : plan.rewrites)
-            byInput[m_nodes[rewrite.node]->input(rewrite.slot)].push_back(&rewrite);
-        absl::flat_hash_map<std::string_view, std::size_t> readers;
-        const std::function<void(std::string_view)> count = [&](std::string_view name) {
-            ++readers[name];
-        };
-        for (const Ref<Node> &node : m_before->nodes) {
-            if (!byInput.empty())
-                forEachRead(*node, count);
-        }
-        std::ranges::for_each(m_before->outputs, count, &ValueInfo::name);
-        m_producers = producersOf(*m_before);
-
-        std::vector<ConstantName> released;
+            byInput[m_editor.name(inputOf(rewrite))].push_back(&rewrite);
         for (const auto &[name, rewrites] : byInput) {
-            const auto agrees = [&](const BatchRewrite *rewrite) {
-                return rewrite->kind == BatchRewrite::Kind::Replace &&
-                       rewrite->sizes == rewrites.front()->sizes;
-            };
-            if (rewrites.size() == readers[name] && std::ranges::all_of(rewrites, agrees) &&
-                replaceInPlace(std::string(name), rewrites.front()->sizes))
+            if (replaceInPlace(rewrites))
                 continue;
-            released.push_back({m_before->id, std::string(name)});
             for (const BatchRewrite *rewrite : rewrites)
-                redirect(*rewrite);
+                TRY(redirect(*rewrite));
         }
-
-        std::vector<Ref<Node>> nodes = std::move(m_added[SIZE_MAX]);
-        for (std::size_t position = 0; position < m_nodes.size(); ++position) {
-            if (const auto added = m_added.find(position); added != m_added.end())
-                nodes.append_range(added->second);
-            nodes.push_back(std::move(m_nodes[position]));
-        }
-        changeGraph(m_model, {},
-                    [&](Graph &graph) { graph.nodes = SharedList<Node>(std::move(nodes)); });
-        removeUnusedConstants(m_model, released);
+        return {};
     }
 
 private:
+    ValueId inputOf(const BatchRewrite &rewrite) const
+    {
+        return m_editor.input(rewrite.node, rewrite.slot);
+    }
+
     std::optional<Dims> asNumbers(BatchSizes list) const
     {
         if (list.perSample &&
@@ -78,108 +53,91 @@ private:
         return list.sizes;
     }
 
-    bool replaceInPlace(const std::string &name, const BatchSizes &list)
+    // This works where all the readers of a stored list want the same numbers.
+    bool replaceInPlace(std::span<const BatchRewrite *const> rewrites)
     {
-        const auto numbers = asNumbers(list);
-        if (const auto producer = m_producers.find(name);
-            numbers && producer != m_producers.end()) {
-            Ref<Node> &node = m_nodes[producer->second];
-            const auto old = constantOutput(*node);
-            if (!old || !std::holds_alternative<Ref<Tensor>>(*old))
-                return false;
-            node = changedCopy(*node, [&](Node &copy) {
-                copy.attributes.front() = constantAttribute(
-                    *copy.attributes.front(), integerList(*std::get<Ref<Tensor>>(*old), *numbers));
-            });
-            return true;
-        }
-        const auto positions = numbers ? positionsNamed(m_model.graph->initializers, name)
-                                       : std::vector<std::size_t>();
-        if (!positions.empty())
-            changeGraph(m_model, {}, [&](Graph &graph) {
-                graph.initializers.replace(
-                    positions.back(), integerList(*graph.initializers[positions.back()], *numbers));
-            });
-        return !positions.empty();
+        const BatchRewrite &first = *rewrites.front();
+        const auto agrees = [&](const BatchRewrite *rewrite) {
+            return rewrite->kind == BatchRewrite::Kind::Replace && rewrite->sizes == first.sizes;
+        };
+        const Ref<Tensor> old = m_editor.denseTensor(inputOf(first));
+        const auto numbers = asNumbers(first.sizes);
+        if (!old || !numbers || rewrites.size() != m_editor.useCount(inputOf(first)) ||
+            !std::ranges::all_of(rewrites, agrees))
+            return false;
+        m_editor.setTensor(inputOf(first), integerList(*old, *numbers));
+        return true;
     }
 
-    void redirect(const BatchRewrite &rewrite)
+    Result<> redirect(const BatchRewrite &rewrite)
     {
-        const std::string old(m_nodes[rewrite.node]->input(rewrite.slot));
-        std::string name = listFor(rewrite.sizes);
+        const ValueId old = inputOf(rewrite);
+        if (rewrite.kind == BatchRewrite::Kind::Replace &&
+            m_editor.constancy(old) != Constancy::Constant)
+            return fail(
+                ErrorCode::Refused,
+                "{}: its sizes, {}, rest on an input's default, which a caller may override; "
+                "remove that weight from the inputs first",
+                m_editor.label(rewrite.node), inQuotes(m_editor.name(old)));
+        const Place place = m_editor.before(rewrite.node);
+        ValueId value = listFor(rewrite.sizes);
         if (rewrite.kind == BatchRewrite::Kind::Broadcast) {
-            name = addNode(rewrite.node, "Expand", {old, name});
+            value = addNode(place, "Expand", {old, value});
         } else if (rewrite.kind == BatchRewrite::Kind::Scale) {
             Dims divisors = rewrite.sizes.sizes;
             divisors[*rewrite.sizes.perSample] = m_change.oldSize;
-            name = addNode(rewrite.node, "Mul",
-                           {m_change.oldSize == 1
-                                ? old
-                                : addNode(rewrite.node, "Div", {old, listFor({divisors})}),
-                            name});
+            value = addNode(
+                place, "Mul",
+                {m_change.oldSize == 1 ? old : addNode(place, "Div", {old, listFor({divisors})}),
+                 value});
         }
-        m_nodes[rewrite.node] = changedCopy(*m_nodes[rewrite.node], [&](Node &node) {
-            node.mutableProto().set_input(static_cast<int>(rewrite.slot), name);
-        });
+        m_editor.setInput(rewrite.node, rewrite.slot, value);
+        return {};
     }
 
-    std::string listFor(const BatchSizes &list)
+    ValueId listFor(const BatchSizes &list)
     {
-        std::string &name = m_lists[list];
-        if (!name.empty())
-            return name;
-        if (const auto numbers = asNumbers(list)) {
-            NodePath anywhere;
-            return name =
-                       addConstant(m_model, anywhere, std::format("batch_sizes_{}", m_lists.size()),
-                                   *integerList({}, *numbers));
-        }
-        if (m_batchSize.empty())
+        ValueId &value = m_lists[list];
+        if (value)
+            return value;
+        if (const auto numbers = asNumbers(list))
+            return value = m_editor.constant(m_start, std::format("batch_sizes_{}", m_lists.size()),
+                                             integerList({}, *numbers));
+        if (!m_batchSize)
             m_batchSize =
-                addNode(SIZE_MAX, "Gather",
-                        {addNode(SIZE_MAX, "Shape", {m_change.inputs.front()}), listFor({{0}})});
+                addNode(m_start, "Gather",
+                        {addNode(m_start, "Shape", {m_change.inputs.front()}), listFor({{0}})});
         const auto at = list.sizes.begin() + static_cast<std::ptrdiff_t>(*list.perSample);
-        std::vector<std::string> parts{
-            *at == 1 ? m_batchSize : addNode(SIZE_MAX, "Mul", {m_batchSize, listFor({{*at}})})};
+        ValueIds parts{*at == 1 ? m_batchSize
+                                : addNode(m_start, "Mul", {m_batchSize, listFor({{*at}})})};
         if (at != list.sizes.begin())
             parts.insert(parts.begin(), listFor({Dims(list.sizes.begin(), at)}));
         if (at + 1 != list.sizes.end())
             parts.push_back(listFor({Dims(at + 1, list.sizes.end())}));
-        return name = addNode(SIZE_MAX, "Concat", parts);
+        return value = addNode(m_start, "Concat", parts, {makeAttribute("axis", std::int64_t{0})});
     }
 
-    std::string addNode(std::size_t before, const std::string &op,
-                        const std::vector<std::string> &inputs)
+    ValueId addNode(Place place, OpKey op, ValueIds inputs,
+                    std::vector<Ref<Attribute>> attributes = {})
     {
-        auto node = std::make_shared<Node>();
-        node->id = m_model.newId();
-        std::string output = freshValueName(m_model, std::format("batch_{}_{}", op, ++m_nodeCount));
-        node->mutableProto().set_op_type(op);
-        node->mutableProto().mutable_input()->Add(inputs.begin(), inputs.end());
-        node->mutableProto().add_output(output);
-        if (op == "Concat")
-            node->attributes.push_back(makeAttribute("axis", std::int64_t{0}));
-        m_added[before].push_back(node);
-        return output;
+        return m_editor.output(m_editor.create(
+            place, {op, std::move(inputs), std::format("batch_{}_{}", op.name, ++m_nodeCount),
+                    std::move(attributes)}));
     }
 
-    Model &m_model;
+    GraphEditor &m_editor;
     const BatchChange &m_change;
-    const Ref<Graph> m_before; // which the names point into
-    std::vector<Ref<Node>> m_nodes;
-    Producers m_producers;
-    std::map<std::size_t, std::vector<Ref<Node>>> m_added; // before a position; SIZE_MAX for all
-    std::map<BatchSizes, std::string> m_lists;
-    std::string m_batchSize;
+    const Place m_start;
+    std::map<BatchSizes, ValueId> m_lists;
+    ValueId m_batchSize;
     std::size_t m_nodeCount = 0;
 };
 
 } // namespace
 
-void rewriteForBatch(Model &model, const BatchChange &change, const BatchPlan &plan)
+Result<> rewriteForBatch(GraphEditor &editor, const BatchChange &change, const BatchPlan &plan)
 {
-    if (!plan.rewrites.empty())
-        BatchRewriter(model, change).run(plan);
+    return plan.rewrites.empty() ? Result<>() : BatchRewriter(editor, change).run(plan);
 }
 
 } // namespace smith

@@ -1,11 +1,12 @@
 // Carries out a batch plan's rewrites on the main graph.
 #pragma once
 
+#include "core/graph/graph_editor.h"
 #include "core/passes/batch/batch_plan.h"
 
 namespace smith {
 
-/// `model` must have the nodes that the plan was made for.
-void rewriteForBatch(Model &model, const BatchChange &change, const BatchPlan &plan);
+/// The plan must have been made on this editor. Fails where it would bake in an input's default.
+Result<> rewriteForBatch(GraphEditor &editor, const BatchChange &change, const BatchPlan &plan);
 
 } // namespace smith

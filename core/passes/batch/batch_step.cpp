@@ -2,12 +2,10 @@
 
 #include "core/operators/operator_schema.h"
 #include "core/symbolic/fold_constant.h"
-#include "core/tensor/constants.h"
 #include "core/tensor/tensor_values.h"
 
 #include <charconv>
 #include <cmath>
-#include <future>
 
 namespace smith {
 
@@ -18,20 +16,13 @@ bool BatchState::dependsOnBatch() const
                sizes, [](const SizeElement &size) { return size.link != SizeElement::Link::None; });
 }
 
-BatchTrace::BatchTrace(const Analysis &analysis, const BatchChange &requested)
-    : model(*analysis.model),
+BatchTrace::BatchTrace(const GraphIndex &indexed, const Analysis &analysis,
+                       const BatchChange &requested)
+    : index(indexed),
       change(requested),
-      opset(opsetVersion(model, {}, "").value_or(1)),
-      shapes(analysis, std::bind_front(&BatchTrace::probeFor, this))
-{
-    // Both wait on memory more than they compute, so they overlap well.
-    auto found = std::async(std::launch::async, [this] { return producersOf(*model.graph); });
-    constants = constantNames(*model.graph);
-    producers = found.get();
-    for (const Ref<Tensor> &weight : model.graph->initializers)
-        weights[weight->name()] = weight.get();
-    states.reserve(model.graph->nodes.size());
-}
+      opset(index.opset(index.mainGraph()).value_or(1)),
+      shapes(analysis, index, std::bind_front(&BatchTrace::probeFor, this))
+{}
 
 double BatchTrace::probeFor(const std::string &size)
 {
@@ -52,36 +43,16 @@ double BatchTrace::probeFor(const std::string &size)
     return probes[size] = prime;
 }
 
-std::optional<Dims> BatchTrace::constantIntegers(std::size_t position, std::size_t slot) const
+std::optional<Dims> BatchStep::constantIntegers(std::size_t slot) const
 {
-    const std::string_view name = model.graph->nodes[position]->input(slot);
-    if (!constants.contains(name))
-        return std::nullopt;
-    const auto weight = weights.find(name);
-    const auto producer = producers.find(name);
-    const auto output = producer == producers.end()
-                            ? std::nullopt
-                            : constantOutput(*model.graph->nodes[producer->second]);
-    Ref<Tensor> made = output && std::holds_alternative<Ref<Tensor>>(*output)
-                           ? std::get<Ref<Tensor>>(*output)
-                           : nullptr;
-    if (!made && weight == weights.end())
-        made = foldInput(model, {{}, position}, slot);
-    const Tensor *tensor = weight != weights.end() ? weight->second : made.get();
-    const auto values = tensor != nullptr ? readTensorValues(*tensor) : Failure(Error{});
+    const Ref<Tensor> tensor = foldConstant(trace.index, input(slot));
+    const auto values = tensor ? readTensorValues(*tensor) : Failure(Error{});
     if (!values || !values->type->isInteger())
         return std::nullopt;
     return values->elements | std::views::transform([&](ElementBits bits) {
                return elementAsInteger(*values->type, bits);
            }) |
            std::ranges::to<Dims>();
-}
-
-const BatchState &BatchStep::state(std::size_t slot) const
-{
-    static const BatchState free;
-    const auto found = trace.states.find(node.input(slot));
-    return found == trace.states.end() ? free : found->second;
 }
 
 bool BatchStep::isNewSize(double size) const
@@ -94,7 +65,7 @@ bool BatchStep::isNewSize(double size) const
 
 bool BatchStep::hasNewBatch(std::size_t slot, std::size_t axis) const
 {
-    return isNewSize(extents(slot)[axis]) && !trace.constants.contains(node.input(slot));
+    return isNewSize(extents(slot)[axis]) && !isConstant(slot);
 }
 
 std::int64_t BatchStep::number(std::string_view attribute, std::int64_t fallback) const
@@ -106,14 +77,14 @@ std::optional<Dims> BatchStep::integers(std::string_view attribute, std::size_t 
 {
     if (const auto list = attributeAs<Dims>(node, attribute))
         return list;
-    return node.input(slot).empty() ? Dims() : trace.constantIntegers(position, slot);
+    return node.input(slot).empty() ? Dims() : constantIntegers(slot);
 }
 
 void BatchStep::give(BatchState output) // NOLINT(performance-unnecessary-value-param)
 {
-    for (const std::string &name : node.proto().output()) {
-        if (!name.empty())
-            trace.states[name] = output;
+    for (const ValueId value : trace.index.outputs(id)) {
+        if (value)
+            trace.states[value] = output;
     }
 }
 
@@ -127,42 +98,41 @@ void BatchStep::carry(BatchState from, std::size_t axis)
 // What follows a blocker is left alone, so that only causes are named.
 void BatchStep::block(std::string reason)
 {
-    trace.plan.blockers.emplace_back(position, std::move(reason));
+    trace.plan.blockers.emplace_back(id, std::move(reason));
 }
 
 void BatchStep::lose()
 {
-    bool wasLost = false;
-    forEachRead(node, [&](std::string_view name) {
-        const auto found = trace.states.find(name);
-        wasLost = wasLost ||
-                  (found != trace.states.end() && found->second.kind == BatchState::Kind::Lost);
+    const bool wasLost = std::ranges::any_of(trace.index.reads(id), [&](ValueId read) {
+        return trace.stateOf(read).kind == BatchState::Kind::Lost;
     });
     if (!wasLost)
         block(node.hasSubgraphs() ? "the batch is not followed into its body"
                                   : "what it does with the batch is not known");
-    trace.plan.lostValues.append_range(node.proto().output());
+    for (const ValueId value : trace.index.outputs(id)) {
+        if (value)
+            trace.plan.lostValues.push_back(value);
+    }
     give({BatchState::Kind::Lost});
 }
 
 void BatchStep::rewrite(BatchRewrite::Kind kind, std::size_t slot, BatchSizes sizes)
 {
-    trace.plan.rewrites.push_back({kind, position, slot, std::move(sizes)});
+    trace.plan.rewrites.push_back({kind, id, slot, std::move(sizes)});
 }
 
-bool BatchStep::adopt(std::size_t slot, std::size_t axis)
+bool BatchStep::rewriteMaker(std::size_t slot, std::size_t axis)
 {
-    const auto producer = trace.producers.find(node.input(slot));
-    if (producer == trace.producers.end() || trace.seenReads.contains(node.input(slot)))
+    const NodeId producer = trace.index.producer(input(slot));
+    if (!producer || trace.wasRead[input(slot)])
         return false;
-    BatchStep maker(trace, producer->second, *trace.model.graph->nodes[producer->second]);
+    BatchStep maker(trace, producer);
     const bool isExpand = maker.node.is("Expand");
     const std::size_t sizesSlot = isExpand ? 1 : 0;
-    auto sizes = isExpand || maker.node.is("ConstantOfShape")
-                     ? trace.constantIntegers(maker.position, sizesSlot)
-                     : std::nullopt;
+    auto sizes = isExpand || maker.node.is("ConstantOfShape") ? maker.constantIntegers(sizesSlot)
+                                                              : std::nullopt;
     const std::size_t rank = extents(slot).size();
-    const auto source = isExpand ? trace.shapes.of(maker.node.input(0)) : Extents();
+    const auto source = isExpand ? trace.shapes.of(maker.input(0)) : Extents();
     if (!sizes || !source || sizes->size() != rank || axis >= rank || (*sizes)[axis] <= 0 ||
         (*sizes)[axis] % trace.change.oldSize != 0)
         return false;
@@ -178,7 +148,7 @@ bool BatchStep::spread(std::size_t slot, std::size_t axis)
 {
     constexpr int firstOpsetWithExpand = 8;
     const Extents sizes = extents(slot);
-    if (adopt(slot, axis))
+    if (rewriteMaker(slot, axis))
         return true;
     if (axis >= sizes.size() || sizes[axis] != 1 || trace.opset < firstOpsetWithExpand)
         return false;

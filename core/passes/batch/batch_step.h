@@ -2,7 +2,6 @@
 #pragma once
 
 #include "core/analysis/graph_shapes.h"
-#include "core/model/reads.h"
 #include "core/passes/batch/batch_plan.h"
 #include "core/tensor/attributes.h"
 
@@ -25,7 +24,7 @@ struct BatchState
     /// A carried batch runs along this axis, whose positions are `outer` × batch × the rest.
     std::size_t axis = 0;
     double outer = 1;
-    std::optional<std::size_t> mergedBy; // the last node that gave it an axis to share
+    NodeId mergedBy; // the last node that gave it an axis to share
     std::vector<SizeElement> sizes;
 
     bool isCarried() const { return kind == Kind::Carried; }
@@ -35,43 +34,48 @@ struct BatchState
 /// What is known so far, of the whole graph.
 struct BatchTrace
 {
-    BatchTrace(const Analysis &analysis, const BatchChange &requested);
+    BatchTrace(const GraphIndex &indexed, const Analysis &analysis, const BatchChange &requested);
 
     /// A distinct prime for each name, so that products of sizes compare as the symbols would.
     double probeFor(const std::string &size);
-    std::optional<Dims> constantIntegers(std::size_t position, std::size_t slot) const;
+    /// A reference that is good until the next state is set.
+    const BatchState &stateOf(ValueId value) const { return states[value]; }
 
-    const Model &model;
+    const GraphIndex &index;
     const BatchChange &change;
     std::int64_t opset;
     std::map<std::string, double> probes;
     GraphShapes shapes;
-    NameSet constants;
-    absl::flat_hash_map<std::string_view, const Tensor *> weights;
-    Producers producers;
-    NameSet seenReads; // of values that are free of the batch
-    absl::flat_hash_map<std::string_view, BatchState> states;
+    IdMap<ValueId, bool> wasRead;
+    IdMap<ValueId, BatchState> states;
     BatchPlan plan;
 };
 
 class BatchStep
 {
 public:
-    BatchStep(BatchTrace &whole, std::size_t at, const Node &visited)
-        : trace(whole), position(at), node(visited)
+    BatchStep(BatchTrace &whole, NodeId visited)
+        : trace(whole), id(visited), node(whole.index.node(visited))
     {}
 
     BatchTrace &trace;
-    const std::size_t position;
+    const NodeId id;
     const Node &node;
 
-    const BatchState &state(std::size_t slot) const;
+    ValueId input(std::size_t slot) const { return trace.index.input(id, slot); }
+    const BatchState &state(std::size_t slot) const { return trace.stateOf(input(slot)); }
+    /// These two count an input's default, as inference does. The rewriter never bakes one in.
+    bool isConstant(std::size_t slot) const
+    {
+        return trace.index.constancy(input(slot)) != Constancy::Varying;
+    }
+    std::optional<Dims> constantIntegers(std::size_t slot) const;
     /// Each is empty if the rank is not known.
     Extents extents(std::size_t slot) const
     {
-        return trace.shapes.of(node.input(slot)).value_or(Extents());
+        return trace.shapes.of(input(slot)).value_or(Extents());
     }
-    Extents result() const { return trace.shapes.of(node.firstOutput()).value_or(Extents()); }
+    Extents result() const { return trace.shapes.of(trace.index.output(id)).value_or(Extents()); }
     double oldSize() const { return static_cast<double>(trace.change.oldSize); }
     /// Whether a size is the new batch size already, from an input that has it.
     bool isNewSize(double size) const;
@@ -93,7 +97,7 @@ public:
     /// between the old samples.
     bool spread(std::size_t slot, std::size_t axis);
     /// The same, only by rewriting the Expand or ConstantOfShape that makes it.
-    bool adopt(std::size_t slot, std::size_t axis);
+    bool rewriteMaker(std::size_t slot, std::size_t axis);
 };
 
 /// A negative axis counts from the end.
@@ -105,9 +109,9 @@ inline std::size_t axisIn(std::int64_t axis, std::size_t rank)
 using BatchRule = void (*)(BatchStep &);
 
 /// For a node that reads a carried batch. Null for an operator that has none.
-BatchRule dataRuleFor(std::string_view op);
+BatchRule dataRuleFor(OpKey op);
 /// For the operators that take sizes: Reshape, Expand, Resize, ConstantOfShape and Flatten.
-BatchRule shapingRuleFor(std::string_view op);
+BatchRule shapingRuleFor(OpKey op);
 /// For a node that computes with sizes.
 void followSizes(BatchStep &step);
 

@@ -46,7 +46,7 @@ void followBroadcast(BatchStep &step, std::size_t spare)
             continue;
         if (step.hasNewBatch(slot, sizes.size() - back))
             return;
-        if (sizes[sizes.size() - back] != leadSize || !step.adopt(slot, sizes.size() - back))
+        if (sizes[sizes.size() - back] != leadSize || !step.rewriteMaker(slot, sizes.size() - back))
             return step.block(
                 std::format("its input {} has a size of its own where the batch is", slot));
     }
@@ -68,6 +68,8 @@ void followLayer(BatchStep &step)
         (step.number("training_mode", 0) != 0 || step.node.proto().output_size() > 1);
     if (step.state(0).axis != 0 || isTraining)
         return step.block(acrossSamples);
+    if (step.node.is("MaxPool") && step.trace.index.isUsed(step.trace.index.output(step.id, 1)))
+        return step.block("its indices count across the samples");
     step.give(step.state(0));
 }
 
@@ -87,10 +89,10 @@ void followAlong(BatchStep &step, const std::optional<Dims> &axes, bool isFromTh
 
 void followAxis(BatchStep &step)
 {
-    const std::string &op = step.node.op();
-    const bool isOldSoftmax = op.ends_with("max") && step.trace.opset < 13;
+    const OpKey op = step.node.key();
+    const bool isOldSoftmax = step.trace.opset < factsOf(op).details.changesMeaningAt;
     followAlong(step, Dims{step.number("axis", op == "Split" ? 0 : (isOldSoftmax ? 1 : -1))},
-                isOldSoftmax || op == "LayerNormalization" || op == "RMSNormalization");
+                isOldSoftmax || factsOf(op).has(Trait::FromAxisOn));
 }
 
 void followQuantization(BatchStep &step)
@@ -142,9 +144,9 @@ void followPerAxis(BatchStep &step)
 
 void followReduction(BatchStep &step)
 {
-    const std::string &op = step.node.op();
+    const OpKey op = step.node.key();
     const auto axes =
-        op.starts_with("Arg") ? Dims{step.number("axis", 0)} : step.integers("axes", 1);
+        op == "ArgMax" || op == "ArgMin" ? Dims{step.number("axis", 0)} : step.integers("axes", 1);
     if (!isOnlyCarrier(step) || !axes)
         return step.lose();
     const std::size_t batch = step.state(0).axis;
@@ -219,7 +221,7 @@ void followGather(BatchStep &step)
 {
     const BatchState data = step.state(0);
     const BatchState indices = step.state(1);
-    const auto indexShape = step.trace.shapes.of(step.node.input(1));
+    const auto indexShape = step.trace.shapes.of(step.input(1));
     if (data.isCarried() == indices.isCarried() || step.extents(0).empty() || !indexShape)
         return step.lose();
     const std::size_t axis = axisIn(step.number("axis", 0), step.extents(0).size());
@@ -266,55 +268,45 @@ void followRecurrence(BatchStep &step)
     }
     step.give(input);
     if (!isBatchFirst && !step.node.firstOutput().empty())
-        step.trace.states[step.node.firstOutput()].axis = 2;
+        step.trace.states[step.trace.index.output(step.id)].axis = 2;
 }
 
 } // namespace
 
-BatchRule dataRuleFor(std::string_view op)
+BatchRule dataRuleFor(OpKey op)
 {
-    static const auto rules = [] {
-        const std::initializer_list<std::pair<BatchRule, std::string_view>> groups{
-            {followElementwise,
-             "Abs Acos Acosh Add And Asin Asinh Atan Atanh BitShift BitwiseAnd BitwiseNot "
-             "BitwiseOr BitwiseXor Cast Ceil Celu Clip Cos Cosh Div Dropout Elu Equal Erf Exp "
-             "Floor Gelu Greater GreaterOrEqual HardSigmoid HardSwish Identity IsInf IsNaN "
-             "LeakyRelu Less LessOrEqual Log Max Mean Min Mish Mod Mul Neg Not Or PRelu Pow "
-             "Reciprocal Relu Round Selu Shrink Sigmoid Sign Sin Sinh Softplus Softsign Sqrt Sub "
-             "Sum Swish Tan Tanh ThresholdedRelu Where Xor"},
-            {followLayer,
-             "AveragePool BatchNormalization Conv ConvInteger ConvTranspose DepthToSpace "
-             "GlobalAveragePool GlobalLpPool GlobalMaxPool GroupNormalization "
-             "InstanceNormalization LRN LpPool MaxPool QLinearConv SpaceToDepth"},
-            {followAxis, "Hardmax LayerNormalization LogSoftmax LpNormalization RMSNormalization "
-                         "Softmax Split TopK"},
-            {followReduction,
-             "ArgMax ArgMin ReduceL1 ReduceL2 ReduceLogSum ReduceLogSumExp ReduceMax ReduceMean "
-             "ReduceMin ReduceProd ReduceSum ReduceSumSquare Squeeze"},
-            {followQuantization, "DequantizeLinear QuantizeLinear"},
-            {followMatrixProduct, "Gemm MatMul MatMulInteger"},
-            {followRecurrence, "GRU LSTM RNN"},
-            {followPerAxis, "Pad Tile"},
-            {followSlice, "Slice"},
-            {followUnsqueeze, "Unsqueeze"},
-            {followTranspose, "Transpose"},
-            {followConcat, "Concat"},
-            {followGather, "Gather"},
-            {[](BatchStep &step) { followAlong(step, step.integers({}, 1)); }, "CumSum"},
-            {[](BatchStep &step) { step.block(acrossSamples); },
-             "DynamicQuantizeLinear MeanVarianceNormalization"},
-            {[](BatchStep &step) { followAlong(step, Dims{-2, -1}); }, "Trilu"},
-            {[](BatchStep &step) { step.give(step.state(0)); }, "CastLike"},
-        };
-        absl::flat_hash_map<std::string_view, BatchRule> all;
-        for (const auto &[rule, names] : groups) {
-            for (const auto name : names | std::views::split(' '))
-                all[std::string_view(name)] = rule;
-        }
-        return all;
-    }();
-    const auto found = rules.find(op);
-    return found == rules.end() ? nullptr : found->second;
+    static const RuleTable<BatchRule> ownRules{
+        {"CastLike", [](BatchStep &step) { step.give(step.state(0)); }},
+        {"Concat", followConcat},
+        {"CumSum", [](BatchStep &step) { followAlong(step, step.integers({}, 1)); }},
+        {"DequantizeLinear", followQuantization},
+        {"DynamicQuantizeLinear", [](BatchStep &step) { step.block(acrossSamples); }},
+        {"Gather", followGather},
+        {"MeanVarianceNormalization", [](BatchStep &step) { step.block(acrossSamples); }},
+        {"Pad", followPerAxis},
+        {"QuantizeLinear", followQuantization},
+        {"Slice", followSlice},
+        {"Squeeze", followReduction},
+        {"Tile", followPerAxis},
+        {"Transpose", followTranspose},
+        {"Trilu", [](BatchStep &step) { followAlong(step, Dims{-2, -1}); }},
+        {"Unsqueeze", followUnsqueeze},
+    };
+    const OperatorFacts &facts = factsOf(op);
+    for (const auto &[trait, rule] :
+         {std::pair<Trait, BatchRule>{Trait::Elementwise, followElementwise},
+          {Trait::PerSample, followLayer},
+          {Trait::AlongAxis, followAxis},
+          {Trait::FromAxisOn, followAxis},
+          {Trait::Reduces, followReduction},
+          {Trait::Recurrent, followRecurrence}}) {
+        if (facts.has(trait))
+            return rule;
+    }
+    if (facts.has(Trait::MultipliesMatrices) && facts.details.secondOperand == 1)
+        return followMatrixProduct;
+    const BatchRule *rule = ownRules.find(op);
+    return rule != nullptr ? *rule : nullptr;
 }
 
 } // namespace smith

@@ -54,9 +54,10 @@ void carryReshaped(BatchStep &step, const Extents &result, std::size_t axis)
 {
     BatchState state = step.state(0);
     state.outer = outerOn(step, result, axis).value_or(1);
-    state.mergedBy = result[axis] == step.oldSize()
-                         ? std::nullopt
-                         : std::optional(state.mergedBy.value_or(step.position));
+    if (result[axis] == step.oldSize())
+        state.mergedBy = {};
+    else if (!state.mergedBy)
+        state.mergedBy = step.id;
     step.carry(state, axis);
 }
 
@@ -77,7 +78,7 @@ std::optional<std::size_t> proportionalElement(const BatchState &list)
 bool scaleElement(BatchStep &step, std::size_t slot, std::size_t at)
 {
     const std::int64_t oldSize = step.trace.change.oldSize;
-    if (auto sizes = step.trace.constantIntegers(step.position, slot);
+    if (auto sizes = step.constantIntegers(slot);
         sizes && at < sizes->size() && (*sizes)[at] > 0 && (*sizes)[at] % oldSize == 0) {
         (*sizes)[at] /= oldSize;
         step.rewrite(RewriteKind::Replace, slot, {*sizes, at});
@@ -134,8 +135,7 @@ bool rewriteConstantShape(BatchStep &step, Dims sizes, const Extents &result, st
 void followReshape(BatchStep &step)
 {
     const Extents result = step.result();
-    const auto sizes =
-        step.node.input(1).empty() ? std::nullopt : step.trace.constantIntegers(step.position, 1);
+    const auto sizes = step.node.input(1).empty() ? std::nullopt : step.constantIntegers(1);
     const BatchState &list = step.state(1);
     if (!step.state(0).isCarried()) {
         const bool isFixed = sizes && step.state(0).kind == BatchState::Kind::Lost &&
@@ -194,7 +194,7 @@ void followExpand(BatchStep &step)
         return step.block("it repeats the samples along the batch");
 
     // A size of 1 there lets any batch through.
-    auto sizes = step.trace.constantIntegers(step.position, 1);
+    auto sizes = step.constantIntegers(1);
     const std::size_t back = result.size() - axis;
     if (sizes && back <= sizes->size() && std::exchange((*sizes)[sizes->size() - back], 1) != 1)
         step.rewrite(RewriteKind::Replace, 1, {*sizes, std::nullopt});
@@ -214,7 +214,7 @@ void followResize(BatchStep &step)
     const bool hasSizes =
         !step.node.input(sizesSlot).empty() && volumeOf(step.extents(sizesSlot)) != 0;
     if (!input.isCarried() || source.empty() || result.size() != source.size())
-        return hasSizes && step.trace.constants.contains(step.node.input(sizesSlot))
+        return hasSizes && step.isConstant(sizesSlot)
                    ? step.block("its sizes are fixed, and the batch could not be followed up to it")
                    : step.lose();
     if (result[input.axis] != source[input.axis] && !std::isnan(result[input.axis]))
@@ -235,7 +235,7 @@ void followResize(BatchStep &step)
 
 } // namespace
 
-BatchRule shapingRuleFor(std::string_view op)
+BatchRule shapingRuleFor(OpKey op)
 {
     if (op == "Reshape")
         return followReshape;

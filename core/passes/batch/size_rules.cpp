@@ -15,7 +15,7 @@ SizeList sizesIn(const BatchStep &step, std::size_t slot)
 {
     if (step.state(slot).kind == BatchState::Kind::Sizes)
         return step.state(slot).sizes;
-    if (const auto numbers = step.trace.constantIntegers(step.position, slot))
+    if (const auto numbers = step.constantIntegers(slot))
         return *numbers | std::views::transform([](std::int64_t number) {
             return SizeElement{Link::None, number};
         }) | std::ranges::to<SizeList>();
@@ -33,7 +33,7 @@ SizeList between(const SizeList &sizes, std::int64_t start, std::int64_t end)
 
 std::optional<SizeList> movedSizes(const BatchStep &step)
 {
-    const std::string &op = step.node.op();
+    const OpKey op = step.node.key();
     if (op == "Shape") {
         SizeList sizes(step.extents(0).size());
         if (const BatchState &input = step.state(0); input.isCarried() && input.axis < sizes.size())

@@ -1,0 +1,273 @@
+#include "core/catalog/command_edits.h"
+
+#include "core/base/text.h"
+#include "core/edit/assign_parameter.h"
+#include "core/history/recipe.h"
+#include "core/literals/string_text.h"
+#include "core/literals/type_parser.h"
+#include "core/literals/value_text.h"
+
+namespace smith {
+namespace {
+
+// Each is `PARAM[:TYPE]=VALUE`.
+Result<> addAssignments(const GivenArguments &given, Assignments &assignments)
+{
+    for (const std::string &argument : given.all("ASSIGNMENT")) {
+        TRY_ASSIGN(const auto parts, splitAssignment(argument));
+        auto &assignment = *assignments.Add();
+        const std::size_t colon = parts.first.rfind(':');
+        assignment.set_name(parts.first.substr(0, colon));
+        if (colon != std::string::npos)
+            assignment.set_type(parts.first.substr(colon + 1));
+        assignment.set_value(parts.second);
+    }
+    return {};
+}
+
+void addAll(std::span<const std::string> names,
+            google::protobuf::RepeatedPtrField<std::string> &field)
+{
+    field.Add(names.begin(), names.end());
+}
+
+Result<> fillInterface(const GivenArguments &given, proto::Interface &names)
+{
+    if (!given.has("--input") && !given.has("--output"))
+        return fail(ErrorCode::Usage, "give --input or --output");
+    addAll(given.all("--input"), *names.mutable_input());
+    addAll(given.all("--output"), *names.mutable_output());
+    return {};
+}
+
+Result<std::int64_t> integerOption(const GivenArguments &given, std::string_view name)
+{
+    const auto number = parseValue(onnx::AttributeProto::INT, given.one(name));
+    if (!number)
+        return fail(ErrorCode::Usage, "{}: {}", name, number.error().message);
+    return std::get<std::int64_t>(*number);
+}
+
+} // namespace
+
+Result<std::pair<std::string, std::string>> splitAssignment(const std::string &argument)
+{
+    const std::size_t equals = argument.find('=');
+    if (equals == std::string::npos) {
+        return fail(ErrorCode::Usage,
+                    "{} is not NAME=VALUE; put quotes around a value that has spaces",
+                    inQuotes(argument));
+    }
+    return std::pair(std::string(trimmed(argument.substr(0, equals))), argument.substr(equals + 1));
+}
+
+Result<Edit> setFrom(const GivenArguments &given)
+{
+    Edit edit;
+    proto::SetParameters &set = *edit.mutable_set_parameters();
+    set.mutable_target()->set_query(given.one("NODES"));
+    TRY(addAssignments(given, *set.mutable_assignment()));
+    return edit;
+}
+
+Result<Edit> unsetFrom(const GivenArguments &given)
+{
+    Edit edit;
+    proto::UnsetParameters &unset = *edit.mutable_unset_parameters();
+    unset.mutable_target()->set_query(given.one("NODES"));
+    addAll(given.all("PARAM"), *unset.mutable_name());
+    return edit;
+}
+
+Result<Edit> setMetaFrom(const GivenArguments &given)
+{
+    if (!given.has("ASSIGNMENT") && !given.has("--remove"))
+        return fail(ErrorCode::Usage, "give KEY=VALUE or --remove KEY");
+    Edit edit;
+    for (const std::string &key : given.all("--remove"))
+        edit.mutable_set_metadata()->add_entry()->set_key(key);
+    for (const std::string &argument : given.all("ASSIGNMENT")) {
+        TRY_ASSIGN(const auto parts, splitAssignment(argument));
+        const auto value = parseString(parts.second);
+        if (!value)
+            return failIn(printable(parts.first), value.error());
+        auto &entry = *edit.mutable_set_metadata()->add_entry();
+        entry.set_key(parts.first);
+        entry.set_value(*value);
+    }
+    return edit;
+}
+
+Result<Edit> setTensorFrom(const GivenArguments &given)
+{
+    if (given.has("VALUE") == given.has("--from"))
+        return fail(ErrorCode::Usage, "give either a VALUE or --from FILE");
+    if (given.has("--reshape") && !given.has("--from"))
+        return fail(ErrorCode::Usage, "--reshape goes with --from FILE");
+    Edit edit;
+    proto::SetTensor &set = *edit.mutable_set_tensor();
+    set.mutable_target()->set_name(given.one("NAME"));
+    if (given.has("VALUE"))
+        set.set_value(given.one("VALUE"));
+    else
+        set.set_file(given.one("--from"));
+    if (given.has("--reshape"))
+        set.set_reshape(true);
+    return edit;
+}
+
+Result<Edit> extractFrom(const GivenArguments &given)
+{
+    if (given.has("--keep") && (given.has("--input") || given.has("--output")))
+        return fail(ErrorCode::Usage, "--keep excludes --input and --output");
+    Edit edit;
+    proto::Extract &cut = *edit.mutable_extract();
+    for (const std::string &argument : given.all("--input")) {
+        // A name may hold an equals sign too.
+        const std::size_t equals = argument.rfind('=');
+        const bool hasType = equals != std::string::npos && parseType(argument.substr(equals + 1));
+        proto::Extract::Input &input = *cut.add_input();
+        input.set_name(argument.substr(0, hasType ? equals : std::string::npos));
+        if (hasType)
+            input.set_type(argument.substr(equals + 1));
+    }
+    addAll(given.all("--output"), *cut.mutable_output());
+    if (given.has("--keep"))
+        cut.mutable_keep()->set_query(given.one("--keep"));
+    return edit;
+}
+
+Result<Edit> insertFrom(const GivenArguments &given)
+{
+    Edit edit;
+    proto::InsertNode &insertion = *edit.mutable_insert_node();
+    insertion.set_op(given.one("OP"));
+    insertion.set_after(given.one("--after"));
+    if (!given.one("--before").empty())
+        insertion.mutable_before()->set_query(given.one("--before"));
+    TRY(addAssignments(given, *insertion.mutable_assignment()));
+    return edit;
+}
+
+Result<Edit> replaceFrom(const GivenArguments &given)
+{
+    Edit edit;
+    proto::ReplaceOperator &replacement = *edit.mutable_replace_operator();
+    replacement.mutable_target()->set_query(given.one("NODES"));
+    replacement.set_op(given.one("OP"));
+    TRY(addAssignments(given, *replacement.mutable_assignment()));
+    return edit;
+}
+
+Result<Edit> rewireFrom(const GivenArguments &given)
+{
+    Edit edit;
+    edit.mutable_rewire()->mutable_target()->set_query(given.one("NODE"));
+    edit.mutable_rewire()->set_input(given.one("INPUT"));
+    edit.mutable_rewire()->set_value(given.one("VALUE"));
+    return edit;
+}
+
+Result<Edit> renameFrom(const GivenArguments &given)
+{
+    Edit edit;
+    if (given.has("--node")) {
+        edit.mutable_rename_node()->mutable_target()->set_query(given.one("OLD"));
+        edit.mutable_rename_node()->set_to(given.one("NEW"));
+    } else {
+        edit.mutable_rename_value()->set_from(given.one("OLD"));
+        edit.mutable_rename_value()->set_to(given.one("NEW"));
+    }
+    return edit;
+}
+
+Result<Edit> removeFrom(const GivenArguments &given)
+{
+    Edit edit;
+    edit.mutable_remove_nodes()->mutable_target()->set_query(given.one("NODES"));
+    if (given.has("--bypass"))
+        edit.mutable_remove_nodes()->set_bypass(true);
+    return edit;
+}
+
+Result<Edit> setBatchFrom(const GivenArguments &given)
+{
+    Edit edit;
+    edit.mutable_set_batch()->set_size(given.one("SIZE"));
+    if (given.has("--force"))
+        edit.mutable_set_batch()->set_force(true);
+    return edit;
+}
+
+Result<Edit> setDimFrom(const GivenArguments &given)
+{
+    Edit edit;
+    for (const std::string &argument : given.all("ASSIGNMENT")) {
+        TRY_ASSIGN(const auto parts, splitAssignment(argument));
+        proto::SetDim::Size &size = *edit.mutable_set_dim()->add_size();
+        size.set_name(parts.first);
+        size.set_value(parts.second);
+    }
+    return edit;
+}
+
+Result<Edit> setInputFrom(const GivenArguments &given)
+{
+    Edit edit;
+    edit.mutable_set_input()->set_name(given.one("NAME"));
+    edit.mutable_set_input()->set_type(given.one("TYPE"));
+    if (given.has("--force"))
+        edit.mutable_set_input()->set_force(true);
+    return edit;
+}
+
+Result<Edit> castFrom(const GivenArguments &given)
+{
+    Edit edit;
+    edit.mutable_cast_interface()->set_name(given.one("NAME"));
+    edit.mutable_cast_interface()->set_type(given.one("TYPE"));
+    return edit;
+}
+
+Result<Edit> addOutputFrom(const GivenArguments &given)
+{
+    Edit edit;
+    addAll(given.all("VALUE"), *edit.mutable_add_outputs()->mutable_value());
+    return edit;
+}
+
+Result<Edit> removeIoFrom(const GivenArguments &given)
+{
+    Edit edit;
+    TRY(fillInterface(given, *edit.mutable_remove_from_interface()));
+    return edit;
+}
+
+Result<Edit> reorderFrom(const GivenArguments &given)
+{
+    Edit edit;
+    TRY(fillInterface(given, *edit.mutable_reorder_interface()));
+    return edit;
+}
+
+Result<Edit> setVersionFrom(const GivenArguments &given)
+{
+    Edit edit;
+    proto::SetVersion &versions = *edit.mutable_set_version();
+    if (given.has("--opset")) {
+        TRY_ASSIGN(const std::int64_t opset, integerOption(given, "--opset"));
+        versions.set_opset(opset);
+    }
+    if (given.has("--ir")) {
+        TRY_ASSIGN(const std::int64_t ir, integerOption(given, "--ir"));
+        versions.set_ir(ir);
+    }
+    return edit;
+}
+
+Result<Edit> applyFrom(const GivenArguments &given)
+{
+    return readRecipe(given.one("RECIPE")).transform(editOf);
+}
+
+} // namespace smith

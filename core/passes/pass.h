@@ -1,0 +1,45 @@
+// A pass is a rewrite of the whole model: a function of an editor, with one row in pass_table.cpp.
+#pragma once
+
+#include "core/analysis/analysis.h"
+#include "core/graph/graph_editor.h"
+#include "core/passes/report.h"
+#include "core/tensor/tensor_data.h"
+
+namespace smith {
+
+/// What an edit has to work with besides its editor.
+struct EditContext
+{
+    const Progress &progress;
+    /// The analysis of the editor's snapshot. It is worked out only if it is asked for.
+    std::function<Result<Ref<Analysis>>()> analysis;
+    /// Values that the edit took from files, which may be gone by the time a recipe is written.
+    std::vector<TensorData> attachments;
+};
+
+/// The flags that were given, without their dashes.
+using PassFlags = std::set<std::string, std::less<>>;
+using PassFunction = Result<Report>(GraphEditor &editor, const EditContext &context,
+                                    const PassFlags &flags);
+
+struct Pass
+{
+    struct Flag
+    {
+        std::string_view name;
+        std::string_view help;
+    };
+
+    std::string_view name;     // of its command, and in recipes
+    std::string_view menuText; // an ampersand marks its access key
+    std::string_view summary;
+    std::string_view examples;
+    PassFunction *run = nullptr;
+    std::vector<Flag> flags;
+};
+
+/// Each row becomes a command, an item of the Model menu and a line of a recipe.
+std::span<const Pass> passTable();
+
+} // namespace smith

@@ -1,0 +1,205 @@
+#include "core/passes/set_input.h"
+
+#include "core/base/text.h"
+#include "core/literals/type_parser.h"
+#include "core/model/summary.h"
+#include "core/passes/batch/batch_rewriter.h"
+#include "core/passes/set_dim.h"
+#include "core/query/find_value.h"
+#include "core/tensor/type_text.h"
+
+namespace smith {
+namespace {
+
+const Dimension *firstSizeOf(const ValueInfo &input)
+{
+    const auto &sizes = input.proto().type().tensor_type().shape().dim();
+    return sizes.empty() ? nullptr : &sizes[0];
+}
+
+ReportLine retypeInput(GraphEditor &editor, ValueId input,
+                       const std::function<void(onnx::TypeProto &)> &retype)
+{
+    const auto typeText = [&] {
+        return formatType(editor.declaration(input, Role::Input)->proto().type());
+    };
+    const std::string before = typeText();
+    editor.retype(input, retype);
+    return {ReportLine::Assignment{"input", std::string(editor.name(input)), before, typeText(),
+                                   before == typeText()},
+            editor.subjectOf(input)};
+}
+
+// Inference cannot correct these, and a runtime would trust them.
+void openLostSizes(GraphEditor &editor, const BatchChange &change, std::span<const ValueId> lost)
+{
+    for (const ValueId value : lost) {
+        editor.retype(value, [&](onnx::TypeProto &type) {
+            if (const auto &sizes = type.tensor_type().shape().dim();
+                !sizes.empty() && sizes[0].dim_value() == change.oldSize)
+                type.mutable_tensor_type()->mutable_shape()->mutable_dim(0)->clear_value();
+        });
+    }
+}
+
+// Returns a note for the user.
+Result<std::string> followBatch(GraphEditor &editor, std::vector<ValueId> inputs,
+                                const Dimension &from, const Dimension &to, bool isForced,
+                                const EditContext &context)
+{
+    constexpr std::size_t mostNamed = 8;
+    if (from.dim_value() <= 0 || isSameSize(from, to))
+        return {};
+    if (to.has_dim_value() && to.dim_value() == 0)
+        return fail(ErrorCode::BadValue, "a batch size is at least 1");
+    const BatchChange change{std::move(inputs), from.dim_value(),
+                             to.has_dim_value() ? std::optional(to.dim_value()) : std::nullopt,
+                             to.dim_param()};
+    TRY_ASSIGN(const Ref<Analysis> known, context.analysis());
+    const BatchPlan plan = planBatchChange(editor, *known, change);
+    if (!plan.blockers.empty() && !isForced) {
+        return fail(
+            ErrorCode::Unproven,
+            "with another batch size, each sample might not get the result that it gets now, "
+            "because of {}:\n{}",
+            counted(plan.blockers.size(), "node"),
+            joined(plan.blockers | std::views::take(mostNamed), "\n", [&](const auto &blocker) {
+                return std::format("  {} ({}): {}", editor.label(blocker.first),
+                                   printable(editor.node(blocker.first).op()), blocker.second);
+            }));
+    }
+    TRY(rewriteForBatch(editor, change, plan));
+    openLostSizes(editor, change, plan.lostValues);
+    return plan.rewrites.empty()
+               ? ""
+               : std::format("rewrote the sizes in {}", counted(plan.rewrites.size(), "node"));
+}
+
+// A size that is opened, or traded for another at the same volume, may be baked into nodes without
+// any conflict showing. Twice the old size brings those out.
+Result<> checkOtherSizes(const std::string &name, const onnx::TensorShapeProto &from,
+                         const onnx::TensorShapeProto &to, const EditContext &context)
+{
+    std::vector<int> changed;
+    double growth = 1;
+    for (int axis = 1; axis < from.dim_size(); ++axis) {
+        if (from.dim(axis).dim_value() <= 0 || isSameSize(from.dim(axis), to.dim(axis)))
+            continue;
+        changed.push_back(axis);
+        growth *= static_cast<double>(to.dim(axis).dim_value()) /
+                  static_cast<double>(from.dim(axis).dim_value());
+    }
+    if (changed.empty() || (growth != 0 && std::abs(growth - 1) > 1e-9))
+        return {};
+    TRY_ASSIGN(const Ref<Analysis> known, context.analysis());
+    if (!known->conflicts.empty())
+        return {}; // the old sizes are wrong, and this may be the repair
+    GraphEditor doubling(known->model);
+    doubling.retype(doubling.find(doubling.mainGraph(), name), [&](onnx::TypeProto &type) {
+        for (const int axis : changed)
+            type.mutable_tensor_type()->mutable_shape()->mutable_dim(axis)->set_dim_value(
+                std::min<std::int64_t>(from.dim(axis).dim_value(), INT32_MAX) * 2);
+    });
+    TRY_ASSIGN(const Committed committed, doubling.commit());
+    TRY_ASSIGN(const Ref<Analysis> doubled, analyze(committed.model, context.progress));
+    if (doubled->conflicts.empty())
+        return {};
+    const auto paths = locateNodes(*known->model, std::array{doubled->conflicts.front().node});
+    return fail(ErrorCode::Unproven,
+                "the old sizes of {} are baked into the model, first at {}, and only a batch size "
+                "can be rewritten",
+                inQuotes(name), paths.empty() ? "a node" : nodeLabel(*known->model, paths.front()));
+}
+
+} // namespace
+
+Result<> refuseDefaultedInput(const GraphIndex &index, ValueId value)
+{
+    if (!index.isWeight(value) || !index.isDeclaredAs(value, Role::Input))
+        return {};
+    return fail(ErrorCode::Refused,
+                "the input {} has a default, which fixes its type; set that tensor instead",
+                inQuotes(index.name(value)));
+}
+
+Result<Report> setInput(GraphEditor &editor, const proto::SetInput &edit,
+                        const EditContext &context)
+{
+    TRY_ASSIGN(const ValueId input, findValue(editor, editor.mainGraph(), edit.name()));
+    TRY(refuseDefaultedInput(editor, input));
+    const std::string name(editor.name(input));
+    const Ref<ValueInfo> old = editor.declaration(input, Role::Input);
+    if (!old)
+        return fail(ErrorCode::NoMatch, "{} is no input of the model; those are {}", inQuotes(name),
+                    listNames(realInputs(*editor.model().graph), 300));
+    const onnx::TypeProto::Tensor &before = old->proto().type().tensor_type();
+    const std::string_view text = trimmed(edit.type());
+    TRY_ASSIGN(const onnx::TypeProto type,
+               parseType(text.starts_with('[')
+                             ? elementTypeName(before.elem_type()) + std::string(text)
+                             : std::string(text)));
+    const onnx::TensorShapeProto &shape = type.tensor_type().shape();
+
+    // The one size of a list is no batch.
+    std::string note;
+    if (before.shape().dim_size() == shape.dim_size() && shape.dim_size() > 1) {
+        if (!edit.force())
+            TRY(checkOtherSizes(name, before.shape(), shape, context));
+        TRY_ASSIGN(note, followBatch(editor, {input}, before.shape().dim(0), shape.dim(0),
+                                     edit.force(), context));
+    }
+    ReportLine line = retypeInput(editor, input, [&](onnx::TypeProto &declared) {
+        if (!declared.has_tensor_type() || !type.has_tensor_type()) {
+            declared = type;
+            return;
+        }
+        onnx::TypeProto::Tensor &tensor = *declared.mutable_tensor_type();
+        tensor.set_elem_type(type.tensor_type().elem_type());
+        if (type.tensor_type().has_shape() &&
+            (!tensor.has_shape() || tensor.shape().dim_size() != shape.dim_size()))
+            *tensor.mutable_shape() = shape;
+        for (int axis = 0; axis < shape.dim_size(); ++axis)
+            assignSize(*tensor.mutable_shape()->mutable_dim(axis), shape.dim(axis));
+    });
+    line.note = note;
+    return Report{line};
+}
+
+Result<Report> setBatch(GraphEditor &editor, const proto::SetBatch &edit,
+                        const EditContext &context)
+{
+    TRY_ASSIGN(const Dimension size, parseOneSize(edit.size()));
+    std::vector<Ref<ValueInfo>> inputs = realInputs(*editor.model().graph);
+    std::erase_if(inputs,
+                  [](const Ref<ValueInfo> &input) { return firstSizeOf(*input) == nullptr; });
+    if (inputs.empty())
+        return fail(ErrorCode::Refused, "no input has a first size; give one a shape first");
+    const Dimension old = *firstSizeOf(*inputs.front());
+    // A list of one number beside images is a setting, not a batch.
+    const bool hasMatrix = inputs.front()->proto().type().tensor_type().shape().dim_size() > 1;
+    std::erase_if(inputs, [&](const Ref<ValueInfo> &input) {
+        return !isSameSize(*firstSizeOf(*input), old) ||
+               (hasMatrix && old.dim_value() == 1 &&
+                input->proto().type().tensor_type().shape().dim_size() == 1);
+    });
+    std::vector<ValueId> values;
+    for (const Ref<ValueInfo> &input : inputs)
+        values.push_back(editor.find(editor.mainGraph(), input->name()));
+    if (std::ranges::contains(values, ValueId()))
+        return fail(ErrorCode::Refused, "an input has no name");
+    TRY_ASSIGN(const std::string note,
+               followBatch(editor, values, old, size, edit.force(), context));
+
+    Report report{action("Set the batch size to " + printable(trimmed(edit.size())))};
+    report.front().note = note;
+    for (const ValueId input : values)
+        report.push_back(retypeInput(editor, input, [&](onnx::TypeProto &type) {
+            if (type.tensor_type().shape().dim_size() > 0)
+                assignSize(*type.mutable_tensor_type()->mutable_shape()->mutable_dim(0), size);
+        }));
+    if (!isPlaceholderName(old.dim_param()))
+        replaceSizes(editor, {{old.dim_param(), size}});
+    return report;
+}
+
+} // namespace smith

@@ -1,0 +1,18 @@
+// Changes the types of a model's inputs, and follows a new batch size through the graph.
+#pragma once
+
+#include "core/passes/pass.h"
+#include "core/tensor/dimensions.h"
+#include "proto/edits.pb.h"
+
+namespace smith {
+
+Result<Report> setInput(GraphEditor &editor, const proto::SetInput &edit,
+                        const EditContext &context);
+Result<Report> setBatch(GraphEditor &editor, const proto::SetBatch &edit,
+                        const EditContext &context);
+
+/// For an edit of an input's type, which its default would contradict.
+Result<> refuseDefaultedInput(const GraphIndex &index, ValueId value);
+
+} // namespace smith

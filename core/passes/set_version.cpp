@@ -1,0 +1,104 @@
+#include "core/passes/set_version.h"
+
+#include "core/base/text.h"
+#include "core/passes/ir_version.h"
+#include "core/passes/opset_conversion.h"
+
+namespace smith {
+namespace {
+
+ReportLine versionLine(std::string name, std::int64_t before, std::int64_t after)
+{
+    return {ReportLine::Assignment{"model", std::move(name), std::to_string(before),
+                                   std::to_string(after), before == after}};
+}
+
+// From IR 4 on, a weight that is listed as an input is no constant any more.
+std::size_t unlistWeights(GraphEditor &editor)
+{
+    std::size_t count = 0;
+    for (const GraphId graph : editor.graphs()) {
+        std::vector<Ref<ValueInfo>> inputs = editor.declarations(graph, Role::Input);
+        count += std::erase_if(inputs, [&](const Ref<ValueInfo> &input) {
+            return editor.isWeight(editor.find(graph, input->name()));
+        });
+        editor.setInterface(graph, Role::Input, inputs);
+    }
+    return count;
+}
+
+Result<ReportLine> setIrVersion(GraphEditor &editor, std::int64_t wanted)
+{
+    const std::int64_t old = editor.model().proto().ir_version();
+    if (const IrRequirement needs =
+            wanted < old ? irRequirementOf(editor.model()) : IrRequirement();
+        wanted < std::min<std::int64_t>(old, needs.version))
+        return fail(ErrorCode::Refused, "the IR version cannot be {}: {} needs {}", wanted,
+                    needs.cause, needs.version);
+    ReportLine line = versionLine("IR version", old, wanted);
+    if (const std::size_t unlisted = old < 4 && wanted >= 4 ? unlistWeights(editor) : 0;
+        unlisted > 0)
+        line.note =
+            std::format("{} left the inputs, to stay constant", counted(unlisted, "weight"));
+    if (old < 3 && editor.model().proto().opset_import().empty())
+        editor.header().add_opset_import()->set_version(1);
+    editor.header().set_ir_version(wanted);
+    return line;
+}
+
+Result<ReportLine> setOpset(GraphEditor &editor, std::int64_t opset, const Progress &progress)
+{
+    const auto old = editor.opset(editor.mainGraph());
+    if (!old || *old < 1 || *old > newestOpset())
+        return fail(
+            ErrorCode::Refused,
+            "the model imports no standard opset that is known here, so it cannot be converted");
+    ReportLine line = versionLine("opset", *old, opset);
+    if (old == opset)
+        return line;
+    const auto converted = convertOpset(editor, static_cast<int>(opset), progress);
+    if (!converted)
+        return failIn(std::format("cannot go from opset {} to {}", *old, opset), converted.error());
+    line.note = counted(*converted, "node") + " changed or added";
+    if (opset > newestRunnableOpset)
+        line.note +=
+            std::format("; warning: ONNX Runtime runs opsets only up to {}", newestRunnableOpset);
+
+    // Elsewhere an unknown operator is only a warning.
+    for (const NodeId node : editor.allNodes()) {
+        if (editor.node(node).proto().domain().empty() && !editor.schema(node))
+            return fail(ErrorCode::Refused, "opset {} has no {}, which {} is", opset,
+                        printable(editor.node(node).op()), editor.label(node));
+    }
+    return line;
+}
+
+} // namespace
+
+Result<Report> setVersion(GraphEditor &editor, const proto::SetVersion &edit,
+                          const Progress &progress)
+{
+    if (!edit.has_opset() && !edit.has_ir())
+        return fail(ErrorCode::Usage, "give an opset, an IR version or both");
+    if (edit.has_ir() && (edit.ir() < 3 || edit.ir() > onnx::IR_VERSION))
+        return fail(ErrorCode::BadValue, "the IR versions that can be set are 3 to {}",
+                    int{onnx::IR_VERSION});
+    if (edit.has_opset() && (edit.opset() < 1 || edit.opset() > newestOpset()))
+        return fail(ErrorCode::BadValue, "the opsets known here are 1 to {}", newestOpset());
+
+    // The IR version goes first, since it decides in what form the conversion adds constants.
+    Report report;
+    if (edit.has_ir() || (editor.opset(editor.mainGraph()) != edit.opset() &&
+                          editor.model().proto().ir_version() < irVersionOfOpset(edit.opset()))) {
+        TRY_ASSIGN(
+            report.emplace_back(),
+            setIrVersion(editor, edit.has_ir() ? edit.ir() : irVersionOfOpset(edit.opset())));
+    }
+    if (edit.has_opset()) {
+        TRY_ASSIGN(const ReportLine line, setOpset(editor, edit.opset(), progress));
+        report.insert(report.begin(), line);
+    }
+    return report;
+}
+
+} // namespace smith

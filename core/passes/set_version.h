@@ -1,0 +1,12 @@
+// Changes a model's standard opset, its IR version or both.
+#pragma once
+
+#include "core/passes/pass.h"
+#include "proto/edits.pb.h"
+
+namespace smith {
+
+Result<Report> setVersion(GraphEditor &editor, const proto::SetVersion &edit,
+                          const Progress &progress);
+
+} // namespace smith

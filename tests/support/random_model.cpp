@@ -1,0 +1,177 @@
+#include "tests/support/random_model.h"
+
+#include "core/base/text.h"
+#include "tests/support/property.h"
+
+namespace smith::test {
+namespace {
+
+class ModelWriter
+{
+public:
+    std::string write()
+    {
+        for (std::size_t count = pickBelow(3); count > 0; --count)
+            writeFunction();
+
+        Scope scope{{"x", "x2"}, {"bias", "offset"}, {"square", "mixer"}, "c"};
+        const std::string body = writeSteps(scope, 3 + pickBelow(8), 0);
+        std::set<std::string> outputs{scope.values.back()};
+        outputs.insert(scope.values[2 + pickBelow(scope.values.size() - 2)]);
+        return std::format(
+            "g ({0} x, {0} x2, bool c, float[4] offset) => ({1}) <float[4] offset = {2}, "
+            "float[4] bias = {3}, float[4,4] square = {4}, float[4,4] mixer = {5}> {{ {6} }} {7}",
+            m_type,
+            joined(outputs, ", ", [&](const std::string &name) { return m_type + " " + name; }),
+            numbers(4), numbers(4), numbers(16), numbers(16), body, m_functionTexts);
+    }
+
+    const int opset = 13 + static_cast<int>(pickBelow(5));
+
+private:
+    // What a node can read.
+    struct Scope
+    {
+        std::vector<std::string> values; // all of the model's one type
+        std::vector<std::string> rows;   // float[4]
+        std::vector<std::string> matrices;
+        std::string condition;
+    };
+
+    static std::string numbers(int count)
+    {
+        const std::size_t start = pickBelow(9);
+        return "{" +
+               joined(std::views::iota(0, count), ", ",
+                      [&](int place) {
+                          return std::format(
+                              "{:.2f}", (static_cast<double>(
+                                             (start + (static_cast<std::size_t>(place) * 4)) % 9) -
+                                         4) /
+                                            8);
+                      }) +
+               "}";
+    }
+
+    std::string fresh(std::string_view stem) { return std::format("{}{}", stem, ++m_count); }
+
+    // Appends a node with one output, and returns that.
+    std::string add(std::string &text, const std::string &call)
+    {
+        const std::string output = fresh("v");
+        const std::string name = pickBelow(4) == 0 ? "" : "[" + fresh("n") + "]";
+        text += std::format("{} {} = {}\n", name, output, call);
+        return output;
+    }
+
+    std::string writeSteps(Scope &scope, std::size_t count, int depth)
+    {
+        std::string text;
+        for (; count > 0; --count)
+            scope.values.push_back(writeStep(text, scope, depth));
+        return text;
+    }
+
+    std::string writeStep(std::string &text, Scope &scope, int depth)
+    {
+        const std::string a = pickBelow(2) == 0 ? scope.values.back() : pickFrom(scope.values);
+        const std::string b = pickFrom(scope.values);
+        const std::size_t kind = 11 - pickBelow(12); // so that a case shrinks to plain nodes
+        if (kind == 0 && depth < 2 && !scope.condition.empty()) {
+            const std::string taken = writeBranch(scope, depth);
+            const std::string other = writeBranch(scope, depth);
+            return add(text, std::format("If ({}) <then_branch = {}, else_branch = {}>",
+                                         scope.condition, taken, other));
+        }
+        if (kind == 1 && depth < 2) {
+            const std::string trips = add(text, "Constant <value = int64 {2}> ()");
+            const std::string goesOn = add(text, "Constant <value = bool {1}> ()");
+            return add(text, std::format("Loop ({}, {}, {}) <body = {}>", trips, goesOn, a,
+                                         writeLoopBody(scope, depth)));
+        }
+        if (kind == 2 && !m_functions.empty())
+            return add(text,
+                       std::format("custom.{} <slope = 0.25> ({})", pickFrom(m_functions), a));
+        if (kind == 3 && !scope.matrices.empty())
+            return add(text, std::format("MatMul ({}, {})", a, pickFrom(scope.matrices)));
+        if (kind == 4 || kind == 5) {
+            if (scope.rows.empty() || kind == 5)
+                scope.rows.push_back(
+                    add(text, std::format("Constant <value = float[4] {}> ()", numbers(4))));
+            return add(text, std::format("Add ({}, {})", a, pickFrom(scope.rows)));
+        }
+        if (kind == 6) {
+            const std::string blocks = add(text, "Constant <value = int64[3] {-1, 2, 2}> ()");
+            const std::string folded = add(text, std::format("Reshape ({}, {})", a, blocks));
+            const std::string turned =
+                add(text, std::format("Transpose <perm = [0, 2, 1]> ({})", folded));
+            const std::string shape = add(text, std::format("Shape ({})", a));
+            return add(text, std::format("Reshape ({}, {})", turned, shape));
+        }
+        if (kind == 7) {
+            const std::string sizes = add(text, "Constant <value = int64[2] {1, 3}> ()");
+            const std::string head = fresh("v");
+            const std::string tail = fresh("v");
+            text += std::format("{}, {} = Split <axis = 1> ({}, {})\n", head, tail, a, sizes);
+            return add(text, std::format("Concat <axis = 1> ({}, {})", tail, head));
+        }
+        if (kind == 8)
+            return add(text,
+                       std::format("{} ({}, {})", pickFrom({"Add", "Sub", "Mul", "Max"}), a, b));
+        if (kind == 9)
+            return add(text, std::format("Identity ({})", a));
+        return add(text,
+                   std::format("{} ({})",
+                               pickFrom({"Neg", "Tanh", "Sigmoid", "Softmax", "Elu <alpha = 0.5>"}),
+                               a));
+    }
+
+    std::string writeBranch(Scope scope, int depth)
+    {
+        const std::string weight = fresh("w");
+        scope.rows.push_back(weight);
+        const std::string body = writeSteps(scope, 1 + pickBelow(3), depth + 1);
+        return std::format("{} () => ({} {}) <float[4] {} = {}> {{ {} }}", fresh("branch"), m_type,
+                           scope.values.back(), weight, numbers(4), body);
+    }
+
+    std::string writeLoopBody(Scope scope, int depth)
+    {
+        const std::string carried = fresh("carried");
+        const std::string condition = fresh("on");
+        scope.values.push_back(carried);
+        std::string body = writeSteps(scope, 1 + pickBelow(3), depth + 1);
+        const std::string goesOn = add(body, std::format("Identity ({})", condition));
+        return std::format("{0} (int64 {1}, bool {2}, {3} {4}) => (bool {5}, {3} {6}) {{ {7} }}",
+                           fresh("body"), fresh("i"), condition, m_type, carried, goesOn,
+                           scope.values.back(), body);
+    }
+
+    void writeFunction()
+    {
+        const std::string name = fresh("Block");
+        Scope scope{{fresh("p")}};
+        std::string body = writeSteps(scope, 1 + pickBelow(3), 2);
+        const std::string result =
+            add(body, std::format("LeakyRelu <alpha: float = @slope> ({})", scope.values.back()));
+        m_functionTexts += std::format(
+            R"(<domain: "custom", opset_import: ["": {}, "custom": 1]> {} <slope> ({}) => ({}) {{ {} }} )",
+            opset, name, scope.values.front(), result, body);
+        m_functions.push_back(name);
+    }
+
+    const std::string m_type = pickFrom({"float[N,4]", "float[1,4]"});
+    std::vector<std::string> m_functions;
+    std::string m_functionTexts;
+    int m_count = 0;
+};
+
+} // namespace
+
+onnx::ModelProto randomModel()
+{
+    ModelWriter writer;
+    return parseModel(writer.write(), writer.opset);
+}
+
+} // namespace smith::test

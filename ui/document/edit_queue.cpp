@@ -1,0 +1,92 @@
+#include "ui/document/edit_queue.h"
+
+#include "ui/document/document.h"
+
+#include <QPointer>
+
+namespace smith {
+
+EditQueue::EditQueue(Document &document) : QObject(&document), m_document(document) {}
+
+Result<> EditQueue::submit(Submission submission)
+{
+    if (!isBusy() && submission.origin == Submission::Origin::Field && isQuick(submission.edit)) {
+        TRY_ASSIGN(const Applied applied, apply(m_document.model(), submission.edit));
+        commit(submission, applied);
+        return {};
+    }
+    m_waiting.emplace_back(std::move(submission));
+    if (m_waiting.size() == 1)
+        advance();
+    return {};
+}
+
+void EditQueue::afterEdits(std::function<void()> action)
+{
+    if (isBusy())
+        m_waiting.emplace_back(std::move(action));
+    else
+        action();
+}
+
+void EditQueue::advance()
+{
+    // An action may close the document, or submit an edit and so start the job itself.
+    for (const QPointer self(this); self && isBusy() && !m_job.isRunning();) {
+        const auto *submission = std::get_if<Submission>(&m_waiting.front());
+        if (submission == nullptr) {
+            const auto action = std::get<std::function<void()>>(std::move(m_waiting.front()));
+            m_waiting.pop_front();
+            action();
+        } else if (submission->accepted && submission->accepted->before == m_document.model()) {
+            commit(*submission, submission->accepted->applied);
+            m_waiting.pop_front();
+        } else {
+            start(*submission);
+        }
+    }
+}
+
+void EditQueue::start(const Submission &submission)
+{
+    m_job.start(
+        [analyses = m_document.analyses(), before = m_document.model(), edit = submission.edit,
+         origin = submission.origin](const Progress &progress) -> Result<DryRun> {
+            if (origin == Submission::Origin::Command)
+                return dryRun(*analyses, before, edit, progress);
+            TRY_ASSIGN(Applied applied, apply(before, edit, progress, analyses->analyzer()));
+            return DryRun{edit, before, std::move(applied)};
+        },
+        std::bind_front(&EditQueue::finish, this));
+}
+
+// The submission stays first in the queue while the user is asked, so that nothing overtakes it.
+void EditQueue::finish(const Result<DryRun> &run)
+{
+    const QPointer self(this);
+    const Submission submission = std::get<Submission>(m_waiting.front());
+    const auto isCurrent = [&] { return run->before == m_document.model(); };
+    bool isWanted = run.has_value();
+    if (run && isCurrent() && !run->addedErrors.empty() && confirmErrors)
+        isWanted = confirmErrors(*run);
+    else if (!run && submission.onFailure)
+        submission.onFailure(run.error());
+    else if (!run && run.error().code != ErrorCode::Cancelled)
+        Q_EMIT refused(run.error());
+    if (!self)
+        return;
+    // After a reload or a jump in the history, the edit is made anew on what is there now.
+    if (isWanted && !isCurrent())
+        return start(submission);
+    if (isWanted)
+        commit(submission, run->applied);
+    m_waiting.pop_front();
+    advance();
+}
+
+void EditQueue::commit(const Submission &submission, const Applied &applied)
+{
+    m_document.add(submission.edit, applied, submission.origin == Submission::Origin::Command);
+}
+
+} // namespace smith

@@ -1,0 +1,60 @@
+// Makes a document's edits one after another, in the order in which the user asked for them.
+#pragma once
+
+#include "core/edit/dry_run.h"
+#include "ui/jobs/job.h"
+
+#include <deque>
+
+namespace smith {
+
+class Document;
+
+struct Submission
+{
+    enum class Origin : std::uint8_t {
+        Field,   // typed in place: its problems show once it is made
+        Command, // it is checked first, and what it changed is selected afterwards
+    };
+
+    Edit edit;
+    Origin origin = Origin::Field;
+    /// A dry run that the user has seen and accepted. It counts only while its snapshot is current.
+    std::optional<DryRun> accepted;
+    /// For a failure that comes after `submit` has returned. By default the user is told.
+    std::function<void(const Error &)> onFailure;
+};
+
+class EditQueue : public QObject
+{
+    Q_OBJECT
+
+public:
+    explicit EditQueue(Document &document);
+
+    /// See `Document::submit`.
+    Result<> submit(Submission submission);
+    bool isBusy() const { return !m_waiting.empty(); }
+    /// Calls it now, or once the edits that were submitted so far are made or refused.
+    void afterEdits(std::function<void()> action);
+    Job &job() { return m_job; }
+
+    /// Decides about an edit that would add errors. Without it, such an edit is made.
+    std::function<bool(const DryRun &)> confirmErrors;
+
+Q_SIGNALS:
+    void refused(const Error &error);
+
+private:
+    void advance();
+    void start(const Submission &submission);
+    void finish(const Result<DryRun> &run);
+    void commit(const Submission &submission, const Applied &applied);
+
+    Document &m_document;
+    /// The first is the one in progress.
+    std::deque<std::variant<Submission, std::function<void()>>> m_waiting;
+    Job m_job{this};
+};
+
+} // namespace smith

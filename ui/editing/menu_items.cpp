@@ -1,0 +1,56 @@
+#include "ui/editing/menu_items.h"
+
+#include "core/catalog/selection_edits.h"
+#include "ui/editing/requests.h"
+#include "ui/widgets/dialogs.h"
+#include "ui/widgets/plain_text.h"
+
+namespace smith {
+
+std::vector<std::vector<const MenuItem *>> menuSections()
+{
+    std::map<MenuItem::Section, std::vector<const MenuItem *>> sections;
+    for (const CatalogEntry &entry : editCatalog()) {
+        for (const MenuItem &item : entry.menuItems)
+            sections[item.section].push_back(&item);
+    }
+    return sections | std::views::values | std::ranges::to<std::vector>();
+}
+
+bool isAvailable(const MenuItem &item, const Document &document)
+{
+    const Selection &selection = document.selection();
+    switch (item.needs) {
+    case MenuItem::Needs::Anything:
+        return !selection.nodes.empty() || !selection.value.empty();
+    case MenuItem::Needs::Nodes:
+        return !selection.nodes.empty();
+    case MenuItem::Needs::OneNode:
+        return selection.nodes.size() == 1;
+    case MenuItem::Needs::OneThing:
+        return selection.nodes.size() == 1 || !selection.value.empty();
+    case MenuItem::Needs::InputOrOutput:
+        return isInputOrOutput(*document.model(), {0, selection.graph, selection.value});
+    case MenuItem::Needs::Nothing:
+        break;
+    }
+    return true;
+}
+
+void trigger(const MenuItem &item, Document &document, QWidget *parent)
+{
+    const Selection &selection = document.selection();
+    const Selected selected{document.model(),
+                            locateNodes(*document.model(), selection.nodes),
+                            {0, selection.graph, selection.value}};
+    if (!item.make) {
+        if (auto request = requestFor(item.id, selected))
+            EditDialog(*std::move(request), document, parent).exec();
+    } else if (const Result<Edit> edit = item.make(selected); edit) {
+        std::ignore = document.submit({*edit, Submission::Origin::Command});
+    } else {
+        tell(parent, "The model was not changed", asSentence(edit.error().message));
+    }
+}
+
+} // namespace smith
