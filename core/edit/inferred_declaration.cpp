@@ -5,7 +5,8 @@ namespace smith {
 Result<Ref<ValueInfo>> inferredDeclaration(const GraphIndex &index, ValueId value,
                                            const EditContext &context)
 {
-    const Ref<ValueInfo> old = index.declaration(value, Role::ValueInfo);
+    const Ref<ValueInfo> old = index.declaration(
+        value, index.isDeclaredAs(value, Role::Output) ? Role::Output : Role::ValueInfo);
     auto info = std::make_shared<ValueInfo>(old ? *old : *untypedDeclaration(index.name(value)));
     info->needsReview = true;
     if (index.kind(value) == ValueKind::Initializer) {

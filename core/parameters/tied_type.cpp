@@ -73,9 +73,11 @@ const ElementType *TiedTypes::ofInput(NodeId node, const OperatorSchema &schema,
         if (const ElementType *type = findElementType(visit(m_trail[next])))
             m_found = type;
     }
-    // The trail's last value is the furthest upstream, where the edit has changed nothing.
-    if (m_found == nullptr && isTied && m_inference && !m_trail.empty())
-        m_found = findElementType(m_inference(m_trail.back()));
+    for (const ValueId value : m_trail) {
+        // What was inferred for the node's own outputs may be from before the edit.
+        if (m_found == nullptr && m_inference && m_index.producer(value) != node)
+            m_found = findElementType(m_inference(value));
+    }
     for (const ValueId value : m_trail)
         m_types[value] = m_found;
     if (m_found != nullptr || isTied)
