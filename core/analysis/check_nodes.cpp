@@ -42,6 +42,13 @@ public:
                     std::format("{} requires the attribute {}", schema->name, attribute.name));
         }
         checkSlots(*schema, "input", schema->inputs, node.proto().input());
+        if (!schema->inputs.empty() && schema->inputs.back().arity == SlotSchema::Arity::Variadic &&
+            !schema->inputs.back().typeVariable.empty() &&
+            std::ranges::contains(
+                node.proto().input() | std::views::drop(schema->inputs.size() - 1), ""))
+            add(Severity::Error, Rule::Arity, "gap",
+                std::format("one of its inputs is left out, which {} does not allow",
+                            schema->name));
         checkSlots(*schema, "output", schema->outputs, node.proto().output());
     }
 

@@ -24,6 +24,7 @@ enum class ErrorCode : std::uint8_t {
     SourceChanged, // the bytes that the model rests on are gone: only a reload helps
     TargetChanged, // another program wrote the file that a save would replace
     SharedCache,   // a save would write into a cache that other models share
+    Internal,      // a check of our own invariants failed
     Cancelled,
 };
 

@@ -89,10 +89,25 @@ Result<WireField> WireReader::fieldAt(std::uint64_t offset, std::uint64_t limit)
     return WireField{header.number, header.type == Delimited, {offset, end - offset}, header.body};
 }
 
+// Most fields are names, with one byte each for tag and length. Any other gives the number 0.
+WireField WireReader::shortFieldAt(std::uint64_t offset, std::uint64_t limit) const
+{
+    if (offset < m_windowOffset || offset + 2 > m_windowOffset + m_window.size())
+        return {};
+    const auto tag = static_cast<std::uint8_t>(m_window[offset - m_windowOffset]);
+    const auto size = static_cast<std::uint8_t>(m_window[offset - m_windowOffset + 1]);
+    if ((tag & 0x87U) != Delimited || size >= 0x80 || offset + 2 + size > limit)
+        return {};
+    return {tag >> 3U, true, {offset, size + 2U}, {offset + 2, size}};
+}
+
 Result<> WireReader::scan(ByteRange message, std::vector<WireField> &fields, int joinedNumber)
 {
     for (std::uint64_t offset = message.offset; offset < message.end();) {
-        TRY_ASSIGN(const WireField field, fieldAt(offset, message.end()));
+        WireField field = shortFieldAt(offset, message.end());
+        if (field.number == 0) {
+            TRY_ASSIGN(field, fieldAt(offset, message.end()));
+        }
         WireField *last = offset > message.offset ? &fields.back() : nullptr;
         if (last != nullptr && last->number == field.number &&
             last->isDelimited == field.isDelimited &&

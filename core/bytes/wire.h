@@ -47,6 +47,7 @@ private:
     };
 
     Result<Header> headerAt(std::uint64_t offset, std::uint64_t limit);
+    WireField shortFieldAt(std::uint64_t offset, std::uint64_t limit) const;
     Result<std::string_view> view(ByteRange range);
 
     const InputFile *m_file = nullptr;

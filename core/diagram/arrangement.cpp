@@ -1,5 +1,7 @@
 #include "core/diagram/arrangement.h"
 
+#include "core/operators/operator_facts.h"
+
 #include <absl/hash/hash.h>
 
 #include <map>
@@ -14,9 +16,7 @@ constexpr double usualLabelWidth = 92;
 
 bool takesInputsInAnyOrder(const Diagram::Card &card)
 {
-    static const std::unordered_set<std::string_view> commutative{
-        "Add", "And", "Equal", "Max", "Mean", "Min", "Mul", "Or", "Sum", "Xor"};
-    return card.node == nullptr || commutative.contains(card.node->op());
+    return card.node == nullptr || factsOf(card.node->key()).has(Trait::Commutative);
 }
 
 // What a node's bodies capture comes after its inputs, in any order.

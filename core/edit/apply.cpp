@@ -84,6 +84,26 @@ Result<Report> dispatch(GraphEditor &editor, const Edit &edit, EditContext &cont
     return fail(ErrorCode::Refused, "the edit is empty");
 }
 
+Result<Applied> applyOne(const Ref<Model> &model, const Edit &edit, const Progress &progress,
+                         const Analyzer &analyzer)
+{
+    GraphEditor editor(model);
+    std::optional<Result<Ref<Analysis>>> analysis;
+    const auto analyzeOnce = [&] {
+        if (!analysis)
+            analysis = analyzer ? analyzer(model, progress) : analyze(model, progress);
+        return *analysis;
+    };
+    EditContext context{progress, analyzeOnce};
+    TRY_ASSIGN(Report report, dispatch(editor, edit, context));
+    TRY(progress.advance(0, 0));
+    TRY_ASSIGN(Committed committed, editor.commit());
+    Applied applied{std::move(committed.model), std::move(committed.changes), std::move(report),
+                    std::move(context.attachments), edit};
+    pinPositions(*model, applied.replayable);
+    return applied;
+}
+
 Result<Applied> applyAll(const Ref<Model> &model, const proto::EditList &list,
                          const Progress &progress, const Analyzer &analyzer)
 {
@@ -110,24 +130,13 @@ Result<Applied> applyAll(const Ref<Model> &model, const proto::EditList &list,
 
 Result<Applied> apply(const Ref<Model> &model, const Edit &edit, const Progress &progress,
                       const Analyzer &analyzer)
-{
-    if (edit.has_all())
-        return applyAll(model, edit.all(), progress, analyzer);
-    GraphEditor editor(model);
-    std::optional<Result<Ref<Analysis>>> analysis;
-    const auto analyzeOnce = [&] {
-        if (!analysis)
-            analysis = analyzer ? analyzer(model, progress) : analyze(model, progress);
-        return *analysis;
-    };
-    EditContext context{progress, analyzeOnce};
-    TRY_ASSIGN(Report report, dispatch(editor, edit, context));
-    TRY(progress.advance(0, 0));
-    TRY_ASSIGN(Committed committed, editor.commit());
-    Applied applied{std::move(committed.model), std::move(committed.changes), std::move(report),
-                    std::move(context.attachments), edit};
-    pinPositions(*model, applied.replayable);
-    return applied;
+try {
+    return edit.has_all() ? applyAll(model, edit.all(), progress, analyzer)
+                          : applyOne(model, edit, progress, analyzer);
+} catch (const std::bad_alloc &) { // the window calls this outside jobs too
+    return fail(ErrorCode::Refused, "there is not enough memory for this edit");
+} catch (const std::logic_error &error) {
+    return fail(ErrorCode::Internal, "{}", error.what());
 }
 
 bool isQuick(const Edit &edit)

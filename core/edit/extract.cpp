@@ -33,8 +33,13 @@ Result<Ref<ValueInfo>> inputFor(const GraphIndex &index, ValueId value,
 // What defined the value gives way to an input. A node may still be needed for its other outputs.
 void undefine(GraphEditor &editor, ValueId value)
 {
-    if (editor.isWeight(value))
-        editor.eraseWeight(value);
+    // A file may have several weights of one name, of which an earlier would become a default.
+    if (editor.isWeight(value)) {
+        for (const ValueId weight : editor.weights(editor.graphOf(value))) {
+            if (editor.name(weight) == editor.name(value))
+                editor.eraseWeight(weight);
+        }
+    }
     if (const NodeId producer = editor.producer(value)) {
         const std::string unused =
             editor.freshValueName(std::format("{}_unused", editor.name(value)));

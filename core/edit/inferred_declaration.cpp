@@ -9,8 +9,13 @@ Result<Ref<ValueInfo>> inferredDeclaration(const GraphIndex &index, ValueId valu
         value, index.isDeclaredAs(value, Role::Output) ? Role::Output : Role::ValueInfo);
     auto info = std::make_shared<ValueInfo>(old ? *old : *untypedDeclaration(index.name(value)));
     info->needsReview = true;
-    if (index.kind(value) == ValueKind::Initializer) {
-        *info->mutableProto().mutable_type() = typeOfTensor(index.denseTensor(value)->proto());
+    if (index.isWeight(value)) {
+        const AnyTensor weight = index.storedTensor(value).value();
+        onnx::TensorProto header; // runtimes make a sparse weight dense
+        header.set_data_type(elementTypeOf(weight));
+        *header.mutable_dims() =
+            std::visit([](const auto &record) { return record->proto().dims(); }, weight);
+        *info->mutableProto().mutable_type() = typeOfTensor(header);
         return info;
     }
     TRY_ASSIGN(const Ref<Analysis> analysis, context.analysis());

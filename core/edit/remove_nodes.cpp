@@ -16,8 +16,7 @@ Result<std::size_t> chooseSource(const GraphIndex &index, NodeId node)
         static_cast<std::size_t>(varying != inputs.end() ? varying - inputs.begin() : 0);
     if (!index.input(node, slot))
         return fail(ErrorCode::Refused, "it has no input to take its place");
-    if (index.isUsedInTraining(index.output(node)))
-        return fail(ErrorCode::Refused, "the model's training information reads its output");
+
     for (const ValueId other : index.outputs(node) | std::views::drop(1)) {
         if (index.isUsed(other))
             return fail(ErrorCode::Refused,

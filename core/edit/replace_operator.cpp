@@ -52,7 +52,9 @@ void carryInputs(const GraphIndex &index, NodeId id, const OperatorSchema &schem
     }
     node.mutableProto().clear_input();
     for (const auto &[slot, name] : inputs) {
-        while (node.inputCount() < slot)
+        // Only an optional input can be left out; those of a list close up.
+        while (node.inputCount() < slot &&
+               schema.input(node.inputCount())->arity != SlotSchema::Arity::Variadic)
             node.mutableProto().add_input();
         node.mutableProto().add_input(name);
     }
@@ -111,11 +113,10 @@ Result<> carryParameters(const GraphIndex &index, ParameterWriter &writer, NodeI
     return {};
 }
 
-Result<> replaceAt(GraphEditor &editor, ParameterWriter &writer, NodeId id,
+Result<> replaceAt(GraphEditor &editor, ParameterWriter &writer, NodeId id, const OperatorName &op,
                    const proto::ReplaceOperator &edit, Report &report)
 {
     const GraphId graph = editor.graphOf(id);
-    TRY_ASSIGN(const OperatorName op, findOperator(editor, graph, edit.op()));
     Node node = editor.node(id);
     report.push_back({ReportLine::Assignment{editor.label(id), "operator", printable(node.op()),
                                              printable(op.name), node.is(op.key())},
@@ -154,12 +155,21 @@ Result<Report> replaceOperator(GraphEditor &editor, const proto::ReplaceOperator
     TRY_ASSIGN(const std::vector<NodeId> nodes, resolveTarget(editor, edit.target()));
     ParameterWriter writer(editor, context);
     Report report;
+    report.reserve(nodes.size() * (1 + static_cast<std::size_t>(edit.assignment_size())));
+    GraphId graph;
+    Result<OperatorName> op; // in that graph, which may have an opset of its own
     for (std::size_t done = 0; const NodeId node : nodes) {
         TRY(context.progress.advance(done++, nodes.size()));
         // A node goes with the subgraph that the new operator of its owner has no use for.
         if (editor.isErased(node))
             continue;
-        if (const auto replaced = replaceAt(editor, writer, node, edit, report); !replaced)
+        if (graph != editor.graphOf(node)) {
+            graph = editor.graphOf(node);
+            op = findOperator(editor, graph, edit.op());
+        }
+        if (const auto replaced =
+                op ? replaceAt(editor, writer, node, *op, edit, report) : Failure(op.error());
+            !replaced)
             return failIn(editor.label(node), replaced.error());
     }
     return report;

@@ -7,6 +7,15 @@
 namespace smith {
 namespace {
 
+FreshNames freshFunctionNames(const Model &model)
+{
+    NameSet names;
+    for (const Ref<Function> &function : model.functions)
+        names.insert(function->proto().name());
+    return FreshNames(
+        [names = std::move(names)](const std::string &name) { return names.contains(name); });
+}
+
 class Adoption
 {
 public:
@@ -46,14 +55,16 @@ public:
     /// Copying one may bring more.
     Result<> adoptFunctions()
     {
+        std::vector<Ref<Function>> functions;
         while (!m_pendingFunctions.empty()) {
             const std::size_t position = m_pendingFunctions.back();
             m_pendingFunctions.pop_back();
             auto function = std::make_shared<Function>(*m_source.model().functions[position]);
             function->mutableProto().set_name(m_functionNames.at(position));
             TRY(renumber(function->body, m_source.bodyOf(position), m_editor.mainGraph()));
-            m_editor.addFunction(function);
+            functions.push_back(function);
         }
+        m_editor.addFunctions(functions);
         return {};
     }
 
@@ -109,7 +120,9 @@ private:
     {
         const Ref<Function> &function = m_source.model().functions[position];
         const auto [entry, isNew] = m_functionNames.try_emplace(position, function->proto().name());
-        if (isNew && !std::ranges::contains(m_editor.model().functions, function)) {
+        const auto namesake = m_editor.findFunction(
+            {function->proto().domain(), function->proto().name()}, function->proto().overload());
+        if (isNew && (!namesake || m_editor.model().functions[*namesake] != function)) {
             entry->second = m_freshFunctionNames.claim(entry->second);
             m_pendingFunctions.push_back(position);
         }
@@ -151,11 +164,7 @@ private:
     ValueMap &m_values;
     std::map<std::size_t, std::string> m_functionNames; // by position in the source
     std::vector<std::size_t> m_pendingFunctions;
-    FreshNames m_freshFunctionNames{[this](const std::string &name) {
-        return std::ranges::contains(
-            m_editor.model().functions, name,
-            [](const Ref<Function> &function) { return function->proto().name(); });
-    }};
+    FreshNames m_freshFunctionNames = freshFunctionNames(m_editor.model());
 };
 
 } // namespace

@@ -24,6 +24,7 @@ public:
     Result<Committed> run()
     {
         m_editor.sweepDeadConstants();
+        TRY(checkTrainingReads());
         dropStaleDeclarations();
         TRY(checkNewReads());
         renameInGradients();
@@ -49,6 +50,17 @@ public:
     }
 
 private:
+    Result<> checkTrainingReads() const
+    {
+        for (const ValueId value : m_editor.m_undefined) {
+            if (m_editor.kind(value) == ValueKind::Undefined && m_editor.isUsedInTraining(value))
+                return fail(ErrorCode::Refused,
+                            "the model's training information reads {}, which would be gone",
+                            inQuotes(m_editor.name(value)));
+        }
+        return {};
+    }
+
     void dropStaleDeclarations()
     {
         for (const ValueId value : m_editor.m_undefined) {
@@ -271,10 +283,24 @@ private:
 
     void recordChanges()
     {
-        for (const NodeId node : m_editor.m_erased) {
-            if (!m_tables[node].isNew)
-                m_changes.erased.push_back(m_editor.node(node).id);
+        // A subgraph that was replaced whole may have kept some of its nodes, under their ids.
+        absl::flat_hash_map<RecordId, const Node *> arrivals;
+        for (std::uint32_t number = 0; number < m_tables.graphCount(); ++number) {
+            if (const GraphEntry &graph = m_tables[GraphId{number}];
+                graph.isNew && !graph.isErased) {
+                for (const Ref<Node> &node : graph.record->nodes)
+                    arrivals.emplace(node->id, node.get());
+            }
         }
+        for (const NodeId node : m_editor.m_erased) {
+            const Node &old = m_editor.node(node);
+            if (const auto successor = arrivals.extract(old.id);
+                successor && successor.mapped() != &old)
+                m_changes.modified.push_back(old.id);
+            else if (!successor && !m_tables[node].isNew)
+                m_changes.erased.push_back(old.id);
+        }
+        m_changes.created.append_range(arrivals | std::views::keys);
         // A node counts as modified also where only a constant that it reads was changed for it.
 
         for (const NodeId node : m_editor.m_modified) {

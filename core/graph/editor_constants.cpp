@@ -68,6 +68,19 @@ ValueId GraphEditor::constant(Place place, const std::string &stem, const AnyTen
     return value;
 }
 
+ValueId GraphEditor::sharedConstant(Place place, const std::string &stem, const Ref<Tensor> &tensor)
+{
+    if (!tensor->hasDataInProto())
+        return constant(place, stem, tensor);
+    auto &[value, record] =
+        m_sharedConstants[{place.graph, withName(tensor, "")->proto().SerializeAsString()}];
+    if (!value || denseTensor(value) != record) {
+        value = constant(place, stem, tensor);
+        record = denseTensor(value);
+    }
+    return value;
+}
+
 void GraphEditor::replaceTensor(ValueId value, const AnyTensor &tensor)
 {
     GraphEntry &graph = m_tables[graphOf(value)];
@@ -117,7 +130,7 @@ ValueId GraphEditor::setConstantInput(NodeId node, std::size_t slot, const std::
         m_modified.insert(node);
         return old;
     }
-    const ValueId value = constant(before(node), stem, tensor);
+    const ValueId value = sharedConstant(before(node), stem, tensor);
     setInput(node, slot, value);
     return value;
 }

@@ -173,7 +173,7 @@ void GraphEditor::setInterface(GraphId graph, Role role, const std::vector<Ref<V
         if (value)
             dropDeclarations(value, role);
     }
-    // Those without a name belong to no value.
+    // A declaration without a name belongs to no value, so the loop above has left it.
     ListDraft<ValueInfo> &list = m_tables[graph].list(role);
     list.forEach([&](std::size_t position, const Ref<ValueInfo> &) { list.erase(position); });
     for (const Ref<ValueInfo> &info : infos)

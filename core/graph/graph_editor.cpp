@@ -289,9 +289,11 @@ void GraphEditor::importDomain(GraphId graph, std::string_view domain,
         addTo(functionHeader(*function));
 }
 
-void GraphEditor::addFunction(Ref<Function> function)
+void GraphEditor::addFunctions(std::span<const Ref<Function>> functions)
 {
-    m_model->functions.push_back(std::move(function));
+    if (functions.empty())
+        return;
+    m_model->functions.append_range(functions);
     m_functions.clear();
     m_tables.forgetAllConstancy();
 }

@@ -60,7 +60,9 @@ public:
     /// A false value omits the input.
     void setInput(NodeId node, std::size_t slot, ValueId value);
     ValueId addOutput(NodeId node, const std::string &stem);
-    /// With its subgraphs. What still reads its outputs is left reading undefined values.
+    /// With its subgraphs. What still reads its outputs is left reading undefined values; if that
+    /// is
+    /// the training information, the commit fails.
     void erase(NodeId node);
     bool isErased(NodeId node) const { return m_tables[node].isErased; }
     /// The commit writes the nodes in the order that this returns, unless that has a cycle.
@@ -81,6 +83,8 @@ public:
 
     /// An initializer where the graph can have one, and otherwise a Constant node at `place`.
     ValueId constant(Place place, const std::string &stem, const AnyTensor &tensor);
+    /// The same, but all who ask this editor for equal small tensors in one graph get one value.
+    ValueId sharedConstant(Place place, const std::string &stem, const Ref<Tensor> &tensor);
     /// Gives a weight or a Constant other elements, for all that read it.
     void setTensor(ValueId value, const AnyTensor &tensor);
     /// Gives one input other elements: in place if it is a stored tensor that nothing else reads,
@@ -109,7 +113,7 @@ public:
     /// Makes sure that the model, and the function that the graph is in, import the domain.
     void importDomain(GraphId graph, std::string_view domain,
                       std::optional<std::int64_t> version = {});
-    void addFunction(Ref<Function> function);
+    void addFunctions(std::span<const Ref<Function>> functions);
     /// The other functions keep their positions until the commit.
     void eraseFunction(std::size_t function);
 
@@ -161,6 +165,9 @@ private:
     std::vector<ValueId> m_released;
     std::vector<ValueId> m_undefined;
     absl::flat_hash_set<ValueId> m_kept;
+    /// By graph and content; with the record, which tells whether the value still holds it.
+    absl::flat_hash_map<std::pair<GraphId, std::string>, std::pair<ValueId, Ref<Tensor>>>
+        m_sharedConstants;
     std::vector<ValueId> m_changedValues;
     std::map<std::pair<GraphId, std::string_view>, ValueId> m_formerNames;
     std::set<GraphId> m_graphsToSort;

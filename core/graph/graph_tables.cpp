@@ -230,13 +230,17 @@ ValueEntry &GraphTables::withUses(ValueId value, std::size_t enough)
     const auto reads = [&](const Node &node) {
         return std::ranges::contains(node.proto().input(), entry.name);
     };
-    for (const std::size_t position :
-         (*this)[entry.graph].record->nodes.positionsWith(keyOf(entry.name), reads)) {
-        if (entry.uses.size() >= enough)
-            return entry;
-        withInputs(nodeAt(entry.graph, position));
+    // Readers that an editor has turned to other values no longer count, so `enough` may be too
+    // few.
+    const SharedList<Node> &nodes = (*this)[entry.graph].record->nodes;
+    for (const std::size_t limit : {enough, SIZE_MAX}) {
+        const auto positions = nodes.positionsWith(keyOf(entry.name), reads, limit);
+        for (const std::size_t position : positions)
+            withInputs(nodeAt(entry.graph, position));
+        entry.hasAllUses = positions.size() < limit;
+        if (entry.hasAllUses || entry.uses.size() >= enough)
+            break;
     }
-    entry.hasAllUses = true;
     return entry;
 }
 

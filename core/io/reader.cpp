@@ -100,13 +100,19 @@ private:
     {
         if constexpr (std::ranges::range<Container>) {
             using Child = std::remove_const_t<typename Container::value_type::element_type>;
-            std::vector<Ref<Child>> children;
+            constexpr bool isShared = std::is_same_v<Container, SharedList<Child>>;
+            [[maybe_unused]] typename SharedList<Child>::Builder list;
             for (std::size_t index = first; index < last; ++index) {
-                if (m_fields[index].number == number && m_fields[index].isDelimited) {
-                    TRY_ASSIGN(children.emplace_back(), read<Child>(originOf(m_fields[index])));
-                }
+                if (m_fields[index].number != number || !m_fields[index].isDelimited)
+                    continue;
+                TRY_ASSIGN(Ref<Child> child, read<Child>(originOf(m_fields[index])));
+                if constexpr (isShared)
+                    list.append(std::move(child));
+                else
+                    container.push_back(std::move(child));
             }
-            container = Container(std::move(children));
+            if constexpr (isShared)
+                container = std::move(list).finish();
         } else {
             using Child = std::remove_const_t<typename Container::element_type>;
             std::optional<Origin> origin;

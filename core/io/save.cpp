@@ -112,9 +112,15 @@ Failure tooLarge(const Path &path, std::string_view cause)
                 shownPath(path), cause);
 }
 
-// Returns the model with its tensors as they are to be stored.
-Result<Ref<Model>> arrangeWeights(const Ref<Model> &model, const SaveOptions &options,
-                                  DataPlacement &placement, SavedModel &saved)
+// A model with its tensors as they are to be stored, and its bytes if those were needed to decide.
+struct Arranged
+{
+    Ref<Model> model;
+    std::optional<Patchwork> content;
+};
+
+Result<Arranged> arrangeWeights(const Ref<Model> &model, const SaveOptions &options,
+                                DataPlacement &placement, SavedModel &saved)
 {
     Storage &storage = saved.storage;
     if (options.weights == WeightPlace::Embedded)
@@ -123,9 +129,9 @@ Result<Ref<Model>> arrangeWeights(const Ref<Model> &model, const SaveOptions &op
         TRY(reformWeights(model, *options.form, storage));
     Ref<Model> arranged = withMovedTensors(model, storage);
     if (options.weights != WeightPlace::External) {
-        TRY_ASSIGN(const Patchwork content, encodeModel(*arranged));
+        TRY_ASSIGN(Patchwork content, encodeModel(*arranged));
         if (content.size() <= maxMessageSize || textFormatOf(storage.path))
-            return arranged;
+            return Arranged{std::move(arranged), std::move(content)};
         if (options.weights == WeightPlace::Embedded)
             return tooLarge(storage.path, "with its weights inside, ");
     }
@@ -139,7 +145,7 @@ Result<Ref<Model>> arrangeWeights(const Ref<Model> &model, const SaveOptions &op
                                                      : "the model would have passed 2 GiB, so ",
             byteSize(file->stamp.size), printable(file->location)));
     }
-    return withMovedTensors(model, storage);
+    return Arranged{withMovedTensors(model, storage)};
 }
 
 Result<Patchwork> encodeText(const Model &model, const Storage &old, const SaveOptions &options,
@@ -194,12 +200,14 @@ Result<SavedModel> saveModel(const Ref<Model> &model, const Storage &storage,
     const InputFile &opened = storage.textFile ? *storage.textFile : *model->source;
     TRY(file->limitPermissionsTo(opened));
     DataPlacement placement(target, opened, progress);
-    TRY_ASSIGN(const Ref<Model> arranged, arrangeWeights(model, options, placement, saved));
-    const DataFileSet inUse = dataFilesInUse(*arranged);
+    TRY_ASSIGN(Arranged arranged, arrangeWeights(model, options, placement, saved));
+    const DataFileSet inUse = dataFilesInUse(*arranged.model);
     TRY(placeDataFiles(inUse, storage, target, placement, saved));
 
-    const Ref<Model> placed = withPlacedLocations(arranged, saved.storage);
-    TRY_ASSIGN(Patchwork content, encodeModel(*placed));
+    const Ref<Model> placed = withPlacedLocations(arranged.model, saved.storage);
+    TRY_ASSIGN(Patchwork content, placed == arranged.model && arranged.content
+                                      ? *std::move(arranged.content)
+                                      : encodeModel(*placed));
     if (textFormatOf(path)) {
         TRY_ASSIGN(content, encodeText(*placed, storage, options, content.size(), saved, progress));
     }

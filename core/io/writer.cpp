@@ -126,6 +126,11 @@ public:
         }
         std::vector<WireField> stored;
         TRY(readerOf(record.origin).scan(record.origin, stored, joinedNumberOf<T>));
+        if constexpr (std::is_same_v<T, Node>) {
+            TRY_ASSIGN(const bool isPlain, isPlainNode(record, stored));
+            if (isPlain)
+                return Patchwork(record.proto().SerializeAsString());
+        }
         Replacements replacements;
         TRY(replaceOwnFields(record, stored, replacements));
         if constexpr (std::is_same_v<T, Tensor>) {
@@ -155,6 +160,19 @@ private:
             return {};
         readerOf(origin); // so that its file is verified too
         return {origin.file};
+    }
+
+    // Whether it has no attributes and was stored as protobuf itself would, so no bytes need
+    // keeping.
+    Result<bool> isPlainNode(const Node &node, std::span<const WireField> stored)
+    {
+        if (!node.attributes.empty())
+            return false;
+        std::string bytes;
+        for (const WireField &field : stored)
+            TRY(readerOf(node.origin).append(field.whole, bytes));
+        onnx::NodeProto original;
+        return original.ParseFromString(bytes) && original.SerializeAsString() == bytes;
     }
 
     // A record that an edit made has no file, and nothing is read for it.

@@ -43,6 +43,30 @@ class SharedList
 public:
     using value_type = Ref<T>;
 
+    /// Makes a list item by item, and hashes each block's keys while its records are in the cache.
+    class Builder
+    {
+    public:
+        void append(Ref<T> item)
+        {
+            m_items.push_back(std::move(item));
+            if (m_items.size() == fanOut)
+                m_leaves.append_range(leavesOf(std::exchange(m_items, {})));
+        }
+
+        SharedList finish() &&
+        {
+            m_leaves.append_range(leavesOf(std::move(m_items)));
+            SharedList list;
+            list.setRoot(std::move(m_leaves));
+            return list;
+        }
+
+    private:
+        std::vector<Ref<T>> m_items;
+        Blocks m_leaves;
+    };
+
     class Iterator
     {
     public:

@@ -32,6 +32,7 @@ enum class Category : std::uint8_t {
 enum class Trait : std::uint8_t {
     Elementwise,    // each result depends on the operands' elements at its own place
     Broadcasts,     // all its inputs, in both directions
+    Commutative,    // the order of its inputs does not matter
     MovesData,      // its results are elements of its data, unchanged
     ComputesSizes,  // exporters use it on shapes, and its result is about as small as its inputs
     ReadsOnlyShape, // and none of its input's elements
@@ -45,6 +46,7 @@ enum class Trait : std::uint8_t {
     Recurrent,
     IndexesAxis,      // its second input holds positions on `axis` of its first
     IndexesOtherwise, // its second input holds positions of another kind
+    Offsets,          // exporters use it on indices, which are still indices afterwards
     NeedsPositive,    // or it gives NaN or infinity for some values of its first input
     KeepsShape,       // and libonnx has no inference that says so
     Classifies,       // it gives a label and scores for each sample

@@ -203,29 +203,10 @@ std::optional<std::int64_t> opsetVersion(const Model &model, const GraphPath &gr
     return !version && predatesImports ? 1 : version;
 }
 
-std::optional<std::size_t> findCalledFunction(const Model &model, const Node &node)
-{
-    for (std::size_t position = 0; position < model.functions.size(); ++position) {
-        const onnx::FunctionProto &function = model.functions[position]->proto();
-        if (node.is({function.domain(), function.name()}) &&
-            function.overload() == node.proto().overload())
-            return position;
-    }
-    return std::nullopt;
-}
-
 Ref<OperatorSchema> importedSchema(const Model &model, const GraphPath &graph, OpKey op)
 {
     const auto version = opsetVersion(model, graph, op.domain);
     return version ? schemaAt(op, *version) : nullptr;
-}
-
-Ref<OperatorSchema> findSchema(const Model &model, const GraphPath &graph, const Node &node)
-{
-    if (auto schema = importedSchema(model, graph, node.key()))
-        return schema;
-    const auto function = findCalledFunction(model, node);
-    return function ? functionSchema(*model.functions[*function]) : nullptr;
 }
 
 std::optional<int> versionThatAdds(const OperatorSchema &schema, std::string_view parameter)

@@ -78,13 +78,6 @@ std::optional<std::int64_t> opsetVersion(const Model &model, const GraphPath &gr
 /// The registered schema at the version that `graph` imports, or null.
 Ref<OperatorSchema> importedSchema(const Model &model, const GraphPath &graph, OpKey op);
 
-/// The position of the model's function that the node calls, if it calls one. This and `findSchema`
-/// search the functions; for many nodes, ask a GraphIndex.
-std::optional<std::size_t> findCalledFunction(const Model &model, const Node &node);
-
-/// Null for an unknown operator. The first call in a process takes about 15 ms.
-Ref<OperatorSchema> findSchema(const Model &model, const GraphPath &graph, const Node &node);
-
 /// The first later version of the operator that has a parameter of this name.
 std::optional<int> versionThatAdds(const OperatorSchema &schema, std::string_view parameter);
 

@@ -1,6 +1,7 @@
 #include "core/run/random_input.h"
 
 #include "core/base/text.h"
+#include "core/graph/graph_index.h"
 #include "core/operators/operator_schema.h"
 #include "core/tensor/constants.h"
 #include "core/tensor/tensor_values.h"
@@ -13,18 +14,13 @@ namespace {
 
 constexpr std::uint64_t mostRandomBytes = std::uint64_t{2} << 30U;
 
-bool isOneOf(OpKey op, std::initializer_list<OpKey> ops)
-{
-    return std::ranges::contains(ops, op);
-}
-
 // What the nodes that read an input, directly or through rearranging, demand of it.
 class InputDemands
 {
 public:
-    InputDemands(const Model &model, const std::string &name) : m_model(model)
+    InputDemands(const Model &model, const std::string &name) : m_index(model)
     {
-        follow({}, name, false);
+        follow(m_index.find(m_index.mainGraph(), name), false);
     }
 
     std::optional<std::int64_t> indexLimit;
@@ -32,31 +28,29 @@ public:
     bool mustBePositive = false;
 
 private:
-    void follow(const GraphPath &graph, const std::string &name, bool isAltered)
+    void follow(ValueId value, bool isAltered)
     {
         constexpr std::size_t mostValues = 100;
-        if (m_seen.size() >= mostValues || !m_seen.emplace(graph, name).second)
+        if (!value || m_seen.size() >= mostValues || !m_seen.insert(value).second)
             return;
-        for (const Use &use : findUses(m_model, graph, name, mostValues)) {
-            if (use.node)
-                visit({use.graph, *use.node}, use.slot, isAltered);
-        }
+        for (const NodeSlot use : m_index.uses(value) | std::views::take(mostValues))
+            visit(use.node, use.slot, isAltered);
     }
 
-    void visit(const NodePath &path, std::size_t slot, bool isAltered)
+    void visit(NodeId id, std::size_t slot, bool isAltered)
     {
-        const Node &node = nodeAt(m_model, path);
+        const Node &node = m_index.node(id);
         const OpKey op = node.key();
         const OperatorFacts &facts = factsOf(op);
         if ((facts.has(Trait::IndexesAxis) || facts.has(Trait::IndexesOtherwise)) && slot == 1) {
             const std::int64_t axis = attributeAs<std::int64_t>(node, "axis").value_or(0);
 
             limitIndices(
-                isAltered || facts.has(Trait::IndexesOtherwise) ? 1 : sizeOfInput(path, 0, axis));
+                isAltered || facts.has(Trait::IndexesOtherwise) ? 1 : sizeOfInput(id, 0, axis));
         } else if (op == OpKey(microsoftDomain, "EmbedLayerNormalization") && slot < 2) {
-            limitIndices(isAltered ? 1 : sizeOfInput(path, slot == 0 ? 2 : 4, 0));
+            limitIndices(isAltered ? 1 : sizeOfInput(id, slot == 0 ? 2 : 4, 0));
         } else if (op == "Equal" && !isAltered && !expected) {
-            const Ref<Tensor> other = constantInput(path, 1 - slot);
+            const Ref<Tensor> other = constantBehind(m_index.input(id, 1 - slot));
             const auto values = other && elementCount(other->proto().dims()) == 1
                                     ? readTensorValues(*other)
                                     : Failure(Error{});
@@ -64,16 +58,15 @@ private:
                 expected = elementAsInteger(*values->type, values->elements.front());
         } else if (facts.has(Trait::NeedsPositive) || (op == "BatchNormalization" && slot == 4)) {
             mustBePositive = mustBePositive || (!isAltered && (op != "Pow" || slot == 0));
-        } else if (const auto function = findCalledFunction(m_model, node)) {
-            if (const auto &formal = m_model.functions[*function]->proto().input();
-                std::cmp_less(slot, formal.size()))
-                follow({function, {}}, formal[static_cast<int>(slot)], isAltered);
-        } else if (const bool computes =
-                       isOneOf(op, {"Add", "Sub", "Mul", "CumSum", "Where", "Clip"});
+        } else if (const auto function = m_index.calledFunction(id)) {
+            if (const auto formal = m_index.declaredValues(m_index.bodyOf(*function), Role::Input);
+                slot < formal.size())
+                follow(formal[slot], isAltered);
+        } else if (const bool computes = facts.has(Trait::Offsets);
                    computes || op == "Concat" ||
                    (slot == 0 && (op == "Cast" || facts.has(Trait::MovesData)))) {
-            for (const std::string &output : node.proto().output())
-                follow(path.graph, output, isAltered || computes);
+            for (const ValueId output : m_index.outputs(id))
+                follow(output, isAltered || computes);
         }
     }
 
@@ -82,27 +75,25 @@ private:
         indexLimit = std::min(indexLimit.value_or(INT64_MAX), std::max<std::int64_t>(limit, 1));
     }
 
-    Ref<Tensor> constantInput(const NodePath &path, std::size_t slot) const
+    // The stored tensor that the value is, in this element type or another.
+    Ref<Tensor> constantBehind(ValueId value) const
     {
-        const auto definition = findDefinition(m_model, path, nodeAt(m_model, path).input(slot));
-        if (definition && definition->kind == Definition::Kind::Node &&
-            (isDequantization(nodeAt(m_model, definition->node())) ||
-             isOneOf(nodeAt(m_model, definition->node()).key(), {"Cast", "Identity"})) &&
-            (definition->graph != path.graph || definition->position < path.position))
-            return constantInput(definition->node(), 0);
-        const auto value = definition ? constantValue(m_model, *definition) : std::nullopt;
-        const auto *tensor = value ? std::get_if<Ref<Tensor>>(&*value) : nullptr;
-        return tensor != nullptr ? *tensor : nullptr;
+        for (int steps = 0; steps < 8 && m_index.producer(value); ++steps) {
+            const Node &producer = m_index.node(m_index.producer(value));
+            if (isDequantization(producer) || producer.is("Cast") || producer.is("Identity"))
+                value = m_index.input(m_index.producer(value), 0);
+        }
+        return m_index.denseTensor(value);
     }
 
     // 1 where it is not known, since index 0 is in every range.
-    std::int64_t sizeOfInput(const NodePath &path, std::size_t slot, std::int64_t axis) const
+    std::int64_t sizeOfInput(NodeId node, std::size_t slot, std::int64_t axis) const
     {
         Dims dims;
-        if (const Ref<Tensor> tensor = constantInput(path, slot)) {
+        const ValueId input = m_index.input(node, slot);
+        if (const Ref<Tensor> tensor = constantBehind(input)) {
             dims.assign_range(tensor->proto().dims());
-        } else if (const onnx::TypeProto *type = declaredType(graphAt(m_model, path.graph),
-                                                              nodeAt(m_model, path).input(slot))) {
+        } else if (const onnx::TypeProto *type = input ? m_index.declaredType(input) : nullptr) {
             for (const auto &size : type->tensor_type().shape().dim())
                 dims.push_back(size.dim_value());
         }
@@ -110,8 +101,8 @@ private:
         return at < dims.size() ? dims[at] : 1;
     }
 
-    const Model &m_model;
-    std::set<std::pair<GraphPath, std::string>> m_seen;
+    const GraphIndex m_index;
+    std::set<ValueId> m_seen;
 };
 
 // The lowest, and how many there are from it on.

@@ -120,7 +120,7 @@ void measureCanvas(std::string_view work, const OpenedModel &opened, Figures &fi
         return;
     }
     const TextWidths widths;
-    findSchema(*opened.model, {}, nodeAt(*opened.model, {})); // start-up
+    importedSchema(*opened.model, {}, "Add"); // start-up
     Ref<Scene> scene;
     figures["layout"] = secondsOf([&] {
         const auto diagram = std::make_shared<const Diagram>(buildDiagram(opened.model, {}));

@@ -159,6 +159,31 @@ private Q_SLOTS:
         VERIFY_CONTAINS(errorOf(cyclic.commit()).message, "cycle");
     }
 
+    void aValueThatTrainingReadsCannotGo()
+    {
+        onnx::ModelProto proto = parseModel(m_text);
+        proto.add_training_info()->mutable_algorithm()->add_node()->add_input("h");
+        GraphEditor editor(load(proto));
+        editor.replaceAllUses(valueNamed(editor, "h"), valueNamed(editor, "x"));
+        editor.erase(nodeIn(editor, "act"));
+        VERIFY_CONTAINS(errorOf(editor.commit()).message, "training");
+    }
+
+    void equalConstantsOfOneEditAreOneUntilOneIsChanged()
+    {
+        const Ref<Model> model = modelOf("g (float x) => (float y) { a = Elu (x) y = Elu (a) }");
+        const Ref<Model> clipped = edited(
+            model,
+            editFrom(
+                "replace_operator { target { query: 'op:Elu' } op: 'Clip' assignment { name: 'min' "
+                "value: '1' } "
+                "assignment { name: 'min' value: '2' } assignment { name: 'max' value: '1' } }"));
+        QCOMPARE(parameterText(clipped, "out:a", "min") + parameterText(clipped, "out:y", "min") +
+                     parameterText(clipped, "out:y", "max"),
+                 "221");
+        QCOMPARE(clipped->graph->nodes[0]->input(2), clipped->graph->nodes[1]->input(2));
+    }
+
     void freshNamesAvoidThoseOfSubgraphs()
     {
         GraphEditor editor(modelOf(m_text));

@@ -103,7 +103,9 @@ private Q_SLOTS:
         model = edited(model, setEdit("op:Add", {"B=3, 4"}));
         QCOMPARE(parameterText(model, "a", "A"), "1, 2");
         QCOMPARE(protoOf(model).graph().initializer(1).float_data(0), 1.0F);
-        QCOMPARE(protoOf(model).graph().initializer_size(), 4);
+        QCOMPARE(parameterText(model, "a", "B") + "; " + parameterText(model, "b", "B"),
+                 "3, 4; 3, 4");
+        QCOMPARE(protoOf(model).graph().initializer_size(), 3); // the two new constants are equal
     }
 
     void anOuterConstantIsEditedFromASubgraphDespiteANamesake()

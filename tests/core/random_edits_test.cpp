@@ -84,7 +84,9 @@ class RandomEditsTest : public QObject
 
         std::vector<Choice> choices{
             {std::format("run_pass {{ name: '{}' }}",
-                         passTable()[pickBelow(passTable().size())].name)},
+                         passTable()[pickBelow(passTable().size())].name),
+             true},
+            {"run_pass { name: 'prune' flag: 'sort' flag: 'unique-names' }"},
             {"reorder_interface { input: 'c' }"},
             {std::format("rename_node {{ {} to: 'named{}' }}", pickFrom(producers), serial)},
             {std::format("insert_node {{ op: 'Identity' after: '{}' }}", pickFrom(floats))},
@@ -128,7 +130,7 @@ class RandomEditsTest : public QObject
             const Edit edit = editFrom(choice.edit);
             log += choice.edit + "\n";
             const Result<DryRun> run = dryRun(analyses, history.current(), edit);
-            if (!run && choice.mayBeRefused)
+            if (!run && choice.mayBeRefused && run.error().code != ErrorCode::Internal)
                 continue;
             if (must(run).applied.model == history.current())
                 continue;

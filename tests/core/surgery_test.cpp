@@ -128,6 +128,7 @@ private Q_SLOTS:
                 const Ref<Model> before = history.current();
                 const Edit edit = randomEdit(*before);
                 const Result<DryRun> run = dryRun(analyses, before, edit);
+                REQUIRE(run || run.error().code != ErrorCode::Internal);
                 if (!run || run->applied.model == before)
                     continue;
                 if (!run->addedErrors.empty() && mustKeepValid(edit))
@@ -222,6 +223,25 @@ private Q_SLOTS:
                  "x float32[2], k float32[2] -> y float32[2], z float32[2]");
     }
 
+    void aCutAtARepeatedWeightLeavesNoDefault()
+    {
+        const Ref<Model> model = modelOf("g (float[2] x) => (float[2] y) <float[2] w = {1, 2}, "
+                                         "float[2] w = {3, 4}> { y = Add (x, w) }");
+        QVERIFY(after(model, "extract { input { name: 'w' } }")->graph->initializers.empty());
+    }
+
+    void aListOfInputsHasNoGaps()
+    {
+        const Ref<Model> clip =
+            modelOf("g (float[2] x) => (float[2] y) <float top = {6}> { [n] y = Clip (x, , top) }");
+        QCOMPARE(wiringOf(after(clip, "replace_operator { target { query: 'n' } op: 'Min' }")),
+                 "y = Min (x, top)");
+        VERIFY_CONTAINS(
+            problemLines(
+                assessmentOf(modelOf("g (float x) => (float y) { y = Min (x, , x) }")).problems),
+            "left out");
+    }
+
     void aBypassNeverTakesRandomValuesForConstants()
     {
         for (const std::string draw :
@@ -249,6 +269,10 @@ private Q_SLOTS:
             refusal(model, "replace_operator { target { query: 'sum' } op: 'ReduceMax' }"),
             "default");
         VERIFY_CONTAINS(refusal(model, "set_version { opset: 11 }"), "cannot go");
+        VERIFY_CONTAINS(refusal(modelOf("g (float[1,4] x, int64[3] s) => (float[1,2,2] y) "
+                                        "<int64[3] s = {1, 2, 2}> { y = Reshape (x, s) }"),
+                                "set_batch { size: '8' }"),
+                        "default");
     }
 
     void indicesThatCountAcrossTheBatchBlockANewBatch()

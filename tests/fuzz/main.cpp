@@ -126,6 +126,7 @@ void fuzzRecipes(std::string_view text)
     };
     GraphEditor::verifiesCommits = true;
     const auto applied = apply(subject(), editOf(*recipe), {}, withoutWorker);
+    require(applied || applied.error().code != ErrorCode::Internal, "no invariant fails");
     const auto saved = applied ? encodeModel(*applied->model) : Patchwork();
     if (applied && saved && saved->size() < 1U << 20U)
         require(openModelBytes(modelBytes(*applied->model).value(), "m.onnx").has_value(),

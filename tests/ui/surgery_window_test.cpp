@@ -135,6 +135,30 @@ private Q_SLOTS:
         document.disconnect(this);
     }
 
+    void aQueuedCommandActsOnWhatEarlierOnesLeft()
+    {
+        // The first bypass gives the Softmax the output's name, by which a stale edit would miss
+        // it.
+        const std::array ids{graph().nodes[4]->id, graph().nodes[3]->id};
+        for (const RecordId id : ids) {
+            m_ui->document().select(Selection::ofNodes({id}));
+            m_ui->window.findChild<QAction *>("bypassNodes")->trigger();
+        }
+        m_ui->window.findChild<QAction *>("save")->trigger();
+        m_ui->settle();
+        QCOMPARE(load(m_ui->folder.read("m.onnx"))->graph->nodes.size(), 3U);
+    }
+
+    void undoingAnEditThatIsThenRefusedUndoesNothing()
+    {
+        must(m_ui->document().submit(metadataEdit("key", "value")));
+        m_ui->answer("not changed", "OK");
+        must(m_ui->document().submit(setEdit("missing", {"axis=0"})));
+        m_ui->window.findChild<QAction *>("undo")->trigger();
+        m_ui->settle();
+        QCOMPARE(m_ui->document().history().position(), 1U);
+    }
+
     void aSaveWaitsForTheEditsBeforeIt()
     {
         must(m_ui->document().submit(

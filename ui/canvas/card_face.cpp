@@ -173,7 +173,7 @@ CardFace FaceMaker::nodeFace(const Diagram::Card &card)
     const Model &model = *m_diagram.model;
     const auto [entry, isNew] = m_schemas.try_emplace({node.proto().domain(), node.op()});
     if (isNew)
-        entry->second = findSchema(model, m_diagram.path, node);
+        entry->second = m_index.schemaFor(m_index.graphAt(m_diagram.path), node);
     const OperatorSchema *schema = entry->second.get();
 
     CardFace face{.title = m_widths.fitted(node.op(), TextStyle::Title, widestText),
@@ -189,7 +189,7 @@ CardFace FaceMaker::nodeFace(const Diagram::Card &card)
     if (node.is("If")) // exporters write else_branch first
         std::ranges::sort(face.rows, std::greater(), &CardFace::Row::label);
     if (const auto called = schema != nullptr && schema->sinceVersion == 0
-                                ? findCalledFunction(model, node)
+                                ? m_index.findFunction(node.key(), node.proto().overload())
                                 : std::nullopt)
         addRow(face, "function",
                counted(model.functions[*called]->body.nodes.size(), "node") + " ›",

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/diagram/arrangement.h"
+#include "core/graph/graph_index.h"
 #include "core/operators/operator_schema.h"
 #include "ui/theme/categories.h"
 
@@ -81,6 +82,7 @@ private:
     const Diagram &m_diagram;
     const SceneOptions &m_options;
     const TextWidths &m_widths;
+    const GraphIndex m_index{*m_diagram.model};
     std::map<std::pair<std::string_view, std::string_view>, Ref<OperatorSchema>> m_schemas;
 };
 

@@ -77,7 +77,7 @@ void Document::moveTo(std::size_t position)
     Q_EMIT announced((isUndo ? "Undid " : "Redid ") + toQt(step.summary));
 }
 
-// A change that nobody sees is a trap.
+// The user is taken to what changed, since it may be out of sight.
 void Document::selectChangesOf(const History::Step &step)
 {
     const auto exists = [this](RecordId graph, const std::string &value) {

@@ -15,7 +15,9 @@ Result<> EditQueue::submit(Submission submission)
         commit(submission, applied);
         return {};
     }
-    m_waiting.emplace_back(std::move(submission));
+    // What the first in the queue asks for takes its place, ahead of those that wait.
+    m_waiting.emplace(m_isServingFirst ? m_waiting.begin() + 1 : m_waiting.end(),
+                      std::move(submission));
     if (m_waiting.size() == 1)
         advance();
     return {};
@@ -31,13 +33,17 @@ void EditQueue::afterEdits(std::function<void()> action)
 
 void EditQueue::advance()
 {
-    // An action may close the document, or submit an edit and so start the job itself.
-    for (const QPointer self(this); self && isBusy() && !m_job.isRunning();) {
+    const QPointer self(this); // since an action may close the document
+    while (!m_waiting.empty() && !m_job.isRunning()) {
         const auto *submission = std::get_if<Submission>(&m_waiting.front());
         if (submission == nullptr) {
-            const auto action = std::get<std::function<void()>>(std::move(m_waiting.front()));
-            m_waiting.pop_front();
+            const auto action = std::get<std::function<void()>>(m_waiting.front());
+            m_isServingFirst = true;
             action();
+            if (!self)
+                return;
+            m_isServingFirst = false;
+            m_waiting.pop_front();
         } else if (submission->accepted && submission->accepted->before == m_document.model()) {
             commit(*submission, submission->accepted->applied);
             m_waiting.pop_front();
@@ -67,6 +73,7 @@ void EditQueue::finish(const Result<DryRun> &run)
     const Submission submission = std::get<Submission>(m_waiting.front());
     const auto isCurrent = [&] { return run->before == m_document.model(); };
     bool isWanted = run.has_value();
+    m_isServingFirst = true;
     if (run && isCurrent() && !run->addedErrors.empty() && confirmErrors)
         isWanted = confirmErrors(*run);
     else if (!run && submission.onFailure)
@@ -75,6 +82,7 @@ void EditQueue::finish(const Result<DryRun> &run)
         Q_EMIT refused(run.error());
     if (!self)
         return;
+    m_isServingFirst = false;
     // After a reload or a jump in the history, the edit is made anew on what is there now.
     if (isWanted && !isCurrent())
         return start(submission);

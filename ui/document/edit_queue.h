@@ -34,7 +34,12 @@ public:
 
     /// See `Document::submit`.
     Result<> submit(Submission submission);
-    bool isBusy() const { return !m_waiting.empty(); }
+    /// Whether an edit is waiting or under way.
+    bool isBusy() const
+    {
+        return std::ranges::any_of(
+            m_waiting, [](const auto &entry) { return std::holds_alternative<Submission>(entry); });
+    }
     /// Calls it now, or once the edits that were submitted so far are made or refused.
     void afterEdits(std::function<void()> action);
     Job &job() { return m_job; }
@@ -54,6 +59,7 @@ private:
     Document &m_document;
     /// The first is the one in progress.
     std::deque<std::variant<Submission, std::function<void()>>> m_waiting;
+    bool m_isServingFirst = false;
     Job m_job{this};
 };
 

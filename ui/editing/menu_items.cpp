@@ -7,6 +7,28 @@
 
 namespace smith {
 
+namespace {
+
+void triggerNow(const MenuItem &item, const Selection &selection, Document &document,
+                QWidget *parent)
+{
+    const Selected selected{document.model(),
+                            locateNodes(*document.model(), selection.nodes),
+                            {0, selection.graph, selection.value}};
+    if (item.needs != MenuItem::Needs::Nothing && selected.nodes.size() != selection.nodes.size()) {
+        tell(parent, "The model was not changed", "An earlier edit has removed what was selected.");
+    } else if (!item.make) {
+        if (auto request = requestFor(item.id, selected))
+            EditDialog(*std::move(request), document, parent).exec();
+    } else if (const Result<Edit> edit = item.make(selected); edit) {
+        std::ignore = document.submit({*edit, Submission::Origin::Command});
+    } else {
+        tell(parent, "The model was not changed", asSentence(edit.error().message));
+    }
+}
+
+} // namespace
+
 std::vector<std::vector<const MenuItem *>> menuSections()
 {
     std::map<MenuItem::Section, std::vector<const MenuItem *>> sections;
@@ -39,18 +61,10 @@ bool isAvailable(const MenuItem &item, const Document &document)
 
 void trigger(const MenuItem &item, Document &document, QWidget *parent)
 {
-    const Selection &selection = document.selection();
-    const Selected selected{document.model(),
-                            locateNodes(*document.model(), selection.nodes),
-                            {0, selection.graph, selection.value}};
-    if (!item.make) {
-        if (auto request = requestFor(item.id, selected))
-            EditDialog(*std::move(request), document, parent).exec();
-    } else if (const Result<Edit> edit = item.make(selected); edit) {
-        std::ignore = document.submit({*edit, Submission::Origin::Command});
-    } else {
-        tell(parent, "The model was not changed", asSentence(edit.error().message));
-    }
+    // Earlier edits may rename or move what is selected, so the edit is made when they are done.
+    document.edits().afterEdits([&item, &document, parent, selection = document.selection()] {
+        triggerNow(item, selection, document, parent);
+    });
 }
 
 } // namespace smith

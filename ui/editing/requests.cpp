@@ -56,7 +56,8 @@ std::vector<EditField> parameterFields(const Model &model, const GraphPath &grap
     constexpr std::size_t mostFields = 12;
     Node node;
     node.mutableProto().set_op_type(op);
-    const Ref<OperatorSchema> schema = findSchema(model, graph, node);
+    const GraphIndex index(model);
+    const Ref<OperatorSchema> schema = index.schemaFor(index.graphAt(graph), node);
     std::vector<EditField> fields;
     if (!schema)
         return fields;
@@ -331,7 +332,8 @@ EditRequest replaceRequest(const Ref<Model> &model, std::span<const NodePath> no
 EditRequest rewireRequest(const Model &model, const NodePath &node)
 {
     const Node &reader = nodeAt(model, node);
-    const Ref<OperatorSchema> schema = findSchema(model, node.graph, reader);
+    const GraphIndex wiring(model);
+    const Ref<OperatorSchema> schema = wiring.schema(wiring.nodeAt(node));
     QStringList inputs;
     for (std::size_t slot = 0;
          slot < std::max(reader.inputCount(), schema ? schema->inputs.size() : 0) ||

@@ -152,8 +152,8 @@ void describeFunction(const Model &model, std::size_t index, InspectorContent &c
     content.documentation = {toQt(function.doc_string())};
     LinkSection callers{"Called by", {}};
     forEachNode(model, [&](const GraphPath &, std::size_t, const Node &node) {
-        if (callers.rows.size() < mostLinks && node.op() == function.name() &&
-            findCalledFunction(model, node) == index)
+        if (callers.rows.size() < mostLinks && node.is({function.domain(), function.name()}) &&
+            node.proto().overload() == function.overload())
             callers.rows.push_back(nodeLink(node));
     });
     content.links = {callers};

@@ -111,7 +111,7 @@ LinkSection bodyLinks(const Model &model, const Node &node)
              ++index)
             add(attribute->name(), *attribute->subgraph(index), "graph");
     }
-    if (const auto function = findCalledFunction(model, node))
+    if (const auto function = GraphIndex(model).findFunction(node.key(), node.proto().overload()))
         add(node.op(), model.functions[*function]->body, "function");
     return section;
 }
@@ -120,7 +120,8 @@ void describeOneNode(const Document &document, const NodePath &path, InspectorCo
 {
     const Model &model = *document.model();
     const Node &node = nodeAt(model, path);
-    const Ref<OperatorSchema> schema = findSchema(model, path.graph, node);
+    const GraphIndex wiring(model);
+    const Ref<OperatorSchema> schema = wiring.schema(wiring.nodeAt(path));
     content.title = displayName(node.op());
     content.subtitle =
         toQt(elided(nodeLabel(model, path), 500)) + (node.name().empty() ? "  (no name)" : "");

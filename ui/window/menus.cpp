@@ -173,10 +173,12 @@ void Menus::fillRecentMenu(QMenu &menu)
 void Menus::addEditMenu(QMenu &menu)
 {
     const auto position = [](DocumentPage &page) { return page.document().history().position(); };
-    // An edit that is under way is the one to undo.
     const auto step = [=](DocumentPage &page, bool isBack) {
-        page.document().edits().afterEdits([=, &page] {
-            page.document().moveTo(isBack ? position(page) - 1 : position(page) + 1);
+        EditQueue &edits = page.document().edits();
+        // An edit that is under way is the one to undo. If it comes to nothing, so does the undo.
+        edits.afterEdits([=, &page, earlier = edits.isBusy() ? page.document().model() : nullptr] {
+            if (!isBack || page.document().model() != earlier)
+                page.document().moveTo(isBack ? position(page) - 1 : position(page) + 1);
         });
     };
     m_actions.addForPage(
@@ -201,8 +203,7 @@ void Menus::addEditMenu(QMenu &menu)
     m_actions.addForPage(
         menu, {"editText", "Edit the Node as &Text…", {Qt::CTRL | Qt::Key_T}},
         [this](DocumentPage &page) {
-            if (page.settleDrafts())
-                editNodeAsText(page.document(), &m_window);
+            page.whenSettled([this, &page] { editNodeAsText(page.document(), &m_window); });
         },
         [](DocumentPage &page) { return page.document().selection().nodes.size() == 1; });
     m_actions.addForPage(menu, {"copyName", "&Copy Name", {Qt::CTRL | Qt::SHIFT | Qt::Key_C}},

@@ -50,6 +50,8 @@ void Reloader::reloadAndReplay()
 {
     if (!m_drafts.settle())
         return;
+    if (m_document.edits().isBusy()) // they are to be replayed too
+        return m_document.edits().afterEdits([this] { reloadAndReplay(); });
     const History &history = m_document.history();
     const auto unsaved = history.stepsSinceSave();
     if (!unsaved &&

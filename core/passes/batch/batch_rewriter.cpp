@@ -62,7 +62,8 @@ private:
         };
         const Ref<Tensor> old = m_editor.denseTensor(inputOf(first));
         const auto numbers = asNumbers(first.sizes);
-        if (!old || !numbers || rewrites.size() != m_editor.useCount(inputOf(first)) ||
+        if (!old || !numbers || m_editor.isFeedable(inputOf(first)) ||
+            rewrites.size() != m_editor.useCount(inputOf(first)) ||
             !std::ranges::all_of(rewrites, agrees))
             return false;
         m_editor.setTensor(inputOf(first), integerList(*old, *numbers));
