@@ -20,9 +20,9 @@ Result<Ref<ValueInfo>> inputFor(const GraphIndex &index, ValueId value,
         return changedCopy(*untypedDeclaration(index.name(value)),
                            [&](ValueInfo &info) { *info.mutableProto().mutable_type() = type; });
     }
-    if (const Ref<ValueInfo> listed = index.declaration(value, Role::Input))
+    if (Ref<ValueInfo> listed = index.declaration(value, Role::Input))
         return listed;
-    TRY_ASSIGN(const Ref<ValueInfo> info, inferredDeclaration(index, value, context));
+    TRY_ASSIGN(Ref<ValueInfo> info, inferredDeclaration(index, value, context));
     if (!info->proto().has_type())
         return fail(ErrorCode::Refused,
                     "the type of {} is not known; give it, as in {}=float32[1,64]",

@@ -8,8 +8,8 @@ Result<OperatorName> findOperator(const GraphIndex &index, GraphId graph, std::s
 {
     typed = trimmed(typed);
     const std::size_t dot = typed.rfind('.');
-    const OperatorName op{std::string(dot == std::string_view::npos ? "" : typed.substr(0, dot)),
-                          std::string(typed.substr(dot + 1))};
+    OperatorName op{std::string(dot == std::string_view::npos ? "" : typed.substr(0, dot)),
+                    std::string(typed.substr(dot + 1))};
     if (op.name.empty())
         return fail(ErrorCode::BadValue, "name an operator, such as Relu");
     if (!isDefaultDomain(op.domain))

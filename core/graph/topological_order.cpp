@@ -33,7 +33,10 @@ TopologicalOrder sorted(const std::vector<NodeId> &nodes, std::vector<Edge> edge
         order.nodes.push_back(nodes[place]);
         for (const auto &[producer, reader] :
              std::ranges::equal_range(edges, place, {}, &Edge::first)) {
-            if (waitingFor[reader] > 0 && --waitingFor[reader] == 0)
+            if (waitingFor[reader] == 0)
+                continue;
+            --waitingFor[reader];
+            if (waitingFor[reader] == 0)
                 ready.push(reader);
         }
     }

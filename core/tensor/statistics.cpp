@@ -24,8 +24,8 @@ struct Tally
     // Wider than a double, whose squares may overflow, and exact for every int64.
     WideFloat mean = 0;
     WideFloat squaredDeviations = 0;
-    WideFloat lowest = HUGE_VAL;
-    WideFloat highest = -HUGE_VAL;
+    WideFloat lowest = std::numeric_limits<WideFloat>::infinity();
+    WideFloat highest = -std::numeric_limits<WideFloat>::infinity();
 
     // Chan's formula for joining two samples.
     void addMoments(std::uint64_t count, WideFloat theirMean, WideFloat theirSquares)

@@ -55,7 +55,7 @@ private Q_SLOTS:
                                         states.resize(history.steps().size());
                                         if (expected)
                                             states[history.position()] = bytesOf(expected->model);
-                                        REQUIRE(checkerComplaint(history.current()) == "");
+                                        REQUIRE(checkerComplaint(history.current()).empty());
                                     }
                                     for (std::size_t position = states.size(); position-- > 0;) {
                                         history.moveTo(position);

@@ -24,7 +24,7 @@ public:
     /// Calls `work(const Progress &)` on another thread, then `done(result)` on this one. If the
     /// work throws, the user is told so, and `done` sees a cancelled Result or is not called.
     template <class Work, class Done>
-    void start(Work work, Done done)
+    void start(Work work, const Done &done)
     {
         using Outcome = std::invoke_result_t<Work &, const Progress &>;
         const auto delivery = [done](Outcome outcome) -> Delivery {
