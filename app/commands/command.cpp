@@ -19,17 +19,17 @@ std::size_t columnsOf(std::string_view text)
 
 void printLine(std::string_view text)
 {
-    std::cout << text << '\n';
+    std::cout << withControlsEscaped(text) << '\n';
 }
 
 void printJson(const QJsonValue &value)
 {
-    std::cout << value.toJson().toStdString();
+    std::cout << withControlsEscaped(value.toJson().toStdString());
 }
 
 void printMessage(std::string_view text)
 {
-    std::cerr << "onnxsmith: " << text << '\n';
+    std::cerr << "onnxsmith: " << withControlsEscaped(text) << '\n';
 }
 
 QJsonValue jsonText(std::string_view text)

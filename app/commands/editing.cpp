@@ -42,6 +42,8 @@ struct EditOptions
     std::string recipe; // to record
     bool isInPlace = false;
     bool isForced = false;
+    bool appends = false;
+    bool skipsVerification = false;
 };
 
 void addEditOptions(CLI::App &parser, EditOptions &options)
@@ -51,8 +53,12 @@ void addEditOptions(CLI::App &parser, EditOptions &options)
         parser.add_option("-o,--output-file", options.output, "Write the result to this file")
             ->type_name("OUT");
     parser.add_flag("--in-place", options.isInPlace, "Replace MODEL")->excludes(output);
-    parser.add_option("--record", options.recipe, "Also write the edit as a recipe")
-        ->type_name("FILE");
+    CLI::Option *record =
+        parser.add_option("--record", options.recipe, "Also write the edit as a recipe")
+            ->type_name("FILE");
+    parser.add_flag("--append", options.appends, "Add it to the end of that recipe")->needs(record);
+    parser.add_flag("--no-verify", options.skipsVerification,
+                    "Do not compare the results by running, where the edit promises the same");
     parser.add_flag(
         "--force", options.isForced,
         "Write the result even if the edit adds errors, or its text format loses something");
@@ -89,33 +95,47 @@ Result<> reviewProblems(const DryRun &run, const EditOptions &options)
                 "{}: this edit would add {}, so nothing was written; --force writes it anyway\n{}",
                 printable(options.model), errors, list);
         printMessage(std::format("this edit adds {}\n{}", errors, list));
-    } else if (run.after.analysis && !run.after.analysis->isComplete) {
-        printMessage(run.after.analysis->problems.back().message);
     }
-    for (const Problem &problem : run.addedWarnings)
-        printMessage("warning: " + describeProblem(problem));
+    if (!run.addedWarnings.empty())
+        printMessage(listed(
+            run.addedWarnings,
+            [](const Problem &problem) { return "warning: " + describeProblem(problem); }, ""));
     return {};
 }
 
-Result<ExitStatus> runEdit(const EditOptions &options, const Edit &edit)
+Result<ExitStatus> runEdit(const EditOptions &options, const std::string &replayed,
+                           const Edit &edit)
 {
     if (options.output.empty() && !options.isInPlace)
         return fail(ErrorCode::Usage, "say where the result goes: -o OUT or --in-place");
+    const std::string &destination = options.isInPlace ? options.model : options.output;
     TRY_ASSIGN(const OpenedModel opened, openModel(options.model));
+    Storage storage = opened.storage;
+    storage.otherSources = filesNamedBy(edit);
+    if (!replayed.empty())
+        storage.otherSources.push_back(pathFromText(replayed));
+    const auto existing = options.appends ? ExistingRecipe::Extend : ExistingRecipe::Replace;
+    if (!options.recipe.empty()) {
+        if (isSamePlace(std::filesystem::absolute(options.recipe),
+                        std::filesystem::absolute(destination)))
+            return fail(ErrorCode::Usage, "the recipe and the model need different files");
+        TRY(checkRecipePath(options.recipe, storage, existing));
+    }
+
     AnalysisCache analyses(opened.model);
-    const auto run = dryRun(analyses, opened.model, edit);
+    const auto run = dryRun(analyses, opened.model, edit, {},
+                            options.skipsVerification ? Verify::Skip : Verify::ByRunning);
     if (!run)
         return failIn(printable(options.model), withWayOut(run.error()));
     TRY(reviewProblems(*run, options));
-    if (!options.recipe.empty() && isSamePlace(options.output, options.recipe))
-        return fail(ErrorCode::Usage, "the recipe and the model need different files");
-    // The recipe goes first, so that one that cannot be written leaves the model as it was.
-    if (!options.recipe.empty())
-        TRY(writeRecipe(std::array{History::stepOf(edit, run->applied)}, options.recipe,
-                        opened.storage));
-    TRY(saveForCommand(run->after.corrected, opened.storage,
-                       options.isInPlace ? options.model : options.output,
+    TRY(saveForCommand(run->after.corrected, storage, destination,
                        {.acceptsLoss = options.isForced}));
+    if (!options.recipe.empty()) {
+        if (const auto written = writeRecipe(std::array{History::stepOf(edit, run->applied)},
+                                             options.recipe, storage, existing);
+            !written)
+            return failIn("the model is saved, but not the recipe", written.error());
+    }
     for (const ReportLine &line : run->applied.report)
         printLine(describeLine(line));
     // Outputs go first, since they are what callers see.
@@ -123,6 +143,8 @@ Result<ExitStatus> runEdit(const EditOptions &options, const Edit &edit)
     std::ranges::stable_partition(corrections, &Correction::isOutput);
     if (!corrections.empty())
         printLine(listed(corrections, describeCorrection, ""));
+    if (!run->verification.empty())
+        printLine(run->verification);
     return ExitStatus::Done;
 }
 
@@ -135,7 +157,8 @@ CommandAction declareEdit(const CatalogEntry &entry, CLI::App &parser)
         addArgument(parser, argument, given->values[argument.name]);
     return [&entry, options, given] {
         given->values["--force"].resize(options->isForced ? 1 : 0);
-        return entry.make(*given).and_then(std::bind_front(runEdit, *options));
+        return entry.make(*given).and_then(
+            std::bind_front(runEdit, *options, given->one("RECIPE")));
     };
 }
 

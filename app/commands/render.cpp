@@ -79,9 +79,11 @@ Result<ExitStatus> runRender(RenderOptions options)
     TRY_ASSIGN(const double scale, parseScale(options.scale));
     TRY_ASSIGN(const OpenedModel opened, openModel(options.model));
     std::optional<ModelDiff> diff;
+    Storage sources = opened.storage;
     if (!options.other.empty()) {
         TRY_ASSIGN(const OpenedModel other, openModel(options.other));
         TRY_ASSIGN(diff, diffModels(other.model, opened.model));
+        sources.otherSources = sourcesOf(other.storage);
         printLine(summarizeDiff(*diff));
     }
     TRY_ASSIGN(const Ref<Model> model, diff ? withRemovedNodes(*diff) : opened.model);
@@ -111,7 +113,7 @@ Result<ExitStatus> runRender(RenderOptions options)
     TRY_ASSIGN(const std::string bytes,
                renderPicture(*scene, marks, paintedBounds(*scene, marks),
                              {format, options.theme == "dark", options.isTransparent, scale}));
-    TRY(writePicture(bytes, options.output));
+    TRY(writePicture(bytes, options.output, sources));
     return ExitStatus::Done;
 }
 

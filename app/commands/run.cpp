@@ -45,11 +45,12 @@ Result<ExitStatus> runRun(const RunCommandOptions &options)
     if (outcome.failure)
         return fail(ErrorCode::Refused, "{} does not run on {}\n  {}", printable(options.model),
                     inputs.description, describeFailure(*outcome.failure));
+    Storage sources = opened.storage;
+    sources.otherSources = inputs.files;
     if (!options.outputs.empty())
         TRY(writeValueFiles(
             outcome.values, options.outputs, "output",
-            {options.isNpy, options.storage == "raw" ? DataForm::Raw : DataForm::Typed},
-            opened.storage));
+            {options.isNpy, options.storage == "raw" ? DataForm::Raw : DataForm::Typed}, sources));
     printLine(std::format("Ran in {} on {}", durationText(outcome.seconds), inputs.description));
     std::vector<std::vector<std::string>> rows;
     for (const NamedValue &output : outcome.values) {

@@ -52,7 +52,9 @@ Result<ExitStatus> runScreenshot(const ScreenshotOptions &options)
                                 options.theme == "dark" ? ThemeChoice::Dark : ThemeChoice::Light,
                                 {recipe.edit().begin(), recipe.edit().end()},
                                 QString::fromStdString(options.command)}));
-    TRY(writePicture(picture, options.output));
+    Storage sources = opened.storage;
+    sources.otherSources = {pathFromText(options.recipe)};
+    TRY(writePicture(picture, options.output, sources));
     return ExitStatus::Done;
 }
 

@@ -31,13 +31,9 @@ CommandAction declareText(CLI::App &parser)
     addChoice(parser, "--format", options->format, {"textproto", "json", "onnxtxt"});
     return [options]() -> Result<ExitStatus> {
         TRY_ASSIGN(const OpenedModel opened, openModel(options->model));
-        auto text = textFor(*opened.model, *options);
+        const auto text = textFor(*opened.model, *options);
         if (!text)
             return failIn(printable(options->model), text.error());
-        // onnxtxt has no escapes for what would drive a terminal.
-        std::ranges::replace_if(
-            *text,
-            [](char byte) { return byte >= 0 && byte < ' ' && byte != '\n' && byte != '\t'; }, '?');
         printLine(trimmed(*text));
         return ExitStatus::Done;
     };

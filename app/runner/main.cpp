@@ -1,7 +1,10 @@
-// onnxsmith-runner MEBIBYTES: runs one model with ONNX Runtime (proto/runner.proto). It registers
-// no library of custom operators, whatever the model names.
+// onnxsmith-runner MEBIBYTES: runs one model, or many trials, with ONNX Runtime
+// (proto/runner.proto). It registers no library of custom operators, whatever the model names.
+#include "app/runner/trials.h"
 #include "app/runner/values.h"
 #include "core/system/process.h"
+
+#include <google/protobuf/util/delimited_message_util.h>
 
 #include <chrono>
 #include <core/session/onnxruntime_session_options_config_keys.h>
@@ -50,16 +53,31 @@ std::ifstream takeProfilerFile(const proto::RunRequest &request)
     return file;
 }
 
-void runRequest(proto::RunReply &reply)
+proto::RunRequest receiveRequest()
 {
-    Ort::Env environment(ORT_LOGGING_LEVEL_FATAL);
-    environment.DisableTelemetryEvents();
-
     std::array<char, sizeof(std::uint64_t)> size{};
     readInput(size);
     proto::RunRequest request;
     if (!request.ParseFromString(receiveBytes(std::bit_cast<std::uint64_t>(size))))
         throw std::runtime_error("the request is damaged");
+    return request;
+}
+
+// `current` counts from 1, so that a crash names its trial.
+int answerTrials(const Ort::Env &environment, const proto::RunRequest &request,
+                 std::atomic<std::uint32_t> &current)
+{
+    proto::TrialReply reply;
+    for (const proto::Trial &trial : request.trial()) {
+        ++current;
+        *reply.add_result() = runTrial(environment, trial);
+    }
+    return google::protobuf::util::SerializeDelimitedToFileDescriptor(reply, 1) ? 0 : noRoomStatus;
+}
+
+void runRequest(const Ort::Env &environment, const proto::RunRequest &request,
+                proto::RunReply &reply)
+{
     std::string model = receiveBytes(request.model_size());
     std::vector<const char *> inputNames;
     std::vector<Ort::Value> inputs;
@@ -86,7 +104,7 @@ void runRequest(proto::RunReply &reply)
         elapsed += reply.seconds();
     }
     for (const Ort::Value &output : outputs)
-        *reply.add_output() = sendValue(output);
+        *reply.add_output() = sendValue(output, Elements::ToStandardOutput);
     if (request.has_profile_prefix()) {
         session.EndProfilingAllocated(Ort::AllocatorWithDefaultOptions());
         reply.set_profile(std::string(std::istreambuf_iterator<char>(profile), {}));
@@ -103,11 +121,16 @@ try {
         std::cerr << "onnxsmith-runner is started by onnxsmith, not by hand\n";
         return 2;
     }
-    static const std::atomic<std::uint32_t> noNode = 0;
-    confineThisProcess(std::stoull(argv[1]), noNode);
+    static std::atomic<std::uint32_t> currentTrial = 0;
+    confineThisProcess(std::stoull(argv[1]), currentTrial);
+    Ort::Env environment(ORT_LOGGING_LEVEL_FATAL);
+    environment.DisableTelemetryEvents();
     proto::RunReply reply;
     try {
-        runRequest(reply);
+        const proto::RunRequest request = receiveRequest();
+        if (!request.trial().empty())
+            return answerTrials(environment, request, currentTrial);
+        runRequest(environment, request, reply);
     } catch (const std::exception &error) {
         reply.set_error(error.what());
     }

@@ -31,16 +31,20 @@ Ort::Value receiveTensor(const Header &header)
     return tensor;
 }
 
-Header sendTensor(const Ort::Value &tensor)
+Header sendTensor(const Ort::Value &tensor, Elements elements)
 {
     const Ort::TensorTypeAndShapeInfo info = tensor.GetTensorTypeAndShapeInfo();
     const std::vector<std::int64_t> dims = info.GetShape();
     Header header;
     header.set_element_type(onnxCode(info.GetElementType()));
     header.mutable_dims()->Assign(dims.begin(), dims.end());
+    if (elements == Elements::Nowhere)
+        return header;
     if (header.element_type() == onnx::TensorProto::STRING) {
         for (std::size_t index = 0; index < info.GetElementCount(); ++index)
             header.add_text(tensor.GetStringTensorElement(index));
+    } else if (info.GetElementCount() > 0 && elements == Elements::IntoMessage) {
+        header.set_data(tensor.GetTensorRawData(), tensor.GetTensorSizeInBytes());
     } else if (info.GetElementCount() > 0) {
         header.set_offset(static_cast<std::uint64_t>(std::ftell(stdout)));
         writeOutput(
@@ -78,7 +82,7 @@ Ort::Value receiveValue(const Header &header)
                                         : Ort::Value::CreateSequence(items);
 }
 
-Header sendValue(const Ort::Value &value)
+Header sendValue(const Ort::Value &value, Elements elements)
 {
     Header header;
     if (!value.HasValue()) {
@@ -86,14 +90,14 @@ Header sendValue(const Ort::Value &value)
         return header;
     }
     if (value.IsTensor())
-        return sendTensor(value);
+        return sendTensor(value, elements);
     if (value.IsSparseTensor())
         throw std::runtime_error("an output is a sparse tensor, which cannot be shown");
     header.set_kind(value.GetTypeInfo().GetONNXType() == ONNX_TYPE_MAP ? Header::MAP
                                                                        : Header::SEQUENCE);
     for (std::size_t index = 0; index < value.GetCount(); ++index)
-        *header.add_item() =
-            sendValue(value.GetValue(static_cast<int>(index), Ort::AllocatorWithDefaultOptions()));
+        *header.add_item() = sendValue(
+            value.GetValue(static_cast<int>(index), Ort::AllocatorWithDefaultOptions()), elements);
     return header;
 }
 

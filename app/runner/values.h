@@ -14,6 +14,9 @@ void writeOutput(std::string_view bytes);
 
 /// Null for an optional value that is absent.
 Ort::Value receiveValue(const proto::RunnerValue &header);
-proto::RunnerValue sendValue(const Ort::Value &value);
+
+/// Where an output's elements go.
+enum class Elements : std::uint8_t { ToStandardOutput, IntoMessage, Nowhere };
+proto::RunnerValue sendValue(const Ort::Value &value, Elements elements);
 
 } // namespace smith

@@ -1,4 +1,4 @@
-// onnxsmith-worker MEBIBYTES: infers a model's types or converts its opset (proto/worker.proto).
+// onnxsmith-worker MEBIBYTES: infers a model's types (proto/worker.proto).
 // libonnx can crash or run away on odd models, so it runs here.
 #include "core/inference/answer.h"
 #include "core/system/process.h"

@@ -1,11 +1,23 @@
 #include "core/analysis/analysis.h"
 
 #include "core/analysis/checks.h"
+#include "core/analysis/trials/node_trials.h"
 #include "core/inference/request.h"
 #include "core/process/child_process.h"
 #include "core/tensor/type_text.h"
 
 namespace smith {
+namespace {
+
+Ref<Analysis> unfinished(const std::shared_ptr<Analysis> &analysis, RecordId node,
+                         std::string message)
+{
+    analysis->isComplete = false;
+    analysis->problems.push_back({Severity::Error, Rule::Worker, {node}, {}, std::move(message)});
+    return analysis;
+}
+
+} // namespace
 
 void Analysis::takeReply(const proto::InferenceReply &reply)
 {
@@ -15,6 +27,12 @@ void Analysis::takeReply(const proto::InferenceReply &reply)
             inferred.type.ParseFromString(fact.type()) ? formatType(inferred.type) : "?";
         inferred.contents = fact.contents();
         inferred.expressions.assign_range(fact.expression());
+        for (const auto &sample : fact.sample())
+            inferred.samples.emplace_back(Dims(std::from_range, sample.dims()),
+                                          sample.has_data() ? std::optional(sample.data())
+                                                            : std::nullopt);
+        for (const auto &[isNumber, number] : std::views::zip(fact.is_number(), fact.number()))
+            inferred.numbers.push_back(isNumber ? std::optional(number) : std::nullopt);
     }
     m_spans.resize(std::size_t{model->lastId} + 1);
     std::uint32_t first = 0;
@@ -31,7 +49,8 @@ void Analysis::takeReply(const proto::InferenceReply &reply)
     }
     for (const auto &conflict : reply.conflict()) {
         if (reached(conflict.node()))
-            conflicts.push_back({conflict.node(), conflict.message(), conflict.provenance()});
+            (conflict.is_dead() ? deadConflicts : conflicts)
+                .push_back({conflict.node(), conflict.message(), conflict.provenance()});
     }
     isComplete = true;
 }
@@ -56,41 +75,65 @@ bool Analysis::reached(RecordId node) const
 
 Result<Ref<Analysis>> analyze(const Ref<Model> &model, const Progress &progress)
 {
-    return analyze(model, progress, {});
+    TrialCache trials;
+    return analyze(model, progress, {}, &trials);
+}
+
+Result<Ref<Analysis>> inferTypes(const Ref<Model> &model, const Progress &progress)
+{
+    return analyze(model, progress, {}, nullptr);
 }
 
 Result<Ref<Analysis>> analyze(const Ref<Model> &model, const Progress &progress,
-                              const ProcessLimits &limits)
+                              const ProcessLimits &limits, TrialCache *trials)
 {
-    auto analysis = std::make_shared<Analysis>();
-    analysis->model = model;
     std::optional<ChildProcess> worker(std::in_place, limits, progress);
     // Nodes are nearly always in order, so the worker does not wait for the proof.
     worker->send(workerRequest(*model, {}));
     TRY(progress.advance(0, 0));
+    TrialRunner runner(limits, progress);
+    if (trials != nullptr && trials->isEmpty())
+        runner.warmUp();
     const GraphIndex index(*model);
-    if (const NodeOrders orders = checkWiring(index, analysis->problems); !orders.empty())
+    Problems structural;
+    const NodeOrders orders = checkWiring(index, structural);
+    if (!orders.empty())
         worker.emplace(limits, progress).send(workerRequest(*model, orders));
     for (const auto check : {checkHeader, checkNodes, checkTensors}) {
         TRY(progress.advance(0, 0));
-        check(index, analysis->problems);
+        check(index, structural);
     }
-    proto::InferenceReply reply;
-    const auto received = worker->receive(reply);
-    TRY(progress.advance(0, 0));
-    if (received) {
+
+    // Where the runtime gives another shape, all that follows has to be inferred again.
+    constexpr int mostRounds = 12;
+    ShapeOverrides overrides;
+    for (int round = 1;; ++round) {
+        auto analysis = std::make_shared<Analysis>();
+        analysis->model = model;
+        analysis->problems = structural;
+        proto::InferenceReply reply;
+        const auto received = worker->receive(reply);
+        TRY(progress.advance(0, 0));
+        if (!received)
+            return unfinished(
+                analysis, received.error().node,
+                std::format(
+                    "shape inference {}{}, so shapes and types are not checked or corrected",
+                    received.error().cause, received.error().node != 0 ? " at this node" : ""));
         analysis->takeReply(reply);
-    } else {
-        analysis->problems.push_back(
-            {Severity::Error,
-             Rule::Worker,
-             {received.error().node},
-             {},
-             std::format("shape inference {}{}, so shapes and types are not checked or corrected",
-                         received.error().cause,
-                         received.error().node != 0 ? " at this node" : "")});
+        if (trials == nullptr)
+            return analysis;
+
+        const std::size_t known = overrides.size();
+        const Result<> judged = tryNodes(index, *analysis, runner, *trials, overrides);
+        TRY(progress.advance(0, 0));
+        if (!judged)
+            return unfinished(
+                analysis, 0, judged.error().message + ", so it is not known whether the nodes run");
+        if (overrides.size() == known || round == mostRounds)
+            return analysis;
+        worker.emplace(limits, progress).send(workerRequest(*model, orders, overrides));
     }
-    return analysis;
 }
 
 ValueSlot slotOf(const GraphIndex &index, ValueId value)

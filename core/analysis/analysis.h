@@ -5,13 +5,22 @@
 #include "core/base/progress.h"
 #include "core/graph/graph_index.h"
 #include "core/tensor/dimensions.h"
+#include "core/tensor/tensor_data.h"
 
 namespace smith {
 
 struct ProcessLimits;
+class TrialCache;
 namespace proto {
 class InferenceReply;
 }
+
+/// What a tensor would be if the model's open sizes had certain numbers.
+struct Sample
+{
+    Dims dims;                       // negative where the setting is too small for the model
+    std::optional<std::string> data; // laid out as `raw_data`
+};
 
 struct Inferred
 {
@@ -19,6 +28,12 @@ struct Inferred
     std::string text;                     // of the type; "?" if nothing is known
     std::string contents;                 // where they are few and known
     std::vector<std::string> expressions; // sizes such as `2*seq`, which are not the model's names
+
+    /// None if the rank is unknown, one if nothing is open, and otherwise three, from small to
+    /// large.
+    std::vector<Sample> samples;
+    /// The elements of a short list of integers, as far as they are numbers.
+    std::vector<std::optional<std::int64_t>> numbers;
 
     bool isExpression(const Dimension &size) const
     {
@@ -52,9 +67,14 @@ public:
     };
 
     Ref<Model> model;
-    Problems problems;               // of the structure, and the worker's failure
-    std::vector<Conflict> conflicts; // that inference found at nodes without such an error
-    bool isComplete = false;         // false if the worker failed
+    Problems problems;                   // of the structure, and the worker's failure
+    std::vector<Conflict> conflicts;     // that inference found at nodes without such an error
+    std::vector<Conflict> deadConflicts; // in branches that are never taken
+    /// Nodes that failed in each trial. That proves nothing by itself, since sizes or values were
+    /// made up.
+    std::vector<Conflict> suspects;
+    absl::flat_hash_set<RecordId> triedWithSuccess;
+    bool isComplete = false; // false if the worker or the runner failed
 
     InferredValue value(ValueSlot slot) const;
     /// The index must be of this snapshot, or an editor that has left the value as it was.
@@ -78,10 +98,13 @@ private:
     std::vector<std::pair<std::uint32_t, std::uint32_t>> m_values; // fact, provenance
 };
 
-/// Blocks while the worker runs. Fails only if cancelled: a dead worker is one of the problems.
+/// Checks the model, infers its types, and has ONNX Runtime try its nodes. It blocks meanwhile, and
+/// fails only if cancelled: a dead worker is one of the problems.
 Result<Ref<Analysis>> analyze(const Ref<Model> &model, const Progress &progress = {});
 Result<Ref<Analysis>> analyze(const Ref<Model> &model, const Progress &progress,
-                              const ProcessLimits &limits);
+                              const ProcessLimits &limits, TrialCache *trials);
+/// The same without trials, for work that needs only types.
+Result<Ref<Analysis>> inferTypes(const Ref<Model> &model, const Progress &progress);
 
 /// A weight has none, since its type is its own.
 ValueSlot slotOf(const GraphIndex &index, ValueId value);

@@ -1,5 +1,7 @@
 #include "core/analysis/analysis_cache.h"
 
+#include "core/process/child_process.h"
+
 namespace smith {
 
 Result<Ref<Analysis>> AnalysisCache::analysisOf(const Ref<Model> &model, const Progress &progress)
@@ -12,7 +14,7 @@ Result<Ref<Analysis>> AnalysisCache::analysisOf(const Ref<Model> &model, const P
             found != m_recent.end())
             return *found;
     }
-    TRY_ASSIGN(Ref<Analysis> analysis, analyze(model, progress));
+    TRY_ASSIGN(Ref<Analysis> analysis, analyze(model, progress, {}, &m_trials));
     // A worker that died gets another chance next time.
     if (!analysis->isComplete)
         return analysis;

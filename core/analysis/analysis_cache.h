@@ -3,6 +3,7 @@
 #pragma once
 
 #include "core/analysis/assessment.h"
+#include "core/analysis/trials/trial_cache.h"
 
 #include <deque>
 #include <mutex>
@@ -23,6 +24,7 @@ public:
 
 private:
     const Ref<Model> m_opened;
+    TrialCache m_trials;
     std::mutex m_mutex;
     Ref<Analysis> m_openedAnalysis;
     std::deque<Ref<Analysis>> m_recent;

@@ -13,6 +13,21 @@ namespace {
 
 using DeclarationList = SharedList<ValueInfo> Graph::*;
 
+std::ptrdiff_t openInputSizes(const Model &model)
+{
+    std::ptrdiff_t count = 0;
+    for (const Ref<ValueInfo> &input : model.graph->inputs) {
+        const auto &tensor = input->proto().type().tensor_type();
+        count += tensor.has_shape() ? std::ranges::count_if(tensor.shape().dim(),
+                                                            [](const auto &size) {
+                                                                return !size.has_dim_value() ||
+                                                                       size.dim_value() < 0;
+                                                            })
+                                    : 1;
+    }
+    return count;
+}
+
 class DeclarationReview
 {
 public:
@@ -36,7 +51,8 @@ public:
                     m_index.kind(value) == ValueKind::Input && path.isFunctionBody();
                 const ValueSlot slot = isFormal ? ValueSlot() : slotOf(m_index, value);
                 const RecordId node = m_index.producer(value) ? slot.owner : 0;
-                const Ref<ValueInfo> current = corrected(info, slot, path.function.has_value());
+                const Ref<ValueInfo> current = corrected(info, slot, path.function.has_value(),
+                                                         list == &Graph::outputs && path.isMain());
                 if (current != info) {
                     replacements.emplace_back(list, position, current);
                     m_result.corrections.push_back({node, info->name(),
@@ -63,7 +79,8 @@ public:
     }
 
 private:
-    Ref<ValueInfo> corrected(const Ref<ValueInfo> &info, ValueSlot slot, bool isInFunction) const
+    Ref<ValueInfo> corrected(const Ref<ValueInfo> &info, ValueSlot slot, bool isInFunction,
+                             bool isModelOutput) const
     {
         const InferredValue now = m_now.value(slot);
         const InferredValue before = m_opened.value(slot);
@@ -89,6 +106,8 @@ private:
                     proven, mayWrite);
         if (info->needsReview)
             correctType(type, {}, proven, mayWrite);
+        if (isModelOutput && m_hasFixedSizes)
+            declareNumbers(type, proven);
         if (type.SerializeAsString() == info->proto().type().SerializeAsString())
             return info;
         return changedCopy(*info,
@@ -158,6 +177,8 @@ private:
     Assessment &m_result;
     const Analysis &m_now;
     const Analysis &m_opened;
+    // Only then do an output's open sizes become numbers: otherwise they are the user's choice.
+    const bool m_hasFixedSizes = openInputSizes(*m_now.model) < openInputSizes(*m_opened.model);
     const GraphIndex m_index;
     std::shared_ptr<Model> m_corrected;
     std::size_t m_staleCount = 0;
@@ -199,6 +220,35 @@ void labelAndSort(const Model &model, Problems &problems)
     });
 }
 
+bool stopsARun(const Problem &problem)
+{
+    return problem.severity == Severity::Error || problem.rule == Rule::RuntimeGap;
+}
+
+// A node that follows an error is not checked, and one with a conflict is not tried.
+bool wasUnchecked(const Analysis &analysis, const Problem &problem)
+{
+    return !analysis.reached(problem.subject.node) ||
+           (problem.rule == Rule::Runtime &&
+            std::ranges::contains(analysis.conflicts, problem.subject.node,
+                                  &Analysis::Conflict::node));
+}
+
+// Failing every trial is an error in a node that passed one before, and otherwise a warning.
+Problems newSuspects(const Analysis &before, const Analysis &after, Severity severity)
+{
+    const auto old = before.suspects | std::views::transform(&Analysis::Conflict::node) |
+                     std::ranges::to<std::set>();
+    Problems problems;
+    for (const Analysis::Conflict &suspect : after.suspects) {
+        if (!old.contains(suspect.node) &&
+            before.triedWithSuccess.contains(suspect.node) == (severity == Severity::Error))
+            problems.push_back({severity, Rule::Runtime, {suspect.node}, {}, suspect.message});
+    }
+    labelAndSort(*after.model, problems);
+    return problems;
+}
+
 } // namespace
 
 Assessment assess(const Ref<Analysis> &now, const Analysis &opened)
@@ -215,21 +265,27 @@ Assessment assess(const Ref<Analysis> &now, const Analysis &opened)
 
 Problems addedErrors(const Assessment &before, const Assessment &after)
 {
+    if (before.analysis->model == after.analysis->model)
+        return {};
     std::set<decltype(Problem().identity())> old;
     for (const Problem &problem : before.problems) {
-        if (problem.severity == Severity::Error)
+        if (stopsARun(problem))
             old.insert(problem.identity());
     }
     Problems added;
     for (const Problem &problem : after.problems) {
         const bool needsInference =
-            problem.rule == Rule::Inference || problem.rule == Rule::Declaration;
-        const bool wasHidden = needsInference &&
+            problem.rule == Rule::Inference || problem.rule == Rule::Declaration ||
+            problem.rule == Rule::Runtime || problem.rule == Rule::RuntimeGap;
+        const bool wasHidden = needsInference && before.analysis->isComplete &&
                                problem.subject.node <= before.analysis->model->lastId &&
-                               !before.analysis->reached(problem.subject.node);
-        if (problem.severity == Severity::Error && !wasHidden && !old.contains(problem.identity()))
+                               wasUnchecked(*before.analysis, problem);
+        // No verdict is no permission.
+        if (problem.rule == Rule::Worker ||
+            (stopsARun(problem) && !wasHidden && !old.contains(problem.identity())))
             added.push_back(problem);
     }
+    added.append_range(newSuspects(*before.analysis, *after.analysis, Severity::Error));
     return added;
 }
 
@@ -238,12 +294,16 @@ Problems addedWarnings(const Assessment &before, const Assessment &after)
     std::set<decltype(Problem().identity())> old;
     for (const Problem &problem : before.problems)
         old.insert(problem.identity());
+    constexpr std::array telling{Rule::Inference,    Rule::UnverifiedDeclaration,
+                                 Rule::DeadBranch,   Rule::Kernel,
+                                 Rule::RuntimeShape, Rule::UnknownOperator};
     Problems added;
     for (const Problem &problem : after.problems) {
         if (problem.severity == Severity::Warning && !old.contains(problem.identity()) &&
-            (problem.rule == Rule::Inference || problem.rule == Rule::UnverifiedDeclaration))
+            std::ranges::contains(telling, problem.rule))
             added.push_back(problem);
     }
+    added.append_range(newSuspects(*before.analysis, *after.analysis, Severity::Warning));
     return added;
 }
 

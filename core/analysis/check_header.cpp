@@ -45,6 +45,14 @@ void checkVersions(const Model &model, Problems &problems)
                             {},
                             std::format("opset {} is newer than {}, the newest known here",
                                         opset.value_or(0), newestOpset())});
+    } else if (opset > newestRunnableOpset) {
+        problems.push_back(
+            {Severity::Warning,
+             Rule::OpsetImport,
+             {},
+             {},
+             std::format("ONNX Runtime runs opsets only up to {}, and the model has {}",
+                         newestRunnableOpset, opset.value_or(0))});
     }
 }
 

@@ -77,7 +77,7 @@ private:
         else if (!isDefaultDomain(domain)) // a missing standard opset is the model's problem
             add(Severity::Warning, Rule::UnknownOperator, {},
                 std::format(
-                    "the model does not import the domain of {}, so such nodes are not checked",
+                    "the model does not import the domain of {}, so its shapes are not inferred",
                     name));
     }
 
@@ -117,8 +117,10 @@ private:
             };
             const bool runs =
                 std::ranges::any_of(expected->allowedStrings, isTolerated) ||
-                std::ranges::any_of(factsOf(schema->key()).allowedStrings(expected->name, INT_MAX),
-                                    isTolerated);
+                std::ranges::any_of(std::views::iota(1, newestOpset() + 1), [&](int opset) {
+                    return std::ranges::any_of(
+                        factsOf(schema->key()).allowedStrings(expected->name, opset), isTolerated);
+                });
             fault(std::format("{} is not one of {}", inQuotes(elided(*bad, 40)),
                               joined(expected->allowedStrings, ", ")),
                   runs ? Severity::Warning : Severity::Error);

@@ -1,4 +1,5 @@
 #include "core/analysis/checks.h"
+#include "core/analysis/declared_type.h"
 #include "core/base/text.h"
 #include "core/bytes/data_file.h"
 #include "core/model/scope.h"
@@ -46,6 +47,20 @@ std::optional<DataAmount> amountOf(const Tensor &tensor, const ElementType &type
     return DataAmount{static_cast<std::uint64_t>(sizes[static_cast<std::size_t>(type.field)])};
 }
 
+// We read the data all the same, as Python's onnx does.
+std::optional<std::string> entryFault(const onnx::TensorProto &tensor)
+{
+    constexpr std::array<std::string_view, 4> keys{"location", "offset", "length", "checksum"};
+    for (const onnx::StringStringEntryProto &entry : tensor.external_data()) {
+        const bool isKnown =
+            std::ranges::contains(keys, entry.key()) || entry.key().starts_with("prepacked");
+        if (!isKnown || entry.value().empty())
+            return std::format("ONNX Runtime rejects the {} entry {} of its external data",
+                               isKnown ? "empty" : "unknown", inQuotes(entry.key()));
+    }
+    return std::nullopt;
+}
+
 std::optional<std::string> sizeFault(const Tensor &tensor)
 {
     const ElementType *type = findElementType(tensor.proto().data_type());
@@ -58,6 +73,8 @@ std::optional<std::string> sizeFault(const Tensor &tensor)
         const auto range = externalRange(tensor, bytes);
         if (!range)
             return range.error().message;
+        if (auto fault = entryFault(tensor.proto()))
+            return fault;
         amount = {range->size, true};
     } else {
         amount = amountOf(tensor, *type);
@@ -92,6 +109,7 @@ public:
         };
         for (const Ref<Tensor> &tensor : graph.initializers)
             checkWeight(*tensor, tensor->name());
+        checkDefaults(m_index.graphAt(path));
         for (const Ref<SparseTensor> &sparse : graph.sparseInitializers)
             sparse->childFields([&](int, const Ref<Tensor> &part) {
                 forEachRecord(part, [&](const auto &) { checkWeight(*part, sparse->name()); });
@@ -115,6 +133,21 @@ public:
     }
 
 private:
+    void checkDefaults(GraphId graph)
+    {
+        for (const Ref<ValueInfo> &input : m_index.declarations(graph, Role::Input)) {
+            const ValueId value = m_index.find(graph, input->name());
+            const Ref<Tensor> tensor = m_index.denseTensor(value);
+            if (tensor && findMismatch(input->proto().type(), typeOfTensor(tensor->proto())) !=
+                              Mismatch::None)
+                m_problems.push_back(
+                    {Severity::Error, Rule::TensorData, m_index.subjectOf(value), input->name(),
+                     std::format("the input {} is declared as {}, but its default is {}",
+                                 inQuotes(input->name()), formatType(input->proto().type()),
+                                 formatType(*tensor))});
+        }
+    }
+
     void check(const Tensor &tensor, std::string_view role, const std::string &name,
                const auto &subject)
     {

@@ -63,7 +63,8 @@ private:
         for (NodeId owner = m_index.ownerOf(graph); owner;) {
             const ValueId value = m_index.find(m_index.graphOf(owner), name);
             const NodeId producer = m_index.producer(value);
-            if (!producer)
+            // ONNX Runtime turns each Constant into a weight, which comes before all nodes.
+            if (!producer || m_index.node(producer).is("Constant"))
                 return value;
             if (m_index.positionOf(producer) <
                 m_index.positionOf(m_index.ancestorIn(m_index.graphOf(value), owner)))

@@ -34,7 +34,9 @@ bool isOutdated(const Dimension &declared, const Dimension &before, const Dimens
 {
     if (isUnknown(declared) || isSameSize(before, now) || isSameSize(declared, now))
         return false;
-    return (isNumber(declared) && isNumber(now)) || isSameSize(declared, before);
+    const bool followsAnInput = isUnknown(before) && now.has_dim_param();
+    return (isNumber(declared) && (isNumber(now) || followsAnInput)) ||
+           isSameSize(declared, before);
 }
 
 void correctShape(onnx::TensorShapeProto &declared, const onnx::TypeProto::Tensor &before,
@@ -121,6 +123,18 @@ void correctType(onnx::TypeProto &declared, const onnx::TypeProto &before,
         if (tensor.has_shape() && now.tensor_type().has_shape())
             correctShape(*tensor.mutable_shape(), before.tensor_type(), now.tensor_type().shape(),
                          mayWrite);
+    }
+}
+
+void declareNumbers(onnx::TypeProto &declared, const onnx::TypeProto &inferred)
+{
+    const auto &sizes = inferred.tensor_type().shape().dim();
+    if (declared.tensor_type().shape().dim_size() != sizes.size())
+        return;
+    for (int axis = 0; axis < sizes.size(); ++axis) {
+        if (isNumber(sizes[axis]) && !isNumber(declared.tensor_type().shape().dim(axis)))
+            assignSize(*declared.mutable_tensor_type()->mutable_shape()->mutable_dim(axis),
+                       sizes[axis]);
     }
 }
 

@@ -19,4 +19,7 @@ using SizeFilter = std::function<bool(const Dimension &)>;
 void correctType(onnx::TypeProto &declared, const onnx::TypeProto &before,
                  const onnx::TypeProto &now, const SizeFilter &mayWrite);
 
+/// Writes each size that inference knows as a number, where the declaration leaves it open.
+void declareNumbers(onnx::TypeProto &declared, const onnx::TypeProto &inferred);
+
 } // namespace smith

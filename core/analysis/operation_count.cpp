@@ -186,7 +186,7 @@ private:
 Result<OperationCount> countOperations(const Ref<Model> &model, const InputSizes &sizes,
                                        const Progress &progress)
 {
-    TRY_ASSIGN(const Ref<Analysis> analysis, analyze(withInputSizes(model, sizes), progress));
+    TRY_ASSIGN(const Ref<Analysis> analysis, inferTypes(withInputSizes(model, sizes), progress));
     return OperationCounter(*analysis).count();
 }
 

@@ -47,6 +47,18 @@ std::string_view ruleId(Rule rule)
         return "declaration";
     case Rule::UnverifiedDeclaration:
         return "unverified-declaration";
+    case Rule::DeadBranch:
+        return "dead-branch";
+    case Rule::Runtime:
+        return "runtime";
+    case Rule::RuntimeGap:
+        return "runtime-gap";
+    case Rule::RuntimeShape:
+        return "runtime-shape";
+    case Rule::Kernel:
+        return "kernel";
+    case Rule::Results:
+        return "results";
     case Rule::Worker:
         return "worker";
     }

@@ -33,7 +33,13 @@ enum class Rule : std::uint8_t {
     Inference, // a node has at most one, and only if inference reached it
     Declaration,
     UnverifiedDeclaration, // an edit may have outdated it, which cannot be proven
-    Worker,                // it crashed, or ran out of time or memory
+    DeadBranch,
+    Runtime,    // ONNX Runtime refuses the node, or fails to run it
+    RuntimeGap, // the same, though ONNX allows the node
+    RuntimeShape,
+    Kernel,
+    Results, // an edit that promised the same results gives others
+    Worker,  // it crashed, or ran out of time or memory
 };
 
 /// Such as `node-order`. These are public: `check --json` prints them.
@@ -58,10 +64,11 @@ struct Problem
     std::optional<Fix> fix;
     std::string nodeLabel; // filled in by `assess`
 
-    /// By this it is recognised after an edit. A worker that dies is one problem wherever it does.
+    /// By this it is recognised after an edit. A missing kernel is one problem, whichever node
+    /// comes first.
     auto identity() const
     {
-        return std::tuple(rule, rule == Rule::Worker ? 0 : subject.node, std::string_view(key));
+        return std::tuple(rule, rule == Rule::Kernel ? 0 : subject.node, std::string_view(key));
     }
 };
 

@@ -1,6 +1,7 @@
 #include "core/base/text.h"
 
 #include <QByteArrayView>
+#include <QString>
 
 #include <algorithm>
 #include <array>
@@ -17,13 +18,23 @@ char lowerAscii(char c)
     return c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
 }
 
-// C0 and C1 controls, and the separators at which text widgets break a line.
+// The first UTF-16 unit of a valid character.
+char16_t codeOf(std::string_view character)
+{
+    if (character.size() == 1)
+        return static_cast<char16_t>(character[0]);
+    const QString text = QString::fromUtf8(character); // empty for a byte order mark
+    return text.isEmpty() ? u'\xfeff' : text.front().unicode();
+}
+
+// C0 and C1 controls, the separators at which text widgets break a line, and the marks that change
+// the direction of the text after them.
 bool isControl(std::string_view character)
 {
-    const auto first = static_cast<unsigned char>(character[0]);
-    return first < 0x20 || first == 0x7f ||
-           (first == 0xc2 && static_cast<unsigned char>(character[1]) < 0xa0) ||
-           character == "\u2028" || character == "\u2029";
+    const char16_t code = codeOf(character);
+    return code < 0x20 || (code >= 0x7f && code < 0xa0) || code == 0x61c || code == 0x200e ||
+           code == 0x200f || (code >= 0x2028 && code <= 0x202e) ||
+           (code >= 0x2066 && code <= 0x2069);
 }
 
 std::size_t editDistance(std::string_view a, std::string_view b)
@@ -87,6 +98,24 @@ std::string printable(std::string_view bytes)
         rest.remove_prefix(length);
     }
     return std::string(bytes);
+}
+
+std::string withControlsEscaped(std::string_view text)
+{
+    std::string escaped;
+    escaped.reserve(text.size());
+    while (!text.empty()) {
+        const std::size_t length = characterLength(text);
+        const std::string_view character = text.substr(0, std::max<std::size_t>(length, 1));
+        if (length == 0)
+            escaped += std::format("\\x{:02x}", static_cast<unsigned char>(text[0]));
+        else if (isControl(character) && character != "\n" && character != "\t")
+            escaped += std::format("\\u{:04x}", static_cast<unsigned>(codeOf(character)));
+        else
+            escaped += character;
+        text.remove_prefix(character.size());
+    }
+    return escaped;
 }
 
 std::string elided(std::string_view text, std::size_t limit)

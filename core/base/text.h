@@ -19,6 +19,10 @@ std::string inQuotes(std::string_view bytes);
 /// model pass through here, so that they cannot drive a terminal or break a line.
 std::string printable(std::string_view bytes);
 
+/// With `\uXXXX` for each control but tab and line feed, which JSON and protobuf text read back.
+/// All that commands print passes through here.
+std::string withControlsEscaped(std::string_view text);
+
 /// At most `limit` bytes, cut between characters and ending in an ellipsis if anything was cut.
 std::string elided(std::string_view text, std::size_t limit);
 

@@ -108,7 +108,8 @@ Result<ByteRange> externalRange(const Tensor &tensor, std::uint64_t expectedSize
     if (const auto cause = file.fault())
         return fail(ErrorCode::Unreadable, "{}", *cause);
     TRY_ASSIGN(const std::uint64_t offset, externalNumber(tensor, "offset", 0));
-    TRY_ASSIGN(const std::uint64_t length, externalNumber(tensor, "length", expectedSize));
+    TRY_ASSIGN(const std::uint64_t given, externalNumber(tensor, "length", 0));
+    const std::uint64_t length = given == 0 ? expectedSize : given; // as ONNX Runtime reads it
     if (offset > file.stamp.size || length > file.stamp.size - offset) {
         return fail(
             ErrorCode::Unreadable,

@@ -167,11 +167,20 @@ bool isTensorDataField(int number)
            number == Proto::kUint64DataFieldNumber;
 }
 
+bool holdsElements(const WireField &field)
+{
+    using Proto = onnx::TensorProto;
+    // With another wire type, it is an unknown field.
+    return isTensorDataField(field.number) &&
+           (field.isDelimited || (field.number != Proto::kRawDataFieldNumber &&
+                                  field.number != Proto::kStringDataFieldNumber));
+}
+
 bool keepsDataInFile(std::span<const WireField> tensorFields)
 {
     std::uint64_t size = 0;
     for (const WireField &field : tensorFields)
-        size += isTensorDataField(field.number) ? field.body.size : 0;
+        size += holdsElements(field) ? field.body.size : 0;
     return size > largestDataInMemory;
 }
 

@@ -91,6 +91,7 @@ constexpr int joinedNumberOf =
 
 /// Whether a field of TensorProto holds elements.
 bool isTensorDataField(int number);
+bool holdsElements(const WireField &field);
 /// Whether a tensor with these fields is large enough for its elements to stay in the file.
 bool keepsDataInFile(std::span<const WireField> tensorFields);
 

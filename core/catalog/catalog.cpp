@@ -154,6 +154,7 @@ std::vector<CatalogEntry> editEntries()
          "set-version model.onnx --opset 17 -o out.onnx\n"
          "set-version model.onnx --ir 9 --in-place",
          {{"--opset", Optional, "Of the standard operators", "N"},
+          {"--domain", Optional, "Add the missing import of this domain instead", "D"},
           {"--ir", Optional, "The version of the file format", "N"}},
          setVersionFrom,
          {{"setVersion", "Change the Opset or IR &Version…"}}},

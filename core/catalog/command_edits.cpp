@@ -258,6 +258,8 @@ Result<Edit> setVersionFrom(const GivenArguments &given)
         TRY_ASSIGN(const std::int64_t opset, integerOption(given, "--opset"));
         versions.set_opset(opset);
     }
+    if (given.has("--domain"))
+        versions.set_domain(given.one("--domain"));
     if (given.has("--ir")) {
         TRY_ASSIGN(const std::int64_t ir, integerOption(given, "--ir"));
         versions.set_ir(ir);

@@ -1,5 +1,7 @@
 #include "core/diff/matching.h"
 
+#include "core/tensor/dimensions.h"
+
 #include <absl/container/flat_hash_set.h>
 #include <absl/hash/hash.h>
 
@@ -45,6 +47,18 @@ ValuePairs pairInterface(std::span<DiffValue *const> before, std::span<DiffValue
     return pairs;
 }
 
+// Another batch size leaves a value the same.
+bool mayHaveOneShape(const onnx::TypeProto::Tensor &a, const onnx::TypeProto::Tensor &b)
+{
+    const auto agree = [](const Dimension &x, const Dimension &y) {
+        return x.dim_value() <= 0 || y.dim_value() <= 0 || isSameSize(x, y);
+    };
+    const auto withoutBatch = std::views::drop(a.shape().dim_size() > 1 ? 1 : 0);
+    return !a.has_shape() || !b.has_shape() ||
+           std::ranges::equal(a.shape().dim() | withoutBatch, b.shape().dim() | withoutBatch,
+                              agree);
+}
+
 class Matcher
 {
 public:
@@ -59,6 +73,8 @@ public:
             separateCuts(m_interfaces.inputs);
             separateCuts(m_interfaces.outputs);
         }
+        if (isMain)
+            separateUnlike(m_interfaces.inputs, Role::Input);
         for (const auto &[before, after] : m_interfaces.inputs)
             pairValues(before, after);
         if (m_before.model.source == m_after.model.source)
@@ -76,6 +92,10 @@ public:
                 (old->producer == nullptr || value.producer == nullptr))
                 pairValues(old, &value);
         }
+        if (isMain) {
+            followRenamedStarts();
+            separateUnlike(m_interfaces.outputs, Role::Output);
+        }
         return m_interfaces;
     }
 
@@ -90,6 +110,58 @@ private:
                 (m_before.find(after->name) != nullptr || m_after.find(before->name) != nullptr)) {
                 pairs[index].first = nullptr;
                 pairs.emplace_back(before, nullptr);
+            }
+        }
+    }
+
+    // Two that only have their place in common are not paired if they cannot be the same value.
+    void separateUnlike(ValuePairs &pairs, Role role) const
+    {
+        const auto typeIn = [&](const DiffGraph &graph, const DiffValue *value) {
+            const GraphIndex &index = graph.side.index;
+            const ValueId id = index.find(index.mainGraph(), value->name);
+            const Ref<ValueInfo> info = id ? index.declaration(id, role) : nullptr;
+            return info ? info->proto().type().tensor_type() : onnx::TypeProto::Tensor();
+        };
+        for (std::size_t index = 0; index < pairs.size(); ++index) {
+            const auto [before, after] = pairs[index];
+            if (before == nullptr || after == nullptr || before->name == after->name ||
+                after->twin == before)
+                continue;
+            const bool isCut = m_after.nodes.size() < m_before.nodes.size() &&
+                               role == Role::Output && after->twin != nullptr &&
+                               after->twin->producer != nullptr && before->producer != nullptr &&
+                               before->producer->twin == nullptr;
+            if (isCut || !mayHaveOneShape(typeIn(m_before, before), typeIn(m_after, after))) {
+                pairs[index].first = nullptr;
+                pairs.emplace_back(before, nullptr);
+            }
+        }
+    }
+
+    // A new input stands for the inner value that the twins of its readers read there.
+    void followRenamedStarts()
+    {
+        for (const DiffNode &now : m_after.nodes) {
+            if (now.twin == nullptr || now.twin->operatorHash != now.operatorHash)
+                continue;
+            for (const auto &[old, input] : std::views::zip(now.twin->inputs, now.inputs)) {
+                if (!carriesData(old) || !carriesData(input) || input->producer != nullptr ||
+                    old->producer == nullptr || old->twin != nullptr ||
+                    old->producer->twin != nullptr)
+                    continue;
+                const auto pair =
+                    std::ranges::find(m_interfaces.inputs, input, &ValuePairs::value_type::second);
+                // With its old name it is the old input, and the nodes between were bypassed.
+                if (pair == m_interfaces.inputs.end() ||
+                    (input->twin != nullptr &&
+                     (input->twin->name == input->name || input->twin->producer != nullptr)))
+                    continue;
+                if (DiffValue *former = std::exchange(pair->first, nullptr)) {
+                    former->twin = input->twin = nullptr;
+                    m_interfaces.inputs.emplace_back(former, nullptr);
+                }
+                pairValues(old, input);
             }
         }
     }

@@ -9,7 +9,7 @@
 namespace smith {
 namespace {
 
-Result<Report> runPass(GraphEditor &editor, std::string_view name, const EditContext &context,
+Result<Report> runPass(GraphEditor &editor, std::string_view name, EditContext &context,
                        const PassFlags &flags = {})
 {
     const auto pass = std::ranges::find(passTable(), name, &Pass::name);
@@ -61,7 +61,7 @@ Result<Report> dispatch(GraphEditor &editor, const Edit &edit, EditContext &cont
     case Edit::kRemoveNodes:
         return removeNodes(editor, edit.remove_nodes());
     case Edit::kSetVersion:
-        return setVersion(editor, edit.set_version(), context.progress);
+        return setVersion(editor, edit.set_version(), context);
     case Edit::kCastInterface:
         return castInterface(editor, edit.cast_interface());
     case Edit::kInsertNode:
@@ -101,6 +101,8 @@ Result<Applied> applyOne(const Ref<Model> &model, const Edit &edit, const Progre
     Applied applied{std::move(committed.model), std::move(committed.changes), std::move(report),
                     std::move(context.attachments), edit};
     pinPositions(*model, applied.replayable);
+    if (context.promise != Promise::Nothing && applied.model != model)
+        applied.claims.push_back({context.promise, model, applied.model});
     return applied;
 }
 
@@ -121,6 +123,7 @@ Result<Applied> applyAll(const Ref<Model> &model, const proto::EditList &list,
         all.changes.append(next->changes);
         all.report.append_range(next->report | std::views::as_rvalue);
         all.attachments.append_range(next->attachments);
+        all.claims.append_range(next->claims);
         *replayable.add_edit() = std::move(next->replayable);
     }
     return all;

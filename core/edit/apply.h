@@ -3,6 +3,7 @@
 
 #include "core/analysis/analysis.h"
 #include "core/graph/change_set.h"
+#include "core/passes/pass.h"
 #include "core/passes/report.h"
 #include "core/tensor/tensor_data.h"
 #include "proto/edits.pb.h"
@@ -10,6 +11,14 @@
 namespace smith {
 
 using Edit = proto::Edit;
+
+/// An edit, or a part of a recipe, that has promised something about its results.
+struct Claim
+{
+    Promise promise = Promise::Nothing;
+    Ref<Model> before;
+    Ref<Model> after;
+};
 
 struct Applied
 {
@@ -21,6 +30,7 @@ struct Applied
     /// The edit as a recipe has to hold it. In another export `at:N` would quietly mean another
     /// node, so such targets have become identities.
     Edit replayable;
+    std::vector<Claim> claims;
 };
 
 /// Gives the analysis of a snapshot, perhaps from a cache.

@@ -1,5 +1,8 @@
 #include "core/edit/dry_run.h"
 
+#include "core/base/text.h"
+#include "core/run/promises/verify_promise.h"
+
 #include <future>
 
 namespace smith {
@@ -15,10 +18,32 @@ bool computesTheSame(const Model &a, const Model &b)
                               bytesOf);
 }
 
+Result<> verifyClaims(AnalysisCache &analyses, DryRun &run, const Progress &progress)
+{
+    std::vector<std::string> shown;
+    std::vector<std::string> doubts;
+    for (const Claim &claim : run.applied.claims) {
+        TRY_ASSIGN(const Assessment before, analyses.assessmentOf(claim.before, progress));
+        TRY_ASSIGN(const Assessment after, claim.after == run.applied.model
+                                               ? run.after
+                                               : analyses.assessmentOf(claim.after, progress));
+        TRY_ASSIGN(const PromiseOutcome outcome,
+                   verifyPromise(claim.promise, before, after, progress));
+        (outcome.isKept ? shown : doubts).push_back(outcome.summary);
+        for (const Problem &problem : outcome.problems)
+            (problem.severity == Severity::Error ? run.addedErrors : run.addedWarnings)
+                .push_back(problem);
+    }
+    run.isVerified = doubts.empty();
+    run.verification = run.isVerified ? "verified: " + joined(shown, "; ")
+                                      : "not verified: " + joined(doubts, "; ");
+    return {};
+}
+
 } // namespace
 
 Result<DryRun> dryRun(AnalysisCache &analyses, const Ref<Model> &before, const Edit &edit,
-                      const Progress &progress)
+                      const Progress &progress, Verify verify)
 {
     DryRun run{edit, before};
     TRY_ASSIGN(run.applied, apply(before, edit, progress, analyses.analyzer()));
@@ -35,6 +60,14 @@ Result<DryRun> dryRun(AnalysisCache &analyses, const Ref<Model> &before, const E
     run.after = assess(now, *opened);
     run.addedErrors = addedErrors(old, run.after);
     run.addedWarnings = addedWarnings(old, run.after);
+    if (run.applied.claims.empty())
+        return run;
+    if (verify == Verify::Skip)
+        run.verification = "not verified: that was skipped";
+    else if (!run.addedErrors.empty())
+        run.verification = "not verified: the edit adds errors";
+    else
+        TRY(verifyClaims(analyses, run, progress));
     return run;
 }
 

@@ -16,10 +16,16 @@ struct DryRun
     Assessment after;
     Problems addedErrors;
     Problems addedWarnings;
+    /// "verified: ..." or "not verified: ..."; empty if the edit promised nothing. Results that
+    /// differ are among the added errors.
+    std::string verification;
+    bool isVerified = false;
 };
 
-/// Blocks while the worker runs.
+enum class Verify : std::uint8_t { ByRunning, Skip };
+
+/// Blocks while the worker and the runner do their work.
 Result<DryRun> dryRun(AnalysisCache &analyses, const Ref<Model> &before, const Edit &edit,
-                      const Progress &progress = {});
+                      const Progress &progress = {}, Verify verify = Verify::ByRunning);
 
 } // namespace smith

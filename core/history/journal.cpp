@@ -1,6 +1,7 @@
 #include "core/history/journal.h"
 
 #include "core/base/text.h"
+#include "core/bytes/patchwork.h"
 #include "core/system/atomic_file.h"
 
 #include <QFile>
@@ -10,6 +11,7 @@ namespace smith {
 namespace {
 
 constexpr std::string_view journalName = "edits.textproto";
+constexpr std::string_view baseName = "base.onnx";
 constexpr std::string_view activePrefix = "open-";
 
 // However old it is, a lock holds while its process lives.
@@ -48,16 +50,29 @@ void Journal::remove()
     if (!m_lock)
         return;
     m_lock.reset();
+    m_copiedBase = nullptr;
     std::filesystem::remove_all(m_folder, ignored);
 }
 
-Result<> Journal::write(std::span<const History::Step> steps, const Storage &storage,
-                        const Progress &progress)
+Result<> Journal::copyBase(const Ref<Model> &base, const Progress &progress)
+{
+    if (base == m_copiedBase)
+        return {};
+    TRY_ASSIGN(const auto file, AtomicFile::create(m_folder / baseName));
+    TRY(Patchwork(ByteRange{0, base->source->size()}).writeTo(*file, base->source.get(), progress));
+    TRY(file->sync());
+    TRY(file->commit(AtomicFile::Existing::Replace));
+    m_copiedBase = base;
+    return {};
+}
+
+Result<> Journal::write(std::span<const History::Step> steps, const Ref<Model> &base,
+                        const Storage &storage, const Progress &progress)
 {
     namespace fs = std::filesystem;
     const std::scoped_lock turn(m_mutex);
     TRY(progress.advance(0, 0));
-    if (steps.empty() || !storage.stamp) {
+    if (steps.empty() && !base) {
         remove();
         return {};
     }
@@ -75,7 +90,11 @@ Result<> Journal::write(std::span<const History::Step> steps, const Storage &sto
         m_store = storeIn(m_folder, "values.", {});
     }
     proto::Recipe header;
-    *header.mutable_source() = sourceOf(storage.path, *storage.stamp);
+    *header.mutable_source() = sourceOf(storage.path, storage.stamp.value_or(FileStamp()));
+    if (base) {
+        TRY(copyBase(base, progress));
+        header.mutable_source()->set_base_path(pathToText(storage.openedPath));
+    }
     TRY_ASSIGN(const std::string text, recipeText(header, steps, m_store));
     TRY_ASSIGN(const auto file, AtomicFile::create(m_folder / journalName));
     TRY(file->write(text));
@@ -90,8 +109,23 @@ Result<> Journal::write(std::span<const History::Step> steps, const Storage &sto
 bool AbandonedJournal::isSourceUnchanged() const
 {
     const auto stamp = recipe ? stampOf(pathFromText(recipe->source().path())) : std::nullopt;
-    return stamp && sourceOf(recipe->source().path(), *stamp).SerializeAsString() ==
-                        recipe->source().SerializeAsString();
+    return stamp && stamp->size == recipe->source().size() &&
+           stamp->modifiedSeconds == recipe->source().modified_seconds() &&
+           stamp->modifiedNanoseconds == recipe->source().modified_nanoseconds();
+}
+
+Result<OpenedModel> AbandonedJournal::openStart() const
+{
+    const proto::Recipe::Source &source = recipe.value().source();
+    const Path path = pathFromText(source.path());
+    if (!source.has_base_path())
+        return openModel(path);
+    TRY_ASSIGN(OpenedModel opened,
+               openCopyOfModel(file.parent_path() / baseName, pathFromText(source.base_path())));
+    opened.storage.path = path;
+    // With no stamp, a save asks before it replaces a file that has changed since.
+    opened.storage.stamp = isSourceUnchanged() ? stampOf(path) : std::nullopt;
+    return opened;
 }
 
 void AbandonedJournal::discard() const

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "core/history/recipe.h"
+#include "core/io/reader.h"
 
 #include <QLockFile>
 
@@ -18,18 +19,21 @@ public:
     /// Removes it: the document was closed on purpose.
     ~Journal();
 
-    /// `steps` lead from the file of `storage` to the document. Does nothing if cancelled by the
-    /// time it has its turn, since a later state follows.
-    Result<> write(std::span<const History::Step> steps, const Storage &storage,
-                   const Progress &progress);
+    /// `steps` lead to the document from the file of `storage` or, if there is one, from `base`, a
+    /// model as it was opened. Does nothing if cancelled by the time it has its turn, since a later
+    /// state follows.
+    Result<> write(std::span<const History::Step> steps, const Ref<Model> &base,
+                   const Storage &storage, const Progress &progress);
 
 private:
     void remove();
+    Result<> copyBase(const Ref<Model> &base, const Progress &progress);
 
     std::mutex m_mutex;
     Path m_folder;
     std::unique_ptr<QLockFile> m_lock;
     TensorStore m_store;
+    Ref<Model> m_copiedBase;
 };
 
 /// One that a program which no longer runs has left. No other program is offered it meanwhile.
@@ -40,6 +44,12 @@ struct AbandonedJournal
     std::unique_ptr<QLockFile> lock;
 
     bool isSourceUnchanged() const;
+    bool canBeRestored() const
+    {
+        return recipe && (recipe->source().has_base_path() || isSourceUnchanged());
+    }
+    /// The model that its edits start from, and the file's place and stamp as they were.
+    Result<OpenedModel> openStart() const;
     void discard() const;
     /// So that it is not offered again. Returns the recipe's new path.
     Path setAside() const;

@@ -22,9 +22,22 @@ void forEachImport(google::protobuf::RepeatedPtrField<Edit> &edits,
     }
 }
 
+Result<std::string> textOfSteps(std::span<const History::Step> steps, const TensorStore &store)
+{
+    std::string text;
+    for (const History::Step &step : steps) {
+        proto::Recipe one;
+        TRY_ASSIGN(*one.add_edit(), replayableEdit(step, store));
+        TRY_ASSIGN(const std::string edit, messageAsText(one, TextFormat::Textproto));
+        text += std::format("\n# {}\n{}", printable(step.summary), edit);
+    }
+    return text;
+}
+
 } // namespace
 
-TensorStore storeIn(const Path &folder, const std::string &prefix, const Storage &model)
+TensorStore storeIn(const Path &folder, const std::string &prefix, const Storage &model,
+                    std::size_t firstNumber)
 {
     using Key = std::pair<Ref<ByteSource>, Ref<std::vector<std::string>>>;
     return [=, stored = std::map<Key, std::string>()](
@@ -33,7 +46,7 @@ TensorStore storeIn(const Path &folder, const std::string &prefix, const Storage
         if (!stored.contains(key)) {
             const bool isHuge = values.bytes && values.bytes->size() > (std::uint64_t{1} << 30U);
             const std::string name =
-                std::format("{}{}.{}", prefix, stored.size() + 1, isHuge ? "npy" : "pb");
+                std::format("{}{}.{}", prefix, firstNumber + stored.size(), isHuge ? "npy" : "pb");
             TRY(writeTensorFile({values}, folder / name, model));
             stored[key] = name;
         }
@@ -58,24 +71,50 @@ Result<std::string> recipeText(proto::Recipe recipe, std::span<const History::St
                                const TensorStore &store)
 {
     recipe.set_version(recipeVersion);
-    TRY_ASSIGN(std::string text, messageAsText(recipe, TextFormat::Textproto));
-    text.insert(
-        0, "# Edits of an ONNX model. To replay them: onnxsmith apply MODEL THIS_FILE -o OUT\n");
-    for (const History::Step &step : steps) {
-        proto::Recipe one;
-        TRY_ASSIGN(*one.add_edit(), replayableEdit(step, store));
-        TRY_ASSIGN(const std::string edit, messageAsText(one, TextFormat::Textproto));
-        text += std::format("\n# {}\n{}", printable(step.summary), edit);
-    }
-    return text;
+    TRY_ASSIGN(const std::string header, messageAsText(recipe, TextFormat::Textproto));
+    TRY_ASSIGN(const std::string edits, textOfSteps(steps, store));
+    return "# Edits of an ONNX model. To replay them: onnxsmith apply MODEL THIS_FILE -o OUT\n" +
+           header + edits;
 }
 
-Result<> writeRecipe(std::span<const History::Step> steps, const Path &path, const Storage &model)
+std::vector<Path> filesNamedBy(const Edit &edit)
 {
-    TRY_ASSIGN(const auto file, createDerivedFile(path, model));
-    TRY_ASSIGN(const std::string text,
-               recipeText({}, steps,
-                          storeIn(path.parent_path(), pathToText(path.filename()) + ".", model)));
+    proto::EditList list;
+    *list.add_edit() = edit;
+    std::vector<Path> files;
+    forEachImport(*list.mutable_edit(), [&](const proto::SetTensor &import) {
+        files.push_back(pathFromText(import.file()));
+    });
+    return files;
+}
+
+Result<> checkRecipePath(const Path &path, const Storage &model, ExistingRecipe existing)
+{
+    TRY(createDerivedFile(path, FileKind::Recipe, model));
+    if (existing == ExistingRecipe::Extend && stampOf(path))
+        TRY(readRecipe(path));
+    return {};
+}
+
+Result<> writeRecipe(std::span<const History::Step> steps, const Path &path, const Storage &model,
+                     ExistingRecipe existing)
+{
+    TRY_ASSIGN(const auto file, createDerivedFile(path, FileKind::Recipe, model));
+    const bool extends = existing == ExistingRecipe::Extend && stampOf(path);
+    const std::string prefix = pathToText(path.filename()) + ".";
+    // The values that the recipe has already keep their files.
+    std::size_t number = 1;
+    while (extends && (stampOf(path.parent_path() / std::format("{}{}.pb", prefix, number)) ||
+                       stampOf(path.parent_path() / std::format("{}{}.npy", prefix, number))))
+        ++number;
+    const TensorStore store = storeIn(path.parent_path(), prefix, model, number);
+    TRY_ASSIGN(std::string text,
+               extends ? textOfSteps(steps, store) : recipeText({}, steps, store));
+    if (extends) {
+        TRY_ASSIGN(const Ref<InputFile> old, InputFile::open(path));
+        TRY_ASSIGN(const std::string earlier, readText(*old));
+        text.insert(0, earlier);
+    }
     TRY(file->write(text));
     TRY(file->sync());
     return file->commit(AtomicFile::Existing::Replace);

@@ -9,9 +9,16 @@ namespace smith {
 
 constexpr std::uint32_t recipeVersion = 1;
 
+enum class ExistingRecipe : std::uint8_t { Replace, Extend };
+
 /// Writes each imported tensor as `NAME.1.pb` and so on, and then the recipe. `model` is the one
 /// that was edited, whose files are never written over.
-Result<> writeRecipe(std::span<const History::Step> steps, const Path &path, const Storage &model);
+Result<> writeRecipe(std::span<const History::Step> steps, const Path &path, const Storage &model,
+                     ExistingRecipe existing = ExistingRecipe::Replace);
+/// Fails if `writeRecipe` would, as far as that can be told beforehand.
+Result<> checkRecipePath(const Path &path, const Storage &model, ExistingRecipe existing);
+/// The files that an edit reads.
+std::vector<Path> filesNamedBy(const Edit &edit);
 
 /// Writes an imported tensor, and returns its file's name.
 using TensorStore = std::function<Result<std::string>(const TensorData &)>;
@@ -20,7 +27,8 @@ using TensorStore = std::function<Result<std::string>(const TensorData &)>;
 Result<Edit> replayableEdit(const History::Step &step, const TensorStore &store);
 /// Stores each tensor once, as `PREFIX1.pb` and so on, and gives the names with `prefix`, which may
 /// be a path, below `folder`.
-TensorStore storeIn(const Path &folder, const std::string &prefix, const Storage &model);
+TensorStore storeIn(const Path &folder, const std::string &prefix, const Storage &model,
+                    std::size_t firstNumber = 1);
 
 Result<std::string> recipeText(proto::Recipe recipe, std::span<const History::Step> steps,
                                const TensorStore &store);

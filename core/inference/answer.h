@@ -2,19 +2,18 @@
 #pragma once
 
 #include "core/model/record.h"
+#include "proto/worker.pb.h"
 
 #include <google/protobuf/io/zero_copy_stream.h>
-#include <google/protobuf/message_lite.h>
 
 #include <atomic>
-#include <memory>
 
 namespace smith {
 
-/// The reply to the request in `input`, or null if that does not parse. `currentNode` follows the
-/// work, for a crash handler to read.
-std::unique_ptr<google::protobuf::MessageLite>
-answerRequest(google::protobuf::io::ZeroCopyInputStream &input, google::protobuf::Arena &arena,
-              std::atomic<RecordId> &currentNode);
+/// The reply to the request in `input`, or nothing if that does not parse. `currentNode` follows
+/// the work, for a crash handler to read.
+std::optional<proto::InferenceReply> answerRequest(google::protobuf::io::ZeroCopyInputStream &input,
+                                                   google::protobuf::Arena &arena,
+                                                   std::atomic<RecordId> &currentNode);
 
 } // namespace smith

@@ -165,6 +165,48 @@ Conflict blockConflict(const Operation &operation, const Shape &input)
                        size, size);
 }
 
+// No trial finds this: ONNX Runtime reads past the end of such weights.
+Conflict lstmConflict(const Operation &operation, const Shape &x)
+{
+    const std::int64_t units = operation.integer("hidden_size", 0);
+    if (units < 1 || units > INT32_MAX || x.size() != 3)
+        return std::nullopt;
+    const onnx::AttributeProto *direction = operation.attribute("direction");
+    const std::int64_t directions =
+        direction != nullptr && direction->s() == "bidirectional" ? 2 : 1;
+    for (const auto &[name, slot, width] :
+         {std::tuple{"W", 1U, x.back()}, {"R", 2U, Expr(units)}}) {
+        const Shape needed{Expr(directions), Expr(4 * units), width};
+        if (const Shape *given = operation.input(slot).shape;
+            given != nullptr && !std::ranges::equal(*given, needed, std::not_fn(differ)))
+            return std::format("{} is {}, but with hidden_size {} and the input {} it must be {}",
+                               name, shapeText(*given), units, shapeText(x), shapeText(needed));
+    }
+    return std::nullopt;
+}
+
+// A node with a subgraph gets no trial.
+Conflict scanConflict(const Operation &operation)
+{
+    const std::int64_t scanned = operation.integer("num_scan_inputs", 0);
+    if (scanned < 0 || scanned > std::ssize(operation.inputs))
+        return std::nullopt;
+    const std::int64_t states = std::ssize(operation.inputs) - scanned;
+    for (const auto &[name, count] :
+         {std::pair{"scan_input_directions", scanned},
+          {"scan_output_directions", static_cast<std::int64_t>(operation.outputCount) - states}}) {
+        const auto list = operation.numbers(name, SIZE_MAX);
+        if (!list)
+            continue;
+        if (std::ssize(*list) != count)
+            return std::format("{} has {}, but needs {}", name, counted(list->size(), "item"),
+                               count);
+        if (std::ranges::any_of(*list, [](std::int64_t way) { return way != 0 && way != 1; }))
+            return std::format("each of {} must be 0 or 1", name);
+    }
+    return std::nullopt;
+}
+
 Conflict scaleConflict(const Operation &operation)
 {
     const Contents *scales = operation.input(operation.inputs.size() == 2 ? 1 : 2).contents;
@@ -185,8 +227,15 @@ std::optional<std::string> findShapeConflict(const Operation &operation)
     if (op == "Slice" &&
         std::ranges::contains(operation.numbers("steps", 4).value_or(Numbers()), 0))
         return "a step cannot be 0";
+    if (op == "Scan")
+        return scanConflict(operation);
+    if ((op == "Div" || op == "Mod") &&
+        std::ranges::contains(operation.numbers({}, 1).value_or(Numbers()), 0))
+        return "it divides integers by 0";
     if (first == nullptr)
         return std::nullopt;
+    if (op == "If" && differ(productOf(*first), Expr(1)))
+        return std::format("its condition is {}, but must have one element", shapeText(*first));
     const OperatorFacts &facts = factsOf(op);
     const Shape *second = operation.input(facts.details.secondOperand).shape;
     if (facts.has(Trait::Broadcasts))
@@ -200,6 +249,8 @@ std::optional<std::string> findShapeConflict(const Operation &operation)
                                      : std::nullopt;
         });
     }
+    if (op == "LSTM")
+        return lstmConflict(operation, *first);
     if (op == "Gather")
         return gatherConflict(operation, *first);
     if (op == "DepthToSpace" || op == "SpaceToDepth")

@@ -22,8 +22,8 @@ struct ValueScope
     const Imports *imports = nullptr;
     absl::flat_hash_map<std::string_view, ValueFacts> values;
     absl::flat_hash_map<std::string_view, const onnx::TypeProto *> declared;
-    bool isDead = false;  // in a branch that is never taken
-    bool isTrial = false; // in a pass over a loop that only looks for its shapes
+    bool isDead = false;      // in a branch that is never taken
+    bool isExploring = false; // in a pass over a loop that only looks for its shapes
     std::optional<std::string> *callFault = nullptr; // in a function: where its first fault goes
 
     ValueFacts find(std::string_view name) const
@@ -73,9 +73,17 @@ bool lacksRank(const ValueFacts &value)
 class ForwardPass
 {
 public:
-    ForwardPass(const onnx::ModelProto &model, RecordIds &ids, std::atomic<RecordId> &currentNode)
-        : m_model(model), m_ids(ids), m_functions(model, ids), m_currentNode(currentNode)
-    {}
+    ForwardPass(const onnx::ModelProto &model, RecordIds &ids, const proto::WorkerRequest &request,
+                std::atomic<RecordId> &currentNode)
+        : m_model(model),
+          m_ids(ids),
+          m_functions(model, ids),
+          m_currentNode(currentNode),
+          m_reply(model.graph())
+    {
+        for (const auto &shapes : request.shape_override())
+            m_overrides.emplace(shapes.node(), &shapes);
+    }
 
     Reply run() &&
     {
@@ -92,8 +100,8 @@ private:
     Values inferGraph(const onnx::GraphProto &graph, std::span<const ValueFacts> given,
                       const ValueScope &outer, std::uint32_t provenance)
     {
-        ValueScope scope{&outer,        outer.imports,  {}, {}, outer.isDead,
-                         outer.isTrial, outer.callFault};
+        ValueScope scope{&outer,         outer.imports, {}, {}, outer.isDead, outer.isExploring,
+                         outer.callFault};
         scope.values.reserve(static_cast<std::size_t>(graph.node_size()) +
                              static_cast<std::size_t>(graph.initializer_size()));
         scope.declare(graph.value_info());
@@ -104,7 +112,7 @@ private:
             useDeclared(input, &info.type(), provenance);
             scope.values[info.name()] = input;
         }
-        if (!scope.isTrial)
+        if (!scope.isExploring)
             m_reply.addValues(m_ids.of(graph), inputs);
         for (const onnx::TensorProto &tensor : graph.initializer()) {
             // An input with symbolic sizes is there to be fed, whatever its default.
@@ -149,10 +157,11 @@ private:
             if (result) {
                 result->resize(outputs.size());
                 outputs = *std::move(result);
+                overrideShapes(node, outputs);
             } else {
                 report(node, result.error(), provenanceOf(inputs), scope);
             }
-            if (!scope.isTrial && !isInherited)
+            if (!scope.isExploring && !isInherited)
                 m_reply.addValues(m_ids.of(node), outputs);
         }
         for (auto &&[name, output] : std::views::zip(node.output(), outputs)) {
@@ -161,14 +170,27 @@ private:
         }
     }
 
+    void overrideShapes(const onnx::NodeProto &node, Values &outputs)
+    {
+        const auto [first, last] = m_overrides.equal_range(m_ids.of(node));
+        for (const auto *shapes : std::ranges::subrange(first, last) | std::views::values) {
+            ValueFacts &output = outputs.at(shapes->slot());
+            if (output.type == nullptr || output.type->shape != shapeOf(shapes->inferred()))
+                continue;
+            const Shape actual = shapeOf(shapes->actual());
+            output = {.type = m_types.ofTensor(output.type->elementType(), &actual),
+                      .provenance = output.provenance};
+        }
+    }
+
     void report(const onnx::NodeProto &node, const NodeFault &fault, std::uint32_t provenance,
                 const ValueScope &scope)
     {
-        if (scope.isTrial || fault.kind == NodeFault::Kind::Inherited ||
-            (scope.isDead && fault.kind == NodeFault::Kind::Shapes))
+        const bool isDead = scope.isDead && fault.kind == NodeFault::Kind::Shapes;
+        if (scope.isExploring || fault.kind == NodeFault::Kind::Inherited)
             return;
-        if (scope.callFault == nullptr) {
-            m_reply.addConflict(m_ids.of(node), fault.message, provenance);
+        if (scope.callFault == nullptr || isDead) {
+            m_reply.addConflict(m_ids.of(node), fault.message, provenance, isDead);
         } else if (!*scope.callFault) {
             *scope.callFault =
                 std::format("at the {} {} in its function: {}", printable(node.op_type()),
@@ -180,7 +202,7 @@ private:
     {
         const OpKey op = opKeyOf(node);
         for (const Imports *imports : {scope.imports, &m_model.opset_import()}) {
-            for (const onnx::OperatorSetIdProto &import : *imports) {
+            for (const onnx::OperatorSetIdProto &import : *imports | std::views::reverse) {
                 if (OpKey(import.domain(), op.name) == op)
                     return registeredSchema(op, import.version());
             }
@@ -245,8 +267,9 @@ private:
         return outputs;
     }
 
-    // What a loop carries starts as its initial value. Each size that a trial pass changes becomes
-    // unknown, until the shapes hold for every iteration. `shapeless` is what libonnx would give.
+    // What a loop carries starts as its initial value. Each size that an exploring pass changes
+    // becomes unknown, until the shapes hold for every iteration. `shapeless` is what libonnx would
+    // give.
     Values loopInputs(const onnx::GraphProto &body, const Values &initial, Values shapeless,
                       const ValueScope &scope)
     {
@@ -258,12 +281,12 @@ private:
             state[slot].type = initial[slot].type != nullptr && initial[slot].type->shape
                                    ? initial[slot].type
                                    : state[slot].type;
-        const ValueScope trial{&scope, scope.imports, {}, {}, scope.isDead, true};
-        // The depth is bounded, since trials within trials multiply.
-        for (int pass = 0; pass < 4 && m_trialDepth < 3; ++pass) {
-            ++m_trialDepth;
-            const Values next = inferGraph(body, state, trial, 1);
-            --m_trialDepth;
+        const ValueScope exploring{&scope, scope.imports, {}, {}, scope.isDead, true};
+        // The depth is bounded, since passes within passes multiply.
+        for (int pass = 0; pass < 4 && m_exploringDepth < 3; ++pass) {
+            ++m_exploringDepth;
+            const Values next = inferGraph(body, state, exploring, 1);
+            --m_exploringDepth;
             bool isSettled = true;
             for (std::size_t slot = 2; slot < state.size() && slot <= next.size(); ++slot) {
                 const InferredType *wider =
@@ -293,8 +316,9 @@ private:
         for (const onnx::AttributeProto &branch : node.attribute()) {
             const bool isTaken =
                 branch.name() == (condition->front() != 0 ? "then_branch" : "else_branch");
-            const ValueScope around{&scope,        scope.imports,  {}, {}, scope.isDead || !isTaken,
-                                    scope.isTrial, scope.callFault};
+            const ValueScope around{
+                &scope,         scope.imports, {}, {}, scope.isDead || !isTaken, scope.isExploring,
+                scope.callFault};
             Values results = inferGraph(branch.g(), {}, around, 0);
             (isTaken ? outputs : others) = std::move(results);
         }
@@ -340,16 +364,18 @@ private:
     FunctionCalls m_functions;
     std::atomic<RecordId> &m_currentNode;
     TypeTable m_types;
-    int m_trialDepth = 0;
+    int m_exploringDepth = 0;
     Shape m_varyingSizes; // of what loops carry
+    std::multimap<RecordId, const proto::WorkerRequest::ShapeOverride *> m_overrides;
     Reply m_reply;
 };
 
 } // namespace
 
-Reply inferModel(const onnx::ModelProto &model, RecordIds &ids, std::atomic<RecordId> &currentNode)
+Reply inferModel(const onnx::ModelProto &model, RecordIds &ids, const proto::WorkerRequest &request,
+                 std::atomic<RecordId> &currentNode)
 {
-    return ForwardPass(model, ids, currentNode).run();
+    return ForwardPass(model, ids, request, currentNode).run();
 }
 
 } // namespace smith

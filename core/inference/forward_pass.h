@@ -13,6 +13,7 @@
 namespace smith {
 
 /// `currentNode` follows the pass, for a crash handler to read.
-Reply inferModel(const onnx::ModelProto &model, RecordIds &ids, std::atomic<RecordId> &currentNode);
+Reply inferModel(const onnx::ModelProto &model, RecordIds &ids, const proto::WorkerRequest &request,
+                 std::atomic<RecordId> &currentNode);
 
 } // namespace smith

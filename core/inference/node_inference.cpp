@@ -219,7 +219,9 @@ inferNode(const NodeCall &call, const onnx::OpSchema &schema, TypeTable &types)
         return std::unexpected(NodeFault{kind, std::move(message)});
     };
     try {
-        schema.Verify(call.node);
+        // libonnx rejects every withdrawn operator, but ONNX Runtime still has this one.
+        if (!schema.deprecated() || opKeyOf(call.node) != "GroupNormalization")
+            schema.Verify(call.node);
     } catch (const std::runtime_error &error) {
         return fault(FaultKind::Invalid, reworded(error.what()));
     }

@@ -5,9 +5,12 @@
 namespace smith {
 namespace {
 
+constexpr std::size_t mostShownElements = 8;
+
 std::string contentsText(const ValueFacts &value)
 {
-    if (!value.contents || value.contents->elements.size() > 8 || value.contents->elements.empty())
+    if (!value.contents || value.contents->elements.size() > mostSampledElements ||
+        value.contents->elements.empty())
         return {};
     const ElementType &type = *value.contents->type;
     const std::string text = joined(value.contents->elements, ", ", [&](const Element &element) {
@@ -39,19 +42,23 @@ void Reply::addValues(RecordId owner, std::span<const ValueFacts> values)
                 fact.mutable_expression()->Assign(value.type->expressions.begin(),
                                                   value.type->expressions.end());
             }
-            fact.set_contents(entry->first.second);
+            if (value.contents && value.contents->elements.size() <= mostShownElements)
+                fact.set_contents(entry->first.second);
+            m_sampler.addSamples(value, fact);
         }
         m_message.add_value_fact(entry->second);
         m_message.add_value_provenance(value.provenance);
     }
 }
 
-void Reply::addConflict(RecordId node, const std::string &message, std::uint32_t provenance)
+void Reply::addConflict(RecordId node, const std::string &message, std::uint32_t provenance,
+                        bool isDead)
 {
     auto &conflict = *m_message.add_conflict();
     conflict.set_node(node);
     conflict.set_message(message);
     conflict.set_provenance(provenance);
+    conflict.set_is_dead(isDead);
 }
 
 } // namespace smith

@@ -89,14 +89,12 @@ private:
 
 } // namespace
 
-std::string workerRequest(const Model &model, const NodeOrders &orders, std::optional<int> opset)
+std::string workerRequest(const Model &model, const NodeOrders &orders,
+                          const ShapeOverrides &overrides)
 {
     RequestWriter writer(orders);
     writer.writeBody(model);
-    if (opset)
-        writer.header.set_convert_to_opset(*opset);
-    else
-        writer.header.set_infer(true);
+    writer.header.mutable_shape_override()->Assign(overrides.begin(), overrides.end());
     std::ostringstream header;
     ENSURE(google::protobuf::util::SerializeDelimitedToOstream(writer.header, &header));
     return std::move(header).str() + writer.bytes;

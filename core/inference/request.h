@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/model/model.h"
+#include "proto/worker.pb.h"
 
 #include <unordered_map>
 
@@ -10,9 +11,11 @@ namespace smith {
 /// For each graph whose nodes are out of order, by its id: their positions in an order that works.
 using NodeOrders = std::unordered_map<RecordId, std::vector<std::size_t>>;
 
-/// Asks for inference or, given an opset, for a conversion. Small tensors keep their data, even
-/// from a data file, since they may be shapes. The others are marked as external and have none.
+using ShapeOverrides = std::vector<proto::WorkerRequest::ShapeOverride>;
+
+/// Small tensors keep their data, even from a data file, since they may be shapes. The others are
+/// marked as external and have none.
 std::string workerRequest(const Model &model, const NodeOrders &orders,
-                          std::optional<int> opset = std::nullopt);
+                          const ShapeOverrides &overrides = {});
 
 } // namespace smith

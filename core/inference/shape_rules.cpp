@@ -151,7 +151,7 @@ RuleResult windowShape(const Operation &operation, Shape shape)
     const bool isTransposed = operation.op == "ConvTranspose";
     const Shape *weight = operation.input(factsOf(operation.op).details.secondOperand).shape;
     if (shape.size() < 3 || (weight != nullptr && weight->size() != shape.size()) ||
-        operation.integer("ceil_mode", 0) != 0 || operation.attribute("output_shape") != nullptr)
+        operation.integer("ceil_mode", 0) != 0)
         return std::nullopt;
     const std::size_t count = shape.size() - 2;
     const auto listed = [&](std::string_view name, Shape fallback) {
@@ -172,6 +172,12 @@ RuleResult windowShape(const Operation &operation, Shape shape)
         shape[1] = weight == nullptr ? Expr::unknownSize()
                                      : (isTransposed ? (*weight)[1] * operation.integer("group", 1)
                                                      : weight->front());
+    if (const auto given = operation.list("output_shape", SIZE_MAX)) {
+        if (given->size() < count)
+            return std::nullopt;
+        std::ranges::copy(std::span(*given).last(count), shape.begin() + 2);
+        return shape;
+    }
     for (std::size_t axis = 0; axis < count; ++axis) {
         Expr &size = shape[axis + 2];
         const Expr reach =
@@ -249,6 +255,12 @@ Shape classifierShape(const Operation &classifier, const Expr &samples, std::siz
 bool libonnxMisjudges(const Operation &operation)
 {
     const onnx::AttributeProto *padding = operation.attribute("auto_pad");
+    // Older exporters put the batch and the channels into output_shape too.
+    if (const onnx::AttributeProto *sizes = operation.attribute("output_shape");
+        sizes != nullptr && operation.op == "ConvTranspose" &&
+        operation.input(0).shape != nullptr &&
+        std::cmp_equal(sizes->ints_size(), operation.input(0).shape->size()))
+        return true;
     return operation.op == "Range" || // of one-element lists
            (operation.op == "Squeeze" && operation.numbers("axes", 1) == Numbers()) ||
            (operation.op == "ConvTranspose" && padding != nullptr &&

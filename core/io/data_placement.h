@@ -4,14 +4,18 @@
 
 #include "core/bytes/byte_source.h"
 #include "core/io/storage.h"
+#include "core/system/atomic_file.h"
 
 namespace smith {
+
+/// The bytes of a data file, by their offsets. Between them are zeros.
+using DataParts = std::map<std::uint64_t, Ref<ByteSource>>;
 
 class DataPlacement
 {
 public:
-    /// New data is as private as `opened`.
-    DataPlacement(Path destination, const InputFile &opened, const Progress &progress);
+    /// New data is as private as the `sources`.
+    DataPlacement(Path destination, std::vector<Path> sources, const Progress &progress);
     DataPlacement(const DataPlacement &) = delete;
     DataPlacement &operator=(const DataPlacement &) = delete;
     /// Removes the copies, unless they were kept.
@@ -20,26 +24,39 @@ public:
     /// The file that holds the data of `file` beside the destination, which is no link: one that is
     /// equal to it, or a copy, under a fresh name if its own is taken.
     Result<Ref<DataFile>> place(const Ref<DataFile> &file);
+    /// The same for some parts of it, at new offsets or at their old ones.
+    Result<Ref<DataFile>> placeParts(const DataFile &file, const DataParts &parts);
     /// The same for new data, named after the destination and unlike any data file of `storage`.
-    Result<Ref<DataFile>> placeNew(const Ref<ByteSource> &bytes, const Storage &storage);
+    Result<Ref<DataFile>> placeNew(const DataParts &parts, const Storage &storage);
+    /// Whether the destination finds a whole copy of the file by its own name.
+    Result<bool> hasCopyOf(const Ref<DataFile> &file) const;
+    /// Whether it is one that this placement wrote or chose.
+    bool hasPlaced(const Ref<DataFile> &file) const { return m_placed.contains(file); }
 
+    /// New files get their names only now, just before the model does, so that a save which is
+    /// killed leaves none behind.
+    Result<> commit();
     void keep() { m_created.clear(); }
 
 private:
     struct Content
     {
-        Ref<ByteSource> bytes;
-        const InputFile *file = nullptr; // that they are the whole of, which is faster to copy
+        DataParts parts;
+        const InputFile *file = nullptr; // that it is the whole of, which is faster to copy
     };
 
+    Path locationFor(const DataFile &file) const;
+    Result<bool> holds(const std::string &location, const DataParts &parts) const;
     Result<Ref<DataFile>> placeNear(const Path &location, const Content &content,
                                     const Storage &avoided);
     Result<Ref<DataFile>> write(const Content &content, const std::string &location);
 
     Path m_destination;
-    const InputFile &m_opened;
+    std::vector<Path> m_sources;
     const Progress &m_progress;
     std::vector<Path> m_created; // files and folders, in order of creation
+    std::map<Path, std::unique_ptr<AtomicFile>> m_pending;
+    std::set<Ref<DataFile>> m_placed;
 };
 
 } // namespace smith

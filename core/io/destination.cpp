@@ -41,6 +41,10 @@ Result<> checkDestination(const Storage &storage, const Path &destination, Newer
                         name);
         }
     }
+    if (std::ranges::any_of(storage.otherSources, std::bind_front(isSamePlace, destination)) &&
+        !isSamePlace(storage.path, destination))
+        return fail(ErrorCode::Unwritable,
+                    "cannot write {}: it is one of the inputs; choose another name", name);
     if (newerFile == NewerFile::Refuse && isSamePlace(storage.path, destination)) {
         if (const auto now = stampOf(destination); now && now != storage.stamp) {
             return fail(ErrorCode::TargetChanged,
@@ -50,7 +54,8 @@ Result<> checkDestination(const Storage &storage, const Path &destination, Newer
     return {};
 }
 
-Result<std::unique_ptr<AtomicFile>> createDerivedFile(const Path &path, const Storage &model)
+Result<std::unique_ptr<AtomicFile>> createDerivedFile(const Path &path, FileKind kind,
+                                                      const Storage &model)
 {
     std::error_code error;
     const Path destination = std::filesystem::absolute(path, error);
@@ -60,15 +65,14 @@ Result<std::unique_ptr<AtomicFile>> createDerivedFile(const Path &path, const St
                     shownPath(path));
     TRY(checkDestination(model, destination, NewerFile::Refuse));
     TRY_ASSIGN(const Path target, followLinks(destination));
-    TRY_ASSIGN(auto file, AtomicFile::create(target));
-    if (const auto source = InputFile::open(model.path))
-        TRY(file->limitPermissionsTo(**source));
-    return file;
+    TRY(checkKind(destination, kind));
+    return AtomicFile::create(target, sourcesOf(model));
 }
 
-Result<> writeDerivedFile(std::string_view bytes, const Path &path, const Storage &model)
+Result<> writeDerivedFile(std::string_view bytes, const Path &path, FileKind kind,
+                          const Storage &model)
 {
-    TRY_ASSIGN(const auto file, createDerivedFile(path, model));
+    TRY_ASSIGN(const auto file, createDerivedFile(path, kind, model));
     TRY(file->write(bytes));
     TRY(file->sync());
     return file->commit(AtomicFile::Existing::Replace);

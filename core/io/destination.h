@@ -1,6 +1,7 @@
 // Where a file may be written, given the files that a model rests on.
 #pragma once
 
+#include "core/io/file_kind.h"
 #include "core/io/storage.h"
 #include "core/system/atomic_file.h"
 
@@ -14,12 +15,14 @@ Result<Path> followLinks(Path path);
 
 bool isSamePlace(const Path &a, const Path &b);
 
-/// Refuses a shared cache and the model's data files.
+/// Refuses a shared cache, the model's data files and its other sources.
 Result<> checkDestination(const Storage &storage, const Path &destination, NewerFile newerFile);
 
 /// For something taken from the model, such as a tensor. It never replaces one of the model's
-/// files, and is as private as the model is.
-Result<std::unique_ptr<AtomicFile>> createDerivedFile(const Path &path, const Storage &model);
-Result<> writeDerivedFile(std::string_view bytes, const Path &path, const Storage &model);
+/// sources or a file of another kind, and is as private as they are.
+Result<std::unique_ptr<AtomicFile>> createDerivedFile(const Path &path, FileKind kind,
+                                                      const Storage &model);
+Result<> writeDerivedFile(std::string_view bytes, const Path &path, FileKind kind,
+                          const Storage &model);
 
 } // namespace smith

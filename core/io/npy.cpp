@@ -68,8 +68,11 @@ Result<NpyHeader> readNpyHeader(const InputFile &file)
     const TypedText typed(shape);
     const auto sizes = parseNumberList(int64Type(), typed, typed.text());
     if (start + length > head.size() || header.code.empty() || order.empty() || shape.empty() ||
-        !sizes || sizes->size() > mostNpyAxes)
+        !sizes)
         return fail(ErrorCode::Unreadable, "its header is damaged");
+    if (sizes->size() > mostNpyAxes)
+        return fail(ErrorCode::Unreadable, "it has {} axes, and the limit is {}", sizes->size(),
+                    mostNpyAxes);
     header.isBigEndian = header.code.starts_with('>');
     header.code.erase(0, header.code.find_first_not_of("<>|="));
     header.isFortran = order == "True";

@@ -17,6 +17,33 @@ Origin originOf(const WireField &field)
             .fieldNumber = static_cast<std::uint8_t>(field.number)};
 }
 
+// It stops once it is past the limit, and leaves damage for the reader to find.
+template <class T>
+std::uint64_t countRecords(WireReader &wire, ByteRange body, int depth)
+{
+    static const T prototype;
+    std::uint64_t count = 1;
+    for (std::uint64_t offset = body.offset;
+         offset < body.end() && count <= maxRecords && depth <= 4 * maxGraphDepth;) {
+        const auto field = wire.fieldAt(offset, body.end());
+        if (!field)
+            break;
+        prototype.childFields([&]<class Container>(int number, const Container &) {
+            if (number != field->number || !field->isDelimited)
+                return;
+            if constexpr (std::ranges::range<Container>)
+                count +=
+                    countRecords<std::remove_const_t<typename Container::value_type::element_type>>(
+                        wire, field->body, depth + 1);
+            else
+                count += countRecords<std::remove_const_t<typename Container::element_type>>(
+                    wire, field->body, depth + 1);
+        });
+        offset = field->whole.end();
+    }
+    return count;
+}
+
 // Walks down the records and hands each one's own fields to its generated parser.
 class RecordReader
 {
@@ -60,11 +87,14 @@ public:
 private:
     Result<> countRecord(const Origin &origin)
     {
-        if (++m_lastId > maxRecords) {
+        // Counting takes a fraction of the time of reading, and next to no memory.
+        constexpr RecordId manyRecords = 400'000;
+        ++m_lastId;
+        if (m_lastId == manyRecords &&
+            countRecords<Model>(m_wire, {0, m_file->size()}, 0) > maxRecords)
             return fail(ErrorCode::Unreadable,
                         "it has more than {} nodes, attributes and tensors, the limit",
                         grouped(maxRecords));
-        }
         if (m_lastId % 4096 != 0)
             return {};
         m_reached = std::max(m_reached, origin.body.offset);
@@ -78,7 +108,7 @@ private:
         m_ownBytes.clear();
         for (const WireField &field : fields) {
             if constexpr (std::is_same_v<T, Tensor>) {
-                if (dataStays && isTensorDataField(field.number)) {
+                if (dataStays && holdsElements(field)) {
                     record.storedData.push_back(
                         {field.number, field.whole, field.body, field.isDelimited});
                     continue;
@@ -197,6 +227,7 @@ Result<Ref<Model>> readRecords(const Ref<InputFile> &file, std::string_view head
 
 Result<OpenedModel> readModel(const Ref<InputFile> &file, Storage storage, const Progress &progress)
 {
+    storage.openedPath = storage.path;
     std::string head;
     TRY(file->append({0, std::min<std::uint64_t>(file->size(), 1024)}, head));
     auto model = readRecords(file, head, storage, progress);
@@ -224,6 +255,12 @@ Result<OpenedModel> openModel(const Path &path, const Progress &progress)
     storage.textFile = file;
     TRY_ASSIGN(const Ref<InputFile> held, InputFile::inMemory(*binary, path));
     return readModel(held, storage, progress);
+}
+
+Result<OpenedModel> openCopyOfModel(const Path &copy, const Path &original)
+{
+    TRY_ASSIGN(const Ref<InputFile> file, InputFile::open(copy));
+    return readModel(file, {original}, {});
 }
 
 Result<Ref<Tensor>> openTensor(const Ref<InputFile> &file)

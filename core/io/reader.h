@@ -19,6 +19,9 @@ struct OpenedModel
 /// Fails only if the file does not parse; a broken model opens.
 Result<OpenedModel> openModel(const Path &path, const Progress &progress = {});
 
+/// Opens a binary copy of a model, and looks for its data files beside the original.
+Result<OpenedModel> openCopyOfModel(const Path &copy, const Path &original);
+
 /// A file that holds one TensorProto. The error does not name the file.
 Result<Ref<Tensor>> openTensor(const Ref<InputFile> &file);
 

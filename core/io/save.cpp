@@ -51,32 +51,73 @@ Result<Ref<DataFile>> leaveUnreadable(const DataFile &file, DataFile seen, bool 
     return std::make_shared<DataFile>(std::move(seen));
 }
 
+// Also where the folder was moved with the data in it.
+bool isFoundFrom(const Path &destination, const Path &target, const Storage &old,
+                 const DataFile &file)
+{
+    return !file.fault() && findDataFile(destination, file.location).stamp == file.stamp &&
+           (isSamePlace(old.path, destination) ||
+            findDataFile(target, file.location).stamp == file.stamp);
+}
+
+// Returns whether the model's tensors have moved.
+Result<bool> repackDataFiles(const Ref<Model> &model, const DataFileSet &inUse, const Storage &old,
+                             const Path &target, DataPlacement &placement, SavedModel &saved)
+{
+    bool hasMoved = false;
+    for (const Ref<DataFile> &named : inUse) {
+        // A tensor from another model brings a file that is not known yet.
+        const Ref<DataFile> file = saved.storage.dataFiles.try_emplace(named, named).first->second;
+        if (placement.hasPlaced(file) || file->fault() || !stampOf(file->path) ||
+            isFoundFrom(saved.storage.path, target, old, *file))
+            continue;
+        TRY_ASSIGN(const Ref<DataFile> repacked,
+                   repackDataFile(model, named, placement, saved.storage));
+        if (repacked)
+            saved.notes.push_back(std::format(
+                "note: the weights in use from {} now stand beside the saved model, in {}",
+                printable(file->location), printable(repacked->location)));
+        hasMoved = hasMoved || repacked;
+    }
+    return hasMoved;
+}
+
+Result<> checkLinkedDestination(const DataFile &placed, const Path &target, SavedModel &saved)
+{
+    const Path &destination = saved.storage.path;
+    if (isSamePlace(destination.parent_path(), target.parent_path()))
+        return {};
+    if (const DataFile other = findDataFile(destination, placed.location);
+        !other.fault() && other.stamp != placed.stamp)
+        return fail(
+            ErrorCode::Refused,
+            "{} is a link, and the {} beside it would hide this model's weights; save to {} itself",
+            shownPath(destination), printable(placed.location), shownPath(target));
+    saved.notes.push_back(std::format("{} is a link, and runtimes look for {} beside the path that "
+                                      "they are given; load {} itself",
+                                      shownPath(destination.filename()), printable(placed.location),
+                                      shownPath(target)));
+    return {};
+}
+
 Result<> placeDataFiles(const DataFileSet &inUse, const Storage &old, const Path &target,
                         DataPlacement &placement, SavedModel &saved)
 {
     const Path &destination = saved.storage.path;
     const bool isSameFolder = isSamePlace(old.path.parent_path(), destination.parent_path());
     for (const Ref<DataFile> &named : inUse) {
-        // A tensor from another model brings a file that is not known yet.
-        Ref<DataFile> &file = saved.storage.dataFiles.try_emplace(named, named).first->second;
+        Ref<DataFile> &file = saved.storage.dataFiles.at(named);
         DataFile seen = findDataFile(destination, file->location);
-        // Also where the folder was moved with the data in it.
-        if (!file->fault() && seen.stamp == file->stamp &&
-            (isSamePlace(old.path, destination) ||
-             findDataFile(target, file->location).stamp == file->stamp)) {
+        if (placement.hasPlaced(file)) {
+            TRY(checkLinkedDestination(*file, target, saved));
+        } else if (isFoundFrom(destination, target, old, *file)) {
             seen.held = file->held;
             file = std::make_shared<DataFile>(std::move(seen));
         } else if (file->fault() || !stampOf(file->path)) {
             TRY_ASSIGN(file, leaveUnreadable(*file, std::move(seen), isSameFolder, saved.notes));
         } else {
             TRY_ASSIGN(const Ref<DataFile> placed, placement.place(file));
-            if (const DataFile other = findDataFile(destination, placed->location);
-                !other.fault() && other.stamp != placed->stamp) {
-                return fail(ErrorCode::Refused,
-                            "{} is a link, and the {} beside it would hide this model's weights; "
-                            "save to {} itself",
-                            shownPath(destination), printable(placed->location), shownPath(target));
-            }
+            TRY(checkLinkedDestination(*placed, target, saved));
             saved.notes.push_back(std::format(
                 "note: {} now stands beside the saved model too{}", printable(file->location),
                 placed->location == file->location ? "" : ", as " + printable(placed->location)));
@@ -135,7 +176,11 @@ Result<Arranged> arrangeWeights(const Ref<Model> &model, const SaveOptions &opti
         if (options.weights == WeightPlace::Embedded)
             return tooLarge(storage.path, "with its weights inside, ");
     }
-    TRY_ASSIGN(const Ref<DataFile> file, externalizeWeights(model, placement, storage));
+    TRY_ASSIGN(const Ref<DataFile> file,
+               externalizeWeights(model,
+                                  options.weights == WeightPlace::External ? ExternalTensors::Gather
+                                                                           : ExternalTensors::Leave,
+                                  placement, storage));
     if (!file) {
         saved.notes.emplace_back("the model's file holds no weights that are large enough to move");
     } else {
@@ -188,20 +233,28 @@ Result<SavedModel> saveModel(const Ref<Model> &model, const Storage &storage,
     std::error_code error;
     SavedModel saved{storage, {}};
     const Path &path = saved.storage.path = std::filesystem::absolute(destination, error);
-    if (lowered(pathToText(path.extension())) == ".ort")
-        return fail(ErrorCode::Unwritable,
-                    "cannot write {}: that is ONNX Runtime's own format; use .onnx",
-                    shownPath(path));
+    const bool isInPlace = isSamePlace(storage.path, path);
     TRY(model->source->verifyUnchanged());
     TRY(checkDestination(storage, path, options.newerFile));
 
     TRY_ASSIGN(const Path target, followLinks(path));
-    TRY_ASSIGN(const auto file, AtomicFile::create(target));
-    const InputFile &opened = storage.textFile ? *storage.textFile : *model->source;
-    TRY(file->limitPermissionsTo(opened));
-    DataPlacement placement(target, opened, progress);
+    if (!isInPlace)
+        TRY(checkKind(path, FileKind::Model));
+    // In its own place the model keeps its permissions, unless other files' content moves into it.
+    const std::vector<Path> sources = sourcesOf(storage);
+    TRY_ASSIGN(const auto file,
+               AtomicFile::create(target, isInPlace && options.weights != WeightPlace::Embedded
+                                              ? storage.otherSources
+                                              : sources));
+    DataPlacement placement(target, sources, progress);
     TRY_ASSIGN(Arranged arranged, arrangeWeights(model, options, placement, saved));
-    const DataFileSet inUse = dataFilesInUse(*arranged.model);
+    DataFileSet inUse = dataFilesInUse(*arranged.model);
+    TRY_ASSIGN(const bool isRepacked,
+               repackDataFiles(model, inUse, storage, target, placement, saved));
+    if (isRepacked) {
+        arranged = {withMovedTensors(model, saved.storage)};
+        inUse = dataFilesInUse(*arranged.model);
+    }
     TRY(placeDataFiles(inUse, storage, target, placement, saved));
 
     const Ref<Model> placed = withPlacedLocations(arranged.model, saved.storage);
@@ -218,6 +271,7 @@ Result<SavedModel> saveModel(const Ref<Model> &model, const Storage &storage,
 
     // Again, since writing may have taken long enough for an exporter to finish.
     TRY(checkDestination(storage, path, options.newerFile));
+    TRY(placement.commit());
     saved.storage.unusedFiles.clear();
     for (const auto &[named, data] : saved.storage.dataFiles) {
         if (!inUse.contains(named))

@@ -2,6 +2,16 @@
 
 namespace smith {
 
+std::vector<Path> sourcesOf(const Storage &storage)
+{
+    std::vector<Path> sources = storage.otherSources;
+    sources.push_back(storage.path);
+    for (const auto &[named, file] : storage.dataFiles)
+        sources.append_range(std::array{named->path, file->path});
+    std::erase(sources, Path());
+    return sources;
+}
+
 std::optional<Path> findChangedFile(const Storage &storage)
 {
     if (storage.path.empty())

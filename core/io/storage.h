@@ -33,9 +33,18 @@ struct Storage
     /// the same, so that they write no further data file.
     std::map<Ref<Tensor>, Ref<Tensor>> moved;
 
+    /// Where the model in memory was opened, and so where its tensors name their data files from.
+    Path openedPath;
     /// The file that was opened, if that was text.
     Ref<InputFile> textFile;
+    /// Other files that went into it, or that a command reads: recipes, imported values, a second
+    /// model.
+    std::vector<Path> otherSources;
 };
+
+/// All the files that it rests on. Nothing that is made from it replaces one of them, or is open to
+/// more readers than they are.
+std::vector<Path> sourcesOf(const Storage &storage);
 
 /// The first of the model's files that another program has changed, replaced or removed.
 std::optional<Path> findChangedFile(const Storage &storage);

@@ -81,7 +81,7 @@ Result<> writeTensorFile(const TensorExport &tensor, const Path &path, const Sto
     if (extension != ".npy" && extension != ".pb" && extension != ".csv")
         return fail(ErrorCode::Usage, "{}: a tensor is written as .npy, .pb or .csv",
                     shownPath(path));
-    TRY_ASSIGN(const auto file, createDerivedFile(path, model));
+    TRY_ASSIGN(const auto file, createDerivedFile(path, FileKind::Tensor, model));
     if (extension == ".csv") {
         TRY(writeCsv(tensor.data, *file, progress));
     } else {

@@ -2,6 +2,7 @@
 
 #include "core/base/text.h"
 #include "core/bytes/wire.h"
+#include "core/graph/graph_index.h"
 #include "core/model/tensor_walk.h"
 #include "core/tensor/tensor_place.h"
 
@@ -38,34 +39,55 @@ Result<> restoreTensors(const Ref<Model> &model, Storage &storage, DataForm form
     return outcome;
 }
 
-// Inference needs the values of short lists of integers, and reads no data files.
-bool isWorthMoving(const Tensor &tensor)
+// Inference needs the values of sizes, axes and counts, and reads no data files.
+bool mayBeReadByInference(const GraphIndex &index, const TensorPlace &place, const Tensor &tensor)
 {
     const int type = tensor.proto().data_type();
-    const bool mayBeShape =
-        (type == onnx::TensorProto::INT64 || type == onnx::TensorProto::INT32) &&
-        elementCount(tensor.proto().dims()) <= maxContentElements;
-    return !tensor.isExternal() && !tensor.proto().has_segment() && !mayBeShape &&
-           rawSize(tensor.proto()) > largestDataInMemory;
+    if (type != onnx::TensorProto::INT64 && type != onnx::TensorProto::INT32)
+        return false;
+    const ValueId value = index.find(index.graphAt(place.definition.graph), place.name);
+    const auto isSetting = [&](NodeSlot use) {
+        const OperatorFacts &facts = factsOf(index.node(use.node).key());
+        return use.slot > 0 && tensor.proto().dims_size() == 1 &&
+               facts.category != Category::Layer && !facts.has(Trait::Elementwise) &&
+               !facts.has(Trait::IndexesAxis) && !facts.has(Trait::IndexesOtherwise);
+    };
+    return elementCount(tensor.proto().dims()) <= maxContentElements ||
+           (value && std::ranges::any_of(index.uses(value), isSetting));
 }
 
-// The gaps between the parts read as zeros.
-Ref<ByteSource> bytesAtOffsets(std::map<std::uint64_t, Ref<ByteSource>> parts, std::uint64_t size)
+std::uint64_t pageAligned(std::uint64_t offset)
 {
-    return std::make_shared<ByteSource>(
-        size, [parts = std::move(parts)](std::uint64_t offset, std::span<char> into) -> Result<> {
-            std::ranges::fill(into, '\0');
-            const std::uint64_t end = offset + into.size();
-            for (auto part = std::prev(parts.upper_bound(offset));
-                 part != parts.end() && part->first < end; ++part) {
-                const std::uint64_t from = std::max(offset, part->first);
-                if (const std::uint64_t to = std::min(end, part->first + part->second->size());
-                    from < to)
-                    TRY(part->second->read(from - part->first,
-                                           into.subspan(from - offset, to - from)));
-            }
-            return {};
-        });
+    return (offset + dataAlignment - 1) / dataAlignment * dataAlignment;
+}
+
+// In order, with those that overlap made one.
+std::vector<ByteRange> mergedRanges(std::vector<ByteRange> ranges)
+{
+    std::ranges::sort(ranges, {}, &ByteRange::offset);
+    std::vector<ByteRange> result;
+    for (const ByteRange &range : ranges) {
+        if (result.empty() || range.offset > result.back().end())
+            result.push_back(range);
+        result.back().size = std::max(result.back().end(), range.end()) - result.back().offset;
+    }
+    return result;
+}
+
+Result<bool> hasOnlyPaddingBesides(std::vector<ByteRange> used, const Ref<DataFile> &file)
+{
+    constexpr std::uint64_t longestPadding = 1U << 16U;
+    const Ref<ByteSource> bytes = bytesInFile(file, {0, file->stamp.size});
+    used.push_back({file->stamp.size, 0});
+    for (std::uint64_t end = 0; const ByteRange &range : used) {
+        if (range.offset - end > longestPadding)
+            return false;
+        TRY_ASSIGN(const std::string gap, bytes->slice({end, range.offset - end}));
+        if (gap.find_first_not_of('\0') != std::string::npos)
+            return false;
+        end = range.end();
+    }
+    return true;
 }
 
 } // namespace
@@ -106,9 +128,16 @@ Result<> reformWeights(const Ref<Model> &model, DataForm form, Storage &storage)
     });
 }
 
-Result<Ref<DataFile>> externalizeWeights(const Ref<Model> &model, DataPlacement &placement,
-                                         Storage &storage)
+Result<Ref<DataFile>> externalizeWeights(const Ref<Model> &model, ExternalTensors externals,
+                                         DataPlacement &placement, Storage &storage)
 {
+    const GraphIndex index(*model);
+    const auto isWorthMoving = [&](const TensorPlace &place, const Tensor &tensor) {
+        if (tensor.isExternal())
+            return externals == ExternalTensors::Gather;
+        return !tensor.proto().has_segment() && rawSize(tensor.proto()) > largestDataInMemory &&
+               !mayBeReadByInference(index, place, tensor);
+    };
     // Elsewhere, as in a sparse tensor or a function, not every reader looks for external data.
     std::vector<Ref<Tensor>> tensors;
     forEachTensorPlace(*model, [&](const TensorPlace &place) {
@@ -117,27 +146,81 @@ Result<Ref<DataFile>> externalizeWeights(const Ref<Model> &model, DataPlacement 
         const bool isRecord = place.definition.kind != Definition::Kind::Node ||
                               nodeAt(*model, place.definition.node()).attributes.front()->tensor;
         if (tensor != nullptr && isRecord && place.attribute.empty() &&
-            !place.definition.graph.function && isWorthMoving(*asStored(*tensor, storage)))
+            !place.definition.graph.function && isWorthMoving(place, *asStored(*tensor, storage)))
             tensors.push_back(*tensor);
     });
     if (tensors.empty())
         return nullptr;
 
-    std::map<std::uint64_t, Ref<ByteSource>> parts;
+    DataParts parts;
+    std::vector<ByteRange> ranges;
+    // Tensors that share their bytes go on sharing them.
+    std::map<std::tuple<Ref<DataFile>, std::uint64_t, std::uint64_t>, ByteRange> tied;
     std::uint64_t size = 0;
     for (const Ref<Tensor> &tensor : tensors) {
-        const auto data = dataOf(*asStored(tensor, storage));
-        if (!data)
-            return failIn("the tensor " + inQuotes(tensor->name()), data.error());
-        size = (size + dataAlignment - 1) / dataAlignment * dataAlignment;
-        parts[size] = data->bytes;
-        size += data->bytes->size();
+        const Tensor &source = *asStored(tensor, storage);
+        const auto data = dataOf(source);
+        if (!data || !data->bytes)
+            return failIn("the tensor " + inQuotes(tensor->name()),
+                          data ? Error{ErrorCode::Refused, "strings cannot be external"}
+                               : data.error());
+        ByteRange range{pageAligned(size), data->bytes->size()};
+        if (const auto old =
+                source.isExternal() ? externalRange(source, range.size) : Failure(Error{}))
+            range =
+                tied.try_emplace({source.dataFile, old->offset, old->size}, range).first->second;
+        ranges.push_back(range);
+        if (range.size > 0 || !parts.contains(range.offset))
+            parts[range.offset] = data->bytes;
+        size = std::max(size, range.end());
     }
-    TRY_ASSIGN(Ref<DataFile> file, placement.placeNew(bytesAtOffsets(parts, size), storage));
+    TRY_ASSIGN(Ref<DataFile> file, placement.placeNew(parts, storage));
     storage.dataFiles[file] = file;
-    for (const auto &[tensor, part] : std::views::zip(tensors, parts))
-        storage.moved[tensor] = asExternal(*tensor, file, {part.first, part.second->size()});
+    for (const auto &[tensor, range] : std::views::zip(tensors, ranges))
+        storage.moved[tensor] = asExternal(*tensor, file, range);
     return file;
+}
+
+Result<Ref<DataFile>> repackDataFile(const Ref<Model> &model, const Ref<DataFile> &named,
+                                     DataPlacement &placement, Storage &storage)
+{
+    const Ref<DataFile> file = storage.dataFiles.at(named);
+    std::vector<std::pair<Ref<Tensor>, ByteRange>> tensors;
+    mapTensors(model, [&](const Ref<Tensor> &tensor) {
+        const Tensor &stored = *asStored(tensor, storage);
+        if (const auto range = stored.dataFile == named
+                                   ? externalRange(stored, rawSize(stored.proto()).value_or(0))
+                                   : Failure(Error{}))
+            tensors.emplace_back(tensor, *range);
+        return tensor;
+    });
+    const std::vector<ByteRange> used =
+        mergedRanges(tensors | std::views::values | std::ranges::to<std::vector>());
+    TRY_ASSIGN(const bool isAllInUse, hasOnlyPaddingBesides(used, file));
+    TRY_ASSIGN(const bool isThere, isAllInUse ? Result<bool>(false) : placement.hasCopyOf(file));
+    if (isAllInUse || isThere)
+        return nullptr;
+
+    // A model that was not edited keeps its bytes, and so its offsets.
+    DataParts parts{{0, bytesInMemory({})}};
+    std::map<std::uint64_t, std::uint64_t> newOffsets;
+    for (std::uint64_t size = 0; const ByteRange &range : used) {
+        const std::uint64_t offset = newOffsets[range.offset] =
+            model->pristine ? range.offset : pageAligned(size);
+        parts[offset] = bytesInFile(file, range);
+        size = offset + range.size;
+    }
+    TRY_ASSIGN(Ref<DataFile> repacked, placement.placeParts(*file, parts));
+    storage.dataFiles[repacked] = repacked;
+    for (const auto &[tensor, range] : tensors) {
+        const auto [oldStart, newStart] = *std::prev(newOffsets.upper_bound(range.offset));
+        const Tensor &stored = *asStored(tensor, storage);
+        storage.moved[tensor] =
+            model->pristine && repacked->location == named->location
+                ? changedCopy(stored, [&](Tensor &copy) { copy.dataFile = repacked; })
+                : asExternal(stored, repacked, {newStart + range.offset - oldStart, range.size});
+    }
+    return repacked;
 }
 
 } // namespace smith

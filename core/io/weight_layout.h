@@ -16,9 +16,16 @@ Result<> embedWeights(const Ref<Model> &model, Storage &storage);
 /// Of the tensors that are not external.
 Result<> reformWeights(const Ref<Model> &model, DataForm form, Storage &storage);
 
+enum class ExternalTensors : std::uint8_t { Leave, Gather };
+
 /// Writes the large initializers and Constants into one new data file, each at the start of a page.
 /// Null if there are none.
-Result<Ref<DataFile>> externalizeWeights(const Ref<Model> &model, DataPlacement &placement,
-                                         Storage &storage);
+Result<Ref<DataFile>> externalizeWeights(const Ref<Model> &model, ExternalTensors externals,
+                                         DataPlacement &placement, Storage &storage);
+
+/// For a data file that has to follow the model: writes one with only the bytes that the model
+/// uses, so that no dropped weight is passed on. Null if the file can be copied as it is.
+Result<Ref<DataFile>> repackDataFile(const Ref<Model> &model, const Ref<DataFile> &named,
+                                     DataPlacement &placement, Storage &storage);
 
 } // namespace smith

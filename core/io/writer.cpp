@@ -207,7 +207,7 @@ private:
         std::string ownBytes;
         for (const WireField &field : stored) {
             if constexpr (std::is_same_v<T, Tensor>) {
-                if (dataInFile && isTensorDataField(field.number)) {
+                if (dataInFile && holdsElements(field)) {
                     if (record.storedData.empty()) // an edit gave the tensor other elements
                         replacements.try_emplace(field.number);
                     continue;

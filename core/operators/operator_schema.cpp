@@ -187,7 +187,8 @@ std::optional<std::int64_t> opsetVersion(const Model &model, const GraphPath &gr
                                          std::string_view domain)
 {
     const auto importedBy = [&](const auto &proto) -> std::optional<std::int64_t> {
-        for (const onnx::OperatorSetIdProto &import : proto.opset_import()) {
+        // Of two imports of one domain, runtimes take the last.
+        for (const onnx::OperatorSetIdProto &import : proto.opset_import() | std::views::reverse) {
             if (import.domain() == domain ||
                 (isDefaultDomain(domain) && isDefaultDomain(import.domain())))
                 return import.version();

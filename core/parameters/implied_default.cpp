@@ -37,7 +37,7 @@ std::optional<AttributeValue> windowDefault(const GraphIndex &index, NodeId id,
         return Ints(kernel->size(), 1);
     if (parameter == "output_padding")
         return Ints(kernel->size(), 0);
-    if (parameter == "pads" && !padding.starts_with("SAME"))
+    if (parameter == "pads" && (padding.empty() || padding == "NOTSET"))
         return Ints(2 * kernel->size(), 0);
     return std::nullopt;
 }

@@ -4,7 +4,7 @@
 
 namespace smith {
 
-Result<Report> nameNodes(GraphEditor &editor, const EditContext & /*context*/,
+Result<Report> nameNodes(GraphEditor &editor, EditContext & /*context*/,
                          const PassFlags & /*flags*/)
 {
     std::vector<NodeId> namesakes;

@@ -8,6 +8,13 @@
 
 namespace smith {
 
+/// What a dry run has ONNX Runtime verify.
+enum class Promise : std::uint8_t {
+    Nothing,
+    SameResults,
+    SameForEachSample, // at another batch size
+};
+
 /// What an edit has to work with besides its editor.
 struct EditContext
 {
@@ -16,11 +23,12 @@ struct EditContext
     std::function<Result<Ref<Analysis>>()> analysis;
     /// Values that the edit took from files, which may be gone by the time a recipe is written.
     std::vector<TensorData> attachments;
+    Promise promise = Promise::Nothing;
 };
 
 /// The flags that were given, without their dashes.
 using PassFlags = std::set<std::string, std::less<>>;
-using PassFunction = Result<Report>(GraphEditor &editor, const EditContext &context,
+using PassFunction = Result<Report>(GraphEditor &editor, EditContext &context,
                                     const PassFlags &flags);
 
 struct Pass

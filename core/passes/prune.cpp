@@ -7,7 +7,7 @@ namespace smith {
 PassFunction sortNodes;
 PassFunction nameNodes;
 
-Result<Report> prune(GraphEditor &editor, const EditContext &context, const PassFlags &flags)
+Result<Report> prune(GraphEditor &editor, EditContext &context, const PassFlags &flags)
 {
     const DeadCode dead = eliminateDeadCode(editor);
     Report report{dead.isEmpty() ? remark("There is nothing to prune")

@@ -11,10 +11,43 @@
 namespace smith {
 namespace {
 
-const Dimension *firstSizeOf(const ValueInfo &input)
+onnx::TensorShapeProto declaredShape(const GraphIndex &index, ValueId input)
 {
-    const auto &sizes = input.proto().type().tensor_type().shape().dim();
-    return sizes.empty() ? nullptr : &sizes[0];
+    return index.declaration(input, Role::Input)->proto().type().tensor_type().shape();
+}
+
+// The real inputs whose batch size is that of the first of them.
+std::vector<BatchInput> inputsWithBatch(const GraphIndex &index)
+{
+    std::vector<BatchInput> inputs;
+    for (const ValueId input : index.declaredValues(index.mainGraph(), Role::Input)) {
+        if (index.kind(input) != ValueKind::Input || declaredShape(index, input).dim().empty())
+            continue;
+        const onnx::TensorShapeProto shape = declaredShape(index, input);
+        const int axis = shape.dim_size() == 3 ? batchAxisOf(index, input) : 0;
+        if (!inputs.empty()) {
+            const onnx::TensorShapeProto first = declaredShape(index, inputs.front().value);
+            const Dimension &old = first.dim(inputs.front().axis);
+            // A list of one number beside images is a setting, not a batch.
+            const bool isSetting =
+                first.dim_size() > 1 && old.dim_value() == 1 && shape.dim_size() == 1;
+            if (isSetting || !isSameSize(shape.dim(axis), old))
+                continue;
+        }
+        inputs.push_back({input, axis});
+    }
+    return inputs;
+}
+
+// Some exporters write an open size as -1, which checkers hold against any other size.
+void openNegativeSizes(GraphEditor &editor)
+{
+    editor.retypeAll([](onnx::TypeProto &type) {
+        forEachDimension(type, [](Dimension &size) {
+            if (size.dim_value() < 0)
+                size.clear_value();
+        });
+    });
 }
 
 ReportLine retypeInput(GraphEditor &editor, ValueId input,
@@ -43,18 +76,19 @@ void openLostSizes(GraphEditor &editor, const BatchChange &change, std::span<con
 }
 
 // Returns a note for the user.
-Result<std::string> followBatch(GraphEditor &editor, std::vector<ValueId> inputs,
-                                const Dimension &from, const Dimension &to, bool isForced,
-                                const EditContext &context)
+Result<std::string> followBatch(GraphEditor &editor, BatchChange change, const Dimension &from,
+                                const Dimension &to, bool isForced, const EditContext &context)
 {
     constexpr std::size_t mostNamed = 8;
+    if (from.dim_value() < 0)
+        openNegativeSizes(editor);
     if (from.dim_value() <= 0 || isSameSize(from, to))
         return {};
     if (to.has_dim_value() && to.dim_value() == 0)
         return fail(ErrorCode::BadValue, "a batch size is at least 1");
-    const BatchChange change{std::move(inputs), from.dim_value(),
-                             to.has_dim_value() ? std::optional(to.dim_value()) : std::nullopt,
-                             to.dim_param()};
+    change.oldSize = from.dim_value();
+    change.newSize = to.has_dim_value() ? std::optional(to.dim_value()) : std::nullopt;
+    change.newName = to.dim_param();
     TRY_ASSIGN(const Ref<Analysis> known, context.analysis());
     const BatchPlan plan = planBatchChange(editor, *known, change);
     if (!plan.blockers.empty() && !isForced) {
@@ -101,7 +135,7 @@ Result<> checkOtherSizes(const std::string &name, const onnx::TensorShapeProto &
                 std::min<std::int64_t>(from.dim(axis).dim_value(), INT32_MAX) * 2);
     });
     TRY_ASSIGN(const Committed committed, doubling.commit());
-    TRY_ASSIGN(const Ref<Analysis> doubled, analyze(committed.model, context.progress));
+    TRY_ASSIGN(const Ref<Analysis> doubled, inferTypes(committed.model, context.progress));
     if (doubled->conflicts.empty())
         return {};
     const auto paths = locateNodes(*known->model, std::array{doubled->conflicts.front().node});
@@ -145,8 +179,8 @@ Result<Report> setInput(GraphEditor &editor, const proto::SetInput &edit,
     if (before.shape().dim_size() == shape.dim_size() && shape.dim_size() > 1) {
         if (!edit.force())
             TRY(checkOtherSizes(name, before.shape(), shape, context));
-        TRY_ASSIGN(note, followBatch(editor, {input}, before.shape().dim(0), shape.dim(0),
-                                     edit.force(), context));
+        TRY_ASSIGN(note, followBatch(editor, {.inputs = {BatchInput{input}}}, before.shape().dim(0),
+                                     shape.dim(0), edit.force(), context));
     }
     ReportLine line = retypeInput(editor, input, [&](onnx::TypeProto &declared) {
         if (!declared.has_tensor_type() || !type.has_tensor_type()) {
@@ -165,37 +199,26 @@ Result<Report> setInput(GraphEditor &editor, const proto::SetInput &edit,
     return Report{line};
 }
 
-Result<Report> setBatch(GraphEditor &editor, const proto::SetBatch &edit,
-                        const EditContext &context)
+Result<Report> setBatch(GraphEditor &editor, const proto::SetBatch &edit, EditContext &context)
 {
     TRY_ASSIGN(const Dimension size, parseOneSize(edit.size()));
-    std::vector<Ref<ValueInfo>> inputs = realInputs(*editor.model().graph);
-    std::erase_if(inputs,
-                  [](const Ref<ValueInfo> &input) { return firstSizeOf(*input) == nullptr; });
+    const std::vector<BatchInput> inputs = inputsWithBatch(editor);
     if (inputs.empty())
         return fail(ErrorCode::Refused, "no input has a first size; give one a shape first");
-    const Dimension old = *firstSizeOf(*inputs.front());
-    // A list of one number beside images is a setting, not a batch.
-    const bool hasMatrix = inputs.front()->proto().type().tensor_type().shape().dim_size() > 1;
-    std::erase_if(inputs, [&](const Ref<ValueInfo> &input) {
-        return !isSameSize(*firstSizeOf(*input), old) ||
-               (hasMatrix && old.dim_value() == 1 &&
-                input->proto().type().tensor_type().shape().dim_size() == 1);
-    });
-    std::vector<ValueId> values;
-    for (const Ref<ValueInfo> &input : inputs)
-        values.push_back(editor.find(editor.mainGraph(), input->name()));
-    if (std::ranges::contains(values, ValueId()))
-        return fail(ErrorCode::Refused, "an input has no name");
+    const Dimension old = declaredShape(editor, inputs.front().value).dim(inputs.front().axis);
     TRY_ASSIGN(const std::string note,
-               followBatch(editor, values, old, size, edit.force(), context));
+               followBatch(editor, {.inputs = inputs, .isForAllInputs = true}, old, size,
+                           edit.force(), context));
+    // To force it is to accept other results.
+    context.promise = edit.force() ? Promise::Nothing : Promise::SameForEachSample;
 
     Report report{action("Set the batch size to " + printable(trimmed(edit.size())))};
     report.front().note = note;
-    for (const ValueId input : values)
-        report.push_back(retypeInput(editor, input, [&](onnx::TypeProto &type) {
-            if (type.tensor_type().shape().dim_size() > 0)
-                assignSize(*type.mutable_tensor_type()->mutable_shape()->mutable_dim(0), size);
+    for (const BatchInput &input : inputs)
+        report.push_back(retypeInput(editor, input.value, [&](onnx::TypeProto &type) {
+            if (type.tensor_type().shape().dim_size() > input.axis)
+                assignSize(*type.mutable_tensor_type()->mutable_shape()->mutable_dim(input.axis),
+                           size);
         }));
     if (!isPlaceholderName(old.dim_param()))
         replaceSizes(editor, {{old.dim_param(), size}});

@@ -9,8 +9,7 @@ namespace smith {
 
 Result<Report> setInput(GraphEditor &editor, const proto::SetInput &edit,
                         const EditContext &context);
-Result<Report> setBatch(GraphEditor &editor, const proto::SetBatch &edit,
-                        const EditContext &context);
+Result<Report> setBatch(GraphEditor &editor, const proto::SetBatch &edit, EditContext &context);
 
 /// For an edit of an input's type, which its default would contradict.
 Result<> refuseDefaultedInput(const GraphIndex &index, ValueId value);

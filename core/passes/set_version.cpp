@@ -2,7 +2,7 @@
 
 #include "core/base/text.h"
 #include "core/passes/ir_version.h"
-#include "core/passes/opset_conversion.h"
+#include "core/passes/opset/opset_conversion.h"
 
 namespace smith {
 namespace {
@@ -46,17 +46,34 @@ Result<ReportLine> setIrVersion(GraphEditor &editor, std::int64_t wanted)
     return line;
 }
 
-Result<ReportLine> setOpset(GraphEditor &editor, std::int64_t opset, const Progress &progress)
+// There is nothing to convert from, so the nodes stay as they are.
+Result<ReportLine> addImport(GraphEditor &editor, const std::string &domain, std::int64_t version)
 {
-    const auto old = editor.opset(editor.mainGraph());
-    if (!old || *old < 1 || *old > newestOpset())
+    const auto old = editor.opset(editor.mainGraph(), domain);
+    if (old && old != version)
         return fail(
             ErrorCode::Refused,
-            "the model imports no standard opset that is known here, so it cannot be converted");
+            "the model imports {} at opset {}, and only the standard domain can be converted",
+            printable(domain), *old);
+    editor.importDomain(editor.mainGraph(), domain, version);
+    return ReportLine{ReportLine::Assignment{
+        "model", domain.empty() ? "opset" : "opset of " + printable(domain),
+        old.transform([](std::int64_t number) { return std::to_string(number); }),
+        std::to_string(version), old.has_value()}};
+}
+
+Result<ReportLine> setOpset(GraphEditor &editor, std::int64_t opset, EditContext &context)
+{
+    const auto old = editor.opset(editor.mainGraph());
+    if (!old)
+        return addImport(editor, "", opset);
+    if (*old < 1 || *old > newestOpset())
+        return fail(ErrorCode::Refused,
+                    "the model's opset is not known here, so it cannot be converted");
     ReportLine line = versionLine("opset", *old, opset);
     if (old == opset)
         return line;
-    const auto converted = convertOpset(editor, static_cast<int>(opset), progress);
+    const auto converted = convertOpset(editor, static_cast<int>(opset), context);
     if (!converted)
         return failIn(std::format("cannot go from opset {} to {}", *old, opset), converted.error());
     line.note = counted(*converted, "node") + " changed or added";
@@ -64,20 +81,21 @@ Result<ReportLine> setOpset(GraphEditor &editor, std::int64_t opset, const Progr
         line.note +=
             std::format("; warning: ONNX Runtime runs opsets only up to {}", newestRunnableOpset);
 
-    // Elsewhere an unknown operator is only a warning.
-    for (const NodeId node : editor.allNodes()) {
-        if (editor.node(node).proto().domain().empty() && !editor.schema(node))
-            return fail(ErrorCode::Refused, "opset {} has no {}, which {} is", opset,
-                        printable(editor.node(node).op()), editor.label(node));
-    }
+    context.promise = Promise::SameResults;
     return line;
 }
 
 } // namespace
 
-Result<Report> setVersion(GraphEditor &editor, const proto::SetVersion &edit,
-                          const Progress &progress)
+Result<Report> setVersion(GraphEditor &editor, const proto::SetVersion &edit, EditContext &context)
 {
+    if (!isDefaultDomain(edit.domain())) {
+        if (edit.opset() < 1 || edit.has_ir())
+            return fail(ErrorCode::Usage, "with a domain, give its opset and nothing else");
+        return addImport(editor, edit.domain(), edit.opset()).transform([](const ReportLine &line) {
+            return Report{line};
+        });
+    }
     if (!edit.has_opset() && !edit.has_ir())
         return fail(ErrorCode::Usage, "give an opset, an IR version or both");
     if (edit.has_ir() && (edit.ir() < 3 || edit.ir() > onnx::IR_VERSION))
@@ -95,7 +113,7 @@ Result<Report> setVersion(GraphEditor &editor, const proto::SetVersion &edit,
             setIrVersion(editor, edit.has_ir() ? edit.ir() : irVersionOfOpset(edit.opset())));
     }
     if (edit.has_opset()) {
-        TRY_ASSIGN(const ReportLine line, setOpset(editor, edit.opset(), progress));
+        TRY_ASSIGN(const ReportLine line, setOpset(editor, edit.opset(), context));
         report.insert(report.begin(), line);
     }
     return report;

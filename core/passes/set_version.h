@@ -6,7 +6,6 @@
 
 namespace smith {
 
-Result<Report> setVersion(GraphEditor &editor, const proto::SetVersion &edit,
-                          const Progress &progress);
+Result<Report> setVersion(GraphEditor &editor, const proto::SetVersion &edit, EditContext &context);
 
 } // namespace smith

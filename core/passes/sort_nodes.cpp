@@ -3,7 +3,7 @@
 
 namespace smith {
 
-Result<Report> sortNodes(GraphEditor &editor, const EditContext & /*context*/,
+Result<Report> sortNodes(GraphEditor &editor, EditContext & /*context*/,
                          const PassFlags & /*flags*/)
 {
     bool wasInOrder = true;

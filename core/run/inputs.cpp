@@ -65,6 +65,7 @@ public:
             }
         }
         made.description = describe(made);
+        made.files.assign_range(m_files | std::views::values);
         return made;
     }
 

@@ -33,6 +33,7 @@ struct RunInputs
     /// "random inputs (seed 0; batch = 1)", "the given inputs", ...
     std::string description;
     std::size_t randomCount = 0;
+    std::vector<Path> files; // that were read
 };
 Result<RunInputs> makeInputs(std::span<const WantedInput> inputs, const InputChoices &choices,
                              const Progress &progress = {});

@@ -110,7 +110,7 @@ private:
     Result<Ref<Tensor>> emptyTensorLike(ValueId value)
     {
         if (!m_analysis) {
-            TRY_ASSIGN(m_analysis, analyze(m_editor.snapshot(), m_progress));
+            TRY_ASSIGN(m_analysis, inferTypes(m_editor.snapshot(), m_progress));
         }
         const Inferred *inferred = m_analysis->inferred(m_editor, value);
         const onnx::TypeProto *type =

@@ -24,8 +24,15 @@ RecordId taggedNode(std::string_view name)
 
 Result<Profile> readProfile(const Model &model, std::string_view text)
 {
-    const QJsonArray events =
-        QJsonDocument::fromJson(QByteArray::fromRawData(text.data(), std::ssize(text))).array();
+    // The runtime writes one event to a line, and does not escape the names in it.
+    QJsonArray events;
+    for (const auto line : text | std::views::split('\n')) {
+        const std::string_view event(line);
+        if (const QJsonDocument parsed = QJsonDocument::fromJson(
+                QByteArrayView(event.substr(0, event.rfind('}') + 1)).toByteArray());
+            parsed.isObject())
+            events.append(parsed.object());
+    }
     const auto endsRun = [](const QJsonValue &event) { return event["name"] == "model_run"; };
     const auto runs = static_cast<int>(std::count_if(events.begin(), events.end(), endsRun));
     if (runs == 0)

@@ -3,6 +3,7 @@
 #include "core/base/text.h"
 #include "core/literals/cell_text.h"
 #include "core/tensor/type_text.h"
+#include "proto/runner.pb.h"
 
 namespace smith {
 namespace {
@@ -108,6 +109,24 @@ Result<Comparison> compareValues(const RunValue &before, const RunValue &after, 
         TRY(compareTensors(old.data, now.data, tolerance, comparison, progress));
     }
     return comparison;
+}
+
+RunValue valueOfOutput(const proto::RunnerValue &header, const Ref<InputFile> &file)
+{
+    RunValue value{static_cast<RunValue::Kind>(header.kind())};
+    for (const proto::RunnerValue &item : header.item())
+        value.items.push_back(valueOfOutput(item, file));
+    if (value.kind != RunValue::Kind::Tensor)
+        return value;
+    TensorData &data = value.tensor;
+    data = {findElementType(header.element_type()), {header.dims().begin(), header.dims().end()}};
+    if (data.type->kind == ElementType::Kind::String)
+        data.strings =
+            std::make_shared<std::vector<std::string>>(header.text().begin(), header.text().end());
+    else
+        data.bytes = file ? bytesInFile(file, {header.offset(), data.type->byteCount(data.count())})
+                          : bytesInMemory(header.data());
+    return value;
 }
 
 } // namespace smith

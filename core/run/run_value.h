@@ -24,6 +24,12 @@ struct NamedValue
 };
 using NamedValues = std::vector<NamedValue>;
 
+namespace proto {
+class RunnerValue;
+}
+/// What the runner gave. Its numbers are in the file or, without one, in the message.
+RunValue valueOfOutput(const proto::RunnerValue &header, const Ref<InputFile> &file);
+
 /// One tensor of a value.
 struct ValuePart
 {

@@ -7,8 +7,8 @@
 #include "core/operators/operator_schema.h"
 #include "core/passes/dead_code.h"
 #include "core/process/child_process.h"
+#include "core/process/runner_protocol.h"
 #include "core/run/runnable_copy.h"
-#include "core/system/process.h"
 #include "core/system/scratch_file.h"
 #include "proto/runner.pb.h"
 
@@ -54,23 +54,6 @@ proto::RunnerValue headerOfInput(const RunValue &value, Patchwork &numbers)
     return header;
 }
 
-RunValue valueOfOutput(const proto::RunnerValue &header, const Ref<InputFile> &file)
-{
-    RunValue value{static_cast<RunValue::Kind>(header.kind())};
-    for (const proto::RunnerValue &item : header.item())
-        value.items.push_back(valueOfOutput(item, file));
-    if (value.kind != RunValue::Kind::Tensor)
-        return value;
-    TensorData &data = value.tensor;
-    data = {findElementType(header.element_type()), {header.dims().begin(), header.dims().end()}};
-    if (data.type->kind == ElementType::Kind::String)
-        data.strings =
-            std::make_shared<std::vector<std::string>>(header.text().begin(), header.text().end());
-    else
-        data.bytes = bytesInFile(file, {header.offset(), data.type->byteCount(data.count())});
-    return value;
-}
-
 // Only as much as leads to the probes, which may then run where the whole does not.
 Result<Ref<Model>> cutToOutputs(const Ref<Model> &model, std::span<const std::string> outputs)
 {
@@ -95,9 +78,7 @@ Result<> sendRequest(ChildProcess &runner, proto::RunRequest request, const Mode
         request.add_input_name(input.name);
         *request.add_input() = headerOfInput(input.value, payload);
     }
-    const std::string header = request.SerializeAsString();
-    const auto size = std::bit_cast<SizeBytes>(std::uint64_t{header.size()});
-    runner.write(std::string(size.begin(), size.end()) + header);
+    runner.write(framedRequest(request));
     std::uint64_t sent = 0;
     const auto send = [&](std::string_view part) {
         runner.write(part); // if it has stopped listening, its reply says why
@@ -138,9 +119,8 @@ Result<RunOutcome> runModel(const Ref<Model> &model, const NamedValues &inputs,
 {
     TRY_ASSIGN(ScratchFile results, ScratchFile::create());
     std::optional<QTemporaryDir> profileFolder;
-    const ProcessLimits unlimited{std::chrono::milliseconds::max(), std::uint64_t{1} << 30U,
-                                  programFolder() / "onnxsmith-runner"};
-    ChildProcess runner(unlimited, progress, results.heldPath());
+    const ProcessLimits limits{options.time, options.mebibytes, runnerProgram()};
+    ChildProcess runner(limits, progress, results.heldPath());
 
     std::vector<Probe> wanted;
     if (options.givesOutputs) {

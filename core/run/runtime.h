@@ -15,6 +15,8 @@ struct RunOptions
     bool givesOutputs = true; // without them, only what the probes need is run
     bool optimizes = true;
     bool profiles = false; // which turns optimisation off
+    std::chrono::milliseconds time = std::chrono::milliseconds::max();
+    std::uint64_t mebibytes = std::uint64_t{1} << 30U;
 };
 
 struct RunOutcome

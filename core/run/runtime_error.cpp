@@ -2,6 +2,8 @@
 
 #include "core/base/text.h"
 #include "core/model/paths.h"
+#include "core/process/runner_protocol.h"
+#include "core/process/trial_runner.h"
 #include "core/run/runnable_copy.h"
 
 #include <QRegularExpression>
@@ -43,26 +45,6 @@ std::optional<NodePath> namedNode(const Model &model, const QString &error)
     return found;
 }
 
-// Without the places in the runtime's own source.
-QString plainRuntimeText(QString text)
-{
-    static const std::array<std::pair<QRegularExpression, const char *>, 6> rewrites{{
-        {QRegularExpression(R"(\s+)"), " "},
-        {QRegularExpression(R"(^.*Status Message: )"), ""},
-        {QRegularExpression(R"(\S+\.(cc|h|cpp):\d+ .*? was false\. (?=\S))"), ""},
-        {QRegularExpression(
-             R"(\S+\.(cc|h|cpp):\d+ ([^()]*(\((?:[^()]|(?3))*\))( const)?( \[with [^\]]*\])? )?)"),
-         ""},
-        {QRegularExpression(
-             R"(\[ONNXRuntimeError\] : \d+ : \w+ : |Fatal error: |\[(Shape|Type)InferenceError\] |This is an invalid model\. |Exception during initialization: )"),
-         ""},
-        {QRegularExpression(R"(^Node \(.*?\) Op \(\w+\) )"), ""},
-    }};
-    for (const auto &[pattern, replacement] : rewrites)
-        text.replace(pattern, replacement);
-    return text.trimmed();
-}
-
 } // namespace
 
 RunFailure explainRuntimeError(const Model &model, std::string_view error)
@@ -78,6 +60,9 @@ RunFailure explainRuntimeError(const Model &model, std::string_view error)
                              .replace(tag, QString::fromUtf8(failure.nodeLabel).remove('\\'))
                              .toStdString(),
                          1000));
+    proto::TrialResult::Failure cause;
+    cause.set_message(error);
+    failure.isModelsFault = refusalOf(cause) == Refusal::Invalid;
     if (text.contains("is not a registered function/op"))
         failure.message += "; libraries of custom operators are never loaded";
     return failure;

@@ -10,6 +10,8 @@ struct RunFailure
     std::string message;
     RecordId node = 0;
     std::string nodeLabel;
+    /// False where the runtime lacks a kernel, an opset, time or memory.
+    bool isModelsFault = false;
 };
 
 RunFailure explainRuntimeError(const Model &model, std::string_view error);

@@ -7,6 +7,8 @@
 #include "core/io/tensor_file.h"
 #include "core/tensor/tensor_values.h"
 
+#include <QRegularExpression>
+
 #include <onnx/onnx-data.pb.h>
 
 namespace smith {
@@ -154,7 +156,7 @@ Result<> writeContainer(const NamedValue &named, const Path &path, DataForm form
         TRY(fill(content, form, message));
         if (message.ByteSizeLong() > maxMessageSize)
             return fail(ErrorCode::Refused, "a .pb file cannot reach 2 GiB");
-        return writeDerivedFile(message.SerializeAsString(), path, model);
+        return writeDerivedFile(message.SerializeAsString(), path, FileKind::Tensor, model);
     };
     if (named.value.kind == RunValue::Kind::Sequence)
         return write(fillSequence, named.value.items);
@@ -189,6 +191,7 @@ Result<> writeValueFiles(const NamedValues &values, const Path &folder, std::str
     if (std::filesystem::create_directories(folder, error); error)
         return fail(ErrorCode::Unwritable, "cannot make the folder {}: {}", shownPath(folder),
                     lowered(error.message()));
+    std::set<Path> written;
     for (const auto &[index, named] : values | std::views::enumerate) {
         const bool isTensor = named.value.kind == RunValue::Kind::Tensor;
         const Path path =
@@ -196,6 +199,16 @@ Result<> writeValueFiles(const NamedValues &values, const Path &folder, std::str
         TRY(isTensor ? writeTensorFile({named.value.tensor, named.name, format.form}, path, model,
                                        progress)
                      : writeContainer(named, path, format.form, model));
+        written.insert(path);
+    }
+    // Those of an earlier run would pass for results of this one.
+    const QRegularExpression numbered(QString("^%1_\\d+\\.(pb|npy)$").arg(QString::fromUtf8(stem)));
+    for (const auto &entry : std::filesystem::directory_iterator(folder, error)) {
+        const Path &path = entry.path();
+        if (QString::fromStdString(pathToText(path.filename())).contains(numbered) &&
+            !written.contains(path) && checkKind(path, FileKind::Tensor) &&
+            checkDestination(model, path, NewerFile::Refuse))
+            std::filesystem::remove(path, error);
     }
     return {};
 }

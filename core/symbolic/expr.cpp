@@ -108,6 +108,34 @@ std::optional<std::int64_t> Expr::lowerBound() const
     return bound;
 }
 
+std::optional<std::int64_t>
+Expr::valueWith(const std::function<std::int64_t(std::string_view)> &numberFor) const
+{
+    const auto valueOfAtom = [&](const Atom &atom) -> std::optional<std::int64_t> {
+        if (atom.operands.empty())
+            return numberFor(atom.kind == Atom::Kind::Name ? std::string_view(atom.text) : "");
+        const auto a = atom.operands[0].valueWith(numberFor);
+        const auto b = atom.operands[1].valueWith(numberFor);
+        if (!a || !b)
+            return std::nullopt;
+        if (atom.kind == Atom::Kind::Floor)
+            return *b > 0 ? std::optional(flooredQuotient(*a, *b)) : std::nullopt;
+        return atom.kind == Atom::Kind::Minimum ? std::min(*a, *b) : std::max(*a, *b);
+    };
+    std::int64_t sum = m_constant;
+    for (const Term &term : m_terms) {
+        std::int64_t product = term.coefficient;
+        for (const auto &atom : term.factors) {
+            if (const auto factor = valueOfAtom(*atom);
+                !factor || qMulOverflow(product, *factor, &product))
+                return std::nullopt;
+        }
+        if (qAddOverflow(sum, product, &sum))
+            return std::nullopt;
+    }
+    return sum;
+}
+
 bool Expr::isAtMost(const Expr &other) const
 {
     if (m_terms.empty())

@@ -6,6 +6,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <span>
@@ -34,6 +35,10 @@ public:
     /// Whether it depends on nothing but numbers and the model's own names.
     bool isKnown() const;
     std::optional<std::int64_t> lowerBound() const;
+    /// With a number for each name; a size without a name is asked for by an empty one. Nothing if
+    /// that overflows.
+    std::optional<std::int64_t>
+    valueWith(const std::function<std::int64_t(std::string_view)> &numberFor) const;
     /// False if that cannot be proven.
     bool isAtMost(const Expr &other) const;
     /// `2*seq+1`, `(height+1)//2`. Different for different expressions.

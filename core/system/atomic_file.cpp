@@ -11,6 +11,24 @@
 namespace smith {
 namespace {
 
+// File systems such as exFAT, FUSE ones and network shares each have their own way to say so.
+bool isUnsupported(int error)
+{
+    return error == EPERM || error == EOPNOTSUPP || error == ENOSYS || error == EINVAL;
+}
+
+// A nameless file vanishes even if we are killed, but it takes linkat to give it a name.
+bool canNameLater(const Path &target)
+{
+    const Descriptor probe(
+        ::open(target.parent_path().c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, 0600));
+    const Path name = temporaryBeside(target);
+    return probe &&
+           ::linkat(AT_FDCWD, descriptorPath(probe).c_str(), AT_FDCWD, name.c_str(),
+                    AT_SYMLINK_FOLLOW) == 0 &&
+           ::unlink(name.c_str()) == 0;
+}
+
 bool copyPermissions(const Path &from, const FileStatus &status, const Descriptor &to)
 {
     // Only root may give a file away, but anyone may keep a group that they belong to.
@@ -23,9 +41,18 @@ bool copyPermissions(const Path &from, const FileStatus &status, const Descripto
         ::fsetxattr(to.number(), accessList, list.data(), static_cast<std::size_t>(size), 0);
     else
         ::fremovexattr(to.number(), accessList); // one inherited from the folder
-    // File systems without permissions, such as FAT, say EPERM or EOPNOTSUPP.
-    return ::fchmod(to.number(), status.st_mode & 07777U) == 0 || errno == EPERM ||
-           errno == EOPNOTSUPP;
+    return ::fchmod(to.number(), status.st_mode & 07777U) == 0 || isUnsupported(errno);
+}
+
+mode_t deniedByAny(std::span<const Path> sources)
+{
+    mode_t denied = 0;
+    for (const Path &source : sources) {
+        if (FileStatus status{}; ::stat(source.c_str(), &status) == 0)
+            denied |= ((status.st_mode & S_IRGRP) == 0 ? S_IRWXG : 0U) |
+                      ((status.st_mode & S_IROTH) == 0 ? S_IRWXO : 0U);
+    }
+    return denied;
 }
 
 // Unlike a look and then a rename, each of these fails if the target appears meanwhile.
@@ -34,7 +61,7 @@ bool renameWithoutReplacing(const Path &from, const Path &to)
     constexpr unsigned noReplace = 1; // RENAME_NOREPLACE, which old C libraries do not define
     if (::syscall(SYS_renameat2, AT_FDCWD, from.c_str(), AT_FDCWD, to.c_str(), noReplace) == 0)
         return true;
-    if (errno != EINVAL && errno != ENOSYS)
+    if (!isUnsupported(errno))
         return false;
     // NFS and many FUSE file systems lack that flag. Creating the target claims its name there.
     const Descriptor claim(::open(to.c_str(), O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, 0600));
@@ -55,7 +82,8 @@ AtomicFile::~AtomicFile()
         ::unlink(m_temporary.c_str());
 }
 
-Result<std::unique_ptr<AtomicFile>> AtomicFile::create(const Path &target)
+Result<std::unique_ptr<AtomicFile>> AtomicFile::create(const Path &target,
+                                                       std::span<const Path> sources)
 {
     const std::string name = shownPath(target);
     FileStatus old{};
@@ -67,11 +95,14 @@ Result<std::unique_ptr<AtomicFile>> AtomicFile::create(const Path &target)
     if (exists && ::access(target.c_str(), W_OK) != 0)
         return fail(ErrorCode::Unwritable, "cannot write {}: the file is read-only", name);
 
-    // A nameless file vanishes even if we are killed. Not every file system has them.
-    const mode_t mode = exists ? 0600 : 0666;
+    // It starts out as private as its sources, since permissions cannot be taken away everywhere.
+    const mode_t denied = deniedByAny(sources);
+    const mode_t mode = exists ? 0600 : 0666U & ~denied;
+    old.st_mode &= ~denied;
     Path temporary;
-    Descriptor descriptor(
-        ::open(target.parent_path().c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, mode));
+    Descriptor descriptor(canNameLater(target) ? ::open(target.parent_path().c_str(),
+                                                        O_TMPFILE | O_WRONLY | O_CLOEXEC, mode)
+                                               : -1);
     if (!descriptor) {
         temporary = temporaryBeside(target);
         descriptor =
@@ -87,20 +118,6 @@ Result<std::unique_ptr<AtomicFile>> AtomicFile::create(const Path &target)
     if (exists && !copyPermissions(target, old, file->m_descriptor))
         return writeFailure(target);
     return file;
-}
-
-Result<> AtomicFile::limitPermissionsTo(const InputFile &source)
-{
-    FileStatus theirs{};
-    FileStatus ours{};
-    if (::fstat(source.m_descriptor.number(), &theirs) != 0 ||
-        ::fstat(m_descriptor.number(), &ours) != 0)
-        return writeFailure(m_target);
-    const mode_t denied = ((theirs.st_mode & S_IRGRP) == 0 ? S_IRWXG : 0) |
-                          ((theirs.st_mode & S_IROTH) == 0 ? S_IRWXO : 0);
-    if (!stampOf(m_target))
-        ::fchmod(m_descriptor.number(), ours.st_mode & 0777U & ~denied);
-    return {};
 }
 
 Result<> AtomicFile::reserve(std::uint64_t size)
@@ -130,6 +147,13 @@ Result<> AtomicFile::write(std::string_view bytes)
     return {};
 }
 
+Result<> AtomicFile::skip(std::uint64_t size)
+{
+    const off_t end = ::lseek(m_descriptor.number(), static_cast<off_t>(size), SEEK_CUR);
+    return end >= 0 && ::ftruncate(m_descriptor.number(), end) == 0 ? Result<>()
+                                                                    : writeFailure(m_target);
+}
+
 Result<> AtomicFile::copy(const InputFile &source, ByteRange range)
 {
     auto offset = static_cast<off_t>(range.offset);
@@ -151,7 +175,7 @@ Result<> AtomicFile::copy(const InputFile &source, ByteRange range)
 
 Result<FileStamp> AtomicFile::sync()
 {
-    if (::fsync(m_descriptor.number()) != 0)
+    if (::fsync(m_descriptor.number()) != 0 && !isUnsupported(errno))
         return writeFailure(m_target);
     const auto stamp = stampOfOpen(m_descriptor);
     if (!stamp)

@@ -12,18 +12,21 @@ class AtomicFile
 public:
     enum class Existing : std::uint8_t { Replace, Keep };
 
-    /// `target` must not be a symbolic link.
-    static Result<std::unique_ptr<AtomicFile>> create(const Path &target);
+    /// `target` must not be a symbolic link. Whoever cannot read one of the `sources`, the files
+    /// that
+    /// its content comes from, cannot read it either.
+    static Result<std::unique_ptr<AtomicFile>> create(const Path &target,
+                                                      std::span<const Path> sources = {});
 
     AtomicFile(Descriptor descriptor, Path target, Path temporary);
     AtomicFile(const AtomicFile &) = delete;
     AtomicFile &operator=(const AtomicFile &) = delete;
     ~AtomicFile();
 
-    /// Keeps a new copy of a private file private. Has no effect on a file that replaces another.
-    Result<> limitPermissionsTo(const InputFile &source);
     Result<> reserve(std::uint64_t size);
     Result<> write(std::string_view bytes);
+    /// Leaves a hole, which reads as zeros.
+    Result<> skip(std::uint64_t size);
     Result<> copy(const InputFile &source, ByteRange range);
     /// Waits until the content is on the disk.
     Result<FileStamp> sync();

@@ -45,6 +45,7 @@ Result<> compareBlock(const TensorData &before, const TensorData &after, std::ui
             ++into.beyondTolerance;
         ++into.measured;
         into.largestError = std::max(into.largestError, error);
+        into.largestMagnitude = std::max(into.largestMagnitude, std::abs(old));
         if (error > 0)
             into.largestRelativeError =
                 std::max(into.largestRelativeError, error / std::max(std::abs(old), std::abs(now)));

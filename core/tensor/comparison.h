@@ -26,6 +26,7 @@ struct Comparison
     // Of the elements that are finite on both sides.
     std::uint64_t measured = 0;
     double largestError = 0;
+    double largestMagnitude = 0;     // before
     double largestRelativeError = 0; // to the larger of the two values
     double dotProduct = 0;
     double squaresBefore = 0;

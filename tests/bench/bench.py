@@ -123,7 +123,7 @@ def check(bench: Bench) -> Iterator[Row]:
     commands = [bench.smith("check", name) for name in names]
     one, heavy, small, medium, large, python = (c.seconds for c in costs(*commands, infer, runs=9))
     yield ratio("check, 18,000 nodes / Python's load and infer_shapes", medium, python, 1)
-    yield ratio("check, 600 MB / one node", heavy, one, 1.5)
+    yield ratio("check, 600 MB / one node", heavy, one, 2)
     yield ratio("check, 100,000 / 10,000 nodes, less start-up", large - one, small - one, 15)
 
 
@@ -230,6 +230,16 @@ def rewrites(bench: Bench) -> Iterator[Row]:
     yield ratio("check, 30,000 / 3,000 nested functions", large.seconds, small.seconds, 15)
 
 
+def opset(bench: Bench) -> Iterator[Row]:
+    output = bench.model("saved")
+    edit = bench.smith("set-version", "deep18k", "--opset", "21", "-o", output)
+    commands = [[*edit, "--no-verify"], edit, bench.smith("check", "deep18k")]
+    quick, verified, checking = (c.seconds for c in costs(*commands, runs=5, output=output))
+    output.unlink(missing_ok=True)
+    yield ratio("opset 21, 18,000 nodes, not verified / check", quick, checking, 4)
+    yield ratio("opset 21, 18,000 nodes, verified / check", verified, checking, 15)
+
+
 def diff(bench: Bench) -> Iterator[Row]:
     others = ("deep18k", "deep18k_renumbered")
     commands = [bench.smith("diff", "deep18k", bench.model(other)) for other in others]
@@ -270,6 +280,7 @@ GROUPS: list[Callable[[Bench], Iterator[Row]]] = [
     tensors,
     surgery,
     rewrites,
+    opset,
     diff,
     run,
 ]

@@ -172,7 +172,8 @@ private Q_SLOTS:
             permissions(folder.write("worker", std::string("#!/bin/sh\n") + script),
                         std::filesystem::perms::owner_all);
             const Problems problems =
-                must(analyze(model, {}, {std::chrono::milliseconds(300), 64, folder / "worker"}))
+                must(analyze(model, {}, {std::chrono::milliseconds(300), 64, folder / "worker"},
+                             nullptr))
                     ->problems;
             QCOMPARE(problems.size(), 2U);
             VERIFY_CONTAINS(problems.back().message, expected);
@@ -180,9 +181,10 @@ private Q_SLOTS:
 #ifdef __SANITIZE_THREAD__
         QSKIP("Under ThreadSanitizer, QProcess waits forever for a program that is missing");
 #endif
-        VERIFY_CONTAINS(
-            must(analyze(model, {}, {.program = folder / "none"}))->problems.back().message,
-            "could not be started");
+        VERIFY_CONTAINS(must(analyze(model, {}, {.program = folder / "none"}, nullptr))
+                            ->problems.back()
+                            .message,
+                        "could not be started");
         QVERIFY(childProcesses().empty());
     }
 
@@ -195,7 +197,7 @@ private Q_SLOTS:
         for (int index = 0; index < 200'000; ++index)
             nodes += field(1, field(4, "Relu") + field(1, "x") + field(2, std::to_string(index)));
         const Ref<Analysis> analysis =
-            must(analyze(load("\x08\x08" + field(7, nodes)), {}, {.mebibytes = 32}));
+            must(analyze(load("\x08\x08" + field(7, nodes)), {}, {.mebibytes = 32}, nullptr));
         VERIFY_CONTAINS(analysis->problems.back().message, "more than 32.0 MiB");
     }
 };

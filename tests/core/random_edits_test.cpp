@@ -6,12 +6,11 @@
 #include "core/history/recipe.h"
 #include "core/passes/pass.h"
 #include "core/run/inputs.h"
-#include "core/run/runtime.h"
-#include "core/tensor/comparison.h"
 #include "core/text/readable_text.h"
 #include "tests/support/analyses.h"
 #include "tests/support/property.h"
 #include "tests/support/random_model.h"
+#include "tests/support/runs.h"
 
 namespace smith::test {
 
@@ -33,31 +32,12 @@ class RandomEditsTest : public QObject
                    : usual;
     }
 
-    static NamedValues resultsOf(const Ref<Model> &model, const NamedValues &inputs)
-    {
-        const RunOutcome outcome = must(runModel(model, inputs, {.optimizes = false}));
-        if (outcome.failure)
-            throw std::runtime_error(describeFailure(*outcome.failure));
-        return outcome.values;
-    }
-
     static NamedValues inputsFor(const Ref<Model> &model)
     {
         InputChoices choices{.typed = {{"c", pickFrom({"true", "false"})}}};
         if (model->graph->inputs[0]->proto().type().tensor_type().shape().dim(0).has_dim_param())
             choices.sizes = {{"N", 3}};
         return must(makeInputs(wantedInputs(model), choices)).values;
-    }
-
-    static void requireSameResults(const NamedValues &expected, const NamedValues &given)
-    {
-        for (const NamedValue &old : expected) {
-            const auto found = std::ranges::find(given, old.name, &NamedValue::name);
-            REQUIRE(found != given.end());
-            Comparison comparison;
-            must(compareTensors(old.value.tensor, found->value.tensor, {}, comparison));
-            REQUIRE(comparison.agreement() <= Agreement::Close);
-        }
     }
 
     // Any edit after which the model must be valid, and give what it gave.
@@ -129,7 +109,10 @@ class RandomEditsTest : public QObject
             const Choice choice = harmlessEdit(*history.current(), serial);
             const Edit edit = editFrom(choice.edit);
             log += choice.edit + "\n";
-            const Result<DryRun> run = dryRun(analyses, history.current(), edit);
+            // The comparison below is the judge, so one verification is enough to show false
+            // alarms.
+            const Result<DryRun> run = dryRun(analyses, history.current(), edit, {},
+                                              serial == 0 ? Verify::ByRunning : Verify::Skip);
             if (!run && choice.mayBeRefused && run.error().code != ErrorCode::Internal)
                 continue;
             if (must(run).applied.model == history.current())
@@ -154,6 +137,34 @@ class RandomEditsTest : public QObject
             history.moveTo(position);
             REQUIRE(bytesOf(history.current()) == states[position]);
         }
+    }
+
+    // Any value for any number or list of any node, which need not make sense.
+    static Edit arbitraryParameter(const Ref<Model> &model)
+    {
+        const std::map<std::string, std::vector<std::string>, std::less<>> names{
+            {"Transpose", {"perm"}},
+            {"Reshape", {"shape", "allowzero"}},
+            {"Split", {"axis", "split"}},
+            {"Concat", {"axis"}},
+            {"Softmax", {"axis"}},
+            {"Shape", {"start", "end"}},
+            {"Loop", {"M"}},
+            {"Add", {"B"}},
+            {"Elu", {"alpha"}}};
+        const GraphIndex index(*model);
+        std::vector<NodeId> nodes;
+        std::ranges::copy_if(index.allNodes(), std::back_inserter(nodes),
+                             [&](NodeId node) { return names.contains(index.node(node).op()); });
+        if (nodes.empty())
+            return metadataEdit("nothing", "to change");
+        const NodeId node = nodes[pickBelow(nodes.size())];
+        const std::string name = pickFrom(names.find(index.node(node).op())->second);
+        const bool isList = name == "perm" || name == "shape" || name == "split" || name == "B";
+        const std::vector<int> places(isList ? 2 + pickBelow(2) : 1);
+        const std::string value = joined(
+            places, ",", [](int) { return pickFrom({"0", "1", "2", "-1", "3", "4", "-2"}); });
+        return setEdit(std::format("out:{}", index.name(index.output(node))), {name + "=" + value});
     }
 
     // Adds the model and the log to a failure's message.
@@ -184,6 +195,30 @@ private Q_SLOTS:
             });
         QVERIFY2(failure.empty(), failure.c_str());
         QCOMPARE_GE(kinds.size(), 10U);
+    }
+
+    void anEditThatPassesInSilenceLeavesAModelThatRuns()
+    {
+        int silent = 0;
+        int noticed = 0;
+        const std::string failure =
+            failureOn(25, [&](const onnx::ModelProto &proto, std::string &log) {
+                const Ref<Model> model = load(proto);
+                const NamedValues inputs = inputsFor(model);
+                AnalysisCache analyses(model);
+                for (int count = 0; count < 4; ++count) {
+                    const Edit edit = arbitraryParameter(model);
+                    log = edit.DebugString();
+                    const Result<DryRun> run = dryRun(analyses, model, edit);
+                    const bool isSilent =
+                        run && run->addedErrors.empty() && run->addedWarnings.empty();
+                    ++(isSilent ? silent : noticed);
+                    if (isSilent)
+                        REQUIRE(!resultsOf(load(bytesOf(run->after.corrected)), inputs).empty());
+                }
+            });
+        QVERIFY2(failure.empty(), failure.c_str());
+        QCOMPARE_GE(std::min(silent, noticed), 10);
     }
 
     void anAdoptedGraphComputesWhatItDidAtHome()

@@ -115,12 +115,12 @@ private Q_SLOTS:
             must(openModel(folder.write("in/m.onnx", externalModel("sub/w.data"))));
         const std::string before = folder.listing();
         const std::stop_source stop;
-        const Progress afterTheData{stop.get_token(), [&](double) {
-                                        if (exists(folder / "sub/w.data"))
-                                            stop.request_stop();
-                                    }};
+        const Progress duringTheData{stop.get_token(), [&](double) {
+                                         if (exists(folder / "sub"))
+                                             stop.request_stop();
+                                     }};
         QCOMPARE(
-            errorOf(saveModel(opened.model, opened.storage, folder / "m.onnx", {}, afterTheData))
+            errorOf(saveModel(opened.model, opened.storage, folder / "m.onnx", {}, duringTheData))
                 .code,
             ErrorCode::Cancelled);
         QCOMPARE(folder.listing(), before);

@@ -104,7 +104,7 @@ private Q_SLOTS:
         add("stale annotation", "stale = Relu (x) y = Neg (stale)", "float32[batch,seq,8]");
         add("declared", "stale = custom.Op (x) y = Transpose (stale)", "float32[7,5] unverified");
         add("undeclared", "t = custom.Op (x) y = Add (t, x)", "float32 unverified");
-        add("dead branch", "c = Equal (n, rest) y = If (c) <then_branch = t () => (float[] p) { p = MatMul (signal, stale2) }, else_branch = e () => (float[] q) { q = Transpose (x) }>", "float32[8,seq,batch]");
+        add("dead branch", "c = Equal (n, rest) y = If (c) <then_branch = t () => (float[] p) { p = Gather (signal, two) }, else_branch = e () => (float[] q) { q = Transpose (x) }>", "float32[8,seq,batch]");
         add("function", "t = custom.Twice <along = 1> (x) y = custom.Twice (t)", "float32[2*batch,2*seq,8]");
         add("loop invariant", "y = Loop (\"\", \"\", x) <body = l (int64 i, bool c, float[] v) => (bool d, float[] w) { d = Identity (c) w = Neg (v) }>", "float32[batch,seq,8]");
         add("loop growth", "y = Loop (\"\", \"\", x) <body = l (int64 i, bool c, float[] v) => (bool d, float[] w) { d = Identity (c) w = Concat <axis = 2> (v, v) }>", "float32[batch,seq,?]");

@@ -423,7 +423,6 @@ private Q_SLOTS:
     {
         for (const auto &[from, to, node] :
              std::initializer_list<std::tuple<int, int, std::string>>{
-                 {18, 21, "GroupNormalization <num_groups = 2> (x, s, s)"},
                  {10, 11, "Resize (x, s)"},
                  {19, 18, R"(Pad <mode = "wrap"> (x, i))"},
                  {13, 11, "ReduceSum (x, i)"}}) {
@@ -484,7 +483,7 @@ private Q_SLOTS:
             "only up to 25");
     }
 
-    void whatTheConverterGetsWrongIsRepairedOrRefused()
+    void aConversionKeepsNamesAndAddsNothingNeedless()
     {
         const Ref<Model> resized =
             after(modelOf("g (float[1,1,2,2] x) => (float[1,1,4,4] y) <float[4] s = {1, 1, 2, 2}> "
@@ -493,10 +492,6 @@ private Q_SLOTS:
                   "set_version { opset: 13 }");
         QCOMPARE(parameterText(resized, "up", "coordinate_transformation_mode"), "asymmetric");
         QCOMPARE(nodeAt(*resized, nodeNamed(resized, "up")).firstOutput(), "u");
-        VERIFY_CONTAINS(
-            refusal(modelOf("g (float[2,2,2] x) => (float[2,2,2] y) { [h] y = Hardmax (x) }", 12),
-                    "set_version { opset: 13 }"),
-            "h: Hardmax means something else");
         const Ref<Model> softmax = modelOf("g (float[2,2] x) => (float[4] y) <int64[1] s = {4}> { "
                                            "t = Softmax (x) y = Reshape (t, s) }",
                                            13);

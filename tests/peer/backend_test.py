@@ -63,7 +63,12 @@ class BackendTest(PeerTest):
         )
         if done.returncode != 0:
             is_refusal = done.returncode == 1 and "ONNX Runtime" in done.stderr
-            return "unsupported" if is_refusal else f"{case.name}: {done.stderr}"
+            if not is_refusal:
+                return f"{case.name}: {done.stderr}"
+            # The standard's own cases are valid, so a gap in the runtime is no error in them.
+            command = [os.environ["ONNXSMITH"], "check", case / "model.onnx"]
+            done = subprocess.run(command, capture_output=True, text=True)
+            return f"{case.name}: {done.stdout}" if done.returncode else "unsupported"
         for index, output in enumerate(onnx.load(case / "model.onnx").graph.output):
             name = f"output_{index}.pb"
             if not agree(read(results / name, output.type), read(data / name, output.type)):

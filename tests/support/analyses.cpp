@@ -29,8 +29,7 @@ Assessment assessmentWithoutWorker(const Ref<Model> &model)
     google::protobuf::Arena arena;
     std::atomic<RecordId> currentNode;
     const auto reply = answerRequest(input, arena, currentNode);
-    ENSURE(reply != nullptr);
-    analysis->takeReply(google::protobuf::DownCastMessage<proto::InferenceReply>(*reply));
+    analysis->takeReply(must(reply));
     return assess(analysis, *analysis);
 }
 

@@ -69,6 +69,13 @@ class SurgeryWindowTest : public QObject
         victim.window.enableRecovery(folder / "recovery");
         victim.window.open(folder / "m.onnx");
         victim.settle();
+        if (qEnvironmentVariableIsSet("VICTIM_UNDOES")) {
+            must(victim.document().submit(
+                editFrom("rename_node { target { query: 'act' } to: 'saved' }")));
+            victim.settle();
+            victim.press(Qt::CTRL | Qt::Key_S);
+            victim.press(Qt::CTRL | Qt::Key_Z);
+        }
         must(victim.document().submit(editFrom("rename_value { from: 'x' to: 'image' }")));
         must(victim.document().submit(setEdit("soft", {"axis=0"})));
         victim.settle();
@@ -76,11 +83,12 @@ class SurgeryWindowTest : public QObject
         std::_Exit(QApplication::exec());
     }
 
-    void crashWithUnsavedEdits()
+    void crashWithUnsavedEdits(const QStringList &variables = {})
     {
         m_ui->window.closeCurrentTab();
         QProcess victim;
         victim.setEnvironment(QProcess::systemEnvironment()
+                              << variables
                               << QString("VICTIM_FOLDER=%1").arg((m_ui->folder / "").c_str())
                               << QString("TMPDIR=%1").arg((m_ui->folder / "").c_str()));
         victim.setReadChannel(QProcess::StandardError);
@@ -110,6 +118,41 @@ private Q_SLOTS:
     {
         QVERIFY(m_ui->hasMetAllDialogs());
         m_ui.reset();
+    }
+
+    void editsAfterAnUndoPastASaveSurviveACrash()
+    {
+        crashWithUnsavedEdits({"VICTIM_UNDOES=1"});
+        m_ui->answer("2 unsaved edits", "Restore");
+        m_ui->window.enableRecovery(m_ui->folder / "recovery");
+        m_ui->settle();
+        QCOMPARE(m_ui->parameter("soft", "axis"), "0");
+        QCOMPARE(graph().nodes[0]->proto().name(), "act");
+        m_ui->press(Qt::CTRL | Qt::Key_S);
+        QCOMPARE(parameterText(must(openModel(m_ui->folder / "m.onnx")).model, "soft", "axis"),
+                 "0");
+    }
+
+    void twoJournalsOfOneFileAreBothRestored()
+    {
+        crashWithUnsavedEdits();
+        std::filesystem::rename(m_ui->folder / "recovery", m_ui->folder / "earlier");
+        m_ui->window.open(m_ui->folder / "m.onnx");
+        m_ui->settle();
+        crashWithUnsavedEdits();
+        std::filesystem::copy(m_ui->folder / "earlier", m_ui->folder / "recovery",
+                              std::filesystem::copy_options::recursive);
+        m_ui->answer("2 unsaved edits", "Restore");
+        m_ui->answer("2 unsaved edits", "Restore");
+        m_ui->window.enableRecovery(m_ui->folder / "recovery");
+        m_ui->settle();
+        const auto pages = m_ui->window.findChildren<DocumentPage *>();
+        QCOMPARE(std::ranges::count_if(pages,
+                                       [](DocumentPage *page) {
+                                           return parameterText(page->document().model(), "soft",
+                                                                "axis") == "0";
+                                       }),
+                 2);
     }
 
     void anEditDuringAnotherWaitsForItsTurn()

@@ -56,15 +56,15 @@ std::string chartPicture(QWidget &chart, const QString &title, PictureFormat for
     return buffer.data().toStdString();
 }
 
-QString saveChartPicture(QWidget &chart, const QString &title, const Path &folder)
+QString saveChartPicture(QWidget &chart, const QString &title, const Storage &model)
 {
     const auto path =
-        askForNewFile(chart.window(), "Save the chart", folder, title,
+        askForNewFile(chart.window(), "Save the chart", model.path.parent_path(), title,
                       {"PNG pictures (*.png)", "SVG pictures (*.svg)", "PDF documents (*.pdf)"});
     if (!path)
         return {};
     const auto written = pictureFormatOf(*path).and_then([&](PictureFormat format) {
-        return writePicture(chartPicture(chart, title, format), *path);
+        return writePicture(chartPicture(chart, title, format), *path, model);
     });
     if (!written)
         tell(chart.window(), "The picture was not saved", asSentence(written.error().message));

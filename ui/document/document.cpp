@@ -1,6 +1,7 @@
 #include "ui/document/document.h"
 
 #include "core/edit/target.h"
+#include "core/history/recipe.h"
 #include "ui/widgets/plain_text.h"
 
 namespace smith {
@@ -48,6 +49,7 @@ void Document::add(const Edit &edit, const Applied &applied, bool selectsChanges
     const bool isChanged = applied.model != model();
     if (isChanged) {
         m_history.add(edit, applied);
+        m_storage.otherSources.append_range(filesNamedBy(edit));
         Q_EMIT modelChanged({ModelChange::Cause::Edited, applied.changes});
     }
     if (isChanged && selectsChanges)

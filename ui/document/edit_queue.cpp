@@ -1,6 +1,8 @@
 #include "ui/document/edit_queue.h"
 
+#include "core/base/text.h"
 #include "ui/document/document.h"
+#include "ui/widgets/plain_text.h"
 
 #include <QPointer>
 
@@ -46,6 +48,7 @@ void EditQueue::advance()
             m_waiting.pop_front();
         } else if (submission->accepted && submission->accepted->before == m_document.model()) {
             commit(*submission, submission->accepted->applied);
+            announceVerdict(*submission->accepted);
             m_waiting.pop_front();
         } else {
             start(*submission);
@@ -86,10 +89,23 @@ void EditQueue::finish(const Result<DryRun> &run)
     // After a reload or a jump in the history, the edit is made anew on what is there now.
     if (isWanted && !isCurrent())
         return start(submission);
-    if (isWanted)
+    if (isWanted) {
         commit(submission, run->applied);
+        announceVerdict(*run);
+    }
     m_waiting.pop_front();
     advance();
+}
+
+void EditQueue::announceVerdict(const DryRun &run)
+{
+    std::vector<std::string> parts{summarizeReport(run.applied.report)};
+    if (!run.addedWarnings.empty())
+        parts.push_back("warning: " + describeProblem(run.addedWarnings.front()));
+    if (!run.verification.empty())
+        parts.push_back(run.isVerified ? "verified" : run.verification);
+    if (parts.size() > 1)
+        Q_EMIT m_document.announced(toQt(elided(joined(parts, "; "), 300)));
 }
 
 void EditQueue::commit(const Submission &submission, const Applied &applied)

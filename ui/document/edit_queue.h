@@ -54,6 +54,7 @@ private:
     void advance();
     void start(const Submission &submission);
     void finish(const Result<DryRun> &run);
+    void announceVerdict(const DryRun &run);
     void commit(const Submission &submission, const Applied &applied);
 
     Document &m_document;

@@ -2,6 +2,7 @@
 
 #include "core/base/text.h"
 #include "ui/editing/edit_questions.h"
+#include "ui/jobs/job_bar.h"
 #include "ui/theme/theme.h"
 #include "ui/widgets/plain_text.h"
 #include "ui/widgets/reading_label.h"
@@ -60,6 +61,9 @@ EditDialog::EditDialog(EditRequest request, Document &document, QWidget *parent)
     auto *buttons = new QDialogButtonBox(QDialogButtonBox::Cancel);
     m_apply = buttons->addButton("Apply", QDialogButtonBox::AcceptRole);
     layout->addWidget(m_outcome, 1);
+    auto *bar = new JobBar(m_job);
+    bar->setText("Checking with ONNX Runtime");
+    layout->addWidget(bar);
     layout->addWidget(buttons);
     m_apply->setDefault(true);
     if (QLineEdit *first = m_filter != nullptr ? m_filter : findChild<QLineEdit *>())
@@ -186,6 +190,7 @@ void EditDialog::changed()
     m_job.abandon();
     m_preview.reset();
     m_isUnproven = m_isForced = m_appliesWhenReady = false;
+    m_verify = Verify::ByRunning;
     m_apply->setText("Apply");
     m_apply->setEnabled(true);
     m_pause.start();
@@ -215,14 +220,21 @@ void EditDialog::tryValues()
         edit->mutable_set_input()->set_force(true);
     m_outcome->showNote("Checking…", "dim");
     m_job.start(
-        [analyses = m_document.analyses(), before = m_document.model(),
-         edit](const Progress &progress) { return dryRun(*analyses, before, *edit, progress); },
+        [analyses = m_document.analyses(), before = m_document.model(), edit,
+         verify = m_verify](const Progress &progress) {
+            return dryRun(*analyses, before, *edit, progress, verify);
+        },
         std::bind_front(&EditDialog::showOutcome, this));
 }
 
 void EditDialog::showOutcome(Result<DryRun> outcome)
 {
     const bool wasAsked = std::exchange(m_appliesWhenReady, false);
+    // To cancel a long verification is to go on without it.
+    if (!outcome && outcome.error().code == ErrorCode::Cancelled && m_verify == Verify::ByRunning) {
+        m_verify = Verify::Skip;
+        return tryValues();
+    }
     m_isUnproven = !outcome && outcome.error().code == ErrorCode::Unproven;
     const bool isRisky = m_isUnproven || (outcome && !outcome->addedErrors.empty());
     m_apply->setEnabled(outcome || m_isUnproven);
@@ -244,9 +256,13 @@ void EditDialog::showOutcome(Result<DryRun> outcome)
         const Report &report = outcome->applied.report;
         const std::string text =
             report.size() > 4 ? summarizeReport(report) : joined(report, "\n", describeLine);
-        m_outcome->showNote(
-            ("Preview: " + toQt(text) + "\n" + listedProblems(outcome->addedWarnings)).trimmed(),
-            outcome->addedWarnings.empty() ? "accent" : "warning");
+        QStringList lines{"Preview: " + toQt(text), listedProblems(outcome->addedWarnings)};
+        if (!outcome->verification.empty())
+            lines.append(asSentence(elided(outcome->verification, 400)));
+        lines.removeAll("");
+        const bool isSound = outcome->addedWarnings.empty() &&
+                             (outcome->verification.empty() || outcome->isVerified);
+        m_outcome->showNote(lines.join('\n'), isSound ? "accent" : "warning");
     }
     fitToContent();
     if (outcome)

@@ -74,6 +74,7 @@ private:
     std::optional<DryRun> m_preview;
     bool m_isUnproven = false; // and so Apply forces it
     bool m_isForced = false;
+    Verify m_verify = Verify::ByRunning;
     bool m_appliesWhenReady = false;
     QTimer m_pause;
     Job m_job{this};

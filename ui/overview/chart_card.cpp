@@ -59,7 +59,7 @@ ChartCard::ChartCard(const QString &title, Document &document)
         const QString measure =
             m_series.size() > 1 ? " (" + m_measure->currentText().toLower() + ")" : "";
         Q_EMIT m_document.announced(
-            saveChartPicture(*m_chart, title + measure, m_document.storage().path.parent_path()));
+            saveChartPicture(*m_chart, title + measure, m_document.storage()));
     }));
     content->addWidget(m_chart);
     connect(m_measure, &QComboBox::activated, this, &ChartCard::showSeries);

@@ -98,9 +98,9 @@ Result<std::string> renderPicture(const Scene &scene, const Marks &marks, const 
     return buffer.data().toStdString();
 }
 
-Result<> writePicture(std::string_view bytes, const Path &path)
+Result<> writePicture(std::string_view bytes, const Path &path, const Storage &model)
 {
-    return writeDerivedFile(bytes, path, {});
+    return writeDerivedFile(bytes, path, FileKind::Picture, model);
 }
 
 } // namespace smith

@@ -1,6 +1,7 @@
 // A scene as a PNG, SVG or PDF file, always in full detail. Safe on any thread.
 #pragma once
 
+#include "core/io/storage.h"
 #include "ui/canvas/scene_painter.h"
 
 namespace smith {
@@ -26,6 +27,6 @@ Result<std::string> renderPicture(const Scene &scene, const Marks &marks, const 
                                   const PictureStyle &style);
 
 /// Atomically.
-Result<> writePicture(std::string_view bytes, const Path &path);
+Result<> writePicture(std::string_view bytes, const Path &path, const Storage &model);
 
 } // namespace smith

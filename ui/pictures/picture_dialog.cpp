@@ -222,7 +222,8 @@ void PictureDialog::save()
     }
     m_format->setCurrentIndex(static_cast<int>(*format));
     m_settings.setValue("picture/folder", pathText(path.parent_path()));
-    render([path](const std::string &bytes) { return writePicture(bytes, path); },
+    render([path, storage = document.storage()](
+               const std::string &bytes) { return writePicture(bytes, path, storage); },
            [this, path](const std::string &) {
                Q_EMIT m_view.document().announced("Exported " + pathText(path));
            });

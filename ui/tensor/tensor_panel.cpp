@@ -304,7 +304,7 @@ void TensorPanel::saveChart()
         Q_EMIT m_document.announced(saveChartPicture(m_charts->currentChart(),
                                                      m_charts->currentChart().accessibleName() +
                                                          " of " + m_chooser->currentText(),
-                                                     m_document.storage().path.parent_path()));
+                                                     m_document.storage()));
 }
 
 } // namespace smith

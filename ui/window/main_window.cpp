@@ -194,26 +194,24 @@ void MainWindow::finishLoading(LoadingPage &page, Result<OpenedModel> opened)
 void MainWindow::enableRecovery(const Path &folder)
 {
     m_recoveryFolder = folder;
-    m_recoveries = offerRecovery(this, folder);
-    for (const Ref<AbandonedJournal> &journal : m_recoveries)
-        open(journal->recipe->source().path());
-}
-
-void MainWindow::keepJournal(DocumentPage &page)
-{
-    auto *keeper = new JournalKeeper(page.document(), m_recoveryFolder, &page);
-    const auto found =
-        std::ranges::find_if(m_recoveries, [&](const Ref<AbandonedJournal> &journal) {
-            return journal->recipe->source().path() == page.document().storage().path;
-        });
-    if (found == m_recoveries.end())
-        return;
-    std::vector<History::Step> steps;
-    for (const Edit &edit : (*found)->recipe->edit())
-        steps.push_back({.edit = edit, .replayable = edit});
-    keeper->takeOver(*found);
-    m_recoveries.erase(found);
-    page.reloader().reloadWith(steps);
+    // Each gets a tab of its own, also where two are of one file.
+    for (const Ref<AbandonedJournal> &journal : offerRecovery(this, folder)) {
+        auto *job = new Job(this);
+        job->start(
+            [journal](const Progress &progress) { return restore(*journal, progress); },
+            [this, job, journal](Result<Restored> restored) {
+                job->deleteLater();
+                if (!restored)
+                    return tell(this, "The edits could not be restored",
+                                asSentence(restored.error().message) +
+                                    " They are kept as a recipe in\n" +
+                                    pathText(journal->setAside()));
+                DocumentPage &page =
+                    addDocument({restored->history.steps().front().model, restored->storage});
+                page.findChild<JournalKeeper *>()->takeOver(journal);
+                page.document().reset(std::move(restored->history), std::move(restored->storage));
+            });
+    }
 }
 
 void MainWindow::browse()
@@ -270,7 +268,7 @@ DocumentPage &MainWindow::addDocument(OpenedModel opened, int index)
     page->graph().addActions(m_actions->find({"deleteNodes", "bypassNodes"}));
     page->tree().addActions(m_actions->find({"deleteNodes", "bypassNodes"}));
     if (!m_recoveryFolder.empty())
-        keepJournal(*page);
+        new JournalKeeper(page->document(), m_recoveryFolder, page);
     m_tabs->setCurrentIndex(m_tabs->insertTab(index, page, {}));
     updateState();
     page->graph().canvas().setFocus();

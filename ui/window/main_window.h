@@ -53,7 +53,7 @@ private:
     void closeTab(QWidget *page);
     void removeTab(QWidget *page);
     void showProblemCount();
-    void keepJournal(DocumentPage &page);
+
     QWidget *makeToolButtons();
 
     QSettings &m_settings;
@@ -67,7 +67,6 @@ private:
     Actions *m_actions;
     Menus *m_menus;
     Path m_recoveryFolder;
-    std::vector<Ref<AbandonedJournal>> m_recoveries; // whose models are being opened
 };
 
 } // namespace smith

@@ -15,9 +15,14 @@ JournalKeeper::JournalKeeper(Document &document, const Path &root, QObject *pare
 
 void JournalKeeper::update()
 {
-    const auto sinceSave = m_document.history().stepsSinceSave();
+    const History &history = m_document.history();
+    const Storage &storage = m_document.storage();
+    // Where the file on disk is no start for the edits, the model as it was opened is.
+    const auto sinceSave =
+        storage.stamp || !history.isModified() ? history.stepsSinceSave() : std::nullopt;
+    const Ref<Model> base = sinceSave ? nullptr : history.steps().front().model;
     const auto steps =
-        sinceSave.value_or(std::span<const History::Step>()) | std::ranges::to<std::vector>();
+        sinceSave.value_or(history.stepsSinceOpening()) | std::ranges::to<std::vector>();
     const auto bytesOf = [](const Edit &edit) { return edit.SerializeAsString(); };
     // Its replay may have failed, or been cancelled.
     const bool hasOldEdits =
@@ -26,17 +31,34 @@ void JournalKeeper::update()
                                         std::views::transform(&History::Step::edit),
                                     {}, bytesOf, bytesOf);
     m_job.start(
-        [this, steps, storage = m_document.storage()](const Progress &progress) {
-            return m_journal.write(steps, storage, progress);
+        [this, steps, base, storage](const Progress &progress) {
+            return m_journal.write(steps, base, storage, progress);
         },
-        [this, hasOldEdits, isTracked = sinceSave.has_value()](const Result<> &written) {
-            if (!written || !isTracked)
+        [this, hasOldEdits](const Result<> &written) {
+            if (!written)
                 Q_EMIT m_document.announced(
                     "Until you save, your edits would not survive a crash: " +
-                    (written ? "you undid steps that were saved" : toQt(written.error().message)));
+                    toQt(written.error().message));
             else if (const auto old = hasOldEdits ? std::exchange(m_old, nullptr) : nullptr)
                 old->discard();
         });
+}
+
+Result<Restored> restore(const AbandonedJournal &journal, const Progress &progress)
+{
+    TRY_ASSIGN(const OpenedModel start, journal.openStart());
+    Restored restored{History(start.model), start.storage};
+    for (const Edit &edit : journal.recipe.value().edit()) {
+        TRY_ASSIGN(const Applied applied, apply(restored.history.current(), edit, progress));
+        restored.history.add(edit, applied);
+    }
+    if (journal.recipe.value().source().has_base_path() && !start.storage.path.empty()) {
+        // What is on disk is none of the steps. If it cannot be read, any other snapshot says so.
+        const auto onDisk = openModel(start.storage.path, progress);
+        restored.history.markSaved(onDisk ? onDisk->model
+                                          : std::make_shared<const Model>(*start.model));
+    }
+    return restored;
 }
 
 std::vector<Ref<AbandonedJournal>> offerRecovery(QWidget *parent, const Path &root)
@@ -44,10 +66,13 @@ std::vector<Ref<AbandonedJournal>> offerRecovery(QWidget *parent, const Path &ro
     std::vector<Ref<AbandonedJournal>> wanted;
     for (const Ref<AbandonedJournal> &journal : findAbandonedJournals(root)) {
         const proto::Recipe recipe = journal->recipe.value_or(proto::Recipe());
-        const Path source = pathFromText(recipe.source().path());
+        const Path source = recipe.source().path().empty() ? Path("the sample")
+                                                           : pathFromText(recipe.source().path());
         const QString edits =
-            toQt(counted(static_cast<std::uint64_t>(recipe.edit_size()), "unsaved edit"));
-        const bool canRestore = journal->isSourceUnchanged();
+            recipe.edit().empty()
+                ? "undone edits"
+                : toQt(counted(static_cast<std::uint64_t>(recipe.edit_size()), "unsaved edit"));
+        const bool canRestore = journal->canBeRestored();
         const auto answer =
             canRestore
                 ? ask(parent, QString("Restore %1 to %2?").arg(edits, pathText(source.filename())),

@@ -10,6 +10,8 @@ namespace smith {
 
 class JournalKeeper : public QObject
 {
+    Q_OBJECT
+
 public:
     JournalKeeper(Document &document, const Path &root, QObject *parent);
 
@@ -24,6 +26,14 @@ private:
     Ref<AbandonedJournal> m_old;
     Job m_job{this};
 };
+
+struct Restored
+{
+    History history;
+    Storage storage;
+};
+/// Makes the journal's edits again. It may take long.
+Result<Restored> restore(const AbandonedJournal &journal, const Progress &progress);
 
 /// Asks about each, and returns those to restore.
 std::vector<Ref<AbandonedJournal>> offerRecovery(QWidget *parent, const Path &root);

@@ -86,7 +86,10 @@ bool Saver::confirmErrors(const Problems &added)
 {
     if (added.empty())
         return true;
-    const auto answer = ask(m_page, toQt("Your edits add " + counted(added.size(), "error")),
+    const bool isUnchecked = std::ranges::contains(added, Rule::Worker, &Problem::rule);
+    const auto answer = ask(m_page,
+                            isUnchecked ? "Your edits could not be checked"
+                                        : toQt("Your edits add " + counted(added.size(), "error")),
                             listedProblems(added), {"S&how", "&Save Anyway"});
     if (answer == 0)
         m_document.select(added.front().subject.node != 0

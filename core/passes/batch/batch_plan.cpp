@@ -47,12 +47,32 @@ void follow(BatchStep &step)
 
 } // namespace
 
+int batchAxisOf(const GraphIndex &index, ValueId input)
+{
+    constexpr std::size_t mostValues = 64;
+    constexpr std::size_t firstStateSlot = 5;
+    // The states of several layers come as one input, and are taken apart first.
+    std::vector reached{input};
+    for (std::size_t next = 0; next < std::min(reached.size(), mostValues); ++next) {
+        for (const NodeSlot use : index.uses(reached[next])) {
+            const Node &node = index.node(use.node);
+            if (factsOf(node.key()).has(Trait::Recurrent) && use.slot >= firstStateSlot)
+                return attributeAs<std::int64_t>(node, "layout").value_or(0) == 0 ? 1 : 0;
+            if (use.slot == 0 &&
+                (node.is("Slice") || node.is("Split") || node.is("Identity") || node.is("Cast")))
+                std::ranges::copy_if(index.outputs(use.node), std::back_inserter(reached),
+                                     [](ValueId output) { return static_cast<bool>(output); });
+        }
+    }
+    return 0;
+}
+
 BatchPlan planBatchChange(const GraphIndex &index, const Analysis &analysis,
                           const BatchChange &change)
 {
     BatchTrace trace(index, analysis, change);
-    for (const ValueId input : change.inputs)
-        trace.states[input] = {BatchState::Kind::Carried};
+    for (const auto &[input, axis] : change.inputs)
+        trace.states[input] = {BatchState::Kind::Carried, static_cast<std::size_t>(axis)};
     for (const NodeId node : topologicalOrder(index, index.mainGraph()).nodes) {
         BatchStep step(trace, node);
         follow(step);

@@ -11,12 +11,20 @@
 
 namespace smith {
 
+struct BatchInput
+{
+    ValueId value;
+    int axis = 0;
+};
+
 struct BatchChange
 {
-    std::vector<ValueId> inputs; // whose first size it is
+    std::vector<BatchInput> inputs;
     std::int64_t oldSize = 1;
     std::optional<std::int64_t> newSize;
     std::string newName; // if it is no number; empty for an unknown size
+    /// Then an input that is left out and has the new size has it by chance.
+    bool isForAllInputs = false;
 };
 
 /// A list of sizes, one of which may be a multiple of the new batch size.
@@ -49,6 +57,9 @@ struct BatchPlan
     /// The values after a blocker that the batch could not be followed through.
     std::vector<ValueId> lostValues;
 };
+
+/// 1 for the initial state of a recurrent node, which has its directions first; otherwise 0.
+int batchAxisOf(const GraphIndex &index, ValueId input);
 
 BatchPlan planBatchChange(const GraphIndex &index, const Analysis &analysis,
                           const BatchChange &change);

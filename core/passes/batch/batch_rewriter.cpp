@@ -105,9 +105,9 @@ private:
             return value = m_editor.constant(m_start, std::format("batch_sizes_{}", m_lists.size()),
                                              integerList({}, *numbers));
         if (!m_batchSize)
-            m_batchSize =
-                addNode(m_start, "Gather",
-                        {addNode(m_start, "Shape", {m_change.inputs.front()}), listFor({{0}})});
+            m_batchSize = addNode(m_start, "Gather",
+                                  {addNode(m_start, "Shape", {m_change.inputs.front().value}),
+                                   listFor({{m_change.inputs.front().axis}})});
         const auto at = list.sizes.begin() + static_cast<std::ptrdiff_t>(*list.perSample);
         ValueIds parts{*at == 1 ? m_batchSize
                                 : addNode(m_start, "Mul", {m_batchSize, listFor({{*at}})})};

@@ -16,9 +16,10 @@ bool BatchState::dependsOnBatch() const
                sizes, [](const SizeElement &size) { return size.link != SizeElement::Link::None; });
 }
 
-BatchTrace::BatchTrace(const GraphIndex &indexed, const Analysis &analysis,
+BatchTrace::BatchTrace(const GraphIndex &indexed, const Analysis &analyzed,
                        const BatchChange &requested)
     : index(indexed),
+      analysis(analyzed),
       change(requested),
       opset(index.opset(index.mainGraph()).value_or(1)),
       shapes(analysis, index, std::bind_front(&BatchTrace::probeFor, this))
@@ -55,6 +56,15 @@ std::optional<Dims> BatchStep::constantIntegers(std::size_t slot) const
            std::ranges::to<Dims>();
 }
 
+std::vector<std::optional<std::int64_t>> BatchStep::knownIntegers(std::string_view attribute,
+                                                                  std::size_t slot) const
+{
+    if (const auto constant = integers(attribute, slot))
+        return {constant->begin(), constant->end()};
+    const Inferred *inferred = trace.analysis.inferred(trace.index, input(slot));
+    return inferred != nullptr ? inferred->numbers : std::vector<std::optional<std::int64_t>>();
+}
+
 bool BatchStep::isNewSize(double size) const
 {
     const BatchChange &change = trace.change;
@@ -65,7 +75,9 @@ bool BatchStep::isNewSize(double size) const
 
 bool BatchStep::hasNewBatch(std::size_t slot, std::size_t axis) const
 {
-    return isNewSize(extents(slot)[axis]) && !isConstant(slot);
+    const bool isByChance =
+        isConstant(slot) || (trace.change.isForAllInputs && trace.change.newSize);
+    return isNewSize(extents(slot)[axis]) && !isByChance;
 }
 
 std::int64_t BatchStep::number(std::string_view attribute, std::int64_t fallback) const

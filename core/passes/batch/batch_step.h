@@ -34,7 +34,7 @@ struct BatchState
 /// What is known so far, of the whole graph.
 struct BatchTrace
 {
-    BatchTrace(const GraphIndex &indexed, const Analysis &analysis, const BatchChange &requested);
+    BatchTrace(const GraphIndex &indexed, const Analysis &analyzed, const BatchChange &requested);
 
     /// A distinct prime for each name, so that products of sizes compare as the symbols would.
     double probeFor(const std::string &size);
@@ -42,6 +42,7 @@ struct BatchTrace
     const BatchState &stateOf(ValueId value) const { return states[value]; }
 
     const GraphIndex &index;
+    const Analysis &analysis;
     const BatchChange &change;
     std::int64_t opset;
     std::map<std::string, double> probes;
@@ -85,6 +86,10 @@ public:
     std::int64_t number(std::string_view attribute, std::int64_t fallback) const;
     /// From the attribute or, in later opsets, the input. Empty if absent; nothing if not constant.
     std::optional<Dims> integers(std::string_view attribute, std::size_t slot) const;
+
+    /// The same for a list that may be computed from other sizes, as far as it has numbers.
+    std::vector<std::optional<std::int64_t>> knownIntegers(std::string_view attribute,
+                                                           std::size_t slot) const;
 
     /// Each of these settles all the outputs.
     void give(BatchState output); // by value, since it may be in the map that is about to grow

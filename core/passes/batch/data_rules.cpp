@@ -1,6 +1,8 @@
 // Where each operator leaves the batch, provided that it treats the samples one by one.
 #include "core/passes/batch/batch_step.h"
 
+#include <absl/strings/str_split.h>
+
 #include <cmath>
 
 namespace smith {
@@ -8,13 +10,18 @@ namespace {
 
 constexpr const char *acrossSamples = "it works across the samples";
 
-bool isOnlyCarrier(const BatchStep &step)
+bool hasCarriedParameter(const BatchStep &step)
 {
     for (std::size_t slot = 1; slot < step.node.inputCount(); ++slot) {
         if (step.state(slot).isCarried())
-            return false;
+            return true;
     }
-    return step.state(0).isCarried() && !step.extents(0).empty();
+    return false;
+}
+
+bool isOnlyCarrier(const BatchStep &step)
+{
+    return !hasCarriedParameter(step) && step.state(0).isCarried() && !step.extents(0).empty();
 }
 
 // `spare` is how many last axes of each input take no part.
@@ -61,8 +68,8 @@ void followElementwise(BatchStep &step)
 // The other inputs are parameters, and the samples are on the first axis.
 void followLayer(BatchStep &step)
 {
-    if (!step.state(0).isCarried() || step.state(1).isCarried())
-        return step.lose();
+    if (hasCarriedParameter(step))
+        return step.block("a sample decides its parameters, which would then serve all samples");
     const bool isTraining =
         step.node.is("BatchNormalization") &&
         (step.number("training_mode", 0) != 0 || step.node.proto().output_size() > 1);
@@ -130,13 +137,13 @@ void followPerAxis(BatchStep &step)
     const bool isPad = step.node.is("Pad");
     if (isPad && !step.node.input(3).empty())
         return followAlong(step, step.integers({}, 3));
-    const auto numbers = step.integers("pads", 1);
+    const auto numbers = step.knownIntegers("pads", 1);
     const std::size_t rank = step.extents(0).size();
-    if (!numbers || numbers->size() != rank * (isPad ? 2 : 1))
+    if (numbers.size() != rank * (isPad ? 2 : 1))
         return step.lose();
     Dims axes;
-    for (std::size_t at = 0; at < numbers->size(); ++at) {
-        if ((*numbers)[at] != (isPad ? 0 : 1))
+    for (std::size_t at = 0; at < numbers.size(); ++at) {
+        if (numbers[at] != (isPad ? 0 : 1))
             axes.push_back(static_cast<std::int64_t>(at % rank));
     }
     followAlong(step, axes);
@@ -259,16 +266,97 @@ void followRecurrence(BatchStep &step)
     const BatchState input = step.state(0);
     const bool isBatchFirst = step.number("layout", 0) != 0;
     const std::size_t axis = isBatchFirst ? 0 : 1;
-    if (!input.isCarried() || input.axis != axis)
+    if (!input.isCarried() || input.axis != axis || step.state(1).isCarried() ||
+        step.state(2).isCarried() || step.state(3).isCarried())
         return step.block(acrossSamples);
     for (const std::size_t slot : {4UZ, 5UZ, 6UZ}) { // the lengths and the initial states
+        const std::size_t own = slot == 4 ? 0 : axis;
+        if (step.state(slot).isCarried() && step.state(slot).axis != own)
+            return step.block(std::format("its input {} has the batch on another axis", slot));
         if (!step.node.input(slot).empty() && !step.state(slot).isCarried() &&
-            !step.spread(slot, slot == 4 ? 0 : axis))
+            !step.spread(slot, own))
             return step.block(std::format("its input {} is made for the old batch", slot));
     }
     step.give(input);
     if (!isBatchFirst && !step.node.firstOutput().empty())
         step.trace.states[step.trace.index.output(step.id)].axis = 2;
+}
+
+// Each sample has a grid of its own.
+void followGridSample(BatchStep &step)
+{
+    const BatchState lead = step.state(step.state(0).isCarried() ? 0 : 1);
+    for (const std::size_t slot : {0UZ, 1UZ}) {
+        const BatchState state = step.state(slot);
+        if (state.isCarried() ? state.axis != 0 || state.outer != lead.outer
+                              : !step.spread(slot, 0))
+            return step.block(std::format("its input {} does not have the batch first", slot));
+    }
+    step.give(lead);
+}
+
+// A letter for each axis. Those of an ellipsis count from its end, as they broadcast.
+std::string axisLetters(std::string_view term, std::size_t rank)
+{
+    const std::size_t dots = term.find("...");
+    if (dots == std::string_view::npos || rank + 3 < term.size())
+        return std::string(term);
+    std::string letters(term.substr(0, dots));
+    for (std::size_t left = rank + 3 - term.size(); left > 0; --left)
+        letters += static_cast<char>(left);
+    return letters + std::string(term.substr(dots + 3));
+}
+
+// Without an arrow, the result has the ellipsis and then the letters that occur once, sorted.
+std::string resultTerm(const std::string &equation)
+{
+    if (const std::size_t arrow = equation.find("->"); arrow != std::string::npos)
+        return equation.substr(arrow + 2);
+    std::string term = equation.contains('.') ? "..." : "";
+    for (char letter = 'A'; letter <= 'z'; ++letter) {
+        if (std::ranges::count(equation, letter) == 1)
+            term += letter;
+    }
+    return term;
+}
+
+void followEinsum(BatchStep &step)
+{
+    std::string equation = attributeAs<std::string>(step.node, "equation").value_or("");
+    std::erase(equation, ' ');
+    const std::vector<std::string> terms =
+        absl::StrSplit(equation.substr(0, equation.find("->")), ',');
+    if (terms.size() != step.node.inputCount())
+        return step.lose();
+    std::vector<std::string> letters;
+    std::optional<BatchState> lead;
+    char batch = 0;
+    for (std::size_t slot = 0; slot < terms.size(); ++slot) {
+        const std::string &own =
+            letters.emplace_back(axisLetters(terms[slot], step.extents(slot).size()));
+        const BatchState state = step.state(slot);
+        if (own.size() != step.extents(slot).size() ||
+            (state.isCarried() && state.axis >= own.size()))
+            return step.lose();
+        if (!state.isCarried())
+            continue;
+        if (lead && (own[state.axis] != batch || state.outer != lead->outer))
+            return step.block("its inputs have the batch in different places");
+        lead = state;
+        batch = own[state.axis];
+    }
+    for (std::size_t slot = 0; slot < terms.size(); ++slot) {
+        const std::size_t at = letters[slot].find(batch);
+        if (at != letters[slot].rfind(batch) ||
+            (at != std::string::npos && !step.state(slot).isCarried() &&
+             step.extents(slot)[at] != 1))
+            return step.block(
+                std::format("its input {} has a size of its own where the batch is", slot));
+    }
+    const std::size_t axis = axisLetters(resultTerm(equation), step.result().size()).find(batch);
+    if (!lead || axis == std::string::npos)
+        return step.block("it sums across the samples");
+    step.carry(*lead, axis);
 }
 
 } // namespace
@@ -281,7 +369,9 @@ BatchRule dataRuleFor(OpKey op)
         {"CumSum", [](BatchStep &step) { followAlong(step, step.integers({}, 1)); }},
         {"DequantizeLinear", followQuantization},
         {"DynamicQuantizeLinear", [](BatchStep &step) { step.block(acrossSamples); }},
+        {"Einsum", followEinsum},
         {"Gather", followGather},
+        {"GridSample", followGridSample},
         {"MeanVarianceNormalization", [](BatchStep &step) { step.block(acrossSamples); }},
         {"Pad", followPerAxis},
         {"QuantizeLinear", followQuantization},

@@ -1,0 +1,14 @@
+// Keeps an output from replacing a file of another kind, as after a slip in a command line.
+#pragma once
+
+#include "core/system/files.h"
+
+namespace smith {
+
+enum class FileKind : std::uint8_t { Model, Recipe, Picture, Tensor };
+
+/// Fails if the path holds a file of another kind, going by its content, or if a model's name
+/// promises a format that we do not write.
+Result<> checkKind(const Path &destination, FileKind kind);
+
+} // namespace smith

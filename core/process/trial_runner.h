@@ -1,0 +1,34 @@
+// Has ONNX Runtime load and run many small models, in one process and under the caps of the worker.
+#pragma once
+
+#include "core/process/child_process.h"
+#include "proto/runner.pb.h"
+
+namespace smith {
+
+class TrialRunner
+{
+public:
+    TrialRunner(ProcessLimits limits, const Progress &progress);
+
+    /// Starts the process ahead of its work, since loading the runtime takes a while.
+    void warmUp();
+    /// One result for each trial. A trial that crashes the runtime does not spoil the others.
+    Result<std::vector<proto::TrialResult>> run(std::vector<proto::Trial> trials);
+
+private:
+    ProcessLimits m_limits;
+    const Progress &m_progress;
+    std::optional<ChildProcess> m_process;
+};
+
+/// Why the runtime did not take a trial.
+enum class Refusal : std::uint8_t {
+    Invalid,
+    Unsupported,     // it lacks a kernel, a type or a resource; the model may well be valid
+    UnknownOperator, // which a library of custom operators may bring
+};
+Refusal refusalOf(const proto::TrialResult::Failure &failure);
+std::string plainMessageOf(const proto::TrialResult::Failure &failure);
+
+} // namespace smith
