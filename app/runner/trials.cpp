@@ -2,6 +2,9 @@
 
 #include <onnx/onnx_pb.h>
 
+#include <condition_variable>
+#include <thread>
+
 namespace smith {
 namespace {
 
@@ -32,8 +35,31 @@ void describe(const std::exception &error, proto::TrialResult::Failure &failure)
     failure.set_is_unimplemented(own == nullptr || own->GetOrtErrorCode() == ORT_NOT_IMPLEMENTED);
 }
 
-void attempt(Ort::Session &session, const proto::Trial::Attempt &feeds, Elements elements,
-             proto::TrialResult::Run &run)
+// Stops a run after a while. The runtime looks at that between nodes, so it only ends loops.
+class Watchdog
+{
+public:
+    explicit Watchdog(Ort::RunOptions &options)
+        : m_thread([this, &options](const std::stop_token &stop) {
+              std::mutex mutex;
+              std::unique_lock lock(mutex);
+              std::condition_variable_any().wait_for(lock, stop, std::chrono::milliseconds(500),
+                                                     [] { return false; });
+              m_hasStopped = !stop.stop_requested();
+              if (m_hasStopped)
+                  options.SetTerminate();
+          })
+    {}
+
+    bool hasStopped() const { return m_hasStopped; }
+
+private:
+    std::atomic<bool> m_hasStopped = false;
+    std::jthread m_thread;
+};
+
+void attempt(Ort::Session &session, const Ort::RunOptions &options,
+             const proto::Trial::Attempt &feeds, Elements elements, proto::TrialResult::Run &run)
 try {
     std::vector<const char *> inputNames;
     std::vector<Ort::Value> inputs;
@@ -45,8 +71,8 @@ try {
     const auto outputNames =
         names | std::views::transform(&std::string::c_str) | std::ranges::to<std::vector>();
     for (const Ort::Value &output :
-         session.Run(Ort::RunOptions(), inputNames.data(), inputs.data(), inputs.size(),
-                     outputNames.data(), outputNames.size()))
+         session.Run(options, inputNames.data(), inputs.data(), inputs.size(), outputNames.data(),
+                     outputNames.size()))
         *run.add_output() = sendValue(output, elements);
 } catch (const std::exception &error) {
     describe(error, *run.mutable_failure());
@@ -66,9 +92,14 @@ proto::TrialResult runTrial(const Ort::Env &environment, const proto::Trial &tri
         Ort::Session session(environment, trial.model().data(), trial.model().size(), options);
         for (const proto::Trial::Attempt &feeds : trial.attempt()) {
             proto::TrialResult::Run &run = *result.add_run();
-            attempt(session, feeds,
+            Ort::RunOptions runOptions;
+            std::optional<Watchdog> watchdog;
+            if (trial.may_loop())
+                watchdog.emplace(runOptions);
+            attempt(session, runOptions, feeds,
                     trial.gives_elements() ? Elements::IntoMessage : Elements::Nowhere, run);
-            if (!run.has_failure() && !trial.gives_elements())
+            run.set_was_stopped(run.has_failure() && watchdog && watchdog->hasStopped());
+            if (run.was_stopped() || (!run.has_failure() && !trial.gives_elements()))
                 break;
         }
     } catch (const std::exception &error) {

@@ -18,12 +18,9 @@ std::ptrdiff_t openInputSizes(const Model &model)
     std::ptrdiff_t count = 0;
     for (const Ref<ValueInfo> &input : model.graph->inputs) {
         const auto &tensor = input->proto().type().tensor_type();
-        count += tensor.has_shape() ? std::ranges::count_if(tensor.shape().dim(),
-                                                            [](const auto &size) {
-                                                                return !size.has_dim_value() ||
-                                                                       size.dim_value() < 0;
-                                                            })
-                                    : 1;
+        count += tensor.has_shape()
+                     ? std::ranges::count_if(tensor.shape().dim(), std::not_fn(isNumber))
+                     : 1;
     }
     return count;
 }

@@ -7,11 +7,6 @@
 namespace smith {
 namespace {
 
-bool isNumber(const Dimension &dimension)
-{
-    return dimension.has_dim_value() && dimension.dim_value() >= 0;
-}
-
 bool isUnknown(const Dimension &dimension)
 {
     return !isNumber(dimension) && dimension.dim_param().empty();

@@ -9,7 +9,7 @@ namespace smith {
 std::optional<std::string> openSizeName(const ValueInfo &input, int axis)
 {
     const auto &size = input.proto().type().tensor_type().shape().dim(axis);
-    if (size.has_dim_value() && size.dim_value() >= 0)
+    if (isNumber(size))
         return std::nullopt;
     return isPlaceholderName(size.dim_param()) ? std::format("{}[{}]", input.name(), axis)
                                                : size.dim_param();

@@ -103,6 +103,14 @@ std::vector<NodeId> GraphIndex::allNodes() const
     return all;
 }
 
+std::vector<NodeId> GraphIndex::nodesWithin(NodeId node) const
+{
+    std::vector<NodeId> all;
+    for (const GraphId inner : m_tables[node].subgraphs)
+        appendWithSubgraphs(inner, all);
+    return all;
+}
+
 NodeId GraphIndex::ancestorIn(GraphId graph, NodeId node) const
 {
     while (node && graphOf(node) != graph)

@@ -65,6 +65,8 @@ public:
     NodeId nodeAt(const NodePath &path) const { return nodeAt(graphAt(path.graph), path.position); }
     /// Those of all graphs, each followed by those of its subgraphs.
     std::vector<NodeId> allNodes() const;
+    /// Those of its subgraphs, at any depth.
+    std::vector<NodeId> nodesWithin(NodeId node) const;
     /// In an editor the reference is good until that node changes, and its subgraphs are as they
     /// were.
     const Node &node(NodeId id) const { return *m_tables[id].record; }

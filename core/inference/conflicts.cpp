@@ -185,24 +185,23 @@ Conflict lstmConflict(const Operation &operation, const Shape &x)
     return std::nullopt;
 }
 
-// A node with a subgraph gets no trial.
-Conflict scanConflict(const Operation &operation)
+// No trial finds this either: the bundled runtime reads past the input, and later ones refuse.
+Conflict reflectionConflict(const Operation &operation, const Shape &input)
 {
-    const std::int64_t scanned = operation.integer("num_scan_inputs", 0);
-    if (scanned < 0 || scanned > std::ssize(operation.inputs))
+    const onnx::AttributeProto *mode = operation.attribute("mode");
+    const auto pads = operation.numbers("pads", 1);
+    Numbers all(input.size());
+    std::ranges::iota(all, 0);
+    const auto axes = operation.numbers({}, 3, all);
+    if (mode == nullptr || mode->s() != "reflect" || !pads || !axes ||
+        pads->size() != 2 * axes->size())
         return std::nullopt;
-    const std::int64_t states = std::ssize(operation.inputs) - scanned;
-    for (const auto &[name, count] :
-         {std::pair{"scan_input_directions", scanned},
-          {"scan_output_directions", static_cast<std::int64_t>(operation.outputCount) - states}}) {
-        const auto list = operation.numbers(name, SIZE_MAX);
-        if (!list)
-            continue;
-        if (std::ssize(*list) != count)
-            return std::format("{} has {}, but needs {}", name, counted(list->size(), "item"),
-                               count);
-        if (std::ranges::any_of(*list, [](std::int64_t way) { return way != 0 && way != 1; }))
-            return std::format("each of {} must be 0 or 1", name);
+    for (const auto &[index, pad] : *pads | std::views::enumerate) {
+        const auto axis =
+            normalAxis((*axes)[static_cast<std::size_t>(index) % axes->size()], input.size());
+        if (const auto size = axis ? input[*axis].number() : std::nullopt; size > 0 && pad >= size)
+            return std::format("it reflects {} elements on axis {} of {}, but at most {} can be",
+                               pad, *axis, shapeText(input), *size - 1);
     }
     return std::nullopt;
 }
@@ -227,8 +226,7 @@ std::optional<std::string> findShapeConflict(const Operation &operation)
     if (op == "Slice" &&
         std::ranges::contains(operation.numbers("steps", 4).value_or(Numbers()), 0))
         return "a step cannot be 0";
-    if (op == "Scan")
-        return scanConflict(operation);
+
     if ((op == "Div" || op == "Mod") &&
         std::ranges::contains(operation.numbers({}, 1).value_or(Numbers()), 0))
         return "it divides integers by 0";
@@ -251,6 +249,8 @@ std::optional<std::string> findShapeConflict(const Operation &operation)
     }
     if (op == "LSTM")
         return lstmConflict(operation, *first);
+    if (op == "Pad")
+        return reflectionConflict(operation, *first);
     if (op == "Gather")
         return gatherConflict(operation, *first);
     if (op == "DepthToSpace" || op == "SpaceToDepth")

@@ -67,7 +67,7 @@ const InferredType *TypeTable::inferred(onnx::TypeProto type, const Shape *shape
 const InferredType *TypeTable::declared(onnx::TypeProto type)
 {
     forEachDimension(type, [&](onnx::TensorShapeProto::Dimension &dimension) {
-        if (dimension.has_dim_value() && dimension.dim_value() >= 0)
+        if (isNumber(dimension))
             return;
         const std::string name = dimension.dim_param();
         setSize(dimension, Expr::inputSize(isPlaceholderName(name) ? "" : name));

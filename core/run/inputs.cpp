@@ -6,6 +6,7 @@
 #include "core/run/random_input.h"
 #include "core/run/value_file.h"
 #include "core/tensor/conversion.h"
+#include "core/tensor/dimensions.h"
 #include "core/tensor/type_text.h"
 
 namespace smith {
@@ -259,7 +260,7 @@ Result<RunValue> fittedInput(RunValue value, const ValueInfo &declaration, const
     else if (type.has_shape() && wanted.empty() && dims == Dims{1})
         dims.clear();
     const auto fits = [](const onnx::TensorShapeProto::Dimension &size, std::int64_t given) {
-        return !size.has_dim_value() || size.dim_value() < 0 || size.dim_value() == given;
+        return !isNumber(size) || size.dim_value() == given;
     };
     if (type.has_shape() && !std::ranges::equal(wanted, dims, fits))
         return fail(ErrorCode::Refused, "it takes {}, not {}",

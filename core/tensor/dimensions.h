@@ -9,6 +9,12 @@ namespace smith {
 
 using Dimension = onnx::TensorShapeProto::Dimension;
 
+/// Some exporters write -1 for a size that is open.
+inline bool isNumber(const Dimension &size)
+{
+    return size.has_dim_value() && size.dim_value() >= 0;
+}
+
 /// Converters write such names for sizes that have nothing to do with one another.
 bool isPlaceholderName(const std::string &name);
 

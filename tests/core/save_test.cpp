@@ -251,6 +251,25 @@ private Q_SLOTS:
         QCOMPARE(weightsSeenBy(folder / "out/m.onnx"), "1, 2");
     }
 
+    void anUndoneEditHasItsWeightAgainAfterASaveThatLeftItOut()
+    {
+        const Folder folder;
+        onnx::ModelProto proto = externalModel("w.data");
+        onnx::TensorProto &spare = *proto.mutable_graph()->add_initializer() =
+            proto.graph().initializer(0);
+        spare.set_name("spare");
+        auto &offset = *spare.add_external_data();
+        offset.set_key("offset");
+        offset.set_value("8");
+        folder.write("in/w.data", m_oneTwo + std::string(8, '\0'));
+        const OpenedModel opened = must(openModel(folder.write("in/m.onnx", proto)));
+        const SavedModel saved = must(saveModel(edited(opened.model, setEdit("add", {"B=3, 4"})),
+                                                opened.storage, folder / "m.onnx"));
+        QVERIFY(!folder.read("w.data").contains(m_oneTwo));
+        must(saveModel(opened.model, saved.storage, folder / "m.onnx"));
+        QCOMPARE(weightsSeenBy(folder / "m.onnx"), "1, 2");
+    }
+
     void anEditedExternalTensorMovesIntoTheModel()
     {
         const Folder folder;

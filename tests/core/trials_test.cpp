@@ -40,6 +40,8 @@ private Q_SLOTS:
                  "(float p)"
                  "{ p = Neg (x) }, else_branch = e () => (float q) { q = Abs (x) }> }",
                  "g (float[2] x) => (float[2] y) { [it] y = Mod (x, x) }",
+                 "g (float[2] x) => (float[4] y) <int64[2] p = {2, 0}> { [it] y = Pad <mode = "
+                 "\"reflect\"> (x, p) }",
                  "g (float[2] x) => (float[2] y) { [it] y = Mish (x) }",
              })
             VERIFY_CONTAINS(problemsOf(text) + "\n" + text, "error it: ");
@@ -91,6 +93,50 @@ private Q_SLOTS:
             y = Reshape (p, three) })"));
         QCOMPARE(inferredType(assessment, "p"), "float32[1,1,3]");
         QVERIFY(!problemLines(assessment.problems).contains("error"));
+    }
+
+    void aLargeNodeIsTriedAtReducedSizes()
+    {
+        const auto withSlope = [](const std::string &slope) {
+            return problemsOf("g (float[1,1,1500,1500] x, " + slope +
+                              " s) => (float[] y) { [it] y = PRelu (x, s) }");
+        };
+        VERIFY_CONTAINS(withSlope("float[2]"), "error it: ");
+        VERIFY_CONTAINS(withSlope("float[1400]"), "in place of 1500");
+        QCOMPARE(withSlope("float[1500]"), "");
+    }
+
+    void anEditIsHeldToWhatOnlySeveralNodesShow()
+    {
+        const auto errorsAfter = [](const Ref<Model> &model, const Edit &edit) {
+            AnalysisCache analyses(model);
+            return problemLines(must(dryRun(analyses, model, edit)).addedErrors);
+        };
+        const Ref<Model> sequence = modelOf(R"(g (float[2,3] x) => (float[1,3] y) <int64 at = {0}> {
+            s = SplitToSequence (x)
+            [it] y = SequenceAt (s, at) })");
+        QCOMPARE(errorsAfter(sequence, setEdit("it", {"position=1"})), "");
+        VERIFY_CONTAINS(errorsAfter(sequence, setEdit("it", {"position=5"})), "it: ");
+
+        const Ref<Model> loop = modelOf(R"(g (float[3] x) => (float[?] y) <int64 n = {2}> {
+            [it] y = Loop (n, "") <body = b (int64 i, bool c) => (bool d, float e) { d = Identity (c) e = Gather (x, i) }> })");
+        QCOMPARE(errorsAfter(loop, setEdit("it", {"M=3"})), "");
+        VERIFY_CONTAINS(errorsAfter(loop, setEdit("it", {"M=4"})), "it: ");
+
+        const std::string indices =
+            joined(std::views::iota(0, 3000), ",", [](int index) { return std::to_string(index); });
+        const Ref<Model> gather =
+            modelOf("g (float[3000] x) => (float[3000] y) <int64[3000] k = {" + indices +
+                    "}> { [it] y = Gather (x, k) }");
+        VERIFY_CONTAINS(errorsAfter(gather, editFrom("set_input { name: 'x' type: '[2000]' }")),
+                        "it: ");
+    }
+
+    void aLoopThatNeverEndsIsNoProblem()
+    {
+        QCOMPARE(problemsOf(R"(g (float x) => (float y) <bool yes = {1}> {
+            y = Loop ("", yes, x) <body = b (int64 i, bool c, float v) => (bool d, float w) { d = Identity (c) w = Neg (v) }> })"),
+                 "");
     }
 
     void anEditThatStopsARunAddsAnError()

@@ -269,6 +269,16 @@ private Q_SLOTS:
                  "int64[N,1]");
     }
 
+    void aPromiseIsVerifiedInThePreview()
+    {
+        m_ui->onDialog([](QDialog &dialog) {
+            QTRY_VERIFY_WITH_TIMEOUT(WindowDriver::textOf(dialog).contains("Verified: each sample"),
+                                     30'000);
+        });
+        m_ui->press(Qt::CTRL | Qt::Key_B);
+        QCOMPARE(m_ui->document().history().position(), 0U);
+    }
+
     void aValueIsRenamedUnlessTheNameIsTaken()
     {
         m_ui->clickRow("tree", "x");

@@ -28,9 +28,10 @@ QString asSentence(std::string_view message)
     QString text = toQt(message);
     // Only a plain word is safe to capitalise: not a name, a path or a value.
     const QString first = text.section(' ', 0, 0);
-    const QStringList openers{
-        "a",  "an",   "another", "attribute", "cannot",  "choose", "edit", "give",  "name", "with",
-        "it", "item", "its",     "no",        "nothing", "shape",  "the",  "there", "this"};
+    const QStringList openers{"a",    "an",   "another",  "attribute", "cannot", "choose",
+                              "edit", "give", "name",     "with",      "it",     "item",
+                              "its",  "no",   "nothing",  "shape",     "the",    "there",
+                              "this", "not",  "verified:"};
     if (openers.contains(first))
         text[0] = text[0].toUpper();
     return text.endsWith('.') || text.endsWith('?') || text.isEmpty() ? text : text + '.';

@@ -1,6 +1,7 @@
 #include "core/analysis/trials/node_trials.h"
 
 #include "core/analysis/trials/dead_branches.h"
+#include "core/analysis/trials/reduced_sizes.h"
 #include "core/analysis/trials/specimen.h"
 #include "core/base/text.h"
 #include "core/operators/runtime_gaps.h"
@@ -18,6 +19,7 @@ struct NodeKind
     std::uint64_t key = 0;
     std::vector<NodeId> nodes;
     SpecimenPlan plan;
+    ReducedSizes reduced;
     Ref<proto::TrialResult> result;
 };
 
@@ -34,7 +36,7 @@ public:
         std::vector<NodeKind *> untried;
         std::vector<proto::Trial> trials;
         for (NodeKind &kind : kinds) {
-            kind.plan = m_maker.planOf(regionOf(kind.nodes.front()), mostElementsInTrial);
+            plan(kind);
             kind.result = cache.find(kind.key);
             if (!kind.result) {
                 untried.push_back(&kind);
@@ -46,24 +48,88 @@ public:
             kind->result = std::make_shared<const proto::TrialResult>(std::move(result));
             cache.add(kind->key, kind->result);
         }
-        for (const NodeKind &kind : kinds)
-            judge(kind);
+        // A trial of several nodes only repeats the fault of one of them. Inner nodes come later.
+        for (const NodeKind &kind : kinds) {
+            if (companionsOf(kind.nodes.front()).empty())
+                judge(kind);
+        }
+        for (NodeKind &kind : kinds | std::views::reverse) {
+            std::erase_if(kind.nodes, [&](NodeId node) {
+                return companionsOf(node).empty() || hasFaultyCompanion(node);
+            });
+            if (!kind.nodes.empty())
+                judge(kind);
+        }
         return {};
     }
 
 private:
+    void plan(NodeKind &kind)
+    {
+        const Region region = regionOf(kind.nodes.front());
+        const Node &node = m_index.node(kind.nodes.front());
+        kind.plan = m_maker.planOf(region, mostElementsInTrial);
+        if (!kind.plan.settings.empty())
+            return;
+        kind.reduced = reduceSizes(kind.plan, node, mostElementsInTrial / 8);
+        // An edit has few such nodes, so it can afford to run them as they are.
+        if (kind.reduced.empty() && std::ranges::any_of(kind.nodes, [&](NodeId id) {
+                return !m_index.node(id).pristine;
+            })) {
+            kind.plan = m_maker.planOf(region, mostElementsInTrial * 32);
+            kind.key = absl::HashOf(kind.key, kind.plan.settings);
+        }
+    }
+
+    // No stand-in can be made for a sequence, so the nodes that make one come along.
+    void addMakersOfSequences(NodeId node, Region &region) const
+    {
+        constexpr std::size_t mostNodes = 32;
+        std::vector<NodeId> makers;
+        for (std::size_t next = 0; next <= makers.size() && makers.size() < mostNodes; ++next) {
+            for (const ValueId input : m_index.reads(next == 0 ? node : makers[next - 1])) {
+                const NodeId maker = m_index.producer(input);
+                const Inferred *inferred = maker ? m_analysis.inferred(m_index, input) : nullptr;
+                if (inferred != nullptr && inferred->type.has_sequence_type() &&
+                    m_index.graphOf(maker) == m_index.graphOf(node) &&
+                    !m_index.node(maker).hasSubgraphs() && !std::ranges::contains(makers, maker))
+                    makers.push_back(maker);
+            }
+        }
+        std::ranges::sort(makers, {}, [&](NodeId maker) { return m_index.positionOf(maker); });
+        region.nodes.insert(region.nodes.begin(), makers.begin(), makers.end());
+    }
+
+    // The other nodes that its trial runs.
+    std::vector<NodeId> companionsOf(NodeId node) const
+    {
+        std::vector<NodeId> others = m_index.nodesWithin(node);
+        others.append_range(regionOf(node).nodes);
+        std::erase(others, node);
+        return others;
+    }
+
+    bool hasFaultyCompanion(NodeId node) const
+    {
+        return std::ranges::any_of(companionsOf(node), [&](NodeId other) {
+            const RecordId id = m_index.node(other).id;
+            return m_faulty.contains(id) || !m_analysis.reached(id);
+        });
+    }
+
     Region regionOf(NodeId node) const
     {
         Region region{{node}};
         std::ranges::copy_if(m_index.outputs(node), std::back_inserter(region.outputs),
                              [](ValueId output) { return static_cast<bool>(output); });
+        addMakersOfSequences(node, region);
         return region;
     }
 
-    bool isWorthTrying(NodeId id, const absl::flat_hash_set<RecordId> &conflicting) const
+    bool isWorthTrying(NodeId id) const
     {
         const Node &node = m_index.node(id);
-        if (node.is("Constant") || !m_analysis.reached(node.id) || conflicting.contains(node.id))
+        if (node.is("Constant") || !m_analysis.reached(node.id) || m_faulty.contains(node.id))
             return false;
         // A body's nodes are tried one by one, except for those that take the call's attributes.
         if (m_index.calledFunction(id))
@@ -74,18 +140,17 @@ private:
 
     std::vector<NodeKind> distinctNodes()
     {
-        absl::flat_hash_set<RecordId> conflicting;
+
         for (const auto *conflicts : {&m_analysis.conflicts, &m_analysis.deadConflicts}) {
             for (const Analysis::Conflict &conflict : *conflicts)
-                conflicting.insert(conflict.node);
+                m_faulty.insert(conflict.node);
         }
         std::vector<NodeKind> kinds;
         absl::flat_hash_map<std::uint64_t, std::size_t> places;
         for (const NodeId node : m_index.allNodes()) {
             const Region region = regionOf(node);
-            const auto key = !region.outputs.empty() && isWorthTrying(node, conflicting)
-                                 ? m_maker.keyOf(region)
-                                 : std::nullopt;
+            const auto key = !region.outputs.empty() && isWorthTrying(node) ? m_maker.keyOf(region)
+                                                                            : std::nullopt;
             if (!key)
                 continue;
             const auto [place, isNew] = places.try_emplace(*key, kinds.size());
@@ -119,7 +184,8 @@ private:
     proto::Trial trialOf(const NodeKind &kind)
     {
         proto::Trial trial;
-        trial.set_model(m_maker.modelOf(regionOf(kind.nodes.front())));
+        trial.set_model(m_maker.modelOf(regionOf(kind.nodes.front()), kind.reduced));
+        trial.set_may_loop(m_index.node(kind.nodes.front()).hasSubgraphs());
         for (const std::size_t setting : kind.plan.settings) {
             for (const double filler : {1, 0})
                 *trial.add_attempt() =
@@ -137,13 +203,15 @@ private:
             return suspect(kind.nodes, "ONNX Runtime crashes on it");
         if (result.has_load_failure())
             return judgeFailure(kind, result.load_failure(), true);
-        if (result.run().empty())
+        if (result.run().empty() ||
+            std::ranges::any_of(result.run(), &proto::TrialResult::Run::was_stopped))
             return;
         if (const proto::TrialResult::Run &last = *result.run().rbegin(); last.has_failure())
             return judgeFailure(kind, last.failure(), false);
         for (const NodeId node : kind.nodes) {
             m_analysis.triedWithSuccess.insert(m_index.node(node).id);
-            if (kind.plan.isProven && !kind.plan.hasOpenSizes)
+            if (kind.plan.isProven && !kind.plan.hasOpenSizes && kind.reduced.empty() &&
+                !m_index.node(node).hasSubgraphs())
                 compareShapes(node, *result.run().rbegin());
         }
     }
@@ -154,6 +222,11 @@ private:
         const NodeId first = kind.nodes.front();
         const OpKey op = m_index.node(first).key();
         const Refusal refusal = refusalOf(failure);
+        for (const NodeId node : kind.nodes)
+            m_faulty.insert(m_index.node(node).id);
+        const bool isAlone = companionsOf(first).empty();
+        if (refusal != Refusal::Invalid && m_index.node(first).hasSubgraphs())
+            return;
         if (refusal == Refusal::Unsupported)
             return reportMissingKernel(kind);
         if (refusal == Refusal::UnknownOperator) {
@@ -166,16 +239,22 @@ private:
             return;
         }
 
-        const std::string message = plainMessageOf(failure);
+        const std::string message =
+            plainMessageOf(failure) +
+            (kind.reduced.empty() ? "" : ", when tried with " + describeReduction(kind.reduced));
         const auto failsAlike = [&](const proto::TrialResult::Run &run) {
             return run.failure().message() == failure.message();
         };
         // The runtime may know less of the shapes than we do, and a subgraph may never run.
         const bool restsOnShapes =
-            !isAtLoading || failure.message().contains("ShapeInferenceError");
-        const bool isSure = isAtLoading ? hasProvenInputs(first)
-                                        : kind.plan.isProven && !kind.plan.hasOpenSizes &&
-                                              std::ranges::all_of(kind.result->run(), failsAlike);
+            !isAtLoading ||
+            failure.message().contains(isAlone ? "ShapeInferenceError" : "Inference");
+        const bool isAsGiven =
+            isAlone && (kind.reduced.empty() || factsOf(op).has(Trait::Elementwise));
+        const bool isSure =
+            isAsGiven && (isAtLoading ? hasProvenInputs(first)
+                                      : kind.plan.isProven && !kind.plan.hasOpenSizes &&
+                                            std::ranges::all_of(kind.result->run(), failsAlike));
         const bool isTelling =
             isAtLoading || !kind.plan.hasOpenSizes || kind.plan.settings.size() > 1;
         for (const NodeId node : kind.nodes) {
@@ -270,6 +349,7 @@ private:
     ShapeOverrides &m_overrides;
     SpecimenMaker m_maker;
     std::set<std::string> m_missingKernels;
+    absl::flat_hash_set<RecordId> m_faulty;
 };
 
 void reportOverrides(const ShapeOverrides &overrides, Analysis &analysis)

@@ -1,5 +1,6 @@
 #include "core/analysis/trials/specimen.h"
 
+#include "core/analysis/trials/standalone.h"
 #include "core/tensor/element_codec.h"
 #include "core/tensor/tensor_values.h"
 #include "core/tensor/type_text.h"
@@ -9,42 +10,13 @@
 namespace smith {
 namespace {
 
-constexpr std::uint64_t mostElementsInAttribute = 1U << 20U;
-
-// Nothing if it holds a graph, or a tensor that is large or cannot be read.
-std::optional<onnx::AttributeProto> standaloneMessage(const Attribute &attribute)
+// Wide integers may be indices, which no stand-in can speak for.
+bool isSmallEnoughToKeep(const Tensor &tensor)
 {
-    if (attribute.subgraphCount() > 0 || attribute.sparseTensor || !attribute.tensors.empty() ||
-        !attribute.sparseTensors.empty())
-        return std::nullopt;
-    onnx::AttributeProto message = attribute.proto();
-    if (!attribute.tensor)
-        return message;
-    const auto data = dataOf(*attribute.tensor);
-    auto tensor = data && data->count() <= mostElementsInAttribute
-                      ? protoWithData(Tensor(), *data, DataForm::Raw)
-                      : Failure(Error{});
-    if (!tensor)
-        return std::nullopt;
-    *message.mutable_t() = *std::move(tensor);
-    return message;
-}
-
-std::optional<onnx::NodeProto> standaloneMessage(const Node &node)
-{
-    onnx::NodeProto message;
-    message.set_op_type(node.op());
-    message.set_domain(node.key().domain);
-    message.set_overload(node.proto().overload());
-    *message.mutable_input() = node.proto().input();
-    *message.mutable_output() = node.proto().output();
-    for (const Ref<Attribute> &attribute : node.attributes) {
-        auto converted = standaloneMessage(*attribute);
-        if (!converted)
-            return std::nullopt;
-        *message.add_attribute() = *std::move(converted);
-    }
-    return message;
+    const ElementType *type = findElementType(tensor.proto().data_type());
+    const bool mayBeIndices = type != nullptr && type->isInteger() && type->bits >= 32;
+    return elementCount(tensor.proto().dims()).value_or(UINT64_MAX) <=
+           (mayBeIndices ? 1U << 20U : maxContentElements);
 }
 
 std::optional<std::uint64_t> attributesKey(const Node &node)
@@ -57,6 +29,22 @@ std::optional<std::uint64_t> attributesKey(const Node &node)
         key = absl::HashOf(key, message->SerializeAsString());
     }
     return key;
+}
+
+ValueIds inputsAndCaptures(const GraphIndex &index, NodeId node)
+{
+    ValueIds values = index.inputs(node);
+    std::ranges::copy(index.captures(node), std::back_inserter(values));
+    return values;
+}
+
+// Such a node needs more than its own message.
+bool needsItsSurroundings(const GraphIndex &index, NodeId inner)
+{
+    return index.calledFunction(inner) ||
+           std::ranges::any_of(index.node(inner).attributes, [](const Ref<Attribute> &attribute) {
+               return !attribute->proto().ref_attr_name().empty();
+           });
 }
 
 bool onlyComputesWithItsInputs(const OperatorFacts &facts)
@@ -134,12 +122,11 @@ SpecimenMaker::StandIn SpecimenMaker::standInFor(ValueId value)
     }
     std::tie(standIn.typeKey, standIn.valueKey) = keys->second;
     const auto *dense = stored ? std::get_if<Ref<Tensor>>(&*stored) : nullptr;
-    if (dense != nullptr &&
-        elementCount((*dense)->proto().dims()).value_or(UINT64_MAX) <= maxContentElements) {
-        if (const auto values = readTensorValues(**dense)) {
-            standIn.isStored = true;
-            standIn.valueKey = absl::HashOf(values->elements, values->strings);
-        }
+    if (const auto message = dense != nullptr && isSmallEnoughToKeep(**dense)
+                                 ? standaloneMessage(**dense)
+                                 : std::nullopt) {
+        standIn.isStored = true;
+        standIn.valueKey = absl::HashOf(message->SerializeAsString());
     }
     return m_standIns[value].emplace(standIn);
 }
@@ -166,7 +153,7 @@ const std::optional<SpecimenMaker::Callees> &SpecimenMaker::calleesOf(std::size_
                 standaloneMessage(*fallback).value_or(onnx::AttributeProto());
         for (const NodeId node : m_index.nodes(m_index.bodyOf(reached[next]))) {
             const auto converted = standaloneMessage(m_index.node(node));
-            if (++nodes; !converted || nodes > mostNodes)
+            if (++nodes; !converted || nodes > mostNodes || m_index.node(node).hasSubgraphs())
                 return entry->second;
             *message.add_node() = *converted;
             if (const auto callee = m_index.calledFunction(node);
@@ -183,7 +170,7 @@ void SpecimenMaker::forEachInput(const Region &region,
 {
     absl::flat_hash_set<ValueId> seen;
     for (const NodeId node : region.nodes) {
-        for (std::uint32_t slot = 0; const ValueId input : m_index.inputs(node)) {
+        for (std::uint32_t slot = 0; const ValueId input : inputsAndCaptures(m_index, node)) {
             if (input && !std::ranges::contains(region.nodes, m_index.producer(input)) &&
                 seen.insert(input).second)
                 visit(input, {node, slot});
@@ -202,12 +189,14 @@ std::optional<std::uint64_t> SpecimenMaker::keyOf(const Region &region)
         const Node &node = m_index.node(id);
         const auto attributes = attributesKey(node);
         const auto function = m_index.calledFunction(id);
-        if (!attributes || (function && !calleesOf(*function)) || node.inputCount() > mostInputs)
+        if (!attributes || (function && !calleesOf(*function)) || node.inputCount() > mostInputs ||
+            std::ranges::any_of(m_index.nodesWithin(id),
+                                std::bind_front(needsItsSurroundings, std::cref(m_index))))
             return std::nullopt;
         key = absl::HashOf(key, node.key(), m_index.opset(m_index.graphOf(id), node.key().domain),
                            *attributes, function ? calleesOf(*function).value().key : 0);
         const bool keeps = keepsElements(region, id);
-        for (const ValueId input : m_index.inputs(id)) {
+        for (const ValueId input : inputsAndCaptures(m_index, id)) {
             const std::ptrdiff_t earlier = std::ranges::find(mentioned, input) - mentioned.begin();
             key = absl::HashOf(key, input ? earlier : -1);
             if (!input || earlier < std::ssize(mentioned))
@@ -230,7 +219,7 @@ std::optional<std::uint64_t> SpecimenMaker::keyOf(const Region &region)
 SpecimenPlan SpecimenMaker::planOf(const Region &region, std::uint64_t mostElements)
 {
     SpecimenPlan plan;
-    bool canRun = true;
+
     std::vector<std::span<const Sample>> held;
     forEachInput(region, [&](ValueId value, NodeSlot reader) {
         const StandIn standIn = standInFor(value);
@@ -238,12 +227,13 @@ SpecimenPlan SpecimenMaker::planOf(const Region &region, std::uint64_t mostEleme
         const OperatorFacts &facts = factsOf(m_index.node(reader.node).key());
         SpecimenPlan::Input input{m_index.name(value),
                                   findElementType(standIn.inferred->type.tensor_type().elem_type()),
-                                  standIn.inferred->samples, onlyComputesWithItsInputs(facts)};
+                                  standIn.inferred->samples, onlyComputesWithItsInputs(facts),
+                                  m_index.storedTensor(value).has_value()};
         plan.isProven = plan.isProven && standIn.isProven;
         if (keeps && standIn.isStored)
             return;
-        canRun = canRun && input.type != nullptr && !input.samples.empty() &&
-                 (input.samples.front().data || !holdsSettings(facts, reader.slot, input));
+        plan.canRun = plan.canRun && input.type != nullptr && !input.samples.empty() &&
+                      (input.samples.front().data || !holdsSettings(facts, reader.slot, input));
         for (Sample &sample : input.samples)
             sample.data = keeps ? sample.data : std::nullopt;
         if (!keeps && input.samples.size() > 1 &&
@@ -264,7 +254,7 @@ SpecimenPlan SpecimenMaker::planOf(const Region &region, std::uint64_t mostEleme
     // These do far more than one step for each element.
     const OperatorFacts &facts = factsOf(m_index.node(region.nodes.back()).key());
     const bool isHeavy = facts.has(Trait::Convolves) || facts.has(Trait::MultipliesMatrices);
-    for (std::size_t setting = 0; canRun && setting < (plan.hasOpenSizes ? 3 : 1); ++setting) {
+    for (std::size_t setting = 0; plan.canRun && setting < (plan.hasOpenSizes ? 3 : 1); ++setting) {
         for (const std::span<const Sample> samples : held)
             plan.elements[setting] +=
                 std::min(elementCount(sampleAt(samples, setting).dims).value_or(UINT64_MAX),
@@ -275,7 +265,7 @@ SpecimenPlan SpecimenMaker::planOf(const Region &region, std::uint64_t mostEleme
     return plan;
 }
 
-std::string SpecimenMaker::modelOf(const Region &region)
+std::string SpecimenMaker::modelOf(const Region &region, const ReducedSizes &reduced)
 {
     onnx::ModelProto model;
     model.set_ir_version(onnx::IR_VERSION);
@@ -286,9 +276,13 @@ std::string SpecimenMaker::modelOf(const Region &region)
         {"", m_index.opset(scope).value_or(newestRunnableOpset)}};
     for (const NodeId node : region.nodes) {
         *graph.add_node() = standaloneMessage(m_index.node(node)).value_or(onnx::NodeProto());
-        const std::string_view domain = m_index.node(node).key().domain;
-        if (const auto version = m_index.opset(scope, domain))
-            imports.try_emplace(domain, *version);
+        std::vector<NodeId> parts = m_index.nodesWithin(node);
+        parts.push_back(node);
+        for (const NodeId part : parts) {
+            const std::string_view domain = m_index.node(part).key().domain;
+            if (const auto version = m_index.opset(scope, domain))
+                imports.try_emplace(domain, *version);
+        }
         if (const auto function = m_index.calledFunction(node)) {
             for (const onnx::FunctionProto &callee : calleesOf(*function).value().functions) {
                 *model.add_functions() = callee;
@@ -297,8 +291,6 @@ std::string SpecimenMaker::modelOf(const Region &region)
             }
         }
     }
-    if (imports.empty()) // the runtime wants one, whatever the node's domain
-        imports.try_emplace("", m_index.opset(scope).value_or(newestRunnableOpset));
     for (const auto &[domain, version] : imports) {
         onnx::OperatorSetIdProto &import = *model.add_opset_import();
         import.set_domain(domain);
@@ -307,16 +299,19 @@ std::string SpecimenMaker::modelOf(const Region &region)
     }
     forEachInput(region, [&](ValueId value, NodeSlot reader) {
         const StandIn standIn = standInFor(value);
-        const auto values = standIn.isStored && keepsElements(region, reader.node)
-                                ? readTensorValues(*m_index.denseTensor(value))
-                                : Failure(Error{});
-        if (values) {
-            onnx::TensorProto &tensor = *graph.add_initializer() = withValues({}, *values)->proto();
+        if (auto stored = standIn.isStored && keepsElements(region, reader.node)
+                              ? standaloneMessage(*m_index.denseTensor(value))
+                              : std::nullopt) {
+            onnx::TensorProto &tensor = *graph.add_initializer() = *std::move(stored);
             tensor.set_name(m_index.name(value));
         } else {
             onnx::ValueInfoProto &input = *graph.add_input();
             input.set_name(m_index.name(value));
             *input.mutable_type() = standIn.inferred->type;
+            forEachDimension(*input.mutable_type(), [&](Dimension &size) {
+                if (const auto smaller = reduced.find(size.dim_value()); smaller != reduced.end())
+                    size.set_dim_value(smaller->second);
+            });
         }
     });
     for (const ValueId output : region.outputs)

@@ -16,6 +16,9 @@ struct Region
     bool keepsAllConstants = false;
 };
 
+/// For each large size, the small one that takes its place.
+using ReducedSizes = std::map<std::int64_t, std::int64_t>;
+
 /// What has to be made up to run a region.
 struct SpecimenPlan
 {
@@ -25,6 +28,7 @@ struct SpecimenPlan
         const ElementType *type = nullptr;
         std::vector<Sample> samples;
         bool isArithmetic = false; // so it need not be a valid index
+        bool isWeight = false;
     };
 
     std::vector<Input> inputs;
@@ -34,6 +38,8 @@ struct SpecimenPlan
     bool hasOpenSizes = false;
     /// Whether the shapes of all its inputs and outputs are proven.
     bool isProven = true;
+    /// False if an input is no tensor, or is a setting whose value is not known.
+    bool canRun = true;
 
     /// `fill` gives the elements of an input that the plan leaves open.
     proto::Trial::Attempt attemptAt(std::size_t setting,
@@ -48,11 +54,11 @@ public:
     {}
 
     /// Equal for regions that differ only in their names. Nothing for one that cannot stand alone:
-    /// it has a subgraph, a large tensor in an attribute, or an input of unknown type.
+    /// it has a large subgraph or attribute, or an input of unknown type.
     std::optional<std::uint64_t> keyOf(const Region &region);
     /// These two are for a region that has a key. A run may hold up to `mostElements`.
     SpecimenPlan planOf(const Region &region, std::uint64_t mostElements);
-    std::string modelOf(const Region &region);
+    std::string modelOf(const Region &region, const ReducedSizes &reduced = {});
 
 private:
     struct StandIn

@@ -38,7 +38,7 @@ bool gatherRegion(const GraphIndex &index, const std::function<bool(ValueId)> &i
     if (std::ranges::contains(region.nodes, node))
         return true;
     if (depth > mostNodesInRegion || region.nodes.size() > mostNodesInRegion ||
-        index.isRandom(node))
+        index.isRandom(node) || index.node(node).hasSubgraphs())
         return false;
     for (const ValueId input : index.inputs(node)) {
         if (index.producer(input) && !index.storedTensor(input) && !isShared(input) &&
