@@ -14,6 +14,8 @@ target_compile_definitions(onnxsmith-tests PRIVATE ONNX_BACKEND_DATA="${ONNX_BAC
   MANUAL_FOLDER="${PROJECT_SOURCE_DIR}/docs")
 target_link_libraries(onnxsmith-tests PRIVATE onnxsmith_ui Qt6::Test rapidcheck)
 add_dependencies(onnxsmith-tests onnxsmith)
+set_property(TARGET onnxsmith-tests APPEND PROPERTY
+  COMPILE_DEFINITIONS BUNDLED_RUNTIME_VERSION="${onnxruntime_VERSION}")
 
 file(GLOB_RECURSE suites CONFIGURE_DEPENDS *_test.cpp)
 foreach(suite IN LISTS suites)

@@ -73,6 +73,7 @@ QJsonObject infoAsJson(const OpenedModel &opened)
             {"nodes", static_cast<qint64>(countNodes(model))},
             {"functions", static_cast<qint64>(model.functions.size())},
             {"inputs", valuesAsJson(realInputs(*model.graph))},
+            {"weight_inputs", valuesAsJson(weightInputs(*model.graph))},
             {"outputs", valuesAsJson(model.graph->outputs)},
             {"metadata", metadata},
             {"data_files", dataFiles}};
@@ -104,6 +105,9 @@ void printInfo(const OpenedModel &opened, const Totals &totals)
         return Cells{printable(value->name()), formatType(value->proto().type())};
     };
     printSection("Inputs", realInputs(*model.graph), valueCells);
+    if (const auto weights = weightInputs(*model.graph); !weights.empty())
+        printLine(std::format("  and {} that a caller may override: {}",
+                              counted(weights.size(), "weight"), listNames(weights, 200)));
     printSection("Outputs", model.graph->outputs, valueCells);
     printSection("Metadata", model.proto().metadata_props(), [](const auto &entry) {
         return Cells{printable(entry.key()), printable(elided(entry.value(), 100))};

@@ -45,6 +45,8 @@ Result<ExitStatus> runRun(const RunCommandOptions &options)
     if (outcome.failure)
         return fail(ErrorCode::Refused, "{} does not run on {}\n  {}", printable(options.model),
                     inputs.description, describeFailure(*outcome.failure));
+    if (!outcome.note.empty())
+        printMessage(outcome.note);
     Storage sources = opened.storage;
     sources.otherSources = inputs.files;
     if (!options.outputs.empty())

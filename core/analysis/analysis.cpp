@@ -26,6 +26,8 @@ void Analysis::takeReply(const proto::InferenceReply &reply)
         inferred.text =
             inferred.type.ParseFromString(fact.type()) ? formatType(inferred.type) : "?";
         inferred.contents = fact.contents();
+        inferred.sizeSymbols.assign_range(fact.size_symbol());
+        inferred.elementSymbols.assign_range(fact.element_symbol());
         inferred.expressions.assign_range(fact.expression());
         for (const auto &sample : fact.sample())
             inferred.samples.emplace_back(Dims(std::from_range, sample.dims()),

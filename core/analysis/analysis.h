@@ -34,6 +34,10 @@ struct Inferred
     std::vector<Sample> samples;
     /// The elements of a short list of integers, as far as they are numbers.
     std::vector<std::optional<std::int64_t>> numbers;
+    /// For each size, and each element of such a list. Within one analysis, two are equal if what
+    /// they stand for is equal in every run.
+    std::vector<std::uint32_t> sizeSymbols;
+    std::vector<std::uint32_t> elementSymbols;
 
     bool isExpression(const Dimension &size) const
     {

@@ -57,7 +57,8 @@ public:
                                                     formatType(current->proto().type()),
                                                     list == &Graph::outputs && path.isMain()});
                 }
-                reportMismatch(*current, m_now.value(slot), value);
+                reportMismatch(*current, m_now.value(slot), value,
+                               list == &Graph::outputs && path.isMain());
                 reportUnverified(*current, slot, node);
             }
         }
@@ -112,17 +113,19 @@ private:
     }
 
     // Runtimes reject a wrong element type, and only complain of a wrong shape.
-    void reportMismatch(const ValueInfo &info, InferredValue now, ValueId value)
+    void reportMismatch(const ValueInfo &info, InferredValue now, ValueId value, bool isModelOutput)
     {
         const Mismatch mismatch = now.inferred != nullptr
                                       ? findMismatch(info.proto().type(), now.inferred->type)
                                       : Mismatch::None;
         const bool isError = mismatch == Mismatch::Type && now.provenance == 0;
-        if (mismatch == Mismatch::None)
+        const bool varies = isModelOutput && now.inferred != nullptr && now.provenance == 0 &&
+                            fixesVaryingSize(info.proto().type(), now.inferred->type);
+        if (mismatch == Mismatch::None && !varies)
             return;
-        // All stale shapes make one warning, which names the first.
-        m_staleCount += isError ? 0 : 1;
-        if (!isError && m_staleCount > 1)
+        // All stale shapes of inner values make one warning, which names the first.
+        const bool isStale = !isError && !isModelOutput;
+        if (isStale && ++m_staleCount > 1)
             return;
         Subject subject = m_index.subjectOf(value);
         subject.node = m_index.producer(value) ? slotOf(m_index, value).owner : 0;
@@ -132,10 +135,14 @@ private:
                         {},
                         std::format("{} is declared as {}, but is {}", inQuotes(info.name()),
                                     formatType(info.proto().type()), now.inferred->text)};
+        if (isModelOutput) {
+            problem.fix = Fix{"Declare the outputs as they are inferred"};
+            problem.fix->edit.mutable_declare();
+        }
         if (isError) {
             m_wrongTypes.emplace(value, std::move(problem));
         } else {
-            m_firstStale = m_result.problems.size();
+            m_firstStale = isStale ? m_result.problems.size() : m_firstStale;
             m_result.problems.push_back(std::move(problem));
         }
     }

@@ -3,13 +3,29 @@
 #include "core/model/summary.h"
 #include "core/operators/operator_schema.h"
 
+#include <onnx/defs/schema.h>
+
 #include <set>
 
 namespace smith {
 namespace {
 
-void checkVersions(const Model &model, Problems &problems)
+bool fitsSchema(const Node &node, const OperatorSchema &schema)
 {
+    const auto isRequired = [](const SlotSchema &slot) {
+        return slot.arity == SlotSchema::Arity::Single;
+    };
+    return !schema.isDeprecated &&
+           (node.inputCount() == 0 || schema.input(node.inputCount() - 1) != nullptr) &&
+           std::ranges::none_of(schema.inputs | std::views::drop(node.inputCount()), isRequired) &&
+           std::ranges::all_of(node.attributes, [&](const Ref<Attribute> &attribute) {
+               return schema.attribute(attribute->name()) != nullptr;
+           });
+}
+
+void checkVersions(const GraphIndex &index, Problems &problems)
+{
+    const Model &model = index.model();
     const std::int64_t version = model.proto().ir_version();
     if (version <= 0)
         problems.push_back(
@@ -36,7 +52,8 @@ void checkVersions(const Model &model, Problems &problems)
              {},
              {},
              "the model imports no standard opset, so its operators are not checked; the file may "
-             "be truncated"});
+             "be truncated",
+             fixByImport(index, "")});
     }
     if (opset > newestOpset()) {
         problems.push_back({Severity::Warning,
@@ -93,7 +110,7 @@ void checkRecursion(const GraphIndex &index, Problems &problems)
     for (const NodeId node : index.allNodes()) {
         const GraphPath &graph = index.pathOf(index.graphOf(node));
         const auto callee = graph.function ? index.calledFunction(node) : std::nullopt;
-        if (callee && !importedSchema(model, graph, index.node(node).key()))
+        if (callee && index.schema(node)->sinceVersion == 0)
             calls[*graph.function].push_back({*callee, index.node(node).id});
     }
     enum class Visit : std::uint8_t { Never, Open, Done };
@@ -126,10 +143,48 @@ void checkRecursion(const GraphIndex &index, Problems &problems)
 
 } // namespace
 
+Fix fixByImport(const GraphIndex &index, std::string_view domain)
+{
+    std::vector<NodeId> nodes = index.allNodes();
+    std::erase_if(nodes, [&](NodeId node) {
+        return index.node(node).key().domain != domain ||
+               knownSchema(index.node(node).key(), INT_MAX) == nullptr;
+    });
+    // In the standard domain, one that came with the file's IR version is the likeliest.
+    constexpr std::array newestOfIrVersion{1, 1, 1, 8, 9, 10, 11, 14, 18, 20, 22, 23, 24};
+    const auto ir = static_cast<std::size_t>(index.model().proto().ir_version());
+    int version = ir < newestOfIrVersion.size() ? newestOfIrVersion[ir] : newestRunnableOpset;
+    if (!domain.empty()) {
+        version = 1;
+        for (const NodeId node : nodes)
+            version =
+                std::max(version, knownSchema(index.node(node).key(), INT_MAX)->since_version());
+    }
+    const auto fitsAll = [&](int candidate) {
+        return std::ranges::all_of(nodes, [&](NodeId node) {
+            const onnx::OpSchema *schema = knownSchema(index.node(node).key(), candidate);
+            return schema != nullptr && fitsSchema(index.node(node), *convertedSchema(*schema));
+        });
+    };
+    auto candidates =
+        std::views::iota(1, version + 1) | std::views::reverse | std::ranges::to<std::vector>();
+    candidates.append_range(
+        std::views::iota(version, domain.empty() ? newestRunnableOpset + 1 : version));
+    if (const auto found = std::ranges::find_if(candidates, fitsAll); found != candidates.end())
+        version = *found;
+
+    Fix fix{std::format("Import {} at opset {}",
+                        domain.empty() ? "the standard operators" : printable(domain), version)};
+    fix.edit.mutable_set_version()->set_opset(version);
+    if (!domain.empty())
+        fix.edit.mutable_set_version()->set_domain(domain);
+    return fix;
+}
+
 void checkHeader(const GraphIndex &index, Problems &problems)
 {
     const Model &model = index.model();
-    checkVersions(model, problems);
+    checkVersions(index, problems);
     checkInterface(model, problems);
     if (!model.functions.empty())
         checkRecursion(index, problems);

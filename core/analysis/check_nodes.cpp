@@ -74,11 +74,14 @@ private:
         else if (version)
             add(Severity::Warning, Rule::UnknownOperator, {},
                 std::format("{} is not a standard operator, so such nodes are not checked", name));
-        else if (!isDefaultDomain(domain)) // a missing standard opset is the model's problem
-            add(Severity::Warning, Rule::UnknownOperator, {},
-                std::format(
-                    "the model does not import the domain of {}, so its shapes are not inferred",
-                    name));
+        if (version || m_node->op().empty() ||
+            isDefaultDomain(domain)) // a missing standard opset is the model's problem
+            return;
+        add(Severity::Warning, Rule::UnknownOperator, {},
+            std::format(
+                "the model does not import the domain of {}, so its shapes are not inferred",
+                name));
+        m_problems.back().fix = fixByImport(m_index, domain);
     }
 
     void checkAttribute(const GraphPath &graph, std::size_t position, const OperatorSchema *schema)
@@ -99,12 +102,20 @@ private:
                               attributeTypeName(typeOf(attribute))));
         } else if (!attribute.proto().ref_attr_name().empty() && !graph.function) {
             fault("it refers to a function's attribute, but is in no function");
-        } else if (expected == nullptr) {
-            // LayerNormalization alone allows any, for the sake of older runtimes.
+        } else if (const auto slot = schema != nullptr ? schema->inputInPlaceOf(attribute.name())
+                                                       : std::nullopt) {
+            fault(std::format("at this opset, {} takes {} as an input", schema->name,
+                              schema->inputs[*slot].name));
+            m_problems.back()
+                .fix.emplace("Move the attributes that have become inputs")
+                .edit.mutable_move_attributes();
+        } else if (expected == nullptr) { // LayerNormalization alone allows any, for the sake of
+                                          // older runtimes.
             if (schema != nullptr && !attribute.name().starts_with("__") &&
                 schema->key() != "LayerNormalization")
                 fault(std::format("{} has no such attribute", printable(schema->name)),
-                      schema->sinceVersion > 0 ? Severity::Error : Severity::Warning);
+                      schema->sinceVersion > 0 && !schema->isRuntimeOnly ? Severity::Error
+                                                                         : Severity::Warning);
         } else if (expected->type != onnx::AttributeProto::UNDEFINED &&
                    expected->type != typeOf(attribute)) {
             fault(std::format("its type is {}, but {} takes {}",
@@ -123,7 +134,7 @@ private:
                 });
             fault(std::format("{} is not one of {}", inQuotes(elided(*bad, 40)),
                               joined(expected->allowedStrings, ", ")),
-                  runs ? Severity::Warning : Severity::Error);
+                  runs || schema->isRuntimeOnly ? Severity::Warning : Severity::Error);
         }
     }
 

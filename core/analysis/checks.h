@@ -11,6 +11,9 @@
 
 namespace smith {
 
+/// Imports the newest version of the domain whose schemas the nodes fit, up to what runtimes take.
+Fix fixByImport(const GraphIndex &index, std::string_view domain);
+
 /// Undefined and doubly defined values, cycles, order and repeated node names.
 NodeOrders checkWiring(const GraphIndex &index, Problems &problems);
 /// Operators, attributes and numbers of inputs and outputs, against the schemas.

@@ -1,5 +1,6 @@
 #include "core/analysis/declared_type.h"
 
+#include "core/analysis/analysis.h"
 #include "core/tensor/dimensions.h"
 
 #include <algorithm>
@@ -89,6 +90,44 @@ Mismatch findMismatch(const onnx::TypeProto &declared, const onnx::TypeProto &in
                    std::ranges::equal(ours.shape().dim(), theirs.shape().dim(), agree)
                ? Mismatch::None
                : Mismatch::Shape;
+}
+
+bool fixesVaryingSize(const onnx::TypeProto &declared, const onnx::TypeProto &inferred)
+{
+    return std::ranges::any_of(
+        std::views::zip(declared.tensor_type().shape().dim(), inferred.tensor_type().shape().dim()),
+        [](const auto &sizes) {
+            return isNumber(std::get<0>(sizes)) && std::get<1>(sizes).has_dim_param();
+        });
+}
+
+onnx::TypeProto typeToDeclare(const Inferred &inferred, const onnx::TypeProto &declared)
+{
+    if (inferred.type.value_case() == onnx::TypeProto::VALUE_NOT_SET)
+        return declared;
+    onnx::TypeProto type = inferred.type;
+    // An expression is ours, and no name of the model's.
+    forEachDimension(type, [&](Dimension &size) {
+        if (inferred.isExpression(size))
+            size.Clear();
+    });
+    if (declared.has_denotation())
+        type.set_denotation(declared.denotation());
+    if (!type.tensor_type().has_shape()) {
+        if (type.has_tensor_type() && declared.tensor_type().has_shape())
+            *type.mutable_tensor_type()->mutable_shape() = declared.tensor_type().shape();
+        return type;
+    }
+    // A declared name fills a gap, but a declared number may be stale.
+    auto &sizes = *type.mutable_tensor_type()->mutable_shape()->mutable_dim();
+    const auto &declaredSizes = declared.tensor_type().shape().dim();
+    for (int axis = 0; axis < sizes.size() && declaredSizes.size() == sizes.size(); ++axis) {
+        if (sizes[axis].value_case() == 0 && declaredSizes[axis].has_dim_param())
+            sizes[axis] = declaredSizes[axis];
+        else if (declaredSizes[axis].has_denotation())
+            sizes[axis].set_denotation(declaredSizes[axis].denotation());
+    }
+    return type;
 }
 
 void correctType(onnx::TypeProto &declared, const onnx::TypeProto &before,

@@ -7,10 +7,18 @@
 
 namespace smith {
 
+struct Inferred;
+
 enum class Mismatch : std::uint8_t { None, Shape, Type };
 
 /// Only numbers contradict numbers: a name may stand for anything.
 Mismatch findMismatch(const onnx::TypeProto &declared, const onnx::TypeProto &inferred);
+
+/// Whether it declares a number for a size that follows one of the inputs' open sizes.
+bool fixesVaryingSize(const onnx::TypeProto &declared, const onnx::TypeProto &inferred);
+
+/// The inferred type as a file can have it, with the declared names where it has gaps.
+onnx::TypeProto typeToDeclare(const Inferred &inferred, const onnx::TypeProto &declared);
 
 using SizeFilter = std::function<bool(const Dimension &)>;
 

@@ -1,6 +1,7 @@
 // The sizes that a model's inputs leave open, and the model with numbers in their place.
 #pragma once
 
+#include "core/base/progress.h"
 #include "core/model/model.h"
 
 namespace smith {
@@ -14,6 +15,11 @@ bool looksLikeImage(const ValueInfo &input);
 
 /// Each with a likely value: 224 for the sides of an image, otherwise 1.
 InputSizes openSizes(const Model &model);
+
+/// Changes as few sizes as it takes for the nodes to fit together, and none of `settled`. It blocks
+/// while the worker runs, and changes nothing if that fails.
+InputSizes fittedSizes(const Ref<Model> &model, InputSizes sizes,
+                       const std::set<std::string> &settled, const Progress &progress);
 
 /// For inference only: just the inputs change.
 Ref<Model> withInputSizes(const Ref<Model> &model, const InputSizes &sizes);

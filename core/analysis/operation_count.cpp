@@ -30,6 +30,12 @@ public:
     {
         return volumeOf(m_shapes.of(m_index.output(m_id)).value_or(Extents{NAN}));
     }
+    double outputSize(std::size_t slot, std::size_t axis) const
+    {
+        const Extents extents = m_shapes.of(m_index.output(m_id, slot)).value_or(Extents());
+        return axis < extents.size() ? extents[axis] : NAN;
+    }
+
     /// A negative axis counts from the end.
     double size(std::size_t slot, std::ptrdiff_t axis) const
     {
@@ -77,6 +83,29 @@ double countAttention(const NodeExtents &at)
     return (volumeOf(at.input(0)) + at.outputVolume()) * keys;
 }
 
+// Its keys are in heads or not, or packed with the queries. Earlier ones come from the cache.
+double countMultiHeadAttention(const NodeExtents &at)
+{
+    const bool isPacked = at.node.input(1).empty();
+    const double added = isPacked ? at.size(0, 1) : at.size(1, at.input(1).size() == 4 ? 2 : 1);
+    const double keys = added + (at.node.input(6).empty() ? 0 : at.size(6, 2));
+    return ((isPacked ? at.outputVolume() : volumeOf(at.input(0))) + at.outputVolume()) * keys;
+}
+
+double countGroupQueryAttention(const NodeExtents &at)
+{
+    const double total = at.outputSize(1, 2);
+    const double cached = at.node.input(3).empty() ? 0 : at.size(3, 2);
+    return 2 * at.outputVolume() * (std::isnan(total) ? cached + at.size(0, 1) : total);
+}
+
+double countProjectingAttention(const NodeExtents &at)
+{
+    const std::size_t past = at.node.op() == "QAttention" ? 8 : 4;
+    const double keys = at.size(0, 1) + (at.node.input(past).empty() ? 0 : at.size(past, 3));
+    return (volumeOf(at.input(0)) * at.size(1, 1)) + (2 * at.outputVolume() * keys);
+}
+
 // One for each combination of the letters' values.
 double countEinsum(const NodeExtents &at)
 {
@@ -120,9 +149,17 @@ CountRule countRuleFor(const Node &node)
         return countProduct;
     if (facts.has(Trait::Recurrent))
         return countRecurrence;
-    if (node.is("Attention"))
-        return countAttention;
-    return node.is("Einsum") ? countEinsum : nullptr;
+    static const RuleTable<CountRule> rules{
+        {"Attention", countAttention},
+        {"CausalConvWithState", countTransposedConvolution}, // each input meets each tap once
+        {"Einsum", countEinsum},
+        {{microsoftDomain, "Attention"}, countProjectingAttention},
+        {{microsoftDomain, "GroupQueryAttention"}, countGroupQueryAttention},
+        {{microsoftDomain, "MultiHeadAttention"}, countMultiHeadAttention},
+        {{microsoftDomain, "QAttention"}, countProjectingAttention},
+    };
+    const CountRule *rule = rules.find(node.key());
+    return rule != nullptr ? *rule : nullptr;
 }
 
 class OperationCounter
@@ -172,7 +209,12 @@ private:
             if (mayHaveOperations(inner))
                 return "only a run tells how often its body runs";
         }
-        return m_index.node(node).key().domain.empty() ? "" : "its operator is not a standard one";
+        const OperatorFacts &facts = factsOf(m_index.node(node).key());
+        if (!facts.isKnown())
+            return "its operator is not known";
+        const bool isOpaque = facts.category == Category::Control && !facts.key.domain.empty();
+        return facts.category == Category::Layer || isOpaque ? "there is no rule for its operator"
+                                                             : "";
     }
 
     const Analysis &m_analysis;

@@ -2,34 +2,38 @@
 
 #include "core/base/text.h"
 #include "core/model/summary.h"
+#include "core/tensor/packed_weights.h"
 
 namespace smith {
 namespace {
 
 constexpr std::size_t mostPortions = 12;
 
-Portions largestFirst(Portions portions, std::string_view otherNoun)
+Portions withOthersJoined(Portions portions, std::size_t most)
 {
-    std::erase_if(portions, [](const Portion &portion) { return portion.amount <= 0; });
-    std::ranges::stable_sort(portions, std::greater(), &Portion::amount);
-    if (portions.size() <= mostPortions)
+    if (portions.size() <= most)
         return portions;
-    Portion others{counted(portions.size() - mostPortions + 1, otherNoun)};
-    for (const Portion &portion : portions | std::views::drop(mostPortions - 1)) {
+    Portion others{counted(portions.size() - most + 1, "other")};
+    others.others.assign_range(portions | std::views::drop(most - 1) | std::views::as_rvalue);
+    for (const Portion &portion : others.others)
         others.amount += portion.amount;
-        others.nodes.append_range(portion.nodes);
-    }
-    portions.resize(mostPortions - 1);
+    portions.resize(most - 1);
     portions.push_back(std::move(others));
     return portions;
 }
 
+Portions largestFirst(Portions portions)
+{
+    std::erase_if(portions, [](const Portion &portion) { return portion.amount <= 0; });
+    std::ranges::stable_sort(portions, std::greater(), &Portion::amount);
+    return withOthersJoined(std::move(portions), mostPortions);
+}
+
 template <class Key>
-Portions largestFirst(std::map<Key, Portion> portions, std::string_view otherNoun)
+Portions largestFirst(std::map<Key, Portion> portions)
 {
     return largestFirst(portions | std::views::values | std::views::as_rvalue |
-                            std::ranges::to<Portions>(),
-                        otherNoun);
+                        std::ranges::to<Portions>());
 }
 
 // Numbered siblings, where there are more than a chart could show, become one module `layers.*`.
@@ -75,11 +79,19 @@ std::optional<std::size_t> ownerOf(const GraphIndex &index, const TensorPlace &p
 
 } // namespace
 
+void openOthers(Portions &portions, std::size_t index)
+{
+    Portions opened = withOthersJoined(std::move(portions[index].others), 2 * mostPortions);
+    portions.insert_range(portions.erase(portions.begin() + static_cast<std::ptrdiff_t>(index)),
+                          opened | std::views::as_rvalue);
+}
+
 TensorSize totalWeights(const Model &model)
 {
     TensorSize total;
+    const ParameterCounts counts(model);
     forEachTensorPlace(model, [&](const TensorPlace &place) {
-        const TensorSize size = sizeOf(place.tensor);
+        const TensorSize size = counts.sizeOf(place.tensor);
         total = {total.elements + size.elements, total.bytes + size.bytes};
     });
     return total;
@@ -137,7 +149,7 @@ Portions portionsByModule(const Graph &graph, const ModuleTree &modules,
         }
         ++position;
     }
-    return largestFirst(std::move(portions), "other");
+    return largestFirst(std::move(portions));
 }
 
 Overview overviewOf(const Model &model)
@@ -153,7 +165,7 @@ Overview overviewOf(const Model &model)
         portion.nodes.push_back(node.id);
         ++portion.amount;
     });
-    overview.operators = largestFirst(std::move(operators), "other");
+    overview.operators = largestFirst(std::move(operators));
 
     const Graph &graph = *model.graph;
     const GraphIndex index(model);
@@ -163,8 +175,9 @@ Overview overviewOf(const Model &model)
     std::map<int, Portion> parametersByType;
     std::map<int, Portion> bytesByType;
     Portions &largest = overview.largestTensors;
+    const ParameterCounts counts(model);
     forEachTensorPlace(model, [&](const TensorPlace &place) {
-        const TensorSize size = sizeOf(place.tensor);
+        const TensorSize size = counts.sizeOf(place.tensor);
         const auto owner = ownerOf(index, place);
         const int type = elementTypeOf(place.tensor);
         for (const auto &[portion, amount] : {std::pair{&parametersByType[type], size.elements},
@@ -188,8 +201,8 @@ Overview overviewOf(const Model &model)
             largest.resize(std::min(largest.size(), mostPortions));
         }
     });
-    overview.parametersByType = largestFirst(std::move(parametersByType), "other");
-    overview.bytesByType = largestFirst(std::move(bytesByType), "other");
+    overview.parametersByType = largestFirst(std::move(parametersByType));
+    overview.bytesByType = largestFirst(std::move(bytesByType));
     const ModuleTree tree = buildModuleTree(index, index.mainGraph());
     overview.parametersByModule = portionsByModule(graph, tree, parameters);
     overview.bytesByModule = portionsByModule(graph, tree, bytes);

@@ -15,10 +15,14 @@ struct Portion
     std::vector<RecordId> nodes;
     std::optional<TensorPlace> tensor; // if it stands for one
     std::optional<Category> category;  // if it stands for an operator
+    std::vector<Portion> others;       // if it stands for all that are left: those
 };
 
 /// Largest first, with those past a dozen as one.
 using Portions = std::vector<Portion>;
+
+/// Puts the next two dozen in the place of the bar that stands for all that are left.
+void openOthers(Portions &portions, std::size_t index);
 
 /// Of initializers, Constants and tensor attributes, in all graphs and functions. Reads none.
 TensorSize totalWeights(const Model &model);

@@ -33,7 +33,7 @@ void addAll(std::span<const std::string> names,
 
 Result<> fillInterface(const GivenArguments &given, proto::Interface &names)
 {
-    if (!given.has("--input") && !given.has("--output"))
+    if (!given.has("--input") && !given.has("--output") && !names.weights())
         return fail(ErrorCode::Usage, "give --input or --output");
     addAll(given.all("--input"), *names.mutable_input());
     addAll(given.all("--output"), *names.mutable_output());
@@ -142,7 +142,20 @@ Result<Edit> insertFrom(const GivenArguments &given)
     Edit edit;
     proto::InsertNode &insertion = *edit.mutable_insert_node();
     insertion.set_op(given.one("OP"));
-    insertion.set_after(given.one("--after"));
+    if (given.has("--after") == given.has("--after-each"))
+        return fail(ErrorCode::Usage, "give either --after VALUE or --after-each NODES");
+    if (given.has("--after-each") && given.has("--before"))
+        return fail(ErrorCode::Usage, "--before goes with --after");
+    if (given.has("--after"))
+        insertion.set_after(given.one("--after"));
+    else
+        insertion.mutable_after_each()->set_query(given.one("--after-each"));
+    for (const std::string &argument : given.all("--reads")) {
+        TRY_ASSIGN(const auto parts, splitAssignment(argument));
+        proto::InsertNode::Read &read = *insertion.add_read();
+        read.set_input(parts.first);
+        read.set_value(parts.second);
+    }
     if (!given.one("--before").empty())
         insertion.mutable_before()->set_query(given.one("--before"));
     TRY(addAssignments(given, *insertion.mutable_assignment()));
@@ -221,6 +234,22 @@ Result<Edit> setInputFrom(const GivenArguments &given)
     return edit;
 }
 
+Result<Edit> setOutputFrom(const GivenArguments &given)
+{
+    Edit edit;
+    edit.mutable_set_declared_type()->set_name(given.one("NAME"));
+    edit.mutable_set_declared_type()->set_type(given.one("TYPE"));
+    edit.mutable_set_declared_type()->set_is_output(true);
+    return edit;
+}
+
+Result<Edit> declareFrom(const GivenArguments &given)
+{
+    Edit edit;
+    edit.mutable_declare()->set_inner(given.has("--inner"));
+    return edit;
+}
+
 Result<Edit> castFrom(const GivenArguments &given)
 {
     Edit edit;
@@ -239,6 +268,8 @@ Result<Edit> addOutputFrom(const GivenArguments &given)
 Result<Edit> removeIoFrom(const GivenArguments &given)
 {
     Edit edit;
+    if (given.has("--weights"))
+        edit.mutable_remove_from_interface()->set_weights(true);
     TRY(fillInterface(given, *edit.mutable_remove_from_interface()));
     return edit;
 }

@@ -84,6 +84,30 @@ Result<Edit> addAsOutput(const Selected &selected)
     TRY_ASSIGN(const proto::Extract cut, boundary(selected));
     Edit edit;
     *edit.mutable_add_outputs()->mutable_value() = cut.output();
+    // Of one node, also the outputs that nothing reads.
+    if (selected.nodes.size() == 1) {
+        edit.mutable_add_outputs()->clear_value();
+        for (const std::string &output :
+             nodeAt(*selected.model, selected.nodes.front()).proto().output()) {
+            if (!output.empty())
+                edit.mutable_add_outputs()->add_value(output);
+        }
+    }
+    return edit;
+}
+
+Result<Edit> declareSelected(const Selected &selected)
+{
+    TRY_ASSIGN(const proto::Extract cut, boundary(selected));
+    Edit edit;
+    *edit.mutable_declare()->mutable_value() = cut.output();
+    return edit;
+}
+
+Result<Edit> declareAll(const Selected & /*selected*/)
+{
+    Edit edit;
+    edit.mutable_declare()->set_inner(true);
     return edit;
 }
 

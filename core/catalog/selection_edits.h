@@ -8,7 +8,7 @@ namespace smith {
 using SelectionEdit = Result<Edit>(const Selected &selected);
 
 SelectionEdit endHere, startHere, keepOnly, bypassSelected, deleteSelected, addAsOutput,
-    unlistSelected, moveUp, moveDown;
+    unlistSelected, moveUp, moveDown, declareSelected, declareAll;
 
 /// Whether the value is one of the main graph's inputs or outputs.
 bool isInputOrOutput(const Model &model, const Subject &value);

@@ -234,10 +234,16 @@ bool isWeight(const Tensor &constant)
 Diagram buildDiagram(const Ref<Model> &model, const GraphPath &path,
                      const std::unordered_set<RecordId> *only)
 {
-    Diagram diagram{model, path};
     const GraphIndex index(*model);
+    return buildDiagram(model, index, index.graphAt(path), only);
+}
+
+Diagram buildDiagram(const Ref<Model> &model, const GraphIndex &index, GraphId graph,
+                     const std::unordered_set<RecordId> *only)
+{
+    Diagram diagram{model, index.pathOf(graph)};
     DiagramBuilder(diagram, index, only).build();
-    groupCards(diagram, buildModuleTree(index, index.graphAt(path)));
+    groupCards(diagram, buildModuleTree(index, graph));
     return diagram;
 }
 

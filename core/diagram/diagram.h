@@ -105,6 +105,10 @@ struct Diagram
 Diagram buildDiagram(const Ref<Model> &model, const GraphPath &path,
                      const std::unordered_set<RecordId> *only = nullptr);
 
+/// The same with an index of the model, for a caller that wants many.
+Diagram buildDiagram(const Ref<Model> &model, const GraphIndex &index, GraphId graph,
+                     const std::unordered_set<RecordId> *only = nullptr);
+
 /// The diagram of the selected nodes alone, which have to be in one graph.
 Result<Ref<Diagram>> diagramOfNodes(const Ref<Model> &model, std::span<const NodePath> nodes);
 

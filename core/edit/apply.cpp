@@ -68,6 +68,12 @@ Result<Report> dispatch(GraphEditor &editor, const Edit &edit, EditContext &cont
         return insertNode(editor, edit.insert_node(), context);
     case Edit::kRewire:
         return rewire(editor, edit.rewire());
+    case Edit::kSetDeclaredType:
+        return setDeclaredType(editor, edit.set_declared_type(), context);
+    case Edit::kDeclare:
+        return declareInferred(editor, edit.declare(), context);
+    case Edit::kMoveAttributes:
+        return moveAttributes(editor, context);
     case Edit::kRunPass:
         return runPass(editor, edit.run_pass().name(), context,
                        {std::from_range, edit.run_pass().flag()});
@@ -77,6 +83,9 @@ Result<Report> dispatch(GraphEditor &editor, const Edit &edit, EditContext &cont
         return runPass(editor, "sort-nodes", context);
     case Edit::kNameNodes:
         return runPass(editor, "name-nodes", context);
+    case Edit::kSimplify:
+    case Edit::kFreeze:
+    case Edit::kMakeConstant:
     case Edit::kAll:
     case Edit::KIND_NOT_SET:
         break;
@@ -144,6 +153,9 @@ try {
 
 bool isQuick(const Edit &edit)
 {
+    constexpr std::size_t longText = 1U << 17U;
+    if (!edit.has_set_tensor() && edit.ByteSizeLong() > longText)
+        return false;
     if (edit.has_all())
         return edit.all().edit_size() == 1 && isQuick(edit.all().edit(0));
     return edit.set_parameters().target().node_size() == 1 ||

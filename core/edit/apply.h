@@ -31,6 +31,8 @@ struct Applied
     /// node, so such targets have become identities.
     Edit replayable;
     std::vector<Claim> claims;
+    /// Of a simplification: how often each of its passes applied.
+    std::map<std::string, std::size_t, std::less<>> rewriteCounts;
 };
 
 /// Gives the analysis of a snapshot, perhaps from a cache.

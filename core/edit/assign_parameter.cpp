@@ -20,6 +20,18 @@ void assignAttribute(Node &node, const std::string &name, const AttributeValue &
     });
 }
 
+// A later ONNX Runtime may have attributes that the bundled one lacks, so with a type any goes.
+Result<Parameter> parameterToAssign(const GraphIndex &index, NodeId node,
+                                    const proto::SetParameters::Assignment &request)
+{
+    Result<Parameter> parameter = findParameter(index, node, request.name());
+    const Ref<OperatorSchema> schema = parameter ? nullptr : index.schema(node);
+    if (schema && schema->isRuntimeOnly && request.has_type() && !request.name().empty() &&
+        !request.name().starts_with('@'))
+        return Parameter{.name = request.name()};
+    return parameter;
+}
+
 // Returns a note for the user.
 std::string assignInput(GraphEditor &editor, NodeId node, const Parameter &parameter,
                         std::size_t slot, const Ref<Tensor> &tensor)
@@ -97,7 +109,23 @@ Result<ReportLine> ParameterWriter::assign(NodeId node,
                     "or a plural such as ints",
                     inQuotes(request.type()));
     }
-    TRY_ASSIGN(const Parameter parameter, findParameter(m_editor, node, request.name()));
+    // An attribute that the operator now takes as an input gives way to that.
+    const Ref<OperatorSchema> schema =
+        findAttribute(m_editor.node(node), request.name()) ? m_editor.schema(node) : nullptr;
+    if (const auto slot = schema ? schema->inputInPlaceOf(request.name()) : std::nullopt) {
+        m_editor.update(node, [&](Node &draft) {
+            std::erase_if(draft.attributes,
+                          [&](const Ref<Attribute> &set) { return set->name() == request.name(); });
+        });
+        proto::SetParameters::Assignment moved;
+        moved.set_name(schema->inputs[*slot].name);
+        moved.set_value(request.value());
+        TRY_ASSIGN(ReportLine line, assign(node, moved));
+        line.note = "as an input, in place of the attribute";
+        std::get<ReportLine::Assignment>(line.content).isRedundant = false;
+        return line;
+    }
+    TRY_ASSIGN(const Parameter parameter, parameterToAssign(m_editor, node, request));
     ReportLine line{ReportLine::Assignment{m_editor.label(node), parameter.name},
                     {m_editor.node(node).id}};
     auto &change = std::get<ReportLine::Assignment>(line.content);

@@ -3,6 +3,7 @@
 #include "core/edit/assign_parameter.h"
 #include "core/edit/kinds.h"
 #include "core/edit/operator_choice.h"
+#include "core/parameters/parameters.h"
 #include "core/passes/set_input.h"
 #include "core/query/find_value.h"
 
@@ -28,10 +29,8 @@ Result<NodeId> createAfter(GraphEditor &editor, Place place, ValueId value,
                                  .nameStem = before.substr(0, before.rfind('/') + 1) + op.name});
 }
 
-Result<NodeId> insertForAll(GraphEditor &editor, const proto::InsertNode &edit)
+Result<NodeId> insertForAll(GraphEditor &editor, ValueId value, const proto::InsertNode &edit)
 {
-    TRY_ASSIGN(const GraphId graph, resolveGraph(editor, edit.scope()));
-    TRY_ASSIGN(const ValueId value, findValue(editor, graph, edit.after()));
     TRY_ASSIGN(const NodeId node, createAfter(editor, editor.after(value), value, edit.op(),
                                               editor.isDeclaredAs(value, Role::Output)));
     editor.replaceAllUses(value, editor.output(node), node);
@@ -56,24 +55,95 @@ Result<NodeId> insertForOne(GraphEditor &editor, const proto::InsertNode &edit)
     return node;
 }
 
+Result<std::vector<NodeId>> insertEach(GraphEditor &editor, const proto::InsertNode &edit)
+{
+    std::vector<NodeId> inserted;
+    if (edit.has_before()) {
+        TRY_ASSIGN(inserted.emplace_back(), insertForOne(editor, edit));
+    } else if (!edit.has_after_each()) {
+        TRY_ASSIGN(const GraphId graph, resolveGraph(editor, edit.scope()));
+        TRY_ASSIGN(const ValueId value, findValue(editor, graph, edit.after()));
+        TRY_ASSIGN(inserted.emplace_back(), insertForAll(editor, value, edit));
+    } else {
+        TRY_ASSIGN(const std::vector<NodeId> nodes, resolveTarget(editor, edit.after_each()));
+        for (const NodeId node : nodes) {
+            if (!editor.output(node))
+                return fail(ErrorCode::Refused, "{} has no first output", editor.label(node));
+            TRY_ASSIGN(inserted.emplace_back(), insertForAll(editor, editor.output(node), edit));
+        }
+    }
+    return inserted;
+}
+
+// The values are found before the insertion, which may give an output's name to the new node.
+Result<std::vector<ValueId>> valuesToRead(const GraphIndex &index, const proto::InsertNode &edit)
+{
+    std::vector<ValueId> values;
+    if (edit.read().empty())
+        return values;
+    TRY_ASSIGN(GraphId graph, resolveGraph(index, edit.scope()));
+    if (edit.has_before() || edit.has_after_each()) {
+        TRY_ASSIGN(const std::vector<NodeId> nodes,
+                   resolveTarget(index, edit.has_before() ? edit.before() : edit.after_each()));
+        graph = nodes.empty() ? graph : index.graphOf(nodes.front());
+        if (!std::ranges::all_of(nodes, [&](NodeId node) { return index.graphOf(node) == graph; }))
+            return fail(ErrorCode::Refused,
+                        "nodes that are to read one value must be in one graph");
+    }
+    for (const proto::InsertNode::Read &read : edit.read()) {
+        const ValueId visible = index.find(graph, read.value());
+        TRY_ASSIGN(values.emplace_back(),
+                   visible ? visible : findValue(index, graph, read.value()));
+    }
+    return values;
+}
+
+Result<> connectReads(GraphEditor &editor, NodeId node, const proto::InsertNode &edit,
+                      std::span<const ValueId> values)
+{
+    for (const auto &[read, value] : std::views::zip(edit.read(), values)) {
+        TRY_ASSIGN(const Parameter input, findInputParameter(editor, node, read.input()));
+        if (input.slot == 0)
+            return fail(ErrorCode::Refused,
+                        "{} is its first input, which reads the value that it follows",
+                        printable(input.name));
+        editor.setInput(node, *input.slot, value);
+    }
+    return {};
+}
+
 } // namespace
 
 Result<Report> insertNode(GraphEditor &editor, const proto::InsertNode &edit,
                           const EditContext &context)
 {
-    TRY_ASSIGN(const NodeId node,
-               edit.has_before() ? insertForOne(editor, edit) : insertForAll(editor, edit));
-    const std::string op = printable(editor.node(node).op());
-    if (const Ref<OperatorSchema> schema = editor.schema(node); schema && schema->inputs.empty())
-        return fail(ErrorCode::Refused, "{} has no input, so it cannot follow a value", op);
-    addRequiredOutputs(editor, node);
-    Report report{
-        action(std::format("Inserted {} after {}", editor.label(node), printable(edit.after())),
-               {editor.node(node).id})};
-    if (const auto assigned =
-            ParameterWriter(editor, context).assignAll(node, edit.assignment(), report);
-        !assigned)
-        return failIn(op, assigned.error());
+    TRY_ASSIGN(const std::vector<ValueId> values, valuesToRead(editor, edit));
+    TRY_ASSIGN(const std::vector<NodeId> nodes, insertEach(editor, edit));
+    ParameterWriter writer(editor, context);
+    Report report;
+    for (const NodeId node : nodes) {
+        const std::string op = printable(editor.node(node).op());
+        if (const Ref<OperatorSchema> schema = editor.schema(node);
+            schema && schema->inputs.empty())
+            return fail(ErrorCode::Refused, "{} has no input, so it cannot follow a value", op);
+        addRequiredOutputs(editor, node);
+        const std::string_view after =
+            edit.has_after_each() ? editor.name(editor.input(node, 0)) : edit.after();
+        report.push_back(
+            action(std::format("Inserted {} after {}", editor.label(node), printable(after)),
+                   {editor.node(node).id}));
+        const auto done = connectReads(editor, node, edit, values).and_then([&] {
+            return writer.assignAll(node, edit.assignment(), report);
+        });
+        if (!done)
+            return failIn(op, done.error());
+    }
+    for (const ValueId value : values) {
+        if (editor.sortTopologically(editor.graphOf(value)).hasCycle())
+            return fail(ErrorCode::Refused,
+                        "the new node cannot read {}: that depends on it, which would be a cycle",
+                        inQuotes(editor.name(value)));
+    }
     return report;
 }
 

@@ -2,6 +2,7 @@
 #include "core/edit/inferred_declaration.h"
 #include "core/edit/kinds.h"
 #include "core/model/summary.h"
+#include "core/passes/set_version.h"
 #include "core/query/find_value.h"
 #include "core/tensor/type_text.h"
 
@@ -84,6 +85,10 @@ Result<Report> removeFromInterface(GraphEditor &editor, const proto::Interface &
         TRY_ASSIGN(report.emplace_back(), checkInputRemoval(editor, name));
     }
     editor.setInterface(graph, Role::Input, inputs);
+    if (edit.weights()) {
+        TRY_ASSIGN(const Report unlisted, unlistWeightInputs(editor));
+        report.append_range(unlisted);
+    }
     return report;
 }
 

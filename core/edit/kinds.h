@@ -21,6 +21,14 @@ Result<Report> addOutputs(GraphEditor &editor, const proto::AddOutputs &edit,
                           const EditContext &context);
 Result<Report> removeFromInterface(GraphEditor &editor, const proto::Interface &edit);
 Result<Report> reorderInterface(GraphEditor &editor, const proto::Interface &edit);
+Result<Report> setDeclaredType(GraphEditor &editor, const proto::SetDeclaredType &edit,
+                               const EditContext &context);
+Result<Report> declareInferred(GraphEditor &editor, const proto::Declare &edit,
+                               const EditContext &context);
+Result<Report> moveAttributes(GraphEditor &editor, const EditContext &context);
+Result<Report> freeze(GraphEditor &editor, const proto::Freeze &edit);
+Result<Report> makeConstant(GraphEditor &editor, const proto::MakeConstant &edit,
+                            EditContext &context);
 Result<Report> replaceOperator(GraphEditor &editor, const proto::ReplaceOperator &edit,
                                const EditContext &context);
 Result<Report> removeNodes(GraphEditor &editor, const proto::RemoveNodes &edit);

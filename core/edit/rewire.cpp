@@ -9,14 +9,10 @@ Result<Report> rewire(GraphEditor &editor, const proto::Rewire &edit)
 {
     TRY_ASSIGN(const NodeId node, resolveOneNode(editor, edit.target()));
     const std::string label = editor.label(node);
-    const bool isNumber =
-        !edit.input().empty() && edit.input().find_first_not_of("0123456789") == std::string::npos;
-    const auto input = findParameter(editor, node, (isNumber ? "@" : "") + edit.input());
+    const auto input = findInputParameter(editor, node, edit.input());
     if (!input)
         return failIn(label, input.error());
-    if (!input->slot)
-        return fail(ErrorCode::NoMatch, "{}: {} is no input; inputs are also @0, @1 and so on",
-                    label, inQuotes(edit.input()));
+
     const ValueId visible = editor.find(editor.graphOf(node), edit.value());
     TRY_ASSIGN(const ValueId value,
                visible ? visible : findValue(editor, editor.graphOf(node), edit.value()));

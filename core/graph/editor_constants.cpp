@@ -41,31 +41,56 @@ Ref<SparseTensor> withName(const Ref<SparseTensor> &tensor, std::string_view nam
 
 } // namespace
 
-ValueId GraphEditor::constant(Place place, const std::string &stem, const AnyTensor &tensor)
+bool GraphEditor::canHaveInitializers(GraphId graph) const
 {
-    // Before IR 4 an initializer has to be an input too, which would change a subgraph's signature.
-    // Functions have no initializers at all.
-    const GraphPath &path = pathOf(place.graph);
-    const bool mustBeInput = model().proto().ir_version() < 4;
-    const auto *dense = std::get_if<Ref<Tensor>>(&tensor);
-    if (dense == nullptr || path.function || (mustBeInput && !path.isMain())) {
-        const NodeId node = create(place, {"Constant", {}, stem});
-        draftOf(node).attributes = {
-            dense != nullptr ? makeAttribute("value", withName(*dense, name(output(node))))
-                             : makeAttribute("sparse_value", std::get<Ref<SparseTensor>>(tensor))};
-        return output(node);
-    }
-    const std::string_view fresh = m_tables.intern(freshValueName(stem));
-    const std::size_t position = m_tables[place.graph].initializers.append(withName(*dense, fresh));
-    const ValueId value = m_tables.define(place.graph, fresh, ValueKind::Initializer, position);
+    return pathOf(graph).isMain() || (!pathOf(graph).function && model().proto().ir_version() >= 4);
+}
+
+ValueId GraphEditor::addInitializer(GraphId graph, std::string_view name, const Ref<Tensor> &tensor)
+{
+    const std::size_t position = m_tables[graph].initializers.append(withName(tensor, name));
+    const ValueId value = m_tables.define(graph, name, ValueKind::Initializer, position);
     m_tables[value].hasAllUses = m_tables[value].hasAllDeclarations = true;
-    if (mustBeInput) {
-        addToInterface(place.graph, Role::Input,
-                       changedCopy(*untypedDeclaration(fresh), [&](ValueInfo &info) {
-                           *info.mutableProto().mutable_type() = typeOfTensor((*dense)->proto());
+    if (model().proto().ir_version() < 4) {
+        addToInterface(graph, Role::Input,
+                       changedCopy(*untypedDeclaration(name), [&](ValueInfo &info) {
+                           *info.mutableProto().mutable_type() = typeOfTensor(tensor->proto());
                        }));
     }
     return value;
+}
+
+ValueId GraphEditor::constant(Place place, const std::string &stem, const AnyTensor &tensor)
+{
+    const auto *dense = std::get_if<Ref<Tensor>>(&tensor);
+    if (dense != nullptr && canHaveInitializers(place.graph))
+        return addInitializer(place.graph, m_tables.intern(freshValueName(stem)), *dense);
+    const NodeId node = create(place, {"Constant", {}, stem});
+    draftOf(node).attributes = {
+        dense != nullptr ? makeAttribute("value", withName(*dense, name(output(node))))
+                         : makeAttribute("sparse_value", std::get<Ref<SparseTensor>>(tensor))};
+    return output(node);
+}
+
+void GraphEditor::defineConstant(Place place, ValueId value, const Ref<Tensor> &tensor)
+{
+    ENSURE(kind(value) == ValueKind::Undefined && graphOf(value) == place.graph);
+    m_tables.load(place.graph);
+    if (canHaveInitializers(place.graph) && !isDeclaredAs(value, Role::Output)) {
+        dropDeclarations(value, Role::ValueInfo);
+        addInitializer(place.graph, name(value), tensor);
+    } else {
+        Node record;
+        record.id = newId();
+        record.mutableProto().set_op_type("Constant");
+        record.mutableProto().add_output(name(value));
+        record.attributes = {makeAttribute("value", withName(tensor, ""))};
+        importDomain(place.graph, {});
+        insert(place, record);
+    }
+    for (const NodeSlot use : m_tables[value].uses)
+        m_tables.forgetConstancy(use.node);
+    m_changedValues.push_back(value);
 }
 
 ValueId GraphEditor::sharedConstant(Place place, const std::string &stem, const Ref<Tensor> &tensor)

@@ -163,6 +163,15 @@ void GraphEditor::addToInterface(GraphId graph, Role role, const Ref<ValueInfo> 
     m_hasInterfaceChanged = true;
 }
 
+void GraphEditor::declare(ValueId value)
+{
+    const GraphId graph = graphOf(value);
+    auto &declarations = m_tables.withDeclarations(value).declarations;
+    const std::uint32_t position =
+        m_tables[graph].list(Role::ValueInfo).append(untypedDeclaration(name(value)));
+    declarations.push_back({graph, Role::ValueInfo, position});
+}
+
 void GraphEditor::setInterface(GraphId graph, Role role, const std::vector<Ref<ValueInfo>> &infos)
 {
     if (infos == declarations(graph, role))

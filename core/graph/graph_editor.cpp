@@ -289,6 +289,19 @@ void GraphEditor::importDomain(GraphId graph, std::string_view domain,
         addTo(functionHeader(*function));
 }
 
+void GraphEditor::setImportedVersion(std::string_view domain, std::int64_t version)
+{
+    const auto setIn = [&](auto &message) {
+        for (onnx::OperatorSetIdProto &import : *message.mutable_opset_import()) {
+            if (OpKey(import.domain(), {}) == OpKey(domain, {}))
+                import.set_version(version);
+        }
+    };
+    setIn(header());
+    for (std::size_t function = 0; function < model().functions.size(); ++function)
+        setIn(functionHeader(function));
+}
+
 void GraphEditor::addFunctions(std::span<const Ref<Function>> functions)
 {
     if (functions.empty())

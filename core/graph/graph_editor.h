@@ -61,8 +61,7 @@ public:
     void setInput(NodeId node, std::size_t slot, ValueId value);
     ValueId addOutput(NodeId node, const std::string &stem);
     /// With its subgraphs. What still reads its outputs is left reading undefined values; if that
-    /// is
-    /// the training information, the commit fails.
+    /// is the training information, the commit fails.
     void erase(NodeId node);
     bool isErased(NodeId node) const { return m_tables[node].isErased; }
     /// The commit writes the nodes in the order that this returns, unless that has a cycle.
@@ -80,11 +79,17 @@ public:
     void rename(ValueId value, std::string_view name);
 
     // Constants.
+    /// Functions have none. Before IR 4 an initializer has to be an input too, which would change
+    /// a subgraph's signature.
+    bool canHaveInitializers(GraphId graph) const;
 
     /// An initializer where the graph can have one, and otherwise a Constant node at `place`.
     ValueId constant(Place place, const std::string &stem, const AnyTensor &tensor);
     /// The same, but all who ask this editor for equal small tensors in one graph get one value.
     ValueId sharedConstant(Place place, const std::string &stem, const Ref<Tensor> &tensor);
+    /// Makes a constant of a value that has lost its definition, so that its readers stay as they
+    /// are. A graph's output becomes a Constant node.
+    void defineConstant(Place place, ValueId value, const Ref<Tensor> &tensor);
     /// Gives a weight or a Constant other elements, for all that read it.
     void setTensor(ValueId value, const AnyTensor &tensor);
     /// Gives one input other elements: in place if it is a stored tensor that nothing else reads,
@@ -104,6 +109,8 @@ public:
     /// Replaces a graph's inputs or outputs. An undefined value that is listed becomes an input.
     void setInterface(GraphId graph, Role role, const std::vector<Ref<ValueInfo>> &infos);
     void addToInterface(GraphId graph, Role role, const Ref<ValueInfo> &info);
+    /// Lists the value in its graph's `value_info`, without a type so far.
+    void declare(ValueId value);
     /// Changes each type that is declared for the value, or for any value.
     void retype(ValueId value, const std::function<void(onnx::TypeProto &)> &change);
     void retypeAll(const std::function<void(onnx::TypeProto &)> &change);
@@ -113,6 +120,8 @@ public:
     /// Makes sure that the model, and the function that the graph is in, import the domain.
     void importDomain(GraphId graph, std::string_view domain,
                       std::optional<std::int64_t> version = {});
+    /// In the model and in all functions that import the domain.
+    void setImportedVersion(std::string_view domain, std::int64_t version);
     void addFunctions(std::span<const Ref<Function>> functions);
     /// The other functions keep their positions until the commit.
     void eraseFunction(std::size_t function);
@@ -144,6 +153,7 @@ private:
     void writeName(ValueId value, std::string_view name);
     bool isDefinedBelow(GraphId graph, std::string_view name) const;
     bool isNeeded(ValueId value);
+    ValueId addInitializer(GraphId graph, std::string_view name, const Ref<Tensor> &tensor);
     void replaceTensor(ValueId value, const AnyTensor &tensor);
     void fitDeclarations(ValueId value);
     void dropDeclarations(ValueId value, Role role);

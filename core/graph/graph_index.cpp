@@ -185,10 +185,11 @@ ValueIds GraphIndex::reads(NodeId node) const
 
 Ref<OperatorSchema> GraphIndex::schemaFor(GraphId graph, const Node &record) const
 {
-    if (auto imported = importedSchema(model(), pathOf(graph), record.key()))
+    auto imported = importedSchema(model(), pathOf(graph), record.key());
+    if (imported && !imported->isRuntimeOnly)
         return imported;
     const auto function = findFunction(record.key(), record.proto().overload());
-    return function ? functionSchema(*model().functions[*function]) : nullptr;
+    return function ? functionSchema(*model().functions[*function]) : imported;
 }
 
 std::optional<std::size_t> GraphIndex::calledFunction(NodeId node) const

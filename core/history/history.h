@@ -12,9 +12,11 @@ class History
 public:
     struct Step
     {
-        Ref<Model> model; // after the edit
+        /// After the edit. Null where it was released, which the first step, the saved one, the
+        /// current one and the one before that never are.
+        Ref<Model> model;
         Edit edit;
-        Edit replayable; // see Applied
+        std::optional<Edit> replayable; // see Applied; nothing if it is the same
         std::string summary;
         ChangeSet changes;
         /// What its report is about: nodes, or else one value.
@@ -53,6 +55,10 @@ public:
     std::span<const Step> stepsSinceOpening() const { return steps().subspan(1, m_position); }
 
 private:
+    bool isRemadeByItsEdit(std::size_t position) const;
+    void releaseSnapshots();
+    void restoreSnapshot(std::size_t position);
+
     std::vector<Step> m_steps;
     std::size_t m_position = 0;
     Ref<Model> m_saved;

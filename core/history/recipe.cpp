@@ -57,7 +57,7 @@ TensorStore storeIn(const Path &folder, const std::string &prefix, const Storage
 Result<Edit> replayableEdit(const History::Step &step, const TensorStore &store)
 {
     proto::EditList list;
-    *list.add_edit() = step.replayable;
+    *list.add_edit() = step.replayable.value_or(step.edit);
     std::vector<proto::SetTensor *> imports;
     forEachImport(*list.mutable_edit(),
                   [&](proto::SetTensor &import) { imports.push_back(&import); });

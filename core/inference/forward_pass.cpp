@@ -1,11 +1,12 @@
 #include "core/inference/forward_pass.h"
 
 #include "core/base/text.h"
-#include "core/inference/contrib_operators.h"
 #include "core/inference/function_calls.h"
 #include "core/inference/loops.h"
 #include "core/inference/node_inference.h"
+#include "core/inference/size_fitting.h"
 #include "core/operators/operator_schema.h"
+#include "core/operators/runtime_schemas.h"
 #include "core/tensor/constants.h"
 
 #include <absl/container/flat_hash_map.h>
@@ -79,6 +80,7 @@ public:
           m_ids(ids),
           m_functions(model, ids),
           m_currentNode(currentNode),
+          m_fitting(request),
           m_reply(model.graph())
     {
         for (const auto &shapes : request.shape_override())
@@ -92,6 +94,7 @@ public:
         for (const onnx::ValueInfoProto &input : m_model.graph().input())
             inputs.push_back({m_types.declared(input.type())});
         inferGraph(m_model.graph(), inputs, root, 0);
+        m_reply.setFittedSizes(m_fitting.fittedSizes());
         return std::move(m_reply);
     }
 
@@ -204,10 +207,15 @@ private:
         for (const Imports *imports : {scope.imports, &m_model.opset_import()}) {
             for (const onnx::OperatorSetIdProto &import : *imports | std::views::reverse) {
                 if (OpKey(import.domain(), op.name) == op)
-                    return registeredSchema(op, import.version());
+                    return m_functions.find(node) != nullptr
+                               ? registeredSchema(op, import.version())
+                               : knownSchema(op, import.version());
             }
         }
-        return op.domain.empty() && m_model.ir_version() < 3 ? registeredSchema(op, 1) : nullptr;
+        if (op.domain.empty())
+            return m_model.ir_version() < 3 ? registeredSchema(op, 1) : nullptr;
+        // ONNX Runtime runs its own operators without an import.
+        return m_functions.find(node) == nullptr ? runtimeSchema(op, 1) : nullptr;
     }
 
     std::expected<Values, NodeFault> infer(const onnx::NodeProto &node, const Values &inputs,
@@ -237,11 +245,11 @@ private:
             enteredSubgraph = true;
             outputs = *std::move(taken);
         } else if (schema != nullptr) {
+            if (m_fitting.isWanted() && !scope.isDead)
+                m_fitting.addDemandsOf(operationOf(node, inputs));
             outputs = inferNode({node, inputs, inferSubgraph}, *schema, m_types);
         } else if (function != nullptr) {
             outputs = inferCall(node, *function, inputs);
-        } else if (!outputs->empty()) {
-            outputs->front().type = contribOutputType(node, inputs, m_types);
         }
         if (!outputs)
             return outputs;
@@ -367,6 +375,7 @@ private:
     int m_exploringDepth = 0;
     Shape m_varyingSizes; // of what loops carry
     std::multimap<RecordId, const proto::WorkerRequest::ShapeOverride *> m_overrides;
+    SizeFitting m_fitting;
     Reply m_reply;
 };
 

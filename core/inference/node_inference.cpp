@@ -2,7 +2,10 @@
 
 #include "core/base/text.h"
 #include "core/inference/conflicts.h"
+#include "core/inference/runtime_shapes.h"
 #include "core/inference/shape_rules.h"
+#include "core/operators/operator_facts.h"
+#include "core/operators/runtime_schemas.h"
 #include "core/symbolic/evaluate.h"
 #include "core/tensor/constants.h"
 
@@ -176,6 +179,23 @@ std::vector<ValueFacts> outputsOfUntypedInputs(const Operation &operation,
     return outputs;
 }
 
+// For an output of one of the runtime's operators, where its schema allows several. 0 if unknown.
+int openOutputType(const Operation &operation, std::size_t slot)
+{
+    if (slot > 0)
+        return factsOf(operation.op).category == Category::Normalization
+                   ? static_cast<int>(operation.integer("stash_type", onnx::TensorProto::FLOAT))
+                   : 0;
+    const OperatorDetails &details = factsOf(operation.op).details;
+    if (!details.typedLikeInput)
+        return static_cast<int>(operation.integer(details.outputTypeAttribute, 0));
+    // That input is a zero point, without which QGemm gives floats.
+    const Operand &like = operation.input(*details.typedLikeInput);
+    const int fallback =
+        operation.op.name == "QGemm" ? onnx::TensorProto::FLOAT : onnx::TensorProto::UINT8;
+    return like.isPresent ? like.elementType : fallback;
+}
+
 std::optional<NodeFault> runLibonnx(NodeContext &context, const onnx::OpSchema &schema)
 {
     auto kind = FaultKind::Shapes;
@@ -205,7 +225,7 @@ Operation operationOf(const onnx::NodeProto &node, std::span<const ValueFacts> i
         operation.inputs.push_back(
             {!node.input(static_cast<int>(slot)).empty(),
              input.type != nullptr && input.type->shape ? &*input.type->shape : nullptr,
-             input.contents.get()});
+             input.contents.get(), input.type != nullptr ? input.type->elementType() : 0});
     }
     for (const onnx::AttributeProto &attribute : node.attribute())
         operation.attributes.push_back(&attribute);
@@ -220,7 +240,8 @@ inferNode(const NodeCall &call, const onnx::OpSchema &schema, TypeTable &types)
     };
     try {
         // libonnx rejects every withdrawn operator, but ONNX Runtime still has this one.
-        if (!schema.deprecated() || opKeyOf(call.node) != "GroupNormalization")
+        if (!isRuntimeSchema(schema) &&
+            (!schema.deprecated() || opKeyOf(call.node) != "GroupNormalization"))
             schema.Verify(call.node);
     } catch (const std::runtime_error &error) {
         return fault(FaultKind::Invalid, reworded(error.what()));
@@ -233,7 +254,7 @@ inferNode(const NodeCall &call, const onnx::OpSchema &schema, TypeTable &types)
     Operation operation = operationOf(call.node, call.inputs);
     if (auto conflict = findTypeConflict(ours, inputTypes))
         return fault(FaultKind::Invalid, *std::move(conflict));
-    if (auto conflict = findShapeConflict(operation))
+    if (auto conflict = ours.isRuntimeOnly ? std::nullopt : findShapeConflict(operation))
         return fault(FaultKind::Shapes, *std::move(conflict));
 
     std::vector<ValueFacts> outputs(operation.outputCount);
@@ -254,7 +275,13 @@ inferNode(const NodeCall &call, const onnx::OpSchema &schema, TypeTable &types)
     operation.valueAttribute = filler.contents.get();
     auto contents = evaluate(operation);
     for (std::size_t slot = 0; slot < outputs.size(); ++slot) {
-        const auto shape = contents ? shapeOf(contents->dims) : symbolicShape(operation, slot);
+        const auto shape =
+            contents ? shapeOf(contents->dims)
+                     : (ours.isRuntimeOnly ? runtimeOperatorShape : symbolicShape)(operation, slot);
+        if (ours.isRuntimeOnly && context.outputs[slot].value_case() == 0 &&
+            openOutputType(operation, slot) != 0)
+            context.outputs[slot].mutable_tensor_type()->set_elem_type(
+                openOutputType(operation, slot));
         const InferredType *type =
             types.inferred(std::move(context.outputs[slot]), shape ? &*shape : nullptr);
         const auto isNegative = [](const Expr &size) { return size.number().value_or(0) < 0; };

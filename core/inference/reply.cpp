@@ -23,6 +23,24 @@ std::string contentsText(const ValueFacts &value)
 
 } // namespace
 
+std::uint32_t Reply::symbolOf(const Expr &size)
+{
+    return m_symbols.try_emplace(size.text(), m_symbols.size()).first->second;
+}
+
+std::vector<std::uint32_t> Reply::elementSymbols(const ValueFacts &value)
+{
+    std::vector<std::uint32_t> symbols;
+    if (!value.contents || value.contents->elements.size() > mostSampledElements ||
+        value.contents->type->kind == ElementType::Kind::Float)
+        return symbols;
+    for (const Element &element : value.contents->elements) {
+        if (const auto *integer = std::get_if<Expr>(&element))
+            symbols.push_back(symbolOf(*integer));
+    }
+    return symbols;
+}
+
 void Reply::addValues(RecordId owner, std::span<const ValueFacts> values)
 {
     if (owner >= m_isReported.size())
@@ -33,8 +51,8 @@ void Reply::addValues(RecordId owner, std::span<const ValueFacts> values)
     m_message.add_owner(owner);
     m_message.add_value_count(static_cast<std::uint32_t>(values.size()));
     for (const ValueFacts &value : values) {
-        const auto [entry, isNew] =
-            m_facts.try_emplace({value.type, contentsText(value)}, m_message.fact_size());
+        const auto [entry, isNew] = m_facts.try_emplace(
+            {value.type, contentsText(value), elementSymbols(value)}, m_message.fact_size());
         if (isNew) {
             auto &fact = *m_message.add_fact();
             if (value.type != nullptr) {
@@ -43,7 +61,12 @@ void Reply::addValues(RecordId owner, std::span<const ValueFacts> values)
                                                   value.type->expressions.end());
             }
             if (value.contents && value.contents->elements.size() <= mostShownElements)
-                fact.set_contents(entry->first.second);
+                fact.set_contents(std::get<1>(entry->first));
+            for (const std::uint32_t symbol : std::get<2>(entry->first))
+                fact.add_element_symbol(symbol);
+            for (const Expr &size :
+                 value.type != nullptr ? value.type->shape.value_or(Shape()) : Shape())
+                fact.add_size_symbol(symbolOf(size));
             m_sampler.addSamples(value, fact);
         }
         m_message.add_value_fact(entry->second);

@@ -20,12 +20,22 @@ public:
     void addConflict(RecordId node, const std::string &message, std::uint32_t provenance,
                      bool isDead);
 
+    void setFittedSizes(std::span<const std::int64_t> sizes)
+    {
+        m_message.mutable_fitted_size()->Assign(sizes.begin(), sizes.end());
+    }
     const proto::InferenceReply &message() const { return m_message; }
 
 private:
+    std::uint32_t symbolOf(const Expr &size);
+    std::vector<std::uint32_t> elementSymbols(const ValueFacts &value);
+
     Sampler m_sampler;
+    std::unordered_map<std::string, std::uint32_t> m_symbols;
     proto::InferenceReply m_message;
-    std::map<std::pair<const InferredType *, std::string>, std::uint32_t> m_facts;
+    std::map<std::tuple<const InferredType *, std::string, std::vector<std::uint32_t>>,
+             std::uint32_t>
+        m_facts;
     std::vector<bool> m_isReported;
 };
 

@@ -90,11 +90,13 @@ private:
 } // namespace
 
 std::string workerRequest(const Model &model, const NodeOrders &orders,
-                          const ShapeOverrides &overrides)
+                          const ShapeOverrides &overrides,
+                          std::span<const proto::WorkerRequest::OpenSize> openSizes)
 {
     RequestWriter writer(orders);
     writer.writeBody(model);
     writer.header.mutable_shape_override()->Assign(overrides.begin(), overrides.end());
+    writer.header.mutable_open_size()->Assign(openSizes.begin(), openSizes.end());
     std::ostringstream header;
     ENSURE(google::protobuf::util::SerializeDelimitedToOstream(writer.header, &header));
     return std::move(header).str() + writer.bytes;

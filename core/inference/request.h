@@ -16,6 +16,7 @@ using ShapeOverrides = std::vector<proto::WorkerRequest::ShapeOverride>;
 /// Small tensors keep their data, even from a data file, since they may be shapes. The others are
 /// marked as external and have none.
 std::string workerRequest(const Model &model, const NodeOrders &orders,
-                          const ShapeOverrides &overrides = {});
+                          const ShapeOverrides &overrides = {},
+                          std::span<const proto::WorkerRequest::OpenSize> openSizes = {});
 
 } // namespace smith

@@ -104,4 +104,11 @@ Result<onnx::TypeProto> parseType(std::string_view text)
     return type;
 }
 
+Result<onnx::TypeProto> parseTypeOver(const onnx::TypeProto &old, std::string_view text)
+{
+    text = trimmed(text);
+    return parseType((text.starts_with('[') ? elementTypeName(old.tensor_type().elem_type()) : "") +
+                     std::string(text));
+}
+
 } // namespace smith

@@ -17,6 +17,7 @@ constexpr std::string_view mlDomain = "ai.onnx.ml";
 constexpr std::string_view previewDomain = "ai.onnx.preview";
 constexpr std::string_view trainingDomain = "ai.onnx.preview.training";
 constexpr std::string_view microsoftDomain = "com.microsoft";
+constexpr std::string_view blockedLayoutDomain = "com.microsoft.nchwc";
 
 /// It refers to the strings that it was made from.
 struct OpKey

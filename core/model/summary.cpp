@@ -31,6 +31,19 @@ std::vector<Ref<ValueInfo>> realInputs(const Graph &graph)
     return inputs;
 }
 
+std::vector<Ref<ValueInfo>> weightInputs(const Graph &graph)
+{
+    const std::vector<Ref<ValueInfo>> real = realInputs(graph);
+    std::vector<Ref<ValueInfo>> others;
+    for (auto next = real.begin(); const Ref<ValueInfo> &input : graph.inputs) {
+        if (next != real.end() && *next == input)
+            ++next;
+        else
+            others.push_back(input);
+    }
+    return others;
+}
+
 std::string listNames(std::span<const Ref<ValueInfo>> infos, std::size_t limit)
 {
     return elided(

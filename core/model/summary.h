@@ -11,6 +11,8 @@ std::size_t countNodes(const Model &model);
 /// The inputs that a run has to give: those that are not initializers too.
 std::vector<Ref<ValueInfo>> realInputs(const Graph &graph);
 
+/// The other inputs: those that have a default.
+std::vector<Ref<ValueInfo>> weightInputs(const Graph &graph);
 /// With commas between, and cut after `limit` bytes.
 std::string listNames(std::span<const Ref<ValueInfo>> infos, std::size_t limit);
 

@@ -28,8 +28,9 @@ const OperatorFacts &factsOf(OpKey op)
 {
     static const OperatorFacts unknown;
     static const auto byKey = [] {
+        const std::array tables{operatorTable(), runtimeOperatorTable()};
         absl::flat_hash_map<OpKey, const OperatorFacts *> rows;
-        for (const OperatorFacts &row : operatorTable())
+        for (const OperatorFacts &row : tables | std::views::join)
             rows.emplace(row.key, &row);
         return rows;
     }();

@@ -37,6 +37,7 @@ enum class Trait : std::uint8_t {
     ComputesSizes,  // exporters use it on shapes, and its result is about as small as its inputs
     ReadsOnlyShape, // and none of its input's elements
     PerSample,      // it treats the first axis as the batch, and its other inputs as parameters
+    BatchFirst,     // it takes samples one by one, from the first axis of any input
     AlongAxis,      // it keeps the rank, and mixes values only along `axis`
     FromAxisOn,     // the same, along `axis` and all the axes after it
     Reduces,        // over `axes` or `axis`
@@ -51,7 +52,7 @@ enum class Trait : std::uint8_t {
     KeepsShape,       // and libonnx has no inference that says so
     Classifies,       // it gives a label and scores for each sample
     Random,           // Dropout only in training mode; see GraphIndex::isRandom
-    RuntimeOnly,      // ONNX Runtime adds it to a domain of ONNX's
+    Attends,          // each of its queries meets each key
 };
 
 class Traits
@@ -70,7 +71,7 @@ private:
     std::uint32_t m_bits = 0;
 };
 
-/// Strings that an attribute allows in some versions of its operator.
+/// Strings that an attribute allows in some versions of its operator, or numbers that it offers.
 struct Choices
 {
     std::string_view attribute;
@@ -82,12 +83,14 @@ struct Choices
 /// What only a few operators have.
 struct OperatorDetails
 {
+    /// What one of ONNX Runtime's own does, since its schema has no text.
+    std::string_view summary;
     /// The slot of the weight or the other operand, which follows scales in a quantised operator.
     std::size_t secondOperand = 1;
-    /// For an operator without a schema: the standard one that gives the same shape, and the input
-    /// that has the result's element type.
+    /// For one of ONNX Runtime's own: the standard operator that gives its first output's shape.
     OpKey shapedLike;
-    std::size_t typedLikeInput = 0;
+    /// Where its schema leaves that open, the input that has the result's element type.
+    std::optional<std::size_t> typedLikeInput;
     /// The opset from which the same attributes mean something else.
     int changesMeaningAt = 0;
     /// The attribute that names the result's element type, and those that name other types.
@@ -112,7 +115,9 @@ struct OperatorFacts
     std::vector<std::string> allowedStrings(std::string_view attribute, int version) const;
 };
 
+/// ONNX's operators, and those that only ONNX Runtime has.
 std::span<const OperatorFacts> operatorTable();
+std::span<const OperatorFacts> runtimeOperatorTable();
 
 /// An operator without a row has no traits, and is not `isKnown`.
 [[gnu::no_dangling]] const OperatorFacts &factsOf(OpKey op);

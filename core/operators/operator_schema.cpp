@@ -1,6 +1,8 @@
 #include "core/operators/operator_schema.h"
 
+#include "core/base/text.h"
 #include "core/operators/operator_facts.h"
+#include "core/operators/runtime_schemas.h"
 #include "core/tensor/constants.h"
 #include "core/tensor/element_type.h"
 
@@ -44,15 +46,14 @@ Ref<OperatorSchema> schemaFrom(const onnx::OpSchema &op)
     schema->domain = op.domain();
     schema->sinceVersion = op.since_version();
     schema->isDeprecated = op.deprecated();
+    schema->isRuntimeOnly = isRuntimeSchema(op);
     schema->documentation = op.doc() != nullptr ? op.doc() : "";
     const OperatorFacts &facts = factsOf(schema->key());
     for (const auto &[name, attribute] : op.attributes()) {
-        const bool isText = attribute.type == onnx::AttributeProto::STRING ||
-                            attribute.type == onnx::AttributeProto::STRINGS;
         schema->attributes.push_back(
             {name, attribute.type, attribute.description, attribute.required,
              valueOf(*makeAttribute(attribute.default_value)),
-             isText ? facts.allowedStrings(name, op.since_version()) : std::vector<std::string>(),
+             facts.allowedStrings(name, op.since_version()),
              attribute.type == onnx::AttributeProto::INT && facts.namesElementType(name)});
     }
     std::ranges::sort(schema->attributes, {}, &AttributeSchema::name);
@@ -65,8 +66,8 @@ Ref<OperatorSchema> schemaFrom(const onnx::OpSchema &op)
 
 Ref<OperatorSchema> schemaAt(OpKey op, std::int64_t version)
 {
-    const onnx::OpSchema *registered = registeredSchema(op, version);
-    return registered != nullptr ? convertedSchema(*registered) : nullptr;
+    const onnx::OpSchema *known = knownSchema(op, version);
+    return known != nullptr ? convertedSchema(*known) : nullptr;
 }
 
 // A function names its attributes without types; the nodes that refer to them have those.
@@ -103,6 +104,12 @@ const onnx::OpSchema *registeredSchema(OpKey op, std::int64_t version)
     return onnx::OpSchemaRegistry::Schema(
         std::string(op.name), static_cast<int>(std::clamp<std::int64_t>(version, 0, newestOpset())),
         std::string(op.domain));
+}
+
+const onnx::OpSchema *knownSchema(OpKey op, std::int64_t version)
+{
+    const onnx::OpSchema *standard = registeredSchema(op, version);
+    return standard != nullptr ? standard : runtimeSchema(op, version);
 }
 
 const Ref<OperatorSchema> &convertedSchema(const onnx::OpSchema &registered)
@@ -181,6 +188,18 @@ const SlotSchema *OperatorSchema::input(std::size_t slot) const
 const SlotSchema *OperatorSchema::output(std::size_t slot) const
 {
     return slotAt(outputs, slot);
+}
+
+std::optional<std::size_t> OperatorSchema::inputInPlaceOf(std::string_view attributeName) const
+{
+    const bool wasPadsValue = key() == "Pad" && attributeName == "value";
+    const auto found = std::ranges::find_if(inputs, [&](const SlotSchema &slot) {
+        return equalIgnoringCase(slot.name, wasPadsValue ? "constant_value" : attributeName);
+    });
+    if (sinceVersion == 0 || attribute(attributeName) != nullptr || found == inputs.end() ||
+        found == inputs.begin())
+        return std::nullopt;
+    return found - inputs.begin();
 }
 
 std::optional<std::int64_t> opsetVersion(const Model &model, const GraphPath &graph,

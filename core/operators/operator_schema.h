@@ -46,7 +46,8 @@ struct OperatorSchema
     std::string domain;
     int sinceVersion = 0; // 0 for a function of the model
     bool isDeprecated = false;
-    std::string documentation; // Markdown, if it is libonnx's
+    bool isRuntimeOnly = false; // ONNX Runtime defines it, and ONNX does not
+    std::string documentation;  // Markdown, if it is libonnx's
     std::vector<AttributeSchema> attributes;
     std::vector<SlotSchema> inputs;
     std::vector<SlotSchema> outputs;
@@ -56,10 +57,14 @@ struct OperatorSchema
     /// A variadic last slot answers for all that follow it. Null past the end.
     const SlotSchema *input(std::size_t slot) const;
     const SlotSchema *output(std::size_t slot) const;
+    /// The input that has taken the place of an attribute of older versions.
+    std::optional<std::size_t> inputInPlaceOf(std::string_view attributeName) const;
 };
 
 /// The one look-up in libonnx's registry, for this process and the worker. Null if it has none.
 const onnx::OpSchema *registeredSchema(OpKey op, std::int64_t version);
+/// The same, or else one of ONNX Runtime's own.
+const onnx::OpSchema *knownSchema(OpKey op, std::int64_t version);
 const Ref<OperatorSchema> &convertedSchema(const onnx::OpSchema &registered);
 Ref<OperatorSchema> functionSchema(const Function &function);
 
@@ -75,7 +80,7 @@ std::vector<std::string> standardOperators(std::int64_t opset);
 std::optional<std::int64_t> opsetVersion(const Model &model, const GraphPath &graph,
                                          std::string_view domain);
 
-/// The registered schema at the version that `graph` imports, or null.
+/// The known schema at the version that `graph` imports, or null.
 Ref<OperatorSchema> importedSchema(const Model &model, const GraphPath &graph, OpKey op);
 
 /// The first later version of the operator that has a parameter of this name.

@@ -207,6 +207,17 @@ Result<Parameter> findParameter(const GraphIndex &index, NodeId id, std::string_
     return parameters.unknown(name);
 }
 
+Result<Parameter> findInputParameter(const GraphIndex &index, NodeId id, const std::string &name)
+{
+    const bool isPosition =
+        !name.empty() && name.find_first_not_of("0123456789") == std::string::npos;
+    TRY_ASSIGN(Parameter input, findParameter(index, id, (isPosition ? "@" : "") + name));
+    if (!input.slot)
+        return fail(ErrorCode::NoMatch, "{} is no input; inputs are also @0, @1 and so on",
+                    inQuotes(name));
+    return input;
+}
+
 std::optional<Parameter> parameterIfAny(const GraphIndex &index, NodeId id, std::string_view name)
 {
     return NodeParameters(index, id).named(name);

@@ -43,6 +43,8 @@ std::vector<Parameter> listParameters(const GraphIndex &index, NodeId id);
 /// untyped; for others an unknown name fails, naming the nearest.
 Result<Parameter> findParameter(const GraphIndex &index, NodeId id, std::string_view name);
 
+/// For an input only, which may also go by its number.
+Result<Parameter> findInputParameter(const GraphIndex &index, NodeId id, const std::string &name);
 /// Like findParameter, and cheaper where most nodes lack the parameter.
 std::optional<Parameter> parameterIfAny(const GraphIndex &index, NodeId id, std::string_view name);
 

@@ -50,10 +50,11 @@ struct NodeView
         return items.empty() ? 0 : items.front();
     }
 
-    // Of a constant input; empty if it is none.
-    Ints dims(std::string_view name) const
+    // Empty if the weight is no constant.
+    Ints weightDims() const
     {
-        const auto found = value(name);
+        const auto found =
+            value(std::format("@{}", factsOf(index.node(id).key()).details.secondOperand));
         const auto *tensor = found ? std::get_if<Ref<Tensor>>(&*found) : nullptr;
         return tensor != nullptr
                    ? Ints((*tensor)->proto().dims().begin(), (*tensor)->proto().dims().end())
@@ -131,7 +132,7 @@ std::string describeSlice(const NodeView &node)
 
 std::string describeProduct(const NodeView &node)
 {
-    const Ints dims = node.dims("B");
+    const Ints dims = node.weightDims();
     if (dims.size() != 2)
         return {};
     const bool isTransposed = node.number("transB") != 0;
@@ -157,7 +158,7 @@ std::string describeWindow(const NodeView &node)
 
 std::string describeConvolution(const NodeView &node, bool isTransposed)
 {
-    const Ints weight = node.dims("W");
+    const Ints weight = node.weightDims();
     const std::int64_t groups = node.number("group");
     if (weight.size() < 3 || groups < 1 || groups > INT32_MAX || weight[1] < 0 ||
         weight[1] > INT32_MAX)
@@ -168,6 +169,40 @@ std::string describeConvolution(const NodeView &node, bool isTransposed)
     if (groups > 1)
         text += weight[1] == 1 ? ", depthwise" : std::format(", {} groups", groups);
     return text;
+}
+
+std::string describePackedProduct(const NodeView &node)
+{
+    const std::int64_t bits = node.number("bits");
+    return std::format("{} → {}, {} bits in blocks of {}", node.number("K"), node.number("N"),
+                       bits != 0 ? bits : 4, node.number("block_size"));
+}
+
+std::string describeAttention(const NodeView &node)
+{
+    const std::int64_t heads = std::max(node.number("num_heads"), node.number("q_num_heads"));
+    if (heads < 1)
+        return {};
+    std::string text = counted(static_cast<std::uint64_t>(heads), "head");
+    if (const std::int64_t shared = node.number("kv_num_heads"); shared > 0 && shared != heads)
+        text += std::format(", {} for keys and values", shared);
+    if (node.number("unidirectional") != 0 || node.number("is_causal") != 0)
+        text += ", causal";
+    if (const std::int64_t window = node.number("local_window_size"); window > 0)
+        text += std::format(", window of {}", window);
+    return node.number("do_rotary") != 0 ? text + ", rotary" : text;
+}
+
+std::string describeRuntimeNormalization(OpKey op)
+{
+    return std::format("{}_norm(x{})", op.name.contains("Simplified") ? "rms" : "layer",
+                       op.name.starts_with("Skip") ? " + skip" : "");
+}
+
+std::string withActivation(const NodeView &node, const std::string &text)
+{
+    const auto name = attributeAs<std::string>(node.index.node(node.id), "activation");
+    return name && !text.empty() ? text + ", then " + printable(elided(*name, 40)) : text;
 }
 
 std::string describeCall(const NodeView &node, std::string_view method, std::string_view parameter)
@@ -185,11 +220,29 @@ std::string inPlainTerms(const GraphIndex &index, NodeId id, std::optional<std::
     const OpKey op = node.key();
     if (op == "Slice")
         return describeSlice(facts);
-    if (op == "Gemm" || op == "MatMul")
-        return describeProduct(facts);
+    const OperatorFacts &row = factsOf(op);
+    if (op == OpKey(microsoftDomain, "MatMulNBits") || op == OpKey(microsoftDomain, "MatMulBnb4"))
+        return describePackedProduct(facts);
+    if (row.has(Trait::MultipliesMatrices))
+        return withActivation(facts, describeProduct(facts));
+    if (row.has(Trait::Attends))
+        return describeAttention(facts);
+    if (row.details.shapedLike == "Identity" && op.name.ends_with("LayerNormalization"))
+        return describeRuntimeNormalization(op);
+    if (op == OpKey(microsoftDomain, "QuickGelu"))
+        return std::format("x * sigmoid({:g} * x)",
+                           attributeAs<float>(node, "alpha").value_or(1.702F));
+    if (op == OpKey(microsoftDomain, "BiasGelu") || op == OpKey(microsoftDomain, "FastGelu"))
+        return std::format("gelu(x{}{})", node.input(1).empty() ? "" : " + bias",
+                           op.name == "FastGelu" ? ", approximate='tanh'" : "");
+    if (op.name == "RotaryEmbedding" && row.isKnown())
+        return facts.number("interleaved") != 0 ? "rotates neighbouring features"
+                                                : "rotates the two halves of each head";
+    if (row.details.shapedLike == "Conv" || op == "QLinearConv" || op == "ConvInteger")
+        return withActivation(facts, describeConvolution(facts, false));
     if (op == "Conv" || op == "ConvTranspose")
         return describeConvolution(facts, op != "Conv");
-    if (factsOf(op).has(Trait::SlidesWindow))
+    if (row.has(Trait::SlidesWindow) || factsOf(row.details.shapedLike).has(Trait::SlidesWindow))
         return describeWindow(facts);
     if (op == "Transpose")
         return describeCall(facts, "transpose", "perm");

@@ -41,6 +41,8 @@ void markLive(const GraphIndex &index, GraphId graph, Upstream &live)
     followAnnotations(index, graph, live);
 }
 
+} // namespace
+
 std::size_t eraseUncalledFunctions(GraphEditor &editor)
 {
     const std::size_t count = editor.model().functions.size();
@@ -65,8 +67,6 @@ std::size_t eraseUncalledFunctions(GraphEditor &editor)
     }
     return static_cast<std::size_t>(std::ranges::count(isCalled, false));
 }
-
-} // namespace
 
 DeadCode eliminateDeadCode(GraphEditor &editor)
 {

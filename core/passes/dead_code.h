@@ -17,6 +17,9 @@ struct DeadCode
 /// In every graph and function. Real inputs stay, and so does what training information names.
 DeadCode eliminateDeadCode(GraphEditor &editor);
 
+/// Returns how many went.
+std::size_t eraseUncalledFunctions(GraphEditor &editor);
+
 /// "3 nodes and 1 weight".
 std::string describeDeadCode(const DeadCode &dead);
 

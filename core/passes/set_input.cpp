@@ -167,11 +167,7 @@ Result<Report> setInput(GraphEditor &editor, const proto::SetInput &edit,
         return fail(ErrorCode::NoMatch, "{} is no input of the model; those are {}", inQuotes(name),
                     listNames(realInputs(*editor.model().graph), 300));
     const onnx::TypeProto::Tensor &before = old->proto().type().tensor_type();
-    const std::string_view text = trimmed(edit.type());
-    TRY_ASSIGN(const onnx::TypeProto type,
-               parseType(text.starts_with('[')
-                             ? elementTypeName(before.elem_type()) + std::string(text)
-                             : std::string(text)));
+    TRY_ASSIGN(const onnx::TypeProto type, parseTypeOver(old->proto().type(), edit.type()));
     const onnx::TensorShapeProto &shape = type.tensor_type().shape();
 
     // The one size of a list is no batch.
@@ -182,19 +178,8 @@ Result<Report> setInput(GraphEditor &editor, const proto::SetInput &edit,
         TRY_ASSIGN(note, followBatch(editor, {.inputs = {BatchInput{input}}}, before.shape().dim(0),
                                      shape.dim(0), edit.force(), context));
     }
-    ReportLine line = retypeInput(editor, input, [&](onnx::TypeProto &declared) {
-        if (!declared.has_tensor_type() || !type.has_tensor_type()) {
-            declared = type;
-            return;
-        }
-        onnx::TypeProto::Tensor &tensor = *declared.mutable_tensor_type();
-        tensor.set_elem_type(type.tensor_type().elem_type());
-        if (type.tensor_type().has_shape() &&
-            (!tensor.has_shape() || tensor.shape().dim_size() != shape.dim_size()))
-            *tensor.mutable_shape() = shape;
-        for (int axis = 0; axis < shape.dim_size(); ++axis)
-            assignSize(*tensor.mutable_shape()->mutable_dim(axis), shape.dim(axis));
-    });
+    ReportLine line =
+        retypeInput(editor, input, [&](onnx::TypeProto &declared) { assignType(declared, type); });
     line.note = note;
     return Report{line};
 }

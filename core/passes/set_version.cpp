@@ -1,6 +1,7 @@
 #include "core/passes/set_version.h"
 
 #include "core/base/text.h"
+#include "core/model/summary.h"
 #include "core/passes/ir_version.h"
 #include "core/passes/opset/opset_conversion.h"
 
@@ -14,16 +15,13 @@ ReportLine versionLine(std::string name, std::int64_t before, std::int64_t after
 }
 
 // From IR 4 on, a weight that is listed as an input is no constant any more.
-std::size_t unlistWeights(GraphEditor &editor)
+std::size_t unlistWeights(GraphEditor &editor, GraphId graph)
 {
-    std::size_t count = 0;
-    for (const GraphId graph : editor.graphs()) {
-        std::vector<Ref<ValueInfo>> inputs = editor.declarations(graph, Role::Input);
-        count += std::erase_if(inputs, [&](const Ref<ValueInfo> &input) {
-            return editor.isWeight(editor.find(graph, input->name()));
-        });
-        editor.setInterface(graph, Role::Input, inputs);
-    }
+    std::vector<Ref<ValueInfo>> inputs = editor.declarations(graph, Role::Input);
+    const std::size_t count = std::erase_if(inputs, [&](const Ref<ValueInfo> &input) {
+        return editor.isWeight(editor.find(graph, input->name()));
+    });
+    editor.setInterface(graph, Role::Input, inputs);
     return count;
 }
 
@@ -36,8 +34,10 @@ Result<ReportLine> setIrVersion(GraphEditor &editor, std::int64_t wanted)
         return fail(ErrorCode::Refused, "the IR version cannot be {}: {} needs {}", wanted,
                     needs.cause, needs.version);
     ReportLine line = versionLine("IR version", old, wanted);
-    if (const std::size_t unlisted = old < 4 && wanted >= 4 ? unlistWeights(editor) : 0;
-        unlisted > 0)
+    std::size_t unlisted = 0;
+    for (const GraphId graph : old < 4 && wanted >= 4 ? editor.graphs() : std::vector<GraphId>())
+        unlisted += unlistWeights(editor, graph);
+    if (unlisted > 0)
         line.note =
             std::format("{} left the inputs, to stay constant", counted(unlisted, "weight"));
     if (old < 3 && editor.model().proto().opset_import().empty())
@@ -46,20 +46,25 @@ Result<ReportLine> setIrVersion(GraphEditor &editor, std::int64_t wanted)
     return line;
 }
 
-// There is nothing to convert from, so the nodes stay as they are.
+// The nodes stay as they are, so they must mean the same afterwards.
 Result<ReportLine> addImport(GraphEditor &editor, const std::string &domain, std::int64_t version)
 {
     const auto old = editor.opset(editor.mainGraph(), domain);
-    if (old && old != version)
-        return fail(
-            ErrorCode::Refused,
-            "the model imports {} at opset {}, and only the standard domain can be converted",
-            printable(domain), *old);
+    for (const NodeId node : old ? editor.allNodes() : std::vector<NodeId>()) {
+        const OpKey op = editor.node(node).key();
+        if (op.domain == domain && knownSchema(op, *old) != knownSchema(op, version))
+            return fail(ErrorCode::Refused,
+                        "{}: {} is not the same in opsets {} and {} of {}, and only the standard "
+                        "domain can be converted",
+                        editor.label(node), printable(op.name), *old, version, printable(domain));
+    }
     editor.importDomain(editor.mainGraph(), domain, version);
+    if (old && old != version)
+        editor.setImportedVersion(domain, version);
     return ReportLine{ReportLine::Assignment{
         "model", domain.empty() ? "opset" : "opset of " + printable(domain),
         old.transform([](std::int64_t number) { return std::to_string(number); }),
-        std::to_string(version), old.has_value()}};
+        std::to_string(version), old == version}};
 }
 
 Result<ReportLine> setOpset(GraphEditor &editor, std::int64_t opset, EditContext &context)
@@ -86,6 +91,19 @@ Result<ReportLine> setOpset(GraphEditor &editor, std::int64_t opset, EditContext
 }
 
 } // namespace
+
+Result<Report> unlistWeightInputs(GraphEditor &editor)
+{
+    const std::size_t count = weightInputs(*editor.model().graph).size();
+    if (count == 0)
+        return Report{remark("No weight is among the inputs")};
+    Report report{action(std::format("Took {} off the inputs", counted(count, "weight")))};
+    if (editor.model().proto().ir_version() < 4) {
+        TRY_ASSIGN(report.emplace_back(), setIrVersion(editor, 4));
+    }
+    unlistWeights(editor, editor.mainGraph());
+    return report;
+}
 
 Result<Report> setVersion(GraphEditor &editor, const proto::SetVersion &edit, EditContext &context)
 {

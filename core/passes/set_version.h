@@ -6,6 +6,9 @@
 
 namespace smith {
 
+/// Takes all weights off the inputs, which needs IR version 4.
+Result<Report> unlistWeightInputs(GraphEditor &editor);
+
 Result<Report> setVersion(GraphEditor &editor, const proto::SetVersion &edit, EditContext &context);
 
 } // namespace smith

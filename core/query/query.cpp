@@ -137,12 +137,29 @@ std::vector<NodePath> nodesMatching(const Model &model, std::span<const QueryTer
                 return matchesOperator(node, term.text);
             case TermKind::Name:
                 return node.name() == term.text || matchesGlob(term.text, node.name());
+            case TermKind::Message:
+                return term.mentioned.names.contains(node.name()) ||
+                       (graph.isMain() && term.mentioned.positions.contains(position));
             case TermKind::Parameter:
                 return matchesParameter(index, index.nodeAt({graph, position}), term);
             }
             return false;
         });
     });
+}
+
+// No query has as many bare words.
+bool looksLikeMessage(std::string_view query)
+{
+    const auto isBare = [](const auto &word) {
+        return !word.empty() &&
+               std::ranges::none_of(termPrefixes | std::views::keys,
+                                    [&](std::string_view prefix) {
+                                        return std::string_view(word).starts_with(prefix);
+                                    }) &&
+               std::isdigit(static_cast<unsigned char>(word.front())) == 0;
+    };
+    return std::ranges::count_if(query | std::views::split(' '), isBare) >= 4;
 }
 
 std::string listCandidates(const Model &model, std::span<const NodePath> paths, bool namesRepeat)
@@ -207,13 +224,27 @@ Result<std::vector<QueryTerm>> parseQuery(std::string_view query)
     return terms;
 }
 
+std::vector<QueryTerm> searchTerms(std::string_view query)
+{
+    if (looksLikeMessage(query))
+        return {{.kind = TermKind::Message, .mentioned = namesInMessage(query)}};
+    return parseQuery(query).value_or(std::vector<QueryTerm>{{TermKind::Word, std::string(query)}});
+}
+
 Result<std::vector<NodePath>> findNodes(const Model &model, std::string_view query)
 {
-    const auto terms = parseQuery(query);
+    const auto terms = looksLikeMessage(query) ? searchTerms(query) : parseQuery(query);
     auto paths = terms ? nodesMatching(model, *terms, Words::PartOfName) : std::vector<NodePath>();
     // A name can look like a query, even like a malformed one.
     if (paths.empty())
         paths = nodesNamed(model, query);
+    // A value that a message names leads to the node that makes it.
+    if (paths.empty() && looksLikeMessage(query))
+        paths = nodesWhere(model, [&](const GraphPath &, std::size_t, const Node &node) {
+            return std::ranges::any_of(node.proto().output(), [&](const std::string &output) {
+                return matchesValueName(*terms, output);
+            });
+        });
     if (paths.empty() && !terms)
         return Failure(terms.error());
     return paths;
@@ -244,7 +275,8 @@ bool matchesValueName(std::span<const QueryTerm> terms, std::string_view name)
     return std::ranges::all_of(terms, [&](const QueryTerm &term) {
         return (term.kind == TermKind::Word && containsIgnoringCase(name, term.text)) ||
                (term.kind == TermKind::Name && matchesGlob(term.text, name)) ||
-               (term.kind == TermKind::Output && name == term.text);
+               (term.kind == TermKind::Output && name == term.text) ||
+               (term.kind == TermKind::Message && term.mentioned.names.contains(name));
     });
 }
 

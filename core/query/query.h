@@ -3,20 +3,25 @@
 #pragma once
 
 #include "core/model/paths.h"
+#include "core/query/message_names.h"
 
 namespace smith {
 
 struct QueryTerm
 {
-    enum class Kind : std::uint8_t { Word, At, Output, Operator, Name, Parameter };
+    enum class Kind : std::uint8_t { Word, At, Output, Operator, Name, Parameter, Message };
 
     Kind kind = Kind::Word;
     std::string text;                 // for a parameter, its name
     std::optional<std::string> value; // of a parameter
     std::size_t position = 0;         // for `at:`
+    MessageNames mentioned;
 };
 
 Result<std::vector<QueryTerm>> parseQuery(std::string_view query);
+
+/// For a search, which also takes a pasted error message, and a name that is no valid query.
+std::vector<QueryTerm> searchTerms(std::string_view query);
 
 /// Searching: a bare word is part of a name or an operator, in any letter case. Finding nothing
 /// is no error.

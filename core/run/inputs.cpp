@@ -55,6 +55,8 @@ public:
         RunInputs made{NamedValues(m_inputs.size())};
         // What is given comes first, since it settles sizes for the rest.
         for (const bool isGivenPass : {true, false}) {
+            if (!isGivenPass)
+                fitSizes();
             for (const auto &[input, named] : std::views::zip(m_inputs, made.values)) {
                 const std::string &name = input.declaration->name();
                 if (isGiven(name) != isGivenPass)
@@ -96,9 +98,19 @@ private:
             TRY_ASSIGN(const auto found, findInputFiles(m_choices.folder, names));
             m_files.insert_range(found);
         }
-        for (const auto &[name, size] : m_choices.sizes)
+        for (const auto &[name, size] : m_choices.preferredSizes)
             m_sizes[name] = size;
+        for (const auto &[name, size] : m_choices.sizes) {
+            m_sizes[name] = size;
+            m_settled.insert(name);
+        }
         return {};
+    }
+
+    void fitSizes()
+    {
+        if (m_settled.size() < m_sizes.size())
+            m_sizes = fittedSizes(m_inputs.front().model, m_sizes, m_settled, m_progress);
     }
 
     bool isGiven(const std::string &name) const
@@ -121,6 +133,7 @@ private:
             if (!name)
                 continue;
             m_sizes[*name] = value.tensor.dims[static_cast<std::size_t>(axis)];
+            m_settled.insert(*name);
             if (const auto chosen = m_choices.sizes.find(*name);
                 chosen != m_choices.sizes.end() && chosen->second != m_sizes[*name])
                 return fail(ErrorCode::Refused, "it is {}, but {} is to be {}", describeType(value),
@@ -213,6 +226,7 @@ private:
     const InputChoices &m_choices;
     const Progress &m_progress;
     InputSizes m_sizes;
+    std::set<std::string> m_settled;
     InputSizes m_usedSizes;
     std::map<std::string, Path> m_files;
 };

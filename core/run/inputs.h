@@ -15,6 +15,8 @@ struct InputChoices
     /// For the sizes that no file or typed value settles.
     InputSizes sizes;
     std::uint64_t seed = 0;
+    /// In place of the likely ones. Unlike `sizes`, they give way where the nodes need others.
+    InputSizes preferredSizes;
 };
 
 struct WantedInput

@@ -47,6 +47,11 @@ private:
 
             limitIndices(
                 isAltered || facts.has(Trait::IndexesOtherwise) ? 1 : sizeOfInput(id, 0, axis));
+        } else if ((op == "SoftmaxCrossEntropyLoss" || op == "NegativeLogLikelihoodLoss") &&
+                   slot == 1) {
+            limitIndices(isAltered ? 1 : sizeOfInput(id, 0, 1));
+        } else if (op == OpKey(microsoftDomain, "RotaryEmbedding") && slot == 1) {
+            limitIndices(1);
         } else if (op == OpKey(microsoftDomain, "EmbedLayerNormalization") && slot < 2) {
             limitIndices(isAltered ? 1 : sizeOfInput(id, slot == 0 ? 2 : 4, 0));
         } else if (op == "Equal" && !isAltered && !expected) {

@@ -112,10 +112,8 @@ RunValue asDeclared(RunValue value, const Model &model, const Probe &probe)
     return {RunValue::Kind::Optional, {}, {std::move(value)}};
 }
 
-} // namespace
-
-Result<RunOutcome> runModel(const Ref<Model> &model, const NamedValues &inputs,
-                            const RunOptions &options, const Progress &progress)
+Result<RunOutcome> runOnce(const Ref<Model> &model, const NamedValues &inputs,
+                           const RunOptions &options, const Progress &progress)
 {
     TRY_ASSIGN(ScratchFile results, ScratchFile::create());
     std::optional<QTemporaryDir> profileFolder;
@@ -177,6 +175,23 @@ Result<RunOutcome> runModel(const Ref<Model> &model, const NamedValues &inputs,
         TRY_ASSIGN(outcome.profile, readProfile(*model, reply.profile()));
     }
     return outcome;
+}
+
+} // namespace
+
+Result<RunOutcome> runModel(const Ref<Model> &model, const NamedValues &inputs,
+                            const RunOptions &options, const Progress &progress)
+{
+    TRY_ASSIGN(RunOutcome outcome, runOnce(model, inputs, options, progress));
+    if (!outcome.failure || !options.optimizes || options.profiles || !options.retriesUnoptimized)
+        return outcome;
+    RunOptions plain = options;
+    plain.optimizes = false;
+    TRY_ASSIGN(RunOutcome unoptimized, runOnce(model, inputs, plain, progress));
+    if (!unoptimized.failure)
+        unoptimized.note = "it ran only with the runtime's optimiser off. With it on: " +
+                           describeFailure(*outcome.failure);
+    return unoptimized;
 }
 
 } // namespace smith

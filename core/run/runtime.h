@@ -14,7 +14,8 @@ struct RunOptions
     std::vector<Probe> probes;
     bool givesOutputs = true; // without them, only what the probes need is run
     bool optimizes = true;
-    bool profiles = false; // which turns optimisation off
+    bool retriesUnoptimized = true; // if the run fails
+    bool profiles = false;          // which turns optimisation off
     std::chrono::milliseconds time = std::chrono::milliseconds::max();
     std::uint64_t mebibytes = std::uint64_t{1} << 30U;
 };
@@ -26,6 +27,8 @@ struct RunOutcome
     NamedValues values;
     double seconds = 0;
     Profile profile;
+    /// For the user, if it ran only with the optimiser off.
+    std::string note;
 };
 
 /// Blocks until the run ends or is cancelled. What the runtime rejects is no error, but an outcome.

@@ -14,6 +14,7 @@ struct Operand
     bool isPresent = false;
     const Shape *shape = nullptr;       // null if the rank is unknown
     const Contents *contents = nullptr; // null if unknown
+    int elementType = 0;
 };
 
 struct Operation

@@ -1,6 +1,7 @@
 #include "core/tensor/dequantize.h"
 
 #include "core/tensor/constants.h"
+#include "core/tensor/packed_weights.h"
 #include "core/tensor/plane.h"
 
 namespace smith {
@@ -56,15 +57,6 @@ struct Quantization
     }
 };
 
-std::optional<TensorData> realConstant(const Model &model, const NodePath &reader,
-                                       std::string_view name)
-{
-    const auto place = constantPlace(model, reader, name);
-    const auto data = place ? dataOf(place->tensor) : Failure(Error{});
-    return data && data->bytes && data->type->partCount() == 1 ? std::optional(*data)
-                                                               : std::nullopt;
-}
-
 // Whether the scale has the shape that the node's attributes call for.
 bool fitAxis(const Node &node, Quantization &rule)
 {
@@ -116,6 +108,9 @@ std::optional<TensorData> dequantized(const Model &model, const TensorPlace &pla
     for (const Use &use : findUses(model, place.definition.graph, place.name, 64)) {
         if (use.node && use.slot == 0 && isDequantization(nodeAt(model, {use.graph, *use.node})))
             return dequantizedBy(model, {use.graph, *use.node});
+        if (use.node && use.slot == 1 &&
+            nodeAt(model, {use.graph, *use.node}).is({microsoftDomain, "MatMulNBits"}))
+            return unpackedWeight(model, {use.graph, *use.node});
     }
     return std::nullopt;
 }

@@ -5,8 +5,8 @@
 
 namespace smith {
 
-/// By the first DequantizeLinear that reads the tensor. Nothing if there is none, or its scale and
-/// zero point are not constants that fit.
+/// By the first DequantizeLinear or MatMulNBits that reads the tensor. Nothing if there is none, or
+/// its scale and zero point are not constants that fit.
 std::optional<TensorData> dequantized(const Model &model, const TensorPlace &place);
 
 } // namespace smith

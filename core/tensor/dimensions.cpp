@@ -48,4 +48,20 @@ onnx::TypeProto typeOfTensor(const onnx::TensorProto &tensor)
     return type;
 }
 
+void assignType(onnx::TypeProto &declared, const onnx::TypeProto &type)
+{
+    const onnx::TensorShapeProto &shape = type.tensor_type().shape();
+    if (!declared.has_tensor_type() || !type.has_tensor_type()) {
+        declared = type;
+        return;
+    }
+    onnx::TypeProto::Tensor &tensor = *declared.mutable_tensor_type();
+    tensor.set_elem_type(type.tensor_type().elem_type());
+    if (type.tensor_type().has_shape() &&
+        (!tensor.has_shape() || tensor.shape().dim_size() != shape.dim_size()))
+        *tensor.mutable_shape() = shape;
+    for (int axis = 0; axis < shape.dim_size(); ++axis)
+        assignSize(*tensor.mutable_shape()->mutable_dim(axis), shape.dim(axis));
+}
+
 } // namespace smith

@@ -22,6 +22,8 @@ bool isSameSize(const Dimension &a, const Dimension &b);
 /// The size keeps its denotation.
 void assignSize(Dimension &size, const Dimension &value);
 
+/// A tensor keeps its denotations, and its shape if `type` has none.
+void assignType(onnx::TypeProto &declared, const onnx::TypeProto &type);
 /// Visits the sizes of a tensor, also one within a sequence, an optional or a map.
 void forEachDimension(onnx::TypeProto &type, const std::function<void(Dimension &)> &visit);
 

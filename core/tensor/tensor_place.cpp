@@ -142,4 +142,13 @@ void forEachTensorPlace(const Model &model, const std::function<void(const Tenso
     });
 }
 
+std::optional<TensorData> realConstant(const Model &model, const NodePath &reader,
+                                       std::string_view name)
+{
+    const auto place = constantPlace(model, reader, name);
+    const auto data = place ? dataOf(place->tensor) : Failure(Error{});
+    return data && data->bytes && data->type->partCount() == 1 ? std::optional(*data)
+                                                               : std::nullopt;
+}
+
 } // namespace smith

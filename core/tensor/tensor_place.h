@@ -42,6 +42,9 @@ std::string tensorLabel(const Model &model, const TensorPlace &place);
 std::optional<TensorPlace> constantPlace(const Model &model, const NodePath &reader,
                                          std::string_view name);
 
+/// The elements of that constant, if they are real numbers that can be read.
+std::optional<TensorData> realConstant(const Model &model, const NodePath &reader,
+                                       std::string_view name);
 /// Those that the node itself holds: a Constant's output, or another node's attributes.
 std::vector<TensorPlace> tensorsIn(const NodePath &path, const Node &node);
 

@@ -202,6 +202,13 @@ def tensors(bench: Bench) -> Iterator[Row]:
     )
 
 
+def freezes(bench: Bench) -> Iterator[Row]:
+    (figures,) = bench.inside("freezes", "crowded", runs=3)
+    for name in sorted(figures.keys() - {"open", "open_mib", "undo_mib"}):
+        yield Row(name, figures[name] * 1e3, 100, " ms")
+    yield Row("one edit of 250,000 strings: memory for undo", figures["undo_mib"], 4, " MiB")
+
+
 def surgery(bench: Bench) -> Iterator[Row]:
     (figures,) = bench.inside("surgery", "deep100k", runs=5)
     for name in sorted(figures.keys() - {"open", "open_mib"}, key=figures.__getitem__):
@@ -278,6 +285,7 @@ GROUPS: list[Callable[[Bench], Iterator[Row]]] = [
     frames,
     crossings,
     tensors,
+    freezes,
     surgery,
     rewrites,
     opset,

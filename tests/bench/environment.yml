@@ -1,4 +1,4 @@
-# The peers that ./dev bench measures against, besides Python's onnx.
+# The peers that ./dev bench measures against, besides Python's onnx. ./dev schemas uses it too.
 name: onnxsmith-bench
 channels:
   - conda-forge
@@ -7,3 +7,5 @@ dependencies:
   - graphviz
   - python=3.11
   - onnxruntime=1.24=*cpu*
+  - onnx=1.22
+  - onnxslim

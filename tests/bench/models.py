@@ -201,6 +201,28 @@ def nested_calls(count: int) -> onnx.ModelProto:
     return model
 
 
+def crowded() -> onnx.ModelProto:
+    """Long lists, long and many metadata values, and many inputs."""
+    floats = np.random.default_rng(1).random(500_000, np.float32).tolist()
+    names = [f"x{index}" for index in range(1000)]
+    nodes = [
+        helper.make_node("Table", names[:1], ["t"], domain="bench", floats=floats),
+        helper.make_node("Words", ["t"], ["w"], domain="bench", words=["a"]),
+        helper.make_node("Sum", ["w", *names], ["y"]),
+    ]
+    model = model_of(nodes, [], [2], "y")
+    del model.graph.input[:]
+    model.graph.input.extend(
+        helper.make_tensor_value_info(name, TensorProto.FLOAT, [2]) for name in names
+    )
+    model.opset_import.add(domain="bench", version=1)
+    tokenizer = ",".join(f'"token{index}":{index}' for index in range(210_000))
+    helper.set_model_props(
+        model, {"tokenizer": tokenizer} | {f"key{index}": "value" for index in range(500)}
+    )
+    return model
+
+
 def published(name: str) -> onnx.ModelProto:
     """One of the real networks, without weights, that come with onnx."""
     return onnx.load(Path(onnx.__file__).parent / f"backend/test/data/light/light_{name}.onnx")
@@ -225,6 +247,7 @@ def main(folder: Path) -> None:
         "calls30k": lambda: nested_calls(30_000),
         "wide10k": lambda: wide(10_000),
         "wide100k": lambda: wide(100_000),
+        "crowded": crowded,
         "resnet50": lambda: published("resnet50"),
         "inception_v1": lambda: published("inception_v1"),
         "densenet121": lambda: published("densenet121"),

@@ -1,6 +1,7 @@
 // Holds the operator table to libonnx's schemas.
 #include "core/base/text.h"
 #include "core/operators/operator_schema.h"
+#include "core/operators/runtime_schemas.h"
 #include "tests/support/models.h"
 
 #include <onnx/defs/schema.h>
@@ -23,6 +24,8 @@ class OperatorsTest : public QObject
             if (OpKey(schema.domain(), schema.Name()) == op)
                 versions.push_back(&schema);
         }
+        if (const onnx::OpSchema *own = runtimeSchema(op, 1))
+            versions.push_back(own);
         return versions;
     }
 
@@ -70,20 +73,38 @@ private Q_SLOTS:
                      schema.Name().c_str());
     }
 
+    void everyOperatorOfTheRuntimeHasASchemaAndADescription()
+    {
+        for (const RuntimeSchemaRow &row : runtimeSchemaRows()) {
+            const OpKey op(row.domain, row.name);
+            const std::string name(row.name);
+            QVERIFY2(runtimeSchema(op, row.sinceVersion)->since_version() == row.sinceVersion,
+                     name.c_str());
+            QVERIFY2(!factsOf(op).details.summary.empty() ||
+                         registeredSchema(op, newestOpset()) != nullptr,
+                     name.c_str());
+        }
+    }
+
+    void theRuntimesSchemasAreThoseOfTheBundledVersion()
+    {
+        // If this fails, run ./dev schemas.
+        const auto release = [](std::string_view version) {
+            return std::string(version.substr(0, version.rfind('.')));
+        };
+        QCOMPARE(release(runtimeSchemaVersion()), release(BUNDLED_RUNTIME_VERSION));
+    }
+
     void everyNameInARowIsInItsSchema()
     {
-        for (const OperatorFacts &row : operatorTable()) {
+        const std::array tables{operatorTable(), runtimeOperatorTable()};
+        for (const OperatorFacts &row : tables | std::views::join) {
             const std::string name(row.key.name);
             const Versions versions = versionsOf(row.key);
-            QVERIFY2(versions.empty() ==
-                         (row.key.domain == "com.microsoft" || row.has(Trait::RuntimeOnly)),
+            QVERIFY2(!versions.empty(), name.c_str());
+            QVERIFY2(row.details.shapedLike.name.empty() ||
+                         !versionsOf(row.details.shapedLike).empty(),
                      name.c_str());
-            if (versions.empty()) {
-                QVERIFY2(row.details.shapedLike.name.empty() ||
-                             !versionsOf(row.details.shapedLike).empty(),
-                         name.c_str());
-                continue;
-            }
             QCOMPARE(name + ": " + joined(strangersIn(row, versions), " "), name + ": ");
             QVERIFY2(row.details.changesMeaningAt == 0 ||
                          std::ranges::contains(versions, row.details.changesMeaningAt,

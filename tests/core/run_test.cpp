@@ -72,7 +72,7 @@ private Q_SLOTS:
     {
         const Ref<Model> model = modelOf(
             "g (float[N] x) => (float[2] y) <int64[1] s = {2}> { a = Abs (x) y = Reshape (a, s) }");
-        const RunFailure failure = must(outcomeOf(model).failure);
+        const RunFailure failure = must(outcomeOf(model, {.typed = {{"x", "1, 2, 3"}}}).failure);
         QCOMPARE(failure.node, model->graph->nodes[1]->id);
         VERIFY_CONTAINS(describeFailure(failure),
                         "at:1: ONNX Runtime: The input tensor cannot be reshaped");

@@ -47,10 +47,11 @@ private Q_SLOTS:
     void theTreeShowsModulesSubgraphsAndFunctionsAndFilters()
     {
         const QAbstractItemModelTester tester(m_ui->widget<QTreeView>("tree").model());
-        QCOMPARE(m_ui->rowsOf("tree").join('|'),
-                 "Model|Inputs|x|c|Nodes|a|Slice|Pad|b|Elu|Elu Elu_1|Op <b>mine</b>|If "
-                 "choose|then_branch|F inner|Outputs|i|"
-                 "else_branch|Neg → j|Outputs|j|Weights|s|e|p|Outputs|y|Functions|F|Relu body");
+        QCOMPARE(
+            m_ui->rowsOf("tree").join('|'),
+            "Model|Inputs|x|c|Nodes|a|Slice|Pad|b|Elu|Elu Elu_1|Op <b>mine</b>|If "
+            "choose|then_branch|F inner|Outputs|i|"
+            "else_branch|Neg → j|Outputs|j|Weights|Name|s|e|p|Outputs|y|Functions|F|Relu body");
         m_ui->find("op:Elu attr:alpha=2");
         QCOMPARE(m_ui->rowsOf("tree").join('|'), "Nodes|Elu /b/Elu");
         m_ui->find("at:x");
@@ -174,7 +175,9 @@ private Q_SLOTS:
         m_ui->find("mine");
         m_ui->press(Qt::Key_Return);
         m_ui->onDialog([&](QDialog &dialog) {
-            QCOMPARE(m_ui->widget<QPlainTextEdit>("list", &dialog).blockCount(), 10000);
+            QVERIFY(m_ui->widget<QPlainTextEdit>("list", &dialog)
+                        .toPlainText()
+                        .startsWith("0\n1\n2\n"));
             m_ui->press(Qt::CTRL | Qt::Key_F);
             m_ui->type("#5001");
             m_ui->press(Qt::Key_Return);
@@ -205,7 +208,7 @@ private Q_SLOTS:
 
     void theModelsDocStringAndMetadataAreEdited()
     {
-        VERIFY_CONTAINS(WindowDriver::textOf(m_ui->window), "ai.onnx 17, custom 1");
+        QCOMPARE(cellText("Opset"), "17");
         m_ui->typeInto("Doc string", "Mine");
         m_ui->onDialog([&](QDialog &) {
             m_ui->type("author");

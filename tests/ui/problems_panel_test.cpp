@@ -50,6 +50,7 @@ private Q_SLOTS:
         QCOMPARE(statusText(), "No problems");
         setParameter("MaxPool pool", "strides", "1, 2");
         QVERIFY(m_ui->rowsOf("Outputs").contains("float32[1,1,4,4] → [1,1,7,4]"));
+        m_ui->press(Qt::CTRL | Qt::SHIFT | Qt::Key_M);
         VERIFY_CONTAINS(m_ui->rowsOf("problems").back(), "float32[1,1,4,2] → float32[1,1,7,2]");
     }
 

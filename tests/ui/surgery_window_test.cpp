@@ -307,6 +307,7 @@ private Q_SLOTS:
         drag(headOf("Neg"), inView(cardOf("Softmax").center()));
         drag(headOf("Reshape"), inView(cardOf("Relu").center()));
         QCOMPARE(graph().nodes[2]->input(0), "a");
+        m_ui->press(Qt::CTRL | Qt::SHIFT | Qt::Key_M);
         m_ui->clickRow("problems", "Prune 1 node that no output needs");
         QCOMPARE(graph().nodes.size(), 4U);
     }

@@ -136,7 +136,8 @@ private Q_SLOTS:
         static_cast<QTabWidget *>(histogram.parent()->parent())->setCurrentIndex(1);
         m_ui->settle();
         auto &map = m_ui->widget<HeatMapChart>("Heat map");
-        QTest::mouseClick(&map, Qt::LeftButton, {}, {20, map.height() - 20});
+        QTest::mouseClick(&map, Qt::LeftButton, {},
+                          map.mapRect().bottomLeft().toPoint() + QPoint(3, -3));
         QCOMPARE(label("cellReport"), "[1, 0] = 4");
     }
 

@@ -17,7 +17,8 @@ constexpr double narrowestCard = 84;
 constexpr double widestText = 210;
 constexpr std::size_t mostCardRows = 10;
 
-std::string constantText(const Tensor &tensor)
+// In the bounds of a Slice, exporters write a huge number for the edge of the axis.
+std::string constantText(const Tensor &tensor, bool isSliceBound = false)
 {
     const auto &dims = tensor.proto().dims();
     const ElementType *type = findElementType(tensor.proto().data_type());
@@ -29,9 +30,9 @@ std::string constantText(const Tensor &tensor)
             // The inspector has the exact values.
             const auto brief = [&](ElementBits bits) {
                 const std::string text = formatElement(*values->type, bits);
-                if (text.size() == 19 && text.starts_with("92233720368547758"))
+                if (isSliceBound && text.size() == 19 && text.starts_with("92233720368547758"))
                     return std::string("end");
-                if (text.size() == 20 && text.starts_with("-92233720368547758"))
+                if (isSliceBound && text.size() == 20 && text.starts_with("-92233720368547758"))
                     return std::string("start");
                 return values->type->kind == ElementType::Kind::Float && text.size() > 7
                            ? std::format("{:.4g}", elementAsDouble(*values->type, bits))
@@ -203,7 +204,8 @@ CardFace FaceMaker::nodeFace(const Diagram::Card &card)
                                             : std::string(value->name);
         };
         if (value != nullptr && value->constant && m_options.showsWeights)
-            addRow(face, label(), constantText(*value->constant));
+            addRow(face, label(),
+                   constantText(*value->constant, node.is("Slice") && (slot == 1 || slot == 2)));
         else if (value != nullptr && !value->constant &&
                  !m_diagram.hasWire(card.inputs[slot],
                                     static_cast<Index>(&card - m_diagram.cards.data())))

@@ -1,5 +1,8 @@
 #include "ui/canvas/graph_view.h"
 
+#include "core/diagram/diagram_cache.h"
+#include "ui/canvas/minimap.h"
+
 #include <QLineF>
 #include <QScopedValueRollback>
 
@@ -78,11 +81,10 @@ void GraphView::rebuild(Arrival arrival)
     const auto open = m_open.find(m_graph);
     m_job.start(
         [model, path, diagram = isSameDiagram ? m_scene->diagram : nullptr, options = m_options,
-         widths = m_widths, before = isEdited ? m_scene : nullptr,
+         widths = m_widths, diagrams = m_document.diagrams(), before = isEdited ? m_scene : nullptr,
          groups = open != m_open.end() ? std::optional(open->second)
                                        : std::nullopt](const Progress &progress) -> Ref<Scene> {
-            const Ref<Diagram> built =
-                diagram ? diagram : std::make_shared<const Diagram>(buildDiagram(model, path));
+            const Ref<Diagram> built = diagram ? diagram : diagrams->diagramOf(model, path);
             OpenGroups unfolded = groups ? *groups : initialGroups(*built);
             if (before)
                 keepShown(*before->diagram, before->arrangement, *built, unfolded);
@@ -144,8 +146,11 @@ void GraphView::refreshMarks()
 
 void GraphView::setViewSize(QSizeF size)
 {
-    m_viewSize = size;
-    if (m_isAtStart && m_scene)
+    // A panel that opens below covers the picture, and does not move it.
+    const QSizeF before = std::exchange(m_viewSize, size);
+    if (m_scene && before.width() == size.width())
+        m_camera.centre.ry() += (size.height() - before.height()) / (2 * m_camera.zoom);
+    else if (m_isAtStart && m_scene)
         showStart();
 }
 
@@ -372,7 +377,8 @@ void GraphView::scrollTo(const QRectF &rect)
 {
     const double margin = 16 / m_camera.zoom;
     if (m_camera.zoom >= bodyTextScale &&
-        m_camera.area(m_viewSize).adjusted(margin, margin, -margin, -margin).contains(rect))
+        m_camera.area(m_viewSize).adjusted(margin, margin, -margin, -margin).contains(rect) &&
+        overlapWithMinimap(rect).isEmpty())
         return;
     const double zoom = m_camera.zoom < readableZoom ? comfortableZoom : m_camera.zoom;
     // Of what is larger than the view, the start.
@@ -381,6 +387,14 @@ void GraphView::scrollTo(const QRectF &rect)
     setCamera({isDown ? QPointF(rect.center().x(), rect.top() + (shown.height() / 2))
                       : QPointF(rect.left() + (shown.width() / 2), rect.center().y()),
                zoom});
+    if (const QRectF covered = overlapWithMinimap(rect); !covered.isEmpty() && shown == rect.size())
+        setCamera({m_camera.centre + QPointF(covered.width() + 8, 0) / zoom, zoom});
+}
+
+QRectF GraphView::overlapWithMinimap(const QRectF &rect) const
+{
+    const QRectF inView(m_camera.toView(rect.topLeft(), m_viewSize), rect.size() * m_camera.zoom);
+    return inView & Minimap::of(*m_scene, m_camera, m_viewSize).rect;
 }
 
 GraphView::Place GraphView::here() const

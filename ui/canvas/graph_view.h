@@ -71,6 +71,7 @@ private:
     void followSelection();
     void revealSelection();
     void scrollTo(const QRectF &rect);
+    QRectF overlapWithMinimap(const QRectF &rect) const; // in the view's pixels
     void showStart();
     void refreshMarks();
     Place here() const;

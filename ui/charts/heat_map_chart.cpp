@@ -69,10 +69,23 @@ QMargins HeatMapChart::plotMargins() const
     return {14, 10, fontMetrics().horizontalAdvance("≤ −0.000e+00") + 34, 12};
 }
 
+// In the tensor's proportions, but never too thin to see.
+QRectF HeatMapChart::mapRect() const
+{
+    const QRectF room = plotRect();
+    const QSizeF elements(static_cast<double>(m_map.columns * m_map.columnsPerCell),
+                          static_cast<double>(m_map.rows * m_map.rowsPerCell));
+    QRectF rect({}, elements.scaled(room.size(), Qt::KeepAspectRatio)
+                        .expandedTo({16, 16})
+                        .boundedTo(room.size()));
+    rect.moveCenter(room.center());
+    return rect;
+}
+
 void HeatMapChart::build()
 {
     // Joined to the pixels that there are, by the same rule, so that scaling drops no outlier.
-    const QSize room = (plotRect().size() * devicePixelRatioF()).toSize().expandedTo({1, 1});
+    const QSize room = (mapRect().size() * devicePixelRatioF()).toSize().expandedTo({1, 1});
     const std::size_t columns = std::min(m_map.columns, static_cast<std::size_t>(room.width()));
     const std::size_t rows = std::min(m_map.rows, static_cast<std::size_t>(room.height()));
     std::vector<double> pixels(rows * columns);
@@ -93,10 +106,11 @@ void HeatMapChart::build()
 
 void HeatMapChart::paintOver(QPainter &painter)
 {
-    const QRectF plot = plotRect();
+    const QRectF map = mapRect();
+    const QRectF plot(plotRect().topLeft(), QPointF(map.right(), plotRect().bottom()));
     // Scaled here, since a viewer of SVG would blur it.
     const double ratio = std::max(painter.device()->devicePixelRatioF(), devicePixelRatioF());
-    painter.drawImage(plot, m_image.scaled((plot.size() * ratio).toSize()));
+    painter.drawImage(map, m_image.scaled((map.size() * ratio).toSize()));
 
     const bool hasOthers =
         !std::ranges::all_of(m_map.cells, [](double value) { return std::isfinite(value); });
@@ -124,7 +138,7 @@ void HeatMapChart::paintOver(QPainter &painter)
 
 std::optional<std::pair<std::size_t, std::size_t>> HeatMapChart::cellAt(QPointF point) const
 {
-    const QRectF plot = plotRect();
+    const QRectF plot = mapRect();
     if (hasMessage() || m_map.cells.empty() || !plot.contains(point))
         return std::nullopt;
     const auto indexAt = [](double share, std::size_t count) {

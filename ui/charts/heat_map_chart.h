@@ -15,6 +15,7 @@ public:
 
     void setMap(HeatMap map);
     const HeatMap &map() const { return m_map; }
+    QRectF mapRect() const;
 
 Q_SIGNALS:
     void chosen(std::uint64_t row, std::uint64_t column);

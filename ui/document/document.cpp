@@ -1,5 +1,6 @@
 #include "ui/document/document.h"
 
+#include "core/diagram/diagram_cache.h"
 #include "core/edit/target.h"
 #include "core/history/recipe.h"
 #include "ui/widgets/plain_text.h"
@@ -10,7 +11,8 @@ Document::Document(OpenedModel opened, QObject *parent)
     : QObject(parent),
       m_history(std::move(opened.model)),
       m_storage(std::move(opened.storage)),
-      m_analyses(std::make_shared<AnalysisCache>(model()))
+      m_analyses(std::make_shared<AnalysisCache>(model())),
+      m_diagrams(std::make_shared<DiagramCache>())
 {
     connect(this, &Document::modelChanged, this, &Document::reassess);
     reassess();

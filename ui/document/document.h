@@ -14,6 +14,8 @@
 
 namespace smith {
 
+class DiagramCache;
+
 /// What the last run gave.
 struct RunResults
 {
@@ -51,6 +53,8 @@ public:
     /// Of the step before the assessed one. Null if there is none.
     const Ref<Analysis> &previousAnalysis() const { return m_previousAnalysis; }
     const std::shared_ptr<AnalysisCache> &analyses() const { return m_analyses; }
+
+    const std::shared_ptr<DiagramCache> &diagrams() const { return m_diagrams; }
 
     const RunResults &results() const { return m_results; }
     void setResults(RunResults results);
@@ -97,6 +101,7 @@ private:
     Storage m_storage;
     Selection m_selection;
     std::shared_ptr<AnalysisCache> m_analyses;
+    std::shared_ptr<DiagramCache> m_diagrams;
     Ref<Assessment> m_assessment;
     Ref<Analysis> m_previousAnalysis;
     RunResults m_results;

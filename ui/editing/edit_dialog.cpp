@@ -27,12 +27,48 @@
 
 namespace smith {
 
+namespace {
+
+class ChoiceModel : public QStringListModel
+{
+public:
+    ChoiceModel(const EditRequest &request, QObject *parent)
+        : QStringListModel(request.choices, parent), m_trailerOf(request.trailerOf)
+    {}
+
+    QVariant data(const QModelIndex &index, int role) const override
+    {
+        return role == TrailerRole && m_trailerOf ? m_trailerOf(index.row())
+                                                  : QStringListModel::data(index, role);
+    }
+
+private:
+    std::function<QString(int)> m_trailerOf;
+};
+
+// An operator may have more parameters than a small screen has room for.
+QScrollArea *scrollingForm(QFormLayout *form)
+{
+    auto *area = new QScrollArea;
+    area->setObjectName("fields");
+    area->setWidgetResizable(true);
+    area->setFocusPolicy(Qt::NoFocus);
+    area->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
+    auto *content = new QWidget;
+    content->setLayout(form);
+    form->setContentsMargins({});
+    area->setWidget(content);
+    return area;
+}
+
+} // namespace
+
 EditDialog::EditDialog(EditRequest request, Document &document, QWidget *parent)
     : QDialog(parent),
       m_request(std::move(request)),
       m_document(document),
       m_form(new QFormLayout),
-      m_fields(new QScrollArea),
+      m_fields(scrollingForm(m_form)),
       m_outcome(new ReadingLabel)
 {
     setWindowTitle(m_request.title);
@@ -40,18 +76,25 @@ EditDialog::EditDialog(EditRequest request, Document &document, QWidget *parent)
     layout->setContentsMargins(20, 18, 20, 16);
     layout->setSpacing(10);
     layout->addWidget(wrappingLabel(m_request.explanation, "dim"));
-    // An operator may have more parameters than a small screen has room for.
-    m_fields->setObjectName("fields");
-    m_fields->setWidgetResizable(true);
-    m_fields->setFocusPolicy(Qt::NoFocus);
-    m_fields->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
-    auto *form = new QWidget;
-    form->setLayout(m_form);
-    m_form->setContentsMargins({});
-    m_fields->setWidget(form);
-    layout->addWidget(m_fields);
+    auto *columns = new QHBoxLayout;
+    columns->setSpacing(20);
+    columns->addWidget(m_fields, 1);
+    layout->addLayout(columns);
+    // What a choice brings has room of its own, so that the dialog keeps its size.
+    if (m_request.fieldsFor) {
+        m_choiceForm = new QFormLayout;
+        m_description = wrappingLabel({}, "dim");
+        m_description->setAlignment(Qt::AlignTop);
+        m_description->setFixedHeight(fontMetrics().lineSpacing() * 4);
+        m_choiceForm->addRow(m_description);
+        QScrollArea *area = scrollingForm(m_choiceForm);
+        area->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Ignored);
+        area->setMinimumWidth(fontMetrics().averageCharWidth() * 56);
+        m_fields->setMinimumWidth(fontMetrics().averageCharWidth() * 48);
+        columns->addWidget(area, 1);
+    }
     for (const EditField &field : m_request.fields)
-        addField(field);
+        addField(field, *m_form);
     if (!m_request.choices.isEmpty())
         addChoices();
 
@@ -62,9 +105,12 @@ EditDialog::EditDialog(EditRequest request, Document &document, QWidget *parent)
     m_apply = buttons->addButton("Apply", QDialogButtonBox::AcceptRole);
     layout->addWidget(m_outcome, 1);
     auto *bar = new JobBar(m_job);
-    bar->setText("Checking with ONNX Runtime");
-    layout->addWidget(bar);
-    layout->addWidget(buttons);
+    bar->setText("Checking");
+    bar->setCancelText("Skip Verifying");
+    auto *lastRow = new QHBoxLayout;
+    lastRow->addWidget(bar, 1);
+    lastRow->addWidget(buttons, 0, Qt::AlignRight);
+    layout->addLayout(lastRow);
     m_apply->setDefault(true);
     if (QLineEdit *first = m_filter != nullptr ? m_filter : findChild<QLineEdit *>())
         first->setFocus();
@@ -77,9 +123,21 @@ EditDialog::EditDialog(EditRequest request, Document &document, QWidget *parent)
     changed();
 }
 
-void EditDialog::addField(const EditField &field)
+void EditDialog::addField(const EditField &field, QFormLayout &form)
 {
-    if (field.options.isEmpty()) {
+    if (!field.suggestions.isEmpty()) {
+        auto *box = new QComboBox;
+        box->setEditable(true);
+        box->setInsertPolicy(QComboBox::NoInsert);
+        box->setCompleter(nullptr); // it would make a name of the number that is being typed
+        box->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
+        box->setFont(codeFont());
+        box->addItems(field.suggestions);
+        box->setCurrentIndex(-1);
+        box->lineEdit()->setPlaceholderText(field.placeholder);
+        connect(box, &QComboBox::editTextChanged, this, &EditDialog::changed);
+        m_inputs.push_back(box);
+    } else if (field.options.isEmpty()) {
         auto *line = new QLineEdit(field.text);
         line->setFont(codeFont());
         line->setPlaceholderText(field.placeholder);
@@ -96,7 +154,7 @@ void EditDialog::addField(const EditField &field)
     }
     m_inputs.back()->setAccessibleName(field.name);
     m_inputs.back()->setToolTip(asToolTip(field.description));
-    m_form->addRow(plainLabel(field.name), m_inputs.back());
+    form.addRow(plainLabel(field.name), m_inputs.back());
     m_inputs.back()->show(); // now, so that a quick Tab finds it
     if (m_inputs.size() > 1)
         setTabOrder(m_inputs[m_inputs.size() - 2], m_inputs.back());
@@ -107,7 +165,7 @@ void EditDialog::addChoices()
     m_filter = static_cast<QLineEdit *>(m_inputs.back());
     m_filter->installEventFilter(this);
     m_matches = new QSortFilterProxyModel(this);
-    m_matches->setSourceModel(new QStringListModel(m_request.choices, this));
+    m_matches->setSourceModel(new ChoiceModel(m_request, this));
     m_matches->setFilterCaseSensitivity(Qt::CaseInsensitive);
     m_list = new QListView;
     m_list->setObjectName("choices");
@@ -119,7 +177,7 @@ void EditDialog::addChoices()
     m_list->setFocusPolicy(Qt::NoFocus);
     m_list->setTextElideMode(Qt::ElideMiddle);
     m_list->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
-    m_list->setFixedHeight((6 * RowDelegate::rowHeight(fontMetrics())) + 8);
+    m_list->setFixedHeight((8 * RowDelegate::rowHeight(fontMetrics())) + 8);
     m_form->addRow(QString(), m_list);
     connect(m_filter, &QLineEdit::textEdited, this, &EditDialog::filterChoices);
     connect(m_list->selectionModel(), &QItemSelectionModel::currentChanged, this,
@@ -153,12 +211,13 @@ void EditDialog::showChoice()
         (current.isValid() ? current.data().toString() : m_filter->text().trimmed()).toStdString();
     if (std::exchange(m_choice, choice) == choice)
         return;
-    m_inputs.resize(m_request.fields.size());
-    while (std::cmp_greater(m_form->rowCount(), m_inputs.size() + 1)) // with the list
-        m_form->removeRow(m_form->rowCount() - 1);
     if (m_request.fieldsFor) {
+        m_inputs.resize(m_request.fields.size());
+        while (m_choiceForm->rowCount() > 1) // the description stays
+            m_choiceForm->removeRow(1);
+        m_description->setText(m_request.describe(choice));
         for (const EditField &field : m_request.fieldsFor(choice))
-            addField(field);
+            addField(field, *m_choiceForm);
     }
     changed();
 }
@@ -176,10 +235,12 @@ EditValues EditDialog::values() const
 {
     EditValues all;
     for (const QWidget *input : m_inputs) {
-        const auto *line = qobject_cast<const QLineEdit *>(input);
+        const auto *box = qobject_cast<const QComboBox *>(input);
+        const QLineEdit *line =
+            box != nullptr ? box->lineEdit() : static_cast<const QLineEdit *>(input);
         all.emplace_back(
             input->accessibleName().toStdString(),
-            line == nullptr ? std::to_string(static_cast<const QComboBox *>(input)->currentIndex())
+            line == nullptr ? std::to_string(box->currentIndex())
                             : (line == m_filter ? m_choice : line->text().trimmed().toStdString()));
     }
     return all;

@@ -7,6 +7,7 @@
 #include <QTimer>
 
 class QFormLayout;
+class QLabel;
 class QLineEdit;
 class QListView;
 class QScrollArea;
@@ -22,7 +23,8 @@ struct EditField
     QString text;
     QString placeholder;
     QString description;
-    QStringList options; // to pick from, in place of typing
+    QStringList options;     // to pick from, in place of typing
+    QStringList suggestions; // to pick from or to type over
 };
 
 /// The fields' names and texts, in their order. For a field of options, the position of the chosen.
@@ -35,9 +37,17 @@ struct EditRequest
     std::vector<EditField> fields;
     /// Listed under the last of the fields, which filters them. Choosing one may bring more fields.
     QStringList choices;
+    std::function<QString(int choice)> trailerOf;
+    std::function<QString(const std::string &choice)> describe;
     std::function<std::vector<EditField>(const std::string &choice)> fieldsFor;
     std::function<Result<Edit>(const EditValues &)> make;
 };
+
+/// For `make`, while something is yet to be typed.
+inline Failure unfinished(std::string_view hint)
+{
+    return fail(ErrorCode::Usage, "{}", hint);
+}
 
 class EditDialog : public QDialog
 {
@@ -50,7 +60,7 @@ protected:
     bool eventFilter(QObject *watched, QEvent *event) override;
 
 private:
-    void addField(const EditField &field);
+    void addField(const EditField &field, QFormLayout &form);
     void addChoices();
     void filterChoices();
     void showChoice();
@@ -68,6 +78,8 @@ private:
     QSortFilterProxyModel *m_matches = nullptr;
     QFormLayout *m_form;
     QScrollArea *m_fields;
+    QFormLayout *m_choiceForm = nullptr;
+    QLabel *m_description = nullptr;
     std::string m_choice;
     ReadingLabel *m_outcome;
     QPushButton *m_apply;

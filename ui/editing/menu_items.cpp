@@ -18,7 +18,9 @@ void triggerNow(const MenuItem &item, const Selection &selection, Document &docu
     if (item.needs != MenuItem::Needs::Nothing && selected.nodes.size() != selection.nodes.size()) {
         tell(parent, "The model was not changed", "An earlier edit has removed what was selected.");
     } else if (!item.make) {
-        if (auto request = requestFor(item.id, selected))
+        if (auto request =
+                requestFor(item.id, selected,
+                           document.assessment() ? document.assessment()->analysis : nullptr))
             EditDialog(*std::move(request), document, parent).exec();
     } else if (const Result<Edit> edit = item.make(selected); edit) {
         std::ignore = document.submit({*edit, Submission::Origin::Command});

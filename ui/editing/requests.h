@@ -8,6 +8,7 @@ namespace smith {
 
 /// For a menu item of the catalog that has no edit of its own. Nothing if the selection does not
 /// suit it.
-std::optional<EditRequest> requestFor(std::string_view itemId, const Selected &selected);
+std::optional<EditRequest> requestFor(std::string_view itemId, const Selected &selected,
+                                      const Ref<Analysis> &analysis = nullptr);
 
 } // namespace smith

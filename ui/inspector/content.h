@@ -40,6 +40,8 @@ struct InspectorContent
 InspectorContent describeModel(Document &document);
 InspectorContent describeNodes(Document &document, const std::vector<NodePath> &paths);
 InspectorContent describeValue(Document &document, const GraphPath &graph, const std::string &name);
+InspectorContent describeValues(Document &document, const GraphPath &graph,
+                                const std::vector<std::string> &names);
 InspectorContent describeGraph(Document &document, const GraphPath &graph);
 
 } // namespace smith

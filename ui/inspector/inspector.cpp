@@ -1,6 +1,7 @@
 #include "ui/inspector/inspector.h"
 
 #include "ui/inspector/documentation_view.h"
+#include "ui/inspector/model_totals.h"
 #include "ui/links/link_list.h"
 #include "ui/theme/icons.h"
 #include "ui/widgets/elided_label.h"
@@ -49,6 +50,7 @@ void showText(QLabel &label, const QString &text)
 
 Inspector::Inspector(Document &document)
     : m_document(document),
+      m_totals(new ModelTotals(document, this)),
       m_title(new ElidedLabel),
       m_note(new ElidedLabel({}, "dim")),
       m_subtitle(new ElidedLabel({}, "dim")),
@@ -108,6 +110,10 @@ Inspector::Inspector(Document &document)
 
     connect(m_addButton, &QPushButton::clicked, this, &Inspector::add);
     connect(&document, &Document::modelChanged, this, &Inspector::refresh);
+    connect(m_totals, &ModelTotals::counted, this, [this] {
+        if (m_document.selection().kind == Selection::Kind::Model)
+            refresh();
+    });
     connect(&document, &Document::saved, this, &Inspector::refresh);
     connect(&document, &Document::assessed, this, &Inspector::refresh);
     connect(&document, &Document::selectionChanged, this, [this] {
@@ -129,6 +135,7 @@ Inspector::~Inspector()
 
 void Inspector::focusEditor(const QString &name)
 {
+    show();
     if (!m_table->focusEditor(name) && m_addButton->isVisible())
         m_addButton->setFocus();
 }
@@ -148,8 +155,13 @@ InspectorContent Inspector::describeSelection()
         return describeNodes(m_document, paths);
     const auto graph =
         selection.graph == 0 ? std::nullopt : locateGraph(*m_document.model(), selection.graph);
-    if (!graph)
-        return describeModel(m_document);
+    if (!graph) {
+        InspectorContent content = describeModel(m_document);
+        content.facts.append_range(m_totals->facts());
+        return content;
+    }
+    if (selection.kind == Selection::Kind::Values)
+        return describeValues(m_document, *graph, selection.values);
     return selection.kind == Selection::Kind::Value
                ? describeValue(m_document, *graph, selection.value)
                : describeGraph(m_document, *graph);

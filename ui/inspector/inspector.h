@@ -13,6 +13,7 @@ namespace smith {
 
 class DocumentationView;
 class LinkList;
+class ModelTotals;
 
 class Inspector : public QScrollArea
 {
@@ -40,6 +41,7 @@ private:
     void showLinks(std::vector<LinkSection> sections);
 
     Document &m_document;
+    ModelTotals *m_totals;
     QLabel *m_title;
     QLabel *m_note;
     QLabel *m_subtitle;

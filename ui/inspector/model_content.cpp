@@ -1,6 +1,9 @@
+#include "core/analysis/declared_type.h"
 #include "core/base/text.h"
 #include "core/literals/string_text.h"
+#include "core/literals/value_text.h"
 #include "core/model/summary.h"
+#include "core/operators/operator_schema.h"
 #include "core/tensor/type_text.h"
 #include "ui/inspector/add_dialog.h"
 #include "ui/inspector/content.h"
@@ -59,6 +62,51 @@ OptionalText metadataValue(const Model &model, const std::string &key)
     return std::nullopt;
 }
 
+// Converting takes a while and may be refused, so it is a command.
+Property versionProperty(Document &document, const QString &name, std::int64_t version,
+                         const std::function<void(proto::SetVersion &, std::int64_t)> &fill)
+{
+    Property property{.name = name, .text = std::to_string(version)};
+    property.read = [](const std::string &text) {
+        return parseValue(onnx::AttributeProto::INT, text)
+            .transform([](const AttributeValue &number) { return describeValue(number); });
+    };
+    property.write = [&document, fill](const std::string &text) -> Result<> {
+        TRY_ASSIGN(const AttributeValue number, parseValue(onnx::AttributeProto::INT, text));
+        Edit edit;
+        fill(*edit.mutable_set_version(), std::get<std::int64_t>(number));
+        return document.submit({edit, Submission::Origin::Command});
+    };
+    return property;
+}
+
+std::vector<Property> versionProperties(Document &document)
+{
+    const Model &model = *document.model();
+    std::vector<Property> properties;
+    std::set<std::string_view> listed;
+    for (const onnx::OperatorSetIdProto &import : model.proto().opset_import()) {
+        const std::string_view domain = OpKey(import.domain(), {}).domain;
+        if (!listed.insert(domain).second)
+            continue;
+        Property &property = properties.emplace_back(versionProperty(
+            document, domain.empty() ? "Opset" : displayName(domain),
+            opsetVersion(model, {}, domain).value_or(0),
+            [domain = std::string(domain)](proto::SetVersion &edit, std::int64_t version) {
+                edit.set_opset(version);
+                if (!domain.empty())
+                    edit.set_domain(domain);
+            }));
+        property.type = domain.empty() ? "ai.onnx" : "opset";
+        property.description =
+            domain.empty() ? "Another opset converts the nodes, and the results are verified."
+                           : "The opset that this domain is imported at.";
+    }
+    properties.push_back(versionProperty(document, "IR version", model.proto().ir_version(),
+                                         &proto::SetVersion::set_ir));
+    return properties;
+}
+
 std::vector<Property> modelProperties(Document &document)
 {
     const Model &model = *document.model();
@@ -67,13 +115,14 @@ std::vector<Property> modelProperties(Document &document)
         return of.proto().doc_string().empty() ? std::nullopt
                                                : OptionalText(of.proto().doc_string());
     };
-    std::vector<Property> properties{textProperty(
+    std::vector<Property> properties = versionProperties(document);
+    properties.push_back(textProperty(
         "Doc string", docString(model), docString(saved), [&document](const OptionalText &text) {
             Edit edit;
             edit.mutable_set_doc_string()->set_text(text.value_or(""));
             return document.submit(edit);
-        })};
-    for (const auto &entry : model.proto().metadata_props() | std::views::take(5 * mostLinks)) {
+        }));
+    for (const auto &entry : model.proto().metadata_props() | std::views::take(20 * mostLinks)) {
         properties.push_back(textProperty(displayName(entry.key()), entry.value(),
                                           metadataValue(saved, entry.key()),
                                           [&document, key = entry.key()](const OptionalText &text) {
@@ -101,9 +150,18 @@ AddRequest addMetadataRequest(Document &document)
     return request;
 }
 
-LinkSection interfaceLinks(const QString &title, const Graph &graph, const auto &values,
-                           const QString &iconName)
+LinkSection interfaceLinks(const Document &document, const GraphPath &path, const QString &title,
+                           const Graph &graph, const auto &values, const QString &iconName)
 {
+    const GraphIndex index(*document.model());
+    const auto typeOf = [&](const ValueInfo &info) {
+        const ValueId value = index.find(index.graphAt(path), info.name());
+        const Inferred *inferred = index.producer(value) && document.assessment()
+                                       ? document.assessment()->analysis->inferred(index, value)
+                                       : nullptr;
+        return toQt(formatType(inferred != nullptr ? typeToDeclare(*inferred, info.proto().type())
+                                                   : info.proto().type()));
+    };
     LinkSection section{title, {}};
     for (const Ref<ValueInfo> &value : values) {
         if (section.rows.size() == mostLinks) {
@@ -111,7 +169,7 @@ LinkSection interfaceLinks(const QString &title, const Graph &graph, const auto 
             break;
         }
         section.rows.push_back({.text = displayName(value->name()),
-                                .trailer = toQt(formatType(value->proto().type())),
+                                .trailer = typeOf(*value),
                                 .target = Selection::ofValue(graph.id, value->name()),
                                 .iconName = iconName,
                                 .tone = RowTone::Link});
@@ -119,10 +177,11 @@ LinkSection interfaceLinks(const QString &title, const Graph &graph, const auto 
     return section;
 }
 
-std::vector<LinkSection> interfaceOf(const Graph &graph)
+std::vector<LinkSection> interfaceOf(const Document &document, const GraphPath &path)
 {
-    return {interfaceLinks("Inputs", graph, realInputs(graph), "input"),
-            interfaceLinks("Outputs", graph, graph.outputs, "output")};
+    const Graph &graph = graphAt(*document.model(), path);
+    return {interfaceLinks(document, path, "Inputs", graph, realInputs(graph), "input"),
+            interfaceLinks(document, path, "Outputs", graph, graph.outputs, "output")};
 }
 
 LinkSection dataFileRows(const Storage &storage)
@@ -172,17 +231,18 @@ InspectorContent describeModel(Document &document)
                            : pathText(storage.path.parent_path().lexically_normal());
     if (storage.stamp)
         content.note = toQt(byteSize(storage.stamp->size));
-    for (const auto &[name, value] : modelFacts(model))
-        content.facts.emplace_back(toQt(name), toQt(elided(value, 500)));
-    content.propertiesTitle = "Metadata";
+    for (const auto &[name, value] : modelFacts(model)) {
+        if (!name.starts_with("Opset") && name != "IR version") // those are rows to edit
+            content.facts.emplace_back(toQt(name), toQt(elided(value, 500)));
+    }
+    content.propertiesTitle = "Versions and metadata";
     content.properties = modelProperties(document);
     content.addText = "Add metadata";
     content.add = [&document](QWidget *parent) {
         AddDialog(addMetadataRequest(document), parent).exec();
     };
     content.problems = problemsOf(document, 0);
-    content.links = interfaceOf(document.isAssessed() ? *document.assessment()->corrected->graph
-                                                      : *model.graph);
+    content.links = interfaceOf(document, {});
     content.links.push_back(dataFileRows(storage));
     return content;
 }
@@ -202,7 +262,7 @@ InspectorContent describeGraph(Document &document, const GraphPath &graph)
     const Node &owner = nodeAt(model, graph.owner());
     content.title = displayName(owner.attributes[graph.steps.back().attribute]->name());
     content.subtitle = "Subgraph " + displayName(body.proto().name());
-    content.links = interfaceOf(body);
+    content.links = interfaceOf(document, graph);
     content.links.push_back({"Belongs to", {nodeLink(owner)}});
     content.documentation = {toQt(body.proto().doc_string())};
     return content;

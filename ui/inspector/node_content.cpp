@@ -4,6 +4,7 @@
 #include "core/parameters/plain_terms.h"
 #include "ui/inspector/add_dialog.h"
 #include "ui/inspector/content.h"
+#include "ui/inspector/operator_documentation.h"
 #include "ui/inspector/parameter_properties.h"
 #include "ui/links/connections.h"
 #include "ui/links/shown_type.h"
@@ -12,52 +13,13 @@
 namespace smith {
 namespace {
 
-QString slotsAsMarkdown(const QString &title, const auto &entries)
-{
-    QString text;
-    for (const auto &entry : entries) {
-        const QString description =
-            toQt(entry.description).replace("<br>", " ").replace("<br/>", " ");
-        text += QString("**%1** — %2\n\n")
-                    .arg(toQt(entry.name).replace('_', "\\_"), description.simplified());
-    }
-    return text.isEmpty() ? text : QString("\n\n#### %1\n\n%2").arg(title, text);
-}
-
-// Older texts give equations and examples as plain lines, which Markdown would run together.
-QString withCodeLines(const QString &markdown)
-{
-    QStringList lines = markdown.split('\n');
-    bool isFenced = false;
-    for (QString &line : lines) {
-        isFenced = isFenced != line.trimmed().startsWith("```");
-        const bool looksLikeCode = line.contains(" = ") || line.trimmed().startsWith('[') ||
-                                   line.trimmed().startsWith(']') || line.endsWith(':');
-        if (!isFenced && looksLikeCode && line.size() < 60)
-            line += "  ";
-    }
-    return lines.join('\n');
-}
-
-Documentation documentationOf(const OperatorSchema *schema)
-{
-    if (schema == nullptr)
-        return {"This operator is not in ONNX's standard domains at this opset, so its attributes "
-                "are not checked."};
-    if (schema->sinceVersion == 0)
-        return {toQt(schema->documentation)};
-    return {withCodeLines(toQt(schema->documentation).trimmed()) +
-                slotsAsMarkdown("Attributes", schema->attributes) +
-                slotsAsMarkdown("Inputs", schema->inputs) +
-                slotsAsMarkdown("Outputs", schema->outputs),
-            true};
-}
-
 QString versionNote(const Node &node, const OperatorSchema *schema)
 {
     const std::string &domain = node.proto().domain();
     QString note = domain.empty() ? "ai.onnx" : displayName(domain);
-    if (schema != nullptr && schema->sinceVersion > 0)
+    if (schema != nullptr && schema->isRuntimeOnly)
+        note = domain.empty() ? "ONNX Runtime" : note;
+    else if (schema != nullptr && schema->sinceVersion > 0)
         note += QString(" · since opset %1").arg(schema->sinceVersion);
     return schema != nullptr && schema->isDeprecated ? note + " · deprecated" : note;
 }
@@ -120,13 +82,12 @@ void describeOneNode(const Document &document, const NodePath &path, InspectorCo
 {
     const Model &model = *document.model();
     const Node &node = nodeAt(model, path);
-    const GraphIndex wiring(model);
-    const Ref<OperatorSchema> schema = wiring.schema(wiring.nodeAt(path));
+    const GraphIndex index(model);
+    const Ref<OperatorSchema> schema = index.schema(index.nodeAt(path));
     content.title = displayName(node.op());
     content.subtitle =
         toQt(elided(nodeLabel(model, path), 500)) + (node.name().empty() ? "  (no name)" : "");
     content.note = versionNote(node, schema.get());
-    const GraphIndex index(model);
     content.plainTerms = toQt(inPlainTerms(
         index, index.nodeAt(path), shownType(document, path, std::string(node.input(0))).rank));
     if (!node.proto().doc_string().empty())

@@ -115,7 +115,8 @@ Property shownParameter(const Parameter &parameter)
             "\nOther nodes compute this from constants. A new value takes their place.";
     if (!text)
         property.placeholder = "cannot be read";
-    if (parameter.type == onnx::AttributeProto::STRING) {
+    if (parameter.type == onnx::AttributeProto::STRING ||
+        parameter.type == onnx::AttributeProto::INT) {
         for (const std::string &choice : parameter.allowedStrings)
             property.choices.append(toQt(choice));
     }

@@ -1,8 +1,11 @@
+#include "core/analysis/declared_type.h"
 #include "core/base/text.h"
 #include "core/bytes/data_file.h"
 #include "core/literals/value_text.h"
 #include "core/tensor/constants.h"
+#include "core/tensor/type_text.h"
 #include "ui/inspector/content.h"
+#include "ui/inspector/value_properties.h"
 #include "ui/links/connections.h"
 #include "ui/links/shown_type.h"
 #include "ui/widgets/plain_text.h"
@@ -31,7 +34,54 @@ void describeWeight(const Ref<Tensor> &tensor, const Storage &storage, Inspector
     content.documentation = {toQt(tensor->proto().doc_string())};
 }
 
+// What can be done with the value in one click.
+LinkSection offersFor(const Document &document, const GraphPath &graph, const std::string &name)
+{
+    const GraphIndex index(document.isAssessed() ? *document.assessment()->corrected
+                                                 : *document.model());
+    const ValueId value = index.find(index.graphAt(graph), name);
+    LinkSection section{"Actions", {}};
+    const auto offer = [&](const QString &text, const char *iconName, const char *command) {
+        section.rows.push_back(
+            {.text = text, .iconName = iconName, .tone = RowTone::Link, .command = command});
+    };
+    if (!index.producer(value))
+        return section;
+    const bool isMain = index.graphOf(value) == index.mainGraph();
+    const Inferred *inferred =
+        document.assessment() ? document.assessment()->analysis->inferred(index, value) : nullptr;
+    const onnx::TypeProto declared =
+        index.declaredType(value) != nullptr ? *index.declaredType(value) : onnx::TypeProto();
+    if (isMain && inferred != nullptr &&
+        formatType(typeToDeclare(*inferred, declared)) != formatType(declared))
+        offer("Declare the inferred type", "edit", "declareType");
+    offer("Probe its values", "run", "probe");
+    if (isMain && !index.isDeclaredAs(value, Role::Output))
+        offer("Make it an output", "output", "addOutput");
+    return section;
+}
+
 } // namespace
+
+InspectorContent describeValues(Document &document, const GraphPath &graph,
+                                const std::vector<std::string> &names)
+{
+    InspectorContent content{.title = toQt(counted(names.size(), "value")),
+                             .subtitle = "An edit here applies to all of them.",
+                             .propertiesTitle = "Declaration",
+                             .properties = valueProperties(document, graph, names)};
+    const Graph &body = graphAt(*document.model(), graph);
+    LinkSection &section = content.links.emplace_back("Values");
+    for (const std::string &name : names | std::views::take(mostLinks))
+        section.rows.push_back(
+            {.text = displayName(name),
+             .trailer = shownType(document, {graph, body.nodes.size()}, name).text,
+             .target = Selection::ofValue(body.id, name),
+             .tone = RowTone::Link});
+    if (names.size() > mostLinks)
+        section.rows.push_back(moreRow(names.size() - mostLinks));
+    return content;
+}
 
 InspectorContent describeValue(Document &document, const GraphPath &graph, const std::string &name)
 {
@@ -44,6 +94,9 @@ InspectorContent describeValue(Document &document, const GraphPath &graph, const
     content.title = displayName(name);
     const ShownType type = shownType(document, reader, name);
     content.plainTerms = type.before.isEmpty() ? type.withNotes() : type.asChange();
+    content.propertiesTitle = "Declaration";
+    content.properties = valueProperties(document, graph, {&name, 1});
+    content.links.push_back(offersFor(document, graph, name));
     if (isComputed) {
         content.subtitle =
             positionsNamed(graphAt(model, graph).outputs, name).empty() ? "Value" : "Output";

@@ -9,24 +9,26 @@
 
 namespace smith {
 
-JobBar::JobBar(Job &job, QWidget *parent) : QWidget(parent), m_label(new ElidedLabel)
+JobBar::JobBar(Job &job, QWidget *parent)
+    : QWidget(parent), m_label(new ElidedLabel), m_cancel(new QPushButton("Cancel"))
 {
     constexpr int steps = 1000;
     auto *bar = new QProgressBar;
     bar->setTextVisible(false);
     bar->setAccessibleName("Progress");
-    auto *cancel = new QPushButton("Cancel");
+    m_cancel->setFlat(true);
+    m_cancel->setAutoDefault(false);
     auto *layout = new QHBoxLayout(this);
-    layout->setContentsMargins(14, 6, 10, 6);
-    layout->setSpacing(14);
+    layout->setContentsMargins(10, 0, 6, 0);
+    layout->setSpacing(10);
     layout->addWidget(m_label);
     layout->addWidget(bar, 1);
-    layout->addWidget(cancel);
+    layout->addWidget(m_cancel);
     hide();
 
     auto *timer = new QTimer(this);
     timer->setInterval(150);
-    connect(cancel, &QPushButton::clicked, &job, &Job::cancel);
+    connect(m_cancel, &QPushButton::clicked, &job, &Job::cancel);
     connect(timer, &QTimer::timeout, this, [this, bar, &job] {
         bar->setMaximum(job.fraction() > 0 ? steps : 0);
         bar->setValue(static_cast<int>(job.fraction() * steps));
@@ -40,6 +42,11 @@ JobBar::JobBar(Job &job, QWidget *parent) : QWidget(parent), m_label(new ElidedL
             hide();
         }
     });
+}
+
+void JobBar::setCancelText(const QString &text)
+{
+    m_cancel->setText(text);
 }
 
 void JobBar::setText(const QString &text)

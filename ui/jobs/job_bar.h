@@ -7,6 +7,7 @@
 #include <QWidget>
 
 class QLabel;
+class QPushButton;
 
 namespace smith {
 
@@ -16,9 +17,11 @@ public:
     explicit JobBar(Job &job, QWidget *parent = nullptr);
 
     void setText(const QString &text);
+    void setCancelText(const QString &text);
 
 private:
     QLabel *m_label;
+    QPushButton *m_cancel;
 };
 
 } // namespace smith

@@ -110,8 +110,10 @@ LinkSection inputLinks(const Document &document, const NodePath &path, const Ope
         addValueRows(section,
                      {.text = slotText(schema != nullptr ? schema->input(slot) : nullptr, slot),
                       .detail = displayName(name),
-                      .target = isOwnSource ? source.target : std::nullopt,
-                      .tone = isOwnSource ? RowTone::Link : RowTone::Normal},
+                      .target = isOwnSource
+                                    ? source.target
+                                    : Selection::ofValue(graphAt(model, path.graph).id, name),
+                      .tone = RowTone::Link},
                      shownType(document, path, name));
         if (!isOwnSource)
             section.rows.push_back(std::move(source));
@@ -140,7 +142,9 @@ LinkSection outputLinks(const Document &document, const NodePath &path,
             continue;
         addValueRows(section,
                      {.text = slotText(schema != nullptr ? schema->output(slot) : nullptr, slot),
-                      .detail = displayName(name)},
+                      .detail = displayName(name),
+                      .target = Selection::ofValue(graphAt(model, path.graph).id, name),
+                      .tone = RowTone::Link},
                      shownType(document, {path.graph, path.position + 1}, name));
         section.rows.append_range(readerLinks(model, path.graph, name, 1));
     }

@@ -98,9 +98,12 @@ void ChartCard::showSeries()
 
 void ChartCard::choose(std::size_t index)
 {
-    const Portion &portion =
-        m_series[static_cast<std::size_t>(m_measure->currentIndex())].portions[index];
-    if (portion.tensor)
+    Portions &portions = m_series[static_cast<std::size_t>(m_measure->currentIndex())].portions;
+    const Portion &portion = portions[index];
+    if (!portion.others.empty()) {
+        openOthers(portions, index);
+        showSeries();
+    } else if (portion.tensor)
         m_document.select(selectionOf(*m_model, *portion.tensor));
     else if (!portion.nodes.empty())
         m_document.select(Selection::ofNodes(portion.nodes));

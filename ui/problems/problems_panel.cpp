@@ -1,6 +1,7 @@
 #include "ui/problems/problems_panel.h"
 
 #include "core/base/text.h"
+#include "core/model/summary.h"
 #include "core/passes/dead_code.h"
 #include "ui/theme/icons.h"
 #include "ui/widgets/plain_text.h"
@@ -111,6 +112,13 @@ void ProblemsPanel::refresh()
                                 grouped(assessment->problems.size() - mostProblemRows)));
     if (assessment->problems.empty())
         addNote(icon("check"), "No problems.");
+    if (const std::size_t count = weightInputs(*assessment->analysis->model->graph).size();
+        count > 0) {
+        Fix fix{std::format("Take {} off the inputs, so that runtimes treat them as constants",
+                            counted(count, "weight"))};
+        fix.edit.mutable_remove_from_interface()->set_weights(true);
+        addFix(fix);
+    }
     if (!m_unneeded.empty())
         addFix(fixByPass(std::format("Prune {} that no output needs", m_unneeded), "prune"));
     for (const Correction &correction : assessment->corrections | std::views::take(mostProblemRows))

@@ -3,6 +3,7 @@
 #include "core/base/text.h"
 #include "core/literals/string_text.h"
 #include "ui/properties/numbered_text_edit.h"
+#include "ui/properties/paged_text_edit.h"
 #include "ui/theme/icons.h"
 #include "ui/widgets/dialogs.h"
 #include "ui/widgets/plain_text.h"
@@ -21,13 +22,21 @@ namespace {
 
 std::string oneItemPerLine(std::string_view list)
 {
+    if (list == "[]")
+        return {};
     std::string lines;
-    for (std::size_t at = 0; list != "[]" && at < list.size();) {
-        const bool isSeparator = list.substr(at).starts_with(", ");
-        const std::size_t next = list[at] == '"' ? endOfQuoted(list, at).value_or(list.size())
-                                                 : at + (isSeparator ? 2 : 1);
-        lines += isSeparator ? "\n" : list.substr(at, next - at);
-        at = next;
+    lines.reserve(list.size());
+    for (std::size_t at = 0; at < list.size(); ++at) {
+        if (list[at] == '"') {
+            const std::size_t end = endOfQuoted(list, at).value_or(list.size());
+            lines += list.substr(at, end - at);
+            at = end - 1;
+        } else if (list.substr(at).starts_with(", ")) {
+            lines += '\n';
+            ++at;
+        } else {
+            lines += list[at];
+        }
     }
     return lines;
 }
@@ -44,24 +53,25 @@ bool survivesEditor(std::string bytes)
 LargeEditor::LargeEditor(Property property, const std::string &text, QWidget *parent)
     : QDialog(parent),
       m_property(std::move(property)),
-      m_edit(new NumberedTextEdit),
+
       m_find(new QLineEdit),
       m_reading(new ReadingLabel)
 {
     const bool isList = m_property.layout == Property::Layout::List;
-    const auto bytes = parseString(text);
-    m_isRawString =
-        m_property.layout == Property::Layout::Paragraphs && bytes && survivesEditor(*bytes);
+    const auto bytes =
+        m_property.layout == Property::Layout::Paragraphs ? parseString(text) : Failure(Error{});
+    m_isRawString = bytes && survivesEditor(*bytes);
     setWindowTitle("Edit " + m_property.name);
+    m_isDraft = text != m_property.text;
+    m_edit = isList && !m_isDraft ? new PagedTextEdit(oneItemPerLine(text))
+                                  : new PagedTextEdit(m_isRawString ? *bytes : text);
     if (m_property.layout == Property::Layout::Code)
-        new SyntaxHighlighter(m_edit->document());
-    m_edit->setAccessibleName(m_property.name);
-    m_edit->setPlaceholderText(isList ? "One item on each line" : "");
-    if (isList && text == m_property.text)
-        m_edit->setPlainText(toQt(oneItemPerLine(text)));
-    else
-        m_edit->setPlainText(toQt(m_isRawString ? *bytes : text));
-    m_edit->document()->setModified(text != m_property.text);
+        new SyntaxHighlighter(m_edit->editor().document());
+    m_edit->editor().setAccessibleName(m_property.name);
+    m_edit->editor().setPlaceholderText(isList ? "One item on each line" : "");
+    const auto findNext = [this] {
+        setTone(*m_find, m_edit->findNext(m_find->text()) ? "" : "error");
+    };
     m_find->setObjectName("find");
     m_find->setAccessibleName("Find");
     m_find->setPlaceholderText("Find text, or go to a line with #120");
@@ -83,87 +93,67 @@ LargeEditor::LargeEditor(Property property, const std::string &text, QWidget *pa
 
     m_checkTimer.setSingleShot(true);
     m_checkTimer.setInterval(80);
-    connect(m_edit, &QPlainTextEdit::textChanged, &m_checkTimer, qOverload<>(&QTimer::start));
+    connect(m_edit, &PagedTextEdit::edited, &m_checkTimer, qOverload<>(&QTimer::start));
     connect(&m_checkTimer, &QTimer::timeout, this, &LargeEditor::check);
     connect(buttons, &QDialogButtonBox::accepted, this, &LargeEditor::accept);
     connect(buttons, &QDialogButtonBox::rejected, this, &LargeEditor::reject);
     new QShortcut(QKeySequence::Find, this, [this] { m_find->setFocus(); });
-    new QShortcut(QKeySequence::FindNext, this, [this] { findNext(); });
+    new QShortcut(QKeySequence::FindNext, this, findNext);
     new QShortcut(Qt::CTRL | Qt::Key_Return, this, [this] { accept(); });
     // As a shortcut, Enter does not reach the dialog's default button.
     for (const Qt::Key key : {Qt::Key_Return, Qt::Key_Enter})
-        new QShortcut(key, m_find, [this] { findNext(); }, Qt::WidgetShortcut);
+        new QShortcut(key, m_find, findNext, Qt::WidgetShortcut);
     check();
-}
-
-std::string LargeEditor::valueText() const
-{
-    const std::string text = m_edit->exactText().toStdString();
-    return m_isRawString ? inQuotes(text) : text;
 }
 
 void LargeEditor::check()
 {
-    const std::string text = valueText();
-    const auto reading = m_property.read(text);
-    m_reading->showReading(reading);
-    m_errorPosition.reset();
-    QList<QTextEdit::ExtraSelection> marks;
-    if (const auto place = reading || m_isRawString ? std::nullopt : reading.error().place) {
-        const auto [start, length] = placeInText(text, *place);
-        QTextEdit::ExtraSelection mark{QTextCursor(m_edit->document()), {}};
-        mark.cursor.setPosition(start);
-        mark.cursor.setPosition(start + length, QTextCursor::KeepAnchor);
-        mark.format.setForeground(Theme::current().error);
-        mark.format.setUnderlineStyle(QTextCharFormat::WaveUnderline);
-        marks.append(mark);
-        m_errorPosition = start;
-    }
-    m_edit->setExtraSelections(marks);
+    // One at a time, since a reader is for one thread.
+    m_checkTimer.stop();
+    m_isCheckOutdated = m_job.isRunning();
+    if (m_isCheckOutdated)
+        return;
+    const auto work = [read = m_property.read, text = m_edit->text(),
+                       isRaw = m_isRawString](const Progress &) {
+        Checked checked{isRaw ? inQuotes(text) : text};
+        checked.reading = read(checked.value);
+        return checked;
+    };
+    if (m_edit->isPaged())
+        m_job.start(work, std::bind_front(&LargeEditor::showChecked, this));
+    else
+        showChecked(work({}));
 }
 
-void LargeEditor::findNext()
+void LargeEditor::showChecked(const Checked &checked)
 {
-    const QString wanted = m_find->text();
-    QTextCursor found;
-    if (const int line = wanted.mid(1).toInt(); wanted.startsWith('#') && line > 0) {
-        found = QTextCursor(
-            m_edit->document()->findBlockByNumber(std::min(line, m_edit->blockCount()) - 1));
-        found.movePosition(QTextCursor::EndOfBlock, QTextCursor::KeepAnchor);
-        m_edit->setFocus();
-    } else {
-        found = m_edit->document()->find(wanted, m_edit->textCursor());
-        if (found.isNull())
-            found = m_edit->document()->find(wanted);
-    }
-    setTone(*m_find, found.isNull() ? "error" : "");
-    if (!found.isNull()) {
-        m_edit->setTextCursor(found);
-        m_edit->centerCursor();
-    }
+    if (m_isCheckOutdated || m_checkTimer.isActive())
+        return check();
+    m_reading->showReading(checked.reading);
+    m_edit->markError(checked.reading || m_isRawString ? std::nullopt
+                                                       : checked.reading.error().place);
+    if (!std::exchange(m_acceptsWhenChecked, false))
+        return;
+    if (!checked.reading)
+        return m_edit->goToError();
+    if (const Result<> written = m_property.write(checked.value); written)
+        QDialog::accept();
+    else
+        m_reading->showReading(Failure(written.error()));
 }
 
 void LargeEditor::accept()
 {
+    if (!m_isDraft && !m_edit->isEdited())
+        return QDialog::accept();
+    m_acceptsWhenChecked = true;
     check();
-    const Result<> written =
-        m_edit->document()->isModified() ? m_property.write(valueText()) : Result<>();
-    if (written) {
-        QDialog::accept();
-    } else if (m_errorPosition) {
-        QTextCursor cursor(m_edit->document());
-        cursor.setPosition(*m_errorPosition);
-        m_edit->setTextCursor(cursor);
-        m_edit->centerCursor();
-        m_edit->setFocus();
-    } else {
-        m_reading->showReading(Failure(written.error()));
-    }
 }
 
 void LargeEditor::reject()
 {
-    if (!m_edit->document()->isUndoAvailable() ||
+    m_acceptsWhenChecked = false;
+    if (!m_edit->isEdited() ||
         askEither(this, "Discard what you typed?", "It has not been applied to the model.",
                   {"&Keep Editing", "&Discard"}) == 1)
         QDialog::reject();

@@ -1,6 +1,7 @@
 // Edits a value that a cell is too small for: a list with one item on each line, or long text.
 #pragma once
 
+#include "ui/jobs/job.h"
 #include "ui/properties/property.h"
 
 #include <QDialog>
@@ -10,7 +11,7 @@ class QLineEdit;
 
 namespace smith {
 
-class NumberedTextEdit;
+class PagedTextEdit;
 class ReadingLabel;
 
 class LargeEditor : public QDialog
@@ -23,17 +24,25 @@ public:
     void reject() override;
 
 private:
-    std::string valueText() const;
+    struct Checked
+    {
+        std::string value; // the text, as the property takes it
+        Result<std::string> reading;
+    };
+
     void check();
-    void findNext();
+    void showChecked(const Checked &checked);
 
     Property m_property;
     bool m_isRawString = false; // the editor holds the string itself, not its quoted form
-    NumberedTextEdit *m_edit;
+    bool m_isDraft = false;     // it opened with text that differs from the property's
+    bool m_isCheckOutdated = false;
+    bool m_acceptsWhenChecked = false;
+    PagedTextEdit *m_edit = nullptr;
     QLineEdit *m_find;
     ReadingLabel *m_reading;
     QTimer m_checkTimer;
-    std::optional<int> m_errorPosition;
+    Job m_job{this};
 };
 
 } // namespace smith

@@ -2,6 +2,7 @@
 
 #include "ui/theme/theme.h"
 
+#include <QMimeData>
 #include <QPainter>
 #include <QTextBlock>
 
@@ -24,6 +25,20 @@ QString NumberedTextEdit::exactText() const
         .replace(QChar::LineSeparator, '\n');
 }
 
+void NumberedTextEdit::setFirstLine(std::size_t line)
+{
+    m_firstLine = line;
+    layOutGutter();
+}
+
+void NumberedTextEdit::insertFromMimeData(const QMimeData *source)
+{
+    if (const QString text = source->text(); onLongPaste && text.size() > 16'000)
+        onLongPaste(text);
+    else
+        QPlainTextEdit::insertFromMimeData(source);
+}
+
 bool NumberedTextEdit::eventFilter(QObject *watched, QEvent *event)
 {
     if (watched != m_gutter || event->type() != QEvent::Paint)
@@ -40,7 +55,9 @@ void NumberedTextEdit::resizeEvent(QResizeEvent *event)
 
 void NumberedTextEdit::layOutGutter()
 {
-    const int width = fontMetrics().horizontalAdvance(QString::number(blockCount())) + 22;
+    const int width = fontMetrics().horizontalAdvance(
+                          QString::number(m_firstLine + static_cast<std::size_t>(blockCount()))) +
+                      22;
     if (viewportMargins().left() != width)
         setViewportMargins(width, 0, 0, 0);
     m_gutter->setGeometry(contentsRect().left(), contentsRect().top(), width,
@@ -56,8 +73,9 @@ void NumberedTextEdit::paintGutter()
         const double top = blockBoundingGeometry(block).translated(contentOffset()).top();
         if (top > m_gutter->height())
             break;
-        painter.drawText(QRectF(0, top, m_gutter->width() - 12, fontMetrics().height()),
-                         Qt::AlignRight, QString::number(block.blockNumber() + 1));
+        painter.drawText(
+            QRectF(0, top, m_gutter->width() - 12, fontMetrics().height()), Qt::AlignRight,
+            QString::number(m_firstLine + static_cast<std::size_t>(block.blockNumber()) + 1));
     }
 }
 

@@ -13,7 +13,14 @@ public:
     /// Unlike toPlainText(), this keeps no-break spaces.
     QString exactText() const;
 
+    /// Counted from 0.
+    void setFirstLine(std::size_t line);
+
+    /// Takes pasted text that is too long for one editor.
+    std::function<void(const QString &)> onLongPaste;
+
 protected:
+    void insertFromMimeData(const QMimeData *source) override;
     bool eventFilter(QObject *watched, QEvent *event) override;
     void resizeEvent(QResizeEvent *event) override;
 
@@ -22,6 +29,7 @@ private:
     void paintGutter();
 
     QWidget *m_gutter;
+    std::size_t m_firstLine = 0;
 };
 
 } // namespace smith

@@ -3,6 +3,7 @@
 #include "core/base/text.h"
 #include "core/literals/string_text.h"
 #include "ui/properties/large_editor.h"
+#include "ui/properties/value_cell.h"
 #include "ui/theme/icons.h"
 #include "ui/widgets/elided_label.h"
 #include "ui/widgets/plain_text.h"
@@ -21,6 +22,7 @@ namespace {
 
 constexpr std::size_t longestCellText = 400;
 constexpr int markWidth = 14;
+constexpr int buttonsWidth = 62;
 
 std::size_t itemCount(const std::string &list)
 {
@@ -33,7 +35,7 @@ std::size_t itemCount(const std::string &list)
 PropertyRow::PropertyRow()
     : m_name(new ElidedLabel),
       m_type(new ElidedLabel({}, "dim")),
-      m_line(new QLineEdit),
+      m_line(new ValueCell),
       m_choice(new QComboBox),
       m_reading(new ReadingLabel),
       m_expand(addRowAction("expand", Qt::Key_F4)),
@@ -44,12 +46,13 @@ PropertyRow::PropertyRow()
     m_type->setFont(scaledFont(0.88));
     m_line->setMaxLength(INT_MAX);
     m_reading->setContentsMargins(2, 2, 0, 4);
-    auto *layout = new QGridLayout(this);
-    layout->setContentsMargins(markWidth, 2, 0, 2);
+    auto *layout = m_layout = new QGridLayout(this);
+    layout->setContentsMargins(markWidth, 2, 6, 2);
     layout->setHorizontalSpacing(0);
     layout->setVerticalSpacing(0);
     layout->addWidget(m_name, 0, 0);
-    layout->addWidget(m_type, 0, 1);
+    layout->addWidget(m_type, 0, 1, Qt::AlignLeft);
+    layout->setColumnMinimumWidth(1, buttonsWidth);
     for (QWidget *editor : std::initializer_list<QWidget *>{m_line, m_choice}) {
         editor->setFont(codeFont());
         editor->setProperty("cell", true);
@@ -61,14 +64,16 @@ PropertyRow::PropertyRow()
     layout->setColumnStretch(2, 1);
     auto *buttons = new QWidget;
     auto *buttonRow = new QHBoxLayout(buttons);
-    buttonRow->setContentsMargins(2, 0, 0, 0);
+    buttonRow->setContentsMargins({});
     buttonRow->setSpacing(0);
     for (QToolButton *button : std::as_const(m_buttons))
         buttonRow->addWidget(button);
     buttonRow->addStretch();
-    buttons->setFixedWidth(62);
-    layout->addWidget(buttons, 0, 3);
-    layout->addWidget(m_reading, 1, 0, 1, 4);
+    // They take the type's place while they show, so that the value has the rest of the row.
+    buttons->setFixedWidth(buttonsWidth);
+
+    layout->addWidget(buttons, 0, 1, Qt::AlignRight);
+    layout->addWidget(m_reading, 2, 0, 1, 3);
 
     connect(m_line, &QLineEdit::textEdited, this, [this](const QString &text) {
         setDraft(text == toQt(m_property.text) ? std::nullopt : std::optional(text));
@@ -108,7 +113,8 @@ void PropertyRow::showProperty(Property property, const std::optional<QString> &
     m_draft = m_property.write ? draft : std::nullopt;
     setObjectName(m_property.name);
     m_name->setText(m_property.name);
-    m_name->setToolTip(asToolTip((m_property.name + "\n" + m_property.description).trimmed()));
+    m_name->setToolTip(asToolTip(
+        (m_property.name + "  " + m_property.type + "\n" + m_property.description).trimmed()));
     setTone(*m_name, m_property.isSet ? "" : "dim");
     m_type->setText(m_property.type);
     m_line->setToolTip(asToolTip(m_property.whyReadOnly));
@@ -134,12 +140,35 @@ void PropertyRow::showProperty(Property property, const std::optional<QString> &
     showState();
 }
 
-void PropertyRow::setColumnWidths(int name, int type)
+void PropertyRow::setColumnWidths(int name, int type, int row)
 {
-    m_name->setFixedWidth(name);
+    const int typeColumn = std::max(type, buttonsWidth);
+    const bool hasChoices = !m_choice->isHidden();
+    const int needed = m_line->fontMetrics().horizontalAdvance(hasChoices ? m_choice->currentText()
+                                                                          : m_line->text()) +
+                       (hasChoices ? 34 : 18);
+    // A value that does not fit beside its name goes below it, but never from under the cursor.
+    const bool isBelow = m_line->hasFocus() || m_choice->hasFocus()
+                             ? m_isValueBelow
+                             : needed > row - markWidth - 6 - name - typeColumn;
+    if (std::exchange(m_isValueBelow, isBelow) != isBelow) {
+        for (QWidget *editor : tabStops()) {
+            m_layout->removeWidget(editor);
+            m_layout->addWidget(editor, isBelow ? 1 : 0, isBelow ? 0 : 2, 1, isBelow ? 3 : 1);
+        }
+    }
+    const int wholeName = m_name->fontMetrics().horizontalAdvance(m_name->text()) + 14;
+    const int nameColumn =
+        isBelow ? std::max(name, std::min(wholeName, row - markWidth - 6 - typeColumn)) : name;
+    const int wholeType = m_type->fontMetrics().horizontalAdvance(m_type->text()) + 14;
+    m_name->setFixedWidth(nameColumn);
     m_name->setContentsMargins(0, 0, 10, 0);
-    m_type->setFixedWidth(type);
-    m_type->setContentsMargins(0, 0, std::min(type, 10), 0);
+    m_type->setFixedWidth(
+        isBelow ? std::max(typeColumn, std::min(wholeType, row - markWidth - 6 - nameColumn))
+                : typeColumn);
+    m_type->setContentsMargins(0, 0, 6, 0);
+    m_layout->setColumnMinimumWidth(1, m_type->width());
+    m_layout->setRowMinimumHeight(0, 22);
 }
 
 bool PropertyRow::isTooLongForCell() const
@@ -156,6 +185,9 @@ void PropertyRow::showValue()
     const bool isLongList = isTooLongForCell() && m_property.layout == Property::Layout::List;
     QString shown = toQt(isLongList ? counted(itemCount(m_property.text), "item")
                                     : elided(m_property.text, longestCellText));
+    // The button that opens it stands where the type would.
+    if (isLongList && m_property.type.contains('['))
+        shown = m_property.type;
     // A large tensor's summary starts with the type, which is beside it already.
     if (const QString start = m_property.type + " (";
         m_line->isReadOnly() && shown.startsWith(start))
@@ -195,6 +227,7 @@ void PropertyRow::showState()
         const bool isNeeded = action == m_reset || (action == m_expand && isTooLongForCell());
         button->setVisible(action->isVisible() && (isActive || isNeeded));
     }
+    m_type->setVisible(std::ranges::all_of(m_buttons, &QWidget::isHidden));
     update();
 }
 

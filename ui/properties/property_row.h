@@ -7,6 +7,7 @@
 #include <QWidget>
 
 class QComboBox;
+class QGridLayout;
 class QLabel;
 class QLineEdit;
 class QToolButton;
@@ -23,7 +24,7 @@ public:
     PropertyRow();
 
     void showProperty(Property property, const std::optional<QString> &draft);
-    void setColumnWidths(int name, int type);
+    void setColumnWidths(int name, int type, int row);
 
     /// Applies the draft, if there is one. Returns false if one remains.
     bool commit();
@@ -55,6 +56,8 @@ private:
     Property m_property;
     std::optional<QString> m_draft;
     std::optional<Error> m_failure; // of the last attempt to write
+    bool m_isValueBelow = false;
+    QGridLayout *m_layout = nullptr;
     QLabel *m_name;
     QLabel *m_type;
     QLineEdit *m_line;

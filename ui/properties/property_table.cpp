@@ -1,14 +1,18 @@
 #include "ui/properties/property_table.h"
 
 #include "ui/theme/theme.h"
+#include "ui/widgets/pager.h"
 
 #include <QApplication>
 #include <QVBoxLayout>
 
 namespace smith {
 
-PropertyTable::PropertyTable() : m_layout(new QVBoxLayout(this))
+PropertyTable::PropertyTable() : m_layout(new QVBoxLayout(this)), m_pager(new Pager)
 {
+    m_layout->addWidget(m_pager);
+    connect(m_pager, &Pager::aboutToTurn, this, &PropertyTable::commit);
+    connect(m_pager, &Pager::turned, this, [this] { showPage(false); });
     m_layout->setContentsMargins({});
     m_layout->setSpacing(0);
     setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
@@ -17,8 +21,21 @@ PropertyTable::PropertyTable() : m_layout(new QVBoxLayout(this))
 void PropertyTable::showProperties(const Selection &subject, std::vector<Property> properties)
 {
     const bool isSameSubject = subject == std::exchange(m_subject, subject);
-    std::vector<std::optional<Property>> pending(std::make_move_iterator(properties.begin()),
-                                                 std::make_move_iterator(properties.end()));
+    // More than any operator has parameters, and few enough to make in no time.
+    constexpr std::size_t rowsPerPage = 25;
+    const std::size_t first = m_pager->first();
+    m_properties = std::move(properties);
+    m_pager->setItems(m_properties.size(), rowsPerPage);
+    if (!isSameSubject)
+        m_pager->showItem(0);
+    showPage(isSameSubject && first == m_pager->first());
+}
+
+void PropertyTable::showPage(bool keepsRows)
+{
+    std::vector<std::optional<Property>> pending(std::from_range,
+                                                 m_properties | std::views::take(m_pager->end()) |
+                                                     std::views::drop(m_pager->first()));
     m_nameWidth = 0;
     m_typeWidth = 0;
     const QFontMetrics typeMetrics(scaledFont(0.88));
@@ -34,7 +51,7 @@ void PropertyTable::showProperties(const Selection &subject, std::vector<Propert
     for (PropertyRow *row : std::exchange(m_rows, {})) {
         const auto match =
             std::ranges::find_if(pending, [&](const std::optional<Property> &property) {
-                return isSameSubject && property && property->name == row->objectName();
+                return keepsRows && property && property->name == row->objectName();
             });
         if (match != pending.end()) {
             m_rows.push_back(row);
@@ -109,6 +126,12 @@ QList<QWidget *> PropertyTable::tabStops() const
 
 bool PropertyTable::focusEditor(const QString &name)
 {
+    const auto named = static_cast<std::size_t>(
+        std::ranges::find(m_properties, name, &Property::name) - m_properties.begin());
+    if (named < m_properties.size() && (named < m_pager->first() || named >= m_pager->end())) {
+        m_pager->showItem(named);
+        showPage(false);
+    }
     auto row = std::ranges::find_if(m_rows, [&](const PropertyRow *one) {
         return one->objectName() == name && one->editor() != nullptr;
     });
@@ -138,10 +161,10 @@ void PropertyTable::resizeEvent(QResizeEvent * /*event*/)
 
 void PropertyTable::layOutColumns()
 {
-    const int name = std::min(m_nameWidth, width() * 36 / 100);
-    const int type = std::min(m_typeWidth, (width() * 54 / 100) - name);
+    const int name = std::min(m_nameWidth, width() * 40 / 100);
+    const int type = std::min(m_typeWidth, width() * 20 / 100);
     for (PropertyRow *row : m_rows)
-        row->setColumnWidths(name, type);
+        row->setColumnWidths(name, type, width());
 }
 
 } // namespace smith

@@ -9,6 +9,8 @@ class QVBoxLayout;
 
 namespace smith {
 
+class Pager;
+
 class PropertyTable : public QWidget
 {
 public:
@@ -37,6 +39,7 @@ protected:
     void resizeEvent(QResizeEvent *event) override;
 
 private:
+    void showPage(bool keepsRows);
     PropertyRow *addRow();
     void setDraft(const QString &name, const std::optional<QString> &text);
     std::optional<QString> draftOf(const QString &name) const;
@@ -44,7 +47,9 @@ private:
     void layOutColumns();
 
     QVBoxLayout *m_layout;
+    Pager *m_pager;
     Selection m_subject;
+    std::vector<Property> m_properties;
     std::vector<PropertyRow *> m_rows;
     std::vector<Draft> m_drafts;
     int m_nameWidth = 0;

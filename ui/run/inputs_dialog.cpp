@@ -5,6 +5,7 @@
 #include "core/tensor/type_text.h"
 #include "ui/theme/theme.h"
 #include "ui/widgets/lazy_panel.h"
+#include "ui/widgets/pager.h"
 #include "ui/widgets/plain_text.h"
 #include "ui/widgets/reading_label.h"
 
@@ -29,6 +30,15 @@ void addHeading(const QString &text, QFormLayout &form)
     form.addRow(heading);
 }
 
+QLineEdit *addNumber(const QString &label, const std::string &text, QFormLayout &form)
+{
+    auto *field = new QLineEdit(toQt(text));
+    field->setAccessibleName(label);
+    field->setMaximumWidth(field->fontMetrics().averageCharWidth() * 16);
+    form.addRow(plainLabel(label), field);
+    return field;
+}
+
 Path typedPath(QString text, const Path &folder)
 {
     text = text.trimmed();
@@ -42,25 +52,41 @@ InputsDialog::InputsDialog(const Document &document, RunSettings settings, QWidg
       m_inputs(wantedInputs(document.model())),
       m_folder(document.storage().path.parent_path()),
       m_settings(std::move(settings)),
+      m_pager(new Pager),
+      m_form(new QFormLayout),
       m_reading(new ReadingLabel)
 {
     setWindowTitle("Inputs");
     auto *fields = new QWidget;
-    auto *form = new QFormLayout(fields);
-    form->setContentsMargins(20, 18, 20, 4);
-    form->setHorizontalSpacing(14);
-    if (!m_inputs.empty())
-        addHeading("Inputs", *form);
-    for (const WantedInput &input : m_inputs)
-        addInputRow(*input.declaration, *form);
-    addHeading("Random values", *form);
-    for (const auto &[name, likely] : likelyRunSizes(m_inputs)) {
-        const auto chosen = m_settings.inputs.sizes.find(name);
-        m_sizes[name] = addNumber(
-            displayName(name),
-            chosen != m_settings.inputs.sizes.end() ? std::to_string(chosen->second) : "", *form);
-        m_sizes[name]->setPlaceholderText(QString::number(likely));
+    auto *form = new QFormLayout;
+    auto *column = new QVBoxLayout(fields);
+    column->setContentsMargins(20, 18, 20, 4);
+    column->addWidget(m_pager);
+    for (QFormLayout *part : {m_form, form}) {
+        part->setHorizontalSpacing(14);
+        column->addLayout(part);
     }
+    column->addStretch();
+
+    const InputChoices &chosen = m_settings.inputs;
+    for (const WantedInput &input : m_inputs) {
+        InputRow &row = m_rows.emplace_back();
+        if (const auto file = chosen.files.find(input.declaration->name());
+            file != chosen.files.end())
+            row = {File, pathText(file->second)};
+        else if (const auto typed = chosen.typed.find(input.declaration->name());
+                 typed != chosen.typed.end())
+            row = {Typed, toQt(typed->second)};
+    }
+    for (const auto &[name, likely] : likelyRunSizes(m_inputs))
+        m_sizes.push_back(
+            {name, likely,
+             chosen.sizes.contains(name) ? QString::number(chosen.sizes.at(name)) : QString()});
+    m_pager->setItems(m_rows.size() + m_sizes.size(), 20);
+    connect(m_pager, &Pager::turned, this, &InputsDialog::showPage);
+    showPage();
+
+    addHeading("Random values", *form);
     m_seed = addNumber("Seed", std::to_string(m_settings.inputs.seed), *form);
     addHeading("Tolerance of Verify", *form);
     m_absolute = addNumber("Absolute", std::format("{:g}", m_settings.tolerance.absolute), *form);
@@ -91,65 +117,80 @@ InputsDialog::InputsDialog(const Document &document, RunSettings settings, QWidg
     m_pause.setSingleShot(true);
     m_pause.setInterval(200);
     connect(&m_pause, &QTimer::timeout, this, &InputsDialog::check);
-    for (const QLineEdit *field : findChildren<QLineEdit *>())
+    for (const QLineEdit *field : {m_seed, m_absolute, m_relative})
         connect(field, &QLineEdit::textChanged, &m_pause, qOverload<>(&QTimer::start));
     connect(folder, &QPushButton::clicked, this, &InputsDialog::takeFolder);
     connect(run, &QPushButton::clicked, this, [this] { done(runResult); });
     connect(buttons, &QDialogButtonBox::accepted, this, &QDialog::accept);
     connect(buttons, &QDialogButtonBox::rejected, this, &QDialog::reject);
-    (m_rows.empty() ? m_seed : m_rows.front().text)->setFocus();
+    fields->findChild<QLineEdit *>()->setFocus();
     check();
 }
 
-void InputsDialog::addInputRow(const ValueInfo &input, QFormLayout &form)
+void InputsDialog::showPage()
 {
-    const InputRow row = m_rows.emplace_back(input.name(), new QComboBox, new QLineEdit);
-    const QString name = displayName(elided(input.name(), 40));
-    row.source->addItems({"Random", "File", "Values"});
-    row.source->setAccessibleName("Source of " + name);
-    row.text->setAccessibleName(name);
-    row.text->setPlaceholderText(toQt(formatType(input.proto().type())));
-    row.text->setToolTip(
-        asToolTip(row.text->placeholderText() +
-                  "\nThe path of an .npy or .pb file, or values such as 1, 2, 3 or fill 0"));
-    if (const auto file = m_settings.inputs.files.find(row.name);
-        file != m_settings.inputs.files.end()) {
-        row.source->setCurrentIndex(File);
-        row.text->setText(pathText(file->second));
-    } else if (const auto typed = m_settings.inputs.typed.find(row.name);
-               typed != m_settings.inputs.typed.end()) {
-        row.source->setCurrentIndex(Typed);
-        row.text->setText(toQt(typed->second));
-    }
-    QToolButton *browse = makeToolButton("module", "Choose a File for " + name + "…", [this, row] {
-        if (const QString path = QFileDialog::getOpenFileName(
-                this, "Choose an input", pathText(m_folder), "Tensors (*.npy *.pb);;All files (*)");
-            !path.isEmpty()) {
-            row.source->setCurrentIndex(File);
-            row.text->setText(path);
+    while (m_form->rowCount() > 0)
+        m_form->removeRow(0);
+    for (std::size_t index = m_pager->first(); index < m_pager->end(); ++index) {
+        if (index == m_pager->first() || index == m_rows.size())
+            addHeading(index < m_rows.size() ? "Inputs" : "Open sizes", *m_form);
+        if (index < m_rows.size()) {
+            addInputRow(index);
+            continue;
         }
-    });
-    connect(row.text, &QLineEdit::textEdited, this, [row](const QString &text) {
-        const bool isPath =
-            text.endsWith(".npy", Qt::CaseInsensitive) || text.endsWith(".pb", Qt::CaseInsensitive);
-        if (text.isEmpty() || isPath || row.source->currentIndex() == Random)
-            row.source->setCurrentIndex(text.isEmpty() ? Random : (isPath ? File : Typed));
-    });
-    connect(row.source, &QComboBox::currentIndexChanged, &m_pause, qOverload<>(&QTimer::start));
-    auto *line = new QHBoxLayout;
-    line->addWidget(row.source);
-    line->addWidget(row.text, 1);
-    line->addWidget(browse);
-    form.addRow(plainLabel(name), line);
+        SizeRow &size = m_sizes[index - m_rows.size()];
+        QLineEdit *field = addNumber(displayName(size.name), size.text.toStdString(), *m_form);
+        field->setPlaceholderText(QString::number(size.likely));
+        connect(field, &QLineEdit::textChanged, this, [this, &size](const QString &text) {
+            size.text = text;
+            m_pause.start();
+        });
+    }
 }
 
-QLineEdit *InputsDialog::addNumber(const QString &label, const std::string &text, QFormLayout &form)
+void InputsDialog::addInputRow(std::size_t index)
 {
-    auto *field = new QLineEdit(toQt(text));
-    field->setAccessibleName(label);
-    field->setMaximumWidth(fontMetrics().averageCharWidth() * 16);
-    form.addRow(plainLabel(label), field);
-    return field;
+    const ValueInfo &input = *m_inputs[index].declaration;
+    InputRow &row = m_rows[index];
+    const QString name = displayName(elided(input.name(), 40));
+    auto *source = new QComboBox;
+    source->addItems({"Random", "File", "Values"});
+    source->setCurrentIndex(row.source);
+    source->setAccessibleName("Source of " + name);
+    auto *field = new QLineEdit(row.text);
+    field->setAccessibleName(name);
+    field->setPlaceholderText(toQt(formatType(input.proto().type())));
+    field->setToolTip(
+        asToolTip(field->placeholderText() +
+                  "\nThe path of an .npy or .pb file, or values such as 1, 2, 3 or fill 0"));
+    QToolButton *browse =
+        makeToolButton("module", "Choose a File for " + name + "…", [this, source, field] {
+            if (const QString path =
+                    QFileDialog::getOpenFileName(this, "Choose an input", pathText(m_folder),
+                                                 "Tensors (*.npy *.pb);;All files (*)");
+                !path.isEmpty()) {
+                source->setCurrentIndex(File);
+                field->setText(path);
+            }
+        });
+    connect(field, &QLineEdit::textEdited, this, [source](const QString &text) {
+        const bool isPath =
+            text.endsWith(".npy", Qt::CaseInsensitive) || text.endsWith(".pb", Qt::CaseInsensitive);
+        if (text.isEmpty() || isPath || source->currentIndex() == Random)
+            source->setCurrentIndex(text.isEmpty() ? Random : (isPath ? File : Typed));
+    });
+    const auto keep = [this, &row, source, field] {
+        row = {static_cast<Source>(source->currentIndex()), field->text()};
+        m_pause.start();
+    };
+    connect(source, &QComboBox::currentIndexChanged, this, keep);
+    connect(field, &QLineEdit::textChanged, this, keep);
+
+    auto *line = new QHBoxLayout;
+    line->addWidget(source);
+    line->addWidget(field, 1);
+    line->addWidget(browse);
+    m_form->addRow(plainLabel(name), line);
 }
 
 void InputsDialog::takeFolder()
@@ -158,35 +199,37 @@ void InputsDialog::takeFolder()
         this, "Choose a folder with input_0.pb and so on", pathText(m_folder));
     if (folder.isEmpty())
         return;
-    const auto files =
-        findInputFiles(toPath(folder), m_rows | std::views::transform(&InputRow::name) |
-                                           std::ranges::to<std::vector>());
+    const auto files = findInputFiles(
+        toPath(folder), m_inputs | std::views::transform([](const WantedInput &input) {
+                            return input.declaration->name();
+                        }) | std::ranges::to<std::vector>());
     if (!files)
         return m_reading->showReading(Failure(files.error()));
-    for (const InputRow &row : m_rows) {
-        if (const auto file = files->find(row.name); file != files->end()) {
-            row.source->setCurrentIndex(File);
-            row.text->setText(pathText(file->second));
-        }
+    for (auto &&[input, row] : std::views::zip(m_inputs, m_rows)) {
+        if (const auto file = files->find(input.declaration->name()); file != files->end())
+            row = {File, pathText(file->second)};
     }
+    showPage();
+    check();
 }
 
 Result<RunSettings> InputsDialog::readFields() const
 {
     RunSettings read;
-    for (const InputRow &row : m_rows) {
-        if (row.source->currentIndex() != Random && row.text->text().isEmpty())
+    for (const auto &[input, row] : std::views::zip(m_inputs, m_rows)) {
+        const std::string &name = input.declaration->name();
+        if (row.source != Random && row.text.isEmpty())
             return fail(ErrorCode::Usage, "give {} for {}",
-                        row.source->currentIndex() == File ? "a file" : "values",
-                        inQuotes(row.name));
-        if (row.source->currentIndex() == File)
-            read.inputs.files[row.name] = typedPath(row.text->text(), m_folder);
-        else if (row.source->currentIndex() == Typed)
-            read.inputs.typed[row.name] = row.text->text().toStdString();
+                        row.source == File ? "a file" : "values", inQuotes(name));
+        if (row.source == File)
+            read.inputs.files[name] = typedPath(row.text, m_folder);
+        else if (row.source == Typed)
+            read.inputs.typed[name] = row.text.toStdString();
     }
-    for (const auto &[name, field] : m_sizes) {
-        if (!field->text().trimmed().isEmpty()) {
-            TRY_ASSIGN(read.inputs.sizes[name], parseCount(name, field->text().toStdString()));
+    for (const SizeRow &size : m_sizes) {
+        if (!size.text.trimmed().isEmpty()) {
+            TRY_ASSIGN(read.inputs.sizes[size.name],
+                       parseCount(size.name, size.text.toStdString()));
         }
     }
     TRY_ASSIGN(const std::int64_t seed, parseCount("seed", m_seed->text().toStdString()));

@@ -13,6 +13,7 @@ class QLineEdit;
 
 namespace smith {
 
+class Pager;
 class ReadingLabel;
 
 class InputsDialog : public QDialog
@@ -30,13 +31,19 @@ private:
     enum Source : std::uint8_t { Random, File, Typed };
     struct InputRow
     {
+        Source source = Random;
+        QString text;
+    };
+    struct SizeRow
+    {
         std::string name;
-        QComboBox *source;
-        QLineEdit *text;
+        std::int64_t likely = 1;
+        QString text;
     };
 
-    void addInputRow(const ValueInfo &input, QFormLayout &form);
-    QLineEdit *addNumber(const QString &label, const std::string &text, QFormLayout &form);
+    /// Only one page of the inputs and their sizes has widgets.
+    void showPage();
+    void addInputRow(std::size_t index);
     void takeFolder();
     Result<RunSettings> readFields() const;
     /// Makes the inputs, to show what they would be.
@@ -46,7 +53,9 @@ private:
     Path m_folder;
     RunSettings m_settings;
     std::vector<InputRow> m_rows;
-    std::map<std::string, QLineEdit *> m_sizes;
+    std::vector<SizeRow> m_sizes;
+    Pager *m_pager;
+    QFormLayout *m_form;
     QLineEdit *m_seed = nullptr;
     QLineEdit *m_absolute = nullptr;
     QLineEdit *m_relative = nullptr;

@@ -54,11 +54,12 @@ RunReport emptyResultsReport()
 
 RunReport runReport(const RunInputs &inputs, const RunOutcome &outcome)
 {
-    RunReport report{icon("check", &Theme::accent),
-                     "Ran in " + toQt(durationText(outcome.seconds)),
-                     toQt("On " + inputs.description + "."),
-                     {},
-                     {{"Inputs…", "runInputs"}}};
+    RunReport report{
+        icon("check", &Theme::accent),
+        "Ran in " + toQt(durationText(outcome.seconds)),
+        QString(toQt("On " + inputs.description + ". ") + asSentence(outcome.note)).trimmed(),
+        {},
+        {{"Inputs…", "runInputs"}}};
     if (outcome.failure) {
         report.symbol = severityIcon(true);
         report.headline = "The model does not run";

@@ -85,8 +85,7 @@ bool matchesType(std::string_view type, std::string_view pattern)
 std::vector<LinkSection> searchModel(const Model &model, const Analysis *analysis,
                                      const std::string &text)
 {
-    const std::vector<QueryTerm> terms =
-        parseQuery(text).value_or(std::vector<QueryTerm>{{QueryTerm::Kind::Word, text}});
+    const std::vector<QueryTerm> terms = searchTerms(text);
     const std::string pattern = asTypePattern(text);
     RankedHits values;
     RankedHits weights;

@@ -44,7 +44,7 @@ TensorPanel::TensorPanel(Document &document)
     m_chooser->setSizeAdjustPolicy(QComboBox::AdjustToContents);
     m_chooser->setMinimumWidth(120);
     m_chooser->setMaximumWidth(340);
-    m_dequantized->setToolTip("Show what DequantizeLinear makes of these values");
+    m_dequantized->setToolTip("Show the numbers that these values stand for");
     QHBoxLayout *bar = makeBar();
     bar->addWidget(m_chooser);
     bar->addWidget(m_type, 1);
@@ -175,7 +175,8 @@ QString TensorPanel::describeShown() const
                     : "  ·  result from before the last edit");
     const AnyTensor &tensor = m_shown->place->tensor;
     return toQt(m_dequantized->isChecked() && m_data
-                    ? std::format("{} as {}", formatType(tensor), m_data->type->name)
+                    ? std::format("{} as {}", formatType(tensor),
+                                  formatType(m_data->type->code, m_data->dims))
                     : std::format("{}  ·  {}", formatType(tensor), byteSize(sizeOf(tensor).bytes)));
 }
 

@@ -1,10 +1,14 @@
 #include "ui/tree/outline.h"
 
+#include "core/analysis/declared_type.h"
 #include "core/base/text.h"
 #include "core/graph/module_tree.h"
+#include "core/model/modules.h"
 #include "core/model/summary.h"
 #include "core/query/query.h"
+#include "core/tensor/tensor_place.h"
 #include "core/tensor/type_text.h"
+#include "ui/widgets/elision.h"
 
 #include <QHash>
 
@@ -13,48 +17,62 @@ namespace {
 
 using ItemKind = OutlineItem::Kind;
 
+// So that layer 10 comes after layer 9.
+bool isBeforeNaturally(std::string_view a, std::string_view b)
+{
+    const auto [left, right] = std::ranges::mismatch(a, b);
+    const auto isDigit = [](char c) { return c >= '0' && c <= '9'; };
+    const auto leftDigits = std::find_if_not(left, a.end(), isDigit) - left;
+    const auto rightDigits = std::find_if_not(right, b.end(), isDigit) - right;
+    const bool isInNumber =
+        (leftDigits > 0 && rightDigits > 0) || (left != a.begin() && isDigit(left[-1]));
+    return isInNumber && leftDigits != rightDigits ? leftDigits < rightDigits : a < b;
+}
+
 class OutlineBuilder
 {
 public:
-    OutlineBuilder(Outline &outline, std::span<const QueryTerm> terms)
-        : m_outline(outline), m_model(*outline.model), m_index(m_model), m_terms(terms)
+    OutlineBuilder(Outline &outline, const OutlineRequest &request,
+                   std::span<const QueryTerm> terms)
+        : m_outline(outline),
+          m_request(request),
+          m_model(*outline.model),
+          m_index(m_model),
+          m_terms(terms)
     {}
 
     void addWholeModel()
     {
         add(0, ItemKind::Model, "Model", printable(m_model.graph->proto().name()), 0);
-        addValues(0, *m_model.graph, ItemKind::Input);
-        const std::size_t nodes =
-            add(0, ItemKind::Section, "Nodes", grouped(countNodes(m_model)), 0);
-        addNodes(nodes, m_index.mainGraph());
-        addValues(0, *m_model.graph, ItemKind::Weight);
-        addValues(0, *m_model.graph, ItemKind::Output);
+        addGraph(0, m_index.mainGraph());
         if (m_model.functions.empty())
             return;
         const std::size_t functions =
             add(0, ItemKind::Section, "Functions", grouped(m_model.functions.size()), 0);
         for (std::size_t position = 0; const Ref<Function> &function : m_model.functions) {
             const Graph &body = function->body;
-            addNodes(add(functions, ItemKind::Function, function->proto().name(),
-                         grouped(body.nodes.size()), body.id),
-                     m_index.bodyOf(position++));
+            const std::size_t item = add(functions, ItemKind::Function, function->proto().name(),
+                                         grouped(body.nodes.size()), body.id);
+            addGraph(item, m_index.bodyOf(position++));
         }
     }
 
     void addMatches(std::span<const NodePath> paths)
     {
-        addValues(0, *m_model.graph, ItemKind::Input);
+        addInterface(0, m_index.mainGraph(), ItemKind::Input);
         if (!paths.empty()) {
             const std::size_t section =
                 add(0, ItemKind::Section, "Nodes", grouped(paths.size()), 0);
             for (const NodePath &path : paths)
                 addNode(section, nodeAt(m_model, path));
+            findTellingParts(section);
         }
         std::optional<std::size_t> weights;
         forEachGraph(m_model, [&](const GraphPath &, const Graph &graph) {
-            weights = addValues(0, graph, ItemKind::Weight, weights);
+            addInitializers(0, weights, graph);
         });
-        addValues(0, *m_model.graph, ItemKind::Output);
+        finishValues(weights);
+        addInterface(0, m_index.mainGraph(), ItemKind::Output);
         for (const std::size_t section : m_outline.items.front().children)
             m_outline.matchCount += m_outline.items[section].children.size();
     }
@@ -68,70 +86,192 @@ private:
             qHashMulti(items[parent].key, kind, std::hash<std::string>{}(label));
         const int row = static_cast<int>(items[parent].children.size());
         items[parent].children.push_back(items.size());
-        items.push_back(
-            {kind, std::move(label), std::move(detail), nullptr, graph, key, parent, row});
+        items.push_back({.kind = kind,
+                         .label = std::move(label),
+                         .detail = std::move(detail),
+                         .graph = graph,
+                         .key = key,
+                         .parent = parent,
+                         .row = row});
         return items.size() - 1;
     }
 
     std::size_t addNode(std::size_t parent, const Node &node)
     {
-        const std::size_t item = add(parent, ItemKind::Node, {}, {}, 0);
+        const OutlineItem &around = m_outline.items[parent];
+        const std::string_view name =
+            around.kind == ItemKind::Module ? shortName(node, around.label) : node.name();
+        const std::size_t item =
+            add(parent, ItemKind::Node, {},
+                node.name().empty() ? std::format("→ {}", node.firstOutput())
+                                    : std::string(name == node.op() ? "" : name),
+                0);
         m_outline.items[item].node = &node;
         m_outline.items[item].key += node.id;
         return item;
     }
 
-    // The section is made for the first value, and returned.
-    std::optional<std::size_t> addValues(std::size_t parent, const Graph &graph, ItemKind kind,
-                                         std::optional<std::size_t> section = std::nullopt)
+    // The section is made for the first value.
+    OutlineItem *addValue(std::size_t parent, std::optional<std::size_t> &section, ItemKind kind,
+                          const Graph &graph, std::string_view name, const auto &describeType)
     {
-        const auto addValue = [&](const std::string &name, const auto &typed) {
-            if (!matchesValueName(m_terms, name))
-                return;
-            const char *other = kind == ItemKind::Output ? "Outputs" : "Weights";
-            if (!section)
-                section = add(parent, ItemKind::Section, kind == ItemKind::Input ? "Inputs" : other,
-                              {}, 0);
-            add(*section, kind, name, formatType(typed), graph.id);
-        };
-        if (kind == ItemKind::Input) {
-            for (const Ref<ValueInfo> &input : realInputs(graph))
-                addValue(input->name(), input->proto().type());
-        } else if (kind == ItemKind::Output) {
-            for (const Ref<ValueInfo> &output : graph.outputs)
-                addValue(output->name(), output->proto().type());
-        } else {
-            for (const Ref<Tensor> &weight : graph.initializers)
-                addValue(weight->name(), *weight);
-            for (const Ref<SparseTensor> &weight : graph.sparseInitializers)
-                addValue(weight->name(), *weight);
-        }
-        if (section)
-            m_outline.items[*section].detail = grouped(m_outline.items[*section].children.size());
-        return section;
+        if (!matchesValueName(m_terms, name))
+            return nullptr;
+        const char *other = kind == ItemKind::Output ? "Outputs" : "Weights";
+        if (!section)
+            section =
+                add(parent, ItemKind::Section, kind == ItemKind::Input ? "Inputs" : other, {}, 0);
+        return &m_outline.items[add(*section, kind, std::string(name), describeType(), graph.id)];
     }
 
-    void addNodes(std::size_t parent, GraphId id)
+    // An exporter's name for a size, such as MatMul_dim_0, says less than inference does.
+    std::string typeOfOutput(GraphId graph, const ValueInfo &output) const
+    {
+        const Inferred *inferred = m_request.assessment
+                                       ? m_request.assessment->analysis->inferred(
+                                             m_index, m_index.find(graph, output.name()))
+                                       : nullptr;
+        return formatType(inferred != nullptr ? typeToDeclare(*inferred, output.proto().type())
+                                              : output.proto().type());
+    }
+
+    void addInterface(std::size_t parent, GraphId id, ItemKind kind)
     {
         const Graph &graph = m_index.graph(id);
-        const ModuleTree tree = buildModuleTree(m_index, id);
-        // A module's row stands where its first node would.
-        std::vector<std::size_t> itemOfModule(tree.modules.size(), 0);
-        itemOfModule.front() = parent;
-        const auto itemOf = [&](const auto &self, std::size_t index) -> std::size_t {
-            const ModuleTree::Module &module = tree.modules[index];
-            if (itemOfModule[index] == 0) {
-                itemOfModule[index] = add(self(self, module.parent), ItemKind::Module, module.name,
-                                          grouped(module.nodeCount), graph.id);
+        std::optional<std::size_t> section;
+        const bool isInput = kind == ItemKind::Input;
+        for (const Ref<ValueInfo> &info :
+             isInput ? realInputs(graph) : graph.outputs | std::ranges::to<std::vector>())
+            addValue(parent, section, kind, graph, info->name(), [&] {
+                return isInput ? formatType(info->proto().type()) : typeOfOutput(id, *info);
+            });
+        finishValues(section);
+    }
+
+    void addInitializers(std::size_t parent, std::optional<std::size_t> &section,
+                         const Graph &graph)
+    {
+        const auto addEach = [&](const auto &weights) {
+            for (const auto &weight : weights) {
+                if (OutlineItem *item =
+                        addValue(parent, section, ItemKind::Weight, graph, weight->name(),
+                                 [&] { return formatType(*weight); }))
+                    item->bytes = sizeOf(weight).bytes;
             }
-            return itemOfModule[index];
         };
-        for (std::size_t position = 0; const Ref<Node> &node : graph.nodes) {
-            const std::size_t item = addNode(itemOf(itemOf, tree.moduleOfNode[position]), *node);
-            if (node->hasSubgraphs())
-                addSubgraphs(item, m_index.nodeAt(id, position));
-            ++position;
+        addEach(graph.initializers);
+        addEach(graph.sparseInitializers);
+    }
+
+    // With the nodes that have no card, since they only make or rename a constant.
+    void addWeights(std::size_t parent, GraphId id, const Diagram &diagram)
+    {
+        const Graph &graph = m_index.graph(id);
+        std::optional<std::size_t> section;
+        addInitializers(parent, section, graph);
+        absl::flat_hash_map<RecordId, const Diagram::Value *> folded;
+        for (const Diagram::Value &value : diagram.values) {
+            if (!value.foldedNodes.empty())
+                folded[value.foldedNodes.back()] = &value;
         }
+        for (const Ref<Node> &node : graph.nodes) {
+            const auto found = folded.find(node->id);
+            if (found == folded.end())
+                continue;
+            const Ref<Tensor> &constant = found->second->constant;
+            OutlineItem *item =
+                addValue(parent, section, ItemKind::Weight, graph, found->second->name,
+                         [&] { return formatType(*constant); });
+            item->node = node.get();
+            item->bytes = node->is("Constant") ? sizeOf(constant).bytes : 0;
+        }
+        finishValues(section);
+        if (section)
+            sortWeights(*section);
+    }
+
+    void finishValues(std::optional<std::size_t> section)
+    {
+        if (!section)
+            return;
+        m_outline.items[*section].detail = grouped(m_outline.items[*section].children.size());
+        findTellingParts(*section);
+    }
+
+    void findTellingParts(std::size_t parent)
+    {
+        const std::vector<std::size_t> &children = m_outline.items[parent].children;
+        const auto names = children |
+                           std::views::transform([&](std::size_t child) -> std::string_view {
+                               const OutlineItem &item = m_outline.items[child];
+                               return item.kind == ItemKind::Node ? item.detail : item.label;
+                           }) |
+                           std::ranges::to<std::vector>();
+        for (const auto &[child, parts] : std::views::zip(children, tellingParts(names)))
+            m_outline.items[child].tellingParts = parts;
+    }
+
+    // The row of the columns' titles comes first.
+    void sortWeights(std::size_t section)
+    {
+        using Column = WeightOrder::Column;
+        add(section, ItemKind::WeightColumns, "Name", "Type", 0);
+        std::vector<OutlineItem> &items = m_outline.items;
+        std::vector<std::size_t> &children = items[section].children;
+        std::ranges::rotate(children, children.end() - 1);
+        const WeightOrder order = m_request.weightOrder;
+        const auto isBefore = [&](std::size_t a, std::size_t b) {
+            if (order.column == Column::Size)
+                return items[a].bytes > items[b].bytes;
+            const auto text =
+                order.column == Column::Name ? &OutlineItem::label : &OutlineItem::detail;
+            return isBeforeNaturally(items[a].*text, items[b].*text);
+        };
+        if (order.column != Column::None)
+            std::ranges::stable_sort(children | std::views::drop(1),
+                                     [&](std::size_t a, std::size_t b) {
+                                         return order.isReversed ? isBefore(b, a) : isBefore(a, b);
+                                     });
+        for (int row = 0; const std::size_t child : children)
+            items[child].row = row++;
+    }
+
+    void addGraph(std::size_t parent, GraphId id)
+    {
+        const bool isMain = id == m_index.mainGraph();
+        const Ref<Diagram> diagram = m_outline.diagrams.emplace_back(
+            isMain ? m_request.diagrams->diagramOf(m_outline.model, {})
+                   : std::make_shared<const Diagram>(buildDiagram(m_outline.model, m_index, id)));
+        addInterface(parent, id, ItemKind::Input);
+        const auto count = static_cast<std::uint64_t>(
+            std::ranges::count(diagram->cards, Diagram::Card::Kind::Node, &Diagram::Card::kind));
+        addMembers(isMain ? add(0, ItemKind::Section, "Nodes", grouped(count), 0) : parent, id,
+                   *diagram, 0);
+        addWeights(parent, id, *diagram);
+        addInterface(parent, id, ItemKind::Output);
+    }
+
+    // The canvas's groups, in its order.
+    void addMembers(std::size_t parent, GraphId id, const Diagram &diagram, Index group)
+    {
+        for (const Diagram::Member member : diagram.groups[group].members) {
+            if (member.isGroup) {
+                const Diagram::Group &inner = diagram.groups[member.index];
+                const std::size_t item =
+                    add(parent, ItemKind::Module, inner.name, grouped(inner.end - inner.first),
+                        m_index.graph(id).id);
+                m_outline.items[item].key += inner.key;
+                m_outline.items[item].diagram = &diagram;
+                m_outline.items[item].group = member.index;
+                addMembers(item, id, diagram, member.index);
+            } else if (const Diagram::Card &card = diagram.cards[member.index];
+                       card.node != nullptr) {
+                const std::size_t item = addNode(parent, *card.node);
+                if (card.node->hasSubgraphs())
+                    addSubgraphs(item, m_index.nodeAt(id, card.position));
+            }
+        }
+        findTellingParts(parent);
     }
 
     void addSubgraphs(std::size_t parent, NodeId node)
@@ -143,118 +283,39 @@ private:
             const std::string suffix = attribute.graph ? "" : std::format("[{}]", step.graph);
             const std::size_t item = add(parent, ItemKind::Subgraph, attribute.name() + suffix,
                                          grouped(graph.nodes.size()), graph.id);
-            addValues(item, graph, ItemKind::Input);
-            addNodes(item, id);
-            addValues(item, graph, ItemKind::Weight);
-            addValues(item, graph, ItemKind::Output);
+            addGraph(item, id);
         }
     }
 
     Outline &m_outline;
+    const OutlineRequest &m_request;
     const Model &m_model;
     const GraphIndex m_index;
     std::span<const QueryTerm> m_terms;
 };
 
-bool isValueItem(const OutlineItem &item)
-{
-    return item.kind == ItemKind::Input || item.kind == ItemKind::Output ||
-           item.kind == ItemKind::Weight;
-}
-
-bool isGraphItem(const OutlineItem &item)
-{
-    return item.kind == ItemKind::Subgraph || item.kind == ItemKind::Function;
-}
-
-void collectNodes(const Outline &outline, std::size_t index, std::vector<RecordId> &ids)
-{
-    const OutlineItem &item = outline.items[index];
-    if (item.node != nullptr) {
-        ids.push_back(item.node->id);
-    } else if (item.kind == ItemKind::Module || item.kind == ItemKind::Section) {
-        for (const std::size_t child : item.children)
-            collectNodes(outline, child, ids);
-    }
-}
-
 } // namespace
 
-Selection Outline::selectionOf(std::span<const std::size_t> chosen) const
+Result<Outline> buildOutline(const OutlineRequest &request)
 {
-    if (chosen.size() == 1) {
-        const OutlineItem &item = items[chosen.front()];
-        if (isValueItem(item))
-            return Selection::ofValue(item.graph, item.label);
-        if (isGraphItem(item))
-            return Selection::ofGraph(item.graph);
-    }
-    std::vector<RecordId> ids;
-    for (const std::size_t index : chosen)
-        collectNodes(*this, index, ids);
-    std::ranges::sort(ids);
-    ids.erase(std::ranges::unique(ids).begin(), ids.end());
-    const bool isModule = chosen.size() == 1 && items[chosen.front()].kind == ItemKind::Module;
-    return Selection::ofNodes(std::move(ids), isModule ? items[chosen.front()].label : "");
-}
-
-std::vector<std::size_t> Outline::itemsOf(const Selection &selection) const
-{
-    const auto isSelected = [&](const OutlineItem &item) {
-        switch (selection.kind) {
-        case Selection::Kind::Nodes:
-            return item.node != nullptr &&
-                   std::ranges::binary_search(selection.nodes, item.node->id);
-        case Selection::Kind::Value:
-            return isValueItem(item) && item.graph == selection.graph &&
-                   item.label == selection.value;
-        case Selection::Kind::Graph:
-            return isGraphItem(item) && item.graph == selection.graph;
-        case Selection::Kind::Model:
-            break;
-        }
-        return item.kind == ItemKind::Model;
-    };
-    // A module stands for its nodes if they are all selected.
-    std::vector<bool> isWhole(items.size());
-    for (std::size_t index = items.size(); index-- > 1;) {
-        isWhole[index] =
-            items[index].kind == ItemKind::Module
-                ? std::ranges::all_of(items[index].children,
-                                      [&](std::size_t child) -> bool { return isWhole[child]; })
-                : isSelected(items[index]);
-    }
-    std::vector<std::size_t> found;
-    for (std::size_t index = 1; index < items.size(); ++index) {
-        const std::size_t parent = items[index].parent;
-        if (isWhole[index] && (items[parent].kind != ItemKind::Module || !isWhole[parent]) &&
-            (found.empty() || selection.kind == Selection::Kind::Nodes))
-            found.push_back(index);
-    }
-    return found;
-}
-
-Result<Outline> buildOutline(const Ref<Model> &model, const std::string &filter,
-                             const std::unordered_set<RecordId> &editedNodes,
-                             const Problems &problems)
-{
-    Outline outline{model, std::string(trimmed(filter))};
+    Outline outline{.model = request.model,
+                    .filter = std::string(trimmed(request.filter)),
+                    .weightOrder = request.weightOrder};
     if (outline.filter.empty()) {
-        OutlineBuilder(outline, {}).addWholeModel();
+        OutlineBuilder(outline, request, {}).addWholeModel();
     } else {
-        TRY_ASSIGN(const std::vector<NodePath> paths, findNodes(*model, outline.filter));
-        const auto terms =
-            parseQuery(outline.filter)
-                .value_or(std::vector<QueryTerm>{{QueryTerm::Kind::Word, outline.filter}});
-        OutlineBuilder(outline, terms).addMatches(paths);
+        TRY_ASSIGN(const std::vector<NodePath> paths, findNodes(*request.model, outline.filter));
+        OutlineBuilder(outline, request, searchTerms(outline.filter)).addMatches(paths);
     }
+
     std::unordered_map<RecordId, Severity> severities;
-    for (const Problem &problem : problems)
+    for (const Problem &problem :
+         request.assessment ? std::span(request.assessment->problems) : std::span<const Problem>())
         severities.try_emplace(problem.subject.node, problem.severity); // errors come first
     for (OutlineItem &item : outline.items | std::views::drop(1) | std::views::reverse) {
         if (item.node != nullptr || item.kind == ItemKind::Model) {
             const RecordId id = item.node != nullptr ? item.node->id : 0;
-            item.isEdited = item.isEdited || editedNodes.contains(id);
+            item.isEdited = item.isEdited || request.editedNodes.contains(id);
             if (const auto found = severities.find(id); found != severities.end())
                 item.severity = std::max(item.severity, std::optional(found->second));
         }

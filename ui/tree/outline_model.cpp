@@ -1,10 +1,12 @@
 #include "ui/tree/outline_model.h"
 
-#include "core/model/modules.h"
+#include "core/base/text.h"
 #include "ui/theme/categories.h"
 #include "ui/theme/icons.h"
 #include "ui/widgets/plain_text.h"
 #include "ui/widgets/row_delegate.h"
+
+#include <QRegularExpression>
 
 namespace smith {
 namespace {
@@ -26,7 +28,7 @@ QVariant iconOfKind(OutlineItem::Kind kind)
     case Output:
         return icon("output");
     case Weight:
-        return icon("weight");
+    case WeightColumns:
     case Section:
     case Node:
         break;
@@ -34,12 +36,42 @@ QVariant iconOfKind(OutlineItem::Kind kind)
     return {};
 }
 
+QString sizeColumnOf(const OutlineItem &weight)
+{
+    if (weight.node != nullptr && !weight.node->is("Constant"))
+        return weight.node->is("Identity") ? "alias" : "filled";
+    return toQt(byteSize(weight.bytes)).replace(QRegularExpression("bytes?"), "B");
+}
+
+QVariant columnTitles(WeightOrder order, int role)
+{
+    using Column = WeightOrder::Column;
+    const auto title = [&](const QString &text, Column column) {
+        const bool isDescending = (column == Column::Size) != order.isReversed;
+        return order.column != column ? text : QString(text + (isDescending ? " ↓" : " ↑"));
+    };
+    switch (role) {
+    case Qt::DisplayRole:
+        return title("Name", Column::Name);
+    case TrailerRole:
+        return title("Type", Column::Type);
+    case LastColumnRole:
+        return title("Size", Column::Size);
+    case ToneRole:
+        return static_cast<int>(RowTone::Dim);
+    case Qt::ToolTipRole:
+        return "Click a title to sort by it";
+    default:
+        return {};
+    }
+}
+
 } // namespace
 
 bool OutlineModel::setOutline(Outline outline)
 {
-    if (std::ranges::equal(outline.items, m_outline.items, {}, &OutlineItem::key,
-                           &OutlineItem::key)) {
+    const auto placeOf = [](const OutlineItem &item) { return std::pair(item.key, item.row); };
+    if (std::ranges::equal(outline.items, m_outline.items, {}, placeOf, placeOf)) {
         m_outline = std::move(outline);
         // Views repaint all that they show for a range.
         if (rowCount() > 0)
@@ -94,8 +126,10 @@ QVariant OutlineModel::data(const QModelIndex &index, int role) const
     if (role == BadgeRole)
         return item.severity ? QVariant(severityIcon(item.severity == Severity::Error))
                              : QVariant();
-    if (item.node != nullptr)
+    if (item.kind == OutlineItem::Kind::Node)
         return nodeData(item, role);
+    if (item.kind == OutlineItem::Kind::WeightColumns)
+        return columnTitles(m_outline.weightOrder, role);
     switch (role) {
     case Qt::DisplayRole:
         return displayName(item.label);
@@ -107,6 +141,10 @@ QVariant OutlineModel::data(const QModelIndex &index, int role) const
                    : asToolTip(displayName(item.label) + "  " + toQt(item.detail));
     case TrailerRole:
         return toQt(item.detail);
+    case TellingRole:
+        return qulonglong{item.tellingParts};
+    case LastColumnRole:
+        return item.kind == OutlineItem::Kind::Weight ? sizeColumnOf(item) : QString();
     case ToneRole:
         return static_cast<int>(item.parent == 0 ? RowTone::Heading : RowTone::Normal);
     default:
@@ -117,17 +155,13 @@ QVariant OutlineModel::data(const QModelIndex &index, int role) const
 QVariant OutlineModel::nodeData(const OutlineItem &item, int role) const
 {
     const Node &node = *item.node;
-    const OutlineItem &parent = m_outline.items[item.parent];
     switch (role) {
     case Qt::DisplayRole:
         return displayName(node.op());
-    case DetailRole: {
-        if (node.name().empty())
-            return "→ " + displayName(node.firstOutput());
-        const std::string_view name =
-            parent.kind == OutlineItem::Kind::Module ? shortName(node, parent.label) : node.name();
-        return name == node.op() ? QString() : displayName(name);
-    }
+    case DetailRole:
+        return displayName(item.detail);
+    case TellingRole:
+        return qulonglong{item.tellingParts};
     case Qt::ToolTipRole:
         return asToolTip(displayName(node.name()));
     case Qt::AccessibleTextRole:

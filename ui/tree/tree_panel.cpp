@@ -21,7 +21,8 @@ constexpr const char *filterHelp = "Terms that must all hold:\n"
                                    "  name:/encoder/*\n"
                                    "  attr:mode=linear\n"
                                    "  out:VALUE\n"
-                                   "  at:12";
+                                   "  at:12\n"
+                                   "Or paste an error message of a runtime.";
 
 bool startsExpanded(const Outline &outline, const OutlineItem &item)
 {
@@ -60,11 +61,12 @@ TreePanel::TreePanel(Document &document)
     m_view->setItemDelegate(new RowDelegate(m_view));
     m_view->setHeaderHidden(true);
     m_view->setUniformRowHeights(true);
-    m_view->setIndentation(16);
+    m_view->setIndentation(13);
     m_view->setTextElideMode(Qt::ElideMiddle);
     m_view->setSelectionMode(QAbstractItemView::ExtendedSelection);
     m_view->viewport()->setAttribute(Qt::WA_Hover);
     m_view->installEventFilter(this);
+    m_view->viewport()->installEventFilter(this);
 
     auto *top = new QVBoxLayout;
     top->setContentsMargins(10, 10, 10, 0);
@@ -91,17 +93,23 @@ TreePanel::TreePanel(Document &document)
 
 void TreePanel::focusFilter()
 {
+    show();
     m_filter->setFocus();
     m_filter->selectAll();
 }
 
 void TreePanel::focusTree()
 {
+    show();
     m_view->setFocus();
 }
 
 bool TreePanel::eventFilter(QObject *watched, QEvent *event)
 {
+    if (watched == m_view->viewport())
+        return (event->type() == QEvent::MouseButtonPress ||
+                event->type() == QEvent::MouseButtonDblClick) &&
+               clickColumnTitle(static_cast<QMouseEvent *>(event)->pos());
     if (event->type() != QEvent::KeyPress)
         return false;
     const int key = static_cast<QKeyEvent *>(event)->key();
@@ -113,6 +121,11 @@ bool TreePanel::eventFilter(QObject *watched, QEvent *event)
         m_entersResultsWhenReady = m_job.isRunning();
         if (!m_entersResultsWhenReady)
             enterResults();
+    } else if (isEnter && isColumnsRow(m_view->currentIndex())) {
+        sortWeightsBy(
+            static_cast<WeightOrder::Column>((std::to_underlying(m_weightOrder.column) + 1) % 4));
+    } else if (key == Qt::Key_F2 && m_document.selection().kind == Selection::Kind::Value) {
+        Q_EMIT renameRequested();
     } else if (isEnter || key == Qt::Key_F2) {
         Q_EMIT editRequested();
     } else {
@@ -121,14 +134,43 @@ bool TreePanel::eventFilter(QObject *watched, QEvent *event)
     return true;
 }
 
+bool TreePanel::isColumnsRow(const QModelIndex &index) const
+{
+    return index.isValid() &&
+           m_model.outline().items[index.internalId()].kind == OutlineItem::Kind::WeightColumns;
+}
+
+bool TreePanel::clickColumnTitle(QPoint point)
+{
+    using Column = WeightOrder::Column;
+    const QModelIndex index = m_view->indexAt(point);
+    if (!isColumnsRow(index))
+        return false;
+    const QRect row = m_view->visualRect(index);
+    const int sizeStart = row.right() - 8 - RowDelegate::lastColumnWidth(m_view->fontMetrics());
+    sortWeightsBy(point.x() > sizeStart
+                      ? Column::Size
+                      : (point.x() > (row.left() + sizeStart) / 2 ? Column::Type : Column::Name));
+    return true;
+}
+
+// Again reverses the order, and once more gives that of the file.
+void TreePanel::sortWeightsBy(WeightOrder::Column column)
+{
+    if (column != m_weightOrder.column)
+        m_weightOrder = {column};
+    else
+        m_weightOrder = m_weightOrder.isReversed ? WeightOrder() : WeightOrder{column, true};
+    rebuild();
+}
+
 void TreePanel::rebuild()
 {
     m_job.start(
-        [model = m_document.isAssessed() ? m_document.assessment()->corrected : m_document.model(),
-         filter = m_filter->text().toStdString(), edited = m_document.history().editedNodes(),
-         assessment = m_document.assessment()](const Progress &) {
-            return buildOutline(model, filter, edited,
-                                assessment ? assessment->problems : Problems());
+        [request = OutlineRequest{m_document.model(), m_filter->text().toStdString(),
+                                  m_document.history().editedNodes(), m_document.assessment(),
+                                  m_document.diagrams(), m_weightOrder}](const Progress &) {
+            return buildOutline(request);
         },
         [this](Result<Outline> outline) { showOutline(std::move(outline)); });
 }
@@ -145,6 +187,8 @@ void TreePanel::showOutline(Result<Outline> outline)
 
     const bool isSameFilter = outline->filter == m_model.outline().filter && m_model.rowCount() > 0;
     const int scroll = m_view->verticalScrollBar()->value();
+    const bool isResorted = outline->weightOrder != m_model.outline().weightOrder;
+    const std::size_t currentKey = m_model.outline().items[m_view->currentIndex().internalId()].key;
     bool wasReset = false;
     {
         const QScopedValueRollback syncing(m_isSyncing, true);
@@ -152,12 +196,24 @@ void TreePanel::showOutline(Result<Outline> outline)
         if (wasReset)
             restoreExpansion();
     }
-    if (wasReset && isSameFilter) {
+    const auto restoreScroll = [&] {
         m_view->doItemsLayout();
         m_view->verticalScrollBar()->setValue(scroll);
-    }
+    };
+    if (wasReset && isSameFilter)
+        restoreScroll();
     if (wasReset)
         showSelection();
+    // The titles that were clicked stay in sight, wherever the selection is.
+    if (wasReset && isResorted) {
+        const auto &items = m_model.outline().items;
+        if (const auto titles = std::ranges::find(items, currentKey, &OutlineItem::key);
+            titles != items.end())
+            m_view->selectionModel()->setCurrentIndex(
+                m_model.indexOf(static_cast<std::size_t>(titles - items.begin())),
+                QItemSelectionModel::NoUpdate);
+        restoreScroll();
+    }
     if (entersResults)
         enterResults();
 }

@@ -26,12 +26,16 @@ public:
 Q_SIGNALS:
     /// The user pressed Enter on the selection.
     void editRequested();
+    void renameRequested();
     void menuRequested(QPoint globalPoint);
 
 protected:
     bool eventFilter(QObject *watched, QEvent *event) override;
 
 private:
+    bool isColumnsRow(const QModelIndex &index) const;
+    bool clickColumnTitle(QPoint point);
+    void sortWeightsBy(WeightOrder::Column column);
     void rebuild();
     void showOutline(Result<Outline> outline);
     void restoreExpansion();
@@ -47,6 +51,7 @@ private:
     QLabel *m_status;
     QTreeView *m_view;
     std::unordered_map<std::size_t, bool> m_expansion; // by key, where the user chose
+    WeightOrder m_weightOrder;
     bool m_isSyncing = false;
     bool m_entersResultsWhenReady = false;
     Job m_job{this};

@@ -1,6 +1,7 @@
 #include "ui/widgets/row_delegate.h"
 
 #include "ui/theme/categories.h"
+#include "ui/widgets/elision.h"
 
 #include <QPainter>
 
@@ -86,16 +87,29 @@ void RowDelegate::paint(QPainter *painter, const QStyleOptionViewItem &option,
     const QString name = index.data().toString();
     const QString detail = index.data(DetailRole).toString();
     painter->setFont(option.font);
+    if (const QString last = index.data(LastColumnRole).toString(); !last.isEmpty()) {
+        QRect column = free;
+        free.setRight(free.right() - lastColumnWidth(option.fontMetrics));
+        paintText(*painter, column, last, theme.faint, Qt::AlignRight, column.width(),
+                  Qt::ElideRight);
+    }
     // The name has the first claim to the room, but leaves the trailer a share.
-    const int nameWidth = option.fontMetrics.horizontalAdvance(name) + 28;
-    paintText(*painter, free, index.data(TrailerRole).toString(), theme.faint, Qt::AlignRight,
-              std::max(free.width() - nameWidth, free.width() / 4), Qt::ElideLeft);
+    const int nameWidth = option.fontMetrics.horizontalAdvance(name) + 10 +
+                          std::min(option.fontMetrics.horizontalAdvance(detail), 120);
+    const QString trailer = elidedType(option.fontMetrics, index.data(TrailerRole).toString(),
+                                       std::max(free.width() - nameWidth, free.width() * 2 / 5));
+    paintText(*painter, free, trailer, theme.faint, Qt::AlignRight, free.width(), Qt::ElideLeft);
     if (tone == RowTone::Heading)
         painter->setFont(scaledFont(1, QFont::DemiBold));
-    paintText(*painter, free, name, toneColor(tone, theme), Qt::AlignLeft, free.width(),
-              option.textElideMode);
+    const std::uint64_t telling = index.data(TellingRole).toULongLong();
+    paintText(*painter, free,
+              telling != 0 && detail.isEmpty()
+                  ? elidedName(painter->fontMetrics(), name, telling, free.width())
+                  : name,
+              toneColor(tone, theme), Qt::AlignLeft, free.width(), option.textElideMode);
     painter->setFont(option.font);
-    paintText(*painter, free, detail, theme.faint, Qt::AlignLeft, free.width(), Qt::ElideLeft);
+    paintText(*painter, free, elidedName(option.fontMetrics, detail, telling, free.width()),
+              theme.faint, Qt::AlignLeft, free.width(), Qt::ElideLeft);
     painter->restore();
 }
 

@@ -14,6 +14,8 @@ enum RowRole : std::uint16_t {
     BadgeRole,                 // an icon at the right edge
     IndentRole,                // levels, in lists
     ToneRole,                  // a RowTone
+    TellingRole, // the parts of the detail, or else of the name, that elision keeps; see elision.h
+    LastColumnRole, // dim text of a fixed width, after the trailer
 };
 
 enum class RowTone : std::uint8_t { Normal, Heading, Dim, Link, Error, Changed };
@@ -23,6 +25,10 @@ class RowDelegate : public QStyledItemDelegate
 public:
     using QStyledItemDelegate::QStyledItemDelegate;
 
+    static int lastColumnWidth(const QFontMetrics &metrics)
+    {
+        return metrics.horizontalAdvance("000 MiB") + 8;
+    }
     static int rowHeight(const QFontMetrics &metrics) { return metrics.height() + 8; }
 
     void paint(QPainter *painter, const QStyleOptionViewItem &option,

@@ -15,16 +15,37 @@
 #include "ui/widgets/banner.h"
 #include "ui/widgets/commands.h"
 #include "ui/widgets/dialogs.h"
+#include "ui/widgets/lazy_panel.h"
 #include "ui/widgets/plain_text.h"
 #include "ui/window/canvas_settings.h"
 
+#include <QApplication>
 #include <QPushButton>
 #include <QSettings>
 #include <QSplitter>
 #include <QTabWidget>
+#include <QToolButton>
 #include <QVBoxLayout>
 
 namespace smith {
+
+namespace {
+
+// Beside the tabs, and of one size whatever it holds, so that nothing moves when that changes.
+QHBoxLayout *addCorner(QTabWidget &tabs, int width)
+{
+    auto *corner = new QWidget;
+    corner->setFixedSize(width, tabs.fontMetrics().height() + 12);
+    auto *layout = new QHBoxLayout(corner);
+    layout->setContentsMargins(0, 0, 4, 0);
+    layout->setSpacing(0);
+    layout->addStretch();
+    tabs.setCornerWidget(corner);
+    tabs.setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Ignored);
+    return layout;
+}
+
+} // namespace
 
 DocumentPage::DocumentPage(OpenedModel opened, QSettings &settings)
     : m_settings(settings),
@@ -65,7 +86,10 @@ DocumentPage::DocumentPage(OpenedModel opened, QSettings &settings)
             [this](const QString &title) { std::ignore = showPanel(title); });
     auto *record = new QPushButton("Export as a Recipe…");
     record->setFlat(true);
-    m_panels->setCornerWidget(record);
+    QHBoxLayout *panelCorner = addCorner(*m_panels, 180);
+    panelCorner->addWidget(record);
+    panelCorner->addWidget(
+        makeToolButton("close", "Hide the Panel (Ctrl+J)", [this] { togglePart(Part::Panels); }));
     const auto offerRecord = [this, record, history] {
         record->setVisible(m_panels->currentWidget() == history &&
                            m_document.history().position() > 0);
@@ -84,23 +108,30 @@ DocumentPage::DocumentPage(OpenedModel opened, QSettings &settings)
     m_rows->addWidget(m_views);
     m_rows->addWidget(m_panels);
     m_rows->setStretchFactor(0, 1);
-    m_rows->setCollapsible(0, false);
+
+    m_rows->setChildrenCollapsible(false);
+    m_views->setMinimumHeight(160);
+    m_panels->setMinimumHeight(70);
     keepLayout(m_rows, "rows", {600, 110});
+    m_panels->hide();
+    connect(&m_document, &Document::assessed, this, &DocumentPage::showNewProblems);
     m_columns->addWidget(m_tree);
     m_columns->addWidget(m_rows);
     m_columns->addWidget(m_inspector);
     m_columns->setStretchFactor(1, 1);
     m_columns->setChildrenCollapsible(false);
     m_tree->setMinimumWidth(160);
-    m_inspector->setMinimumWidth(320);
-    keepLayout(m_columns, "columns", {270, 600, 410});
+    m_rows->setMinimumWidth(300);
+    m_inspector->setMinimumWidth(300);
+    keepLayout(m_columns, "columns", {250, 600, 350});
 
     auto *layout = new QVBoxLayout(this);
     layout->setContentsMargins({});
     layout->setSpacing(0);
     layout->addWidget(banner);
+    QHBoxLayout *viewCorner = addCorner(*m_views, 300);
     for (JobBar *bar : {jobBar, editBar, runBar, diffBar, testDataBar})
-        layout->addWidget(bar);
+        viewCorner->addWidget(bar, 100);
     layout->addWidget(m_columns, 1);
 
     connect(m_saver, &Saver::started, jobBar, &JobBar::setText);
@@ -113,6 +144,8 @@ DocumentPage::DocumentPage(OpenedModel opened, QSettings &settings)
         else
             m_inspector->focusEditor();
     });
+    connect(m_tree, &TreePanel::renameRequested, this,
+            [this] { m_inspector->focusEditor("name"); });
     connect(&m_graph->canvas(), &Canvas::editRequested, this,
             [this](const QString &name) { m_inspector->focusEditor(name); });
     connect(&m_graph->canvas(), &Canvas::rewireRequested, this, [this](const Edit &edit) {
@@ -241,9 +274,37 @@ void DocumentPage::addPanel(QWidget *panel, const QString &title, double share)
     m_panelShares.push_back(share);
 }
 
+void DocumentPage::togglePart(Part part)
+{
+    QWidget *widget =
+        std::array<QWidget *, 3>{m_tree, m_inspector, m_panels}[std::to_underlying(part)];
+    if (widget->isAncestorOf(QApplication::focusWidget()))
+        currentView().setFocus();
+    if (part == Part::Panels)
+        m_isPanelDismissed = !widget->isHidden();
+    if (part == Part::Panels && widget->isHidden())
+        makeRoomForPanel(m_panels->currentIndex());
+    else
+        widget->setVisible(widget->isHidden());
+}
+
+// Until there is a problem, the count in the status bar says it all.
+void DocumentPage::showNewProblems()
+{
+    if (!m_document.isAssessed())
+        return;
+    const std::size_t count = m_document.assessment()->problems.size();
+    if (count > std::exchange(m_problemCount, count) && m_panels->isHidden() &&
+        !m_isPanelDismissed) {
+        m_panels->setCurrentIndex(0);
+        makeRoomForPanel(0);
+    }
+}
+
 // A height that the user chose only ever grows.
 void DocumentPage::makeRoomForPanel(int index)
 {
+    m_panels->show();
 
     const int wanted =
         std::max(110, static_cast<int>(m_panelShares[static_cast<std::size_t>(index)] *

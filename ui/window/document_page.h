@@ -59,7 +59,12 @@ public:
     /// Brings forward the panel with this title, in any letter case.
     Result<> showPanel(const QString &title);
 
+    enum class Part : std::uint8_t { Tree, Inspector, Panels };
+    /// Hides it, or shows it again.
+    void togglePart(Part part);
+
 private:
+    void showNewProblems();
     void keepLayout(QSplitter *splitter, const QString &key, const QList<int> &sizes);
     void addLazyView(const QString &title, const std::function<QWidget *()> &make);
     /// `share` is the part of the height that it gets when it is brought forward.
@@ -77,6 +82,8 @@ private:
     QSplitter *m_rows;
     std::vector<double> m_panelShares;
     int m_panelHeight = -1; // as we last set it
+    std::size_t m_problemCount = 0;
+    bool m_isPanelDismissed = false;
     QSplitter *m_columns;
     Reloader *m_reloader;
     Saver *m_saver;

@@ -241,6 +241,17 @@ void Menus::addViewMenu(QMenu &menu)
                              page.document().select({});
                          });
     menu.addSeparator();
+    using Part = DocumentPage::Part;
+    for (const auto &[spec, part] :
+         {std::pair{Spec{"toggleTree", "Hide or Show the Tree", {Qt::ALT | Qt::Key_1}}, Part::Tree},
+          {Spec{"toggleInspector", "Hide or Show the Inspector", {Qt::ALT | Qt::Key_3}},
+           Part::Inspector},
+          {Spec{"togglePanels",
+                "Hide or Show the &Bottom Panel",
+                {Qt::CTRL | Qt::Key_J, Qt::ALT | Qt::Key_2}},
+           Part::Panels}})
+        m_actions.addForPage(menu, spec, [part](DocumentPage &page) { page.togglePart(part); });
+    menu.addSeparator();
     m_actions.add(menu,
                   {"nextTab", "&Next Tab", {Qt::CTRL | Qt::Key_PageDown, Qt::CTRL | Qt::Key_Tab}},
                   [this] { m_window.stepTab(1); });

@@ -390,7 +390,8 @@ void mergeWithWarnings(Problems &problems)
     }
     std::erase_if(problems, [&](const Problem &problem) {
         return (problem.rule == Rule::Runtime && explained.contains(problem.subject.node)) ||
-               (problem.rule == Rule::UnknownOperator && refused.contains(problem.subject.node));
+               (problem.rule == Rule::UnknownOperator && !problem.fix &&
+                refused.contains(problem.subject.node));
     });
 }
 

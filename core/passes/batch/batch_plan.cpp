@@ -33,9 +33,10 @@ void follow(BatchStep &step)
         (node.is("Shape") || (readsSizes && !readsData && !makesData))) {
         followSizes(step);
     } else if (readsData || readsLost || readsBatchSize) {
-        const BatchRule rule = isStandard && readsData && !readsLost && !readsBatchSize
-                                   ? dataRuleFor(node.key())
-                                   : nullptr;
+        const BatchRule rule =
+            !step.trace.index.calledFunction(step.id) && readsData && !readsLost && !readsBatchSize
+                ? dataRuleFor(node.key())
+                : nullptr;
         if (shaping != nullptr || rule != nullptr)
             (shaping != nullptr ? shaping : rule)(step);
         else

@@ -231,7 +231,8 @@ void followGather(BatchStep &step)
     const auto indexShape = step.trace.shapes.of(step.input(1));
     if (data.isCarried() == indices.isCarried() || step.extents(0).empty() || !indexShape)
         return step.lose();
-    const std::size_t axis = axisIn(step.number("axis", 0), step.extents(0).size());
+    const std::size_t axis =
+        axisIn(step.number("axis", step.number("gather_axis", 0)), step.extents(0).size());
     if (indices.isCarried())
         return step.carry(indices, axis + indices.axis);
     if (axis == data.axis)
@@ -244,7 +245,10 @@ void followMatrixProduct(BatchStep &step)
     const std::array ranks{step.extents(0).size(), step.extents(1).size()};
     if (ranks[0] < 2 || ranks[1] < 2)
         return step.lose();
-    const bool isGemm = step.node.is("Gemm");
+    const bool isGemm =
+        step.node.is("Gemm") || factsOf(step.node.key()).details.shapedLike == "Gemm";
+    if (step.number("transBatchA", 0) != 0 || step.number("transBatchB", 0) != 0)
+        return step.lose();
     for (const std::size_t slot : {0UZ, 1UZ}) {
         const bool isTurned = step.number(slot == 0 ? "transA" : "transB", 0) != 0;
         if (step.state(slot).isCarried() &&
@@ -280,6 +284,54 @@ void followRecurrence(BatchStep &step)
     step.give(input);
     if (!isBatchFirst && !step.node.firstOutput().empty())
         step.trace.states[step.trace.index.output(step.id)].axis = 2;
+}
+
+// The runtime's fused layers, whose inputs are either parameters or have the samples first.
+void followSamples(BatchStep &step)
+{
+    constexpr std::array<std::string_view, 15> ofEachSample{
+        "Grid",         "Sum",      "Z",          "key",         "key_padding_mask", "mask",
+        "mask_index",   "past_key", "past_value", "segment_ids", "seqlens_k",        "value",
+        "position_ids", "K",        "V"};
+    const BatchState lead = step.state(0);
+    const Ref<OperatorSchema> schema = step.trace.index.schema(step.id);
+    if (!lead.isCarried() || !schema || step.extents(0).size() < 2)
+        return step.lose();
+    if (lead.axis != 0 ||
+        (step.extents(0).size() == 2 && factsOf(step.node.key()).has(Trait::Attends)))
+        return step.block(acrossSamples);
+    for (std::size_t slot = 1; slot < std::min(step.node.inputCount(), schema->inputs.size());
+         ++slot) {
+        const std::string &name = schema->inputs[slot].name;
+        const BatchState state = step.state(slot);
+        const std::size_t rank = step.extents(slot).size();
+        const bool isOfEachSample =
+            std::ranges::contains(ofEachSample, name) && (name != "position_ids" || rank > 1);
+        const bool mayVary = isOfEachSample ||
+                             (rank > 2 && (name.ends_with("bias") || name.ends_with("mask") ||
+                                           name.ends_with("_cache"))) ||
+                             (name == "skip" && rank == step.extents(0).size());
+        const bool fits = state.isCarried()
+                              ? mayVary && state.axis == 0 && state.outer == lead.outer
+                              : !step.input(slot) ||
+                                    (name != "past" && (!isOfEachSample || step.spread(slot, 0)));
+        if (!fits)
+            return step.block(std::format("its input {} does not have the batch first", name));
+    }
+    step.give(lead);
+    // This cache has the keys and the values before the samples.
+    if (const ValueId cache = step.trace.index.output(step.id, 1);
+        cache && schema->output(1)->name == "present")
+        step.trace.states[cache].axis = 1;
+}
+
+// The weight is packed or comes after scales, and only the last axis is summed.
+void followQuantizedProduct(BatchStep &step)
+{
+    const bool isPacked = findAttribute(step.node, "K").has_value();
+    if (step.number("transA", 0) != 0 || (!isPacked && step.extents(3).size() != 2))
+        return step.lose();
+    followAlong(step, Dims{-1});
 }
 
 // Each sample has a grid of its own.
@@ -381,11 +433,25 @@ BatchRule dataRuleFor(OpKey op)
         {"Transpose", followTranspose},
         {"Trilu", [](BatchStep &step) { followAlong(step, Dims{-2, -1}); }},
         {"Unsqueeze", followUnsqueeze},
+        {"QLinearMatMul", followQuantizedProduct},
+        {{microsoftDomain, "DequantizeLinear"}, followQuantization},
+        {{microsoftDomain, "GatherBlockQuantized"}, followGather},
+        {{microsoftDomain, "MatMulBnb4"}, followQuantizedProduct},
+        {{microsoftDomain, "MatMulNBits"}, followQuantizedProduct},
+        {{microsoftDomain, "QGemm"}, followQuantizedProduct},
+        {{microsoftDomain, "QLinearSoftmax"},
+         [](BatchStep &step) {
+             followAlong(step, Dims{step.number("axis", -1)}, step.number("opset", 13) < 13);
+         }},
+        {{microsoftDomain, "QuantizeLinear"}, followQuantization},
     };
+    if (const BatchRule *rule = ownRules.find(op))
+        return *rule;
     const OperatorFacts &facts = factsOf(op);
     for (const auto &[trait, rule] :
          {std::pair<Trait, BatchRule>{Trait::Elementwise, followElementwise},
           {Trait::PerSample, followLayer},
+          {Trait::BatchFirst, followSamples},
           {Trait::AlongAxis, followAxis},
           {Trait::FromAxisOn, followAxis},
           {Trait::Reduces, followReduction},
@@ -393,10 +459,7 @@ BatchRule dataRuleFor(OpKey op)
         if (facts.has(trait))
             return rule;
     }
-    if (facts.has(Trait::MultipliesMatrices) && facts.details.secondOperand == 1)
-        return followMatrixProduct;
-    const BatchRule *rule = ownRules.find(op);
-    return rule != nullptr ? *rule : nullptr;
+    return facts.has(Trait::MultipliesMatrices) ? followMatrixProduct : nullptr;
 }
 
 } // namespace smith

@@ -100,14 +100,6 @@ Result<> downgrade(OpsetConversion &conversion, NodeId node, int from)
     return {};
 }
 
-void importVersion(auto &header, int opset)
-{
-    for (onnx::OperatorSetIdProto &import : *header.mutable_opset_import()) {
-        if (isDefaultDomain(import.domain()))
-            import.set_version(opset);
-    }
-}
-
 } // namespace
 
 Result<std::size_t> convertOpset(GraphEditor &editor, int opset, const EditContext &context)
@@ -131,9 +123,7 @@ Result<std::size_t> convertOpset(GraphEditor &editor, int opset, const EditConte
                 return failIn(editor.label(original), converted.error());
         }
     }
-    importVersion(editor.header(), opset);
-    for (std::size_t function = 0; function < editor.model().functions.size(); ++function)
-        importVersion(editor.functionHeader(function), opset);
+    editor.setImportedVersion("", opset);
     return conversion.changed.size();
 }
 

@@ -14,7 +14,10 @@ namespace {
 // Random inputs may send a Loop round for ever.
 RunOptions boundedRun(bool optimizes = false)
 {
-    return {.optimizes = optimizes, .time = std::chrono::seconds(60), .mebibytes = 8192};
+    return {.optimizes = optimizes,
+            .retriesUnoptimized = false,
+            .time = std::chrono::seconds(60),
+            .mebibytes = 8192};
 }
 
 class WholeRuns
@@ -123,7 +126,7 @@ private:
 
     Result<Evidence> compareAt(std::span<const WantedInput> wanted, const InputSizes &sizes)
     {
-        const auto inputs = makeInputs(wanted, {.sizes = sizes}, m_quiet);
+        const auto inputs = makeInputs(wanted, {.preferredSizes = sizes}, m_quiet);
         if (!inputs)
             return unknownBecause(inputs.error());
         auto pending = std::async(std::launch::async, [&] {
