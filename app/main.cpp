@@ -49,6 +49,8 @@ Result<bool> parse(CLI::App &parser, std::vector<std::string> arguments,
     } catch (const CLI::CallForVersion &version) {
         printLine(version.what());
         return false;
+    } catch (const CLI::Success &) {
+        return false;
     } catch (const CLI::ParseError &error) {
         return fail(ErrorCode::Usage, "{}; see {} --help", printable(error.what()),
                     parser.get_name());

@@ -155,6 +155,14 @@ CommandAction declareEdit(const CatalogEntry &entry, CLI::App &parser)
     addEditOptions(parser, *options);
     for (const Argument &argument : entry.arguments)
         addArgument(parser, argument, given->values[argument.name]);
+    if (entry.listing) {
+        // Like --help, it needs no model.
+        const auto list = [&entry] {
+            printTable(entry.listing());
+            throw CLI::Success();
+        };
+        parser.add_flag_callback("--list", list, "List the passes")->trigger_on_parse();
+    }
     return [&entry, options, given] {
         given->values["--force"].resize(options->isForced ? 1 : 0);
         return entry.make(*given).and_then(

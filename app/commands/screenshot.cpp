@@ -71,7 +71,8 @@ CommandAction declareScreenshot(CLI::App &parser)
         ->type_name("WxH")
         ->capture_default_str();
     parser.add_option("--apply", options->recipe, "Make these edits first")->type_name("RECIPE");
-    addChoice(parser, "--after", options->command, {"run", "probe", "profile", "verify"})
+    addChoice(parser, "--after", options->command,
+              {"run", "probe", "profile", "verify", "simplify"})
         ->description("Do this first");
     addChoice(parser, "--theme", options->theme, {"light", "dark"});
     return [options] { return runScreenshot(*options); };

@@ -3,9 +3,18 @@
 #include "core/catalog/command_edits.h"
 #include "core/catalog/selection_edits.h"
 #include "core/passes/pass.h"
+#include "core/simplify/simplify_passes.h"
 
 namespace smith {
 namespace {
+
+std::vector<std::vector<std::string>> listSimplifyPasses()
+{
+    std::vector<std::vector<std::string>> rows;
+    for (const SimplifyPass &pass : simplifyPasses())
+        rows.push_back({std::string(pass.name), std::string(pass.summary)});
+    return rows;
+}
 
 std::vector<CatalogEntry> editEntries()
 {
@@ -175,6 +184,24 @@ std::vector<CatalogEntry> editEntries()
           {"--ir", Optional, "The version of the file format", "N"}},
          setVersionFrom,
          {{"setVersion", "Change the Opset or IR &Version…"}}},
+        {"freeze",
+         "Make inputs constants",
+         "freeze model.onnx sr=16000 -o out.onnx",
+         {{"ASSIGNMENT", OneOrMore, "INPUT=VALUE, or just INPUT to take its default"}},
+         freezeFrom,
+         {{"freeze", "Free&ze the Input…", Section::Interface, Needs::Input},
+          {"makeConstant", "Make Constant", Section::Nodes, Needs::OneThing,
+           makeSelectedConstant}}},
+        {"simplify",
+         "Get the same results from fewer nodes",
+         "simplify model.onnx -o out.onnx\n"
+         "simplify model.onnx --select 'name:/encoder/*' --skip gemm -o out.onnx\n"
+         "simplify --list",
+         {{"--select", Optional, "Change only these nodes", "NODES"},
+          {"--skip", Any, "Leave this pass out", "PASS"}},
+         simplifyFrom,
+         {{"simplify", "Si&mplify…", Section::WholeModel, Needs::Nothing, {}, "Ctrl+Shift+L"}},
+         listSimplifyPasses},
         {"apply",
          "Replay a recipe, all or nothing",
          "apply new_export.onnx edits.textproto -o out.onnx",

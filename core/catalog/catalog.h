@@ -45,7 +45,15 @@ struct MenuItem
     /// In the order of the menu.
     enum class Section : std::uint8_t { Cutting, Nodes, Sizes, Interface, WholeModel };
     /// An item that needs a selection is in the context menu too.
-    enum class Needs : std::uint8_t { Nothing, Anything, Nodes, OneNode, OneThing, InputOrOutput };
+    enum class Needs : std::uint8_t {
+        Nothing,
+        Anything,
+        Nodes,
+        OneNode,
+        OneThing,
+        InputOrOutput,
+        Input
+    };
 
     std::string_view id;
     std::string_view text; // an ampersand marks its access key
@@ -64,6 +72,8 @@ struct CatalogEntry
     std::vector<Argument> arguments;
     std::function<Result<Edit>(const GivenArguments &)> make;
     std::vector<MenuItem> menuItems;
+    /// If set, `--list` prints these rows in place of an edit.
+    std::function<std::vector<std::vector<std::string>>()> listing;
 };
 
 /// The edits, then the passes.

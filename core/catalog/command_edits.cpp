@@ -298,6 +298,28 @@ Result<Edit> setVersionFrom(const GivenArguments &given)
     return edit;
 }
 
+Result<Edit> freezeFrom(const GivenArguments &given)
+{
+    Edit edit;
+    for (const std::string &argument : given.all("ASSIGNMENT")) {
+        proto::Freeze::Input &input = *edit.mutable_freeze()->add_input();
+        const auto parts = splitAssignment(argument);
+        input.set_name(parts ? parts->first : argument);
+        if (parts)
+            input.set_value(parts->second);
+    }
+    return edit;
+}
+
+Result<Edit> simplifyFrom(const GivenArguments &given)
+{
+    Edit edit;
+    addAll(given.all("--skip"), *edit.mutable_simplify()->mutable_skip());
+    if (given.has("--select"))
+        edit.mutable_simplify()->mutable_select()->set_query(given.one("--select"));
+    return edit;
+}
+
 Result<Edit> applyFrom(const GivenArguments &given)
 {
     return readRecipe(given.one("RECIPE")).transform(editOf);

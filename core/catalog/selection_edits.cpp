@@ -111,6 +111,25 @@ Result<Edit> declareAll(const Selected & /*selected*/)
     return edit;
 }
 
+Edit makeConstantEdit(const Model &model, const GraphPath &graph, std::string_view name)
+{
+    Edit edit;
+    edit.mutable_make_constant()->set_name(name);
+    if (!graph.isMain())
+        *edit.mutable_make_constant()->mutable_scope() = addressOf(model, graph);
+    return edit;
+}
+
+Result<Edit> makeSelectedConstant(const Selected &selected)
+{
+    const Model &model = *selected.model;
+    if (!selected.nodes.empty())
+        return makeConstantEdit(model, selected.nodes.front().graph,
+                                nodeAt(model, selected.nodes.front()).firstOutput());
+    return makeConstantEdit(model, locateGraph(model, selected.value.graph).value_or(GraphPath()),
+                            selected.value.value);
+}
+
 Result<Edit> keepOnly(const Selected &selected)
 {
     Edit edit;

@@ -8,7 +8,9 @@ namespace smith {
 using SelectionEdit = Result<Edit>(const Selected &selected);
 
 SelectionEdit endHere, startHere, keepOnly, bypassSelected, deleteSelected, addAsOutput,
-    unlistSelected, moveUp, moveDown, declareSelected, declareAll;
+    unlistSelected, moveUp, moveDown, declareSelected, declareAll, makeSelectedConstant;
+
+Edit makeConstantEdit(const Model &model, const GraphPath &graph, std::string_view name);
 
 /// Whether the value is one of the main graph's inputs or outputs.
 bool isInputOrOutput(const Model &model, const Subject &value);

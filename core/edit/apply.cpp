@@ -1,10 +1,13 @@
 #include "core/edit/apply.h"
 
+#include "core/analysis/analysis_cache.h"
 #include "core/base/text.h"
 #include "core/edit/kinds.h"
+#include "core/edit/target.h"
 #include "core/passes/set_dim.h"
 #include "core/passes/set_input.h"
 #include "core/passes/set_version.h"
+#include "core/simplify/simplify.h"
 
 namespace smith {
 namespace {
@@ -83,9 +86,11 @@ Result<Report> dispatch(GraphEditor &editor, const Edit &edit, EditContext &cont
         return runPass(editor, "sort-nodes", context);
     case Edit::kNameNodes:
         return runPass(editor, "name-nodes", context);
-    case Edit::kSimplify:
     case Edit::kFreeze:
+        return freeze(editor, edit.freeze(), context);
     case Edit::kMakeConstant:
+        return makeConstant(editor, edit.make_constant(), context);
+    case Edit::kSimplify:
     case Edit::kAll:
     case Edit::KIND_NOT_SET:
         break;
@@ -112,6 +117,32 @@ Result<Applied> applyOne(const Ref<Model> &model, const Edit &edit, const Progre
     pinPositions(*model, applied.replayable);
     if (context.promise != Promise::Nothing && applied.model != model)
         applied.claims.push_back({context.promise, model, applied.model});
+    return applied;
+}
+
+// It takes several rounds, each with an editor of its own.
+Result<Applied> applySimplify(const Ref<Model> &model, const Edit &edit, const Progress &progress,
+                              const Analyzer &analyzer)
+{
+    SimplifyOptions options{.skippedPasses = {std::from_range, edit.simplify().skip()}};
+    if (edit.simplify().has_select()) {
+        const GraphIndex index(*model);
+        TRY_ASSIGN(const std::vector<NodeId> nodes, resolveTarget(index, edit.simplify().select()));
+        options.selection.emplace(std::from_range, nodes | std::views::transform([&](NodeId node) {
+                                                       return index.node(node).id;
+                                                   }));
+    }
+    AnalysisCache analyses(model);
+    const auto analyzeRound = [&](const Ref<Model> &snapshot) {
+        return analyzer ? analyzer(snapshot, progress) : analyses.analysisOf(snapshot, progress);
+    };
+    TRY_ASSIGN(Simplified result, simplify(model, options, analyzeRound, progress));
+    Applied applied{
+        result.model, std::move(result.changes),      std::move(result.report), {}, edit,
+        {},           std::move(result.rewriteCounts)};
+    pinPositions(*model, applied.replayable);
+    if (applied.model != model)
+        applied.claims.push_back({Promise::SameResults, model, applied.model});
     return applied;
 }
 
@@ -143,6 +174,8 @@ Result<Applied> applyAll(const Ref<Model> &model, const proto::EditList &list,
 Result<Applied> apply(const Ref<Model> &model, const Edit &edit, const Progress &progress,
                       const Analyzer &analyzer)
 try {
+    if (edit.has_simplify())
+        return applySimplify(model, edit, progress, analyzer);
     return edit.has_all() ? applyAll(model, edit.all(), progress, analyzer)
                           : applyOne(model, edit, progress, analyzer);
 } catch (const std::bad_alloc &) { // the window calls this outside jobs too

@@ -18,6 +18,8 @@ bool computesTheSame(const Model &a, const Model &b)
                               bytesOf);
 }
 
+} // namespace
+
 Result<> verifyClaims(AnalysisCache &analyses, DryRun &run, const Progress &progress)
 {
     std::vector<std::string> shown;
@@ -35,12 +37,14 @@ Result<> verifyClaims(AnalysisCache &analyses, DryRun &run, const Progress &prog
                 .push_back(problem);
     }
     run.isVerified = doubts.empty();
+    // A node that is now tried for the first time, and fails, would have failed before too.
+    if (run.isVerified)
+        std::erase_if(run.addedWarnings,
+                      [](const Problem &problem) { return problem.rule == Rule::Runtime; });
     run.verification = run.isVerified ? "verified: " + joined(shown, "; ")
                                       : "not verified: " + joined(doubts, "; ");
     return {};
 }
-
-} // namespace
 
 Result<DryRun> dryRun(AnalysisCache &analyses, const Ref<Model> &before, const Edit &edit,
                       const Progress &progress, Verify verify)

@@ -28,4 +28,7 @@ enum class Verify : std::uint8_t { ByRunning, Skip };
 Result<DryRun> dryRun(AnalysisCache &analyses, const Ref<Model> &before, const Edit &edit,
                       const Progress &progress = {}, Verify verify = Verify::ByRunning);
 
+/// Makes up for a verification that was skipped. The run must have a claim, and add no errors.
+Result<> verifyClaims(AnalysisCache &analyses, DryRun &run, const Progress &progress);
+
 } // namespace smith

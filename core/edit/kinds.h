@@ -26,9 +26,9 @@ Result<Report> setDeclaredType(GraphEditor &editor, const proto::SetDeclaredType
 Result<Report> declareInferred(GraphEditor &editor, const proto::Declare &edit,
                                const EditContext &context);
 Result<Report> moveAttributes(GraphEditor &editor, const EditContext &context);
-Result<Report> freeze(GraphEditor &editor, const proto::Freeze &edit);
+Result<Report> freeze(GraphEditor &editor, const proto::Freeze &edit, const EditContext &context);
 Result<Report> makeConstant(GraphEditor &editor, const proto::MakeConstant &edit,
-                            EditContext &context);
+                            const EditContext &context);
 Result<Report> replaceOperator(GraphEditor &editor, const proto::ReplaceOperator &edit,
                                const EditContext &context);
 Result<Report> removeNodes(GraphEditor &editor, const proto::RemoveNodes &edit);

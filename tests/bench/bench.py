@@ -247,6 +247,29 @@ def opset(bench: Bench) -> Iterator[Row]:
     yield ratio("opset 21, 18,000 nodes, verified / check", verified, checking, 15)
 
 
+def simplify(bench: Bench) -> Iterator[Row]:
+    output = bench.model("saved")
+    cases = [
+        ("7,000 nodes", "untied7k", [(["--no-verify"], 0.05, 100), ([], 0.33, 200)]),
+        ("fixed shapes, 110 MB", "windowed", [([], 0.2, 500)]),
+        ("600 MB", "dropouts", [(["--no-verify"], 0.1, 100)]),
+    ]
+    for label, name, targets in cases:
+        peer: Command = [Path(os.environ["PEERS"]) / "bin/onnxslim", bench.model(name), output]
+        commands = [bench.smith("simplify", name, "-o", output, *flags) for flags, *_ in targets]
+        theirs, *ours = costs(peer, *commands, runs=3, output=output)
+        for cost, (flags, target, memory) in zip(ours, targets, strict=True):
+            work = f"simplify, {label}, {'not ' if flags else ''}verified / onnxslim"
+            yield ratio(work, cost.seconds, theirs.seconds, target)
+            detail = f"onnxslim takes {theirs.mebibytes:.0f} MiB"
+            yield Row("the same: memory", cost.mebibytes, memory, " MiB", detail)
+    names = ("untied10k", "untied100k")
+    commands = [bench.smith("simplify", name, "-o", output, "--no-verify") for name in names]
+    small, large = costs(*commands, runs=3, output=output)
+    output.unlink()
+    yield ratio("simplify, 100,000 / 10,000 nodes", large.seconds, small.seconds, 15)
+
+
 def diff(bench: Bench) -> Iterator[Row]:
     others = ("deep18k", "deep18k_renumbered")
     commands = [bench.smith("diff", "deep18k", bench.model(other)) for other in others]
@@ -260,7 +283,6 @@ def diff(bench: Bench) -> Iterator[Row]:
 
 
 def run(bench: Bench) -> Iterator[Row]:
-
     python = Path(os.environ["PEERS"]) / "bin/python"
     code = (
         "import numpy, onnxruntime, sys; onnxruntime.set_default_logger_severity(3); "
@@ -289,6 +311,7 @@ GROUPS: list[Callable[[Bench], Iterator[Row]]] = [
     surgery,
     rewrites,
     opset,
+    simplify,
     diff,
     run,
 ]

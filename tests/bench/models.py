@@ -89,16 +89,70 @@ class Transformer:
         return self.op("Add", x, h)
 
 
-def transformer(node_count: int) -> onnx.ModelProto:
+def transformer(node_count: int, *, tied: bool = True) -> onnx.ModelProto:
     net, x, index = Transformer(), "x", 0
     net.scope = "mask"
     mask = net.op("Unsqueeze", net.op("ReduceMax", x, axes=[2], keepdims=1), net.constant([1]))
     while len(net.nodes) < node_count:
         x, index = net.layer(x, mask, index), index + 1
+    if not tied:
+        noise = np.random.default_rng(1)
+        for weight in net.weights[1:]:
+            weight.raw_data = (noise.standard_normal((WIDTH, WIDTH), np.float32) / 8).tobytes()
+        return model_of(net.nodes, net.weights, ["batch", "seq", WIDTH], x)
     # Small weights, as in exports with tiny widths: the structure is what is measured.
     for weight in net.weights[2:]:
         net.nodes.insert(0, helper.make_node("Identity", [net.weights[1].name], [weight.name]))
     return model_of(net.nodes, net.weights[:2], ["batch", "seq", WIDTH], x)
+
+
+def windowed() -> onnx.ModelProto:
+    """Twelve blocks of fixed sizes, which are mostly arithmetic on shapes, as in Swin-T."""
+    net, x, noise = Transformer(), "x", np.random.default_rng(1)
+    side, width = 14, 528
+
+    def dense(value: str, rows: int, columns: int) -> str:
+        weight, bias = (f"{net.scope}.{part}{rows}" for part in ("weight", "bias"))
+        values = noise.standard_normal((rows + 1, columns), np.float32) / rows**0.5
+        net.weights.append(numpy_helper.from_array(values[1:].astype(np.float32), weight))
+        net.weights.append(numpy_helper.from_array(values[0].astype(np.float32), bias))
+        return net.op("Add", net.op("MatMul", value, weight), bias)
+
+    def size(value: str, axis: int, divisor: int) -> str:
+        whole = net.op("Gather", net.op("Shape", value), net.constant(axis), axis=0)
+        part = net.op("Cast", net.op("Div", whole, net.constant(divisor)), to=TensorProto.INT64)
+        return net.op("Unsqueeze", part, net.constant([0]))
+
+    def regrouped(value: str) -> str:
+        seven = net.constant([7])
+        windows = [size(value, 0, 1), size(value, 1, 7), seven, size(value, 2, 7), seven]
+        split = net.op("Reshape", value, net.op("Concat", *windows, size(value, 3, 1), axis=0))
+        whole = net.op("Concat", *(size(value, axis, 1) for axis in range(4)), axis=0)
+        return net.op("Reshape", net.op("Transpose", split, perm=[0, 1, 3, 2, 4, 5]), whole)
+
+    for block in range(12):
+        net.scope = f"blocks.{block}"
+        h = x
+        for _ in range(6):
+            h = regrouped(h)
+        places = net.op("Range", net.constant(0), net.constant(width), net.constant(block + 1))
+        scale = net.op("ReduceMean", net.op("Sin", net.op("Cast", places, to=TensorProto.FLOAT)))
+        h = dense(net.op("Tanh", dense(h, width, 4 * width)), 4 * width, width)
+        x = net.op("Add", x, net.op("Mul", h, scale))
+    return model_of(net.nodes, net.weights[1:], [1, side, side, width], x)
+
+
+def with_dropouts(count: int, width: int) -> onnx.ModelProto:
+    noise = np.random.default_rng(1)
+    arrays = (noise.random((width, width), np.float32) for _ in range(count))
+    model = stack([numpy_helper.from_array(a, f"w{index}") for index, a in enumerate(arrays)])
+    nodes = list(model.graph.node)
+    del model.graph.node[:]
+    for node in nodes:
+        model.graph.node.append(helper.make_node("Dropout", node.input[:1], [f"{node.name}_in"]))
+        node.input[0] = f"{node.name}_in"
+        model.graph.node.append(node)
+    return model
 
 
 def stack(weights: list[TensorProto]) -> onnx.ModelProto:
@@ -252,6 +306,11 @@ def main(folder: Path) -> None:
         "inception_v1": lambda: published("inception_v1"),
         "densenet121": lambda: published("densenet121"),
         "deep1k": lambda: transformer(950),
+        "untied7k": lambda: transformer(7_000, tied=False),
+        "untied10k": lambda: transformer(10_000, tied=False),
+        "untied100k": lambda: transformer(100_000, tied=False),
+        "windowed": windowed,
+        "dropouts": lambda: with_dropouts(36, 2048),
         "deep10k": lambda: transformer(9_500),
         "deep18k": lambda: transformer(17_000),
         "deep18k_renumbered": lambda: renumbered(transformer(17_000)),

@@ -1,5 +1,6 @@
 """Makes the manual's pictures with the real program: python screenshots.py PROGRAM FOLDER."""
 
+import runpy
 import subprocess
 import sys
 import tempfile
@@ -31,6 +32,11 @@ COMMANDS = [
 ]
 
 
+def write_transformer(path: Path) -> None:
+    models = runpy.run_path(str(Path(__file__).parents[1] / "bench/models.py"))
+    path.write_bytes(models["transformer"](950, tied=False).SerializeToString())
+
+
 def main(program: Path, images: Path) -> None:
     images.mkdir(exist_ok=True)
     with tempfile.TemporaryDirectory() as folder:
@@ -46,6 +52,8 @@ def main(program: Path, images: Path) -> None:
                 options += " --apply edit.txtpb"
             output = images / f"{name}.png"
             smith("screenshot", "model.onnx", "--size", "1280x760", *options.split(), "-o", output)
+        write_transformer(Path(folder) / "decoder.onnx")
+        smith("screenshot", "decoder.onnx", "--after", "simplify", "-o", images / "simplify.png")
         for command in COMMANDS:
             smith(*(word.format(images) for word in command.split()))
 

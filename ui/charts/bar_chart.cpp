@@ -10,6 +10,8 @@
 #include <QtCharts/QChart>
 #include <QtCharts/QHorizontalStackedBarSeries>
 
+#include <cfloat>
+
 namespace smith {
 
 BarChart::BarChart()
@@ -36,6 +38,13 @@ std::optional<std::size_t> BarChart::barAt(QPoint point) const
     return rect().contains(point) && index < m_bars.size() ? std::optional(index) : std::nullopt;
 }
 
+double BarChart::largestAmount() const
+{
+    return std::ranges::fold_left(m_bars, DBL_MIN, [](double largest, const Bar &bar) {
+        return std::max({largest, bar.amount, bar.formerAmount});
+    });
+}
+
 QMargins BarChart::plotMargins() const
 {
     int labels = 0;
@@ -53,15 +62,17 @@ void BarChart::build()
     if (m_bars.empty())
         return;
     const Theme &theme = Theme::current();
-    const double largest = std::ranges::max(m_bars, {}, &Bar::amount).amount;
+    const double largest = largestAmount();
     auto *series = new QHorizontalStackedBarSeries;
     series->setBarWidth(0.6);
     // A set has one colour, so each bar is a set. The first row is the last from below.
     for (std::size_t index = 0; index < m_bars.size(); ++index) {
         auto *set = new QBarSet({});
         QList<qreal> lengths(std::ssize(m_bars));
-        lengths[lengths.size() - 1 - static_cast<qsizetype>(index)] =
-            std::max(m_bars[index].amount / largest, 1.5 / plotRect().width());
+        lengths[lengths.size() - 1 - static_cast<qsizetype>(index)] = std::max(
+            m_bars[index].amount / largest,
+            m_bars[index].amount == 0 && m_bars[index].formerAmount > 0 ? 0
+                                                                        : 1.5 / plotRect().width());
         set->append(lengths);
         series->append(set);
     }
@@ -83,12 +94,21 @@ void BarChart::paintUnder(QPainter &painter)
         painter.fillPath(row, hasFocus() ? Theme::current().selection : Theme::current().hover);
         painter.restore();
     }
+    const QRectF plot = plotRect();
+    const double largest = largestAmount();
+    for (const auto &[index, bar] : m_bars | std::views::enumerate) {
+        QColor faint = Theme::current().faint;
+        faint.setAlpha(80);
+        painter.fillRect(QRectF(plot.left(), (static_cast<double>(index) + 0.2) * rowHeight(),
+                                plot.width() * bar.formerAmount / largest, 0.6 * rowHeight()),
+                         faint);
+    }
 }
 
 void BarChart::paintOver(QPainter &painter)
 {
     const QRectF plot = plotRect();
-    const double largest = m_bars.empty() ? 1 : std::ranges::max(m_bars, {}, &Bar::amount).amount;
+    const double largest = largestAmount();
     for (std::size_t index = 0; index < m_bars.size(); ++index) {
         const Bar &bar = m_bars[index];
         const QRectF row = rowRect(index);
@@ -99,7 +119,9 @@ void BarChart::paintOver(QPainter &painter)
             fontMetrics().elidedText(bar.label, Qt::ElideMiddle, static_cast<int>(label.width())));
         painter.setPen(Theme::current().dim);
         painter.drawText(
-            row.adjusted(plot.left() + (plot.width() * bar.amount / largest) + 7, 0, 0, 0),
+            row.adjusted(plot.left() +
+                             (plot.width() * std::max(bar.amount, bar.formerAmount) / largest) + 7,
+                         0, 0, 0),
             Qt::AlignVCenter, bar.amountText);
     }
 }

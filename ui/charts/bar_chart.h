@@ -17,6 +17,7 @@ public:
         double amount = 0;
         QString amountText;
         std::optional<Category> category; // for its colour
+        double formerAmount = 0;          // shown faintly behind it
     };
 
     BarChart();
@@ -39,6 +40,7 @@ protected:
 
 private:
     int rowHeight() const { return fontMetrics().height() + 7; }
+    double largestAmount() const;
     std::optional<std::size_t> barAt(QPoint point) const;
 
     std::vector<Bar> m_bars;

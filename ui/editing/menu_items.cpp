@@ -2,6 +2,7 @@
 
 #include "core/catalog/selection_edits.h"
 #include "ui/editing/requests.h"
+#include "ui/editing/simplify_dialog.h"
 #include "ui/widgets/dialogs.h"
 #include "ui/widgets/plain_text.h"
 
@@ -17,6 +18,8 @@ void triggerNow(const MenuItem &item, const Selection &selection, Document &docu
                             {0, selection.graph, selection.value}};
     if (item.needs != MenuItem::Needs::Nothing && selected.nodes.size() != selection.nodes.size()) {
         tell(parent, "The model was not changed", "An earlier edit has removed what was selected.");
+    } else if (item.id == "simplify") {
+        SimplifyDialog(selected, document, parent).exec();
     } else if (!item.make) {
         if (auto request =
                 requestFor(item.id, selected,
@@ -55,6 +58,9 @@ bool isAvailable(const MenuItem &item, const Document &document)
         return selection.nodes.size() == 1 || !selection.value.empty();
     case MenuItem::Needs::InputOrOutput:
         return isInputOrOutput(*document.model(), {0, selection.graph, selection.value});
+    case MenuItem::Needs::Input:
+        return selection.graph == document.model()->graph->id && !selection.value.empty() &&
+               !positionsNamed(document.model()->graph->inputs, selection.value).empty();
     case MenuItem::Needs::Nothing:
         break;
     }

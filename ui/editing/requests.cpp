@@ -153,6 +153,27 @@ EditRequest versionRequest(const Model &model)
             }};
 }
 
+EditRequest freezeRequest(const Model &model, const std::string &name)
+{
+    const bool hasDefault = !positionsNamed(model.graph->initializers, name).empty();
+    const onnx::TypeProto *type = declaredType(*model.graph, name);
+    return {.title = "Freeze the input",
+            .explanation = "It becomes a constant. Simplify then removes what that makes needless, "
+                           "such as a branch.\n\n" +
+                           displayName(name) + "   " +
+                           toQt(type != nullptr ? formatType(*type) : ""),
+            .fields = {{"Value", {}, hasDefault ? "its default" : "a number, a list, or fill 0"}},
+            .make = [name, hasDefault](const EditValues &values) {
+                Edit edit;
+                proto::Freeze::Input &input = *edit.mutable_freeze()->add_input();
+                input.set_name(name);
+                if (!values[0].second.empty())
+                    input.set_value(values[0].second);
+                return input.has_value() || hasDefault ? Result<Edit>(edit)
+                                                       : unfinished("type a value");
+            }};
+}
+
 EditRequest renameValueRequest(const Model &model, const ChosenValue &value)
 {
     Edit blank;
@@ -198,6 +219,8 @@ std::optional<EditRequest> requestFor(std::string_view itemId, const Selected &s
         return inputTypeRequest(model, selected.value.value);
     if (itemId == "castInterface")
         return castRequest(model, selected.value.value);
+    if (itemId == "freeze")
+        return freezeRequest(model, selected.value.value);
     if (itemId == "setVersion")
         return versionRequest(model);
     if (itemId == "insertNode")

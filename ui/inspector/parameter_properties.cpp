@@ -1,6 +1,7 @@
 #include "ui/inspector/parameter_properties.h"
 
 #include "core/base/text.h"
+#include "core/catalog/selection_edits.h"
 #include "core/edit/target.h"
 #include "core/literals/value_text.h"
 #include "core/parameters/parameter_text.h"
@@ -153,6 +154,12 @@ std::optional<Property> sharedProperty(const Ref<SelectedNodes> &nodes, const Pa
     if (property.isSet && !isRequired) {
         property.remove = [nodes, name = first.name] {
             return nodes->document.submit(unsetParameterEdit(*nodes->model, nodes->paths, name));
+        };
+    }
+    if (first.isFolded && nodes->paths.size() == 1) {
+        property.makeConstant = [nodes, name = first.source] {
+            return nodes->document.submit(
+                makeConstantEdit(*nodes->model, nodes->paths.front().graph, name));
         };
     }
     if (property.whyReadOnly.isEmpty()) {

@@ -45,7 +45,10 @@ LinkSection offersFor(const Document &document, const GraphPath &graph, const st
         section.rows.push_back(
             {.text = text, .iconName = iconName, .tone = RowTone::Link, .command = command});
     };
+    if (value && index.graphOf(value) == index.mainGraph() && index.isFeedable(value))
+        offer("Freeze it to a value", "weight", "freeze");
     if (!index.producer(value))
+
         return section;
     const bool isMain = index.graphOf(value) == index.mainGraph();
     const Inferred *inferred =
@@ -55,6 +58,10 @@ LinkSection offersFor(const Document &document, const GraphPath &graph, const st
     if (isMain && inferred != nullptr &&
         formatType(typeToDeclare(*inferred, declared)) != formatType(declared))
         offer("Declare the inferred type", "edit", "declareType");
+    const bool isProven =
+        inferred != nullptr && inferred->samples.size() == 1 && inferred->samples.front().data;
+    if (!index.storedTensor(value) && (isProven || index.constancy(value) == Constancy::Constant))
+        offer("Make this constant", "weight", "makeConstant");
     offer("Probe its values", "run", "probe");
     if (isMain && !index.isDeclaredAs(value, Role::Output))
         offer("Make it an output", "output", "addOutput");

@@ -32,9 +32,10 @@ struct Property
 
     QString whyReadOnly;
     TextReader read;
-    TextWriter write;                 // empty if read-only
-    std::function<Result<>()> remove; // empty if it cannot be removed
-    std::function<Result<>()> reset;  // empty if it cannot be reset
+    TextWriter write;                       // empty if read-only
+    std::function<Result<>()> remove;       // empty if it cannot be removed
+    std::function<Result<>()> makeConstant; // empty unless nodes compute it
+    std::function<Result<>()> reset;        // empty if it cannot be reset
 };
 
 } // namespace smith

@@ -40,6 +40,7 @@ PropertyRow::PropertyRow()
       m_reading(new ReadingLabel),
       m_expand(addRowAction("expand", Qt::Key_F4)),
       m_reset(addRowAction("reset", Qt::CTRL | Qt::Key_R)),
+      m_makeConstant(addRowAction("weight", Qt::ALT | Qt::Key_K)),
       m_remove(addRowAction("close", Qt::ALT | Qt::Key_Delete))
 {
     setContextMenuPolicy(Qt::ActionsContextMenu);
@@ -84,6 +85,7 @@ PropertyRow::PropertyRow()
     });
     connect(m_expand, &QAction::triggered, this, &PropertyRow::openLargeEditor);
     connect(m_reset, &QAction::triggered, this, [this] { run(m_property.reset); });
+    connect(m_makeConstant, &QAction::triggered, this, [this] { run(m_property.makeConstant); });
     connect(m_remove, &QAction::triggered, this, [this] { run(m_property.remove); });
 }
 
@@ -132,6 +134,7 @@ void PropertyRow::showProperty(Property property, const std::optional<QString> &
           "Open in the large editor");
     offer(m_reset, m_property.reset != nullptr,
           "Reset to the saved value: " + m_property.savedText);
+    offer(m_makeConstant, m_property.makeConstant != nullptr, "Make this constant");
     offer(m_remove, m_property.remove != nullptr, "Remove " + m_property.name);
     if (!isSameText) {
         m_failure.reset();

@@ -66,6 +66,7 @@ private:
     QList<QToolButton *> m_buttons; // before the actions, whose making fills it
     QAction *m_expand;
     QAction *m_reset;
+    QAction *m_makeConstant;
     QAction *m_remove;
 };
 

@@ -3,13 +3,14 @@
 #include "core/analysis/trials/specimen.h"
 #include "core/base/text.h"
 #include "core/process/trial_runner.h"
+#include "core/run/promises/region_pairs.h"
+#include "core/tensor/attributes.h"
 
 #include <random>
 
 namespace smith {
 namespace {
 
-constexpr std::size_t mostNodesInRegion = 64;
 constexpr std::uint64_t mostElementsIfRewritten = 1U << 21U;
 constexpr std::uint64_t mostElementsOtherwise = 1U << 17U;
 constexpr std::uint64_t mostElementsInAll = 1U << 26U;
@@ -17,9 +18,11 @@ constexpr std::uint64_t mostElementsInAll = 1U << 26U;
 // One of the two snapshots.
 struct RegionSide
 {
-    explicit RegionSide(const Analysis &analysis) : index(*analysis.model), maker(index, analysis)
+    explicit RegionSide(const Analysis &made)
+        : analysis(made), index(*made.model), maker(index, made)
     {}
 
+    const Analysis &analysis;
     const GraphIndex index;
     SpecimenMaker maker;
 };
@@ -31,24 +34,6 @@ struct RegionPair
     bool isRewritten = false; // otherwise only its operator has another version
 };
 
-// The nodes that make the outputs, back to values that the other snapshot has too.
-bool gatherRegion(const GraphIndex &index, const std::function<bool(ValueId)> &isShared,
-                  NodeId node, Region &region, std::size_t depth = 0)
-{
-    if (std::ranges::contains(region.nodes, node))
-        return true;
-    if (depth > mostNodesInRegion || region.nodes.size() > mostNodesInRegion ||
-        index.isRandom(node) || index.node(node).hasSubgraphs())
-        return false;
-    for (const ValueId input : index.inputs(node)) {
-        if (index.producer(input) && !index.storedTensor(input) && !isShared(input) &&
-            !gatherRegion(index, isShared, index.producer(input), region, depth + 1))
-            return false;
-    }
-    region.nodes.push_back(node);
-    return true;
-}
-
 // The same for a name in both models, and not the same from one place to the next.
 std::string randomPattern(const SpecimenPlan::Input &input)
 {
@@ -59,6 +44,37 @@ std::string randomPattern(const SpecimenPlan::Input &input)
         if (isFloat)
             return (static_cast<double>(generator() % 2001) - 1000) / 500;
         return static_cast<double>(input.isArithmetic ? 1 + (generator() % 7) : generator() % 2);
+    });
+}
+
+// A rewrite may have changed a weight, so no stand-in will do for it.
+std::optional<std::string> storedBytes(const GraphIndex &index, const Region &region,
+                                       const SpecimenPlan::Input &input)
+{
+    const auto tensor =
+        index.storedTensor(index.find(index.graphOf(region.nodes.back()), input.name));
+    const auto data = tensor ? dataOf(*tensor) : Failure(Error{});
+    if (!data || !data->bytes)
+        return std::nullopt;
+    auto bytes = data->bytes->slice({0, data->bytes->size()});
+    return bytes ? std::optional(*std::move(bytes)) : std::nullopt;
+}
+
+// ONNX Runtime then reads past the tensor, and gives other numbers each time.
+bool reflectsTooFar(const RegionSide &side, const Region &region, std::size_t setting)
+{
+    const auto dimsOf = [&](ValueId value) {
+        const Inferred *inferred = side.analysis.inferred(side.index, value);
+        return inferred == nullptr || inferred->samples.empty()
+                   ? Dims()
+                   : inferred->samples[std::min(setting, inferred->samples.size() - 1)].dims;
+    };
+    return std::ranges::any_of(region.nodes, [&](NodeId node) {
+        return side.index.node(node).is("Pad") &&
+               attributeAs<std::string>(side.index.node(node), "mode") == "reflect" &&
+               !std::ranges::equal(
+                   dimsOf(side.index.input(node, 0)), dimsOf(side.index.output(node)),
+                   [](std::int64_t size, std::int64_t padded) { return padded - size < size; });
     });
 }
 
@@ -112,33 +128,23 @@ private:
     {
         const GraphIndex &olds = m_before.index;
         const GraphIndex &news = m_after.index;
-        const auto isInNew = [&](ValueId value) {
-            return static_cast<bool>(news.find(newGraph, olds.name(value)));
-        };
-        const auto isInOld = [&](ValueId value) {
-            return static_cast<bool>(olds.find(oldGraph, news.name(value)));
-        };
+        const GraphPair graphs{olds, m_before.analysis, oldGraph, news, m_after.analysis, newGraph};
         for (const NodeId old : olds.nodes(oldGraph)) {
             const Node &record = olds.node(old);
             const NodeId now = news.producer(news.find(newGraph, record.firstOutput()));
-            if (!now || record.hasSubgraphs() || record.is("Constant"))
+            if (!now || record.is("Constant"))
                 continue;
-            RegionPair pair{.isRewritten = &news.node(now) != &record};
-            if (!pair.isRewritten &&
-                (olds.calledFunction(old) ? olds.pathOf(oldGraph).function.has_value()
-                                          : olds.schema(old) == news.schema(now)))
+            const bool isChanged = isRewritten(graphs, old, now);
+            if (!isChanged &&
+                (record.hasSubgraphs() ||
+                 (olds.calledFunction(old) ? olds.pathOf(oldGraph).function.has_value()
+                                           : olds.schema(old) == news.schema(now))))
                 continue;
-            pair.before.keepsAllConstants = pair.after.keepsAllConstants = pair.isRewritten;
-            bool isWhole = gatherRegion(olds, isInNew, old, pair.before);
-            for (const ValueId output : olds.outputs(old)) {
-                const ValueId same = output ? news.find(newGraph, olds.name(output)) : ValueId();
-                if (!news.producer(same))
-                    continue;
-                pair.before.outputs.push_back(output);
-                pair.after.outputs.push_back(same);
-                isWhole = isWhole && gatherRegion(news, isInOld, news.producer(same), pair.after);
-            }
-            if ((!isWhole || !addTrials(pair)) && pair.isRewritten)
+            auto regions = regionsFor(graphs, old);
+            if (regions)
+
+                regions->first.keepsAllConstants = regions->second.keepsAllConstants = isChanged;
+            if ((!regions || !addTrials({regions->first, regions->second, isChanged})) && isChanged)
                 noteUntried(now, "cannot be run by itself");
         }
     }
@@ -154,11 +160,20 @@ private:
             return entry->second;
         const std::uint64_t most =
             pair.isRewritten ? mostElementsIfRewritten : mostElementsOtherwise;
-        const SpecimenPlan oldPlan = m_before.maker.planOf(pair.before, most);
-        const SpecimenPlan newPlan = m_after.maker.planOf(pair.after, most);
+        SpecimenPlan oldPlan = m_before.maker.planOf(pair.before, most);
+        SpecimenPlan newPlan = m_after.maker.planOf(pair.after, most);
+        // Both need the same numbers, whichever node reads an input first.
+        for (SpecimenPlan::Input &input : oldPlan.inputs) {
+            if (const auto same =
+                    std::ranges::find(newPlan.inputs, input.name, &SpecimenPlan::Input::name);
+                same != newPlan.inputs.end())
+                input.isArithmetic = same->isArithmetic = input.isArithmetic && same->isArithmetic;
+        }
         std::vector<std::size_t> settings;
         std::ranges::set_intersection(oldPlan.settings, newPlan.settings,
                                       std::back_inserter(settings));
+        std::erase_if(settings,
+                      std::bind_front(reflectsTooFar, std::cref(m_before), std::cref(pair.before)));
         if (settings.empty() || m_elements > mostElementsInAll)
             return false;
         const auto add = [&](RegionSide &side, const Region &region, const SpecimenPlan &plan) {
@@ -166,7 +181,12 @@ private:
             trial.set_model(side.maker.modelOf(region));
             trial.set_gives_elements(true);
             for (const std::size_t setting : settings | std::views::take(2)) {
-                *trial.add_attempt() = plan.attemptAt(setting, randomPattern);
+                *trial.add_attempt() =
+                    plan.attemptAt(setting, [&](const SpecimenPlan::Input &input) {
+                        return (pair.isRewritten ? storedBytes(side.index, region, input)
+                                                 : std::nullopt)
+                            .value_or(randomPattern(input));
+                    });
                 m_elements += plan.elements[setting];
             }
         };

@@ -13,6 +13,12 @@ bool isAtMost(const Model &model, std::uint64_t nodes, std::uint64_t mebibytes)
     return countNodes(model) <= nodes && totalWeights(model).bytes <= mebibytes << 20U;
 }
 
+// Where nothing else can tell, a whole run may cost more.
+bool isAffordable(const Model &model)
+{
+    return isAtMost(model, 20'000, 2048);
+}
+
 Problem problemAt(const Model &model, Severity severity, RecordId node, std::string message)
 {
     const auto paths = locateNodes(model, std::array{node});
@@ -34,7 +40,7 @@ Result<Evidence> compareResults(const Assessment &before, const Assessment &afte
         return parts;
     Evidence whole{Kind::Unknown,
                    parts.text.empty() ? "the model is too large to run for each edit" : parts.text};
-    if (isCheap) {
+    if (isCheap || (parts.kind == Kind::Unknown && isAffordable(*before.corrected))) {
         TRY_ASSIGN(whole, compareWholeModels(before.corrected, after.corrected, progress));
     }
     if (whole.kind == Kind::Same)
@@ -51,11 +57,11 @@ Result<PromiseOutcome> verifyPromise(Promise promise, const Assessment &before,
                                      const Assessment &after, const Progress &progress)
 {
     const Model &model = *after.corrected;
-    const bool isCheap = isAtMost(model, 3000, 256);
+    const bool isCheap = isAtMost(model, 3000, 256) && isAtMost(*before.corrected, 3000, 256);
     Evidence evidence{Evidence::Kind::Unknown, "the model is too large to run for each edit"};
     if (promise == Promise::SameResults) {
         TRY_ASSIGN(evidence, compareResults(before, after, isCheap, progress));
-    } else if (isAtMost(model, 20'000, 2048)) { // a batch has no parts, so it may cost more
+    } else if (isAffordable(model)) {
         TRY_ASSIGN(evidence, compareSampleBySample(before.corrected, after.corrected, progress));
     }
     TRY(progress.advance(2, 3));

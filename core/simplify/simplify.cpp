@@ -1,0 +1,240 @@
+#include "core/simplify/simplify.h"
+
+#include "core/base/text.h"
+#include "core/model/summary.h"
+#include "core/simplify/simplify_passes.h"
+
+namespace smith {
+namespace {
+
+using Stage = SimplifyPass::Stage;
+
+class Round
+{
+public:
+    Round(Rewriter &rewriter, const SimplifyOptions &options, Simplified &result)
+        : m_rewriter(rewriter), m_counts(result.rewriteCounts)
+    {
+        for (const SimplifyPass &pass : simplifyPasses()) {
+            if (!options.skippedPasses.contains(pass.name))
+                m_passes.push_back(&pass);
+        }
+    }
+
+    Result<> run()
+    {
+        for (const SimplifyPass *pass : m_passes) {
+            TRY_ASSIGN(const bool hasInlined,
+                       pass->stage == Stage::Inlining ? sweep(*pass) : false);
+            if (hasInlined)
+                return {};
+        }
+        TRY(sweepAll(Stage::Backwards));
+        const std::vector<NodeId> nodes = m_rewriter.nodesInOrder();
+        for (const NodeId node : nodes | std::views::reverse)
+            visit(node, true);
+        for (const NodeId node : nodes)
+            m_rewriter.enqueue(node);
+        // An analysis costs more than a few sweeps do, so each round does all that it can.
+        for (bool hasChanged = true; hasChanged;) {
+            TRY(workOff());
+            TRY_ASSIGN(hasChanged, sweepAll(Stage::Main));
+        }
+        TRY(sweepAll(Stage::Last));
+        return {};
+    }
+
+private:
+    Result<bool> sweep(const SimplifyPass &pass)
+    {
+        TRY(m_rewriter.progress().advance(0, 0));
+        TRY_ASSIGN(const std::size_t count, std::get<ModelRewrite *>(pass.rewrite)(m_rewriter));
+        if (count > 0)
+            m_counts[std::string(pass.name)] += count;
+        return count > 0;
+    }
+
+    Result<bool> sweepAll(Stage stage)
+    {
+        bool hasChanged = false;
+        for (const SimplifyPass *pass : m_passes) {
+            if (pass->stage != stage || !std::holds_alternative<ModelRewrite *>(pass->rewrite))
+                continue;
+            TRY_ASSIGN(const bool applied, sweep(*pass));
+            hasChanged = hasChanged || applied;
+        }
+        return hasChanged;
+    }
+
+    void visit(NodeId node, bool isBackwards)
+    {
+        for (const SimplifyPass *pass : m_passes) {
+            const auto *rewrite = std::get_if<NodeRewrite *>(&pass->rewrite);
+            if (rewrite == nullptr || (isBackwards && pass->stage != Stage::Backwards))
+                continue;
+            if (m_rewriter.mayChange(node) && (*rewrite)(m_rewriter, node)) {
+                ++m_counts[std::string(pass->name)];
+                return;
+            }
+        }
+    }
+
+    Result<> workOff()
+    {
+        while (const NodeId node = m_rewriter.nextToVisit()) {
+            TRY(m_rewriter.progress().advance(0, 0));
+            visit(node, false);
+        }
+        return {};
+    }
+
+    Rewriter &m_rewriter;
+    std::vector<const SimplifyPass *> m_passes;
+    std::map<std::string, std::size_t, std::less<>> &m_counts;
+};
+
+Result<> checkPassNames(const SimplifyOptions &options)
+{
+    const std::vector<std::string> names(
+        std::from_range, simplifyPasses() | std::views::transform([](const SimplifyPass &pass) {
+                             return std::string(pass.name);
+                         }));
+    for (const std::string &name : options.skippedPasses) {
+        if (!std::ranges::contains(names, name))
+            return fail(ErrorCode::NoMatch, "there is no pass {}; did you mean {}?", inQuotes(name),
+                        nearestWord(name, names));
+    }
+    return {};
+}
+
+// With these, a name does not mean one value, or nothing is known at all.
+Result<> refuseBrokenWiring(const Analysis &analysis)
+{
+    for (const Problem &problem : analysis.problems) {
+        if (problem.severity == Severity::Error &&
+            (problem.rule == Rule::Worker || problem.rule == Rule::Cycle ||
+             problem.rule == Rule::DuplicateValue || problem.rule == Rule::Recursion))
+            return fail(ErrorCode::Refused, "the model cannot be simplified: {}", problem.message);
+    }
+    return {};
+}
+
+RewriteScope scopeOf(const Model &model, const SimplifyOptions &options)
+{
+    RewriteScope scope{.lastOldId = model.lastId};
+    forEachNode(model, [&](const GraphPath &, std::size_t, const Node &node) {
+        scope.bytesForNodes += bytesOfNode(node);
+    });
+    if (!options.selection)
+
+        return scope;
+    auto &selection = scope.selection.emplace(options.selection->begin(), options.selection->end());
+    const GraphIndex index(model);
+    for (const NodeId node : index.allNodes()) {
+        if (const NodeId owner = index.ownerOf(index.graphOf(node));
+            owner && selection.contains(index.node(owner).id))
+            selection.insert(index.node(node).id);
+    }
+    return scope;
+}
+
+std::size_t countWithFunctions(const Model &model)
+{
+    std::size_t count = 0;
+    forEachGraph(model,
+                 [&](const GraphPath &, const Graph &graph) { count += graph.nodes.size(); });
+    return count;
+}
+
+Report reportOn(const Ref<Model> &before, const Simplified &result, const RewriteScope &scope)
+{
+    Report report{result.model == before
+                      ? remark("There is nothing to simplify")
+                      : action(std::format("Simplified {} to {}",
+                                           counted(countWithFunctions(*before), "node"),
+                                           grouped(countWithFunctions(*result.model))))};
+    for (const SimplifyPass &pass : simplifyPasses()) {
+        if (const auto count = result.rewriteCounts.find(pass.name);
+            count != result.rewriteCounts.end())
+            report.push_back(remark(std::format("  {}: {}", pass.name, grouped(count->second))));
+    }
+    constexpr std::size_t mostNotes = 5;
+    for (const std::string &cause :
+         scope.uncomputable | std::views::values | std::views::take(mostNotes))
+        report.push_back(remark("Not folded: " + cause));
+    if (scope.uncomputable.size() > mostNotes)
+        report.push_back(
+            remark(std::format("Not folded either: {}",
+                               counted(scope.uncomputable.size() - mostNotes, "other node"))));
+    if (withoutDefaults(result.model) != result.model)
+        report.push_back(
+            remark(std::format("Kept {} with a default, which a caller may override; freeze or "
+                               "remove-io --weights makes constants of such",
+                               counted(weightInputs(*result.model->graph).size(), "input"))));
+    return report;
+}
+
+// What a later round has erased was not changed or created.
+void dropErased(ChangeSet &changes, RecordId lastOldId)
+{
+    const absl::flat_hash_set<RecordId> erased(changes.erased.begin(), changes.erased.end());
+    for (std::vector<RecordId> *ids : {&changes.created, &changes.modified, &changes.rewired})
+        std::erase_if(*ids, [&](RecordId id) { return erased.contains(id); });
+    std::erase_if(changes.erased, [&](RecordId id) { return id > lastOldId; });
+}
+
+} // namespace
+
+Ref<Model> withoutDefaults(const Ref<Model> &model)
+{
+    const std::vector<Ref<ValueInfo>> defaulted = weightInputs(*model->graph);
+    if (model->proto().ir_version() < 4 || defaulted.empty())
+        return model;
+    NameSet names;
+    for (const Ref<ValueInfo> &input : defaulted)
+        names.insert(input->name());
+    return changedCopy(*model, [&](Model &copy) {
+        changeGraph(copy, {}, [&](Graph &graph) {
+            const auto dropFrom = [&]<class T>(SharedList<T> &list) {
+                list = SharedList<T>(list | std::views::filter([&](const Ref<T> &weight) {
+                                         return !names.contains(weight->name());
+                                     }) |
+                                     std::ranges::to<std::vector>());
+            };
+            dropFrom(graph.initializers);
+            dropFrom(graph.sparseInitializers);
+        });
+    });
+}
+
+Result<Simplified> simplify(const Ref<Model> &model, const SimplifyOptions &options,
+                            const SnapshotAnalyzer &analyzer, const Progress &progress)
+{
+    TRY(checkPassNames(options));
+    if (!model->trainingInfos.empty())
+        return Simplified{model,
+                          {},
+                          {remark("A model with training information stays as it is, since "
+                                  "training may read any of its values")}};
+    Simplified result{model};
+    RewriteScope scope = scopeOf(*model, options);
+    // Each level of nested branches or calls takes a round or two.
+    constexpr int mostRounds = 256;
+    for (int round = 0; round < mostRounds; ++round) {
+        TRY_ASSIGN(const Ref<Analysis> analysis, analyzer(withoutDefaults(result.model)));
+        TRY(refuseBrokenWiring(*analysis));
+        GraphEditor editor(result.model);
+        Rewriter rewriter(editor, *analysis, scope, progress);
+        TRY(Round(rewriter, options, result).run());
+        TRY_ASSIGN(const Committed committed, editor.commit());
+        if (committed.model == result.model)
+            break;
+        result.model = committed.model;
+        result.changes.append(committed.changes);
+    }
+    dropErased(result.changes, model->lastId);
+    result.report = reportOn(model, result, scope);
+    return result;
+}
+
+} // namespace smith
