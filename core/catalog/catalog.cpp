@@ -175,6 +175,16 @@ std::vector<CatalogEntry> editEntries()
            moveUp},
           {"moveDown", "Move the Input or Output Dow&n", Section::Interface, Needs::InputOrOutput,
            moveDown}}},
+        {"simplify",
+         "Get the same results from fewer nodes",
+         "simplify model.onnx -o out.onnx\n"
+         "simplify model.onnx --select 'name:/encoder/*' --skip gemm -o out.onnx\n"
+         "simplify --list",
+         {{"--select", Optional, "Change only these nodes", "NODES"},
+          {"--skip", Any, "Leave this pass out", "PASS"}},
+         simplifyFrom,
+         {{"simplify", "Si&mplify…", Section::WholeModel, Needs::Nothing, {}, "Ctrl+Shift+L"}},
+         listSimplifyPasses},
         {"set-version",
          "Convert to another opset, or set the IR version",
          "set-version model.onnx --opset 17 -o out.onnx\n"
@@ -190,18 +200,8 @@ std::vector<CatalogEntry> editEntries()
          {{"ASSIGNMENT", OneOrMore, "INPUT=VALUE, or just INPUT to take its default"}},
          freezeFrom,
          {{"freeze", "Free&ze the Input…", Section::Interface, Needs::Input},
-          {"makeConstant", "Make Constant", Section::Nodes, Needs::OneThing,
+          {"makeConstant", "Make Constant", Section::Nodes, Needs::Computed,
            makeSelectedConstant}}},
-        {"simplify",
-         "Get the same results from fewer nodes",
-         "simplify model.onnx -o out.onnx\n"
-         "simplify model.onnx --select 'name:/encoder/*' --skip gemm -o out.onnx\n"
-         "simplify --list",
-         {{"--select", Optional, "Change only these nodes", "NODES"},
-          {"--skip", Any, "Leave this pass out", "PASS"}},
-         simplifyFrom,
-         {{"simplify", "Si&mplify…", Section::WholeModel, Needs::Nothing, {}, "Ctrl+Shift+L"}},
-         listSimplifyPasses},
         {"apply",
          "Replay a recipe, all or nothing",
          "apply new_export.onnx edits.textproto -o out.onnx",

@@ -52,7 +52,8 @@ struct MenuItem
         OneNode,
         OneThing,
         InputOrOutput,
-        Input
+        Input,
+        Computed
     };
 
     std::string_view id;

@@ -123,7 +123,9 @@ private:
         const auto namesake = m_editor.findFunction(
             {function->proto().domain(), function->proto().name()}, function->proto().overload());
         if (isNew && (!namesake || m_editor.model().functions[*namesake] != function)) {
-            entry->second = m_freshFunctionNames.claim(entry->second);
+            if (!m_freshFunctionNames)
+                m_freshFunctionNames = freshFunctionNames(m_editor.model());
+            entry->second = m_freshFunctionNames->claim(entry->second);
             m_pendingFunctions.push_back(position);
         }
         return entry->second;
@@ -164,7 +166,7 @@ private:
     ValueMap &m_values;
     std::map<std::size_t, std::string> m_functionNames; // by position in the source
     std::vector<std::size_t> m_pendingFunctions;
-    FreshNames m_freshFunctionNames = freshFunctionNames(m_editor.model());
+    std::optional<FreshNames> m_freshFunctionNames; // few copies need them
 };
 
 } // namespace

@@ -204,12 +204,14 @@ private:
     const onnx::OpSchema *schemaOf(const onnx::NodeProto &node, const ValueScope &scope) const
     {
         const OpKey op = opKeyOf(node);
+        // Runtimes let the first If's branches differ in shape too, and its inference does not.
+        const std::int64_t oldestVersion = op == "If" ? 11 : 0;
         for (const Imports *imports : {scope.imports, &m_model.opset_import()}) {
             for (const onnx::OperatorSetIdProto &import : *imports | std::views::reverse) {
                 if (OpKey(import.domain(), op.name) == op)
                     return m_functions.find(node) != nullptr
                                ? registeredSchema(op, import.version())
-                               : knownSchema(op, import.version());
+                               : knownSchema(op, std::max(import.version(), oldestVersion));
             }
         }
         if (op.domain.empty())

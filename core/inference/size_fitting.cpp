@@ -50,6 +50,17 @@ void SizeFitting::addDemandsOf(const Operation &operation)
                  ++axis)
                 demand((*first)[axis], (axis == joinedAxis ? *first : *other.shape)[axis]);
         }
+    } else if (const auto axis = normalAxis(operation.integer("axis", 0), first->size());
+               like == "Gather" && axis) {
+        const Shape indices = operation.list({}, 1).value_or(Shape());
+        if (!indices.empty())
+            demand(
+                maximum((*first)[*axis], std::ranges::fold_left(indices, Expr(0),
+                                                                [](const Expr &a, const Expr &b) {
+                                                                    return maximum(a, b);
+                                                                }) +
+                                             1),
+                (*first)[*axis]);
     } else if (operation.attribute("K") != nullptr) {
         demand(first->back(), operation.integer("K", 0));
     } else if (facts.has(Trait::MultipliesMatrices) && hasSecond) {

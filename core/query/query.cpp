@@ -138,8 +138,7 @@ std::vector<NodePath> nodesMatching(const Model &model, std::span<const QueryTer
             case TermKind::Name:
                 return node.name() == term.text || matchesGlob(term.text, node.name());
             case TermKind::Message:
-                return term.mentioned.names.contains(node.name()) ||
-                       (graph.isMain() && term.mentioned.positions.contains(position));
+                return term.mentioned.names.contains(node.name());
             case TermKind::Parameter:
                 return matchesParameter(index, index.nodeAt({graph, position}), term);
             }
@@ -244,6 +243,11 @@ Result<std::vector<NodePath>> findNodes(const Model &model, std::string_view que
             return std::ranges::any_of(node.proto().output(), [&](const std::string &output) {
                 return matchesValueName(*terms, output);
             });
+        });
+    // TensorRT may count the nodes in another order, so its number comes last.
+    if (paths.empty() && looksLikeMessage(query))
+        paths = nodesWhere(model, [&](const GraphPath &graph, std::size_t position, const Node &) {
+            return graph.isMain() && terms->front().mentioned.positions.contains(position);
         });
     if (paths.empty() && !terms)
         return Failure(terms.error());

@@ -186,16 +186,20 @@ private:
         const onnx::TypeProto &type =
             outer.has_optional_type() ? outer.optional_type().elem_type() : outer;
         const ElementType *element = findElementType(innerTensorType(type).elem_type());
-        if (element == nullptr || (type.has_tensor_type() && !type.tensor_type().has_shape()))
+        if (element == nullptr)
             return fail(ErrorCode::Refused, "{} does not say enough to make up values; give them",
                         formatType(outer));
         for (int axis = 0; axis < outer.tensor_type().shape().dim_size(); ++axis) {
             if (const auto name = openSizeName(input, axis))
                 m_usedSizes[*name] = m_sizes.at(*name);
         }
+        // An input of any rank takes a scalar too.
+        const bool hasAnyRank = type.has_tensor_type() && !type.tensor_type().has_shape();
         if (const auto typed = m_choices.typed.find(input.name()); typed != m_choices.typed.end())
-            return parseTensorData(typed->second,
-                                   {element, TensorForm::Shape::Fixed, dimsOf(input)})
+            return parseTensorData(
+                       typed->second,
+                       hasAnyRank ? TensorForm{element, TensorForm::Shape::ScalarOrList}
+                                  : TensorForm{element, TensorForm::Shape::Fixed, dimsOf(input)})
                 .transform(RunValue::of);
         ++made.randomCount;
         TRY_ASSIGN(const TensorData data,
@@ -250,6 +254,24 @@ InputSizes likelyRunSizes(std::span<const WantedInput> inputs)
             if (const auto name = openSizeName(*input.declaration, axis))
                 sizes.try_emplace(*name, likelySize(*input.declaration, axis, *name));
         }
+    }
+    // Many open sizes multiply, so the largest gives way until the input is a modest one.
+    constexpr double mostElements = 1U << 22U;
+    for (const WantedInput &input : inputs) {
+        std::vector<std::int64_t *> open;
+        double fixed = 1;
+        for (int axis = 0; const Dimension &size :
+                           input.declaration->proto().type().tensor_type().shape().dim()) {
+            if (const auto name = openSizeName(*input.declaration, axis++))
+                open.push_back(&sizes.at(*name));
+            else
+                fixed *= static_cast<double>(size.dim_value());
+        }
+        const auto valueAt = [](const std::int64_t *size) { return static_cast<double>(*size); };
+        while (!open.empty() && *std::ranges::max(open, {}, valueAt) > 1 &&
+               std::ranges::fold_left(open | std::views::transform(valueAt), fixed,
+                                      std::multiplies()) > mostElements)
+            *std::ranges::max(open, {}, valueAt) /= 2;
     }
     return sizes;
 }

@@ -50,7 +50,9 @@ private:
         } else if ((op == "SoftmaxCrossEntropyLoss" || op == "NegativeLogLikelihoodLoss") &&
                    slot == 1) {
             limitIndices(isAltered ? 1 : sizeOfInput(id, 0, 1));
-        } else if (op == OpKey(microsoftDomain, "RotaryEmbedding") && slot == 1) {
+        } else if ((op == OpKey(microsoftDomain, "RotaryEmbedding") || op == "CumSum" ||
+                    op == "CumProd") &&
+                   slot == 1) {
             limitIndices(1);
         } else if (op == OpKey(microsoftDomain, "EmbedLayerNormalization") && slot < 2) {
             limitIndices(isAltered ? 1 : sizeOfInput(id, slot == 0 ? 2 : 4, 0));
@@ -61,7 +63,8 @@ private:
                                     : Failure(Error{});
             if (values && values->type->isInteger())
                 expected = elementAsInteger(*values->type, values->elements.front());
-        } else if (facts.has(Trait::NeedsPositive) || (op == "BatchNormalization" && slot == 4)) {
+        } else if (facts.has(Trait::NeedsPositive) || (op == "BatchNormalization" && slot == 4) ||
+                   (op == "NonMaxSuppression" && slot == 3)) {
             mustBePositive = mustBePositive || (!isAltered && (op != "Pow" || slot == 0));
         } else if (const auto function = m_index.calledFunction(id)) {
             if (const auto formal = m_index.declaredValues(m_index.bodyOf(*function), Role::Input);

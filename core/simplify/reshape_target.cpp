@@ -3,7 +3,7 @@
 namespace smith {
 
 std::optional<Numbers> reshapeTarget(const std::optional<KnownSizes> &from, const KnownSizes &to,
-                                     bool hadRest)
+                                     MayCopy besideRest)
 {
     Numbers target;
     bool mayCopyZero = false;
@@ -12,12 +12,14 @@ std::optional<Numbers> reshapeTarget(const std::optional<KnownSizes> &from, cons
         const bool isCopied = !size.number && from && axis < from->size() && (*from)[axis] == size;
         if (size.number == 0)
             return std::nullopt;
-        mayCopyZero = mayCopyZero || (isCopied && !size.followsInputs);
+        mayCopyZero =
+            mayCopyZero ||
+            (isCopied && (besideRest != MayCopy::Batch || axis > 0 || !size.followsInputs));
         target.push_back(size.number.value_or(isCopied ? 0 : -1));
     }
     // Nothing divided by nothing leaves the -1 open, as where a detector has found no boxes.
     const auto rests = std::ranges::count(target, -1);
-    if (rests > 1 || (rests == 1 && mayCopyZero && !hadRest))
+    if (rests > 1 || (rests == 1 && mayCopyZero && besideRest != MayCopy::Anything))
         return std::nullopt;
     return target;
 }

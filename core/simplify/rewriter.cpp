@@ -67,8 +67,11 @@ IdMap<NodeId, bool> Rewriter::findFixedNodes(const Analysis &analysis) const
     IdMap<NodeId, bool> isFixed;
     for (const NodeId id : m_editor.allNodes()) {
         const Node &node = m_editor.node(id);
+        // There a new constant could only be a Constant node, which holds no integers yet.
+        const GraphId graph = m_editor.graphOf(id);
+        const bool cannotStore = m_editor.opset(graph) < 9 && !m_editor.canHaveInitializers(graph);
         isFixed[id] =
-            !analysis.reached(node.id) || wrong.contains(node.id) ||
+            cannotStore || !analysis.reached(node.id) || wrong.contains(node.id) ||
             std::ranges::any_of(node.attributes, isReference) ||
             (m_scope.selection && node.id <= m_scope.lastOldId &&
              !m_scope.selection->contains(node.id)) ||

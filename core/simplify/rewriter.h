@@ -17,6 +17,9 @@ struct RewriteScope
     RecordId lastOldId = 0;
     /// What the nodes took at first, less what folded constants have added.
     std::uint64_t bytesForNodes = 0;
+    bool foldsConstants = true;
+    /// Nodes whose results turned out too large to store.
+    absl::flat_hash_set<RecordId> tooLarge;
     /// Nodes that would be folded if they could be computed, with the cause.
     std::map<RecordId, std::string> uncomputable;
 };

@@ -121,7 +121,8 @@ Result<> refuseBrokenWiring(const Analysis &analysis)
 
 RewriteScope scopeOf(const Model &model, const SimplifyOptions &options)
 {
-    RewriteScope scope{.lastOldId = model.lastId};
+    RewriteScope scope{.lastOldId = model.lastId,
+                       .foldsConstants = !options.skippedPasses.contains("fold-constants")};
     forEachNode(model, [&](const GraphPath &, std::size_t, const Node &node) {
         scope.bytesForNodes += bytesOfNode(node);
     });
@@ -168,8 +169,8 @@ Report reportOn(const Ref<Model> &before, const Simplified &result, const Rewrit
                                counted(scope.uncomputable.size() - mostNotes, "other node"))));
     if (withoutDefaults(result.model) != result.model)
         report.push_back(
-            remark(std::format("Kept {} with a default, which a caller may override; freeze or "
-                               "remove-io --weights makes constants of such",
+            remark(std::format("Kept {} with a default, which a caller may override; freeze them, "
+                               "or take the weights off the inputs",
                                counted(weightInputs(*result.model->graph).size(), "input"))));
     return report;
 }

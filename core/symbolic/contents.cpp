@@ -10,7 +10,7 @@ Expr integerFor(const ElementType &type, const Expr &value)
     const auto number = value.number();
     if (type.kind == ElementType::Kind::Bool)
         return number ? Expr(*number != 0 ? 1 : 0)
-                      : (Expr(1).isAtMost(value) ? Expr(1) : Expr::unknown());
+                      : (Expr(1).isAtMost(value.allowingEmptyInputs()) ? Expr(1) : Expr::unknown());
     // Sizes are taken to fit 32 bits.
     if (!number)
         return type.bits >= 32 ? value : Expr::unknown();

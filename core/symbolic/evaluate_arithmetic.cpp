@@ -24,11 +24,11 @@ Expr provenOrUnknown(bool isTrue, bool isFalse)
     return isTrue || isFalse ? Expr(isTrue ? 1 : 0) : Expr::unknown();
 }
 
-Expr isLess(const Expr &a, const Expr &b)
+// A model that compares a size, such as the length of its past, expects that it can be 0.
+Expr isLess(const Expr &left, const Expr &right)
 {
-    // A model that asks whether a size is 0 expects that it can be.
-    if ((a == Expr(0) && !b.number()) || (b == Expr(1) && !a.number()))
-        return Expr::unknown();
+    const Expr a = left.allowingEmptyInputs();
+    const Expr b = right.allowingEmptyInputs();
     return provenOrUnknown(
         a != b && (a.number() && b.number() ? a.isAtMost(b) : (a + 1).isAtMost(b)), b.isAtMost(a));
 }
@@ -72,8 +72,8 @@ const ElementRule *elementRule(OpKey op)
         {"Mod", {2, [](E a, E b) { return Expr(0).isAtMost(a) ? a - (b * floorDivide(a, b)) : Expr::unknown(); },
                  [](double a, double b) { return std::fmod(a, b); }}},
         {"Pow", {2, powerOf, [](double a, double b) { return std::pow(a, b); }}},
-        {"Min", {0, [](E a, E b) { return minimum(a, b); }, [](double a, double b) { return std::isnan(b) ? b : std::min(a, b); }}},
-        {"Max", {0, [](E a, E b) { return maximum(a, b); }, [](double a, double b) { return std::isnan(b) ? b : std::max(a, b); }}},
+        {"Min", {0, [](E a, E b) { return minimum(a.allowingEmptyInputs(), b.allowingEmptyInputs()); }, [](double a, double b) { return std::isnan(b) ? b : std::min(a, b); }}},
+        {"Max", {0, [](E a, E b) { return maximum(a.allowingEmptyInputs(), b.allowingEmptyInputs()); }, [](double a, double b) { return std::isnan(b) ? b : std::max(a, b); }}},
         {"Neg", {1, [](E a, E) { return a * -1; }, [](double a, double) { return -a; }}},
         {"Abs", {1, [](E a, E) { return maximum(a, a * -1); }, [](double a, double) { return std::abs(a); }}},
         {"Floor", {1, same, [](double a, double) { return std::floor(a); }}},

@@ -136,11 +136,42 @@ Expr::valueWith(const std::function<std::int64_t(std::string_view)> &numberFor) 
     return sum;
 }
 
+Expr Expr::allowingEmptyInputs() const
+{
+    Expr result = *this;
+    for (Term &term : result.m_terms) {
+        for (std::shared_ptr<const Atom> &factor : term.factors) {
+            Atom atom = *factor;
+            std::ranges::transform(atom.operands, atom.operands.begin(),
+                                   &Expr::allowingEmptyInputs);
+            const auto boundOf = [&](std::size_t operand) {
+                return atom.operands[operand].lowerBound();
+            };
+            if (atom.operands.empty())
+                atom.lowerBound = std::min(atom.lowerBound, std::optional<std::int64_t>(0));
+            else if (atom.kind == Atom::Kind::Floor)
+                atom.lowerBound = boundOf(0).transform([&](std::int64_t least) {
+                    return flooredQuotient(least, atom.operands[1].m_constant);
+                });
+            else
+                atom.lowerBound = atom.kind == Atom::Kind::Minimum
+                                      ? std::min(boundOf(0), boundOf(1))
+                                      : std::max(boundOf(0), boundOf(1));
+            factor = std::make_shared<const Atom>(std::move(atom));
+        }
+    }
+    return result;
+}
+
 bool Expr::isAtMost(const Expr &other) const
 {
     if (m_terms.empty())
         return other.lowerBound().value_or(INT64_MIN) >= m_constant;
     if ((other - *this).lowerBound().value_or(-1) >= 0)
+        return true;
+    if (const Atom *larger = other.m_constant == 0 ? other.soleAtom() : nullptr;
+        larger != nullptr && larger->kind == Atom::Kind::Maximum &&
+        (*this == larger->operands[0] || *this == larger->operands[1]))
         return true;
     const Atom *atom = m_constant == 0 ? soleAtom() : nullptr;
     if (atom != nullptr && atom->kind == Atom::Kind::Floor)

@@ -39,6 +39,8 @@ public:
     /// that overflows.
     std::optional<std::int64_t>
     valueWith(const std::function<std::int64_t(std::string_view)> &numberFor) const;
+    /// An equal expression, of which nothing is concluded from the inputs' sizes being at least 1.
+    Expr allowingEmptyInputs() const;
     /// False if that cannot be proven.
     bool isAtMost(const Expr &other) const;
     /// `2*seq+1`, `(height+1)//2`. Different for different expressions.

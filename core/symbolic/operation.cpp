@@ -170,7 +170,9 @@ std::optional<Shape> broadcast(const Shape &a, const Shape &b)
         if (ours == Expr(1) || theirs.number())
             ours = theirs;
         else if (!ours.number() && !theirs.isAtMost(ours))
-            ours = ours.isAtMost(theirs) ? theirs : Expr::unknownSize();
+            ours = ours.isAtMost(theirs) || (ours.isKnown() && theirs.isKnown())
+                       ? maximum(ours, theirs)
+                       : Expr::unknownSize();
     }
     return result;
 }

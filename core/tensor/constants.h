@@ -12,6 +12,13 @@ inline bool isDequantization(const Node &node)
     return node.is("DequantizeLinear") || node.is({microsoftDomain, "DequantizeLinear"});
 }
 
+/// Runtimes find a quantised layer by such nodes around it, so they are neither folded nor merged.
+inline bool isQuantizing(const Node &node)
+{
+    return isDequantization(node) || node.op() == "QuantizeLinear" ||
+           node.is("DynamicQuantizeLinear");
+}
+
 /// A Constant's output, whichever of its eight attributes gives it: a tensor or a sparse tensor.
 std::optional<AttributeValue> constantOutput(const Node &node);
 

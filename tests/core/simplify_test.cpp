@@ -162,6 +162,43 @@ private Q_SLOTS:
               "Greater Compress Shape Shape Unsqueeze Mul Concat Reshape ReduceSum"}});
     }
 
+    void aPastOfNoLengthKeepsItsResults()
+    {
+        for (const char *nodes :
+             {"p = Shape <start = 1> (x) y = Min (p, one)",
+              "p = Shape <start = 1> (x) b = Cast <to = 9> (p) y = Cast <to = 7> (b)",
+              "p = Shape <start = 1> (x) t = Add (p, one) b = Less (one, t) y = Cast <to = 7> (b)",
+              "u = Unsqueeze (x, one) s = Squeeze (u, one) t = Transpose (s) v = Unsqueeze (t, "
+              "one) e = Exp (v) q = Squeeze (e, one) w = Unsqueeze (q, two) y = ReduceSum "
+              "<keepdims = 0> (w, zero)"}) {
+            const Ref<Model> model =
+                modelOf(std::format("g (float[N,past] x) => (y) <int64[1] zero = {{0}}, int64[1] "
+                                    "one = {{1}}, int64[1] two = {{2}}> {{ {} }}",
+                                    nodes));
+            const NamedValues inputs =
+                must(makeInputs(wantedInputs(model), {.sizes = {{"N", 2}, {"past", 0}}})).values;
+            requireSameResults(resultsOf(model, inputs),
+                               resultsOf(simplified(model).model, inputs));
+        }
+    }
+
+    void oldOpsetsKeepTheirMeaning()
+    {
+        const std::string choice = "m = If (c) <then_branch = t () => (float[?,4] u) { u = Neg (x) "
+                                   "}, else_branch = e () => (float[?,4] v) { v = Exp (k) }>";
+        check({{"fold-sizes",
+                "g (float[N,4] x, bool c) => (int64[2] y) <float[1,4] j = {0, 0, 0, 0}> { k = Neg "
+                "(j) " +
+                    choice + " y = Shape (m) }",
+                "If Neg Exp Shape", 10}});
+        const Ref<Model> old =
+            modelOf("g (float[2,3] x, bool c) => (float[?,?] y) { y = If (c) <then_branch = t () "
+                    "=> (float[?,?] u) { s = Shape (x) k = Transpose (x) u = Reshape (k, s) }, "
+                    "else_branch = e () => (float[?,?] v) { v = Neg (x) }> }",
+                    8, 3);
+        QCOMPARE(checkerComplaint(simplified(old).model), "");
+    }
+
     void noOpsGoAndTheirNearMissesStay()
     {
         const auto around = [](const std::string &weights, const std::string &node) {
@@ -220,7 +257,7 @@ private Q_SLOTS:
              "g (float[2,3] x, float[2,3] z) => (y) { t = Transpose (z) y = Gemm (x, t) }", "Gemm"},
             {"slices", of("t = Slice (x, b, d, b) y = Slice (t, b, c, b)"), "Slice"},
             {"slices", of("t = Slice (x, b, last, a) y = Slice (t, b, c, last)"), "Slice"},
-            {nullptr, of("t = Slice (x, b, last, a) y = Slice (t, b, d, a)"), "Slice Slice"},
+            {nullptr, of("t = Slice (x, b, last, a) y = Slice (t, a, d, a)"), "Slice Slice"},
             {"split",
              of("p = Slice (x, b, d, b) q = Slice (x, a, b, b) y = Concat <axis = 1> (p, q)"),
              "Split Concat"},
@@ -304,6 +341,15 @@ private Q_SLOTS:
             {"move-transposes", of("a = ReduceMax <axes = [-1]> (t) u = Concat <axis = 2> (a, t)"),
              "Exp ReduceMax Concat"},
             {"move-transposes", of("a = Sin (t) u = Cos (a)", "y, a"), "Exp Sin Transpose Cos"},
+            {"move-transposes",
+             "g (float[2,3,4] x) => (y) <int64[1] a = {1}, int64[1] b = {3}, int64[1] last = {-1}> "
+             "{ t = Transpose <perm = [2, 0, 1]> (x) u = Slice (t, a, b, last) y = Transpose <perm "
+             "= [1, 2, 0]> (u) }",
+             "Slice"},
+            {nullptr,
+             "g (float[4,4] x) => (y) { t = Transpose (x) a = Relu (t) u = Transpose (a) y = Add "
+             "(a, u) }",
+             "Transpose Relu Transpose Add"},
             {nullptr, of("u = Trilu (t)"), "Exp Transpose Trilu Transpose"},
         });
     }
@@ -347,6 +393,10 @@ private Q_SLOTS:
              "g (float[2] x, float[2] k) => (float[2] y) <float[2] k = {1, 2}> { a = Sin (k) y = "
              "Add (x, a) }",
              "Add", 9, 3},
+            {"dead-code",
+             "g (float[1,1,1] x) => (y) { \"\", unread = RNN <hidden_size = 1> (x, x, x) y = Sin "
+             "(x) }",
+             "Sin"},
             {"dead-code", "g (float[2] x) => (y) { unread = Exp (x) y = Sin (x) }", "Sin"},
             {"equal-nodes",
              "g (float[2] x) => (y) <float j = {2}, float k = {2}> { a = Mul (x, j) b = Mul (k, x) "

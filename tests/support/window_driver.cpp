@@ -41,6 +41,12 @@ WindowDriver::WindowDriver()
     m_dialogTimer.start(5);
 }
 
+void WindowDriver::finishWith(QDialog &dialog, const QString &button)
+{
+    clickButton(dialog, button);
+    QTRY_VERIFY_WITH_TIMEOUT(!dialog.isVisible(), 60'000);
+}
+
 void WindowDriver::handleDialog()
 {
     auto *dialog = qobject_cast<QDialog *>(QApplication::activeModalWidget());

@@ -65,6 +65,8 @@ public:
     bool hasMetAllDialogs() const { return m_handlers.empty(); }
     void forgetDialogs() { m_handlers.clear(); }
     static void clickButton(QWidget &parent, const QString &text);
+    /// The same, and waits for the dialog to finish its work and close.
+    static void finishWith(QDialog &dialog, const QString &button);
 
 private:
     void handleDialog();

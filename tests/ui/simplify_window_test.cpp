@@ -45,7 +45,7 @@ private Q_SLOTS:
                      "2 → 0");
             QTest::keyClick(&m_ui->widget<QCheckBox>("no-ops", &dialog), Qt::Key_Space);
             QTRY_COMPARE_WITH_TIMEOUT(figure(dialog), "5 → 4", 60'000);
-            WindowDriver::clickButton(dialog, "Apply");
+            WindowDriver::finishWith(dialog, "Apply");
         });
         QCOMPARE(nodeCount(), 4U);
         m_ui->press(Qt::CTRL | Qt::Key_Z);
@@ -54,7 +54,7 @@ private Q_SLOTS:
 
     void applyAndSaveWaitsForTheVerdict()
     {
-        simplify([](QDialog &dialog) { WindowDriver::clickButton(dialog, "Apply and Save"); });
+        simplify([](QDialog &dialog) { WindowDriver::finishWith(dialog, "Apply and Save"); });
         QCOMPARE(load(m_ui->folder.read("m.onnx"))->graph->nodes.size(), 2U);
     }
 
@@ -62,7 +62,7 @@ private Q_SLOTS:
     {
         m_ui->clickRow("tree", "Identity first");
         m_ui->clickRow("tree", "Mul scale", Qt::ControlModifier);
-        simplify([](QDialog &dialog) { WindowDriver::clickButton(dialog, "Apply"); });
+        simplify([](QDialog &dialog) { WindowDriver::finishWith(dialog, "Apply"); });
         QCOMPARE(nodeCount(), 4U);
         QCOMPARE(m_ui->document().model()->graph->nodes[1]->name(), "second");
     }

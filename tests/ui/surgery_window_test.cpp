@@ -234,7 +234,7 @@ private Q_SLOTS:
                 QVERIFY2(m_ui->window.findChild<QAction *>(QString::fromStdString(id)) != nullptr,
                          id.c_str());
                 QVERIFY2(
-                    item.make ||
+                    item.make || id == "simplify" || // which has a dialog of its own
                         requestFor(id, item.needs == MenuItem::Needs::InputOrOutput ? input : node),
                     id.c_str());
             }

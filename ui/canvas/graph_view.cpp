@@ -41,9 +41,8 @@ GraphView::GraphView(Document &document, const SceneOptions &options, QObject *p
 {
     connect(&document, &Document::saved, this, &GraphView::refreshMarks);
     connect(&document, &Document::modelChanged, this, [this](const ModelChange &change) {
-        // After a cut, what was in view may be gone.
-        const bool isCut = change.cause != ModelChange::Cause::Undone &&
-                           change.changes.hasInterfaceChanged && m_scene &&
+        // After a cut or simplifying, what was in view may be gone.
+        const bool isCut = change.cause != ModelChange::Cause::Undone && m_scene &&
                            change.changes.erased.size() > m_document.model()->graph->nodes.size();
         rebuild(isCut ? [this] { showStart(); } : keepingAttention());
     });

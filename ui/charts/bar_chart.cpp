@@ -1,5 +1,6 @@
 #include "ui/charts/bar_chart.h"
 
+#include "ui/widgets/elision.h"
 #include "ui/widgets/plain_text.h"
 
 #include <QKeyEvent>
@@ -22,6 +23,10 @@ BarChart::BarChart()
 void BarChart::setBars(std::vector<Bar> bars)
 {
     m_bars = std::move(bars);
+    const std::vector<std::string> labels(
+        std::from_range,
+        m_bars | std::views::transform([](const Bar &bar) { return bar.label.toStdString(); }));
+    m_tellingParts = tellingParts(std::vector<std::string_view>(std::from_range, labels));
     m_current.reset();
     setFixedHeight(rowHeight() * std::max(static_cast<int>(m_bars.size()), 2));
     setMessage(m_bars.empty() ? "None" : "");
@@ -114,9 +119,9 @@ void BarChart::paintOver(QPainter &painter)
         const QRectF row = rowRect(index);
         const QRectF label(6, row.top(), plot.left() - 14, row.height());
         painter.setPen(Theme::current().text);
-        painter.drawText(
-            label, Qt::AlignVCenter,
-            fontMetrics().elidedText(bar.label, Qt::ElideMiddle, static_cast<int>(label.width())));
+        painter.drawText(label, Qt::AlignVCenter,
+                         elidedName(fontMetrics(), bar.label, m_tellingParts[index],
+                                    static_cast<int>(label.width())));
         painter.setPen(Theme::current().dim);
         painter.drawText(
             row.adjusted(plot.left() +

@@ -44,6 +44,7 @@ private:
     std::optional<std::size_t> barAt(QPoint point) const;
 
     std::vector<Bar> m_bars;
+    std::vector<std::uint64_t> m_tellingParts; // of their labels
     std::optional<std::size_t> m_current;
 };
 

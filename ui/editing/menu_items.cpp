@@ -61,6 +61,11 @@ bool isAvailable(const MenuItem &item, const Document &document)
     case MenuItem::Needs::Input:
         return selection.graph == document.model()->graph->id && !selection.value.empty() &&
                !positionsNamed(document.model()->graph->inputs, selection.value).empty();
+    case MenuItem::Needs::Computed:
+        return selection.nodes.size() == 1 ||
+               (!selection.value.empty() &&
+                positionsNamed(document.model()->graph->inputs, selection.value).empty() &&
+                positionsNamed(document.model()->graph->initializers, selection.value).empty());
     case MenuItem::Needs::Nothing:
         break;
     }

@@ -120,7 +120,7 @@ SimplifyDialog::SimplifyDialog(const Selected &selected, Document &document, QWi
     }
     grid->setRowMinimumHeight(2, 12);
     grid->addWidget(plainLabel("Passes, and how often each applied", "dim"), 3, 0);
-    grid->addWidget(plainLabel("Operators, before and after", "dim"), 3, 1);
+    grid->addWidget(plainLabel("Operators: before in grey, after in colour", "dim"), 3, 1);
     grid->setRowMinimumHeight(4, 4);
     grid->addWidget(makePassList(), 5, 0);
     auto *chartLayout = new QVBoxLayout;
@@ -181,11 +181,9 @@ QLayout *SimplifyDialog::makeButtons()
             accept();
         });
     }
-    auto *bar = new JobBar(m_job);
-    bar->setText("Working");
-    bar->setCancelText("Stop");
+    m_bar = new JobBar(m_job);
     auto *row = new QHBoxLayout;
-    row->addWidget(bar, 1);
+    row->addWidget(m_bar, 1);
     row->addWidget(buttons, 0, Qt::AlignRight);
     return row;
 }
@@ -215,6 +213,7 @@ void SimplifyDialog::startPreview()
 {
     m_pause.stop();
     m_verdict->showNote("Simplifying…", "dim");
+    m_bar->setCancelText("Stop");
     m_job.start(
         [analyses = m_document.analyses(), before = m_document.model(),
          edit = chosenEdit()](const Progress &progress) {
@@ -231,6 +230,12 @@ void SimplifyDialog::startPreview()
 // The figures show at once, and the verdict follows.
 void SimplifyDialog::showPreview(Result<Preview> preview)
 {
+    if (!preview && preview.error().code == ErrorCode::Cancelled) {
+        m_appliesWhenReady = false;
+        for (const PassRow &row : m_passes)
+            row.tick->show();
+        return m_verdict->showNote("Stopped. Untick a pass, or apply, to start again.", "dim");
+    }
     if (!preview)
         return showVerdict(Failure(preview.error()));
     const auto total = [&](double BarChart::Bar::*amount) {
@@ -255,6 +260,7 @@ void SimplifyDialog::showPreview(Result<Preview> preview)
     if (run.applied.claims.empty() || !run.addedErrors.empty())
         return showVerdict(run);
     m_verdict->showNote("Running it against the model as it is…", "dim");
+    m_bar->setCancelText("Skip Verifying");
     m_job.start(
         [analyses = m_document.analyses(), run](const Progress &progress) {
             DryRun verified = run;
@@ -288,9 +294,11 @@ void SimplifyDialog::showVerdict(Result<DryRun> run)
             lines.append(asSentence(elided(text, 200)));
     }
     lines.removeAll("");
+    if (canApply && run->isVerified)
+        lines.front().prepend("✓ ");
     m_verdict->showNote(
         lines.mid(0, 4).join('\n'),
-        !canApply ? "dim" : (run->isVerified && run->addedWarnings.empty() ? "accent" : "warning"));
+        !canApply ? "" : (run->isVerified && run->addedWarnings.empty() ? "" : "warning"));
     if (canApply)
         m_run = *std::move(run);
     if (std::exchange(m_appliesWhenReady, false) && canApply)

@@ -15,6 +15,7 @@ namespace smith {
 
 class BarChart;
 class Document;
+class JobBar;
 class ReadingLabel;
 
 class SimplifyDialog : public QDialog
@@ -49,6 +50,7 @@ private:
     QLabel *m_bytes;
     BarChart *m_chart;
     ReadingLabel *m_verdict;
+    JobBar *m_bar = nullptr;
     QPushButton *m_apply = nullptr;
     QPushButton *m_applyAndSave = nullptr;
     std::optional<DryRun> m_run; // once it is verified, or that was skipped

@@ -10,6 +10,7 @@
 #include <QApplication>
 #include <QFormLayout>
 #include <QPushButton>
+#include <QRegularExpression>
 #include <QScrollBar>
 
 namespace smith {
@@ -173,7 +174,12 @@ void Inspector::refresh()
     m_title->setText(content.title);
     showText(*m_note, content.note);
     showText(*m_subtitle, content.subtitle);
-    showText(*m_plainTerms, content.plainTerms);
+    // A long type has no spaces at which it could wrap.
+    static const QRegularExpression comma(R"(,(?=\S))");
+    const bool isWide = m_plainTerms->fontMetrics().horizontalAdvance(
+                            content.plainTerms.section(' ', 0, 0)) > width() - 60;
+    showText(*m_plainTerms,
+             isWide ? QString(content.plainTerms).replace(comma, ", ") : content.plainTerms);
     showFacts(content.facts);
     showProblems(content.problems);
     showText(*m_tableTitle, content.propertiesTitle);

@@ -14,7 +14,7 @@ QString withoutTags(const std::string &text, const QString &lineBreak)
 {
     static const QRegularExpression breaks(R"(<br ?/?>)");
     static const QRegularExpression italics(R"(</?i>)");
-    return toQt(text).replace(breaks, lineBreak).replace(italics, "*");
+    return toQt(text).replace(breaks, lineBreak).replace("_*", "_\\*").replace(italics, "*");
 }
 
 // The runtime's own operators have no descriptions, so what their schemas state stands in.

@@ -180,6 +180,35 @@ std::optional<Property> sharedProperty(const Ref<SelectedNodes> &nodes, const Pa
     return property;
 }
 
+// Those that nodes compute from sizes that are fixed.
+void addProvenInputs(const Ref<SelectedNodes> &nodes, const Analysis &analysis,
+                     std::vector<Property> &properties)
+{
+    const GraphIndex &index = nodes->index;
+    const NodeId node = nodes->first();
+    const Ref<OperatorSchema> schema = index.schema(node);
+    for (std::size_t slot = 1; slot < std::min<std::size_t>(index.node(node).inputCount(), 8);
+         ++slot) {
+        const ValueId input = index.input(node, slot);
+        const Inferred *inferred =
+            index.producer(input) ? analysis.inferred(index, input) : nullptr;
+        const QString name = displayName(inputName(index.node(node), schema.get(), slot));
+        if (inferred == nullptr || inferred->samples.size() != 1 ||
+            !inferred->samples.front().data || inferred->contents.empty() ||
+            std::ranges::contains(properties, name, &Property::name))
+            continue;
+        properties.push_back(
+            {.name = name,
+             .type = toQt(inferred->text),
+             .text = inferred->contents,
+             .whyReadOnly = "Other nodes compute this from shapes. Make it constant to edit it.",
+             .makeConstant = [nodes, value = std::string(index.name(input))] {
+                 return nodes->document.submit(
+                     makeConstantEdit(*nodes->model, nodes->paths.front().graph, value));
+             }});
+    }
+}
+
 std::vector<std::pair<NodePath, NodePath>> pairWithSaved(const Document &document,
                                                          std::span<const NodePath> paths)
 {
@@ -225,6 +254,9 @@ std::vector<Property> parameterProperties(Document &document, const std::vector<
         if (auto property = sharedProperty(nodes, parameter))
             properties.push_back(*std::move(property));
     }
+    if (paths.size() == 1 && document.isAssessed())
+        addProvenInputs(nodes, *document.assessment()->analysis, properties);
+
     return properties;
 }
 

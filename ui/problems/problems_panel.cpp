@@ -100,13 +100,12 @@ void ProblemsPanel::refresh()
         item(count() - 1)->setData(fixRole, static_cast<uint>(m_fixes.size()));
         m_fixes.push_back(fix);
     };
-    for (const Problem &problem : assessment->problems) {
+    for (const Problem &problem : assessment->problems | std::views::take(mostProblemRows)) {
+        addRow(severityIcon(problem.severity == Severity::Error), problem.subject,
+               asSentence(problem.message), toQt(problem.nodeLabel));
         if (problem.fix && !std::ranges::contains(m_fixes, problem.fix->title, &Fix::title))
             addFix(*problem.fix);
     }
-    for (const Problem &problem : assessment->problems | std::views::take(mostProblemRows))
-        addRow(severityIcon(problem.severity == Severity::Error), problem.subject,
-               asSentence(problem.message), toQt(problem.nodeLabel));
     if (assessment->problems.size() > mostProblemRows)
         addNote({}, std::format("and {} more, which the check command lists",
                                 grouped(assessment->problems.size() - mostProblemRows)));

@@ -88,7 +88,7 @@ QString elidedName(const QFontMetrics &metrics, const QString &name, std::uint64
     }
     // Digits are what most often tells parts apart, so those stay.
     static const QRegularExpression tail(R"(\d*[/._:]?$)");
-    for (qsizetype letters = 8; letters > 0 && !fits(); --letters) {
+    for (qsizetype letters = 8; letters > 3 && !fits(); --letters) {
         for (QString &part : parts) {
             if (const qsizetype end = part.indexOf(tail); end > letters + 1 && !fits())
                 part.replace(letters, end - letters, "…");

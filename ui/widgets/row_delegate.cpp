@@ -96,8 +96,10 @@ void RowDelegate::paint(QPainter *painter, const QStyleOptionViewItem &option,
     // The name has the first claim to the room, but leaves the trailer a share.
     const int nameWidth = option.fontMetrics.horizontalAdvance(name) + 10 +
                           std::min(option.fontMetrics.horizontalAdvance(detail), 120);
-    const QString trailer = elidedType(option.fontMetrics, index.data(TrailerRole).toString(),
-                                       std::max(free.width() - nameWidth, free.width() * 2 / 5));
+    const QString trailer = elidedType(
+        option.fontMetrics, index.data(TrailerRole).toString(),
+        std::max(free.width() - std::max(nameWidth, 34),
+                 index.data(LastColumnRole).toString().isEmpty() ? free.width() * 2 / 5 : 0));
     paintText(*painter, free, trailer, theme.faint, Qt::AlignRight, free.width(), Qt::ElideLeft);
     if (tone == RowTone::Heading)
         painter->setFont(scaledFont(1, QFont::DemiBold));

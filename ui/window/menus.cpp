@@ -324,22 +324,36 @@ void Menus::addGraphMenu(QMenu &menu)
 
 void Menus::addModelMenu(QMenu &menu)
 {
-    for (const auto &section : menuSections()) {
+    // What needs a selection is in the context menu too, so here it takes one row.
+    using Section = MenuItem::Section;
+    const std::map<Section, QString> submenus{{Section::Cutting, "Cu&t"},
+                                              {Section::Nodes, "&Nodes"},
+                                              {Section::Interface, "&Inputs and Outputs"}};
+    auto sections = menuSections();
+    std::ranges::reverse(sections);
+    std::ranges::stable_partition(sections, [&](const auto &section) {
+        return !submenus.contains(section.front()->section);
+    });
+    for (const auto &section : sections) {
+        const auto submenu = submenus.find(section.front()->section);
+        QMenu &parent = submenu != submenus.end() ? *menu.addMenu(submenu->second) : menu;
         for (const MenuItem *item : section) {
             Spec spec{toQt(item->id), toQt(item->text)};
             if (!item->shortcut.empty())
                 spec.shortcuts.append(
                     QKeySequence(toQt(item->shortcut), QKeySequence::PortableText));
             m_actions.addForPage(
-                menu, spec,
+                parent, spec,
                 [item](DocumentPage &page) {
                     if (page.settleDrafts())
                         trigger(*item, page.document(), page.window());
                 },
                 [item](DocumentPage &page) { return isAvailable(*item, page.document()); });
         }
-        menu.addSeparator();
+        if (&parent == &menu)
+            menu.addSeparator();
     }
+    menu.addSeparator();
     addAfterEdits(menu, {"applyRecipe", "App&ly a Recipe…"},
                   [](DocumentPage &page) { applyRecipe(page.document(), &page); });
     addAfterEdits(

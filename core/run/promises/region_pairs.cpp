@@ -44,7 +44,7 @@ public:
         });
     }
 
-    /// The computed values that it would be given at random. One whose elements are known, or are
+    /// The values that it would be given at random. One whose elements are known, or are
     /// not read, agrees with the other region's inputs by itself.
     std::set<std::string_view> madeUpInputs() const
     {
@@ -53,7 +53,7 @@ public:
             if (readsOnlyShape(node))
                 continue;
             for (const ValueId read : m_index.reads(node)) {
-                if (isComputed(m_index, read) && !isKnown(read) &&
+                if (!m_index.storedTensor(read) && !isKnown(read) &&
                     !std::ranges::contains(m_nodes, m_index.producer(read)))
                     names.insert(m_index.name(read));
             }
@@ -103,24 +103,37 @@ private:
     std::vector<NodeId> m_nodes;
 };
 
-// A rewrite may rest on how two of the inputs are related. So an input that only one side has is
-// computed too, the latest first, until both start from the same.
-bool growToSameInputs(const GraphPair &graphs, GrowingRegion &before, GrowingRegion &after)
+// A rewrite may rest on how two of the inputs are related. So inputs are computed too, the latest
+// first, until both sides start from the same. Those that both have are left, unless `growsAll`.
+bool growToSameInputs(const GraphPair &graphs, GrowingRegion &before, GrowingRegion &after,
+                      bool growsAll)
 {
     while (true) {
         const auto olds = before.madeUpInputs();
-        std::vector<std::string_view> unmatched;
-        std::ranges::set_symmetric_difference(olds, after.madeUpInputs(),
-                                              std::back_inserter(unmatched));
-        if (unmatched.empty())
+        const auto news = after.madeUpInputs();
+        if (olds == news)
             return true;
-        const std::string_view latest = std::ranges::max(unmatched, {}, [&](std::string_view name) {
-            const NodeId producer = before.producerOf(name);
-            return std::pair(graphs.olds.pathOf(graphs.olds.graphOf(producer)).steps.size(),
-                             graphs.olds.positionOf(producer));
+        std::vector<std::string_view> candidates;
+        if (growsAll)
+            std::ranges::set_union(olds, news, std::back_inserter(candidates));
+        else
+            std::ranges::set_symmetric_difference(olds, news, std::back_inserter(candidates));
+        std::erase_if(candidates, [&](std::string_view name) {
+            return !(olds.contains(name) ? before : after).producerOf(name);
         });
-        GrowingRegion &side = olds.contains(latest) ? before : after;
-        if (!side.add(side.producerOf(latest)))
+        if (candidates.empty())
+            return growsAll;
+        const std::string_view latest =
+            std::ranges::max(candidates, {}, [&](std::string_view name) {
+                const NodeId producer = before.producerOf(name);
+                return producer
+                           ? std::pair(
+                                 graphs.olds.pathOf(graphs.olds.graphOf(producer)).steps.size(),
+                                 graphs.olds.positionOf(producer))
+                           : std::pair(SIZE_MAX, SIZE_MAX);
+            });
+        if ((olds.contains(latest) && !before.add(before.producerOf(latest))) ||
+            (news.contains(latest) && !after.add(after.producerOf(latest))))
             return false;
     }
 }
@@ -161,9 +174,15 @@ std::optional<std::pair<Region, Region>> regionsFor(const GraphPair &graphs, Nod
         if (!after.add(graphs.news.producer(same)))
             return std::nullopt;
     }
-    if (!before.add(old) || !growToSameInputs(graphs, before, after))
+    if (!before.add(old))
         return std::nullopt;
-    return std::pair(before.finished(oldOutputs), after.finished(newOutputs));
+    for (const bool growsAll : {false, true}) {
+        GrowingRegion grownBefore = before;
+        GrowingRegion grownAfter = after;
+        if (growToSameInputs(graphs, grownBefore, grownAfter, growsAll))
+            return std::pair(grownBefore.finished(oldOutputs), grownAfter.finished(newOutputs));
+    }
+    return std::nullopt;
 }
 
 } // namespace smith

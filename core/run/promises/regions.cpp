@@ -149,13 +149,28 @@ private:
         }
     }
 
+    // Each weight that the edit has made is tried, however like another it looks.
+    std::vector<ValueId> newWeightsOf(const Region &region) const
+    {
+        std::vector<ValueId> weights;
+        for (const NodeId node : region.nodes) {
+            for (const ValueId input : m_after.index.inputs(node)) {
+                if (const Ref<Tensor> tensor = input ? m_after.index.denseTensor(input) : nullptr;
+                    tensor && tensor->newData)
+                    weights.push_back(input);
+            }
+        }
+        return weights;
+    }
+
     bool addTrials(const RegionPair &pair)
     {
         const auto oldKey = m_before.maker.keyOf(pair.before);
         const auto newKey = m_after.maker.keyOf(pair.after);
         if (!oldKey || !newKey)
             return false;
-        const auto [entry, isNew] = m_isTried.try_emplace({*oldKey, *newKey}, false);
+        const auto [entry, isNew] = m_isTried.try_emplace(
+            {*oldKey, absl::HashOf(*newKey, newWeightsOf(pair.after))}, false);
         if (!isNew)
             return entry->second;
         const std::uint64_t most =

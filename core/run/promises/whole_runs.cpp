@@ -20,6 +20,13 @@ RunOptions boundedRun(bool optimizes = false)
             .mebibytes = 8192};
 }
 
+bool isTooLargeToTry(const NamedValues &inputs)
+{
+    constexpr std::uint64_t mostElements = 1U << 23U;
+    return std::ranges::any_of(
+        inputs, [](const NamedValue &input) { return input.value.tensor.count() > mostElements; });
+}
+
 class WholeRuns
 {
     using Kind = Evidence::Kind;
@@ -129,6 +136,8 @@ private:
         const auto inputs = makeInputs(wanted, {.preferredSizes = sizes}, m_quiet);
         if (!inputs)
             return unknownBecause(inputs.error());
+        if (isTooLargeToTry(inputs->values))
+            return Evidence{Kind::Unknown, "its inputs are too large to run it for each edit"};
         auto pending = std::async(std::launch::async, [&] {
             return runModel(m_before, inputs->values, boundedRun(), m_quiet);
         });
@@ -173,6 +182,12 @@ private:
                 std::format("the output {} would change: {}", printable(after.name), *difference),
                 producer ? m_index.node(producer).id : 0};
         }
+        const auto saysNothing = [](const NamedValue &output) {
+            return compareValues(output.value, output.value, {})
+                       .transform(&Comparison::agreement) == Agreement::Inconclusive;
+        };
+        if (std::ranges::all_of(old->values, saysNothing))
+            return Evidence{Kind::Unknown, "on random inputs its results are empty or not finite"};
         return Evidence{Kind::Same, "the whole model"};
     }
 
@@ -206,7 +221,9 @@ newFailureWhenOptimized(const Ref<Model> &before, const Ref<Model> &after, const
     const auto failureOf = [&](const Ref<Model> &model) -> std::optional<RunFailure> {
         const auto outcome =
             makeInputs(wantedInputs(model), {}).and_then([&](const RunInputs &inputs) {
-                return runModel(model, inputs.values, boundedRun(true), {progress.stop});
+                return isTooLargeToTry(inputs.values)
+                           ? RunOutcome()
+                           : runModel(model, inputs.values, boundedRun(true), {progress.stop});
             });
         return outcome ? outcome->failure : std::nullopt;
     };

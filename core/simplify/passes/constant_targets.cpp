@@ -12,8 +12,9 @@ bool fixReshape(Rewriter &rewriter, NodeId node)
     const auto sizes = rewriter.sizes(graph.output(node));
     const bool hadRest = std::ranges::contains(
         rewriter.elements(graph.input(node, 1)).value_or(KnownSizes()), KnownSize{-1});
-    const auto target =
-        sizes ? reshapeTarget(rewriter.sizes(graph.input(node, 0)), *sizes, hadRest) : std::nullopt;
+    const auto target = sizes ? reshapeTarget(rewriter.sizes(graph.input(node, 0)), *sizes,
+                                              hadRest ? MayCopy::Anything : MayCopy::Batch)
+                              : std::nullopt;
     if (target)
         rewriter.become(node, "Reshape",
                         {graph.input(node, 0), rewriter.constantList(node, "shape", *target)});

@@ -11,8 +11,10 @@ Result<std::size_t> removeDeadCode(Rewriter &rewriter)
     const auto isUsed = [&](ValueId value) { return editor.isUsed(value); };
     const std::vector<NodeId> nodes = editor.allNodes();
     for (const NodeId node : nodes) {
-        if (!editor.isErased(node) && std::ranges::none_of(editor.outputs(node), isUsed))
-            rewriter.release(editor.output(node));
+        for (const ValueId output : editor.outputs(node)) {
+            if (!isUsed(output))
+                rewriter.release(output);
+        }
     }
     auto count = static_cast<std::size_t>(
         std::ranges::count_if(nodes, [&](NodeId node) { return editor.isErased(node); }));

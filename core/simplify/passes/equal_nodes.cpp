@@ -8,14 +8,13 @@
 namespace smith {
 namespace {
 
-// Each reader of a quantised value has its own pair of nodes, by which runtimes find it.
 bool mayBeMerged(const Rewriter &rewriter, NodeId node)
 {
     const GraphIndex &graph = rewriter.graph();
     const Node &record = graph.node(node);
     return rewriter.mayChange(node) && graph.output(node) && factsOf(record.key()).isKnown() &&
-           !record.is("Constant") && !record.hasSubgraphs() && !isDequantization(record) &&
-           record.op() != "QuantizeLinear" && !graph.calledFunction(node) && !graph.isRandom(node);
+           !record.is("Constant") && !record.hasSubgraphs() && !isQuantizing(record) &&
+           !graph.calledFunction(node) && !graph.isRandom(node);
 }
 
 using NodeKey = std::pair<std::string, std::vector<std::uint64_t>>;

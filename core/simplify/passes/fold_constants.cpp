@@ -10,13 +10,6 @@ namespace {
 
 using Cone = std::vector<NodeId>; // producers first
 
-// Folding one of these would undo the quantisation, or the pair by which runtimes find it.
-bool quantizes(const Node &node)
-{
-    return isDequantization(node) || node.op() == "QuantizeLinear" ||
-           node.op() == "DynamicQuantizeLinear";
-}
-
 class ConstantFolder
 {
 public:
@@ -40,8 +33,7 @@ public:
                     return count + store(cone, computed);
                 });
             for (const NodeId node : nodes) {
-                if (!computed.failedNode ||
-                    m_graph.node(node).is(m_graph.node(computed.failedNode).key()))
+                if (!computed.failedNode || isLike(node, computed.failedNode))
                     giveUp(node, computed.failure);
             }
         }
@@ -56,6 +48,30 @@ private:
             record.id, std::format("{}: {}", nodeLabel(record, std::nullopt), cause));
     }
 
+    // A kernel that one lacks, the other lacks too.
+    bool isLike(NodeId a, NodeId b) const
+    {
+        const auto typeOf = [&](ValueId value) { return m_rewriter.elementType(value); };
+        return m_graph.node(a).is(m_graph.node(b).key()) &&
+               std::ranges::equal(m_graph.inputs(a), m_graph.inputs(b), {}, typeOf, typeOf) &&
+               typeOf(m_graph.output(a)) == typeOf(m_graph.output(b));
+    }
+
+    // Inference knows no sizes within a function, but these nodes are given theirs.
+    bool makesTooMuch(NodeId node) const
+    {
+        constexpr std::uint64_t mostBytes = std::uint64_t{1} << 30U;
+        const Node &record = m_graph.node(node);
+        const auto sizes = record.is("ConstantOfShape") || record.is("Expand") || record.is("Tile")
+                               ? m_rewriter.integers(m_graph.inputs(node).back())
+                               : std::nullopt;
+        return (sizes && elementCount(*sizes).value_or(UINT64_MAX) > mostBytes / 8) ||
+               m_rewriter.scope().tooLarge.contains(record.id) ||
+               std::ranges::any_of(m_graph.outputs(node), [&](ValueId output) {
+                   return m_rewriter.byteCount(output) > mostBytes;
+               });
+    }
+
     bool isChosen(NodeId node) const { return m_isChosen[node]; }
 
     bool canFold(NodeId node)
@@ -65,14 +81,10 @@ private:
             return !input || isChosen(m_graph.producer(input)) || m_rewriter.stored(input);
         };
         if (!m_rewriter.mayChange(node) || record.is("Constant") || m_leftOut.contains(node) ||
-            !std::ranges::all_of(m_graph.inputs(node), isReady) || quantizes(record) ||
+            !std::ranges::all_of(m_graph.inputs(node), isReady) || isQuantizing(record) ||
             !canComputeAlone(m_graph, node) || m_rewriter.scope().uncomputable.contains(record.id))
             return false;
-        constexpr std::uint64_t mostBytes = std::uint64_t{1} << 30U;
-        const auto isHuge = [&](ValueId output) {
-            return m_rewriter.byteCount(output) > mostBytes;
-        };
-        if (std::ranges::any_of(m_graph.outputs(node), isHuge))
+        if (makesTooMuch(node))
             return false;
         for (const ValueId input : m_graph.inputs(node)) {
             const Ref<Tensor> tensor = m_rewriter.stored(input);
@@ -188,10 +200,20 @@ private:
         const std::size_t known = m_leftOut.size();
         for (const ValueId result : resultsOf(cone)) {
             const NodeId node = m_graph.producer(result);
-            const bool isPointless = m_graph.isDeclaredAs(result, Role::Output) &&
-                                     (cone.size() == 1 || m_graph.outputs(node).size() > 1);
+            const bool isPointless =
+                m_graph.isDeclaredAs(result, Role::Output) &&
+                (cone.size() == 1 || m_graph.opset(m_graph.graphOf(node)) < 9 ||
+                 m_graph.outputs(node).size() > 1);
             if (isPointless || m_rewriter.isNoTensor(result))
                 m_leftOut.insert(node);
+        }
+        // What makes a sequence for such a node would be the next to go.
+        for (const NodeId node : cone | std::views::reverse) {
+            for (const ValueId input :
+                 m_leftOut.contains(node) ? m_graph.inputs(node) : ValueIds()) {
+                if (m_rewriter.isNoTensor(input))
+                    m_leftOut.insert(m_graph.producer(input));
+            }
         }
         return m_leftOut.size() != known;
     }
@@ -257,8 +279,11 @@ private:
             bytes += rawSize((*tensor)->proto()).value_or((*tensor)->proto().ByteSizeLong());
         }
         const std::uint64_t growth = growthOf(cone);
-        if (bytes > budgetOf(cone) + growth)
+        if (bytes > budgetOf(cone) + growth) {
+            for (const ValueId result : resultsOf(cone))
+                m_rewriter.scope().tooLarge.insert(m_graph.node(m_graph.producer(result)).id);
             return 0;
+        }
         std::uint64_t &spare = m_rewriter.scope().bytesForNodes;
         spare -= std::min(spare, growth);
         for (const NodeId node : cone | std::views::reverse) {

@@ -14,10 +14,11 @@ bool foldSizes(Rewriter &rewriter, NodeId node)
     const auto data = rewriter.provenData(output);
     if (!data || data->bytes->size() > std::max<std::uint64_t>(bytesOfNode(record), 128))
         return false;
-    // A Constant node would only take its place.
+    // A Constant node would only take its place, and before opset 9 holds only floats.
     const auto isComputed = [&](ValueId input) { return static_cast<bool>(graph.producer(input)); };
     if (graph.isDeclaredAs(output, Role::Output) &&
-        std::ranges::none_of(graph.inputs(node), isComputed))
+        (graph.opset(graph.graphOf(node)) < 9 ||
+         std::ranges::none_of(graph.inputs(node), isComputed)))
         return false;
     const auto tensor = withData(Tensor(), *data, DataForm::Raw);
     if (tensor)

@@ -2,6 +2,7 @@
 // work in any layout can lie between two of them, which then cancel.
 #include "core/operators/operator_facts.h"
 #include "core/simplify/simplify_passes.h"
+#include "core/simplify/slice_ranges.h"
 
 namespace smith {
 namespace {
@@ -34,7 +35,7 @@ public:
         for (std::size_t next = 0; next < m_nodes.size();
              ++next) { // NOLINT(modernize-loop-convert): it grows
             const NodeId node = m_nodes[next];
-            for (const ValueId input : dataOf(node)) {
+            for (const ValueId input : dataInputsOf(node)) {
                 if (!isLayoutFree(input))
                     offer(m_graph.producer(input));
             }
@@ -50,7 +51,7 @@ public:
         std::vector<NodeId> exits;
         std::ptrdiff_t gain = 0;
         for (const NodeId node : m_nodes) {
-            for (const ValueId input : dataOf(node)) {
+            for (const ValueId input : dataInputsOf(node)) {
                 if (!isLayoutFree(input) && !m_members.contains(m_graph.producer(input)))
                     inputs.insert(input);
             }
@@ -64,7 +65,10 @@ public:
             gain -= leaves ? 1 : 0;
         }
         for (const ValueId input : inputs) {
-            if (!m_rewriter.stored(input) && m_rewriter.rank(input) != m_order.size())
+            // What is made of the region's own results would go round with it.
+            const NodeId producer = m_graph.producer(input);
+            if (std::ranges::contains(exits, producer) ||
+                (!m_rewriter.stored(input) && m_rewriter.rank(input) != m_order.size()))
                 return false;
             gain += gainAt(input);
         }
@@ -75,6 +79,8 @@ public:
         if (gain <= 0)
             return false;
         change(inputs);
+        // One whose result nothing reads any more has gone already.
+        std::erase_if(exits, [&](NodeId exit) { return !m_rewriter.mayChange(exit); });
         for (const NodeId exit : exits)
             m_rewriter.become(exit, "Identity",
                               {m_graph.input(m_graph.producer(m_graph.input(exit, 0)), 0)});
@@ -97,7 +103,7 @@ private:
         const OpKey op = m_graph.node(node).key();
         return factsOf(op).has(Trait::Broadcasts) || op == "Concat" || op == "PRelu";
     }
-    ValueIds dataOf(NodeId node) const
+    ValueIds dataInputsOf(NodeId node) const
     {
         return takesAllAsData(node) ? m_graph.inputs(node) : ValueIds{m_graph.input(node, 0)};
     }
@@ -117,6 +123,8 @@ private:
         if (op.name.starts_with("Reduce"))
             return m_rewriter.integer(node, "keepdims", 1) == 1 &&
                    !m_rewriter.list(node, "axes", 1).value_or(Numbers()).empty();
+        if (op == "Slice")
+            return sliceRanges(m_rewriter, node).has_value();
         if (op == "Softmax" || op == "LogSoftmax")
             return m_graph.opset(m_scope) >= 13;
         return op == "Concat" || (facts.has(Trait::Elementwise) && !facts.has(Trait::Random));
@@ -137,10 +145,12 @@ private:
     // A small constant is folded afterwards; a large one that is shared could not be.
     int gainAt(ValueId input) const
     {
-        if (m_rewriter.stored(input))
-            return m_rewriter.storedValues(input) != nullptr || m_graph.useCount(input, 2) == 1
-                       ? 0
-                       : -2;
+        if (const Ref<Tensor> tensor = m_rewriter.stored(input)) {
+            const bool isFolded =
+                m_rewriter.scope().foldsConstants && dataOf(*tensor) &&
+                (m_rewriter.byteCount(input) <= 256 || m_graph.useCount(input, 2) == 1);
+            return isFolded ? 0 : -2;
+        }
         if (!hasOrder(m_graph.producer(input), m_order))
             return -1;
         return !m_rewriter.isPinned(input) &&
@@ -182,6 +192,11 @@ private:
                 moved[static_cast<std::size_t>(m_order[index % m_order.size()]) +
                       (index - (index % m_order.size()))] = pads[index];
             m_rewriter.setList(node, "pads", 1, moved);
+        } else if (const auto ranges = sliceRanges(m_rewriter, node)) {
+            SliceRanges moved;
+            for (const auto &[axis, range] : *ranges)
+                moved[former(axis)] = range;
+            setSliceRanges(m_rewriter, node, moved);
         } else if (op.name.starts_with("Reduce")) {
             Numbers axes = m_rewriter.list(node, "axes", 1).value_or(Numbers());
             std::ranges::transform(axes, axes.begin(), former);
@@ -198,6 +213,7 @@ private:
         GraphEditor &editor = m_rewriter.editor();
         absl::flat_hash_map<ValueId, ValueId> former;
         std::vector<ValueId> olds;
+        std::ranges::for_each(m_nodes, [this](NodeId node) { moveAxes(node); });
         for (const NodeId node : m_nodes) {
             const ValueId old = olds.emplace_back(m_graph.output(node));
             const std::string name(m_graph.name(old));
@@ -212,14 +228,13 @@ private:
             m_rewriter.revisit(back);
         }
         for (const NodeId node : m_nodes) {
-            for (std::size_t slot = 0; const ValueId input : dataOf(node)) {
+            for (std::size_t slot = 0; const ValueId input : dataInputsOf(node)) {
                 if (inputs.contains(input) && !former.contains(input))
                     former[input] = inFormerLayout(input, node);
                 if (former.contains(input))
                     editor.setInput(node, slot, former.at(input));
                 ++slot;
             }
-            moveAxes(node);
         }
         olds.append_range(inputs);
         for (const ValueId old : olds)

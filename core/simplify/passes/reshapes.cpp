@@ -40,7 +40,11 @@ bool reshapeFrom(Rewriter &rewriter, NodeId node, ValueId input)
         if (const auto axes = addedAxes(*to, *from))
             return becomeWithAxes(rewriter, node, "Squeeze", input, *axes);
     }
-    const auto target = reshapeTarget(from, *to);
+    const bool hadRest =
+        rewriter.is(node, "Reshape") &&
+        std::ranges::contains(
+            rewriter.integers(rewriter.graph().input(node, 1)).value_or(Numbers()), -1);
+    const auto target = reshapeTarget(from, *to, hadRest ? MayCopy::Batch : MayCopy::Nothing);
     if (target)
         rewriter.become(node, "Reshape", {input, rewriter.constantList(node, "shape", *target)});
     return target.has_value();

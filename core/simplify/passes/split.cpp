@@ -49,6 +49,10 @@ bool slicesToSplit(Rewriter &rewriter, NodeId node)
     if (!sizes || !head || head->start != 0 || !canSplit(rewriter.elementType(input)) ||
         rewriter.stored(input))
         return false;
+    // Each of many Slices from the start would look at all the others.
+    constexpr std::size_t mostReaders = 512;
+    if (editor.useCount(input, mostReaders) >= mostReaders)
+        return false;
     std::map<std::int64_t, Piece> byStart;
     for (const NodeSlot use : editor.uses(input)) {
         const auto piece = use.slot == 0 && editor.graphOf(use.node) == editor.graphOf(node)
