@@ -166,7 +166,7 @@ CommandAction declareEdit(const CatalogEntry &entry, CLI::App &parser)
     return [&entry, options, given] {
         given->values["--force"].resize(options->isForced ? 1 : 0);
         return entry.make(*given).and_then(
-            std::bind_front(runEdit, *options, given->one("RECIPE")));
+            std::bind_front(runEdit, *options, given->one("RECIPE") + given->one("RULE")));
     };
 }
 

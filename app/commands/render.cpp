@@ -1,6 +1,7 @@
 #include "app/commands/commands.h"
 #include "app/gui.h"
 #include "core/base/text.h"
+#include "core/diagram/essentials.h"
 #include "core/literals/number_text.h"
 #include "core/query/query.h"
 #include "ui/canvas/marks.h"
@@ -41,6 +42,10 @@ Result<OpenGroups> chooseGroups(const Diagram &diagram, std::span<const std::str
     for (const std::string &name : expansions) {
         if (name == "all")
             return allGroups(diagram);
+        if (name == "modules") {
+            open.merge(moduleGroups(diagram));
+            continue;
+        }
         const std::vector<Index> groups = findGroups(diagram, name);
         for (const Index group : groups)
             openUpTo(diagram, group, open);
@@ -89,12 +94,24 @@ Result<ExitStatus> runRender(RenderOptions options)
     TRY_ASSIGN(const Ref<Model> model, diff ? withRemovedNodes(*diff) : opened.model);
     const auto application = makeApplication(Display::None);
     auto pending = std::async(std::launch::async, [&] { return analyze(opened.model); });
-    TRY_ASSIGN(const Ref<Diagram> diagram,
+    TRY_ASSIGN(Ref<Diagram> diagram,
                options.nodes.empty()
                    ? std::make_shared<const Diagram>(buildDiagram(model, {}))
                    : selectNodes(*model, options.nodes).and_then([&](const auto &nodes) {
                          return diagramOfNodes(model, nodes);
                      }));
+    TRY_ASSIGN(const Ref<Analysis> analysis, pending.get());
+    if (!analysis->isComplete)
+        printMessage(analysis->problems.back().message);
+    const Assessment assessment = assess(analysis, *analysis);
+    absl::flat_hash_set<RecordId> notable;
+    for (const Problem &problem : assessment.problems)
+        notable.insert(problem.subject.node);
+    for (const Difference &difference :
+         diff ? std::span(diff->differences) : std::span<Difference>())
+        notable.insert(difference.node);
+    if (!options.scene.showsEveryNode && !std::ranges::contains(options.expansions, "all"))
+        diagram = essentialsOf(diagram, notable);
     TRY_ASSIGN(OpenGroups open, chooseGroups(*diagram, options.expansions));
     if (diff && options.expansions.empty())
         openDifferences(*diagram, *diff, open);
@@ -103,10 +120,6 @@ Result<ExitStatus> runRender(RenderOptions options)
     const TextWidths widths;
     const Ref<Scene> scene = buildScene(diagram, std::move(open), options.scene, widths);
 
-    TRY_ASSIGN(const Ref<Analysis> analysis, pending.get());
-    if (!analysis->isComplete)
-        printMessage(analysis->problems.back().message);
-    const Assessment assessment = assess(analysis, *analysis);
     Marks marks = assessmentMarks(*scene, &assessment);
     if (diff)
         addOverlay(*scene, overlayOf(*diff, true), marks);
@@ -129,7 +142,7 @@ CommandAction declareRender(CLI::App &parser)
         .add_option("--expand", options->expansions,
                     "Groups to open; without it, as many as fit a screen")
         ->allow_extra_args(false)
-        ->type_name("all|none|GROUP");
+        ->type_name("all|modules|none|GROUP");
     parser.add_option("--diff", options->other, "Colour what differs from this older model")
         ->type_name("OTHER");
     addChoice(parser, "--theme", options->theme, {"light", "dark"});
@@ -137,6 +150,8 @@ CommandAction declareRender(CLI::App &parser)
     parser.add_option("--scale", options->scale)->type_name("N")->capture_default_str();
     parser.add_flag("--transparent", options->isTransparent, "Leave out the background");
     parser.add_flag("--attributes", options->scene.showsAttributes, "Show attributes on the cards");
+    parser.add_flag("--every-node", options->scene.showsEveryNode,
+                    "Also draw arithmetic on constants and sizes, and quantisation");
     parser.add_flag("--names", options->scene.showsNames, "Show the nodes' names");
     parser.add_flag("--no-weights", options->hidesWeights, "Leave out weights and constants");
     return [options] { return runRender(*options); };

@@ -43,7 +43,7 @@ struct Selected
 struct MenuItem
 {
     /// In the order of the menu.
-    enum class Section : std::uint8_t { Cutting, Nodes, Sizes, Interface, WholeModel };
+    enum class Section : std::uint8_t { Cutting, Nodes, Patterns, Sizes, Interface, WholeModel };
     /// An item that needs a selection is in the context menu too.
     enum class Needs : std::uint8_t {
         Nothing,

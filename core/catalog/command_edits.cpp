@@ -6,6 +6,8 @@
 #include "core/literals/string_text.h"
 #include "core/literals/type_parser.h"
 #include "core/literals/value_text.h"
+#include "core/patterns/rules.h"
+#include "core/text/text_file.h"
 
 namespace smith {
 namespace {
@@ -317,6 +319,36 @@ Result<Edit> simplifyFrom(const GivenArguments &given)
     addAll(given.all("--skip"), *edit.mutable_simplify()->mutable_skip());
     if (given.has("--select"))
         edit.mutable_simplify()->mutable_select()->set_query(given.one("--select"));
+    return edit;
+}
+
+Result<Edit> rewriteFrom(const GivenArguments &given)
+{
+    TRY_ASSIGN(const Ref<InputFile> file, InputFile::open(pathFromText(given.one("RULE"))));
+    Edit edit;
+    const auto text = readText(*file);
+    const auto rules = text.and_then(parseRules);
+    if (!rules)
+        return failIn(printable(given.one("RULE")), rules.error());
+    edit.mutable_rewrite()->set_rule(*text);
+    if (given.has("--select"))
+        edit.mutable_rewrite()->mutable_select()->set_query(given.one("--select"));
+    return edit;
+}
+
+Result<Edit> expandFrom(const GivenArguments &given)
+{
+    Edit edit;
+    edit.mutable_expand()->mutable_target()->set_query(given.one("NODES"));
+    return edit;
+}
+
+Result<Edit> fuseFrom(const GivenArguments &given)
+{
+    Edit edit;
+    addAll(given.all("--only"), *edit.mutable_fuse()->mutable_only());
+    if (given.has("--select"))
+        edit.mutable_fuse()->mutable_select()->set_query(given.one("--select"));
     return edit;
 }
 

@@ -326,7 +326,8 @@ void keepShown(const Diagram &before, const Arrangement &placed, const Diagram &
             const Diagram::Group &group = before.groups[box.member.index];
             if (const auto found = parentByKey.find(group.key);
                 found != parentByKey.end() && (group.kind == Diagram::Group::Kind::Module ||
-                                               group.kind == Diagram::Group::Kind::Sizes))
+                                               group.kind == Diagram::Group::Kind::Sizes ||
+                                               group.kind == Diagram::Group::Kind::Block))
                 holdsShown[found->second] = true;
         } else if (const Node *node = before.cards[box.member.index].node) {
             if (const auto found = next.cardOfNode.find(node->id); found != next.cardOfNode.end())

@@ -51,7 +51,7 @@ public:
             addNode(node);
         for (const Index value : outputValues()) {
             prepareToRead(value);
-            addCard({.kind = CardKind::Output, .inputs = {value}});
+            addCard({.kind = CardKind::Output, .inputs = {value}, .ownValue = value});
         }
         for (const Diagram::Value &value : m_diagram.values) {
             if (value.readers.empty())
@@ -185,7 +185,10 @@ private:
                       index);
     }
 
-    void addSource(CardKind kind, Index value) { addCard({.kind = kind, .outputs = {value}}); }
+    void addSource(CardKind kind, Index value)
+    {
+        addCard({.kind = kind, .outputs = {value}, .ownValue = value});
+    }
 
     void addCard(Diagram::Card card)
     {
@@ -243,7 +246,25 @@ Diagram buildDiagram(const Ref<Model> &model, const GraphIndex &index, GraphId g
 {
     Diagram diagram{model, index.pathOf(graph)};
     DiagramBuilder(diagram, index, only).build();
-    groupCards(diagram, buildModuleTree(index, graph));
+    diagram.isExcerpt = only != nullptr;
+    std::vector<NodeId> nodes;
+    for (const Diagram::Card &card : diagram.cards) {
+        if (card.node != nullptr)
+            nodes.push_back(index.nodeAt(graph, card.position));
+    }
+    std::vector<PlacedBlock> blocks;
+    for (const Block &block : findBlocksAmong(index, nodes)) {
+        PlacedBlock placed{block.kind, {}};
+        for (const NodeId node : block.nodes) {
+            if (const auto card = diagram.cardOfNode.find(index.node(node).id);
+                card != diagram.cardOfNode.end() &&
+                diagram.cards[card->second].node == &index.node(node))
+                placed.cards.push_back(card->second);
+        }
+        if (placed.cards.size() == block.nodes.size())
+            blocks.push_back(std::move(placed));
+    }
+    groupCards(diagram, buildModuleTree(index, graph), blocks);
     return diagram;
 }
 

@@ -5,6 +5,7 @@
 #include "core/analysis/analysis.h"
 #include "core/graph/module_tree.h"
 #include "core/layout/layered.h"
+#include "core/patterns/block.h"
 
 #include <absl/container/flat_hash_map.h>
 #include <absl/container/inlined_vector.h>
@@ -34,6 +35,7 @@ struct Diagram
         Indices inputs;           // values by slot, then those that its subgraphs capture
         Indices outputs;
         Index group = 0;
+        Index ownValue = noIndex; // what an input's or output's card stands for
     };
 
     struct Value
@@ -45,8 +47,11 @@ struct Diagram
         RecordId graph = 0;                           // that defines it
         absl::InlinedVector<RecordId, 2> foldedNodes; // that make the constant
         Indices readers;
-        bool isStored = true; // unlike what a ConstantOfShape fills
-        bool isSizes = false; // shape arithmetic, not data
+        bool isStored = true;  // unlike what a ConstantOfShape fills
+        bool isSizes = false;  // shape arithmetic, not data
+        bool isHidden = false; // nodes without a card compute it
+        int quantizedType =
+            0; // in which it is stored, or that nodes without a card take it through
     };
 
     struct Member
@@ -57,7 +62,7 @@ struct Diagram
 
     struct Group
     {
-        enum class Kind : std::uint8_t { Module, Run, Section, Sizes };
+        enum class Kind : std::uint8_t { Module, Run, Section, Sizes, Block };
 
         Kind kind = Kind::Module;
         std::string name;
@@ -67,6 +72,16 @@ struct Diagram
         Index first = 0;
         Index end = 0;
         std::size_t key = 0; // the same in the diagram of the next snapshot
+        Index nodeCount = 0; // of those cards, the ones that are nodes
+        /// What a section holds, or the module that a block is all of.
+        std::string note;
+        BlockKind block = BlockKind::Linear;
+
+        /// A section has only a number for a name.
+        const std::string &title() const
+        {
+            return kind == Kind::Section && !note.empty() ? note : name;
+        }
     };
 
     Ref<Model> model; // which all of this points into
@@ -77,6 +92,21 @@ struct Diagram
     std::vector<Group> groups; // 0 is the whole graph
     /// A constant's node maps to the card of its first reader.
     absl::flat_hash_map<RecordId, Index> cardOfNode;
+
+    /// Of just some nodes, so that its outputs need not be the model's.
+    bool isExcerpt = false;
+    /// If this leaves nodes out: the diagram that has them all, with the same values and groups.
+    Ref<Diagram> whole;
+    /// Those that it leaves out. Each maps to the card of a node that needs it.
+    absl::flat_hash_set<RecordId> hiddenNodes;
+
+    const Diagram &withAllNodes() const { return whole ? *whole : *this; }
+    /// With the nodes that have no card.
+    std::vector<RecordId> nodesOfGroup(Index group) const
+    {
+        const Diagram &all = withAllNodes();
+        return all.nodesOf(all.groups[group].first, all.groups[group].end);
+    }
 
     std::span<const Index> readersOf(Index value) const
     {
@@ -115,7 +145,13 @@ Result<Ref<Diagram>> diagramOfNodes(const Ref<Model> &model, std::span<const Nod
 /// As against the small constants that are only parameters.
 bool isWeight(const Tensor &constant);
 
+struct PlacedBlock
+{
+    BlockKind kind;
+    std::vector<Index> cards;
+};
+
 /// Fills in the groups, and renumbers the cards to fit them.
-void groupCards(Diagram &diagram, ModuleTree tree);
+void groupCards(Diagram &diagram, ModuleTree tree, std::span<const PlacedBlock> blocks);
 
 } // namespace smith

@@ -10,13 +10,23 @@ OpenGroups allGroups(const Diagram &diagram)
            std::ranges::to<OpenGroups>();
 }
 
+OpenGroups moduleGroups(const Diagram &diagram)
+{
+    OpenGroups open;
+    for (const Diagram::Group &group : diagram.groups) {
+        if (group.kind != Diagram::Group::Kind::Block)
+            open.insert(group.key);
+    }
+    return open;
+}
+
 OpenGroups initialGroups(const Diagram &diagram)
 {
     constexpr std::size_t mostCardsOfSmallGraph = 40;
     constexpr std::size_t mostCardsOnScreen = 12;
     constexpr std::size_t fewestNodes = 4;
     if (diagram.cards.size() <= mostCardsOfSmallGraph)
-        return allGroups(diagram);
+        return moduleGroups(diagram);
 
     OpenGroups open;
     std::vector<Index> folded;
@@ -30,22 +40,25 @@ OpenGroups initialGroups(const Diagram &diagram)
                 folded.push_back(member.index);
         }
     };
-    // A whole level at a time, so that like things look alike; only a wrapper opens alone.
+    // A whole level at a time, so that like things look alike; only a wrapper, or what is most of
+    // the model, opens alone.
     for (unfold(0); !folded.empty();) {
         std::size_t added = 0;
         for (const Index index : folded)
             added += diagram.groups[index].members.size() - 1;
         if (shown + added + 2 <= mostCardsOnScreen) {
             std::ranges::for_each(std::exchange(folded, {}), unfold);
-        } else if (shown < fewestNodes) {
-            const Index largest = std::ranges::max(folded, {}, [&](Index index) {
-                return diagram.groups[index].end - diagram.groups[index].first;
-            });
-            std::erase(folded, largest);
-            unfold(largest);
-        } else {
-            break;
+            continue;
         }
+        const Index largest = std::ranges::max(
+            folded, {}, [&](Index index) { return diagram.groups[index].nodeCount; });
+        const Diagram::Group &group = diagram.groups[largest];
+        const bool isMostOfTheModel = group.nodeCount * 3 > diagram.groups.front().nodeCount * 2 &&
+                                      shown + group.members.size() <= 2 * mostCardsOnScreen;
+        if (shown >= fewestNodes && !isMostOfTheModel)
+            break;
+        std::erase(folded, largest);
+        unfold(largest);
     }
     return open;
 }

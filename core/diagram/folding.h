@@ -9,7 +9,9 @@ namespace smith {
 using OpenGroups = std::unordered_set<std::size_t>;
 
 OpenGroups allGroups(const Diagram &diagram);
-/// All of a small graph; of a large one, as much as fits a screen.
+/// All but the recognised blocks.
+OpenGroups moduleGroups(const Diagram &diagram);
+/// Those of a small graph; of a large one, as much as fits a screen.
 OpenGroups initialGroups(const Diagram &diagram);
 
 /// Opens the group and those around it.

@@ -38,6 +38,10 @@ void numberGroup(Diagram &diagram, Index index, const std::string &sectionPrefix
                     inner.kind == Diagram::Group::Kind::Module ? own : scope, sequence);
     }
     group.end = static_cast<Index>(sequence.size());
+    for (const Diagram::Member &member : group.members)
+        group.nodeCount += member.isGroup
+                               ? diagram.groups[member.index].nodeCount
+                               : (diagram.cards[sequence[member.index]].node != nullptr ? 1U : 0U);
 }
 
 } // namespace

@@ -2,8 +2,10 @@
 //
 // A group is drawn as one box, so nothing may leave it and come back. A module that is interleaved
 // with others is therefore cut into pieces, and only such a module.
+#include "core/diagram/block_modules.h"
 #include "core/diagram/diagram.h"
 #include "core/diagram/group_numbering.h"
+#include "core/diagram/repeats.h"
 #include "core/diagram/sections.h"
 #include "core/diagram/shape_arithmetic.h"
 
@@ -21,16 +23,19 @@ using GroupKind = Diagram::Group::Kind;
 // More members than this get sections: sooner where there are no modules to find one's way by.
 constexpr std::size_t mostPlainMembers = 64;
 constexpr std::size_t mostModuleMembers = 500;
+constexpr std::size_t mostFlatMembers = 40;
 
 class CardGrouping
 {
 public:
-    CardGrouping(Diagram &diagram, ModuleTree tree)
+    CardGrouping(Diagram &diagram, ModuleTree tree, std::span<const PlacedBlock> blocks)
         : m_diagram(diagram),
           m_tree(std::move(tree)),
           m_namedModuleCount(m_tree.modules.size()),
+          m_blocks(blocks),
           m_partOf(diagram.cards.size(), noIndex)
     {
+        separateBlocks(m_diagram, blocks, m_tree);
         separateShapeArithmetic(m_diagram, m_tree);
     }
 
@@ -81,7 +86,11 @@ private:
                 part.weights == 0 ? signature.weights : qHashMulti(signature.weights, part.weights);
         }
         m_signatures.push_back(signature);
-        m_diagram.groups.push_back({kind, std::move(name), std::move(members)});
+        std::string note = kind == GroupKind::Section ? describeMembers(m_diagram, members) : "";
+        m_diagram.groups.push_back({.kind = kind,
+                                    .name = std::move(name),
+                                    .members = std::move(members),
+                                    .note = std::move(note)});
         return {true, static_cast<Index>(m_diagram.groups.size() - 1)};
     }
 
@@ -186,20 +195,29 @@ private:
             std::vector<Member> inner = piece.cards.size() == 1
                                             ? std::vector<Member>{{false, piece.cards.front()}}
                                             : membersOf(piece.module, piece.cards);
+            const std::size_t block = piece.module - m_namedModuleCount;
             const GroupKind kind =
-                piece.module < m_namedModuleCount ? GroupKind::Module : GroupKind::Sizes;
+                piece.module < m_namedModuleCount
+                    ? GroupKind::Module
+                    : (block < m_blocks.size() ? GroupKind::Block : GroupKind::Sizes);
             // A frame around one thing says nothing.
-            if (inner.size() > 1)
-                members.push_back(addGroup(kind, name, std::move(inner)));
-            else if (members.push_back(inner.front()); isOfKind(members.back(), GroupKind::Sizes))
+            const bool isFramed = inner.size() > 1;
+            members.push_back(isFramed ? addGroup(kind, name, std::move(inner)) : inner.front());
+            if (isFramed && kind == GroupKind::Block)
+                m_diagram.groups.back().block = m_blocks[block].kind;
+            else if (isOfKind(members.back(), GroupKind::Sizes) && !isFramed)
                 m_diagram.groups[members.back().index].name = name;
+            else if (isOfKind(members.back(), GroupKind::Block) && kind == GroupKind::Module)
+                m_diagram.groups[members.back().index].note = name;
         }
         const auto isNamed = [&](const Member &member) {
-            return member.isGroup && !isOfKind(member, GroupKind::Sizes);
+            return isOfKind(member, GroupKind::Module);
         };
         const bool isPlain =
             module == 0 && std::ranges::count_if(members, isNamed) * 16 < std::ssize(members);
-        return withSections(withRuns(members), isPlain ? mostPlainMembers : mostModuleMembers);
+        return withSections(isPlain && members.size() > mostFlatMembers ? withRepeats(members)
+                                                                        : withRuns(members),
+                            isPlain ? mostPlainMembers : mostModuleMembers);
     }
 
     // Exporters compute what all layers share in the first, which is the same layer for all that.
@@ -236,7 +254,7 @@ private:
         std::vector<Member> result;
         for (std::size_t start = 0, end = 1; start < members.size(); start = end++) {
             const auto continuesRun = [&](const Member &last, const Member &next) {
-                return last.isGroup && next.isGroup && !isOfKind(next, GroupKind::Sizes) &&
+                return isOfKind(last, GroupKind::Module) && isOfKind(next, GroupKind::Module) &&
                        stemOf(last) == stemOf(next) &&
                        (m_signatures[last.index] == m_signatures[next.index] ||
                         (end == start + 1 && isWithExtras(last, next)));
@@ -250,6 +268,34 @@ private:
                     : addGroup(GroupKind::Run, std::format("{} ×{}", sharedName(run), run.size()),
                                withSections({run.begin(), run.end()}, mostModuleMembers)));
         }
+        return result;
+    }
+
+    std::vector<Member> withRepeats(std::span<const Member> members)
+    {
+        std::vector<std::size_t> signatures;
+        for (const Member &member : members) {
+            const Signature signature =
+                member.isGroup ? m_signatures[member.index] : signatureOf(member.index);
+            signatures.push_back(qHashMulti(signature.operators, signature.weights));
+        }
+        std::vector<Member> result;
+        std::size_t done = 0;
+        for (const Repeat &repeat :
+             findRepeats(signatures, cutWidths(m_diagram, members, m_partOf))) {
+            result.append_range(members.subspan(done, repeat.start - done));
+            std::vector<Member> layers;
+            for (done = repeat.start; layers.size() < repeat.count; done += repeat.period)
+                layers.push_back(
+                    addGroup(GroupKind::Section, {},
+                             withSections({std::from_range, members.subspan(done, repeat.period)},
+                                          mostPlainMembers)));
+            const std::string name =
+                std::format("{} ×{}", m_diagram.groups[layers.front().index].note, repeat.count);
+            result.push_back(
+                addGroup(GroupKind::Run, name, withSections(std::move(layers), mostModuleMembers)));
+        }
+        result.append_range(members.subspan(done));
         return result;
     }
 
@@ -274,16 +320,17 @@ private:
 
     Diagram &m_diagram;
     ModuleTree m_tree;
-    std::size_t m_namedModuleCount; // the rest hold shape arithmetic
-    std::vector<Index> m_partOf;    // of the cards that are being arranged; none for all others
+    std::size_t m_namedModuleCount; // then come the blocks, and the rest hold shape arithmetic
+    std::span<const PlacedBlock> m_blocks;
+    std::vector<Index> m_partOf; // of the cards that are being arranged; none for all others
     std::vector<Signature> m_signatures; // of the groups
 };
 
 } // namespace
 
-void groupCards(Diagram &diagram, ModuleTree tree)
+void groupCards(Diagram &diagram, ModuleTree tree, std::span<const PlacedBlock> blocks)
 {
-    CardGrouping(diagram, std::move(tree)).run();
+    CardGrouping(diagram, std::move(tree), blocks).run();
 }
 
 } // namespace smith

@@ -7,6 +7,7 @@
 #include "core/passes/set_dim.h"
 #include "core/passes/set_input.h"
 #include "core/passes/set_version.h"
+#include "core/rewrites/rewrites.h"
 #include "core/simplify/simplify.h"
 
 namespace smith {
@@ -90,6 +91,12 @@ Result<Report> dispatch(GraphEditor &editor, const Edit &edit, EditContext &cont
         return freeze(editor, edit.freeze(), context);
     case Edit::kMakeConstant:
         return makeConstant(editor, edit.make_constant(), context);
+    case Edit::kRewrite:
+        return rewrite(editor, edit.rewrite(), context);
+    case Edit::kExpand:
+        return expand(editor, edit.expand(), context);
+    case Edit::kFuse:
+        return fuse(editor, edit.fuse(), context);
     case Edit::kSimplify:
     case Edit::kAll:
     case Edit::KIND_NOT_SET:
@@ -98,53 +105,115 @@ Result<Report> dispatch(GraphEditor &editor, const Edit &edit, EditContext &cont
     return fail(ErrorCode::Refused, "the edit is empty");
 }
 
-Result<Applied> applyOne(const Ref<Model> &model, const Edit &edit, const Progress &progress,
-                         const Analyzer &analyzer)
+// Makes one edit in as many steps as it takes, each with an editor of its own.
+class Application
 {
-    GraphEditor editor(model);
-    std::optional<Result<Ref<Analysis>>> analysis;
-    const auto analyzeOnce = [&] {
-        if (!analysis)
-            analysis = analyzer ? analyzer(model, progress) : analyze(model, progress);
-        return *analysis;
-    };
-    EditContext context{progress, analyzeOnce};
-    TRY_ASSIGN(Report report, dispatch(editor, edit, context));
-    TRY(progress.advance(0, 0));
-    TRY_ASSIGN(Committed committed, editor.commit());
-    Applied applied{std::move(committed.model), std::move(committed.changes), std::move(report),
-                    std::move(context.attachments), edit};
-    pinPositions(*model, applied.replayable);
-    if (context.promise != Promise::Nothing && applied.model != model)
-        applied.claims.push_back({context.promise, model, applied.model});
-    return applied;
-}
+public:
+    Application(const Ref<Model> &model, const Progress &progress, const Analyzer &analyzer)
+        : m_before(model),
+          m_progress(progress),
+          m_ownAnalyses(model),
+          m_analyzer(analyzer ? analyzer : m_ownAnalyses.analyzer()),
+          m_applied{model}
+    {}
 
-// It takes several rounds, each with an editor of its own.
-Result<Applied> applySimplify(const Ref<Model> &model, const Edit &edit, const Progress &progress,
-                              const Analyzer &analyzer)
-{
-    SimplifyOptions options{.skippedPasses = {std::from_range, edit.simplify().skip()}};
-    if (edit.simplify().has_select()) {
-        const GraphIndex index(*model);
-        TRY_ASSIGN(const std::vector<NodeId> nodes, resolveTarget(index, edit.simplify().select()));
-        options.selection.emplace(std::from_range, nodes | std::views::transform([&](NodeId node) {
-                                                       return index.node(node).id;
-                                                   }));
+    Result<Applied> run(const Edit &edit) &&
+    {
+        if (edit.has_simplify()) {
+            TRY(simplifyAsAsked(edit.simplify()));
+        } else {
+            TRY(expandForOlderOpset(edit.set_version()));
+            TRY(step([&](GraphEditor &editor, EditContext &context) {
+                return dispatch(editor, edit, context);
+            }));
+        }
+        m_applied.replayable = edit;
+        pinPositions(*m_before, m_applied.replayable);
+        if (m_promise != Promise::Nothing && m_applied.model != m_before)
+            m_applied.claims.push_back({m_promise, m_before, m_applied.model});
+        return std::move(m_applied);
     }
-    AnalysisCache analyses(model);
-    const auto analyzeRound = [&](const Ref<Model> &snapshot) {
-        return analyzer ? analyzer(snapshot, progress) : analyses.analysisOf(snapshot, progress);
-    };
-    TRY_ASSIGN(Simplified result, simplify(model, options, analyzeRound, progress));
-    Applied applied{
-        result.model, std::move(result.changes),      std::move(result.report), {}, edit,
-        {},           std::move(result.rewriteCounts)};
-    pinPositions(*model, applied.replayable);
-    if (applied.model != model)
-        applied.claims.push_back({Promise::SameResults, model, applied.model});
-    return applied;
-}
+
+private:
+    Result<> step(const std::function<Result<Report>(GraphEditor &, EditContext &)> &change)
+    {
+        const Ref<Model> model = m_applied.model;
+        GraphEditor editor(model);
+        std::optional<Result<Ref<Analysis>>> analysis;
+        const auto analyzeOnce = [&] {
+            if (!analysis)
+                analysis = m_analyzer(model, m_progress);
+            return *analysis;
+        };
+        EditContext context{.progress = m_progress, .analysis = analyzeOnce, .provenAnalysis = [&] {
+                                return m_analyzer(withoutDefaults(model), m_progress);
+                            }};
+        TRY_ASSIGN(const Report report, change(editor, context));
+        TRY(m_progress.advance(0, 0));
+        TRY_ASSIGN(Committed committed, editor.commit());
+        m_applied.model = committed.model;
+        m_applied.changes.append(committed.changes);
+        m_applied.report.append_range(report);
+        m_applied.attachments.append_range(context.attachments);
+        m_promise = std::max(m_promise, context.promise);
+        if (context.needsTidying && committed.model != model)
+            TRY(simplifyWith(tidyingOptions(std::move(committed.changes.created))));
+        return {};
+    }
+
+    Result<Simplified> simplifyWith(const SimplifyOptions &options)
+    {
+        TRY_ASSIGN(Simplified result,
+                   simplify(
+                       m_applied.model, options,
+                       [&](const Ref<Model> &model) { return m_analyzer(model, m_progress); },
+                       m_progress));
+        m_applied.model = result.model;
+        m_applied.changes.append(result.changes);
+        m_applied.changes.dropErased(m_before->lastId);
+        return result;
+    }
+
+    Result<> simplifyAsAsked(const proto::Simplify &edit)
+    {
+        SimplifyOptions options{.skippedPasses = {std::from_range, edit.skip()}};
+        if (edit.has_select()) {
+            const GraphIndex index(*m_before);
+            TRY_ASSIGN(const std::vector<NodeId> nodes, resolveTarget(index, edit.select()));
+            options.selection.emplace(
+                std::from_range,
+                nodes | std::views::transform([&](NodeId node) { return index.node(node).id; }));
+        }
+        TRY_ASSIGN(Simplified result, simplifyWith(options));
+        m_applied.report = std::move(result.report);
+        m_applied.rewriteCounts = std::move(result.rewriteCounts);
+        m_promise = Promise::SameResults;
+        return {};
+    }
+
+    // A body may hold operators that are too new themselves.
+    Result<> expandForOlderOpset(const proto::SetVersion &edit)
+    {
+        if (edit.opset() < 1 || !isDefaultDomain(edit.domain()) ||
+            edit.opset() >= opsetVersion(*m_before, {}, ""))
+            return {};
+        constexpr int mostLevels = 6;
+        Ref<Model> last;
+        for (int level = 0;
+             level < mostLevels && std::exchange(last, m_applied.model) != m_applied.model; ++level)
+            TRY(step([&](GraphEditor &editor, EditContext &context) {
+                return expandForOpset(editor, edit.opset(), context);
+            }));
+        return {};
+    }
+
+    const Ref<Model> m_before;
+    const Progress &m_progress;
+    AnalysisCache m_ownAnalyses;
+    const Analyzer m_analyzer;
+    Applied m_applied;
+    Promise m_promise = Promise::Nothing;
+};
 
 Result<Applied> applyAll(const Ref<Model> &model, const proto::EditList &list,
                          const Progress &progress, const Analyzer &analyzer)
@@ -174,10 +243,8 @@ Result<Applied> applyAll(const Ref<Model> &model, const proto::EditList &list,
 Result<Applied> apply(const Ref<Model> &model, const Edit &edit, const Progress &progress,
                       const Analyzer &analyzer)
 try {
-    if (edit.has_simplify())
-        return applySimplify(model, edit, progress, analyzer);
     return edit.has_all() ? applyAll(model, edit.all(), progress, analyzer)
-                          : applyOne(model, edit, progress, analyzer);
+                          : Application(model, progress, analyzer).run(edit);
 } catch (const std::bad_alloc &) { // the window calls this outside jobs too
     return fail(ErrorCode::Refused, "there is not enough memory for this edit");
 } catch (const std::logic_error &error) {

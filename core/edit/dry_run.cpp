@@ -24,6 +24,7 @@ Result<> verifyClaims(AnalysisCache &analyses, DryRun &run, const Progress &prog
 {
     std::vector<std::string> shown;
     std::vector<std::string> doubts;
+    std::vector<std::string> changes;
     for (const Claim &claim : run.applied.claims) {
         TRY_ASSIGN(const Assessment before, analyses.assessmentOf(claim.before, progress));
         TRY_ASSIGN(const Assessment after, claim.after == run.applied.model
@@ -31,18 +32,25 @@ Result<> verifyClaims(AnalysisCache &analyses, DryRun &run, const Progress &prog
                                                : analyses.assessmentOf(claim.after, progress));
         TRY_ASSIGN(const PromiseOutcome outcome,
                    verifyPromise(claim.promise, before, after, progress));
+        if (claim.promise == Promise::ToTellOfChanges &&
+            countOf(outcome.problems, Severity::Error) > 0) {
+            changes.push_back(describeProblem(outcome.problems.front()));
+            continue;
+        }
         (outcome.isKept ? shown : doubts).push_back(outcome.summary);
         for (const Problem &problem : outcome.problems)
             (problem.severity == Severity::Error ? run.addedErrors : run.addedWarnings)
                 .push_back(problem);
     }
-    run.isVerified = doubts.empty();
+    run.isVerified = doubts.empty() && changes.empty();
     // A node that is now tried for the first time, and fails, would have failed before too.
     if (run.isVerified)
         std::erase_if(run.addedWarnings,
                       [](const Problem &problem) { return problem.rule == Rule::Runtime; });
     run.verification = run.isVerified ? "verified: " + joined(shown, "; ")
                                       : "not verified: " + joined(doubts, "; ");
+    if (!changes.empty())
+        run.verification = "results differ: " + joined(changes, "; ");
     return {};
 }
 

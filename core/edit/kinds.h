@@ -29,6 +29,9 @@ Result<Report> moveAttributes(GraphEditor &editor, const EditContext &context);
 Result<Report> freeze(GraphEditor &editor, const proto::Freeze &edit, const EditContext &context);
 Result<Report> makeConstant(GraphEditor &editor, const proto::MakeConstant &edit,
                             const EditContext &context);
+Result<Report> rewrite(GraphEditor &editor, const proto::Rewrite &edit, EditContext &context);
+Result<Report> expand(GraphEditor &editor, const proto::Expand &edit, EditContext &context);
+Result<Report> fuse(GraphEditor &editor, const proto::Fuse &edit, EditContext &context);
 Result<Report> replaceOperator(GraphEditor &editor, const proto::ReplaceOperator &edit,
                                const EditContext &context);
 Result<Report> removeNodes(GraphEditor &editor, const proto::RemoveNodes &edit);

@@ -2,10 +2,10 @@
 #include "core/base/text.h"
 #include "core/edit/kinds.h"
 #include "core/edit/target.h"
+#include "core/graph/substitute.h"
 #include "core/query/find_value.h"
 #include "core/simplify/compute_constants.h"
 #include "core/simplify/known_values.h"
-#include "core/simplify/simplify.h"
 
 namespace smith {
 namespace {
@@ -39,12 +39,12 @@ Result<TensorData> computedData(const GraphIndex &index, ValueId value, const Pr
     return computed.tensors.at(value);
 }
 
-Result<TensorData> unvaryingData(const GraphEditor &editor, ValueId value, const Progress &progress)
+Result<TensorData> unvaryingData(const GraphEditor &editor, ValueId value,
+                                 const EditContext &context)
 {
     if (editor.constancy(value) == Constancy::Constant)
-        return computedData(editor, value, progress);
-    TRY_ASSIGN(const Ref<Analysis> analysis,
-               inferTypes(withoutDefaults(editor.snapshot()), progress));
+        return computedData(editor, value, context.progress);
+    TRY_ASSIGN(const Ref<Analysis> analysis, context.provenAnalysis());
     if (auto data = KnownValues(editor, *analysis).provenData(value))
         return *std::move(data);
     return fail(ErrorCode::Refused, "it can differ from run to run; fix the sizes or freeze the "
@@ -65,10 +65,9 @@ Result<Report> makeConstant(GraphEditor &editor, const proto::MakeConstant &edit
     if (!node)
         return fail(ErrorCode::Refused, "no node computes {}; freeze makes an input a constant",
                     name);
-    const auto tensor =
-        unvaryingData(editor, value, context.progress).and_then([](const TensorData &data) {
-            return withData(Tensor(), data, DataForm::Raw);
-        });
+    const auto tensor = unvaryingData(editor, value, context).and_then([](const TensorData &data) {
+        return withData(Tensor(), data, DataForm::Raw);
+    });
     if (!tensor)
         return failIn(name, tensor.error());
 
@@ -78,17 +77,7 @@ Result<Report> makeConstant(GraphEditor &editor, const proto::MakeConstant &edit
                                         editor.freshValueName(edit.name() + "_computed"));
     });
     editor.defineConstant(editor.before(node), value, *tensor);
-    for (std::vector pending{node}; !pending.empty();) {
-        const NodeId next = pending.back();
-        pending.pop_back();
-        if (!next || editor.isErased(next) ||
-            std::ranges::any_of(editor.outputs(next),
-                                [&](ValueId output) { return editor.isUsed(output); }))
-            continue;
-        for (const ValueId read : editor.reads(next))
-            pending.push_back(editor.producer(read));
-        editor.erase(next);
-    }
+    eraseIfUnread(editor, node);
     return Report{
         action(std::format("Made {} a constant, {}", name, formatType(AnyTensor(*tensor))),
                editor.subjectOf(value))};

@@ -3,6 +3,7 @@
 
 #include "core/model/subject.h"
 
+#include <unordered_set>
 #include <vector>
 
 namespace smith {
@@ -19,6 +20,16 @@ struct ChangeSet
     std::vector<Subject> values;
     bool hasInterfaceChanged = false; // which inputs or outputs there are, or their order
     bool hasHeaderChanged = false;    // versions, imports, metadata or the list of functions
+
+    /// What a later step has erased was neither changed nor created, and was there before only if
+    /// its id is at most this.
+    void dropErased(RecordId lastOldId)
+    {
+        const std::unordered_set<RecordId> gone(erased.begin(), erased.end());
+        for (std::vector<RecordId> *ids : {&created, &modified, &rewired})
+            std::erase_if(*ids, [&](RecordId id) { return gone.contains(id); });
+        std::erase_if(erased, [&](RecordId id) { return id > lastOldId; });
+    }
 
     void append(const ChangeSet &later)
     {

@@ -37,15 +37,6 @@ ModuleTree namedModules(const Graph &graph)
     return tree;
 }
 
-std::size_t commonModule(const ModuleTree &tree, std::size_t a, std::size_t b)
-{
-    while (a != b) {
-        std::size_t &deeper = a > b ? a : b;
-        deeper = tree.modules[deeper].parent;
-    }
-    return a;
-}
-
 void adoptUnscopedNodes(const GraphIndex &index, GraphId graph, ModuleTree &tree)
 {
     std::vector<std::size_t> &modules = tree.moduleOfNode;
@@ -111,6 +102,15 @@ ModuleTree simplified(ModuleTree tree, std::span<const std::size_t> namingCounts
 }
 
 } // namespace
+
+std::size_t commonModule(const ModuleTree &tree, std::size_t a, std::size_t b)
+{
+    while (a != b) {
+        std::size_t &deeper = a > b ? a : b;
+        deeper = tree.modules[deeper].parent;
+    }
+    return a;
+}
 
 ModuleTree buildModuleTree(const GraphIndex &index, GraphId graph)
 {

@@ -19,6 +19,9 @@ struct ModuleTree
     std::vector<std::size_t> moduleOfNode; // by position
 };
 
+/// The innermost that holds both.
+std::size_t commonModule(const ModuleTree &tree, std::size_t a, std::size_t b);
+
 /// A node that names no module joins the one that uses it. A module of one node is no module.
 ModuleTree buildModuleTree(const GraphIndex &index, GraphId graph);
 ModuleTree buildModuleTree(const Model &model, const GraphPath &graph = {});

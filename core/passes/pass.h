@@ -13,6 +13,7 @@ enum class Promise : std::uint8_t {
     Nothing,
     SameResults,
     SameForEachSample, // at another batch size
+    ToTellOfChanges,   // other results are no error
 };
 
 /// What an edit has to work with besides its editor.
@@ -24,6 +25,10 @@ struct EditContext
     /// Values that the edit took from files, which may be gone by the time a recipe is written.
     std::vector<TensorData> attachments;
     Promise promise = Promise::Nothing;
+    /// The nodes that the edit has made are to be simplified afterwards.
+    bool needsTidying = false;
+    /// An analysis that rests on no input's default.
+    std::function<Result<Ref<Analysis>>()> provenAnalysis;
 };
 
 /// The flags that were given, without their dashes.

@@ -175,16 +175,14 @@ Report reportOn(const Ref<Model> &before, const Simplified &result, const Rewrit
     return report;
 }
 
-// What a later round has erased was not changed or created.
-void dropErased(ChangeSet &changes, RecordId lastOldId)
-{
-    const absl::flat_hash_set<RecordId> erased(changes.erased.begin(), changes.erased.end());
-    for (std::vector<RecordId> *ids : {&changes.created, &changes.modified, &changes.rewired})
-        std::erase_if(*ids, [&](RecordId id) { return erased.contains(id); });
-    std::erase_if(changes.erased, [&](RecordId id) { return id > lastOldId; });
-}
-
 } // namespace
+
+SimplifyOptions tidyingOptions(std::vector<RecordId> nodes)
+{
+    return {std::move(nodes),
+            {"inline-functions", "clips", "split", "pad-into-conv", "gemm", "scale-into-weights",
+             "move-transposes", "equal-weights"}};
+}
 
 Ref<Model> withoutDefaults(const Ref<Model> &model)
 {
@@ -233,7 +231,7 @@ Result<Simplified> simplify(const Ref<Model> &model, const SimplifyOptions &opti
         result.model = committed.model;
         result.changes.append(committed.changes);
     }
-    dropErased(result.changes, model->lastId);
+    result.changes.dropErased(model->lastId);
     result.report = reportOn(model, result, scope);
     return result;
 }

@@ -14,6 +14,10 @@ struct SimplifyOptions
     std::set<std::string, std::less<>> skippedPasses;
 };
 
+/// For cleaning up after another rewrite: only its own nodes change, and none becomes another kind
+/// of layer.
+SimplifyOptions tidyingOptions(std::vector<RecordId> nodes);
+
 struct Simplified
 {
     Ref<Model> model;

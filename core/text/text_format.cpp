@@ -74,7 +74,8 @@ void forEachSyntaxCharacter(std::string_view text, TextFormat format, const auto
     }
 }
 
-Result<> parseOnnxtxt(const std::string &text, onnx::ModelProto &model)
+Result<> parseOnnxtxt(const std::string &text,
+                      const std::function<onnx::Common::Status(onnx::OnnxParser &)> &parse)
 {
     int depth = 0;
     int deepest = 0;
@@ -92,7 +93,7 @@ Result<> parseOnnxtxt(const std::string &text, onnx::ModelProto &model)
     onnx::OnnxParser parser(text.c_str());
     std::string cause;
     try {
-        const auto status = parser.Parse(model);
+        const auto status = parse(parser);
         if (status.IsOK())
             return {};
         cause = status.ErrorMessage().substr(status.ErrorMessage().rfind('\n') + 1);
@@ -190,13 +191,25 @@ Result<> parseModelText(const std::string &text, TextFormat format, onnx::ModelP
     if (format == TextFormat::Textproto)
         return parseTextproto(text, model);
     if (format == TextFormat::Onnxtxt)
-        return parseOnnxtxt(text, model);
+        return parseOnnxtxt(text, [&](onnx::OnnxParser &parser) { return parser.Parse(model); });
     const auto status = google::protobuf::json::JsonStringToMessage(text, &model);
     // Protobuf scatters spaces through its messages, so that nobody parses them.
     const QString cause = QString::fromUtf8(status.message()).simplified();
     return status.ok()
                ? Result<>()
                : fail(ErrorCode::BadValue, "{}", printable(elided(cause.toStdString(), 300)));
+}
+
+Result<std::vector<onnx::FunctionProto>> parseFunctions(const std::string &text)
+{
+    std::vector<onnx::FunctionProto> functions;
+    TRY(parseOnnxtxt(text, [&](onnx::OnnxParser &parser) {
+        auto status = onnx::Common::Status::OK();
+        while (status.IsOK() && !parser.EndOfInput())
+            status = parser.Parse(functions.emplace_back());
+        return status;
+    }));
+    return functions;
 }
 
 bool hasComments(std::string_view text, TextFormat format)

@@ -23,6 +23,9 @@ Result<std::string> messageAsText(const google::protobuf::Message &message, Text
 Result<> parseTextproto(std::string_view text, google::protobuf::Message &message);
 Result<> parseModelText(const std::string &text, TextFormat format, onnx::ModelProto &model);
 
+/// In onnxtxt, one after another.
+Result<std::vector<onnx::FunctionProto>> parseFunctions(const std::string &text);
+
 bool hasComments(std::string_view text, TextFormat format);
 
 } // namespace smith

@@ -228,6 +228,17 @@ def rewrites(bench: Bench) -> Iterator[Row]:
         ours, checking = costs(edit, bench.smith("check", model), runs=5, output=output)
         yield ratio(f"{work}, 100,000 nodes / check", ours.seconds, checking.seconds, target)
 
+    rule = bench.folder / "rule.onnxtxt"
+    rule.write_text(
+        "find (x, low) => (y) { y = Clip (x, low) }\n"
+        "replace (x, low) => (y) { d = Sub (x, low) r = Relu (d) y = Add (r, low) }"
+    )
+    edit = bench.smith("rewrite", "clipped100k", rule, "-o", output)
+    ours, checking = costs(edit, bench.smith("check", "clipped100k"), runs=5, output=output)
+    yield ratio(
+        "a rule, 10,000 matches in 100,000 nodes / check", ours.seconds, checking.seconds, 4
+    )
+
     bypass = ["op:Identity", "--bypass", "-o", output]
     commands = [bench.smith("remove", name, *bypass) for name in ("unsorted10k", "unsorted100k")]
     small, large = costs(*commands, runs=5, output=output)

@@ -25,15 +25,6 @@ class SimplifyTest : public QObject
         int irVersion = 8;
     };
 
-    static std::string operatorsOf(const Model &model)
-    {
-        std::vector<std::string> names;
-        forEachNode(model, [&](const GraphPath &, std::size_t, const Node &node) {
-            names.push_back(node.op());
-        });
-        return joined(names, " ");
-    }
-
     static Applied simplified(const Ref<Model> &model, const std::string &options = {})
     {
         return must(apply(model, editFrom("simplify {" + options + "}")));

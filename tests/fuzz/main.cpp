@@ -2,6 +2,7 @@
 // what the sanitizers find, each aborts if a promise of its parser is broken.
 #include "core/analysis/checks.h"
 #include "core/diagram/diagram.h"
+#include "core/diagram/essentials.h"
 #include "core/diff/diff.h"
 #include "core/graph/graph_editor.h"
 #include "core/history/recipe.h"
@@ -78,7 +79,9 @@ void fuzzReader(std::string_view bytes)
     checkNodes(index, problems);
     checkTensors(index, problems);
     checkHeader(index, problems);
-    forEachGraph(*model, [&](const GraphPath &path, const Graph &) { buildDiagram(model, path); });
+    forEachGraph(*model, [&](const GraphPath &path, const Graph &) {
+        essentialsOf(std::make_shared<const Diagram>(buildDiagram(model, path)));
+    });
     std::ignore = diffModels(model, subject());
     std::ignore = diffModels(model, openModelBytes(bytes, "m.onnx").value().model);
 }

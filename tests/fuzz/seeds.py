@@ -40,6 +40,10 @@ EDITS = [
     "simplify { select { query: 'op:*' } skip: 'fold-constants' }",
     "freeze { input { name: 'c' value: 'true' } }",
     "make_constant { name: 'f' }",
+    "rewrite { rule: 'find <a> (x) => (y) { y = LeakyRelu <alpha: float = @a> (x) } "
+    "replace <a> (x) => (y) { s = Constant <value_float: float = @a> () y = PRelu (x, s) }' }",
+    "expand { target { query: 'call' } }",
+    "fuse { only: 'GELU' }",
     "cast_interface { name: 'y' type: 'uint8' }",
     "insert_node { op: 'Clip' after: 'p' scope { function { domain: 'custom' name: 'Twice' } } }",
     "rewire { target { query: 'inner' } input: 'B' value: 'f' }",

@@ -35,6 +35,7 @@ class ManualTest(unittest.TestCase):
         count = 0
         for page in PAGES:
             folder = self.fresh_folder()
+            (folder / "rule.onnxtxt").write_text("".join(blocks(page, "onnxtxt")))
             for line in "".join(blocks(page, "sh")).splitlines():
                 if line.startswith("onnxsmith "):
                     done = shell(line, folder)

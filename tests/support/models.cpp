@@ -41,6 +41,15 @@ Ref<Model> modelOf(const std::string &text, int opset, int irVersion)
     return load(parseModel(text, opset, irVersion));
 }
 
+std::string operatorsOf(const Model &model)
+{
+    std::vector<std::string> names;
+    forEachNode(model, [&](const GraphPath &, std::size_t, const Node &node) {
+        names.push_back(node.op());
+    });
+    return joined(names, " ");
+}
+
 std::string bytesOf(const Ref<Model> &model)
 {
     return must(modelBytes(*model));

@@ -17,6 +17,8 @@ Ref<Model> load(const std::string &bytes);
 Ref<Model> load(const onnx::ModelProto &proto);
 Ref<Model> modelOf(const std::string &text, int opset = 17, int irVersion = 8);
 
+/// Of all graphs and functions, with spaces between.
+std::string operatorsOf(const Model &model);
 std::string bytesOf(const Ref<Model> &model);
 /// What a save would write, as protobuf parses it.
 onnx::ModelProto protoOf(const Ref<Model> &model);

@@ -214,6 +214,9 @@ private Q_SLOTS:
             R"(g (float[n,6] x) => (float[] y) <int64 zero = {0}, int64[1] axes = {0}, int64[2] rest = {2,3}> {
     s = Shape (x)  b = Gather (s, zero)  u = Unsqueeze (b, axes)  c = Concat <axis = 0> (u, rest)
     r = Relu (x)  t = Reshape (r, c)  z = ConstantOfShape (c)  y = Add (t, z) })"));
+        QVERIFY(isInView("Reshape") && rectOf("Gather").isEmpty() &&
+                rectOf("sizes · 4 ops").isEmpty());
+        m_ui->press(Qt::CTRL | Qt::SHIFT | Qt::Key_D);
         m_ui->press(Qt::CTRL | Qt::Key_BracketLeft);
         QVERIFY(isInView("sizes · 4 ops") && rectOf("Gather").isEmpty());
         QVERIFY(isInView("ConstantOfShape")); // as large as the data, so it is data

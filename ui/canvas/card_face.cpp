@@ -2,6 +2,7 @@
 
 #include "core/base/text.h"
 #include "core/literals/value_text.h"
+#include "core/model/modules.h"
 #include "core/operators/operator_facts.h"
 #include "core/parameters/parameters.h"
 #include "core/tensor/type_text.h"
@@ -51,6 +52,11 @@ std::string fittedPath(const TextWidths &widths, std::string_view path, TextStyl
     const std::string text = widths.fitted(path, style, widestText, Qt::ElideLeft);
     const std::size_t slash = text.starts_with("…") ? text.find('/') : std::string::npos;
     return slash < text.size() / 2 ? "…" + text.substr(slash) : text;
+}
+
+std::string quantizationMark(const Diagram::Value &value)
+{
+    return value.quantizedType != 0 ? " " + elementTypeName(value.quantizedType) : "";
 }
 
 std::string roughCount(double count)
@@ -145,14 +151,16 @@ FaceMaker::FaceMaker(const Diagram &diagram, const SceneOptions &options, const 
 CardFace FaceMaker::faceOf(Diagram::Member member)
 {
     if (member.isGroup)
-        return groupFace(member.index);
+        return m_diagram.groups[member.index].kind == Diagram::Group::Kind::Block
+                   ? blockFace(member.index)
+                   : groupFace(member.index);
     const Diagram::Card &card = m_diagram.cards[member.index];
     return card.node != nullptr ? nodeFace(card) : valueFace(card);
 }
 
 std::string FaceMaker::groupTitle(Index group) const
 {
-    return m_widths.fitted(m_diagram.groups[group].name, TextStyle::Title, widestText,
+    return m_widths.fitted(m_diagram.groups[group].title(), TextStyle::Title, widestText,
                            Qt::ElideLeft);
 }
 
@@ -181,6 +189,14 @@ CardFace FaceMaker::nodeFace(const Diagram::Card &card)
                   .category = categoryOf(node.key())};
     if (m_options.showsNames)
         face.subtitle = fittedPath(m_widths, node.name(), TextStyle::Small);
+    // A layer that is a module by itself has no frame to carry its name.
+    else if (const auto modules = face.category == Category::Layer
+                                      ? modulePath(node)
+                                      : std::vector<std::string_view>();
+             !modules.empty() && card.group != 0 &&
+             !m_diagram.groups[card.group].name.ends_with(modules.back()) &&
+             m_diagram.groups[card.group].kind == Diagram::Group::Kind::Module)
+        face.subtitle = fittedPath(m_widths, modules.back(), TextStyle::Small);
     for (const Ref<Attribute> &attribute : node.attributes) {
         for (std::size_t index = 0; index < attribute->subgraphCount(); ++index)
             addRow(face, attribute->name(),
@@ -203,16 +219,24 @@ CardFace FaceMaker::nodeFace(const Diagram::Card &card)
             return slot < node.inputCount() ? inputName(node, schema, slot)
                                             : std::string(value->name);
         };
-        if (value != nullptr && value->constant && m_options.showsWeights)
+        if (value == nullptr || ((value->constant || value->isHidden) && !m_options.showsWeights))
+            continue;
+        if (value->constant) {
             addRow(face, label(),
-                   constantText(*value->constant, node.is("Slice") && (slot == 1 || slot == 2)));
-        else if (value != nullptr && !value->constant &&
-                 !m_diagram.hasWire(card.inputs[slot],
-                                    static_cast<Index>(&card - m_diagram.cards.data())))
+                   constantText(*value->constant, node.is("Slice") && (slot == 1 || slot == 2)) +
+                       quantizationMark(*value));
+        } else if (value->isHidden) {
+            addRow(face, label(), "computed");
+            face.rows.back().computed =
+                face.rows.size() <= mostCardRows ? card.inputs[slot] : noIndex;
+        } else if (!m_diagram.hasWire(card.inputs[slot],
+                                      static_cast<Index>(&card - m_diagram.cards.data()))) {
             addRow(face, label(), "cycle: " + std::string(value->name));
+        }
     }
     for (const Ref<Attribute> &attribute : node.attributes) {
-        if (!m_options.showsAttributes || attribute->subgraphCount() > 0)
+        if (!(m_options.showsAttributes || (node.is("Cast") && attribute->name() == "to")) ||
+            attribute->subgraphCount() > 0)
             continue;
         const auto value = valueOf(*attribute);
         if (attribute->tensor)
@@ -226,23 +250,50 @@ CardFace FaceMaker::nodeFace(const Diagram::Card &card)
                          : "@" + attribute->proto().ref_attr_name());
     }
 
+    fitToText(face);
+    return face;
+}
+
+CardFace FaceMaker::blockFace(Index index) const
+{
+    const Diagram::Group &group = m_diagram.groups[index];
+    CardFace face{.title = group.name,
+                  .subtitle = fittedPath(m_widths, group.note, TextStyle::Small),
+                  .category = categoryOf(group.block)};
+    for (Index card = group.first;
+         card < group.end && group.block == BlockKind::Linear && m_options.showsWeights; ++card) {
+        const Diagram::Indices &inputs = m_diagram.cards[card].inputs;
+        if (const Diagram::Value &weight = m_diagram.values[inputs.back()];
+            m_diagram.cards[card].node->is("MatMul") && weight.constant)
+            addRow(face, "W", constantText(*weight.constant) + quantizationMark(weight));
+    }
+    fitToText(face);
+    // With room for the arrow that unfolds it.
+    face.size.rwidth() = std::max(
+        face.size.width(), 2 * std::ceil((m_widths.of(face.title, TextStyle::Title) / 2) + 26));
+    return face;
+}
+
+void FaceMaker::fitToText(CardFace &face) const
+{
+    constexpr double roomForSizes = 104;
     double width = std::max(m_widths.of(face.title, TextStyle::Title) + 12,
                             m_widths.of(face.subtitle, TextStyle::Small));
     for (const CardFace::Row &row : face.rows)
-        width = std::max(width, m_widths.of(row.label, TextStyle::Body) + 14 +
-                                    m_widths.of(row.text, TextStyle::Body));
+        width =
+            std::max(width, m_widths.of(row.label, TextStyle::Body) + 14 +
+                                (row.computed != noIndex ? roomForSizes
+                                                         : m_widths.of(row.text, TextStyle::Body)));
     const bool hasBody = !face.rows.empty() || !face.subtitle.empty();
     face.size = {std::max(narrowestCard, 2 * std::ceil((width / 2) + CardFace::padding)),
                  hasBody ? face.firstRowTop() +
                                (static_cast<double>(face.rows.size()) * CardFace::rowHeight) + 4
                          : CardFace::headerHeight};
-    return face;
 }
 
 CardFace FaceMaker::valueFace(const Diagram::Card &card) const
 {
-    const Diagram::Value &value =
-        m_diagram.values[card.inputs.empty() ? card.outputs.front() : card.inputs.front()];
+    const Diagram::Value &value = m_diagram.values[card.ownValue];
     CardFace face{.title = fittedPath(m_widths, value.name, TextStyle::Title)};
     if (card.kind == Diagram::Card::Kind::Outer &&
         value.graph != graphAt(*m_diagram.model, m_diagram.path).id)
@@ -256,9 +307,11 @@ CardFace FaceMaker::valueFace(const Diagram::Card &card) const
     return face;
 }
 
-CardFace FaceMaker::groupFace(Index index) const
+// It counts the nodes without a card too.
+CardFace FaceMaker::groupFace(Index index)
 {
-    const Diagram::Group &group = m_diagram.groups[index];
+    const Diagram &whole = m_diagram.withAllNodes();
+    const Diagram::Group &group = whole.groups[index];
     if (group.kind == Diagram::Group::Kind::Sizes) {
         const std::string title =
             std::format("{} · {}", groupTitle(index), counted(group.end - group.first, "op"));
@@ -267,22 +320,30 @@ CardFace FaceMaker::groupFace(Index index) const
                 .size = {2 * std::ceil((m_widths.of(title, TextStyle::Body) / 2) + 19),
                          CardFace::headerHeight}};
     }
-    std::map<Category, double> counts;
+    if (!m_parameters)
+        m_parameters.emplace(*whole.model);
     double weights = 0;
     absl::flat_hash_set<const Tensor *> seen;
     for (Index card = group.first; card < group.end; ++card) {
-        counts[categoryOf(m_diagram.cards[card].node->key())] += 1.0 / (group.end - group.first);
-        for (const Index input : m_diagram.cards[card].inputs) {
-            const Diagram::Value *value = input != noIndex ? &m_diagram.values[input] : nullptr;
+        for (const Index input : whole.cards[card].inputs) {
+            const Diagram::Value *value = input != noIndex ? &whole.values[input] : nullptr;
             if (value != nullptr && value->constant && value->isStored &&
                 isWeight(*value->constant) && seen.insert(value->constant.get()).second)
-                weights +=
-                    static_cast<double>(elementCount(value->constant->proto().dims()).value_or(0));
+                weights += static_cast<double>(m_parameters->sizeOf(value->constant).elements);
         }
     }
+    const Diagram::Group &shown = m_diagram.groups[index];
+    std::map<Category, double> counts;
+    for (const Diagram::Card &card :
+         std::span(m_diagram.cards).subspan(shown.first, shown.end - shown.first)) {
+        if (card.node != nullptr)
+            counts[categoryOf(card.node->key())] += 1.0 / shown.nodeCount;
+    }
     CardFace face{.title = groupTitle(index), .mix = {counts.begin(), counts.end()}};
-    face.subtitle = counted(group.end - group.first, "op") +
+    face.subtitle = counted(group.nodeCount, "op") +
                     (weights > 0 ? " · " + roughCount(weights) + " weights" : "");
+    if (const Index ends = shown.end - shown.first - shown.nodeCount; ends > 0)
+        face.subtitle += std::format(" · {} in and out", grouped(ends));
     const double width = std::max(m_widths.of(face.title, TextStyle::Title) + 18,
                                   m_widths.of(face.subtitle, TextStyle::Body));
     face.size = {std::max(156.0, 2 * std::ceil((width / 2) + 14)), 60};

@@ -4,6 +4,7 @@
 #include "core/diagram/arrangement.h"
 #include "core/graph/graph_index.h"
 #include "core/operators/operator_schema.h"
+#include "core/tensor/packed_weights.h"
 #include "ui/theme/categories.h"
 
 namespace smith {
@@ -35,6 +36,8 @@ struct SceneOptions
     bool showsAttributes = false;
     bool showsWeights = true;
     bool showsNames = false;
+    bool showsEveryNode =
+        false; // also those that compute only constants or sizes, or that quantise
 
     bool operator==(const SceneOptions &) const = default;
 };
@@ -45,8 +48,9 @@ struct CardFace
     {
         std::string label;
         std::string text;
-        std::string parameter; // that a double click edits
-        RecordId body = 0;     // the graph that a click opens
+        std::string parameter;    // that a double click edits
+        RecordId body = 0;        // the graph that a click opens
+        Index computed = noIndex; // the value that gives the text, once it is inferred
     };
 
     static constexpr double headerHeight = 28;
@@ -75,13 +79,16 @@ public:
 private:
     CardFace nodeFace(const Diagram::Card &card);
     CardFace valueFace(const Diagram::Card &card) const;
-    CardFace groupFace(Index index) const;
+    CardFace groupFace(Index index);
+    CardFace blockFace(Index index) const;
+    void fitToText(CardFace &face) const;
     void addRow(CardFace &face, std::string_view label, std::string_view text,
                 RecordId body = 0) const;
 
     const Diagram &m_diagram;
     const SceneOptions &m_options;
     const TextWidths &m_widths;
+    std::optional<ParameterCounts> m_parameters;
     const GraphIndex m_index{*m_diagram.model};
     std::map<std::pair<std::string_view, std::string_view>, Ref<OperatorSchema>> m_schemas;
 };

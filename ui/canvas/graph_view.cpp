@@ -1,6 +1,7 @@
 #include "ui/canvas/graph_view.h"
 
 #include "core/diagram/diagram_cache.h"
+#include "core/diagram/essentials.h"
 #include "ui/canvas/minimap.h"
 
 #include <QLineF>
@@ -9,6 +10,7 @@
 namespace smith {
 namespace {
 
+constexpr double legibleZoom = 0.68;
 constexpr double readableZoom = 0.75;
 constexpr double comfortableZoom = 0.9;
 
@@ -47,11 +49,14 @@ GraphView::GraphView(Document &document, const SceneOptions &options, QObject *p
         rebuild(isCut ? [this] { showStart(); } : keepingAttention());
     });
     connect(&document, &Document::assessed, this, &GraphView::refreshMarks);
+    connect(&document, &Document::assessed, this, &GraphView::revealProblems);
     connect(&document, &Document::overlayChanged, this, &GraphView::refreshMarks);
     connect(&document, &Document::selectionChanged, this, &GraphView::followSelection);
     // Ids are given out anew, but the groups' keys stay.
     connect(&document, &Document::aboutToReset, this, [this] {
         m_back.clear();
+        m_revealed.clear();
+
         m_forward.clear();
         std::erase_if(m_open, [&](const auto &entry) {
             return entry.first != m_document.model()->graph->id;
@@ -73,17 +78,24 @@ void GraphView::rebuild(Arrival arrival)
     const Ref<Model> model = m_document.model();
     const GraphPath path = locateGraph(*model, m_graph).value_or(GraphPath());
     m_graph = graphAt(*model, path).id;
-    const bool isSameDiagram =
-        m_scene && m_scene->diagram->model == model && m_scene->diagram->path == path;
+    const bool isSameDiagram = m_scene && m_scene->diagram->model == model &&
+                               m_scene->diagram->path == path && !m_hasRevealed &&
+                               m_scene->options.showsEveryNode == m_options.showsEveryNode;
     const bool isEdited = m_scene && !isSameDiagram && !m_isSceneOfOldFile &&
                           graphAt(*m_scene->diagram->model, m_scene->diagram->path).id == m_graph;
     const auto open = m_open.find(m_graph);
+    absl::flat_hash_set<RecordId> revealed = m_revealed;
+    for (const RecordId node : m_document.history().editedNodes())
+        revealed.insert(node);
     m_job.start(
-        [model, path, diagram = isSameDiagram ? m_scene->diagram : nullptr, options = m_options,
+        [model, path, revealed = std::move(revealed),
+         diagram = isSameDiagram ? m_scene->diagram : nullptr, options = m_options,
          widths = m_widths, diagrams = m_document.diagrams(), before = isEdited ? m_scene : nullptr,
          groups = open != m_open.end() ? std::optional(open->second)
                                        : std::nullopt](const Progress &progress) -> Ref<Scene> {
-            const Ref<Diagram> built = diagram ? diagram : diagrams->diagramOf(model, path);
+            Ref<Diagram> built = diagram ? diagram : diagrams->diagramOf(model, path);
+            if (!diagram && !options.showsEveryNode)
+                built = essentialsOf(built, revealed);
             OpenGroups unfolded = groups ? *groups : initialGroups(*built);
             if (before)
                 keepShown(*before->diagram, before->arrangement, *built, unfolded);
@@ -93,12 +105,13 @@ void GraphView::rebuild(Arrival arrival)
         },
         [this](Ref<Scene> scene) {
             m_scene = std::move(scene);
-            m_isSceneOfOldFile = false;
+            m_isSceneOfOldFile = m_hasRevealed = false;
             m_open[m_graph] = m_scene->open;
             refreshMarks();
             if (const Arrival pending = std::exchange(m_arrival, {}))
                 pending();
             Q_EMIT sceneChanged();
+            revealProblems();
         });
 }
 
@@ -122,8 +135,9 @@ GraphView::Arrival GraphView::keepingAttention()
     if (best == noIndex)
         return [this] { setCamera(m_camera); };
     const QRectF &rect = placed.boxes[best].rect;
-    const RecordId node =
-        m_scene->diagram->cards[m_scene->cardsOf(placed.boxes[best]).first].node->id;
+    const auto cards =
+        std::span(m_scene->diagram->cards).subspan(m_scene->cardsOf(placed.boxes[best]).first);
+    const RecordId node = std::ranges::find_if(cards, &Diagram::Card::node)->node->id;
     return [this, node, point = m_camera.toView({rect.center().x(), rect.top()}, m_viewSize)] {
         Camera camera = m_camera;
         if (const auto card = m_scene->diagram->cardOfNode.find(node);
@@ -133,6 +147,26 @@ GraphView::Arrival GraphView::keepingAttention()
         }
         setCamera(camera);
     };
+}
+
+bool GraphView::reveal(std::span<const RecordId> nodes)
+{
+    const std::size_t count = m_revealed.size();
+    for (const RecordId node : nodes) {
+        if (m_scene && m_scene->diagram->hiddenNodes.contains(node))
+            m_revealed.insert(node);
+    }
+    m_hasRevealed = m_hasRevealed || m_revealed.size() != count;
+    return m_revealed.size() != count;
+}
+
+void GraphView::revealProblems()
+{
+    if (m_document.assessment() &&
+        reveal(m_document.assessment()->problems |
+               std::views::transform([](const Problem &problem) { return problem.subject.node; }) |
+               std::ranges::to<std::vector>()))
+        rebuild(m_isAtStart ? [this] { showStart(); } : keepingAttention());
 }
 
 void GraphView::refreshMarks()
@@ -192,7 +226,7 @@ void GraphView::fit()
 void GraphView::showStart()
 {
     fit();
-    if (m_camera.zoom < bodyTextScale) {
+    if (m_camera.zoom < legibleZoom) {
         const QRectF &bounds = m_scene->arrangement.bounds;
         const bool isDown = m_options.flow == Flow::TopDown;
         const QRectF across =
@@ -279,10 +313,9 @@ Selection GraphView::selectionOf(const Arrangement::Box &box) const
     if (const Index value = m_scene->valueOf(box); value != noIndex)
         return Selection::ofValue(graphAt(*diagram.model, diagram.path).id,
                                   std::string(diagram.values[value].name));
-    const auto [first, end] = m_scene->cardsOf(box);
-    return box.member.isGroup ? Selection::ofNodes(diagram.nodesOf(first, end),
-                                                   diagram.groups[box.member.index].name)
-                              : Selection::ofNodes({diagram.cards[first].node->id});
+    return box.member.isGroup ? Selection::ofNodes(diagram.nodesOfGroup(box.member.index),
+                                                   diagram.groups[box.member.index].title())
+                              : Selection::ofNodes({diagram.cards[box.member.index].node->id});
 }
 
 void GraphView::pick(const Selection &selection)
@@ -351,13 +384,24 @@ void GraphView::followSelection()
 void GraphView::revealSelection()
 {
     const Diagram &diagram = *m_scene->diagram;
+    // Among others, such a node is only part of what was meant.
+    std::vector<RecordId> nodes = m_document.selection().nodes;
+    if (const Index value = selectedValue(diagram, m_document.selection());
+        value != noIndex && diagram.whole && diagram.whole->values[value].producer != noIndex) {
+        if (const Node *producer = diagram.whole->cards[diagram.whole->values[value].producer].node)
+            nodes.push_back(producer->id);
+    }
+    if (std::ranges::all_of(nodes,
+                            [&](RecordId node) { return diagram.hiddenNodes.contains(node); }) &&
+        reveal(nodes))
+        return rebuild([this] { revealSelection(); });
     const std::vector<Index> cards = selectedCards(diagram, m_document.selection());
     if (cards.empty())
         return;
     // Several cards stay in their group, folded or not: it is the group that was meant.
     const Index around = groupAround(diagram, cards);
-    const bool isWholeGroup =
-        around != 0 && cards.size() == diagram.groups[around].end - diagram.groups[around].first;
+    const bool isWholeGroup = around != 0 && areAllOfGroup(cards, diagram.groups[around]) &&
+                              (cards.size() > 1 || m_document.selection().nodes.size() > 1);
     OpenGroups &open = m_open[m_graph];
     openUpTo(diagram, isWholeGroup ? diagram.groups[around].parent : around, open);
     if (open != m_scene->open)

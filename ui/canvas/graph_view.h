@@ -68,6 +68,9 @@ private:
 
     void rebuild(Arrival arrival);
     Arrival keepingAttention();
+    /// Gives cards to those of the nodes that have none. Returns whether there were any.
+    bool reveal(std::span<const RecordId> nodes);
+    void revealProblems();
     void followSelection();
     void revealSelection();
     void scrollTo(const QRectF &rect);
@@ -83,6 +86,8 @@ private:
     Trace m_trace = Trace::None;
     RecordId m_graph = 0;
     std::unordered_map<RecordId, OpenGroups> m_open; // by graph
+    absl::flat_hash_set<RecordId> m_revealed;
+    bool m_hasRevealed = false; // since the scene was made
     Ref<Scene> m_scene;
     bool m_isSceneOfOldFile = false; // so its ids mean nothing now
     Marks m_marks;

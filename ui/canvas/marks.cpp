@@ -67,15 +67,27 @@ void fadeUnrelated(const Scene &scene, std::vector<Index> pending, Trace trace, 
 bool markSelectedFrame(const Scene &scene, std::span<const Index> cards, Marks &marks)
 {
     for (const auto &[index, frame] : scene.arrangement.frames | std::views::enumerate) {
-        if (const auto [first, end] = scene.cardsOf(frame);
-            cards.size() > 1 && cards.size() == end - first && cards.front() == first &&
-            cards.back() + 1 == end) {
+        if (cards.size() > 1 && areAllOfGroup(cards, scene.diagram->groups[frame.member.index])) {
             marks.frames.resize(scene.arrangement.frames.size());
             marks.frames[static_cast<std::size_t>(index)] = Marks::Selected;
             return true;
         }
     }
     return false;
+}
+
+void markSelectedCards(const Scene &scene, std::span<const Index> cards, Marks &marks)
+{
+    const std::vector<Index> &boxOfCard = scene.arrangement.boxOfCard;
+    for (const auto inBox : cards | std::views::chunk_by([&](Index a, Index b) {
+                                return boxOfCard[a] == boxOfCard[b];
+                            })) {
+        const Diagram::Member member = scene.arrangement.boxes[boxOfCard[inBox.front()]].member;
+        const bool isWhole =
+            !member.isGroup ||
+            std::cmp_greater_equal(inBox.size(), scene.diagram->groups[member.index].nodeCount);
+        marks.boxes[boxOfCard[inBox.front()]] |= isWhole ? Marks::Selected : Marks::PartlySelected;
+    }
 }
 
 using BoxEntries = std::vector<const Overlay::Entry *>;
@@ -114,8 +126,11 @@ Marks::Tint diffTint(const BoxEntries &entries)
         (entries | std::views::transform(&Overlay::Entry::node) | std::ranges::to<std::set>())
             .size();
     const std::string word = std::array{"added", "removed", "changed"}[shown];
-    if (entries.size() == 1 && !entries.front()->tag.empty())
-        return {Marks::Tint::Hue::Changed, 0, entries.front()->tag};
+    const std::string &tag = entries.front()->tag;
+    if (!tag.empty() && std::ranges::all_of(entries, [&](const Overlay::Entry *entry) {
+            return entry->tag == tag;
+        }))
+        return {Marks::Tint::Hue::Changed, 0, tag};
     return {static_cast<Marks::Tint::Hue>(shown), 0,
             nodes > 1 ? std::format("{} {}", grouped(nodes), word) : word};
 }
@@ -142,6 +157,12 @@ void addOverlay(const Scene &scene, const Overlay &overlay, Marks &marks)
     }
 }
 
+bool areAllOfGroup(std::span<const Index> cards, const Diagram::Group &group)
+{
+    return cards.size() == group.nodeCount && cards.front() >= group.first &&
+           cards.back() < group.end;
+}
+
 Index selectedValue(const Diagram &diagram, const Selection &selection)
 {
     const RecordId shown = graphAt(*diagram.model, diagram.path).id;
@@ -158,14 +179,18 @@ Index selectedValue(const Diagram &diagram, const Selection &selection)
 std::vector<Index> selectedCards(const Diagram &diagram, const Selection &selection)
 {
     std::vector<Index> cards;
+    std::vector<Index> standIns; // for nodes without a card
     for (const RecordId node : selection.nodes) {
         if (const auto found = diagram.cardOfNode.find(node); found != diagram.cardOfNode.end())
-            cards.push_back(found->second);
+            (diagram.hiddenNodes.contains(node) ? standIns : cards).push_back(found->second);
     }
+    if (cards.empty())
+        cards = std::move(standIns);
     if (const Index index = selectedValue(diagram, selection); index != noIndex) {
         const Diagram::Value &value = diagram.values[index];
         for (const Index reader : value.readers) {
-            if (value.constant || diagram.cards[reader].node == nullptr)
+            if (value.constant || value.producer == noIndex ||
+                diagram.cards[reader].node == nullptr)
                 cards.push_back(reader);
         }
         if (cards.empty() && value.producer != noIndex)
@@ -212,7 +237,7 @@ Marks documentMarks(const Scene &scene, const Document &document, Trace trace)
     const bool isWire = value != noIndex && !diagram.values[value].constant && !cards.empty() &&
                         diagram.cards[cards.front()].node != nullptr;
     if (!isWire && !markSelectedFrame(scene, cards, marks))
-        markCards(scene, cards, Marks::Selected, marks);
+        markSelectedCards(scene, cards, marks);
     if (value != noIndex) {
         marks.values[value] |= Marks::Selected;
     } else if (cards.size() == 1) {
@@ -231,7 +256,7 @@ Marks documentMarks(const Scene &scene, const Document &document, Trace trace)
                                           (flags & marks.values[bundled] & Marks::Faded));
     }
     for (Index box = 0; box < marks.boxes.size(); ++box) {
-        if ((marks.boxes[box] & (Marks::Selected | Marks::Error)) != 0)
+        if ((marks.boxes[box] & (Marks::Selected | Marks::PartlySelected | Marks::Error)) != 0)
             marks.notableBoxes.push_back(box);
     }
     return marks;

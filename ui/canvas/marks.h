@@ -10,6 +10,8 @@ enum class Trace : std::uint8_t { None, Upstream, Downstream };
 
 /// The cards that show the selection, in order.
 std::vector<Index> selectedCards(const Diagram &diagram, const Selection &selection);
+/// Whether these cards, which are in order, are the nodes of the group.
+bool areAllOfGroup(std::span<const Index> cards, const Diagram::Group &group);
 /// None unless the selection is a value of this diagram.
 Index selectedValue(const Diagram &diagram, const Selection &selection);
 

@@ -38,9 +38,12 @@ std::optional<std::string_view> sourceAt(const Scene &scene, const Hit &hit)
     if (hit.kind == Hit::Kind::Box) {
         const Arrangement::Box &box = scene.arrangement.boxes[hit.index];
         value = scene.valueOf(box);
-        if (value == noIndex && !box.member.isGroup &&
-            !diagram.cards[box.member.index].outputs.empty())
-            value = diagram.cards[box.member.index].outputs.front();
+        // A block's last node gives its result.
+        const Diagram::Indices &outputs = diagram.cards[scene.cardsOf(box).second - 1].outputs;
+        if (value == noIndex && !outputs.empty() &&
+            (!box.member.isGroup ||
+             diagram.groups[box.member.index].kind == Diagram::Group::Kind::Block))
+            value = outputs.front();
     }
     return value == noIndex ? std::nullopt : std::optional(diagram.values[value].name);
 }

@@ -40,9 +40,7 @@ std::pair<Index, Index> Scene::cardsOf(const Arrangement::Box &box) const
 Index Scene::valueOf(const Arrangement::Box &box) const
 {
     const Diagram::Card *card = box.member.isGroup ? nullptr : &diagram->cards[box.member.index];
-    if (card == nullptr || card->node != nullptr)
-        return noIndex;
-    return card->inputs.empty() ? card->outputs.front() : card->inputs.front();
+    return card != nullptr ? card->ownValue : noIndex;
 }
 
 Ref<Scene> buildScene(Ref<Diagram> diagram, OpenGroups open, const SceneOptions &options,

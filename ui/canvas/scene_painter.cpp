@@ -1,6 +1,7 @@
 #include "ui/canvas/scene_painter.h"
 
 #include "core/base/text.h"
+#include "ui/canvas/wire_labels.h"
 
 namespace smith {
 namespace {
@@ -23,25 +24,6 @@ QColor mixed(const QColor &base, const QColor &other, float share)
 bool hasFlag(const std::vector<std::uint8_t> &flags, Index index, Marks::Flag flag)
 {
     return !flags.empty() && (flags[index] & flag) != 0;
-}
-
-std::string outletLabel(const Scene &scene, const Marks &marks, Index index)
-{
-    const Arrangement::Outlet &outlet = scene.arrangement.outlets[index];
-    if (!outlet.isOutermost)
-        return {};
-    if (outlet.valueCount > 1)
-        return counted(outlet.valueCount, "value");
-    const Inferred *inferred =
-        marks.analysis ? marks.analysis->value(scene.diagram->values[outlet.value].slot).inferred
-                       : nullptr;
-    if (inferred == nullptr)
-        return {};
-    // Of a shape that is being computed, the elements say more than the length.
-    const bool isDown = scene.arrangement.flow == Flow::TopDown;
-    return elided(inferred->contents.empty() ? shapeLabel(inferred->text)
-                                             : "= " + inferred->contents,
-                  isDown ? 34 : 21);
 }
 
 // On the top edge, clear of the wire that arrives in the middle.
@@ -148,8 +130,12 @@ private:
                        TextStyle::Small, m_theme.base);
     }
 
+    double titleIndent() const { return m_isComplete ? 12 : 26; }
+
     void paintChevron(QPointF centre, bool isOpen)
     {
+        if (m_isComplete) // in a picture there is nothing to click
+            return;
         const auto at = [&](double along, double across) {
             return centre + (isOpen ? QPointF(across, along) : QPointF(along, across));
         };
@@ -168,7 +154,7 @@ private:
             rect.left() < m_area.left() - 300)
             return;
         paintChevron(rect.topLeft() + QPointF(15, 14), true);
-        m_surface.text(rect.topLeft() + QPointF(26, 18.5), Qt::AlignLeft,
+        m_surface.text(rect.topLeft() + QPointF(titleIndent(), 18.5), Qt::AlignLeft,
                        m_scene.frameTitles[index], TextStyle::Title, m_theme.dim);
     }
 
@@ -248,12 +234,13 @@ private:
         });
         label = m_scene.widths.fitted(label, TextStyle::Small, place.width() - 1.9);
         // Another wire that passes here goes behind the label.
+        bool isCrossed = false;
         m_scene.wireIndex.query(place, [&](Index other) {
-            const Arrangement::Wire &wire = m_placed.wires[other];
-            if (std::abs(wire.from.x() - wire.to.x()) < 0.01)
-                m_surface.box({wire.from.x() - 1.5, place.top(), 3, place.height()}, 0,
-                              backgroundOf(outlet.box));
+            isCrossed = isCrossed || m_placed.wires[other].from != outlet.point ||
+                        m_placed.wires[other].to.x() > outlet.point.x() + 1;
         });
+        if (isCrossed)
+            m_surface.box(place, 2, backgroundOf(outlet.box));
         m_surface.text(anchor, Qt::AlignLeft, label, TextStyle::Small,
                        faded(hasFlag(m_marks.values, outlet.value, Marks::Selected) ? m_theme.accent
                                                                                     : m_theme.dim));
@@ -289,7 +276,7 @@ private:
         if (!plain.isValid())
             plain = mixed(m_canvas, categoryColor(category, m_theme), 0.7F);
         const Marks::Tint *tint = tintAmong(first, count);
-        if ((flags & (Marks::Selected | Marks::Error)) == 0)
+        if ((flags & (Marks::Selected | Marks::PartlySelected | Marks::Error)) == 0)
             m_surface.box(tint != nullptr &&
                                   (tint->hue != Marks::Tint::Hue::Heat || tint->heat > 0.5F)
                               ? bounds.marginsAdded(QMarginsF(1, 1, 1, 1) / m_scale)
@@ -297,7 +284,8 @@ private:
                           0, faded(m_marks.tints ? tintColor(tint) : plain));
         else
             m_surface.box(bounds.marginsAdded(QMarginsF(1, 1, 1, 1) / m_scale), 0,
-                          (flags & Marks::Selected) != 0 ? m_theme.accent : m_theme.error);
+                          (flags & (Marks::Selected | Marks::PartlySelected)) != 0 ? m_theme.accent
+                                                                                   : m_theme.error);
     }
 
     void paintBox(Index index)
@@ -307,7 +295,12 @@ private:
         m_isFaded = hasFlag(m_marks.boxes, index, Marks::Faded);
         m_tint = tintAmong(index, 1);
         double radius = cardRadius;
-        if (box.member.isGroup && face.mix.empty()) {
+        if (box.member.isGroup &&
+            m_scene.diagram->groups[box.member.index].kind == Diagram::Group::Kind::Block) {
+            paintCard(box.rect, face);
+            if (m_scale >= bodyTextScale)
+                paintChevron(box.rect.topLeft() + QPointF(13, 14), false);
+        } else if (box.member.isGroup && face.mix.empty()) {
             paintSizes(box.rect, face);
         } else if (box.member.isGroup) {
             radius = groupRadius;
@@ -320,6 +313,9 @@ private:
         }
         if (hasFlag(m_marks.boxes, index, Marks::Selected))
             m_surface.box(box.rect.adjusted(-2, -2, 2, 2), radius + 2, {}, m_theme.accent, 2);
+        else if (hasFlag(m_marks.boxes, index, Marks::PartlySelected))
+            m_surface.box({box.rect.left() - 2, box.rect.top() + 8, 4, box.rect.height() - 16}, 2,
+                          m_theme.accent);
         paintBadges(index);
     }
 
@@ -352,8 +348,14 @@ private:
         for (const CardFace::Row &row : face.rows) {
             m_surface.text({rect.left() + CardFace::padding, baseline}, Qt::AlignLeft, row.label,
                            TextStyle::Body, faded(m_theme.dim));
-            m_surface.text({rect.right() - CardFace::padding, baseline}, Qt::AlignRight, row.text,
-                           TextStyle::Body, faded(row.body != 0 ? m_theme.accent : m_theme.text));
+            m_surface.text(
+                {rect.right() - CardFace::padding, baseline}, Qt::AlignRight,
+                row.computed == noIndex
+                    ? row.text
+                    : m_scene.widths.fitted(computedText(m_scene, m_marks, row), TextStyle::Body,
+                                            rect.width() - (2 * CardFace::padding) - 8 -
+                                                m_scene.widths.of(row.label, TextStyle::Body)),
+                TextStyle::Body, faded(row.body != 0 ? m_theme.accent : m_theme.text));
             baseline += CardFace::rowHeight;
         }
     }
@@ -411,7 +413,7 @@ private:
         if (m_scale < titleScale)
             return;
         paintChevron(rect.topLeft() + QPointF(15, 16), false);
-        m_surface.text(rect.topLeft() + QPointF(26, 20.5), Qt::AlignLeft, face.title,
+        m_surface.text(rect.topLeft() + QPointF(titleIndent(), 20.5), Qt::AlignLeft, face.title,
                        TextStyle::Title, faded(m_theme.text));
         if (m_scale >= bodyTextScale)
             m_surface.text(rect.topLeft() + QPointF(12, 38), Qt::AlignLeft, face.subtitle,

@@ -9,7 +9,14 @@ namespace smith {
 /// What is drawn over the diagram and takes no part in its layout.
 struct Marks
 {
-    enum Flag : std::uint8_t { Selected = 1, Edited = 2, Warning = 4, Error = 8, Faded = 16 };
+    enum Flag : std::uint8_t {
+        Selected = 1,
+        Edited = 2,
+        Warning = 4,
+        Error = 8,
+        PartlySelected = 16,
+        Faded = 32
+    };
 
     struct Tint
     {

@@ -19,9 +19,11 @@
 #include <QLineEdit>
 #include <QListView>
 #include <QModelIndex>
+#include <QPlainTextEdit>
 #include <QPushButton>
 #include <QScreen>
 #include <QScrollArea>
+#include <QShortcut>
 #include <QSortFilterProxyModel>
 #include <QStringListModel>
 
@@ -105,7 +107,7 @@ EditDialog::EditDialog(EditRequest request, Document &document, QWidget *parent)
     m_apply = buttons->addButton("Apply", QDialogButtonBox::AcceptRole);
     layout->addWidget(m_outcome, 1);
     auto *bar = new JobBar(m_job);
-    bar->setText("Checking");
+
     bar->setCancelText("Skip Verifying");
     auto *lastRow = new QHBoxLayout;
     lastRow->addWidget(bar, 1);
@@ -123,8 +125,33 @@ EditDialog::EditDialog(EditRequest request, Document &document, QWidget *parent)
     changed();
 }
 
+EditDialog::~EditDialog()
+{
+    if (m_ownOverlay && m_document.overlay() == m_ownOverlay)
+        m_document.setOverlay(m_formerOverlay);
+}
+
 void EditDialog::addField(const EditField &field, QFormLayout &form)
 {
+    if (field.isCode) {
+        auto *code = new QPlainTextEdit(field.text);
+        code->setFont(codeFont());
+        code->setLineWrapMode(QPlainTextEdit::NoWrap);
+        code->setTabChangesFocus(true);
+        code->setMinimumSize(code->fontMetrics().averageCharWidth() * 68,
+                             code->fontMetrics().lineSpacing() * 17);
+        code->setAccessibleName(field.name);
+        // Where the part to edit starts.
+        code->find("replace", QTextDocument::FindWholeWords | QTextDocument::FindCaseSensitively);
+        code->moveCursor(QTextCursor::Down);
+        code->moveCursor(QTextCursor::StartOfLine);
+        code->setFocus();
+        connect(code, &QPlainTextEdit::textChanged, this, &EditDialog::changed);
+        connect(new QShortcut(Qt::CTRL | Qt::Key_Return, this), &QShortcut::activated, this,
+                [this] { m_apply->click(); });
+        m_inputs.push_back(code);
+        return form.addRow(code);
+    }
     if (!field.suggestions.isEmpty()) {
         auto *box = new QComboBox;
         box->setEditable(true);
@@ -235,6 +262,11 @@ EditValues EditDialog::values() const
 {
     EditValues all;
     for (const QWidget *input : m_inputs) {
+        if (const auto *code = qobject_cast<const QPlainTextEdit *>(input)) {
+            all.emplace_back(code->accessibleName().toStdString(),
+                             code->toPlainText().toStdString());
+            continue;
+        }
         const auto *box = qobject_cast<const QComboBox *>(input);
         const QLineEdit *line =
             box != nullptr ? box->lineEdit() : static_cast<const QLineEdit *>(input);
@@ -288,8 +320,19 @@ void EditDialog::tryValues()
         std::bind_front(&EditDialog::showOutcome, this));
 }
 
+void EditDialog::lightReplaced(const Result<DryRun> &outcome)
+{
+    if (m_request.tagOfReplaced.empty() || !outcome)
+        return;
+    auto overlay = std::make_shared<Overlay>();
+    for (const RecordId node : outcome->applied.changes.erased)
+        overlay->entries.push_back({.node = node, .tag = m_request.tagOfReplaced});
+    m_document.setOverlay(m_ownOverlay = overlay);
+}
+
 void EditDialog::showOutcome(Result<DryRun> outcome)
 {
+    lightReplaced(outcome);
     const bool wasAsked = std::exchange(m_appliesWhenReady, false);
     // To cancel a long verification is to go on without it.
     if (!outcome && outcome.error().code == ErrorCode::Cancelled && m_verify == Verify::ByRunning) {

@@ -25,6 +25,7 @@ struct EditField
     QString description;
     QStringList options;     // to pick from, in place of typing
     QStringList suggestions; // to pick from or to type over
+    bool isCode = false;     // of many lines
 };
 
 /// The fields' names and texts, in their order. For a field of options, the position of the chosen.
@@ -41,6 +42,8 @@ struct EditRequest
     std::function<QString(const std::string &choice)> describe;
     std::function<std::vector<EditField>(const std::string &choice)> fieldsFor;
     std::function<Result<Edit>(const EditValues &)> make;
+    /// If set, the nodes that the edit would replace are lit on the canvas, with this tag.
+    std::string tagOfReplaced;
 };
 
 /// For `make`, while something is yet to be typed.
@@ -53,6 +56,8 @@ class EditDialog : public QDialog
 {
 public:
     EditDialog(EditRequest request, Document &document, QWidget *parent);
+
+    ~EditDialog() override;
 
     void accept() override;
 
@@ -68,10 +73,13 @@ private:
     void changed();
     void fitToContent();
     void tryValues();
+    void lightReplaced(const Result<DryRun> &outcome);
     void showOutcome(Result<DryRun> outcome);
 
     EditRequest m_request;
     Document &m_document;
+    const Ref<Overlay> m_formerOverlay = m_document.overlay();
+    Ref<Overlay> m_ownOverlay;
     std::vector<QWidget *> m_inputs;
     QLineEdit *m_filter = nullptr;
     QListView *m_list = nullptr;

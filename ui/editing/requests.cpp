@@ -11,6 +11,7 @@
 #include "core/parameters/parameters.h"
 #include "core/tensor/type_text.h"
 #include "ui/editing/node_requests.h"
+#include "ui/editing/pattern_requests.h"
 #include "ui/widgets/plain_text.h"
 
 namespace smith {
@@ -221,6 +222,12 @@ std::optional<EditRequest> requestFor(std::string_view itemId, const Selected &s
         return castRequest(model, selected.value.value);
     if (itemId == "freeze")
         return freezeRequest(model, selected.value.value);
+    if (itemId == "replacePattern")
+        return patternRequest(selected);
+    if (itemId == "expandNodes")
+        return expandRequest(selected);
+    if (itemId == "fuse")
+        return fuseRequest(selected);
     if (itemId == "setVersion")
         return versionRequest(model);
     if (itemId == "insertNode")

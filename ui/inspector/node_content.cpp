@@ -3,6 +3,7 @@
 #include "core/parameters/parameter_text.h"
 #include "core/parameters/plain_terms.h"
 #include "ui/inspector/add_dialog.h"
+#include "ui/inspector/block_content.h"
 #include "ui/inspector/content.h"
 #include "ui/inspector/operator_documentation.h"
 #include "ui/inspector/parameter_properties.h"
@@ -137,10 +138,12 @@ InspectorContent describeNodes(Document &document, const std::vector<NodePath> &
         describeOneNode(document, paths.front(), content);
     else
         describeSeveralNodes(*document.model(), paths, content);
+    if (describeBlock(document, paths, content))
+        return content;
     if (const std::string &group = document.selection().groupName;
         !group.empty() && paths.size() > 1)
         content.subtitle = std::exchange(content.title, displayName(group)) +
-                           ", constants included. An edit applies to all.";
+                           " with constants. Edits apply to all.";
     content.propertiesTitle = paths.size() == 1 ? "Parameters" : "Shared parameters";
     content.properties = parameterProperties(document, paths);
     content.addText = "Add attribute";

@@ -1,6 +1,7 @@
 #include "ui/pictures/picture_dialog.h"
 
 #include "core/base/text.h"
+#include "core/diagram/essentials.h"
 #include "ui/canvas/painter_surface.h"
 #include "ui/jobs/job_bar.h"
 #include "ui/theme/theme.h"
@@ -26,6 +27,36 @@ namespace {
 
 enum PicturePart : std::uint8_t { WholeGraph, CurrentView, SelectedNodes };
 
+enum PictureGroups : std::uint8_t { AsOnCanvas, ModulesOpen, AllOpen, AllFolded };
+
+constexpr std::array<std::pair<const char *, bool SceneOptions::*>, 4> pictureDetails{
+    {{"&Attributes", &SceneOptions::showsAttributes},
+     {"W&eights", &SceneOptions::showsWeights},
+     {"&Names", &SceneOptions::showsNames},
+     {"E&very node", &SceneOptions::showsEveryNode}}};
+
+// Of the canvas's graph, or of some of its nodes.
+Result<Ref<Scene>> sceneForPicture(const Ref<Scene> &shown,
+                                   const std::optional<std::vector<RecordId>> &nodes, int groups,
+                                   const SceneOptions &options)
+{
+    Ref<Diagram> diagram = shown->diagram;
+    if (nodes) {
+        TRY_ASSIGN(diagram, diagramOfNodes(diagram->model, locateNodes(*diagram->model, *nodes)));
+    }
+    if (options.showsEveryNode != !diagram->whole)
+        diagram = diagram->whole ? diagram->whole : essentialsOf(diagram);
+    OpenGroups open = groups == AllOpen
+                          ? allGroups(*diagram)
+                          : (groups == ModulesOpen ? moduleGroups(*diagram) : OpenGroups());
+    if (groups == AsOnCanvas) {
+        // One group alone would be one card, which nobody means.
+        open = nodes ? initialGroups(*diagram) : shown->open;
+        keepShown(*shown->diagram, shown->arrangement, *diagram, open);
+    }
+    return buildScene(diagram, open, options, shown->widths);
+}
+
 QComboBox *choiceOf(const char *name, const QStringList &items, int current)
 {
     auto *box = new QComboBox;
@@ -45,6 +76,10 @@ PictureDialog::PictureDialog(GraphView &view, QSettings &settings, QWidget *pare
                       view.document().selection().nodes.size() > 1 ? SelectedNodes : WholeGraph)),
       m_format(choiceOf("format", {"PNG", "SVG", "PDF"}, settings.value("picture/format").toInt())),
       m_theme(choiceOf("theme", {"Light", "Dark"}, Theme::current().isDark ? 1 : 0)),
+      m_groups(
+          choiceOf("groups", {"As on the canvas", "Modules open", "All open", "All folded"}, 0)),
+      m_direction(
+          choiceOf("direction", {"Down", "Right"}, view.options().flow == Flow::LeftRight ? 1 : 0)),
       m_scale(new QDoubleSpinBox),
       m_transparent(new QCheckBox("T&ransparent background")),
       m_note(new ReadingLabel),
@@ -71,6 +106,17 @@ PictureDialog::PictureDialog(GraphView &view, QSettings &settings, QWidget *pare
     auto *form = new QFormLayout;
     form->setSpacing(10);
     form->addRow("&What", m_part);
+    form->addRow("&Groups", m_groups);
+    form->addRow("&Direction", m_direction);
+    auto *details = new QGridLayout;
+    for (int place = 0; const auto &[title, option] : pictureDetails) {
+        auto *box = m_details[static_cast<std::size_t>(place)] = new QCheckBox(title);
+        box->setChecked(view.options().*option);
+        connect(box, &QCheckBox::toggled, this, &PictureDialog::chooseSubject);
+        details->addWidget(box, place / 2, place % 2);
+        ++place;
+    }
+    form->addRow("Show", details);
     form->addRow("&Format", m_format);
     form->addRow("&Theme", m_theme);
     form->addRow("Sca&le", m_scale);
@@ -85,7 +131,8 @@ PictureDialog::PictureDialog(GraphView &view, QSettings &settings, QWidget *pare
     layout->addWidget(buttons, 2, 0, 1, 2);
     m_save->setDefault(true); // only once it is in the dialog
 
-    connect(m_part, &QComboBox::currentIndexChanged, this, &PictureDialog::chooseSubject);
+    for (const QComboBox *box : {m_part, m_groups, m_direction})
+        connect(box, &QComboBox::currentIndexChanged, this, &PictureDialog::chooseSubject);
     connect(m_format, &QComboBox::currentIndexChanged, this, &PictureDialog::check);
     connect(m_theme, &QComboBox::currentIndexChanged, this, &PictureDialog::showPreview);
     connect(m_scale, &QDoubleSpinBox::valueChanged, this, &PictureDialog::check);
@@ -106,21 +153,27 @@ void PictureDialog::chooseSubject()
     m_subject.reset();
     check();
     const Document &document = m_view.document();
+    // The view is what it is.
+    const bool isLaidOutAnew = m_part->currentIndex() != CurrentView;
+    m_groups->setEnabled(isLaidOutAnew);
+    m_direction->setEnabled(isLaidOutAnew);
+    SceneOptions options{m_direction->currentIndex() == 1 ? Flow::LeftRight : Flow::TopDown};
+    for (const auto &[box, detail] : std::views::zip(m_details, pictureDetails)) {
+        box->setEnabled(isLaidOutAnew);
+        options.*detail.second = box->isChecked();
+    }
     m_job.start(
-        [part = m_part->currentIndex(), shown = m_view.scene(),
-         view = m_view.camera().area(m_view.viewSize()), nodes = document.selection().nodes,
-         overlay = m_view.document().overlay(),
+        [part = m_part->currentIndex(), groups = m_groups->currentIndex(), options,
+         shown = m_view.scene(), view = m_view.camera().area(m_view.viewSize()),
+         nodes = document.selection().nodes, overlay = m_view.document().overlay(),
          analyses = document.analyses()](const Progress &progress) -> Result<Subject> {
-            Ref<Scene> scene = shown;
             const Ref<Model> &model = shown->diagram->model;
-            if (part == SelectedNodes) {
-                TRY_ASSIGN(const Ref<Diagram> diagram,
-                           diagramOfNodes(model, locateNodes(*model, nodes)));
-                // One group alone would be one card, which nobody means.
-                OpenGroups open = initialGroups(*diagram);
-                keepShown(*shown->diagram, shown->arrangement, *diagram, open);
-                scene = buildScene(diagram, open, shown->options, shown->widths);
-            }
+            TRY_ASSIGN(const Ref<Scene> scene,
+                       part == CurrentView
+                           ? shown
+                           : sceneForPicture(
+                                 shown, part == SelectedNodes ? std::optional(nodes) : std::nullopt,
+                                 groups, options));
             TRY_ASSIGN(const Assessment assessment, analyses->assessmentOf(model, progress));
             Marks marks = assessmentMarks(*scene, &assessment);
             if (overlay)

@@ -44,6 +44,9 @@ private:
     QComboBox *m_part;
     QComboBox *m_format;
     QComboBox *m_theme;
+    QComboBox *m_groups;
+    QComboBox *m_direction;
+    std::array<QCheckBox *, 4> m_details{};
     QDoubleSpinBox *m_scale;
     QCheckBox *m_transparent;
     ReadingLabel *m_note;

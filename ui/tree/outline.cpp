@@ -258,8 +258,11 @@ private:
             if (member.isGroup) {
                 const Diagram::Group &inner = diagram.groups[member.index];
                 const std::size_t item =
-                    add(parent, ItemKind::Module, inner.name, grouped(inner.end - inner.first),
-                        m_index.graph(id).id);
+                    add(parent, ItemKind::Module,
+                        inner.kind == Diagram::Group::Kind::Block && !inner.note.empty()
+                            ? inner.name + " " + inner.note
+                            : inner.title(),
+                        grouped(inner.end - inner.first), m_index.graph(id).id);
                 m_outline.items[item].key += inner.key;
                 m_outline.items[item].diagram = &diagram;
                 m_outline.items[item].group = member.index;

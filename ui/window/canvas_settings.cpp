@@ -18,7 +18,7 @@ SceneOptions sceneOptions(const QSettings &settings)
 {
     return {canvasSetting(settings, "sideways") ? Flow::LeftRight : Flow::TopDown,
             canvasSetting(settings, "attributes"), canvasSetting(settings, "weights"),
-            canvasSetting(settings, "names")};
+            canvasSetting(settings, "names"), canvasSetting(settings, "everyNode")};
 }
 
 } // namespace smith

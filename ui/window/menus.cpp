@@ -275,6 +275,7 @@ void Menus::addGraphMenu(QMenu &menu)
     addCanvasToggle(menu, {"attributes", "Show &Attributes", {Qt::CTRL | Qt::Key_D}});
     addCanvasToggle(menu, {"weights", "Show &Weights", {Qt::CTRL | Qt::Key_I}});
     addCanvasToggle(menu, {"names", "Show &Names", {Qt::CTRL | Qt::Key_U}});
+    addCanvasToggle(menu, {"everyNode", "Show &Every Node", {Qt::CTRL | Qt::SHIFT | Qt::Key_D}});
     addCanvasToggle(menu, {"sideways", "&Left to Right", {Qt::CTRL | Qt::Key_K}});
     addCanvasToggle(menu, {"wheelZooms", "&Mouse Wheel Zooms", {Qt::CTRL | Qt::Key_M}});
     menu.addSeparator();
@@ -326,7 +327,7 @@ void Menus::addModelMenu(QMenu &menu)
 {
     // What needs a selection is in the context menu too, so here it takes one row.
     using Section = MenuItem::Section;
-    const std::map<Section, QString> submenus{{Section::Cutting, "Cu&t"},
+    const std::map<Section, QString> submenus{{Section::Cutting, "Cut"},
                                               {Section::Nodes, "&Nodes"},
                                               {Section::Interface, "&Inputs and Outputs"}};
     auto sections = menuSections();
@@ -354,10 +355,10 @@ void Menus::addModelMenu(QMenu &menu)
             menu.addSeparator();
     }
     menu.addSeparator();
-    addAfterEdits(menu, {"applyRecipe", "App&ly a Recipe…"},
+    addAfterEdits(menu, {"applyRecipe", "&Apply a Recipe…"},
                   [](DocumentPage &page) { applyRecipe(page.document(), &page); });
     addAfterEdits(
-        menu, {"exportRecipe", "E&xport the Edits as a Recipe…"},
+        menu, {"exportRecipe", "&Export the Edits as a Recipe…"},
         [](DocumentPage &page) {
             if (isIdle(page))
                 exportRecipe(page.document(), page.fileJob(), &page);

@@ -187,7 +187,8 @@ Result<> fromShapeRange(VersionStep &step)
 Result<> fromLiteralZeros(VersionStep &step)
 {
     if (step.integer("allowzero", 0) != 0 &&
-        !std::ranges::contains(step.integersAt(1).value_or(Dims{0}), 0))
+        (!std::ranges::contains(step.integersAt(1).value_or(Dims{0}), 0) ||
+         step.isNeverEmpty(step.editor.output(step.id))))
         step.drop("allowzero");
     return {};
 }

@@ -47,6 +47,15 @@ std::optional<Dims> VersionStep::shapeOf(ValueId value) const
     return dims;
 }
 
+bool VersionStep::isNeverEmpty(ValueId value) const
+{
+    const auto type = provenTypeOf(value);
+    return type && type->has_shape() &&
+           std::ranges::all_of(type->shape().dim(), [](const Dimension &size) {
+               return size.dim_value() > 0 || !size.dim_param().empty();
+           });
+}
+
 Result<std::int64_t> VersionStep::rankOf(ValueId value) const
 {
     if (const auto shape = shapeOf(value))

@@ -50,6 +50,8 @@ public:
 
     /// -1 stands for a size that is no number.
     std::optional<Dims> shapeOf(ValueId value) const;
+    /// Each of its sizes is a number above 0, or follows from the sizes of the inputs.
+    bool isNeverEmpty(ValueId value) const;
     Result<std::int64_t> rankOf(ValueId value) const;
     Result<const ElementType *> elementTypeOf(ValueId value) const;
     /// Fails unless the input is a constant that no caller can override.

@@ -66,6 +66,17 @@ public:
         return m_index.producer(m_index.find(m_graph, name));
     }
 
+    void growByOneLevel()
+    {
+        for (const std::string_view name : madeUpInputs()) {
+            const std::size_t size = m_nodes.size();
+            // The other side needs room to catch up.
+            if (producerOf(name) &&
+                (!add(producerOf(name)) || m_nodes.size() > mostNodesInRegion * 3 / 4))
+                m_nodes.resize(size);
+        }
+    }
+
     Region finished(ValueIds outputs) const
     {
         Region region{.outputs = std::move(outputs)};
@@ -156,7 +167,8 @@ bool isRewritten(const GraphPair &graphs, NodeId old, NodeId now)
                                });
 }
 
-std::optional<std::pair<Region, Region>> regionsFor(const GraphPair &graphs, NodeId old)
+std::optional<std::pair<Region, Region>> regionsFor(const GraphPair &graphs, NodeId old,
+                                                    int extraLevels)
 {
     GrowingRegion before(graphs.olds, graphs.oldAnalysis, graphs.oldGraph, graphs.news,
                          graphs.newGraph);
@@ -176,6 +188,10 @@ std::optional<std::pair<Region, Region>> regionsFor(const GraphPair &graphs, Nod
     }
     if (!before.add(old))
         return std::nullopt;
+    for (int level = 0; level < extraLevels; ++level) {
+        before.growByOneLevel();
+        after.growByOneLevel();
+    }
     for (const bool growsAll : {false, true}) {
         GrowingRegion grownBefore = before;
         GrowingRegion grownAfter = after;

@@ -21,7 +21,9 @@ struct GraphPair
 bool isRewritten(const GraphPair &graphs, NodeId old, NodeId now);
 
 /// The nodes of both that make the old node's outputs, back to the same values. Nothing if those
-/// are too far away, or a node on the way draws random numbers.
-std::optional<std::pair<Region, Region>> regionsFor(const GraphPair &graphs, NodeId old);
+/// are too far away, or a node on the way draws random numbers. With `extraLevels`, both start that
+/// many nodes earlier, as far as there is room.
+std::optional<std::pair<Region, Region>> regionsFor(const GraphPair &graphs, NodeId old,
+                                                    int extraLevels = 0);
 
 } // namespace smith

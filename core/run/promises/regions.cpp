@@ -32,6 +32,8 @@ struct RegionPair
     Region before;
     Region after;
     bool isRewritten = false; // otherwise only its operator has another version
+    NodeId old;
+    GraphId newGraph;
 };
 
 // The same for a name in both models, and not the same from one place to the next.
@@ -97,18 +99,19 @@ public:
                 old != oldGraphs.end())
                 addRegionsOf(old->second, graph);
         }
-        const auto results = runner.run(std::move(m_trials));
+        const std::vector<RegionPair> pairs = std::exchange(m_pairs, {});
+        const auto results = runner.run(std::exchange(m_trials, {}));
         TRY(progress.advance(0, 0));
         if (!results)
             return Evidence{Evidence::Kind::Unknown, results.error().message};
 
         std::size_t compared = 0;
-        for (const auto &[pair, both] : std::views::zip(m_pairs, *results | std::views::chunk(2))) {
+        for (const auto &[pair, both] : std::views::zip(pairs, *results | std::views::chunk(2))) {
             TRY_ASSIGN(Evidence evidence, judge(both[0], both[1]));
             evidence.node = m_after.index.node(pair.after.nodes.back()).id;
-            if (evidence.kind == Evidence::Kind::Different)
-                return evidence;
-            compared += evidence.kind == Evidence::Kind::Same ? 1 : 0;
+            if (evidence.kind == Evidence::Kind::Different && !agreesFromEarlier(pair, runner))
+                return progress.advance(0, 0).transform([&] { return evidence; });
+            compared += evidence.kind != Evidence::Kind::Unknown ? 1 : 0;
             if (evidence.kind == Evidence::Kind::Unknown && pair.isRewritten)
                 noteUntried(pair.after.nodes.back(), evidence.text);
         }
@@ -118,6 +121,27 @@ public:
     }
 
 private:
+    // A rewrite may rest on what an input is, as a table whose halves are equal. Random numbers are
+    // not that.
+    bool agreesFromEarlier(const RegionPair &pair, TrialRunner &runner)
+    {
+        constexpr int levels = 8;
+        const GraphPair graphs{m_before.index, m_before.analysis, m_before.index.graphOf(pair.old),
+                               m_after.index,  m_after.analysis,  pair.newGraph};
+        auto regions = pair.isRewritten ? regionsFor(graphs, pair.old, levels) : std::nullopt;
+        if (!regions || regions->first.nodes.size() == pair.before.nodes.size())
+            return false;
+        regions->first.keepsAllConstants = regions->second.keepsAllConstants = true;
+        m_isTried.clear();
+        m_elements = 0;
+        const auto results = addTrials({regions->first, regions->second, true})
+                                 ? runner.run(std::exchange(m_trials, {}))
+                                 : Failure(Error{});
+        const auto evidence =
+            results.and_then([](const auto &both) { return judge(both[0], both[1]); });
+        return evidence && evidence->kind == Evidence::Kind::Same;
+    }
+
     void noteUntried(NodeId node, const std::string &cause)
     {
         if (m_doubt.empty())
@@ -144,7 +168,9 @@ private:
             if (regions)
 
                 regions->first.keepsAllConstants = regions->second.keepsAllConstants = isChanged;
-            if ((!regions || !addTrials({regions->first, regions->second, isChanged})) && isChanged)
+            if ((!regions ||
+                 !addTrials({regions->first, regions->second, isChanged, old, newGraph})) &&
+                isChanged)
                 noteUntried(now, "cannot be run by itself");
         }
     }

@@ -59,7 +59,7 @@ Result<PromiseOutcome> verifyPromise(Promise promise, const Assessment &before,
     const Model &model = *after.corrected;
     const bool isCheap = isAtMost(model, 3000, 256) && isAtMost(*before.corrected, 3000, 256);
     Evidence evidence{Evidence::Kind::Unknown, "the model is too large to run for each edit"};
-    if (promise == Promise::SameResults) {
+    if (promise != Promise::SameForEachSample) {
         TRY_ASSIGN(evidence, compareResults(before, after, isCheap, progress));
     } else if (isAffordable(model)) {
         TRY_ASSIGN(evidence, compareSampleBySample(before.corrected, after.corrected, progress));

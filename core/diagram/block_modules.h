@@ -1,0 +1,11 @@
+// Makes recognised blocks groups, as if their authors had written them as modules.
+#pragma once
+
+#include "core/diagram/diagram.h"
+
+namespace smith {
+
+/// Adds one module for each block, in their order, and moves the block's cards into it.
+void separateBlocks(const Diagram &diagram, std::span<const PlacedBlock> blocks, ModuleTree &tree);
+
+} // namespace smith

@@ -1,0 +1,137 @@
+// Einsum as Transpose, Unsqueeze, MatMul, Mul and ReduceSum.
+#include "core/rewrites/expansions.h"
+
+namespace smith {
+namespace {
+
+// A value, with a letter for each of its axes. Those of an ellipsis are the bytes from 1 up, from
+// the last axis to the first.
+struct LabelledValue
+{
+    std::string value;
+    std::string labels;
+};
+
+std::string labelsWhere(std::string_view labels, const auto &holds)
+{
+    return labels | std::views::filter(holds) | std::ranges::to<std::string>();
+}
+
+std::string withEllipsisSpelled(std::string term, std::size_t count)
+{
+    if (const std::size_t at = term.find("..."); at != std::string::npos) {
+        std::string axes;
+        for (std::size_t axis = count; axis > 0; --axis)
+            axes += static_cast<char>(axis);
+        term.replace(at, 3, axes);
+    }
+    return term;
+}
+
+// With axes of size 1 for the labels that it lacks.
+std::string arranged(BodyBuilder &body, const LabelledValue &operand, const std::string &wanted)
+{
+    Numbers order;
+    Numbers added;
+    for (const auto &[axis, label] : wanted | std::views::enumerate) {
+        if (operand.labels.contains(label))
+            order.push_back(static_cast<std::int64_t>(operand.labels.find(label)));
+        else
+            added.push_back(axis);
+    }
+    const std::string moved = std::ranges::is_sorted(order)
+                                  ? operand.value
+                                  : body.add("Transpose", {operand.value}, {{"perm", order}});
+    return added.empty() ? moved : body.withAxes("Unsqueeze", moved, added);
+}
+
+LabelledValue summedDown(BodyBuilder &body, const LabelledValue &operand, const std::string &needed)
+{
+    Numbers axes;
+    for (const auto &[axis, label] : operand.labels | std::views::enumerate) {
+        if (!needed.contains(label))
+            axes.push_back(axis);
+    }
+    if (axes.empty())
+        return operand;
+    return {body.withAxes("ReduceSum", operand.value, axes, {{"keepdims", std::int64_t{0}}}),
+            labelsWhere(operand.labels, [&](char label) { return needed.contains(label); })};
+}
+
+// MatMul takes one label of each side and one that they share. All others broadcast, so no size has
+// to be known.
+LabelledValue contracted(BodyBuilder &body, const LabelledValue &a, const LabelledValue &b,
+                         const std::string &needed)
+{
+    const std::string all =
+        a.labels + labelsWhere(b.labels, [&](char label) { return !a.labels.contains(label); });
+    const auto last = [&](const auto &holds) {
+        const std::string found = labelsWhere(all, holds);
+        return found.empty() ? '\0' : found.back();
+    };
+    const char inner = last([&](char label) {
+        return a.labels.contains(label) && b.labels.contains(label) && !needed.contains(label);
+    });
+    if (inner == '\0')
+        return {body.add("Mul", {arranged(body, a, all), arranged(body, b, all)}), all};
+    // A side without a label of its own gets a stand-in, which is summed away with the rest.
+    const char row = last([&](char label) { return !b.labels.contains(label); });
+    const char column = last([&](char label) { return !a.labels.contains(label); });
+    const std::string rows(1, row != '\0' ? row : '{');
+    const std::string columns(1, column != '\0' ? column : '}');
+    const std::string batch = labelsWhere(
+        all, [&](char label) { return label != inner && label != row && label != column; });
+    const std::string first =
+        batch.substr(std::min(batch.find_first_of(a.labels), batch.size())) + rows + inner;
+    const std::string second =
+        batch.substr(std::min(batch.find_first_of(b.labels), batch.size())) + inner + columns;
+    return {body.add("MatMul", {arranged(body, a, first), arranged(body, b, second)}),
+            batch + rows + columns};
+}
+
+} // namespace
+
+Result<std::vector<std::string>> expandEinsum(Expansion &expansion)
+{
+    std::string equation = attributeAs<std::string>(expansion.node(), "equation").value_or("");
+    std::erase(equation, ' ');
+    const std::size_t arrow = equation.find("->");
+    std::vector<LabelledValue> operands;
+    std::string all;
+    std::size_t widest = 0;
+    for (const auto part : std::string_view(equation).substr(0, arrow) | std::views::split(',')) {
+        const std::string term(part.begin(), part.end());
+        TRY_ASSIGN(const std::int64_t rank,
+                   term.contains("...") ? expansion.rankOf(operands.size()) : 0);
+        const auto spelled = static_cast<std::size_t>(std::clamp<std::int64_t>(
+            rank + 3 - std::ssize(term), 0, term.contains("...") ? 32 : 0));
+        const std::string labels = withEllipsisSpelled(term, spelled);
+        if (std::set(labels.begin(), labels.end()).size() != labels.size())
+            return fail(ErrorCode::Refused,
+                        "its equation takes a diagonal, which has no simpler form here");
+        operands.emplace_back(expansion.input(operands.size()), labels);
+        all += labels;
+        widest = std::max(widest, spelled);
+    }
+    if (operands.size() != expansion.inputs.size())
+        return fail(ErrorCode::Refused, "its equation does not have one term for each input");
+    std::string once = labelsWhere(
+        all, [&](char label) { return label >= 'A' && std::ranges::count(all, label) == 1; });
+    std::ranges::sort(once);
+    const std::string result = withEllipsisSpelled(
+        arrow != std::string::npos ? equation.substr(arrow + 2) : "..." + once, widest);
+
+    BodyBuilder &body = expansion.body;
+    LabelledValue product = operands.front();
+    for (std::size_t next = 1; next < operands.size(); ++next) {
+        std::string needed = result;
+        for (const LabelledValue &later : operands | std::views::drop(next + 1))
+            needed += later.labels;
+        const LabelledValue left = summedDown(body, product, needed + operands[next].labels);
+        product =
+            contracted(body, left, summedDown(body, operands[next], needed + left.labels), needed);
+    }
+    return std::vector{arranged(body, summedDown(body, product, result), result)};
+}
+
+} // namespace smith

@@ -1,0 +1,216 @@
+#include "core/rewrites/expansions.h"
+
+#include "core/base/text.h"
+#include "core/operators/operator_facts.h"
+
+#include <numbers>
+
+namespace smith {
+namespace {
+
+using Outputs = Result<std::vector<std::string>>;
+
+std::string plus(Expansion &node, const std::string &value, const std::string &perhaps)
+{
+    return perhaps.empty() ? value : node.body.add("Add", {value, perhaps});
+}
+
+std::string times(Expansion &node, const std::string &value, double factor)
+{
+    return factor == 1 ? value : node.body.add("Mul", {value, node.number(factor)});
+}
+
+std::string gelu(Expansion &node, const std::string &x, bool usesTanh)
+{
+    BodyBuilder &body = node.body;
+    std::string curve;
+    if (usesTanh) {
+        const std::string cube = body.add("Mul", {x, body.add("Mul", {x, x})});
+        curve = body.add("Tanh", {times(node, plus(node, x, times(node, cube, 0.044715)),
+                                        std::sqrt(2 / std::numbers::pi))});
+    } else {
+        curve = body.add("Erf", {body.add("Div", {x, node.number(std::numbers::sqrt2)})});
+    }
+    return times(node, body.add("Mul", {x, plus(node, curve, node.number(1))}), 0.5);
+}
+
+// The result, the mean, and the inverse of the deviation. Narrow floats would overflow in the
+// square.
+Outputs normalized(Expansion &node, const std::string &input, bool centres,
+                   const std::string &scale, const std::string &bias, float usualEpsilon)
+{
+    BodyBuilder &body = node.body;
+    std::int64_t first = node.integer("axis", -1);
+    if (first >= 0) {
+        TRY_ASSIGN(const std::int64_t rank, node.rankOf(0));
+        first -= rank;
+    }
+    if (first >= 0 || first < -64)
+        return fail(ErrorCode::Refused, "its axis is out of range");
+    const Numbers axes(std::from_range, std::views::iota(first, 0Z));
+    const bool isWide = node.type != nullptr && node.type->bits >= 32 &&
+                        !node.index.pathOf(node.index.graphOf(node.id)).function;
+    const ElementType &type = isWide ? *node.type : float32Type();
+    const std::string x =
+        isWide ? input : body.add("Cast", {input}, {{"to", std::int64_t{type.code}}});
+    const std::string mean = centres ? body.withAxes("ReduceMean", x, axes) : "";
+    const std::string deviation = centres ? body.add("Sub", {x, mean}) : x;
+    const std::string variance =
+        body.withAxes("ReduceMean", body.add("Mul", {deviation, deviation}), axes);
+    const std::string root = body.add(
+        "Sqrt",
+        {body.add("Add", {variance, body.number(node.real("epsilon", usualEpsilon), type)})});
+    const std::string unit = body.add("Div", {deviation, root});
+    // The result has the scale's type, which in RMSNormalization need not be the input's.
+    const int scaleType = node.known.elementType(
+        node.index.input(node.id, node.node().op().starts_with("Skip") ? 2 : 1));
+    const std::string typed =
+        scaleType == 0 ? node.toOwnType(unit)
+                       : (scaleType == type.code
+                              ? unit
+                              : body.add("Cast", {unit}, {{"to", std::int64_t{scaleType}}}));
+    const auto asFloat = [&](const std::string &value) {
+        return value.empty() || &type == &float32Type()
+                   ? value
+                   : body.add("Cast", {value}, {{"to", std::int64_t{onnx::TensorProto::FLOAT}}});
+    };
+    return std::vector{plus(node, body.add("Mul", {typed, scale}), bias), asFloat(mean),
+                       asFloat(body.add("Reciprocal", {root}))};
+}
+
+Outputs expandRmsNorm(Expansion &node)
+{
+    TRY_ASSIGN(const auto outputs,
+               normalized(node, node.input(0), false, node.input(1), "", 1e-5F));
+    return std::vector{outputs[0], outputs[2]};
+}
+
+Outputs expandSkipNorm(Expansion &node)
+{
+    const bool centres = node.node().op() == "SkipLayerNormalization";
+    const std::string sum =
+        plus(node, plus(node, node.input(0), node.input(1)), node.input(centres ? 4 : 3));
+    TRY_ASSIGN(auto outputs,
+               normalized(node, sum, centres, node.input(2), centres ? node.input(3) : "", 1e-12F));
+    outputs.push_back(sum);
+    return outputs;
+}
+
+Outputs expandGemm(Expansion &node)
+{
+    const auto operand = [&](std::size_t slot, std::string_view flag) {
+        return node.integer(flag, 0) == 0
+                   ? node.input(slot)
+                   : node.body.add("Transpose", {node.input(slot)}, {{"perm", Numbers{1, 0}}});
+    };
+    const std::string product =
+        times(node, node.body.add("MatMul", {operand(0, "transA"), operand(1, "transB")}),
+              node.real("alpha", 1));
+    const double beta = node.real("beta", 1);
+    return std::vector{node.input(2).empty() || beta == 0
+                           ? product
+                           : plus(node, product, times(node, node.input(2), beta))};
+}
+
+Outputs expandSum(Expansion &node)
+{
+    std::string sum = node.input(0);
+    for (const std::string &input : node.inputs | std::views::drop(1))
+        sum = plus(node, sum, input);
+    return std::vector{
+        node.node().is("Mean")
+            ? node.body.add("Div", {sum, node.number(static_cast<double>(node.inputs.size()))})
+            : sum};
+}
+
+Outputs expandTrilu(Expansion &node)
+{
+    TRY_ASSIGN(const std::int64_t rank, node.rankOf(0));
+    BodyBuilder &body = node.body;
+    const std::string shape = body.add("Shape", {node.input(0)});
+    const auto whole = [&](std::int64_t value) {
+        return body.number(static_cast<double>(value), int64Type());
+    };
+    const auto positions = [&](std::int64_t axis) {
+        return body.add("Range", {whole(0), body.add("Gather", {shape, whole(axis)}), whole(1)});
+    };
+    const std::string diagonal =
+        plus(node, body.withAxes("Unsqueeze", positions(rank - 2), {1}), node.input(1));
+    const std::string isCut = body.add(node.integer("upper", 1) != 0 ? "Less" : "Greater",
+                                       {positions(rank - 1), diagonal});
+    if (node.type != nullptr && node.type->kind == ElementType::Kind::Bool)
+        return std::vector{body.add("And", {body.add("Not", {isCut}), node.input(0)})};
+    return std::vector{body.add("Where", {isCut, node.number(0), node.input(0)})};
+}
+
+} // namespace
+
+Result<std::int64_t> Expansion::rankOf(std::size_t slot) const
+{
+    if (const auto rank = known.rank(index.input(id, slot)))
+        return static_cast<std::int64_t>(*rank);
+    return fail(ErrorCode::Refused, "that takes the rank of {}, which is not known",
+                inQuotes(node().input(slot)));
+}
+
+std::string Expansion::toOwnType(const std::string &value)
+{
+    constexpr int firstOpsetWithCastLike = 15;
+    if (type != nullptr &&
+        (!index.pathOf(index.graphOf(id)).function || body.opset() < firstOpsetWithCastLike))
+        return body.add("Cast", {value}, {{"to", std::int64_t{type->code}}});
+    return body.add("CastLike", {value, input(0)});
+}
+
+std::string Expansion::number(double value)
+{
+    return type != nullptr && !index.pathOf(index.graphOf(id)).function
+               ? body.number(value, *type)
+               : toOwnType(body.number(value, float32Type()));
+}
+
+ExpansionRule *ownExpansion(OpKey op)
+{
+    static const RuleTable<ExpansionRule *> rules{
+        {"Einsum", expandEinsum},
+        {"Gelu",
+         [](Expansion &node) -> Outputs {
+             return std::vector{
+                 gelu(node, node.input(0),
+                      attributeAs<std::string>(node.node(), "approximate") == "tanh")};
+         }},
+        {"Gemm", expandGemm},
+        {"LayerNormalization",
+         [](Expansion &node) {
+             return normalized(node, node.input(0), true, node.input(1), node.input(2), 1e-5F);
+         }},
+        {"Mean", expandSum},
+        {"RMSNormalization", expandRmsNorm},
+        {"SimplifiedLayerNormalization", expandRmsNorm},
+        {"Sum", expandSum},
+        {"Trilu", expandTrilu},
+        {{microsoftDomain, "BiasGelu"},
+         [](Expansion &node) -> Outputs {
+             return std::vector{gelu(node, plus(node, node.input(0), node.input(1)), false)};
+         }},
+        {{microsoftDomain, "FastGelu"},
+         [](Expansion &node) -> Outputs {
+             return std::vector{gelu(node, plus(node, node.input(0), node.input(1)), true)};
+         }},
+        {{microsoftDomain, "Gelu"},
+         [](Expansion &node) -> Outputs { return std::vector{gelu(node, node.input(0), false)}; }},
+        {{microsoftDomain, "QuickGelu"},
+         [](Expansion &node) -> Outputs {
+             return std::vector{node.body.add(
+                 "Mul", {node.input(0),
+                         node.body.add("Sigmoid",
+                                       {times(node, node.input(0), node.real("alpha", 1.702F))})})};
+         }},
+        {{microsoftDomain, "SkipLayerNormalization"}, expandSkipNorm},
+        {{microsoftDomain, "SkipSimplifiedLayerNormalization"}, expandSkipNorm},
+    };
+    const auto *rule = rules.find(op);
+    return rule != nullptr ? *rule : nullptr;
+}
+
+} // namespace smith

@@ -1,0 +1,78 @@
+#include "ui/canvas/wire_labels.h"
+
+#include "core/base/text.h"
+
+namespace smith {
+namespace {
+
+const Inferred *inferredAt(const Scene &scene, const Marks &marks, Index value)
+{
+    return marks.analysis && value != noIndex
+               ? marks.analysis->value(scene.diagram->values[value].slot).inferred
+               : nullptr;
+}
+
+// An input's is worth a word unless it is the usual one.
+bool changesElementType(const Scene &scene, const Marks &marks, Index value, int type)
+{
+    const Diagram &diagram = *scene.diagram;
+    const Diagram::Indices &inputs = diagram.cards[diagram.values[value].producer].inputs;
+    const auto wired = std::ranges::find_if(inputs, [&](Index input) {
+        return input != noIndex && diagram.values[input].producer != noIndex;
+    });
+    const Inferred *before = wired != inputs.end() ? inferredAt(scene, marks, *wired) : nullptr;
+    return type != 0 && type != (before != nullptr ? before->type.tensor_type().elem_type()
+                                                   : onnx::TensorProto::FLOAT);
+}
+
+std::string labelOfValue(const Scene &scene, const Marks &marks, Index value)
+{
+    const Inferred *inferred = inferredAt(scene, marks, value);
+    if (inferred == nullptr)
+        return {};
+    // Of a shape that is being computed, the elements say more than the length.
+    if (!inferred->contents.empty())
+        return "= " + inferred->contents;
+    const int type = inferred->type.tensor_type().elem_type();
+    const int quantized = scene.diagram->values[value].quantizedType;
+    std::string label = shapeLabel(inferred->text);
+    if (quantized != 0)
+        label += " as " + elementTypeName(quantized);
+    else if (changesElementType(scene, marks, value, type))
+        label += " " + elementTypeName(type);
+    return std::string(trimmed(label));
+}
+
+} // namespace
+
+std::string outletLabel(const Scene &scene, const Marks &marks, Index outlet)
+{
+    const Arrangement::Outlet &place = scene.arrangement.outlets[outlet];
+    if (!place.isOutermost)
+        return {};
+    if (place.valueCount > 1)
+        return counted(place.valueCount, "value");
+    // There is room beside the last wire only, so that one speaks for all, from left to right.
+    const Diagram::Member member = scene.arrangement.boxes[place.box].member;
+    std::vector<std::string> labels;
+    for (const Index value : member.isGroup ? Diagram::Indices{place.value}
+                                            : scene.diagram->cards[member.index].outputs) {
+        if (!scene.diagram->readersOf(value).empty() && labels.size() < 8)
+            labels.push_back(labelOfValue(scene, marks, value));
+    }
+    const bool areAlike =
+        labels.size() > 1 && std::ranges::count(labels, labels.front()) == std::ssize(labels);
+    const std::string label =
+        areAlike ? (labels.front().empty() ? "" : "each " + labels.front()) : joined(labels, " | ");
+    return elided(label, scene.arrangement.flow == Flow::TopDown ? 44 : 21);
+}
+
+std::string computedText(const Scene &scene, const Marks &marks, const CardFace::Row &row)
+{
+    const Inferred *inferred = inferredAt(scene, marks, row.computed);
+    if (inferred == nullptr || shapeLabel(inferred->text).empty())
+        return row.text;
+    return inferred->contents.empty() ? "‹" + shapeLabel(inferred->text) + "›" : inferred->contents;
+}
+
+} // namespace smith
