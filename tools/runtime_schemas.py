@@ -5,24 +5,24 @@ environment.yml has for the library. `./dev schemas` runs it.
 """
 
 from collections.abc import Iterable
-from typing import Any
 
 import numpy
 import onnxruntime
 from onnx import AttributeProto, helper
-from onnxruntime.capi.onnxruntime_pybind11_state import get_all_operator_schema
+from onnxruntime.capi.onnxruntime_pybind11_state import get_all_operator_schema, schemadef
 
+OpSchema = schemadef.OpSchema
 ARITY_MARKS = {"Single": "", "Optional": "?", "Variadic": "*"}
 
 
-def is_the_runtimes_own(schema: Any) -> bool:
+def is_the_runtimes_own(schema: OpSchema) -> bool:
     if schema.domain:
         return schema.domain.startswith("com.microsoft")
     return "contrib_ops" in schema.file
 
 
-def slots(formals: Iterable[Any]) -> str:
-    def mark(formal: Any) -> str:
+def slots(formals: Iterable[OpSchema.FormalParameter]) -> str:
+    def mark(formal: OpSchema.FormalParameter) -> str:
         is_mixed = formal.option.name == "Variadic" and not formal.isHomogeneous
         return "+" if is_mixed else ARITY_MARKS[formal.option.name]
 
@@ -31,28 +31,28 @@ def slots(formals: Iterable[Any]) -> str:
     )
 
 
-def constraints(schema: Any) -> str:
+def constraints(schema: OpSchema) -> str:
     return " ".join(
         f"{constraint.type_param_str}:{'|'.join(sorted(constraint.allowed_type_strs))}"
         for constraint in schema.type_constraints
     )
 
 
-def default_of(facts: Any) -> str:
+def default_of(facts: OpSchema.Attribute) -> str:
     value = helper.get_attribute_value(AttributeProto.FromString(facts._default_value))
     if isinstance(value, float):
         return str(numpy.float32(value))
     return value.decode() if isinstance(value, bytes) else str(value)
 
 
-def attribute(name: str, facts: Any) -> str:
+def attribute(name: str, facts: OpSchema.Attribute) -> str:
     text = f"{name}:{facts.type.name.lower()}"
     if facts.required:
         return f"{text}:!"
     return f"{text}:={default_of(facts)}" if facts._default_value else text
 
 
-def row(schema: Any) -> str:
+def row(schema: OpSchema) -> str:
     attributes = " ".join(attribute(*entry) for entry in sorted(schema.attributes.items()))
     texts = [slots(schema.inputs), slots(schema.outputs), constraints(schema), attributes]
     head = f'"{schema.domain}", "{schema.name}", {schema.since_version}'

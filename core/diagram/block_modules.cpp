@@ -1,5 +1,7 @@
 #include "core/diagram/block_modules.h"
 
+#include "core/operators/operator_facts.h"
+
 namespace smith {
 namespace {
 
@@ -31,6 +33,43 @@ std::set<Index> detoursOf(const Diagram &diagram, const std::set<Index> &block)
 }
 
 } // namespace
+
+ModuleTree withMaskModule(const Diagram &diagram, ModuleTree tree)
+{
+    constexpr std::size_t fewestCardsOfMask = 5;
+    // The order is that of precedence: what reads data and a mask makes data.
+    enum class Source : std::uint8_t { Neither, Mask, Data };
+    std::vector<Source> sources(diagram.values.size());
+    std::vector<std::size_t> positions;
+    for (const Diagram::Card &card : diagram.cards) {
+        Source source = Source::Neither;
+        if (card.kind == Diagram::Card::Kind::Input)
+            source =
+                diagram.values[card.ownValue].name.contains("mask") ? Source::Mask : Source::Data;
+        for (const Index value : card.inputs)
+            source = value != noIndex ? std::max(source, sources[value]) : source;
+        if (card.node != nullptr && source == Source::Data &&
+            factsOf(card.node->key()).has(Trait::ReadsOnlyShape))
+            source = Source::Neither;
+        if (card.node != nullptr && source == Source::Mask &&
+            (positions.empty() ||
+             tree.moduleOfNode[card.position] == tree.moduleOfNode[positions.front()]))
+            positions.push_back(card.position);
+        for (const Index value : card.outputs) {
+            if (value != noIndex)
+                sources[value] = source;
+        }
+    }
+    if (positions.size() < fewestCardsOfMask || tree.modules.size() == 1)
+        return tree;
+    const std::size_t parent = tree.moduleOfNode[positions.front()];
+    if (tree.modules[parent].name.contains("mask"))
+        return tree;
+    for (const std::size_t position : positions)
+        tree.moduleOfNode[position] = tree.modules.size();
+    tree.modules.push_back({"mask", parent, positions.size()});
+    return tree;
+}
 
 void separateBlocks(const Diagram &diagram, std::span<const PlacedBlock> blocks, ModuleTree &tree)
 {

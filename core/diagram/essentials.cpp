@@ -29,6 +29,8 @@ public:
 
     Diagram build() &&
     {
+        if (m_whole.isExcerpt)
+            hideSettledSources();
         std::vector<bool> followsSizes(m_whole.values.size());
         for (Index card = 0; card < m_whole.cards.size(); ++card)
             m_isHidden[card] = hides(m_whole.cards[card], card, followsSizes);
@@ -44,6 +46,21 @@ public:
 
 private:
     bool isOutputCard(Index card) const { return m_whole.cards[card].kind == Card::Kind::Output; }
+
+    // Only the whole graph tells which of the values that enter an excerpt are mere sizes.
+    void hideSettledSources()
+    {
+        const Ref<Diagram> graph = essentialsOf(
+            std::make_shared<const Diagram>(buildDiagram(m_whole.model, m_whole.path)), m_revealed);
+        const auto settled = graph->values | std::views::filter(&Diagram::Value::isHidden) |
+                             std::views::transform(&Diagram::Value::name) |
+                             std::ranges::to<absl::flat_hash_set<std::string_view>>();
+        for (const Card &card : m_whole.cards) {
+            if (card.kind == Card::Kind::Outer)
+                m_result.values[card.ownValue].isHidden =
+                    settled.contains(m_whole.values[card.ownValue].name);
+        }
+    }
 
     // Exporters leave many that change nothing. One within a block is out of sight anyway.
     bool isIdleCast(const Card &card)
@@ -162,8 +179,7 @@ private:
                                    ? value.producer
                                    : (readers.size() == 1 ? readers.front() : noIndex);
             const bool isNumbered = namesakes[stemOf(card)] > 1 && stemOf(card).second.size() > 3;
-            if (isOutputCard(index) ? value.isHidden
-                                    : card.kind == Card::Kind::Outer && readers.empty())
+            if (value.isHidden || (card.kind == Card::Kind::Outer && readers.empty()))
                 m_isHidden[index] = true;
             else if (user != noIndex && m_whole.cards[user].node != nullptr &&
                      (isNumbered || (m_whole.isExcerpt && m_whole.cards[user].node->is("Concat"))))
@@ -290,7 +306,9 @@ private:
 
 Ref<Diagram> essentialsOf(const Ref<Diagram> &whole, const absl::flat_hash_set<RecordId> &revealed)
 {
-    return std::make_shared<const Diagram>(EssentialsBuilder(whole, revealed).build());
+    auto essentials = std::make_shared<const Diagram>(EssentialsBuilder(whole, revealed).build());
+    // Whoever selects nothing but arithmetic wants to see it.
+    return whole->isExcerpt && essentials->groups.front().nodeCount == 0 ? whole : essentials;
 }
 
 } // namespace smith

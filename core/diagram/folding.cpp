@@ -80,6 +80,9 @@ std::vector<Index> findGroups(const Diagram &diagram, std::string_view pattern)
             if (diagram.groups[outer].kind == Diagram::Group::Kind::Module)
                 path.insert(0, "/" + diagram.groups[outer].name);
         }
+        // A block is one card to the eye, so "all that is in this layer" leaves it folded.
+        if (diagram.groups[index].kind == Diagram::Group::Kind::Block && pattern.ends_with('*'))
+            continue;
         const bool isRun = diagram.groups[index].kind == Diagram::Group::Kind::Run;
         if (matchesGlob(suffix, path) || (isRun && matchesGlob(suffix + " ×*", path)))
             found.push_back(index);

@@ -30,7 +30,7 @@ class CardGrouping
 public:
     CardGrouping(Diagram &diagram, ModuleTree tree, std::span<const PlacedBlock> blocks)
         : m_diagram(diagram),
-          m_tree(std::move(tree)),
+          m_tree(withMaskModule(diagram, std::move(tree))),
           m_namedModuleCount(m_tree.modules.size()),
           m_blocks(blocks),
           m_partOf(diagram.cards.size(), noIndex)

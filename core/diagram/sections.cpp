@@ -95,7 +95,10 @@ std::string describeMembers(const Diagram &diagram, std::span<const Diagram::Mem
         if (text.empty() || text.size() + word.size() < longest)
             text += (text.empty() ? "" : ", ") + word;
     }
-    return text;
+    // One operator's name alone would look like a single node.
+    return ranked.size() == 1 && ranked.front().second.count > 1
+               ? std::format("{} ({})", text, ranked.front().second.count)
+               : text;
 }
 
 std::vector<std::size_t> sectionEnds(const Diagram &diagram,

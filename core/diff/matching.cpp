@@ -59,10 +59,10 @@ bool mayHaveOneShape(const onnx::TypeProto::Tensor &a, const onnx::TypeProto::Te
                               agree);
 }
 
-class Matcher
+class GraphPairing
 {
 public:
-    Matcher(DiffGraph &before, DiffGraph &after) : m_before(before), m_after(after) {}
+    GraphPairing(DiffGraph &before, DiffGraph &after) : m_before(before), m_after(after) {}
 
     Interfaces run()
     {
@@ -338,7 +338,7 @@ private:
 
 Interfaces matchGraphs(DiffGraph &before, DiffGraph &after)
 {
-    return Matcher(before, after).run();
+    return GraphPairing(before, after).run();
 }
 
 } // namespace smith

@@ -3,6 +3,7 @@
 #include "core/base/text.h"
 
 #include <algorithm>
+#include <ranges>
 
 namespace smith {
 namespace {

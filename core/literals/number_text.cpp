@@ -3,6 +3,8 @@
 #include "core/base/text.h"
 #include "core/system/processor.h"
 
+#include <climits>
+
 #include <bit>
 #include <charconv>
 #include <cmath>

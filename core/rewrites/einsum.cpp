@@ -99,7 +99,11 @@ Result<std::vector<std::string>> expandEinsum(Expansion &expansion)
     std::vector<LabelledValue> operands;
     std::string all;
     std::size_t widest = 0;
-    for (const auto part : std::string_view(equation).substr(0, arrow) | std::views::split(',')) {
+    // Splitting makes nothing of an empty text, which is a scalar's term.
+    const std::string terms = equation.substr(0, arrow) + ",";
+    for (const auto part :
+         terms | std::views::split(',') | std::views::take(std::ranges::count(terms, ','))) {
+
         const std::string term(part.begin(), part.end());
         TRY_ASSIGN(const std::int64_t rank,
                    term.contains("...") ? expansion.rankOf(operands.size()) : 0);
@@ -122,7 +126,18 @@ Result<std::vector<std::string>> expandEinsum(Expansion &expansion)
         arrow != std::string::npos ? equation.substr(arrow + 2) : "..." + once, widest);
 
     BodyBuilder &body = expansion.body;
+    // MatMul does not broadcast the axis that it sums over, and runtimes' Einsum does.
+    for (std::size_t slot = 0; slot < operands.size(); ++slot) {
+        const std::string &labels = operands[slot].labels;
+        const auto sizes = expansion.known.sizes(expansion.index.input(expansion.id, slot));
+        if (sizes && sizes->size() == labels.size())
+            operands[slot] = summedDown(body, operands[slot], labelsWhere(labels, [&](char label) {
+                                            return result.contains(label) ||
+                                                   (*sizes)[labels.find(label)].number != 1;
+                                        }));
+    }
     LabelledValue product = operands.front();
+
     for (std::size_t next = 1; next < operands.size(); ++next) {
         std::string needed = result;
         for (const LabelledValue &later : operands | std::views::drop(next + 1))

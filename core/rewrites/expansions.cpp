@@ -3,6 +3,7 @@
 #include "core/base/text.h"
 #include "core/operators/operator_facts.h"
 
+#include <cmath>
 #include <numbers>
 
 namespace smith {
@@ -96,8 +97,45 @@ Outputs expandSkipNorm(Expansion &node)
     return outputs;
 }
 
+// The standard's body overflows from 710 on, since it does not take the maximum out first.
+Outputs expandLogSumExp(Expansion &node)
+{
+    if (node.type == nullptr || node.type->kind != ElementType::Kind::Float)
+        return fail(ErrorCode::Refused, "its input is not known to be of a floating-point type");
+    BodyBuilder &body = node.body;
+    const auto axes = attributeAs<Numbers>(node.node(), "axes");
+    const auto reduced = [&](std::string_view op, const std::string &value, std::int64_t keeps) {
+        BodyBuilder::Attributes attributes{{"keepdims", keeps}};
+        if (node.integer("noop_with_empty_axes", 0) != 0)
+            attributes.emplace_back("noop_with_empty_axes", std::int64_t{1});
+        return axes ? body.withAxes(op, value, *axes, attributes)
+                    : body.add(op,
+                               node.input(1).empty() ? std::vector{value}
+                                                     : std::vector{value, node.input(1)},
+                               attributes);
+    };
+    // An infinite maximum would be subtracted from itself.
+    const ElementBits infinity = elementFromDouble(*node.type, HUGE_VAL);
+    const double largest = elementAsDouble(*node.type, infinity - 1);
+
+    const std::string peak = body.add(
+        "Max", {body.add("Min", {reduced("ReduceMax", node.input(0), 1), node.number(largest)}),
+                node.number(-largest)});
+    const std::int64_t keeps = node.integer("keepdims", 1);
+    const std::string sum =
+        reduced("ReduceSum", body.add("Exp", {body.add("Sub", {node.input(0), peak})}), keeps);
+    return std::vector{
+        plus(node, body.add("Log", {sum}), keeps != 0 ? peak : reduced("ReduceMax", peak, 0))};
+}
+
 Outputs expandGemm(Expansion &node)
 {
+    const auto isWhole = [&](std::string_view factor) {
+        return node.real(factor, 1) == std::trunc(node.real(factor, 1));
+    };
+    if (node.type != nullptr && node.type->isInteger() && !(isWhole("alpha") && isWhole("beta")))
+        return fail(ErrorCode::Refused, "it multiplies integers by a fraction");
+
     const auto operand = [&](std::size_t slot, std::string_view flag) {
         return node.integer(flag, 0) == 0
                    ? node.input(slot)
@@ -186,6 +224,7 @@ ExpansionRule *ownExpansion(OpKey op)
          }},
         {"Mean", expandSum},
         {"RMSNormalization", expandRmsNorm},
+        {"ReduceLogSumExp", expandLogSumExp},
         {"SimplifiedLayerNormalization", expandRmsNorm},
         {"Sum", expandSum},
         {"Trilu", expandTrilu},

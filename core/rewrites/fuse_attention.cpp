@@ -104,7 +104,8 @@ Result<double> scaleOf(const Fusion &fusion, const std::set<NodeId> &passed)
                                              : cannotFuse("its scale is not positive");
 }
 
-Result<std::string> maskOf(Fusion &fusion, const std::string &queries, const std::string &keys)
+Result<std::string> maskOf(Fusion &fusion, const std::string &queries, const std::string &keys,
+                           bool isGrouped)
 {
     BodyBuilder &body = fusion.body;
     const KnownSizes scores = fusion.known.sizes(fusion.part("scores")).value_or(KnownSizes());
@@ -118,6 +119,8 @@ Result<std::string> maskOf(Fusion &fusion, const std::string &queries, const std
         if (!sizes || sizes->size() > 4 ||
             fusion.known.elementType(mask) != fusion.known.elementType(fusion.output))
             return cannotFuse("its mask's shape is not known, or it has another type");
+        if (isGrouped && sizes->size() > 2 && (*sizes)[sizes->size() - 3].number != 1)
+            return cannotFuse("ONNX Runtime takes no mask for each head where heads share keys");
         for (std::size_t back = 1; back <= std::min<std::size_t>(sizes->size(), 2); ++back)
             spans[2 - back] =
                 spans[2 - back] ||
@@ -178,6 +181,9 @@ Result<std::string> fuseAttention(Fusion &fusion)
         result != KnownSizes{queries[0], queries[1], queries[2], values[3]})
         return cannotFuse("its operands are not known to have the same batch and fitting heads");
 
+    if (keys[2].number == 1 && values[2].number != 1)
+        return cannotFuse("its mask makes several keys of one");
+
     TRY_ASSIGN(const double scale, scaleOf(fusion, passed));
     std::vector<std::string> inputs;
     for (const AttentionOperand &operand : operands) {
@@ -186,7 +192,7 @@ Result<std::string> fuseAttention(Fusion &fusion)
                              ? name
                              : fusion.body.add("Transpose", {name}, {{"perm", operand.order}}));
     }
-    TRY_ASSIGN(std::string mask, maskOf(fusion, inputs[0], inputs[1]));
+    TRY_ASSIGN(std::string mask, maskOf(fusion, inputs[0], inputs[1], queries[1] != keys[1]));
     inputs.push_back(std::move(mask));
     return fusion.body.add("Attention", inputs, {{"scale", static_cast<float>(scale)}});
 }

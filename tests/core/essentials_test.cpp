@@ -47,6 +47,18 @@ private Q_SLOTS:
         QCOMPARE(outline(*essentials(model, {concat})), "x Concat Reshape Exp Size y n");
     }
 
+    void anExcerptLeavesOutTheSizesThatEnterIt()
+    {
+        const Ref<Model> model =
+            modelOf("g (float[N,4] x) => (y) <int64[1] k = {1}> { s = Shape (x) [more] t = Concat "
+                    "<axis = 0> (s, k) [shaping] y = Reshape (x, t) }");
+        const auto excerpt = [&](const std::vector<NodePath> &nodes) {
+            return outline(*essentialsOf(diagramOfNodes(model, nodes).value(), {}));
+        };
+        QCOMPARE(excerpt({nodeNamed(model, "more"), nodeNamed(model, "shaping")}), "x Reshape y");
+        QCOMPARE(excerpt({nodeNamed(model, "more")}), "s Concat t");
+    }
+
     void quantisationIsAMark()
     {
         const Ref<Diagram> diagram = essentials(modelOf(
@@ -66,6 +78,14 @@ private Q_SLOTS:
             R"(g (float[N,2,T,4] q, float[N,T,2,4] k, float[N,2,T,4] v, float[99] mask) => (y) <int64[1] zero = {0}> {
             t = Transpose <perm = [0, 2, 3, 1]> (k) n = Shape <start = 3> (t) m = Slice (mask, zero, n) p = MatMul (q, t) a = Add (p, m) w = Softmax (a) o = MatMul (w, v) s = Sigmoid (o) y = Mul (o, s) })");
         QCOMPARE(outline(*essentials(model)), "q k v mask Attention SiLU y");
+    }
+
+    void whatOnlyPreparesAMaskIsOneGroup()
+    {
+        const Ref<Model> model = modelOf(R"(g (float[2] x, bool[2] pad_mask) => (y) {
+            a = Not (pad_mask) b = Cast <to = 1> (a) c = Neg (b) d = Exp (c) e = Log (d)
+            ["/a/Add"] h = Add (x, e) ["/a/Sin"] i = Sin (h) ["/b/Add"] j = Add (i, e) ["/b/Cos"] y = Cos (j) })");
+        VERIFY_CONTAINS(outline(*essentials(model)), "mask(Not Cast Neg Exp Log)");
     }
 
     void aCacheStandsBesideItsLayer()

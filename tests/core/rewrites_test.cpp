@@ -78,6 +78,29 @@ private Q_SLOTS:
             "Clip Max");
     }
 
+    void expansionsHoldAtTheEdges()
+    {
+        const Edit expand = editFrom("expand { target { query: 'it' } }");
+        for (const int opset : {11, 13, 18}) {
+            const char *axes =
+                opset < 18 ? "<axes = [1], keepdims = 0> (s)" : "<keepdims = 0> (s, k)";
+            sameAfter(
+                std::format("g (float[N,4] x) => (y) <float far = {{1000}}, int64[1] k = {{1}}> "
+                            "{{ s = Add (x, far) [it] y = ReduceLogSumExp {} }}",
+                            axes),
+                expand, opset);
+        }
+        sameAfter("g (float[2,1] a, float[3,4] b) => (y) { [it] y = Einsum <equation = "
+                  "\"ij,jk->ik\"> (a, b) }",
+                  expand);
+        sameAfter("g (float a) => (y) { [it] y = Einsum <equation = \"->\"> (a) }", expand);
+        VERIFY_CONTAINS(
+            apply(modelOf("g (int32[2,2] a) => (y) { [it] y = Gemm <alpha = 0.5> (a, a) }"), expand)
+                .error()
+                .message,
+            "fraction");
+    }
+
     void aRuleMayDropNodesOrHaveSeveralOutputs()
     {
         QCOMPARE(afterRule("g (float[4] x) => (y, z) { a = Neg (x) b = Neg (a) y = Exp (b) c = Neg "

@@ -455,7 +455,7 @@ private Q_SLOTS:
             edited(frozen, editFrom("all { edit { make_constant { name: 'n' } } edit { "
                                     "make_constant { name: 'e' } } }"));
         QCOMPARE(operatorsOf(*stored), "Cast Sum");
-        const auto run = [](const Ref<Model> &which, InputChoices choices) {
+        const auto run = [](const Ref<Model> &which, const InputChoices &choices) {
             return resultsOf(which, must(makeInputs(wantedInputs(which), choices)).values);
         };
         requireSameResults(run(model, {.typed = {{"x", "1, 2"}, {"rate", "16000"}}}),

@@ -10,6 +10,10 @@
 #include "ui/widgets/plain_text.h"
 #include "ui/widgets/row_delegate.h"
 
+#include <QListView>
+#include <QPlainTextEdit>
+#include <QTextBrowser>
+
 namespace smith::test {
 
 class DeclarationsTest : public QObject

@@ -80,7 +80,7 @@ private Q_SLOTS:
             joined(std::views::iota(0, 200), " ",
                    [](int index) { return std::format("v{} = Neg (v{})", index + 1, index); }) +
             "}"));
-        m_ui->clickRow("tree", "Section 2");
+        m_ui->clickRow("tree", "Neg (25)");
         QCOMPARE(m_ui->document().selection().nodes.size(), 25U);
     }
 

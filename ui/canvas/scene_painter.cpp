@@ -232,7 +232,14 @@ private:
         m_scene.boxIndex.query(QRectF(place), [&](Index box) {
             place.setRight(std::min(place.right(), m_placed.boxes[box].rect.left() - 2));
         });
-        label = m_scene.widths.fitted(label, TextStyle::Small, place.width() - 1.9);
+        // A neighbour's own label begins at its wire.
+        m_scene.wireIndex.query(QRectF(place), [&](Index other) {
+            const QPointF offset = m_placed.wires[other].from - outlet.point;
+            if (m_placed.flow == Flow::TopDown && offset.x() > 1 && std::abs(offset.y()) < 12)
+                place.setRight(std::min(place.right(), m_placed.wires[other].from.x() - 3));
+        });
+        label = fittedLabel(m_scene, label, place.width() - 1.9);
+
         // Another wire that passes here goes behind the label.
         bool isCrossed = false;
         m_scene.wireIndex.query(place, [&](Index other) {

@@ -2,6 +2,8 @@
 
 #include "core/base/text.h"
 
+#include <QRegularExpression>
+
 namespace smith {
 namespace {
 
@@ -65,6 +67,18 @@ std::string outletLabel(const Scene &scene, const Marks &marks, Index outlet)
     const std::string label =
         areAlike ? (labels.front().empty() ? "" : "each " + labels.front()) : joined(labels, " | ");
     return elided(label, scene.arrangement.flow == Flow::TopDown ? 44 : 21);
+}
+
+std::string fittedLabel(const Scene &scene, const std::string &label, double width)
+{
+    if (scene.widths.of(label, TextStyle::Small) <= width)
+        return label;
+    static const QRegularExpression longSymbol(R"(\b([[:alpha:]]{3})[[:alpha:]_]{4,}\b)");
+    static const QRegularExpression cutNumber(R"(\d+…$)");
+    const QString brief = QString::fromStdString(label).replace(longSymbol, R"(\1…)");
+    return QString::fromStdString(scene.widths.fitted(brief.toStdString(), TextStyle::Small, width))
+        .replace(cutNumber, "…")
+        .toStdString();
 }
 
 std::string computedText(const Scene &scene, const Marks &marks, const CardFace::Row &row)

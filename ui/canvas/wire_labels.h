@@ -11,4 +11,7 @@ std::string outletLabel(const Scene &scene, const Marks &marks, Index outlet);
 /// The text of a card's row for a value that nodes without a card compute.
 std::string computedText(const Scene &scene, const Marks &marks, const CardFace::Row &row);
 
+/// Symbols are shortened first. A number is never cut, since it would read as another.
+std::string fittedLabel(const Scene &scene, const std::string &label, double width);
+
 } // namespace smith

@@ -29,8 +29,14 @@ QStringList partsOfName(const QString &name)
 
 QString joinedParts(const QStringList &parts)
 {
-    static const QRegularExpression gap("[/._:]?…+");
+    static const QRegularExpression gap("([/._:]?…)+");
     return parts.join("").replace(gap, "…");
+}
+
+// A dot after the ellipsis would look like a part of it.
+QString withoutStart(const QFontMetrics &metrics, const QString &name, int width)
+{
+    return metrics.elidedText(name, Qt::ElideLeft, width).replace("….", "…").replace("……", "…");
 }
 
 } // namespace
@@ -69,7 +75,7 @@ QString elidedName(const QFontMetrics &metrics, const QString &name, std::uint64
     // With nothing to compare it to, its end says most, short of what exporters put after all.
     static const QRegularExpression usualEnd("[/_]output_0$");
     if (telling == 0)
-        return metrics.elidedText(QString(name).replace(usualEnd, "…"), Qt::ElideLeft, width);
+        return withoutStart(metrics, QString(name).replace(usualEnd, "…"), width);
 
     // What is furthest from a telling part goes first.
     std::vector<std::pair<qsizetype, qsizetype>> idle;
@@ -94,7 +100,7 @@ QString elidedName(const QFontMetrics &metrics, const QString &name, std::uint64
                 part.replace(letters, end - letters, "…");
         }
     }
-    return metrics.elidedText(joinedParts(parts), Qt::ElideLeft, width);
+    return withoutStart(metrics, joinedParts(parts), width);
 }
 
 QString elidedType(const QFontMetrics &metrics, const QString &type, int width)

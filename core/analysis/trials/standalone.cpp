@@ -15,9 +15,10 @@ public:
             return false;
         m_elementsLeft -= data->count();
         auto whole = protoWithData(Tensor(), *data, DataForm::Raw);
-        if (whole)
-            message = *std::move(whole);
-        return whole.has_value();
+        if (!whole)
+            return false;
+        message = *std::move(whole);
+        return true;
     }
 
     bool write(const Attribute &attribute, onnx::AttributeProto &message)

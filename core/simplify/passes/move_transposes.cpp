@@ -32,9 +32,8 @@ public:
     void growFrom(NodeId start)
     {
         offer(start);
-        for (std::size_t next = 0; next < m_nodes.size();
-             ++next) { // NOLINT(modernize-loop-convert): it grows
-            const NodeId node = m_nodes[next];
+        for (std::size_t next = 0; next < m_nodes.size();) { // it grows
+            const NodeId node = m_nodes[next++];
             for (const ValueId input : dataInputsOf(node)) {
                 if (!isLayoutFree(input))
                     offer(m_graph.producer(input));
