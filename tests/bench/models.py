@@ -24,8 +24,7 @@ class Transformer:
     def __init__(self) -> None:
         self.nodes: list[onnx.NodeProto] = []
         self.weights = [numpy_helper.from_array(np.array([WIDTH // HEADS // 2]), "half")]
-                self.scope = self.cos = self.sin = ""
-
+        self.scope = self.cos = self.sin = ""
         self.counts: dict[str, int] = {}
 
     def op(self, kind: str, *inputs: str, **attributes: object) -> str:
@@ -59,7 +58,7 @@ class Transformer:
         square = self.op("Pow", x, self.constant(2, np.float32))
         mean = self.op("ReduceMean", square, axes=[-1], keepdims=1)
         root = self.op("Sqrt", self.op("Add", mean, self.constant(1e-6, np.float32)))
-                return self.op("Cast", self.op("Div", x, root), to=TensorProto.FLOAT)
+        return self.op("Cast", self.op("Div", x, root), to=TensorProto.FLOAT)
 
     def make_angles(self, x: str) -> None:
         self.scope = "rotary_emb"
@@ -70,11 +69,10 @@ class Transformer:
         angles = self.op("Mul", self.op("Cast", column, to=TensorProto.FLOAT), rates)
         self.cos, self.sin = self.op("Cos", angles), self.op("Sin", angles)
 
-
     def rotated(self, x: str) -> str:
         low = self.op("Slice", x, self.constant([0]), "half", self.constant([3]))
         high = self.op("Slice", x, "half", self.constant([2**63 - 1]), self.constant([3]))
-                turned = self.op("Concat", self.op("Neg", high), low, axis=-1)
+        turned = self.op("Concat", self.op("Neg", high), low, axis=-1)
         return self.op("Add", self.op("Mul", x, self.cos), self.op("Mul", turned, self.sin))
 
     def layer(self, x: str, mask: str, index: int) -> str:
@@ -95,9 +93,8 @@ class Transformer:
         x = self.op("Add", x, attended)
         h = self.normalized(x, f"layers.{index}/post_attention_layernorm")
         self.scope = f"layers.{index}/mlp"
-                gate = self.linear(h, "gate_proj")
+        gate = self.linear(h, "gate_proj")
         gate = self.op("Mul", gate, self.op("Sigmoid", gate))
-
         h = self.linear(self.op("Mul", gate, self.linear(h, "up_proj")), "down_proj")
         self.scope = f"layers.{index}"
         return self.op("Add", x, h)
@@ -105,9 +102,8 @@ class Transformer:
 
 def transformer(node_count: int, *, tied: bool = True) -> onnx.ModelProto:
     net, x, index = Transformer(), "x", 0
-        net.make_angles(x)
+    net.make_angles(x)
     net.scope = "mask"
-
     mask = net.op("Unsqueeze", net.op("ReduceMax", x, axes=[2], keepdims=1), net.constant([1]))
     while len(net.nodes) < node_count:
         x, index = net.layer(x, mask, index), index + 1

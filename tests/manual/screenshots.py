@@ -53,7 +53,7 @@ def main(program: Path, images: Path) -> None:
             output = images / f"{name}.png"
             smith("screenshot", "model.onnx", "--size", "1280x760", *options.split(), "-o", output)
         write_transformer(Path(folder) / "decoder.onnx")
-        view = ["--size", "1280x860", "--select", "/model/decoder/layers.1/self_attn/o_proj/MatMul"]
+        view = ["--size", "1280x860", "--select", "/model/decoder/layers.1/self_attn/k_proj/MatMul"]
         smith("screenshot", "decoder.onnx", *view, "-o", images / "transformer.png")
         smith("screenshot", "decoder.onnx", "--after", "simplify", "-o", images / "simplify.png")
         for command in COMMANDS:
