@@ -80,7 +80,8 @@ bool hasMarkOutsideQuotes(std::string_view text)
 }
 
 // Refuses what would otherwise be read as something that nobody means.
-Result<> checkUnquoted(std::string_view text, TextSpan span, std::size_t number)
+Result<> checkUnquoted(std::string_view text, TextSpan span, std::size_t number,
+                       std::size_t lineEnd, std::size_t lastBreak)
 {
     const std::string_view item = trimmed(text.substr(span.start, span.length));
     if (item.starts_with("“") || item.starts_with("‘"))
@@ -90,11 +91,11 @@ Result<> checkUnquoted(std::string_view text, TextSpan span, std::size_t number)
                       number);
     // One label on each line, some with commas of their own, as ImageNet's are.
     const std::size_t end = span.start + span.length;
-    const std::size_t lineEnd = text.find('\n', end);
+
     const bool commaInLine = end < text.size() && text[end] == ',' &&
                              !trimmed(text.substr(end + 1, lineEnd - end - 1)).empty();
     const auto endsWithComma = [](std::string_view line) { return trimmed(line).ends_with(','); };
-    const std::size_t otherEnd = lineEnd != text.npos ? lineEnd : text.rfind('\n', end);
+    const std::size_t otherEnd = lineEnd != text.npos ? lineEnd : lastBreak;
     if (commaInLine && otherEnd != text.npos && !endsWithComma(text.substr(0, otherEnd)) &&
         text.find_first_not_of(" \t\r\n[({") < otherEnd)
         return failAt({end, 1},
@@ -149,6 +150,9 @@ Result<std::vector<std::string>> parseStringList(std::string_view text)
     };
 
     std::vector<std::string> items;
+    // These are kept, since a search for each item would take minutes in a long line.
+    const std::size_t lastBreak = text.rfind('\n');
+    std::size_t lineEnd = text.find('\n');
     while (at < text.size()) {
         // Python prints bytes as b'...'.
         if (text[at] == 'b' && at + 1 < text.size() && isQuote(text[at + 1]))
@@ -167,7 +171,8 @@ Result<std::vector<std::string>> parseStringList(std::string_view text)
             if (end == at)
                 return failAt({at, 1}, "item {} is empty; write \"\" for an empty string",
                               items.size() + 1);
-            TRY(checkUnquoted(text, {at, end - at}, items.size() + 1));
+            lineEnd = lineEnd < end ? text.find('\n', end) : lineEnd;
+            TRY(checkUnquoted(text, {at, end - at}, items.size() + 1, lineEnd, lastBreak));
             items.emplace_back(trimmed(text.substr(at, end - at)));
             at = end;
         }

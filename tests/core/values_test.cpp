@@ -1,4 +1,5 @@
 #include "core/literals/number_text.h"
+#include "core/literals/string_text.h"
 #include "core/literals/value_text.h"
 #include "core/tensor/type_text.h"
 #include "tests/support/models.h"
@@ -126,6 +127,16 @@ private Q_SLOTS:
         QFETCH(const std::string, text);
         QFETCH(const std::string, expected);
         VERIFY_CONTAINS(errorOf(parseAs(kind, text)).message, expected);
+    }
+
+    void aVocabularyOnOneLineIsRead()
+    {
+        std::string text = "w";
+        for (int word = 1; word < 500'000; ++word)
+            text += std::format(", w{}", word);
+        const std::vector<std::string> words = must(parseStringList(text));
+        QCOMPARE(words.size(), 500'000U);
+        QCOMPARE(words.back(), "w499999");
     }
 
     void aMistakeIsLocatedInTheTextAsItWasTyped()

@@ -177,6 +177,8 @@ void applyTheme(ThemeChoice choice)
     const Theme &theme = isDark ? Theme::dark() : Theme::light();
     if (&theme == &Theme::current() && !qApp->styleSheet().isEmpty())
         return;
+    // Qt replaces a style sheet by polishing each widget once for each of its ancestors.
+    qApp->setStyleSheet({});
     QApplication::setPalette(paletteOf(theme));
     qApp->setStyleSheet(styleSheetOf(theme));
 }
