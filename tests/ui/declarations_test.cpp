@@ -13,6 +13,7 @@
 #include <QListView>
 #include <QPlainTextEdit>
 #include <QTextBrowser>
+#include <QToolButton>
 
 namespace smith::test {
 
