@@ -1,9 +1,11 @@
 #include "app/gui.h"
 
 #include "core/system/desktop.h"
+#include "core/text/text_format.h"
 #include "ui/theme/theme.h"
 #include "ui/widgets/plain_text.h"
 #include "ui/window/main_window.h"
+#include "ui/window/model_reading.h"
 
 #include <QSettings>
 #include <QStandardPaths>
@@ -41,6 +43,11 @@ Result<ExitStatus> runWindow(const std::vector<std::string> &models)
         return fail(ErrorCode::Usage, "there is no display for the window; the commands of "
                                       "onnxsmith --help work without one");
     }
+    // Qt takes as long to start as most models take to read. The locale is set meanwhile, which
+    // only the parser of text would notice.
+    std::shared_ptr<ModelReading> first;
+    if (!models.empty() && !textFormatOf(models.front()))
+        first = std::make_shared<ModelReading>(models.front());
     const auto application = makeApplication(Display::Desktop);
     QSettings settings;
     MainWindow window(settings);
@@ -49,7 +56,7 @@ Result<ExitStatus> runWindow(const std::vector<std::string> &models)
         toPath(QStandardPaths::writableLocation(QStandardPaths::GenericDataLocation)) /
         "onnxsmith" / "recovery");
     for (const std::string &model : models)
-        window.open(model);
+        window.open(first ? std::exchange(first, nullptr) : std::make_shared<ModelReading>(model));
     QApplication::exec();
     return ExitStatus::Done;
 }

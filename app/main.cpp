@@ -2,6 +2,7 @@
 #include "app/gui.h"
 #include "core/base/text.h"
 #include "core/system/process.h"
+#include "ui/pictures/tensor_picture.h"
 
 namespace smith {
 namespace {
@@ -104,6 +105,7 @@ int main(int argc, char **argv)
 try {
     using namespace smith;
     surviveFileSizeLimit();
+    pictureDecoder = decodePicture;
     const Result<ExitStatus> outcome = run({argv + 1, argv + argc});
     if (!std::cout.flush()) {
         printMessage("cannot write to standard output");

@@ -14,6 +14,7 @@ from pathlib import Path
 
 PLUGINS = [
     "iconengines/libqsvgicon.so",
+    "imageformats/libqjpeg.so",
     "imageformats/libqsvg.so",
     "platforminputcontexts/lib[ci]*.so",
     "platforms/libqoffscreen.so",

@@ -1,6 +1,8 @@
 #include "app/commands/commands.h"
 #include "core/analysis/assessment.h"
 #include "core/base/text.h"
+#include "core/catalog/catalog.h"
+#include "core/targets/target_check.h"
 
 #include <QJsonArray>
 #include <QJsonObject>
@@ -8,11 +10,16 @@
 namespace smith {
 namespace {
 
-Result<ExitStatus> runCheck(const ReportOptions &options)
+Result<ExitStatus> runCheck(const ReportOptions &options, const std::string &targetName)
 {
+    TRY_ASSIGN(const Ref<DeploymentTarget> target,
+               targetName.empty() ? Ref<DeploymentTarget>() : findDeploymentTarget(targetName));
     TRY_ASSIGN(const OpenedModel opened, openModel(options.model));
     TRY_ASSIGN(const Ref<Analysis> analysis, analyze(opened.model));
-    const Problems problems = assess(analysis, *analysis).problems;
+    Assessment assessment = assess(analysis, *analysis);
+    if (target)
+        addTargetProblems(assessment, *target);
+    const Problems &problems = assessment.problems;
     const std::size_t errors = countOf(problems, Severity::Error);
     QJsonArray list;
     for (const Problem &problem : problems) {
@@ -34,11 +41,24 @@ Result<ExitStatus> runCheck(const ReportOptions &options)
     return errors > 0 ? ExitStatus::Negative : ExitStatus::Done;
 }
 
+CommandAction declareCheck(CLI::App &parser)
+{
+    const auto options = std::make_shared<ReportOptions>();
+    const auto target = std::make_shared<std::string>();
+    addModelArgument(parser, options->model);
+    addJsonFlag(parser, options->isJson);
+    parser
+        .add_option("--target", *target,
+                    std::format("Also list what this cannot run: {}", targetHelp))
+        ->type_name("NAME|FILE");
+    return [options, target] { return runCheck(*options, *target); };
+}
+
 } // namespace
 
 const Command checkCommand{"check", "List a model's errors and warnings",
                            "  onnxsmith check model.onnx\n"
-                           "  onnxsmith check model.onnx --json",
-                           [](CLI::App &parser) { return declareReport(parser, runCheck); }};
+                           "  onnxsmith check model.onnx --target tensorrt --json",
+                           declareCheck};
 
 } // namespace smith

@@ -20,6 +20,7 @@ struct DiffOptions
     std::string absolute = std::format("{:g}", Tolerance().absolute);
     std::string relative = std::format("{:g}", Tolerance().relative);
     bool runs = false;
+    bool comparesLayers = false;
     bool isJson = false;
 };
 
@@ -45,6 +46,13 @@ QJsonObject jsonOf(const Verification &verification)
                         {"max_rel_error", measured(found.largestRelativeError)},
                         {"cosine", measured(found.cosine())}});
     }
+    QJsonArray layers;
+    for (const LayerError &layer : verification.layers)
+        layers.append(
+            QJsonObject{{"node", jsonText(layer.label)},
+                        {"max_abs_error", layer.largestError},
+                        {"relative_error", layer.relativeError},
+                        {"cosine", layer.cosine ? QJsonValue(*layer.cosine) : QJsonValue()}});
     const auto failure = [](const std::optional<RunFailure> &found) {
         return found ? jsonText(describeFailure(*found)) : QJsonValue();
     };
@@ -53,6 +61,7 @@ QJsonObject jsonOf(const Verification &verification)
             {"rtol", verification.tolerance.relative},
             {"random_inputs", verification.inputs.randomCount > 0},
             {"outputs", outputs},
+            {"layers", layers},
             {"first_node",
              verification.divergence ? jsonText(verification.divergence->label) : QJsonValue()},
             {"error_a", failure(verification.oldFailure)},
@@ -100,6 +109,15 @@ void printVerification(const Verification &verification)
     if (verification.divergence)
         printLine(std::format("They part at {}: {}", verification.divergence->label,
                               verification.divergence->detail));
+    if (verification.layers.empty())
+        return;
+    rows = {{"largest error", "relative", "cosine", "node"}};
+    for (const LayerError &layer : verification.layers)
+        rows.push_back({std::format("{:.3g}", layer.largestError),
+                        std::format("{:.3g}", layer.relativeError),
+                        layer.cosine ? std::format("{:.6f}", *layer.cosine) : "", layer.label});
+    printLine("");
+    printTable(rows, "  ");
 }
 
 Result<ExitStatus> runDiff(const DiffOptions &options)
@@ -116,7 +134,9 @@ Result<ExitStatus> runDiff(const DiffOptions &options)
         printDiff(diff);
     std::optional<Verification> verification;
     if (options.runs) {
-        TRY_ASSIGN(verification, verifyModels(diff, settings.inputs, settings.tolerance));
+        TRY_ASSIGN(verification,
+                   verifyModels(diff, settings.inputs, settings.tolerance, {},
+                                options.comparesLayers ? Depth::Layers : Depth::Outputs));
     }
     if (options.isJson)
         printDiffAsJson(diff, verification);
@@ -138,6 +158,8 @@ CommandAction declareDiff(CLI::App &parser)
     CLI::Option *run =
         parser.add_flag("--run", options->runs, "Also run both, and compare the results");
     std::vector<CLI::Option *> ofRun = addInputOptions(parser, options->inputs);
+    ofRun.push_back(parser.add_flag("--layers", options->comparesLayers,
+                                    "Also give the error after each node"));
     ofRun.push_back(parser.add_option("--atol", options->absolute, "Absolute tolerance")
                         ->type_name("X")
                         ->capture_default_str());

@@ -128,10 +128,11 @@ Result<ExitStatus> runEdit(const EditOptions &options, const std::string &replay
     if (!run)
         return failIn(printable(options.model), withWayOut(run.error()));
     TRY(reviewProblems(*run, options));
+    storage.otherSources.append_range(run->applied.filesRead);
     TRY(saveForCommand(run->after.corrected, storage, destination,
                        {.acceptsLoss = options.isForced}));
     if (!options.recipe.empty()) {
-        if (const auto written = writeRecipe(std::array{History::stepOf(edit, run->applied)},
+        if (const auto written = writeRecipe(std::array{History::stepOf(run->edit, run->applied)},
                                              options.recipe, storage, existing);
             !written)
             return failIn("the model is saved, but not the recipe", written.error());
@@ -165,8 +166,8 @@ CommandAction declareEdit(const CatalogEntry &entry, CLI::App &parser)
     }
     return [&entry, options, given] {
         given->values["--force"].resize(options->isForced ? 1 : 0);
-        return entry.make(*given).and_then(
-            std::bind_front(runEdit, *options, given->one("RECIPE") + given->one("RULE")));
+        return entry.make(*given).and_then(std::bind_front(
+            runEdit, *options, given->one("RECIPE") + given->one("RULE") + given->one("--target")));
     };
 }
 

@@ -1,7 +1,9 @@
 #include "app/commands/commands.h"
 #include "app/commands/running.h"
 #include "core/base/text.h"
+#include "core/run/classes.h"
 #include "core/run/runtime.h"
+#include "core/run/samples.h"
 #include "core/run/value_file.h"
 
 namespace smith {
@@ -14,6 +16,8 @@ struct RunCommandOptions
     std::vector<std::string> probes;
     std::string outputs;
     std::string storage = "raw";
+    std::string top;
+    std::string labels;
     bool isNpy = false;
     bool profiles = false;
 };
@@ -32,14 +36,46 @@ void printProfile(const Profile &profile)
     printTable(rows, "  ");
 }
 
-Result<ExitStatus> runRun(const RunCommandOptions &options)
+struct ClassListing
 {
-    TRY_ASSIGN(const InputChoices choices, inputChoicesOf(options.inputs));
-    TRY_ASSIGN(const OpenedModel opened, openModel(options.model));
-    RunOptions request{.profiles = options.profiles};
-    for (const std::string &name : options.probes) {
-        TRY_ASSIGN(request.probes.emplace_back(), findProbe(*opened.model, name));
+    std::size_t count = 0;
+    ClassLabels labels;
+    bool areLabelsGiven = false;
+};
+
+Result<> printOutputs(const NamedValues &outputs, const ClassListing &listing)
+{
+    std::vector<std::vector<std::string>> rows;
+    bool fitsLabels = false;
+    for (const NamedValue &output : outputs) {
+        const auto classes = listing.count > 0 ? classCountOf(output.value.tensor) : std::nullopt;
+        TRY_ASSIGN(const std::string preview, classes ? "" : previewOf(output.value));
+        rows.push_back({printable(output.name), describeType(output.value), preview});
+        if (!classes)
+            continue;
+        fitsLabels = fitsLabels || classes == listing.labels.size();
+        TRY_ASSIGN(const auto samples,
+                   bestClasses(output.value.tensor, listing.count, listing.labels));
+        for (const auto &[sample, best] : samples | std::views::enumerate) {
+            for (const ScoredClass &one : best)
+                rows.push_back({samples.size() > 1 && &one == best.data()
+                                    ? std::format("  sample {}", sample)
+                                    : "",
+                                one.score, one.label});
+        }
     }
+    printTable(rows, "  ");
+    if (listing.areLabelsGiven && !fitsLabels)
+        return fail(ErrorCode::BadValue,
+                    "there are {}, and no output has scores for as many classes",
+                    counted(listing.labels.size(), "label"));
+    return {};
+}
+
+Result<> runSample(const RunCommandOptions &options, const OpenedModel &opened,
+                   const InputChoices &choices, const RunOptions &request,
+                   const ClassListing &listing)
+{
     TRY_ASSIGN(const RunInputs inputs, makeInputs(wantedInputs(opened.model), choices));
     TRY_ASSIGN(const RunOutcome outcome, runModel(opened.model, inputs.values, request));
     if (outcome.failure)
@@ -48,20 +84,41 @@ Result<ExitStatus> runRun(const RunCommandOptions &options)
     if (!outcome.note.empty())
         printMessage(outcome.note);
     Storage sources = opened.storage;
-    sources.otherSources = inputs.files;
+    sources.otherSources.assign_range(inputs.files | std::views::values);
     if (!options.outputs.empty())
         TRY(writeValueFiles(
             outcome.values, options.outputs, "output",
             {options.isNpy, options.storage == "raw" ? DataForm::Raw : DataForm::Typed}, sources));
     printLine(std::format("Ran in {} on {}", durationText(outcome.seconds), inputs.description));
-    std::vector<std::vector<std::string>> rows;
-    for (const NamedValue &output : outcome.values) {
-        TRY_ASSIGN(const std::string preview, previewOf(output.value));
-        rows.push_back({printable(output.name), describeType(output.value), preview});
-    }
-    printTable(rows, "  ");
+    TRY(printOutputs(outcome.values, listing));
     if (options.profiles)
         printProfile(outcome.profile);
+    return {};
+}
+
+Result<ExitStatus> runRun(const RunCommandOptions &options)
+{
+    TRY_ASSIGN(const InputChoices choices, inputChoicesOf(options.inputs));
+    TRY_ASSIGN(const std::vector<InputChoices> samples, samplesOf(choices));
+    if (samples.size() > 1 && !options.outputs.empty())
+        return fail(ErrorCode::Usage, "--outputs takes the results of one sample, and there are {}",
+                    grouped(samples.size()));
+    TRY_ASSIGN(const OpenedModel opened, openModel(options.model));
+    RunOptions request{.profiles = options.profiles};
+    for (const std::string &name : options.probes) {
+        TRY_ASSIGN(request.probes.emplace_back(), findProbe(*opened.model, name));
+    }
+    ClassListing listing{.areLabelsGiven = !options.labels.empty()};
+    if (!options.top.empty() || listing.areLabelsGiven) {
+        TRY_ASSIGN(const std::int64_t count,
+                   options.top.empty() ? 5 : parseCount("--top", options.top));
+        listing.count = static_cast<std::size_t>(count);
+        TRY_ASSIGN(listing.labels, listing.areLabelsGiven
+                                       ? readClassLabels(pathFromText(options.labels))
+                                       : classLabelsOf(*opened.model));
+    }
+    for (const InputChoices &sample : samples)
+        TRY(runSample(options, opened, sample, request, listing));
     return ExitStatus::Done;
 }
 
@@ -79,15 +136,24 @@ CommandAction declareRun(CLI::App &parser)
                                ->type_name("DIR");
     addChoice(parser, "--storage", options->storage, {"raw", "typed"});
     parser.add_flag("--npy", options->isNpy, "Write tensors as .npy")->needs(outputs);
+    parser
+        .add_option("--top", options->top, "List so many best classes in place of the first values")
+        ->type_name("N");
+    parser
+        .add_option("--labels", options->labels,
+                    "The names of the classes, if not those of the metadata")
+        ->type_name("FILE");
     parser.add_flag("--profile", options->profiles, "List the slowest nodes");
     return [options] { return runRun(*options); };
 }
 
 } // namespace
 
-const Command runCommand{"run", "Run the model with ONNX Runtime",
-                         "  onnxsmith run model.onnx --dim batch=2 --profile\n"
-                         "  onnxsmith run model.onnx --input image=cat.npy --outputs results --npy",
-                         declareRun};
+const Command runCommand{
+    "run", "Run the model with ONNX Runtime",
+    "  onnxsmith run model.onnx --dim batch=2 --profile\n"
+    "  onnxsmith run model.onnx --input image=cat.npy --outputs results --npy\n"
+    "  onnxsmith run model.onnx --input image=cat.jpg --top 5 --labels classes.txt",
+    declareRun};
 
 } // namespace smith

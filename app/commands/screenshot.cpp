@@ -72,7 +72,7 @@ CommandAction declareScreenshot(CLI::App &parser)
         ->capture_default_str();
     parser.add_option("--apply", options->recipe, "Make these edits first")->type_name("RECIPE");
     addChoice(parser, "--after", options->command,
-              {"run", "probe", "profile", "verify", "simplify"})
+              {"run", "probe", "profile", "verify", "layers", "simplify"})
         ->description("Do this first");
     addChoice(parser, "--theme", options->theme, {"light", "dark"});
     return [options] { return runScreenshot(*options); };

@@ -59,6 +59,8 @@ std::string_view ruleId(Rule rule)
         return "kernel";
     case Rule::Results:
         return "results";
+    case Rule::Target:
+        return "target";
     case Rule::Worker:
         return "worker";
     }

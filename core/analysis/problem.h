@@ -39,6 +39,7 @@ enum class Rule : std::uint8_t {
     RuntimeShape,
     Kernel,
     Results, // an edit that promised the same results gives others
+    Target,  // the model is valid, but where it has to run is not up to it
     Worker,  // it crashed, or ran out of time or memory
 };
 

@@ -68,10 +68,18 @@ std::size_t characterLength(std::string_view text)
 
 std::string inQuotes(std::string_view bytes)
 {
-    constexpr std::string_view named = "\"\\\n\r\t";
-    constexpr std::string_view names = "\"\\nrt";
+    constexpr std::string_view named = "\n\r\t";
+    constexpr std::string_view names = "nrt";
     std::string text = "\"";
+    text.reserve(bytes.size() + 2);
     while (!bytes.empty()) {
+        if (const char letter = bytes[0]; letter >= ' ' && letter <= '~') {
+            if (letter == '"' || letter == '\\')
+                text += '\\';
+            text += letter;
+            bytes.remove_prefix(1);
+            continue;
+        }
         const std::size_t length = characterLength(bytes);
         const std::string_view character = bytes.substr(0, std::max<std::size_t>(length, 1));
         if (const std::size_t at = named.find(bytes[0]); at != std::string_view::npos) {
@@ -84,7 +92,8 @@ std::string inQuotes(std::string_view bytes)
         }
         bytes.remove_prefix(character.size());
     }
-    return text + '"';
+    text += '"';
+    return text;
 }
 
 std::string printable(std::string_view bytes)

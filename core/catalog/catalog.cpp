@@ -1,6 +1,7 @@
 #include "core/catalog/catalog.h"
 
 #include "core/catalog/command_edits.h"
+#include "core/catalog/deploy_edits.h"
 #include "core/catalog/selection_edits.h"
 #include "core/passes/pass.h"
 #include "core/simplify/simplify_passes.h"
@@ -14,6 +15,26 @@ std::vector<std::vector<std::string>> listSimplifyPasses()
     for (const SimplifyPass &pass : simplifyPasses())
         rows.push_back({std::string(pass.name), std::string(pass.summary)});
     return rows;
+}
+
+// For an edit that measures its error by running.
+std::vector<Argument> withRunArguments(std::vector<Argument> arguments)
+{
+    using enum Argument::Count;
+    arguments.append_range(std::vector<Argument>{
+        {"--keep", Any, "Leave these nodes as they are", "NODES"},
+        {"--tolerance", Optional,
+         "Keep as few more as hold each output's error within this share of its largest value",
+         "X"},
+        {"--inputs", Optional, "A folder with input_0.pb and so on", "DIR"},
+        {"--input", Any, "An input from an .npy, .pb, PNG or JPEG file, or a folder of them",
+         "NAME=FILE"},
+        {"--value", Any, "An input as typed", "NAME=VALUE"},
+        {"--dim", Any, "A symbolic size of the random inputs", "NAME=SIZE"},
+        {"--mean", Optional, "Subtracted from a picture's 0 to 1", "LIST"},
+        {"--std", Optional, "By which that is then divided", "LIST"},
+        {"--seed", Optional, "Of the random inputs", "N"}});
+    return arguments;
 }
 
 std::vector<CatalogEntry> editEntries()
@@ -115,7 +136,7 @@ std::vector<CatalogEntry> editEntries()
          setBatchFrom,
          {{"changeBatch",
            "Change the &Batch Size…",
-           Section::Sizes,
+           Section::Deploying,
            Needs::Nothing,
            {},
            "Ctrl+B"}}},
@@ -183,7 +204,7 @@ std::vector<CatalogEntry> editEntries()
          {{"--select", Optional, "Change only these nodes", "NODES"},
           {"--skip", Any, "Leave this pass out", "PASS"}},
          simplifyFrom,
-         {{"simplify", "Si&mplify…", Section::WholeModel, Needs::Nothing, {}, "Ctrl+Shift+L"}},
+         {{"simplify", "Si&mplify…", Section::Simplifying, Needs::Nothing, {}, "Ctrl+Shift+L"}},
          listSimplifyPasses},
         {"set-version",
          "Convert to another opset, or set the IR version",
@@ -193,7 +214,7 @@ std::vector<CatalogEntry> editEntries()
           {"--domain", Optional, "Import this domain at that opset instead", "D"},
           {"--ir", Optional, "The version of the file format", "N"}},
          setVersionFrom,
-         {{"setVersion", "Change the Opset or IR &Version…"}}},
+         {{"setVersion", "Change the Opset or IR &Version…", Section::Deploying}}},
         {"freeze",
          "Make inputs constants",
          "freeze model.onnx sr=16000 -o out.onnx",
@@ -228,6 +249,69 @@ std::vector<CatalogEntry> editEntries()
           {"--only", Any, "Only this kind of block", "BLOCK"}},
          fuseFrom,
          {{"fuse", "Fuse B&locks into Operators…", Section::Patterns}}},
+        {"join",
+         "Put another model after this one",
+         "join backbone.onnx head.onnx -o out.onnx\n"
+         "join encoder.onnx decoder.onnx --connect hidden=memory -o out.onnx",
+         {{"B", One, "The model that comes second"},
+          {"--connect", Any, "An output of MODEL goes to this input of B", "OUTPUT=INPUT"}},
+         joinFrom,
+         {{"join", "&Join Another Model…", Section::Building}}},
+        {"paste",
+         "Add the nodes of a small model or a snippet",
+         "paste model.onnx snippet.onnxtxt --after /stem/Relu_output_0 -o out.onnx",
+         {{"SNIPPET", One, "A model, or nodes in ONNX's text syntax"},
+          {"--after", Optional, "Put them on the wire of this value", "VALUE"},
+          {"--reads", Any, "An input of theirs reads this value", "INPUT=VALUE"},
+          {"--outputs", Flag, "Make their other outputs the model's"}},
+         pasteFrom},
+        {"preprocess",
+         "Let an input take a picture as it comes",
+         "preprocess model.onnx image --type uint8 --layout nhwc --divide 255 -o out.onnx",
+         {{"INPUT", One, "An input"},
+          {"--type", Optional, "The element type that it is to take", "T"},
+          {"--layout", Optional, "The layout that it is to take", "nhwc|nchw"},
+          {"--swap-channels", Flag, "Swap red and blue"},
+          {"--divide", Optional, "Then divide by this", "X"},
+          {"--mean", Optional, "Then subtract these", "LIST"},
+          {"--std", Optional, "Then divide by these", "LIST"}},
+         preprocessFrom,
+         {{"preprocess", "&Preprocess an Input…", Section::Building}}},
+        {"postprocess",
+         "Turn an output's scores into probabilities or classes",
+         "postprocess model.onnx logits softmax topk --k 5 -o out.onnx",
+         {{"OUTPUT", One, "An output"},
+          {"STEP", OneOrMore, "softmax, argmax or topk"},
+          {"--axis", Optional, "Of the classes; by default the last", "N"},
+          {"--k", Optional, "How many topk gives; by default 5", "N"}},
+         postprocessFrom,
+         {{"postprocess", "P&ostprocess an Output…", Section::Building}}},
+        {"fit",
+         "Mend what a target cannot run",
+         "fit model.onnx --target onnxruntime-1.14 -o out.onnx\n"
+         "fit model.onnx --target npu_operators.txt -o out.onnx",
+         {{"--target", One, targetHelp, "NAME|FILE"}},
+         fitFrom,
+         {{"fitTarget", "&Fit to a Target…", Section::Deploying}}},
+        {"precision",
+         "Convert weights and arithmetic to another float type",
+         "precision model.onnx float16 -o out.onnx\n"
+         "precision model.onnx float16 --input image=photos --tolerance 0.005 -o out.onnx",
+         withRunArguments(
+             {{"TYPE", One, "float16, bfloat16 or float32"},
+              {"--convert-io", Flag, "Inputs and outputs too"},
+              {"--weights-only", Flag, "Store weights in that type, and compute as before"}}),
+         precisionFrom,
+         {{"precision", "Change the P&recision…", Section::Deploying}}},
+        {"quantize",
+         "Store weights as int8 or int4",
+         "quantize model.onnx int8 -o out.onnx\n"
+         "quantize model.onnx int4 --block 64 --keep 'name:/lm_head/*' -o out.onnx",
+         withRunArguments(
+             {{"TYPE", One, "int8, with a scale for each channel, or int4, in blocks"},
+              {"--block", Optional, "Weights for each scale of int4; by default 32", "N"}}),
+         quantizeFrom,
+         {{"quantize", "&Quantise the Weights…", Section::Deploying}}},
         {"apply",
          "Replay a recipe, all or nothing",
          "apply new_export.onnx edits.textproto -o out.onnx",

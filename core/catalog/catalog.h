@@ -43,7 +43,17 @@ struct Selected
 struct MenuItem
 {
     /// In the order of the menu.
-    enum class Section : std::uint8_t { Cutting, Nodes, Patterns, Sizes, Interface, WholeModel };
+    enum class Section : std::uint8_t {
+        Simplifying,
+        Deploying,
+        Building,
+        Nodes,
+        Patterns,
+        Interface,
+        Sizes,
+        Cutting,
+        Cleaning
+    };
     /// An item that needs a selection is in the context menu too.
     enum class Needs : std::uint8_t {
         Nothing,
@@ -58,7 +68,7 @@ struct MenuItem
 
     std::string_view id;
     std::string_view text; // an ampersand marks its access key
-    Section section = Section::WholeModel;
+    Section section = Section::Cleaning;
     Needs needs = Needs::Nothing;
     /// Empty for an item that opens a dialog, which the window finds by the id.
     std::function<Result<Edit>(const Selected &)> make;
@@ -80,6 +90,8 @@ struct CatalogEntry
 /// The edits, then the passes.
 const std::vector<CatalogEntry> &editCatalog();
 
+constexpr std::string_view targetHelp =
+    "onnxruntime-1.N, tensorrt, openvino, coreml, webgpu, or a file of your own";
 constexpr std::string_view nodesHelp = "A node's name, or terms that must all hold: at:12, "
                                        "out:VALUE, op:Conv, name:GLOB, attr:mode=linear";
 

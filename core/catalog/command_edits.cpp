@@ -7,6 +7,7 @@
 #include "core/literals/type_parser.h"
 #include "core/literals/value_text.h"
 #include "core/patterns/rules.h"
+#include "core/run/run_settings.h"
 #include "core/text/text_file.h"
 
 namespace smith {
@@ -42,25 +43,14 @@ Result<> fillInterface(const GivenArguments &given, proto::Interface &names)
     return {};
 }
 
+} // namespace
+
 Result<std::int64_t> integerOption(const GivenArguments &given, std::string_view name)
 {
     const auto number = parseValue(onnx::AttributeProto::INT, given.one(name));
     if (!number)
         return fail(ErrorCode::Usage, "{}: {}", name, number.error().message);
     return std::get<std::int64_t>(*number);
-}
-
-} // namespace
-
-Result<std::pair<std::string, std::string>> splitAssignment(const std::string &argument)
-{
-    const std::size_t equals = argument.find('=');
-    if (equals == std::string::npos) {
-        return fail(ErrorCode::Usage,
-                    "{} is not NAME=VALUE; put quotes around a value that has spaces",
-                    inQuotes(argument));
-    }
-    return std::pair(std::string(trimmed(argument.substr(0, equals))), argument.substr(equals + 1));
 }
 
 Result<Edit> setFrom(const GivenArguments &given)

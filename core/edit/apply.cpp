@@ -2,6 +2,7 @@
 
 #include "core/analysis/analysis_cache.h"
 #include "core/base/text.h"
+#include "core/edit/compound.h"
 #include "core/edit/kinds.h"
 #include "core/edit/target.h"
 #include "core/passes/set_dim.h"
@@ -97,6 +98,14 @@ Result<Report> dispatch(GraphEditor &editor, const Edit &edit, EditContext &cont
         return expand(editor, edit.expand(), context);
     case Edit::kFuse:
         return fuse(editor, edit.fuse(), context);
+    case Edit::kPreprocess:
+        return preprocess(editor, edit.preprocess());
+    case Edit::kPostprocess:
+        return postprocess(editor, edit.postprocess(), context);
+    case Edit::kJoin:
+    case Edit::kPaste:
+    case Edit::kFit:
+    case Edit::kShrink:
     case Edit::kSimplify:
     case Edit::kAll:
     case Edit::KIND_NOT_SET:
@@ -129,13 +138,24 @@ public:
         }
         m_applied.replayable = edit;
         pinPositions(*m_before, m_applied.replayable);
+        return finish();
+    }
+
+    Result<Applied> run(const GraphChange &change) &&
+    {
+        TRY(step(change));
+        return finish();
+    }
+
+private:
+    Applied finish()
+    {
         if (m_promise != Promise::Nothing && m_applied.model != m_before)
             m_applied.claims.push_back({m_promise, m_before, m_applied.model});
         return std::move(m_applied);
     }
 
-private:
-    Result<> step(const std::function<Result<Report>(GraphEditor &, EditContext &)> &change)
+    Result<> step(const GraphChange &change)
     {
         const Ref<Model> model = m_applied.model;
         GraphEditor editor(model);
@@ -228,21 +248,51 @@ Result<Applied> applyAll(const Ref<Model> &model, const proto::EditList &list,
                        ? next
                        : failIn(std::format("edit {} of {}", index + 1, list.edit_size()),
                                 next.error());
-        all.model = next->model;
-        all.changes.append(next->changes);
-        all.report.append_range(next->report | std::views::as_rvalue);
-        all.attachments.append_range(next->attachments);
-        all.claims.append_range(next->claims);
         *replayable.add_edit() = std::move(next->replayable);
+        all.append(*std::move(next));
     }
     return all;
 }
 
+Result<Applied> applyCompound(const Ref<Model> &model, const Edit &edit, const Progress &progress,
+                              const Analyzer &analyzer)
+{
+    AnalysisCache ownAnalyses(model);
+    const Workshop workshop{progress, analyzer ? analyzer : ownAnalyses.analyzer()};
+    if (edit.has_join())
+        return join(model, edit.join(), workshop);
+    if (edit.has_paste())
+        return paste(model, edit.paste(), workshop);
+    return edit.has_fit() ? fit(model, edit.fit(), workshop)
+                          : shrink(model, edit.shrink(), workshop);
+}
+
 } // namespace
+
+void Applied::append(Applied later)
+{
+    model = later.model;
+    changes.append(later.changes);
+    report.append_range(later.report | std::views::as_rvalue);
+    attachments.append_range(later.attachments);
+    claims.append_range(later.claims);
+    filesRead.append_range(later.filesRead);
+    // A doubt about one step is a doubt about the whole.
+    if (!later.verification.empty() && !verification.starts_with("not"))
+        verification = later.verification;
+}
+
+Result<Applied> applyChange(const Ref<Model> &model, const GraphChange &change,
+                            const Progress &progress, const Analyzer &analyzer)
+{
+    return Application(model, progress, analyzer).run(change);
+}
 
 Result<Applied> apply(const Ref<Model> &model, const Edit &edit, const Progress &progress,
                       const Analyzer &analyzer)
 try {
+    if (edit.has_join() || edit.has_paste() || edit.has_fit() || edit.has_shrink())
+        return applyCompound(model, edit, progress, analyzer);
     return edit.has_all() ? applyAll(model, edit.all(), progress, analyzer)
                           : Application(model, progress, analyzer).run(edit);
 } catch (const std::bad_alloc &) { // the window calls this outside jobs too

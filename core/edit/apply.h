@@ -25,14 +25,21 @@ struct Applied
     Ref<Model> model; // the same snapshot if the edit changed nothing
     ChangeSet changes;
     Report report;
-    /// For each file that the edit names, the values that it took.
-    std::vector<TensorData> attachments;
+    /// For each file that `replayable` names.
+    std::vector<Attachment> attachments;
     /// The edit as a recipe has to hold it. In another export `at:N` would quietly mean another
     /// node, so such targets have become identities.
     Edit replayable;
     std::vector<Claim> claims;
     /// Of a simplification: how often each of its passes applied.
     std::map<std::string, std::size_t, std::less<>> rewriteCounts;
+    /// Of an edit that has judged itself by running: "verified: ..." or "not verified: ...".
+    std::string verification;
+    /// Those that it found by itself, such as another model's data.
+    std::vector<Path> filesRead;
+
+    /// Makes a step that followed a part of this.
+    void append(Applied later);
 };
 
 /// Gives the analysis of a snapshot, perhaps from a cache.
@@ -41,6 +48,12 @@ using Analyzer = std::function<Result<Ref<Analysis>>(const Ref<Model> &, const P
 /// A new model or an error, never half an edit. Only replacing all of a tensor reads large weights.
 Result<Applied> apply(const Ref<Model> &model, const Edit &edit, const Progress &progress = {},
                       const Analyzer &analyzer = {});
+
+using GraphChange = std::function<Result<Report>(GraphEditor &, EditContext &)>;
+
+/// One step of an edit that takes several. It has no `replayable`.
+Result<Applied> applyChange(const Ref<Model> &model, const GraphChange &change,
+                            const Progress &progress, const Analyzer &analyzer);
 
 /// Whether it concerns one node or the header, and so takes no time to speak of. The others belong
 /// on a job's thread: they walk the graph, and may need the worker or a file.

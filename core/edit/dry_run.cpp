@@ -18,6 +18,14 @@ bool computesTheSame(const Model &a, const Model &b)
                               bytesOf);
 }
 
+void skipOwnRuns(Edit &edit)
+{
+    if (edit.has_shrink())
+        edit.mutable_shrink()->set_skips_runs(true);
+    if (edit.has_all())
+        std::ranges::for_each(*edit.mutable_all()->mutable_edit(), skipOwnRuns);
+}
+
 } // namespace
 
 Result<> verifyClaims(AnalysisCache &analyses, DryRun &run, const Progress &progress)
@@ -25,6 +33,8 @@ Result<> verifyClaims(AnalysisCache &analyses, DryRun &run, const Progress &prog
     std::vector<std::string> shown;
     std::vector<std::string> doubts;
     std::vector<std::string> changes;
+    if (const std::string &own = run.applied.verification; !own.empty())
+        (own.starts_with("verified") ? shown : doubts).push_back(own.substr(own.find(": ") + 2));
     for (const Claim &claim : run.applied.claims) {
         TRY_ASSIGN(const Assessment before, analyses.assessmentOf(claim.before, progress));
         TRY_ASSIGN(const Assessment after, claim.after == run.applied.model
@@ -58,7 +68,11 @@ Result<DryRun> dryRun(AnalysisCache &analyses, const Ref<Model> &before, const E
                       const Progress &progress, Verify verify)
 {
     DryRun run{edit, before};
-    TRY_ASSIGN(run.applied, apply(before, edit, progress, analyses.analyzer()));
+    if (verify == Verify::Skip)
+        skipOwnRuns(run.edit);
+    TRY_ASSIGN(run.applied, apply(before, run.edit, progress, analyses.analyzer()));
+    run.verification = run.applied.verification;
+    run.isVerified = run.verification.starts_with("verified");
     const Ref<Model> &after = run.after.corrected = run.applied.model;
     if (computesTheSame(*before, *after))
         return run;

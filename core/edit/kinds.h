@@ -32,6 +32,9 @@ Result<Report> makeConstant(GraphEditor &editor, const proto::MakeConstant &edit
 Result<Report> rewrite(GraphEditor &editor, const proto::Rewrite &edit, EditContext &context);
 Result<Report> expand(GraphEditor &editor, const proto::Expand &edit, EditContext &context);
 Result<Report> fuse(GraphEditor &editor, const proto::Fuse &edit, EditContext &context);
+Result<Report> preprocess(GraphEditor &editor, const proto::Preprocess &edit);
+Result<Report> postprocess(GraphEditor &editor, const proto::Postprocess &edit,
+                           const EditContext &context);
 Result<Report> replaceOperator(GraphEditor &editor, const proto::ReplaceOperator &edit,
                                const EditContext &context);
 Result<Report> removeNodes(GraphEditor &editor, const proto::RemoveNodes &edit);

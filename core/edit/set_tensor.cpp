@@ -177,7 +177,7 @@ Result<AnyTensor> setAllValues(const AnyTensor &tensor, const proto::SetTensor &
     auto &change = std::get<ReportLine::Assignment>(line.content);
     change.name = "values";
     if (edit.has_file())
-        context.attachments.push_back(after);
+        context.attachments.emplace_back(after);
     change.before = before ? firstValues(*before, isRetyped) : "?";
     change.after = firstValues(after, isRetyped);
     if (before && haveSameData(*before, after, progress) == true)

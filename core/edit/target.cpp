@@ -162,8 +162,13 @@ void pinPositions(const Model &model, google::protobuf::Message &edit)
     std::vector<const google::protobuf::FieldDescriptor *> fields;
     edit.GetReflection()->ListFields(edit, &fields);
     for (const auto *field : fields) {
-        if (field->message_type() != nullptr && !field->is_repeated())
+        if (field->message_type() == nullptr)
+            continue;
+        if (!field->is_repeated())
             pinPositions(model, *edit.GetReflection()->MutableMessage(&edit, field));
+        for (int item = 0;
+             field->is_repeated() && item < edit.GetReflection()->FieldSize(edit, field); ++item)
+            pinPositions(model, *edit.GetReflection()->MutableRepeatedMessage(&edit, field, item));
     }
 }
 

@@ -90,9 +90,7 @@ Constancy GraphIndex::constancyOfOperator(NodeId node) const
         level = constancyOfPrimitive(node);
     }
     // Each call of the function around it may give such an attribute another value.
-    if (std::ranges::any_of(this->node(node).attributes, [](const Ref<Attribute> &attribute) {
-            return !attribute->proto().ref_attr_name().empty();
-        }))
+    if (this->node(node).refersToCaller())
         level = std::max(level, Constancy::Presumed);
     for (const GraphId inner : subgraphs(node)) {
         for (const NodeId innerNode : nodes(inner))

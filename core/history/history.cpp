@@ -63,8 +63,10 @@ void History::restoreSnapshot(std::size_t position)
             smith::apply(m_steps[kept].model, m_steps[position].edit).value().model;
 }
 
-History::Step History::stepOf(const Edit &edit, const Applied &applied)
+History::Step History::stepOf(const Edit &asked, const Applied &applied)
 {
+    // What was pasted is among the attachments, and need not be kept twice.
+    const Edit &edit = asked.paste().has_model() ? applied.replayable : asked;
     const bool isPinned = applied.replayable.SerializeAsString() != edit.SerializeAsString();
     Step step{applied.model, edit, isPinned ? std::optional(applied.replayable) : std::nullopt,
               summarizeReport(applied.report), applied.changes};

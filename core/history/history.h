@@ -22,10 +22,10 @@ public:
         /// What its report is about: nodes, or else one value.
         std::vector<RecordId> shownNodes;
         Subject shownValue;
-        std::vector<TensorData> attachments;
+        std::vector<Attachment> attachments;
     };
 
-    static Step stepOf(const Edit &edit, const Applied &applied);
+    static Step stepOf(const Edit &asked, const Applied &applied);
 
     explicit History(Ref<Model> opened);
 

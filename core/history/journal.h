@@ -32,7 +32,7 @@ private:
     std::mutex m_mutex;
     Path m_folder;
     std::unique_ptr<QLockFile> m_lock;
-    TensorStore m_store;
+    AttachmentStore m_store;
     Ref<Model> m_copiedBase;
 };
 

@@ -20,18 +20,18 @@ Result<> checkRecipePath(const Path &path, const Storage &model, ExistingRecipe 
 /// The files that an edit reads.
 std::vector<Path> filesNamedBy(const Edit &edit);
 
-/// Writes an imported tensor, and returns its file's name.
-using TensorStore = std::function<Result<std::string>(const TensorData &)>;
+/// Writes an imported tensor or model, and returns its file's name.
+using AttachmentStore = std::function<Result<std::string>(const Attachment &)>;
 
 /// The step's edit, naming copies of the files that it imported, since those may have changed.
-Result<Edit> replayableEdit(const History::Step &step, const TensorStore &store);
-/// Stores each tensor once, as `PREFIX1.pb` and so on, and gives the names with `prefix`, which may
+Result<Edit> replayableEdit(const History::Step &step, const AttachmentStore &store);
+/// Stores each once, as `PREFIX1.pb` and so on, and gives the names with `prefix`, which may
 /// be a path, below `folder`.
-TensorStore storeIn(const Path &folder, const std::string &prefix, const Storage &model,
-                    std::size_t firstNumber = 1);
+AttachmentStore storeIn(const Path &folder, const std::string &prefix, const Storage &model,
+                        std::size_t firstNumber = 1);
 
 Result<std::string> recipeText(proto::Recipe recipe, std::span<const History::Step> steps,
-                               const TensorStore &store);
+                               const AttachmentStore &store);
 
 /// The files that its edits name come back with the recipe's folder before them.
 Result<proto::Recipe> readRecipe(const Path &path);

@@ -166,6 +166,8 @@ Result<Arranged> arrangeWeights(const Ref<Model> &model, const SaveOptions &opti
     Storage &storage = saved.storage;
     if (options.weights == WeightPlace::Embedded)
         TRY(embedWeights(model, storage));
+    else if (!storage.otherSources.empty())
+        TRY(embedOrphanedWeights(model, storage));
     if (options.form)
         TRY(reformWeights(model, *options.form, storage));
     Ref<Model> arranged = withMovedTensors(model, storage);

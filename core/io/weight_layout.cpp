@@ -120,6 +120,15 @@ Result<> embedWeights(const Ref<Model> &model, Storage &storage)
     return restoreTensors(model, storage, DataForm::Raw, &Tensor::isExternal);
 }
 
+Result<> embedOrphanedWeights(const Ref<Model> &model, Storage &storage)
+{
+    return restoreTensors(model, storage, DataForm::Raw, [&](const Tensor &tensor) {
+        const Ref<DataFile> &file = tensor.dataFile;
+        return file && !storage.dataFiles.contains(file) && stampOf(file->path) != file->stamp &&
+               file->open();
+    });
+}
+
 Result<> reformWeights(const Ref<Model> &model, DataForm form, Storage &storage)
 {
     return restoreTensors(model, storage, form, [&](const Tensor &tensor) {

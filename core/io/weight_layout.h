@@ -13,6 +13,8 @@ Ref<Model> withMovedTensors(const Ref<Model> &model, const Storage &storage);
 
 Result<> embedWeights(const Ref<Model> &model, Storage &storage);
 
+/// Of the tensors that came from another model whose data file has been deleted since.
+Result<> embedOrphanedWeights(const Ref<Model> &model, Storage &storage);
 /// Of the tensors that are not external.
 Result<> reformWeights(const Ref<Model> &model, DataForm form, Storage &storage);
 

@@ -22,9 +22,9 @@ bool isQuote(char c)
 Result<std::pair<std::string, std::size_t>> readEscape(std::string_view text, std::size_t at)
 {
     const char letter = text[at + 1];
-    if (const std::size_t index = std::string_view("\"'\\nrt").find(letter);
+    if (const std::size_t index = std::string_view("\\nrt").find(letter);
         index != std::string_view::npos)
-        return std::pair(std::string(1, "\"'\\\n\r\t"[index]), 2);
+        return std::pair(std::string(1, "\\\n\r\t"[index]), 2);
     if (letter != 'x' && letter != 'u') {
         return failAt({at, 2}, "\\{} is no escape; write \\\\ for a backslash",
                       printable(text.substr(at + 1, 1)));
@@ -45,9 +45,15 @@ Result<std::pair<std::string, std::size_t>> readEscape(std::string_view text, st
 Result<std::string> unquoted(std::string_view text, std::size_t opening, std::size_t end)
 {
     std::string bytes;
+    bytes.reserve(end - opening);
     for (std::size_t at = opening + 1; at + 1 < end;) {
         if (text[at] != '\\') {
             bytes += text[at++];
+            continue;
+        }
+        if (isQuote(text[at + 1])) {
+            bytes += text[at + 1];
+            at += 2;
             continue;
         }
         TRY_ASSIGN(const auto escape, readEscape(text, at));

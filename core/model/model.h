@@ -158,6 +158,14 @@ struct Node : Record<onnx::NodeProto>
             }
         }
     }
+    /// Whether an attribute takes its value from the caller of the function around it.
+    bool refersToCaller() const
+    {
+        return std::ranges::any_of(attributes, [](const Ref<Attribute> &attribute) {
+            return !attribute->proto().ref_attr_name().empty();
+        });
+    }
+
     bool hasSubgraphs() const
     {
         return std::ranges::any_of(attributes, [](const Ref<Attribute> &attribute) {

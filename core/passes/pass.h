@@ -3,6 +3,7 @@
 
 #include "core/analysis/analysis.h"
 #include "core/graph/graph_editor.h"
+#include "core/passes/attachment.h"
 #include "core/passes/report.h"
 #include "core/tensor/tensor_data.h"
 
@@ -22,8 +23,7 @@ struct EditContext
     const Progress &progress;
     /// The analysis of the editor's snapshot. It is worked out only if it is asked for.
     std::function<Result<Ref<Analysis>>()> analysis;
-    /// Values that the edit took from files, which may be gone by the time a recipe is written.
-    std::vector<TensorData> attachments;
+    std::vector<Attachment> attachments;
     Promise promise = Promise::Nothing;
     /// The nodes that the edit has made are to be simplified afterwards.
     bool needsTidying = false;

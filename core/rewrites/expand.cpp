@@ -5,6 +5,7 @@
 #include "core/passes/dead_code.h"
 #include "core/rewrites/expansions.h"
 #include "core/rewrites/rewrites.h"
+#include "core/rewrites/substitutes.h"
 #include "core/tensor/dimensions.h"
 
 #include <onnx/defs/function.h>
@@ -33,6 +34,23 @@ public:
                ownExpansion(m_editor.node(node).key()) != nullptr ||
                (schema != nullptr &&
                 (schema->HasFunction() || schema->HasContextDependentFunction()));
+    }
+
+    /// Chooses the first of its substitutes that applies, or else its body. Returns whether it has
+    /// one.
+    bool choose(NodeId node, const std::function<bool(OpKey)> &isOffered)
+    {
+        const auto isUsable = [&](const Substitute &way) {
+            return m_editor.node(node).is({"", way.op}) &&
+                   std::ranges::all_of(
+                       way.needs | std::views::split(' '),
+                       [&](auto name) { return isOffered({"", std::string_view(name)}); }) &&
+                   checkExpandable(node) && ownBody(node, way.rule);
+        };
+        if (const auto way = std::ranges::find_if(substitutes(), isUsable);
+            way != substitutes().end())
+            m_chosen[node] = way->rule;
+        return bodyOf(node).has_value();
     }
 
     Result<> expand(NodeId node)
@@ -120,18 +138,10 @@ private:
         return recordOf<Function>(std::move(body));
     }
 
-    Result<Ref<Function>> bodyOf(NodeId node) const
+    Result<> checkExpandable(NodeId node) const
     {
         const Node &record = m_editor.node(node);
-        if (const auto function = m_editor.calledFunction(node);
-            function && standardSchema(node) == nullptr)
-            return m_editor.model().functions[*function];
-        if (!hasBody(node))
-            return fail(ErrorCode::Refused, "{} has no form in simpler operators",
-                        printable(record.op()));
-        if (std::ranges::any_of(record.attributes, [](const Ref<Attribute> &attribute) {
-                return !attribute->proto().ref_attr_name().empty();
-            }))
+        if (record.refersToCaller())
             return fail(ErrorCode::Refused,
                         "its attributes come from its function's caller; expand the calls first");
         if (!m_analysis.reached(record.id) ||
@@ -139,6 +149,21 @@ private:
             return fail(ErrorCode::Refused, "it has an error, or follows a node that has one");
         if (opsetAt(node) < 7)
             return fail(ErrorCode::Refused, "expanding takes opset 7 or later");
+        return {};
+    }
+
+    Result<Ref<Function>> bodyOf(NodeId node) const
+    {
+        const Node &record = m_editor.node(node);
+        if (ExpansionRule *chosen = m_chosen[node])
+            return ownBody(node, chosen);
+        if (const auto function = m_editor.calledFunction(node);
+            function && standardSchema(node) == nullptr)
+            return m_editor.model().functions[*function];
+        if (!hasBody(node))
+            return fail(ErrorCode::Refused, "{} has no form in simpler operators",
+                        printable(record.op()));
+        TRY(checkExpandable(node));
         if (ExpansionRule *rule = ownExpansion(record.key()))
             return ownBody(node, rule);
         return standardBody(node, *standardSchema(node));
@@ -148,6 +173,7 @@ private:
     const Analysis &m_analysis;
     const KnownValues m_known;
     IdMap<ValueId, const Inferred *> m_inferred;
+    IdMap<NodeId, ExpansionRule *> m_chosen;
 };
 
 Result<Report> expandEach(GraphEditor &editor, Expander &expander, std::span<const NodeId> nodes,
@@ -190,6 +216,16 @@ Result<Report> expandNodes(GraphEditor &editor, std::span<const NodeId> nodes, E
     if (left > 0)
         report.push_back(remark(std::format("No simpler form: {}", counted(left, "node"))));
     return report;
+}
+
+Result<Report> expandOrSubstitute(GraphEditor &editor, std::span<const NodeId> nodes,
+                                  const std::function<bool(OpKey)> &isOffered, EditContext &context)
+{
+    TRY_ASSIGN(const Ref<Analysis> analysis, context.provenAnalysis());
+    Expander expander(editor, *analysis);
+    std::vector<NodeId> chosen(std::from_range, nodes);
+    std::erase_if(chosen, [&](NodeId node) { return !expander.choose(node, isOffered); });
+    return expandEach(editor, expander, chosen, context);
 }
 
 Result<Report> expandForOpset(GraphEditor &editor, std::int64_t opset, EditContext &context)

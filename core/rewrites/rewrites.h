@@ -19,6 +19,12 @@ Result<Report> expandNodes(GraphEditor &editor, std::span<const NodeId> nodes,
 /// The same for the standard operators that the older opset lacks, as far as they have a body.
 Result<Report> expandForOpset(GraphEditor &editor, std::int64_t opset, EditContext &context);
 
+/// Gives each node a form in operators that are `isOffered`, or else its body. Those that have
+/// neither stay.
+Result<Report> expandOrSubstitute(GraphEditor &editor, std::span<const NodeId> nodes,
+                                  const std::function<bool(OpKey)> &isOffered,
+                                  EditContext &context);
+
 /// Replaces blocks of these kinds by the standard operator, where the opset has it.
 Result<Report> fuseBlocks(GraphEditor &editor, std::span<const BlockKind> kinds,
                           const ChosenNodes &chosen, EditContext &context);

@@ -7,6 +7,7 @@
 #include "core/run/value_file.h"
 #include "core/tensor/conversion.h"
 #include "core/tensor/dimensions.h"
+#include "core/tensor/picture_layout.h"
 #include "core/tensor/type_text.h"
 
 namespace smith {
@@ -68,7 +69,9 @@ public:
             }
         }
         made.description = describe(made);
-        made.files.assign_range(m_files | std::views::values);
+        made.files = m_files;
+        std::erase_if(made.files,
+                      [&](const auto &entry) { return m_choices.typed.contains(entry.first); });
         return made;
     }
 
@@ -123,10 +126,9 @@ private:
     Result<RunValue> given(const ValueInfo &input)
     {
         const auto typed = m_choices.typed.find(input.name());
-        TRY_ASSIGN(RunValue value,
-                   typed != m_choices.typed.end()
-                       ? parsed(input, typed->second)
-                       : readValueFile(m_files.at(input.name()), input.proto().type()));
+        TRY_ASSIGN(RunValue value, typed != m_choices.typed.end()
+                                       ? parsed(input, typed->second)
+                                       : fromFile(input, m_files.at(input.name())));
         TRY_ASSIGN(value, fittedInput(std::move(value), input, m_progress));
         for (int axis = 0; axis < input.proto().type().tensor_type().shape().dim_size(); ++axis) {
             const auto name = openSizeName(input, axis);
@@ -140,6 +142,21 @@ private:
                             printable(*name), chosen->second);
         }
         return value;
+    }
+
+    // A picture keeps its own size where nothing else settles one.
+    Result<RunValue> fromFile(const ValueInfo &input, const Path &path) const
+    {
+        const onnx::TypeProto &type = input.proto().type();
+        const ElementType *element = findElementType(type.tensor_type().elem_type());
+        if (!isPictureFile(path) || element == nullptr)
+            return readValueFile(path, type);
+        Dims dims = type.tensor_type().has_shape() ? declaredDims(type) : Dims(4, -1);
+        for (int axis = 0; axis < type.tensor_type().shape().dim_size(); ++axis) {
+            if (const auto name = openSizeName(input, axis); name && m_settled.contains(*name))
+                dims[static_cast<std::size_t>(axis)] = m_sizes.at(*name);
+        }
+        return pictureAsInput(path, *element, dims, m_choices.scaling).transform(RunValue::of);
     }
 
     // A flat list fills the last open axis.
@@ -212,6 +229,8 @@ private:
 
     std::string describe(const RunInputs &made) const
     {
+        if (made.values.size() == 1 && m_choices.files.size() == 1)
+            return shownPath(m_choices.files.begin()->second.filename());
         if (made.randomCount == 0)
             return made.values.empty() ? "no inputs" : "the given inputs";
         std::string details = std::format("seed {}", m_choices.seed);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/analysis/input_sizes.h"
+#include "core/run/picture_input.h"
 #include "core/run/run_value.h"
 
 namespace smith {
@@ -17,6 +18,7 @@ struct InputChoices
     std::uint64_t seed = 0;
     /// In place of the likely ones. Unlike `sizes`, they give way where the nodes need others.
     InputSizes preferredSizes;
+    PictureScaling scaling;
 };
 
 struct WantedInput
@@ -35,7 +37,7 @@ struct RunInputs
     /// "random inputs (seed 0; batch = 1)", "the given inputs", ...
     std::string description;
     std::size_t randomCount = 0;
-    std::vector<Path> files; // that were read
+    std::map<std::string, Path> files; // that were read, by the input
 };
 Result<RunInputs> makeInputs(std::span<const WantedInput> inputs, const InputChoices &choices,
                              const Progress &progress = {});

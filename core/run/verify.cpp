@@ -1,8 +1,13 @@
 #include "core/run/verify.h"
 
 #include "core/base/text.h"
+#include "core/graph/graph_index.h"
+#include "core/model/edge_steps.h"
 #include "core/model/scope.h"
 #include "core/run/divergence.h"
+#include "core/run/samples.h"
+
+#include <deque>
 
 namespace smith {
 namespace {
@@ -51,6 +56,34 @@ bool hasExchangedOutputs(const Verification &verification)
     return isAlone(true) && isAlone(false);
 }
 
+bool isNewlyPreprocessed(const ModelDiff &diff, std::string_view input)
+{
+    const auto hasSteps = [&](const Model &model) {
+        const GraphIndex index(model);
+        const NodeId last = index.producer(
+            index.find(index.mainGraph(), std::format("{}{}", input, preprocessedSuffix)));
+        return last && index.node(last).name().starts_with(preprocessModule);
+    };
+    return hasSteps(*diff.after) && !hasSteps(*diff.before);
+}
+
+// An output that now goes through such steps is compared as it enters them.
+ModelDiff::NamePairs outputsBeforePostprocessing(const ModelDiff &diff)
+{
+    const GraphIndex index(*diff.after);
+    ModelDiff::NamePairs pairs;
+    for (const auto &[old, now] : diff.outputs) {
+        const ValueId inner = old != now ? index.find(index.mainGraph(), old) : ValueId();
+        const bool isPostprocessed = std::ranges::any_of(index.uses(inner), [&](NodeSlot use) {
+            return index.node(use.node).name().starts_with(postprocessModule);
+        });
+        pairs.emplace_back(old, isPostprocessed ? old : now);
+        if (isPostprocessed && !now.empty())
+            pairs.emplace_back("", now);
+    }
+    return pairs;
+}
+
 class Verifier
 {
 public:
@@ -58,14 +91,37 @@ public:
         : m_diff(diff), m_result(result), m_progress(progress), m_quiet{progress.stop}
     {}
 
+    Result<> addLayers()
+    {
+        FormerNames names;
+        for (const ModelDiff::Counterpart &value : m_diff.counterparts)
+            names[value.after] = value.before;
+        // A Cast that a change of precision has added is no layer, and counts for the node after
+        // it.
+        absl::flat_hash_set<RecordId> added;
+        for (const Difference &difference : m_diff.differences) {
+            if (difference.kind == Difference::Kind::Added)
+                added.insert(difference.node);
+        }
+        for (const Ref<Node> &node : m_diff.after->graph->nodes) {
+            if (node->is("Cast") && added.contains(node->id))
+                names.erase(node->firstOutput());
+        }
+        TRY_ASSIGN(m_result.layers,
+                   compareLayers({m_diff.before, m_oldInputs}, {m_diff.after, m_result.newInputs},
+                                 names, m_progress));
+        return {};
+    }
+
     Result<> run(InputChoices choices)
     {
         TRY(makeSharedInputs(std::move(choices)));
+        TRY(feedPreprocessed());
         RunOptions options{.optimizes = false};
-        for (const ModelDiff::NamePairs *pairs : {&m_diff.outputs, &m_diff.inputs}) {
+        for (const ModelDiff::NamePairs *pairs : {&m_outputs, &m_diff.inputs}) {
             for (const auto &[old, now] : *pairs) {
                 if (!old.empty() && !now.empty() &&
-                    (pairs == &m_diff.outputs || !inputNamed(*m_diff.before, old)))
+                    (pairs == &m_outputs || !inputNamed(*m_diff.before, old)))
                     options.probes.push_back({m_diff.before->graph->id, std::string(old)});
             }
         }
@@ -73,8 +129,13 @@ public:
         m_result.oldFailure = before.failure;
         TRY(m_progress.advance(1, 4));
         TRY(feedCuts(before));
+        RunOptions ofNew{.optimizes = false};
+        for (const std::string_view now : m_outputs | std::views::values) {
+            if (!now.empty() && positionsNamed(m_diff.after->graph->outputs, now).empty())
+                ofNew.probes.push_back({m_diff.after->graph->id, std::string(now)});
+        }
         TRY_ASSIGN(const RunOutcome after,
-                   runModel(m_diff.after, m_result.newInputs, {.optimizes = false}, m_quiet));
+                   runModel(m_diff.after, m_result.newInputs, ofNew, m_quiet));
         m_result.newFailure = after.failure;
         m_result.results = after.values;
         TRY(m_progress.advance(2, 4));
@@ -105,8 +166,11 @@ private:
         std::vector<WantedInput> wanted;
         std::vector<Takers> takers;
         for (const auto &[old, now] : m_diff.inputs) {
-            const Takers both{inputNamed(*m_diff.before, old), inputNamed(*m_diff.after, now)};
-            if (!old.empty() && !both.before) {
+            Takers both{inputNamed(*m_diff.before, old), inputNamed(*m_diff.after, now)};
+            if (both.before && both.after && isNewlyPreprocessed(m_diff, now))
+                m_preprocessed.emplace_back(std::exchange(both.before, nullptr),
+                                            std::format("{}{}", now, preprocessedSuffix));
+            else if (!old.empty() && !both.before) {
                 // The old model computes it.
                 choices.files.erase(std::string(now));
                 choices.typed.erase(std::string(now));
@@ -152,6 +216,26 @@ private:
         return {};
     }
 
+    // The old model gets what the new one's steps make of the input.
+    Result<> feedPreprocessed()
+    {
+        for (const auto &[input, value] : m_preprocessed) {
+            TRY_ASSIGN(const RunOutcome outcome,
+                       runModel(m_diff.after, m_result.newInputs,
+                                {.probes = {{m_diff.after->graph->id, value}},
+                                 .givesOutputs = false,
+                                 .optimizes = false},
+                                m_quiet));
+            if (outcome.failure)
+                return fail(ErrorCode::Refused, "the new model's preprocessing does not run: {}",
+                            describeFailure(*outcome.failure));
+            m_oldInputs.push_back({input->name(), outcome.values.front().value});
+            m_result.inputs.description +=
+                std::format(", {} preprocessed for the old model", printable(input->name()));
+        }
+        return {};
+    }
+
     // A model that now starts in the middle gets what the old one had there.
     Result<> feedCuts(const RunOutcome &before)
     {
@@ -171,7 +255,7 @@ private:
 
     Result<> compareOutputs(const RunOutcome &before, const RunOutcome &after)
     {
-        for (const auto &[old, now] : m_diff.outputs) {
+        for (const auto &[old, now] : m_outputs) {
             Verification::Output &output = m_result.outputs.emplace_back(
                 std::string(now.empty() ? old : now), std::nullopt, !now.empty());
             if (!old.empty() && !now.empty()) {
@@ -216,6 +300,8 @@ private:
     Verification &m_result;
     const Progress &m_progress;
     const Progress m_quiet;
+    const ModelDiff::NamePairs m_outputs = outputsBeforePostprocessing(m_diff);
+    std::vector<std::pair<Ref<ValueInfo>, std::string>> m_preprocessed;
     NamedValues m_oldInputs;
 };
 
@@ -235,12 +321,26 @@ Agreement Verification::agreement() const
                                                                    : Agreement::Identical);
 }
 
-Result<Verification> verifyModels(const ModelDiff &diff, InputChoices choices, Tolerance tolerance,
-                                  const Progress &progress)
+Result<Verification> verifyModels(const ModelDiff &diff, const InputChoices &choices,
+                                  Tolerance tolerance, const Progress &progress, Depth depth)
 {
-    Verification result{tolerance};
-    TRY(Verifier(diff, result, progress).run(std::move(choices)));
-    return result;
+    const auto badness = [](const Verification &found) {
+        double error = 0;
+        for (const Verification::Output &output : found.outputs)
+            error = std::max(error, output.comparison.value_or(Comparison()).largestError);
+        return std::pair(found.agreement(), error);
+    };
+    TRY_ASSIGN(const std::vector<InputChoices> samples,
+               samplesOf(choices).transform(spreadSamples));
+    std::vector<Verification> results(samples.size(), {tolerance});
+    std::deque<Verifier> verifiers;
+    for (const auto &[sample, result] : std::views::zip(samples, results))
+        TRY(verifiers.emplace_back(diff, result, progress).run(sample));
+    const auto worst = std::ranges::max_element(results, {}, badness);
+    if (depth == Depth::Layers)
+        TRY(verifiers[static_cast<std::size_t>(worst - results.begin())].addLayers());
+    worst->sampleCount = samples.size();
+    return std::move(*worst);
 }
 
 std::string verdictOf(const Verification &verification)
@@ -280,9 +380,12 @@ std::string verdictOf(const Verification &verification)
 
 std::string conditionsOf(const Verification &verification)
 {
-    return std::format("on {}; tolerance {:g} absolute, {:g} relative",
-                       verification.inputs.description, verification.tolerance.absolute,
-                       verification.tolerance.relative);
+    return std::format("on {}{}; tolerance {:g} absolute, {:g} relative",
+                       verification.inputs.description,
+                       verification.sampleCount > 1
+                           ? ", the worst of " + counted(verification.sampleCount, "sample")
+                           : "",
+                       verification.tolerance.absolute, verification.tolerance.relative);
 }
 
 std::string describeOutput(const Verification::Output &output)

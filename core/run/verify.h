@@ -4,6 +4,7 @@
 
 #include "core/run/divergence.h"
 #include "core/run/inputs.h"
+#include "core/run/layer_errors.h"
 #include "core/run/runtime.h"
 
 namespace smith {
@@ -27,14 +28,20 @@ struct Verification
     std::optional<RunFailure> newFailure;
     std::vector<Output> outputs;
     std::optional<Divergence> divergence;
-    std::string untaken; // a changed node in a branch that was not taken
+    /// Only if they were asked for.
+    std::vector<LayerError> layers;
+    std::size_t sampleCount = 1; // of which this is the worst
+    std::string untaken;         // a changed node in a branch that was not taken
 
     Agreement agreement() const;
 };
 
+enum class Depth : std::uint8_t { Outputs, Layers };
+
 /// With graph optimisation off. Fails if there are no inputs that suit both.
-Result<Verification> verifyModels(const ModelDiff &diff, InputChoices choices, Tolerance tolerance,
-                                  const Progress &progress = {});
+Result<Verification> verifyModels(const ModelDiff &diff, const InputChoices &choices,
+                                  Tolerance tolerance, const Progress &progress = {},
+                                  Depth depth = Depth::Outputs);
 
 /// "The results differ".
 std::string verdictOf(const Verification &verification);

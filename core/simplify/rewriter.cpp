@@ -60,9 +60,6 @@ IdMap<NodeId, bool> Rewriter::findFixedNodes(const Analysis &analysis) const
     for (const Analysis::Conflict &conflict : analysis.conflicts)
         wrong.insert(conflict.node);
 
-    const auto isReference = [](const Ref<Attribute> &attribute) {
-        return !attribute->proto().ref_attr_name().empty();
-    };
     const auto isTaken = [this](ValueId value) { return isSpokenFor(value); };
     IdMap<NodeId, bool> isFixed;
     for (const NodeId id : m_editor.allNodes()) {
@@ -72,7 +69,7 @@ IdMap<NodeId, bool> Rewriter::findFixedNodes(const Analysis &analysis) const
         const bool cannotStore = m_editor.opset(graph) < 9 && !m_editor.canHaveInitializers(graph);
         isFixed[id] =
             cannotStore || !analysis.reached(node.id) || wrong.contains(node.id) ||
-            std::ranges::any_of(node.attributes, isReference) ||
+            node.refersToCaller() ||
             (m_scope.selection && node.id <= m_scope.lastOldId &&
              !m_scope.selection->contains(node.id)) ||
             (!m_spokenFor.empty() && (std::ranges::any_of(m_editor.reads(id), isTaken) ||

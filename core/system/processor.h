@@ -13,6 +13,9 @@
 
 namespace smith {
 
+/// float16, which the compiler converts by vector instructions where there are some.
+using Half = _Float16;
+
 /// Holds every 64-bit integer and the square of every double. A port to a system whose long double
 /// is only a double has to name another type here.
 using WideFloat = long double;

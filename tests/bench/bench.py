@@ -281,6 +281,51 @@ def simplify(bench: Bench) -> Iterator[Row]:
     yield ratio("simplify, 100,000 / 10,000 nodes", large.seconds, small.seconds, 15)
 
 
+def building(bench: Bench) -> Iterator[Row]:
+    output, pair = bench.model("saved"), [bench.model("inline"), bench.model("inline_changed")]
+    copy: Command = ["sh", "-c", 'cat "$0" "$1" > "$2" && sync "$2"', *pair, output]
+    join = bench.smith("join", "inline", pair[1], "-o", output)
+    ours, theirs = costs(join, copy, runs=5, output=output)
+    output.unlink()
+    yield ratio("join, 2 × 600 MB / a copy of both, and sync", ours.seconds, theirs.seconds, 1.3)
+    yield Row("the same: memory", ours.mebibytes, 100, " MiB")
+    plain = bench.smith("check", "deep18k")
+    held, alone = costs([*plain, "--target", "onnxruntime-1.26"], plain)
+    yield ratio("check --target, 18,000 nodes / check", held.seconds, alone.seconds, 1.2)
+
+
+def precision(bench: Bench) -> Iterator[Row]:
+    output, python = bench.model("saved"), Path(os.environ["PEERS"]) / "bin/python"
+    halve = (
+        "from onnxruntime.transformers.float16 import convert_float_to_float16 as convert; "
+        "onnx.save(convert(onnx.load(source), keep_io_types=True), output)"
+    )
+    quantize = "from onnxruntime.quantization import quantize_dynamic as q; q(source, output)"
+    cases = [
+        (halve, [("precision float16 --no-verify", 0.1, 150), ("precision float16", 0.5, 1536)]),
+        (quantize, [("quantize int8 --no-verify", 0.1, 150)]),
+    ]
+
+    def ours(line: str, model: str) -> Command:
+        command, *arguments = line.split()
+        return bench.smith(command, model, *arguments, "-o", output)
+
+    for code, targets in cases:
+        start = "import logging, onnx, sys; logging.disable(); _, source, output = sys.argv; "
+        peer: Command = [python, "-c", start + code, bench.model("steady"), output]
+        commands = [ours(line, "steady") for line, *_ in targets]
+        theirs, *measured = costs(peer, *commands, runs=3, output=output)
+        for cost, (line, target, memory) in zip(measured, targets, strict=True):
+            yield ratio(f"{line}, 600 MB / ONNX Runtime's", cost.seconds, theirs.seconds, target)
+            detail = f"that takes {theirs.mebibytes:.0f} MiB"
+            yield Row("the same: memory", cost.mebibytes, memory, " MiB", detail)
+    for line in ("precision float16 --no-verify", "quantize int4 --no-verify"):
+        cost = cost_once(ours(line, "external"), output)
+        yield Row(f"{line}, 8 GB: memory", cost.mebibytes, 150, " MiB", f"{cost.seconds:.1f} s")
+        for path in bench.folder.glob("saved.onnx*"):
+            path.unlink()
+
+
 def diff(bench: Bench) -> Iterator[Row]:
     others = ("deep18k", "deep18k_renumbered")
     commands = [bench.smith("diff", "deep18k", bench.model(other)) for other in others]
@@ -323,6 +368,8 @@ GROUPS: list[Callable[[Bench], Iterator[Row]]] = [
     rewrites,
     opset,
     simplify,
+    building,
+    precision,
     diff,
     run,
 ]

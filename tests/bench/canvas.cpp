@@ -2,6 +2,7 @@
 #include "ui/canvas/graph_panel.h"
 #include "ui/window/document_page.h"
 #include "ui/window/main_window.h"
+#include "ui/window/model_reading.h"
 #include "ui/window/screenshot.h"
 
 #include <QApplication>
@@ -36,6 +37,7 @@ void measureFrames(const OpenedModel &opened, Figures &figures)
     Document document(opened);
     GraphPanel panel(document, {});
     document.setParent(&panel);
+    document.reassess();
     panel.canvas().setFixedSize(1400, 900);
     panel.show();
     waitUntilSettled(panel);
@@ -100,13 +102,14 @@ double countCrossings(const Scene &scene)
 
 void showFirstFrame(const Path &path)
 {
+    const auto reading = std::make_shared<ModelReading>(path);
     startApplication();
     QSettings settings(QString(), QSettings::IniFormat);
     MainWindow window(settings);
     window.resize(1400, 900);
     FirstFrameWatch watch(window);
     qApp->installEventFilter(&watch);
-    window.open(path);
+    window.open(reading);
     window.show();
     QApplication::exec();
     std::_Exit(1);

@@ -68,9 +68,10 @@ void measureLargeEditor(DocumentPage &page, const QString &row, const std::strin
 
 void measureUndoMemory(DocumentPage &page, Figures &figures)
 {
-    constexpr int steps = 12;
+    constexpr int steps = 24;
     double before = 0;
-    for (int step = -3; step < steps; ++step) {
+    // The first edits fill the cache of analyses, whose size is fixed.
+    for (int step = -8; step < steps; ++step) {
         before = step == 0 ? residentMebibytes() : before;
         Edit edit;
         *edit.mutable_set_parameters()->mutable_target() =

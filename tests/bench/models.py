@@ -181,6 +181,13 @@ def inline(count: int, width: int) -> onnx.ModelProto:
     return stack([numpy_helper.from_array(values, f"w{index}") for index in range(count)])
 
 
+def steady(count: int, width: int) -> onnx.ModelProto:
+    """Its values keep their size from layer to layer, as those of a trained model do."""
+    values = np.random.default_rng(1).standard_normal((width, width), np.float32) / width**0.5
+    layers = (np.roll(values, index, axis=0) for index in range(count))
+    return stack([numpy_helper.from_array(w, f"w{index}") for index, w in enumerate(layers)])
+
+
 def with_last_weight_changed(model: onnx.ModelProto) -> onnx.ModelProto:
     last = model.graph.initializer[-1]
     last.raw_data = last.raw_data[:-4] + bytes(4)
@@ -300,6 +307,7 @@ def main(folder: Path) -> None:
         "one": lambda: inline(1, 4),
         "inline": lambda: inline(36, 2048),
         "inline_changed": lambda: with_last_weight_changed(inline(36, 2048)),
+        "steady": lambda: steady(36, 2048),
         "external": lambda: external(folder),
         "float32_1": lambda: normal(folder, np.float32, 1),
         "float32_1024": lambda: normal(folder, np.float32, 1024),

@@ -1,9 +1,11 @@
 // Edits on random models, judged by ONNX Runtime and libonnx.
 #include "core/base/text.h"
 #include "core/edit/dry_run.h"
+#include "core/edit/snippet.h"
 #include "core/graph/adopt.h"
 #include "core/history/history.h"
 #include "core/history/recipe.h"
+#include "core/model/summary.h"
 #include "core/passes/pass.h"
 #include "core/run/inputs.h"
 #include "core/text/readable_text.h"
@@ -74,6 +76,8 @@ class RandomEditsTest : public QObject
                 "insert_node {{ op: 'Mul' after: '{}' assignment {{ name: 'B' value: '1' }} }}",
                 pickFrom(floats))},
             {std::format("set_version {{ opset: {} }}", 13 + pickBelow(9)), true},
+            {std::format("paste {{ text: 'a = Neg (x) x2 = Neg (a)' after: '{}' }}",
+                         pickFrom(floats))},
             {"set_version { ir: 10 }"},
             {"set_batch { size: 'B' }", true},
         };
@@ -219,6 +223,91 @@ private Q_SLOTS:
             });
         QVERIFY2(failure.empty(), failure.c_str());
         QCOMPARE_GE(std::min(silent, noticed), 10);
+    }
+
+    void twoModelsJoinedComputeOneAfterTheOther()
+    {
+        const std::string failure =
+            failureOn(12, [](const onnx::ModelProto &proto, std::string &log) {
+                const Folder folder;
+                const Ref<Model> first = load(proto);
+                const Ref<Model> second = load(randomModel());
+                const std::string link = first->graph->outputs[0]->name();
+                const NamedValues inputs = inputsFor(first);
+                NamedValues ofSecond = inputsFor(second);
+                const RunValue passed = resultsOf(first, inputs).front().value;
+                if (passed.tensor.dims != ofSecond.front().value.tensor.dims)
+                    return;
+                const Edit edit = editFrom(
+                    std::format("join {{ file: '{}' connect {{ value: '{}' input: 'x' }} }}",
+                                folder.write("b.onnx", bytesOf(second)).string(), link));
+                const Ref<Model> both = load(bytesOf(edited(first, edit)));
+                log = checkerComplaint(both);
+                REQUIRE(log.empty());
+                NamedValues all = inputs;
+                for (const auto &[input, given] :
+                     std::views::zip(realInputs(*both->graph) | std::views::drop(inputs.size()),
+                                     ofSecond | std::views::drop(1)))
+                    all.push_back({input->name(), given.value});
+                ofSecond.front().value = passed;
+                NamedValues expected = resultsOf(second, ofSecond);
+                const NamedValues results = resultsOf(both, all);
+                for (const auto &[old, now] :
+                     std::views::zip(expected | std::views::reverse, results | std::views::reverse))
+                    old.name = now.name;
+                requireSameResults(expected, results);
+            });
+        QVERIFY2(failure.empty(), failure.c_str());
+    }
+
+    void aCopyOfAllNodesComputesWhatTheOriginalsDo()
+    {
+        const std::string failure = failureOn(12, [](const onnx::ModelProto &proto,
+                                                     std::string &log) {
+            const Ref<Model> model = load(proto);
+            std::vector<NodePath> nodes;
+            for (std::size_t position = 0; position < model->graph->nodes.size(); ++position)
+                nodes.push_back({{}, position});
+            Edit edit = editFrom("paste { adds_outputs: true }");
+            edit.mutable_paste()->set_model(must(copyNodes(*must(analyze(model)), nodes)).model);
+            const Ref<Model> snippet = load(edit.paste().model());
+            for (const Ref<ValueInfo> &input : snippet->graph->inputs) {
+                proto::Connection &read = *edit.mutable_paste()->add_read();
+                read.set_input(input->name());
+                read.set_value(input->name());
+            }
+            const Ref<Model> both = load(bytesOf(edited(model, edit)));
+            log = checkerComplaint(both);
+            REQUIRE(log.empty());
+            const NamedValues inputs = inputsFor(model);
+            const NamedValues results = resultsOf(both, inputs);
+            NamedValues expected = resultsOf(model, inputs);
+            requireSameResults(expected, results);
+            std::erase_if(expected, [&](const NamedValue &old) {
+                return positionsNamed(snippet->graph->outputs, old.name).empty();
+            });
+            for (NamedValue &old : expected)
+                old.name += "_2";
+            requireSameResults(expected, results);
+        });
+        QVERIFY2(failure.empty(), failure.c_str());
+    }
+
+    void aModelInFloat16IsValidAndGivesAboutTheSame()
+    {
+        const std::string failure =
+            failureOn(12, [](const onnx::ModelProto &proto, std::string &log) {
+                const Ref<Model> model = load(proto);
+                AnalysisCache analyses(model);
+                const DryRun run =
+                    must(dryRun(analyses, model,
+                                editFrom(std::format("shrink {{ type: 'float16' converts_io: {} }}",
+                                                     pickFrom({"true", "false"})))));
+                log = problemLines(run.addedErrors) + run.verification +
+                      checkerComplaint(load(bytesOf(run.after.corrected)));
+                REQUIRE(log == run.verification && (run.isVerified || run.applied.model == model));
+            });
+        QVERIFY2(failure.empty(), failure.c_str());
     }
 
     void anAdoptedGraphComputesWhatItDidAtHome()

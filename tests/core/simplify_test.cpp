@@ -1,4 +1,5 @@
 // Each pass of the simplifier, before and after, with the near misses that it has to leave alone.
+#include "core/base/text.h"
 #include "core/edit/dry_run.h"
 #include "core/model/summary.h"
 #include "core/run/inputs.h"

@@ -4,6 +4,7 @@
 #include "core/diagram/diagram.h"
 #include "core/diagram/essentials.h"
 #include "core/diff/diff.h"
+#include "core/edit/snippet.h"
 #include "core/graph/graph_editor.h"
 #include "core/history/recipe.h"
 #include "core/io/npy.h"
@@ -13,6 +14,8 @@
 #include "core/literals/value_text.h"
 #include "core/model/tensor_walk.h"
 #include "core/query/query.h"
+#include "core/run/classes.h"
+#include "core/targets/target_check.h"
 
 #include <QByteArray>
 
@@ -116,6 +119,21 @@ void fuzzNpy(std::string_view bytes)
     readSomeCells(InputFile::inMemory(bytes, "a.npy").and_then(readNpy));
 }
 
+// What users bring as text: a target, labels, or a snippet.
+void fuzzTexts(std::string_view bytes)
+{
+    const std::string text(bytes);
+    Analysis analysis;
+    analysis.model = subject();
+    if (const auto target = parseDeploymentTarget(text, "target"))
+        std::ignore = targetProblems(analysis, **target);
+    const auto labels = parseClassLabels(text);
+    require(!labels || !labels->empty(), "no labels is an error");
+    proto::Paste paste;
+    paste.set_text(text);
+    std::ignore = openSnippet(paste, *subject());
+}
+
 void fuzzRecipes(std::string_view text)
 {
     const Ref<InputFile> file = InputFile::inMemory(text, "recipe").value();
@@ -143,12 +161,11 @@ void fuzzRecipes(std::string_view text)
 extern "C" int LLVMFuzzerTestOneInput(const char *bytes, std::size_t size)
 {
     using namespace smith;
-    static const auto harness = std::map<std::string, void (*)(std::string_view)>{
-        {"reader", fuzzReader},
-        {"values", fuzzValues},
-        {"queries", fuzzQueries},
-        {"npy", fuzzNpy},
-        {"recipes", fuzzRecipes}}.at(qgetenv("FUZZ_TARGET").toStdString());
+    static const auto harness =
+        std::map<std::string, void (*)(std::string_view)>{
+            {"reader", fuzzReader}, {"values", fuzzValues}, {"queries", fuzzQueries},
+            {"npy", fuzzNpy},       {"texts", fuzzTexts},   {"recipes", fuzzRecipes}}
+            .at(qgetenv("FUZZ_TARGET").toStdString());
     harness({bytes, size});
     return 0;
 }

@@ -43,12 +43,27 @@ EDITS = [
     "rewrite { rule: 'find <a> (x) => (y) { y = LeakyRelu <alpha: float = @a> (x) } "
     "replace <a> (x) => (y) { s = Constant <value_float: float = @a> () y = PRelu (x, s) }' }",
     "expand { target { query: 'call' } }",
+    "paste { text: 'a = Neg (p) b = Add (a, q)' after: 'h' read { input: 'q' value: 'x' } }",
+    "preprocess { input: 'x' type: 'uint8' divide: '255' mean: '1, 2, 3, 4' }",
+    "postprocess { output: 'y' step: 'softmax' step: 'topk' k: 2 }",
+    "fit { text: 'Add, Mul, Relu, If' force: true }",
+    "shrink { type: 'float16' skips_runs: true keep { query: 'act' } }",
     "fuse { only: 'GELU' }",
     "cast_interface { name: 'y' type: 'uint8' }",
     "insert_node { op: 'Clip' after: 'p' scope { function { domain: 'custom' name: 'Twice' } } }",
     "rewire { target { query: 'inner' } input: 'B' value: 'f' }",
     "run_pass { name: 'prune' flag: 'sort' flag: 'unique-names' }",
     "all { edit { prune {} } edit { sort_nodes {} } edit { name_nodes {} } }",
+]  # fmt: skip
+
+TEXTS = [
+    "# an NPU\nConv, relu\ncom.microsoft::Gelu",
+    "version: 1 based_on: 'webgpu' highest_opset: 13 operator { name: 'LeakyRelu' since: 6 "
+    "types: 'T: float16' attribute { name: 'alpha' only: '0.1' } constant_input: 'X' rank: 4 }",
+    "{0: 'ant', 1: \"bee\"}",
+    '["ant", "bee"]',
+    "```\na = Relu (x)\nb = Add (a, y)\n```",
+    "<ir_version: 8> g (float[2] x) => (float[2] y) { y = Neg (x) }",
 ]  # fmt: skip
 
 
@@ -65,6 +80,7 @@ def main(root: Path) -> None:
         "reader": [path.read_bytes() for path in backend if path.stat().st_size < 40_000],
         "values": [bytes([kind]) + text.encode() for text in VALUES for kind in range(8 * 26)],
         "queries": [text.encode() for text in QUERIES],
+        "texts": [text.encode() for text in TEXTS],
         "npy": [npy(array, version) for array in arrays for version in (1, 2, 3)],
         "recipes": [
             f"version: 1 edit {{ {first} }} edit {{ {second} }}".encode()

@@ -35,7 +35,8 @@ class ManualTest(unittest.TestCase):
         count = 0
         for page in PAGES:
             folder = self.fresh_folder()
-            (folder / "rule.onnxtxt").write_text("".join(blocks(page, "onnxtxt")))
+            for name in ("rule", "snippet"):
+                (folder / f"{name}.onnxtxt").write_text("".join(blocks(page, "onnxtxt")))
             for line in "".join(blocks(page, "sh")).splitlines():
                 if line.startswith("onnxsmith "):
                     done = shell(line, folder)
@@ -50,6 +51,13 @@ class ManualTest(unittest.TestCase):
         (folder / "recipe").write_text(recipe)
         done = shell("onnxsmith apply model.onnx recipe -o out.onnx", folder)
         self.assertIn("pixels", done.stdout, done.stderr)
+
+    def test_the_target_is_read(self):
+        folder = self.fresh_folder()
+        (target,) = blocks(ROOT / "docs/targets.md", "textproto")
+        (folder / "target").write_text(target)
+        done = shell("onnxsmith check model.onnx --target target", folder)
+        self.assertIn("My NPU does not run Conv for float32", done.stdout, done.stderr)
 
     def test_links_and_pictures_lead_somewhere(self):
         for page in PAGES:

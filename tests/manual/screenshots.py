@@ -20,6 +20,7 @@ WINDOWS = {
     "overview": ("", "--select /head/Gemm --tab overview --theme dark"),
     "text": ("", f"--select {CONV} --tab text"),
     "verify": (f"set {CONV} pads=0,0,2,2", "--after verify"),
+    "layers": ("quantize int4", "--after layers --select /neck/Conv"),
     "profile": ("", "--select /stem/Conv --after profile --theme dark"),
 }
 COMMANDS = [

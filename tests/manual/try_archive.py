@@ -49,6 +49,14 @@ class ArchiveTest(unittest.TestCase):
         self.smith("render out.onnx -o graph.pdf")
         self.assertIn(b"IBMPlexSans", (self.folder / "graph.pdf").read_bytes())
 
+    def test_it_reads_a_jpeg(self):
+        # One grey pixel: tables of ones, codes of one bit, and a block without coefficients.
+        tables = "".join(f"ffc40014{kind}01{'00' * 16}" for kind in ("00", "10"))
+        frame = f"ffdb004300{'01' * 64}ffc0000b080001000101011100{tables}"
+        picture = bytes.fromhex(f"ffd8{frame}ffda0008010100003f003fffd9")
+        (self.folder / "grey.jpg").write_bytes(picture)
+        self.assertIn("class", self.smith("run model.onnx --input image=grey.jpg --top 1"))
+
     def test_it_edits_runs_and_saves_on_x11_with_only_its_own_files(self):
         server = self.start(
             ["Xvfb", "-displayfd", "1", "-screen", "0", "1280x720x24", "-nolisten", "tcp"],

@@ -1,6 +1,7 @@
 // onnxsmith-tests SUITE [Qt Test's arguments], where SUITE is a file's name, such as reader_test.
 #include "core/graph/graph_editor.h"
 #include "tests/support/suite.h"
+#include "ui/pictures/tensor_picture.h"
 #include "ui/theme/theme.h"
 
 #include <QApplication>
@@ -29,7 +30,7 @@ int main(int argc, char **argv)
     qputenv("QT_QPA_PLATFORM", "offscreen");
     qputenv("QT_LOGGING_RULES", "qt.qpa.*=false");
     qunsetenv("QT_QPA_PLATFORMTHEME");
-    smith::GraphEditor::verifiesCommits = true;
+    smith::pictureDecoder = smith::decodePicture;
     QApplication application(argc, argv);
     smith::installLook(application);
     smith::GraphEditor::verifiesCommits = true;

@@ -233,10 +233,12 @@ private Q_SLOTS:
                 const std::string id(item.id);
                 QVERIFY2(m_ui->window.findChild<QAction *>(QString::fromStdString(id)) != nullptr,
                          id.c_str());
-                QVERIFY2(
-                    item.make || id == "simplify" || // which has a dialog of its own
-                        requestFor(id, item.needs == MenuItem::Needs::InputOrOutput ? input : node),
-                    id.c_str());
+                QVERIFY2(item.make || id == "simplify" ||
+                             id == "join" || // which start with dialogs of their own
+                             requestFor(id,
+                                        item.needs == MenuItem::Needs::InputOrOutput ? input : node,
+                                        m_ui->document()),
+                         id.c_str());
             }
         }
     }

@@ -16,6 +16,7 @@ class Canvas : public QWidget
 public:
     explicit Canvas(GraphView &view);
 
+    Selection selectionAt(QPointF point) const { return selectionAt(hitAt(point)); }
     /// Ctrl swaps scrolling and zooming.
     void setWheelZooms(bool zooms) { m_wheelZooms = zooms; }
 

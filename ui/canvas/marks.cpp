@@ -140,20 +140,21 @@ Marks::Tint diffTint(const BoxEntries &entries)
 void addOverlay(const Scene &scene, const Overlay &overlay, Marks &marks)
 {
     const auto boxes = entriesByBox(scene, overlay);
-    const auto timeOf = [](const BoxEntries &entries) {
-        return std::ranges::fold_left(entries | std::views::transform(&Overlay::Entry::seconds),
-                                      0.0, std::plus());
+    const auto amountOf = [](const BoxEntries &entries) {
+        return std::ranges::fold_left(entries | std::views::transform(&Overlay::Entry::amount), 0.0,
+                                      std::plus());
     };
-    double longest = 1e-9;
+    double largest = 1e-9;
     for (const BoxEntries &entries : boxes | std::views::values)
-        longest = std::max(longest, timeOf(entries));
+        largest = std::max(largest, amountOf(entries));
     auto &tints = marks.tints.emplace();
     for (const auto &[box, entries] : boxes) {
-        const double share = timeOf(entries) / longest;
-        tints[box] = !overlay.isHeat
-                         ? diffTint(entries)
-                         : Marks::Tint{Marks::Tint::Hue::Heat, static_cast<float>(std::sqrt(share)),
-                                       share >= 0.05 ? durationText(timeOf(entries)) : ""};
+        const double share = amountOf(entries) / largest;
+        tints[box] =
+            overlay.describeAmount == nullptr
+                ? diffTint(entries)
+                : Marks::Tint{Marks::Tint::Hue::Heat, static_cast<float>(std::sqrt(share)),
+                              share >= 0.05 ? overlay.describeAmount(amountOf(entries)) : ""};
     }
 }
 

@@ -144,6 +144,7 @@ void Chart::paintEvent(QPaintEvent * /*event*/)
     paintTicks(painter, xScale, Qt::Horizontal);
     paintTicks(painter, yScale, Qt::Vertical);
     paintUnder(painter);
+    painter.setRenderHint(QPainter::Antialiasing, hasCurves());
     m_scene->render(&painter, rect(), rect());
     paintOver(painter);
     paintFocusRing(*this, painter);

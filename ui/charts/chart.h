@@ -36,6 +36,7 @@ protected:
     void rebuild();
     /// Adds the series, in the current theme's colours.
     virtual void build() = 0;
+    virtual bool hasCurves() const { return false; }
     virtual QMargins plotMargins() const;
     virtual void paintUnder(QPainter & /*painter*/) {}
     virtual void paintOver(QPainter & /*painter*/) {}

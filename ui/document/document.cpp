@@ -3,6 +3,7 @@
 #include "core/diagram/diagram_cache.h"
 #include "core/edit/target.h"
 #include "core/history/recipe.h"
+#include "core/targets/target_check.h"
 #include "ui/widgets/plain_text.h"
 
 namespace smith {
@@ -15,7 +16,6 @@ Document::Document(OpenedModel opened, QObject *parent)
       m_diagrams(std::make_shared<DiagramCache>())
 {
     connect(this, &Document::modelChanged, this, &Document::reassess);
-    reassess();
 }
 
 void Document::reassess()
@@ -23,10 +23,12 @@ void Document::reassess()
     using Outcome = std::pair<Assessment, Ref<Analysis>>;
     const std::size_t position = m_history.position();
     m_analysisJob.start(
-        [analyses = m_analyses, now = model(),
+        [analyses = m_analyses, target = m_target, now = model(),
          previous = position > 0 ? m_history.steps()[position - 1].model
                                  : nullptr](const Progress &progress) -> Result<Outcome> {
             TRY_ASSIGN(Assessment assessment, analyses->assessmentOf(now, progress));
+            if (target)
+                addTargetProblems(assessment, *target);
             TRY_ASSIGN(Ref<Analysis> before, previous && assessment.analysis->isComplete
                                                  ? analyses->analysisOf(previous, progress)
                                                  : Ref<Analysis>());
@@ -52,6 +54,7 @@ void Document::add(const Edit &edit, const Applied &applied, bool selectsChanges
     if (isChanged) {
         m_history.add(edit, applied);
         m_storage.otherSources.append_range(filesNamedBy(edit));
+        m_storage.otherSources.append_range(applied.filesRead);
         Q_EMIT modelChanged({ModelChange::Cause::Edited, applied.changes});
     }
     if (isChanged && selectsChanges)
@@ -116,6 +119,30 @@ void Document::setResults(RunResults results)
 {
     m_results = std::move(results);
     Q_EMIT resultsChanged();
+}
+
+RunSettings Document::runSettings() const
+{
+    const std::vector<WantedInput> inputs = wantedInputs(model());
+    const auto isGone = [&](const auto &entry) {
+        return std::ranges::none_of(inputs, [&](const WantedInput &input) {
+            return input.declaration->name() == entry.first;
+        });
+    };
+    RunSettings settings = m_runSettings;
+    std::erase_if(settings.inputs.files, isGone);
+    std::erase_if(settings.inputs.typed, isGone);
+    std::erase_if(settings.inputs.sizes, [sizes = likelyRunSizes(inputs)](const auto &entry) {
+        return !sizes.contains(entry.first);
+    });
+    return settings;
+}
+
+void Document::setTarget(Ref<DeploymentTarget> target)
+{
+    m_target = std::move(target);
+    Q_EMIT targetChanged();
+    reassess();
 }
 
 void Document::setOverlay(Ref<Overlay> overlay)

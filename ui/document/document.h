@@ -4,6 +4,7 @@
 #include "core/analysis/analysis_cache.h"
 #include "core/history/history.h"
 #include "core/io/reader.h"
+#include "core/run/run_settings.h"
 #include "core/run/run_value.h"
 #include "ui/document/edit_queue.h"
 #include "ui/document/overlay.h"
@@ -15,6 +16,7 @@
 namespace smith {
 
 class DiagramCache;
+struct DeploymentTarget;
 
 /// What the last run gave.
 struct RunResults
@@ -47,6 +49,9 @@ public:
     /// The file's name.
     QString title() const;
 
+    /// Starts the analysis, as each change of the model does. After opening, that is left to the
+    /// page, so that the first picture has the processor to itself.
+    void reassess();
     /// The latest that is ready, which may be of an earlier snapshot. Null until there is one.
     const Ref<Assessment> &assessment() const { return m_assessment; }
     bool isAssessed() const { return m_assessment && m_assessment->analysis->model == model(); }
@@ -58,6 +63,13 @@ public:
 
     const RunResults &results() const { return m_results; }
     void setResults(RunResults results);
+    /// Without what edits have renamed or removed since.
+    RunSettings runSettings() const;
+    void setRunSettings(RunSettings settings) { m_runSettings = std::move(settings); }
+    /// Where the model has to run; null for nowhere in particular. Its problems are among the
+    /// assessment's, but they stop no edit and no save.
+    const Ref<DeploymentTarget> &target() const { return m_target; }
+    void setTarget(Ref<DeploymentTarget> target);
     /// Null for the operators' own colours.
     const Ref<Overlay> &overlay() const { return m_overlay; }
     void setOverlay(Ref<Overlay> overlay);
@@ -85,6 +97,7 @@ Q_SIGNALS:
     void assessed();
     void resultsChanged();
     void overlayChanged();
+    void targetChanged();
     /// Ids are about to mean something else.
     void aboutToReset();
     /// What just happened, for the status bar.
@@ -95,7 +108,6 @@ private:
 
     void add(const Edit &edit, const Applied &applied, bool selectsChanges);
     void selectChangesOf(const History::Step &step);
-    void reassess();
 
     History m_history;
     Storage m_storage;
@@ -105,6 +117,8 @@ private:
     Ref<Assessment> m_assessment;
     Ref<Analysis> m_previousAnalysis;
     RunResults m_results;
+    RunSettings m_runSettings;
+    Ref<DeploymentTarget> m_target;
     Ref<Overlay> m_overlay;
     Job m_analysisJob{this};
     EditQueue m_edits{*this};

@@ -1,5 +1,7 @@
 #include "ui/document/overlay.h"
 
+#include <cmath>
+
 namespace smith {
 
 Overlay overlayOf(const ModelDiff &diff, bool hasRemovedNodes)
@@ -19,10 +21,25 @@ Overlay overlayOf(const ModelDiff &diff, bool hasRemovedNodes)
 
 Overlay overlayOf(const Profile &profile)
 {
-    Overlay overlay{true};
+    Overlay overlay{durationText};
     for (const NodeTime &time : profile.nodes)
-        overlay.entries.push_back({.node = time.node, .seconds = time.seconds});
+        overlay.entries.push_back({.node = time.node, .amount = time.seconds});
     return overlay;
+}
+
+Overlay overlayOf(std::span<const LayerError> layers)
+{
+    Overlay overlay{[](double rise) { return "+" + percentText(rise); }};
+    for (const LayerError &layer : layers)
+        overlay.entries.push_back({.node = layer.node, .amount = std::min(layer.rise, 10.0)});
+    return overlay;
+}
+
+std::string percentText(double share)
+{
+    if (!std::isfinite(share))
+        return "not finite";
+    return share >= 0.1 ? std::format("{:.0f}%", 100 * share) : std::format("{:.2g}%", 100 * share);
 }
 
 } // namespace smith

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/diff/diff.h"
+#include "core/run/layer_errors.h"
 #include "core/run/profile.h"
 
 namespace smith {
@@ -14,15 +15,20 @@ struct Overlay
         std::string value; // in place of a node, an input or output of the main graph
         Difference::Kind kind = Difference::Kind::Changed;
         std::string tag;
-        double seconds = 0;
+        double amount = 0;
     };
 
-    bool isHeat = false;
+    /// For heat: how an amount reads on a card. Null for a diff.
+    std::string (*describeAmount)(double) = nullptr;
     std::vector<Entry> entries;
 };
 
 /// Removed nodes are marked only if `withRemovedNodes` has put them back.
 Overlay overlayOf(const ModelDiff &diff, bool hasRemovedNodes);
 Overlay overlayOf(const Profile &profile);
+Overlay overlayOf(std::span<const LayerError> layers);
+
+/// "0.42%".
+std::string percentText(double share);
 
 } // namespace smith

@@ -99,12 +99,19 @@ EditDialog::EditDialog(EditRequest request, Document &document, QWidget *parent)
         addField(field, *m_form);
     if (!m_request.choices.isEmpty())
         addChoices();
+    if (!m_request.presets.empty())
+        addPresets();
 
     m_outcome->setObjectName("outcome");
     m_outcome->setAlignment(Qt::AlignTop);
     m_outcome->setMinimumSize(fontMetrics().averageCharWidth() * 64, fontMetrics().height() * 4);
+    if (m_request.fieldsFor)
+        m_outcome->setFixedHeight(fontMetrics().lineSpacing() * 6);
     auto *buttons = new QDialogButtonBox(QDialogButtonBox::Cancel);
     m_apply = buttons->addButton("Apply", QDialogButtonBox::AcceptRole);
+    if (!m_request.otherAnswer.isEmpty())
+        connect(buttons->addButton(m_request.otherAnswer, QDialogButtonBox::ActionRole),
+                &QPushButton::clicked, this, [this] { done(otherResult); });
     layout->addWidget(m_outcome, 1);
     auto *bar = new JobBar(m_job);
 
@@ -161,6 +168,7 @@ void EditDialog::addField(const EditField &field, QFormLayout &form)
         box->setFont(codeFont());
         box->addItems(field.suggestions);
         box->setCurrentIndex(-1);
+        box->setEditText(field.text);
         box->lineEdit()->setPlaceholderText(field.placeholder);
         connect(box, &QComboBox::editTextChanged, this, &EditDialog::changed);
         m_inputs.push_back(box);
@@ -210,6 +218,31 @@ void EditDialog::addChoices()
     connect(m_list->selectionModel(), &QItemSelectionModel::currentChanged, this,
             &EditDialog::showChoice);
     connect(m_list, &QListView::doubleClicked, this, &EditDialog::accept);
+}
+
+void EditDialog::addPresets()
+{
+    auto *row = new QHBoxLayout;
+    row->setSpacing(0);
+    for (const EditPreset &preset : m_request.presets) {
+        auto *button = new QPushButton(preset.title);
+        button->setFlat(true);
+        button->setAutoDefault(false);
+        row->addWidget(button);
+        connect(button, &QPushButton::clicked, this, [this, &preset] {
+            for (QWidget *input : m_inputs) {
+                const auto text = preset.texts.find(input->accessibleName());
+                if (auto *line = qobject_cast<QLineEdit *>(input);
+                    line != nullptr && text != preset.texts.end())
+                    line->setText(text->second);
+                else if (text != preset.texts.end())
+                    static_cast<QComboBox *>(input)->setCurrentText(text->second);
+            }
+            changed();
+        });
+    }
+    row->addStretch();
+    m_form->addRow(plainLabel("Fill in for", "dim"), row);
 }
 
 // The very name wins, then the shortest that starts so.
@@ -309,6 +342,8 @@ void EditDialog::tryValues()
         return showOutcome(Failure(edit.error()));
     if (m_isForced && edit->has_set_batch())
         edit->mutable_set_batch()->set_force(true);
+    else if (m_isForced && edit->has_fit())
+        edit->mutable_fit()->set_force(true);
     else if (m_isForced)
         edit->mutable_set_input()->set_force(true);
     m_outcome->showNote("Checking…", "dim");
@@ -359,7 +394,11 @@ void EditDialog::showOutcome(Result<DryRun> outcome)
     } else {
         const Report &report = outcome->applied.report;
         const std::string text =
-            report.size() > 4 ? summarizeReport(report) : joined(report, "\n", describeLine);
+            report.size() > 9 || (report.size() > 4 &&
+                                  std::holds_alternative<ReportLine::Assignment>(report[1].content))
+                ? summarizeReport(report)
+                : joined(report, "\n",
+                         [](const ReportLine &line) { return elided(describeLine(line), 400); });
         QStringList lines{"Preview: " + toQt(text), listedProblems(outcome->addedWarnings)};
         if (!outcome->verification.empty())
             lines.append(asSentence(elided(outcome->verification, 400)));
@@ -368,6 +407,7 @@ void EditDialog::showOutcome(Result<DryRun> outcome)
                              (outcome->verification.empty() || outcome->isVerified);
         m_outcome->showNote(lines.join('\n'), isSound ? "accent" : "warning");
     }
+    m_outcome->setToolTip(m_request.fieldsFor ? asToolTip(m_outcome->text()) : QString());
     fitToContent();
     if (outcome)
         m_preview = *std::move(outcome);

@@ -6,6 +6,8 @@
 #include <QDialog>
 #include <QTimer>
 
+#include <map>
+
 class QFormLayout;
 class QLabel;
 class QLineEdit;
@@ -31,6 +33,13 @@ struct EditField
 /// The fields' names and texts, in their order. For a field of options, the position of the chosen.
 using EditValues = std::vector<std::pair<std::string, std::string>>;
 
+/// A button that fills in some fields, by their names.
+struct EditPreset
+{
+    QString title;
+    std::map<QString, QString> texts;
+};
+
 struct EditRequest
 {
     QString title;
@@ -44,6 +53,9 @@ struct EditRequest
     std::function<Result<Edit>(const EditValues &)> make;
     /// If set, the nodes that the edit would replace are lit on the canvas, with this tag.
     std::string tagOfReplaced;
+    std::vector<EditPreset> presets;
+    /// A further button, which ends the dialog with `otherResult`.
+    QString otherAnswer;
 };
 
 /// For `make`, while something is yet to be typed.
@@ -55,6 +67,8 @@ inline Failure unfinished(std::string_view hint)
 class EditDialog : public QDialog
 {
 public:
+    static constexpr int otherResult = 2;
+
     EditDialog(EditRequest request, Document &document, QWidget *parent);
 
     ~EditDialog() override;
@@ -67,6 +81,7 @@ protected:
 private:
     void addField(const EditField &field, QFormLayout &form);
     void addChoices();
+    void addPresets();
     void filterChoices();
     void showChoice();
     EditValues values() const;

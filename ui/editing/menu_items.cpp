@@ -1,10 +1,13 @@
 #include "ui/editing/menu_items.h"
 
 #include "core/catalog/selection_edits.h"
+#include "ui/editing/build_requests.h"
 #include "ui/editing/requests.h"
 #include "ui/editing/simplify_dialog.h"
 #include "ui/widgets/dialogs.h"
 #include "ui/widgets/plain_text.h"
+
+#include <QFileDialog>
 
 namespace smith {
 
@@ -20,10 +23,14 @@ void triggerNow(const MenuItem &item, const Selection &selection, Document &docu
         tell(parent, "The model was not changed", "An earlier edit has removed what was selected.");
     } else if (item.id == "simplify") {
         SimplifyDialog(selected, document, parent).exec();
+    } else if (item.id == "join") {
+        if (const QString path = QFileDialog::getOpenFileName(
+                parent, "Choose the model that comes after this one",
+                pathText(document.storage().path.parent_path()), modelFileFilter());
+            !path.isEmpty())
+            joinFile(toPath(path), document, parent);
     } else if (!item.make) {
-        if (auto request =
-                requestFor(item.id, selected,
-                           document.assessment() ? document.assessment()->analysis : nullptr))
+        if (auto request = requestFor(item.id, selected, document))
             EditDialog(*std::move(request), document, parent).exec();
     } else if (const Result<Edit> edit = item.make(selected); edit) {
         std::ignore = document.submit({*edit, Submission::Origin::Command});

@@ -10,6 +10,8 @@
 #include "core/model/summary.h"
 #include "core/parameters/parameters.h"
 #include "core/tensor/type_text.h"
+#include "ui/editing/build_requests.h"
+#include "ui/editing/deploy_requests.h"
 #include "ui/editing/node_requests.h"
 #include "ui/editing/pattern_requests.h"
 #include "ui/widgets/plain_text.h"
@@ -23,20 +25,6 @@ QStringList namesOf(const auto &infos)
                return displayName(info->name()) + "   " + toQt(formatType(info->proto().type()));
            }) |
            std::ranges::to<QStringList>();
-}
-
-EditField interfaceField(const QString &title, const std::vector<Ref<ValueInfo>> &infos,
-                         const std::string &name)
-{
-    const QStringList options = namesOf(infos);
-    return {.name = title,
-            .text = options.value(std::ranges::find(infos, name, &ValueInfo::name) - infos.begin()),
-            .options = options.isEmpty() ? QStringList("none") : options};
-}
-
-std::string pickedName(const std::vector<Ref<ValueInfo>> &infos, const std::string &position)
-{
-    return infos.empty() ? std::string() : infos[std::stoul(position)]->name();
 }
 
 EditRequest batchRequest(const Model &model)
@@ -69,7 +57,7 @@ EditRequest sizesRequest(const Model &model)
     EditRequest request{"Fix symbolic sizes",
                         names.empty()
                             ? "No input has a size with a name. To set a size that has none, use "
-                              "Model > Set an Input's Type."
+                              "Model > Sizes and Types > Set an Input's Type."
                             : "Each size that you fill in is replaced in the whole model."};
     for (const std::string &name : names)
         request.fields.push_back({displayName(name), {}, "stays symbolic"});
@@ -207,8 +195,22 @@ EditRequest renameNodeRequest(const Model &model, const NodePath &node)
 
 } // namespace
 
+EditField interfaceField(const QString &title, const std::vector<Ref<ValueInfo>> &infos,
+                         const std::string &name)
+{
+    const QStringList options = namesOf(infos);
+    return {.name = title,
+            .text = options.value(std::ranges::find(infos, name, &ValueInfo::name) - infos.begin()),
+            .options = options.isEmpty() ? QStringList("none") : options};
+}
+
+std::string pickedName(const std::vector<Ref<ValueInfo>> &infos, const std::string &position)
+{
+    return infos.empty() ? std::string() : infos[std::stoul(position)]->name();
+}
+
 std::optional<EditRequest> requestFor(std::string_view itemId, const Selected &selected,
-                                      const Ref<Analysis> &analysis)
+                                      const Document &document)
 {
     const Model &model = *selected.model;
     const bool hasNodes = !selected.nodes.empty();
@@ -235,7 +237,18 @@ std::optional<EditRequest> requestFor(std::string_view itemId, const Selected &s
     if (itemId == "replaceOperator")
         return replaceRequest(selected);
     if (itemId == "rewire")
-        return rewireRequest(selected, analysis);
+        return rewireRequest(selected,
+                             document.assessment() ? document.assessment()->analysis : nullptr);
+    if (itemId == "preprocess")
+        return preprocessRequest(selected);
+    if (itemId == "postprocess")
+        return postprocessRequest(selected);
+    if (itemId == "fitTarget")
+        return fitRequest(document);
+    if (itemId == "precision")
+        return precisionRequest(selected, document);
+    if (itemId == "quantize")
+        return quantizeRequest(selected, document);
     ENSURE(itemId == "rename");
     if (hasNodes)
         return renameNodeRequest(model, selected.nodes.front());

@@ -3,6 +3,7 @@
 #include "core/base/text.h"
 #include "core/model/summary.h"
 #include "core/passes/dead_code.h"
+#include "core/targets/deployment_target.h"
 #include "ui/theme/icons.h"
 #include "ui/widgets/plain_text.h"
 #include "ui/widgets/row_delegate.h"
@@ -110,7 +111,11 @@ void ProblemsPanel::refresh()
         addNote({}, std::format("and {} more, which the check command lists",
                                 grouped(assessment->problems.size() - mostProblemRows)));
     if (assessment->problems.empty())
-        addNote(icon("check"), "No problems.");
+        addNote(icon("check"),
+                m_document.target()
+                    ? std::format("No problems, and nothing that {} is known to reject.",
+                                  printable(m_document.target()->facts.title()))
+                    : "No problems.");
     if (const std::size_t count = weightInputs(*assessment->analysis->model->graph).size();
         count > 0) {
         Fix fix{std::format("Take {} off the inputs, so that runtimes treat them as constants",

@@ -42,10 +42,14 @@ std::string oneItemPerLine(std::string_view list)
 }
 
 // Whether a text editor would give these bytes back.
-bool survivesEditor(std::string bytes)
+bool survivesEditor(std::string_view bytes)
 {
-    std::erase_if(bytes, [](char c) { return c == '\n' || c == '\t'; });
-    return printable(bytes) == bytes;
+    const auto isBreak = [](char c) { return c == '\n' || c == '\t'; };
+    if (std::ranges::all_of(bytes, [&](char c) { return (c >= ' ' && c <= '~') || isBreak(c); }))
+        return true;
+    std::string rest(bytes);
+    std::erase_if(rest, isBreak);
+    return printable(rest) == rest;
 }
 
 } // namespace
@@ -103,7 +107,7 @@ LargeEditor::LargeEditor(Property property, const std::string &text, QWidget *pa
     // As a shortcut, Enter does not reach the dialog's default button.
     for (const Qt::Key key : {Qt::Key_Return, Qt::Key_Enter})
         new QShortcut(key, m_find, findNext, Qt::WidgetShortcut);
-    check();
+    m_edit->isPaged() ? m_checkTimer.start() : check();
 }
 
 void LargeEditor::check()

@@ -1,8 +1,12 @@
 #include "ui/run/inputs_dialog.h"
 
 #include "core/base/text.h"
+#include "core/run/classes.h"
+#include "core/run/samples.h"
 #include "core/run/value_file.h"
 #include "core/tensor/type_text.h"
+#include "ui/charts/picture_chart.h"
+#include "ui/pictures/tensor_picture.h"
 #include "ui/theme/theme.h"
 #include "ui/widgets/lazy_panel.h"
 #include "ui/widgets/pager.h"
@@ -43,6 +47,36 @@ Path typedPath(QString text, const Path &folder)
 {
     text = text.trimmed();
     return folder / toPath(text.startsWith("~/") ? QDir::homePath() + text.mid(1) : text);
+}
+
+struct InputsPreview
+{
+    std::string text;
+    QImage picture; // of the first sample; null if no file gives one
+};
+
+Result<InputsPreview> previewInputs(std::span<const WantedInput> inputs,
+                                    const RunSettings &settings, const Progress &progress)
+{
+    TRY_ASSIGN(const std::vector<InputChoices> samples, samplesOf(settings.inputs));
+    TRY_ASSIGN(const RunInputs made, makeInputs(inputs, samples.front(), progress));
+    InputsPreview preview{elided(joined(made.values, ", ",
+                                        [](const NamedValue &input) {
+                                            return printable(input.name) + " " +
+                                                   describeType(input.value);
+                                        }),
+                                 240)};
+    if (samples.size() > 1)
+        preview.text += "; " + counted(samples.size(), "sample");
+    if (!settings.labels.empty()) {
+        TRY_ASSIGN(const ClassLabels labels, readClassLabels(settings.labels));
+        preview.text += "; " + counted(labels.size(), "label");
+    }
+    for (const NamedValue &input : made.values) {
+        if (preview.picture.isNull() && made.files.contains(input.name))
+            preview.picture = pictureOfTensor(input.value.tensor, progress).value_or(QImage());
+    }
+    return preview;
 }
 
 } // namespace
@@ -86,6 +120,7 @@ InputsDialog::InputsDialog(const Document &document, RunSettings settings, QWidg
     connect(m_pager, &Pager::turned, this, &InputsDialog::showPage);
     showPage();
 
+    addPictureFields(*form);
     addHeading("Random values", *form);
     m_seed = addNumber("Seed", std::to_string(m_settings.inputs.seed), *form);
     addHeading("Tolerance of Verify", *form);
@@ -106,7 +141,14 @@ InputsDialog::InputsDialog(const Document &document, RunSettings settings, QWidg
     m_reading->setMinimumHeight(fontMetrics().height() * 3);
     auto *layout = new QVBoxLayout(this);
     layout->setContentsMargins({});
-    layout->addWidget(area, 1);
+    m_preview = new PictureChart;
+    m_preview->setFixedWidth(240);
+    m_preview->setToolTip("What the model gets");
+    m_preview->hide();
+    auto *columns = new QHBoxLayout;
+    columns->addWidget(area, 1);
+    columns->addWidget(m_preview);
+    layout->addLayout(columns, 1);
     layout->addWidget(m_reading);
     layout->addWidget(buttons);
     run->setDefault(true);
@@ -117,7 +159,7 @@ InputsDialog::InputsDialog(const Document &document, RunSettings settings, QWidg
     m_pause.setSingleShot(true);
     m_pause.setInterval(200);
     connect(&m_pause, &QTimer::timeout, this, &InputsDialog::check);
-    for (const QLineEdit *field : {m_seed, m_absolute, m_relative})
+    for (const QLineEdit *field : {m_mean, m_deviation, m_labels, m_seed, m_absolute, m_relative})
         connect(field, &QLineEdit::textChanged, &m_pause, qOverload<>(&QTimer::start));
     connect(folder, &QPushButton::clicked, this, &InputsDialog::takeFolder);
     connect(run, &QPushButton::clicked, this, [this] { done(runResult); });
@@ -125,6 +167,45 @@ InputsDialog::InputsDialog(const Document &document, RunSettings settings, QWidg
     connect(buttons, &QDialogButtonBox::rejected, this, &QDialog::reject);
     fields->findChild<QLineEdit *>()->setFocus();
     check();
+}
+
+void InputsDialog::addPictureFields(QFormLayout &form)
+{
+    const auto addLine = [&](const QString &label, const QString &text, const QString &placeholder,
+                             QWidget *button) {
+        auto *field = new QLineEdit(text);
+        field->setAccessibleName(label);
+        field->setPlaceholderText(placeholder);
+        auto *line = new QHBoxLayout;
+        line->addWidget(field, 1);
+        if (button != nullptr)
+            line->addWidget(button);
+        form.addRow(plainLabel(label), line);
+        return field;
+    };
+    const auto listed = [](std::span<const double> numbers) {
+        return toQt(joined(numbers, ", ", [](double number) { return std::format("{}", number); }));
+    };
+    auto *imageNet = new QPushButton("ImageNet");
+    imageNet->setFlat(true);
+    imageNet->setAutoDefault(false);
+    addHeading("Pictures and classes", form);
+    m_mean =
+        addLine("Mean", listed(m_settings.inputs.scaling.mean), "subtracted from 0 to 1", imageNet);
+    m_deviation = addLine("Deviation", listed(m_settings.inputs.scaling.deviation),
+                          "by which that is divided", nullptr);
+    m_labels =
+        addLine("Labels", pathText(m_settings.labels), "a file, if not those of the metadata",
+                makeToolButton("module", "Choose the Labels…", [this] {
+                    if (const QString path = QFileDialog::getOpenFileName(
+                            this, "Choose the labels of the classes", pathText(m_folder));
+                        !path.isEmpty())
+                        m_labels->setText(path);
+                }));
+    connect(imageNet, &QPushButton::clicked, this, [this] {
+        m_mean->setText("0.485, 0.456, 0.406");
+        m_deviation->setText("0.229, 0.224, 0.225");
+    });
 }
 
 void InputsDialog::showPage()
@@ -160,22 +241,30 @@ void InputsDialog::addInputRow(std::size_t index)
     auto *field = new QLineEdit(row.text);
     field->setAccessibleName(name);
     field->setPlaceholderText(toQt(formatType(input.proto().type())));
-    field->setToolTip(
-        asToolTip(field->placeholderText() +
-                  "\nThe path of an .npy or .pb file, or values such as 1, 2, 3 or fill 0"));
+    field->setToolTip(asToolTip(field->placeholderText() +
+                                "\nThe path of a picture, an .npy or .pb file or a folder of them, "
+                                "or values such as 1, 2, 3 or fill 0"));
+    const auto take = [source, field](const QString &path) {
+        if (!path.isEmpty()) {
+            source->setCurrentIndex(File);
+            field->setText(path);
+        }
+    };
     QToolButton *browse =
-        makeToolButton("module", "Choose a File for " + name + "…", [this, source, field] {
-            if (const QString path =
-                    QFileDialog::getOpenFileName(this, "Choose an input", pathText(m_folder),
-                                                 "Tensors (*.npy *.pb);;All files (*)");
-                !path.isEmpty()) {
-                source->setCurrentIndex(File);
-                field->setText(path);
-            }
+        makeToolButton("picture", "Choose a File for " + name + "…", [this, take] {
+            take(QFileDialog::getOpenFileName(
+                this, "Choose an input", pathText(m_folder),
+                "Pictures and tensors (*.png *.jpg *.jpeg *.npy *.pb);;All files (*)"));
+        });
+    QToolButton *browseFolder =
+        makeToolButton("module", "Choose a Folder of Samples for " + name + "…", [this, take] {
+            take(QFileDialog::getExistingDirectory(this, "Choose a folder of pictures or tensors",
+                                                   pathText(m_folder)));
         });
     connect(field, &QLineEdit::textEdited, this, [source](const QString &text) {
-        const bool isPath =
-            text.endsWith(".npy", Qt::CaseInsensitive) || text.endsWith(".pb", Qt::CaseInsensitive);
+        const bool isPath = text.endsWith(".npy", Qt::CaseInsensitive) ||
+                            text.endsWith(".pb", Qt::CaseInsensitive) ||
+                            isPictureFile(toPath(text)) || text.contains('/');
         if (text.isEmpty() || isPath || source->currentIndex() == Random)
             source->setCurrentIndex(text.isEmpty() ? Random : (isPath ? File : Typed));
     });
@@ -190,6 +279,7 @@ void InputsDialog::addInputRow(std::size_t index)
     line->addWidget(source);
     line->addWidget(field, 1);
     line->addWidget(browse);
+    line->addWidget(browseFolder);
     m_form->addRow(plainLabel(name), line);
 }
 
@@ -232,6 +322,12 @@ Result<RunSettings> InputsDialog::readFields() const
                        parseCount(size.name, size.text.toStdString()));
         }
     }
+    TRY_ASSIGN(read.inputs.scaling.mean,
+               parseChannelNumbers("the mean", m_mean->text().toStdString(), false));
+    TRY_ASSIGN(read.inputs.scaling.deviation,
+               parseChannelNumbers("the deviation", m_deviation->text().toStdString(), true));
+    if (!m_labels->text().trimmed().isEmpty())
+        read.labels = typedPath(m_labels->text(), m_folder);
     TRY_ASSIGN(const std::int64_t seed, parseCount("seed", m_seed->text().toStdString()));
     read.inputs.seed = static_cast<std::uint64_t>(seed);
     TRY_ASSIGN(read.tolerance.absolute,
@@ -246,17 +342,19 @@ void InputsDialog::check()
     m_pause.stop();
     const Result<RunSettings> read = readFields();
     m_job.start(
-        [inputs = m_inputs, read](const Progress &progress) -> Result<std::string> {
-            TRY(read);
-            TRY_ASSIGN(const RunInputs made, makeInputs(inputs, read->inputs, progress));
-            return elided(joined(made.values, ", ",
-                                 [](const NamedValue &input) {
-                                     return printable(input.name) + " " + describeType(input.value);
-                                 }),
-                          240);
+        [inputs = m_inputs, read](const Progress &progress) {
+            return read.and_then([&](const RunSettings &settings) {
+                return previewInputs(inputs, settings, progress);
+            });
         },
-        [this, read](const Result<std::string> &reading) {
-            m_reading->showReading(reading);
+        [this, read](const Result<InputsPreview> &reading) {
+            m_reading->showReading(
+                reading.transform([](const InputsPreview &preview) { return preview.text; }));
+            if (reading && m_preview->isHidden() != reading->picture.isNull()) {
+                m_preview->setHidden(reading->picture.isNull());
+                resize(width() + ((m_preview->isHidden() ? -1 : 1) * m_preview->width()), height());
+            }
+            m_preview->setPicture(reading ? reading->picture : QImage());
             if (const auto result = std::exchange(m_pendingResult, std::nullopt);
                 result && reading) {
                 m_settings = *read;

@@ -14,6 +14,7 @@ class QLineEdit;
 namespace smith {
 
 class Pager;
+class PictureChart;
 class ReadingLabel;
 
 class InputsDialog : public QDialog
@@ -44,6 +45,7 @@ private:
     /// Only one page of the inputs and their sizes has widgets.
     void showPage();
     void addInputRow(std::size_t index);
+    void addPictureFields(QFormLayout &form);
     void takeFolder();
     Result<RunSettings> readFields() const;
     /// Makes the inputs, to show what they would be.
@@ -56,6 +58,10 @@ private:
     std::vector<SizeRow> m_sizes;
     Pager *m_pager;
     QFormLayout *m_form;
+    QLineEdit *m_mean = nullptr;
+    QLineEdit *m_deviation = nullptr;
+    QLineEdit *m_labels = nullptr;
+    PictureChart *m_preview = nullptr;
     QLineEdit *m_seed = nullptr;
     QLineEdit *m_absolute = nullptr;
     QLineEdit *m_relative = nullptr;

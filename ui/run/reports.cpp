@@ -52,7 +52,7 @@ RunReport emptyResultsReport()
             {{"Run", "run"}, {"Verify Edits", "verify"}, {"Inputs…", "runInputs"}}};
 }
 
-RunReport runReport(const RunInputs &inputs, const RunOutcome &outcome)
+RunReport runReport(const RunInputs &inputs, const RunOutcome &outcome, const ClassLabels &labels)
 {
     RunReport report{
         icon("check", &Theme::accent),
@@ -67,12 +67,22 @@ RunReport runReport(const RunInputs &inputs, const RunOutcome &outcome)
         return report;
     }
     report.buttons.push_back({"Save as Test Data…", "saveTestData"});
-    for (const NamedValue &value : outcome.values | std::views::take(mostReportRows))
+    const bool seesPicture = std::ranges::any_of(inputs.files | std::views::values, isPictureFile);
+    for (const NamedValue &value : outcome.values | std::views::take(mostReportRows)) {
+        // An embedding has the same shape as scores, so it takes labels or a picture to tell.
+        const auto classes = classCountOf(value.value.tensor);
+        const bool isClassifier = classes && (classes == labels.size() || seesPicture);
         report.rows.push_back(
             {icon("output"),
-             displayName(value.name) + "  —  " + toQt(previewOf(value.value).value_or("")),
+             displayName(value.name) +
+                 (isClassifier ? "" : "  —  " + toQt(previewOf(value.value).value_or(""))),
              toQt(describeType(value.value)), Selection::ofValue(value.graph, value.name),
              "showTensor"});
+        const auto samples =
+            isClassifier ? bestClasses(value.value.tensor, 5, labels) : Failure(Error{});
+        for (const ScoredClass &best : samples ? samples->front() : std::vector<ScoredClass>())
+            report.rows.push_back({icon("chevron-right"), toQt(best.label), toQt(best.score)});
+    }
     addRemainder(outcome.values.size(), "run", report);
     return report;
 }

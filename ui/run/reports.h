@@ -1,6 +1,7 @@
 // Runs, verifications and diffs as the panels show them.
 #pragma once
 
+#include "core/run/classes.h"
 #include "core/run/verify.h"
 #include "ui/overview/chart_card.h"
 #include "ui/run/report_panel.h"
@@ -8,7 +9,7 @@
 namespace smith {
 
 RunReport emptyResultsReport();
-RunReport runReport(const RunInputs &inputs, const RunOutcome &outcome);
+RunReport runReport(const RunInputs &inputs, const RunOutcome &outcome, const ClassLabels &labels);
 /// `baseline` is what the document was compared with: "the file on disk", ...
 RunReport verificationReport(const Verification &verification, const Model &model,
                              const QString &baseline);

@@ -1,6 +1,8 @@
 #include "ui/run/runner.h"
 
 #include "core/base/text.h"
+#include "core/model/summary.h"
+#include "core/run/samples.h"
 #include "core/run/value_file.h"
 #include "ui/run/inputs_dialog.h"
 #include "ui/run/reports.h"
@@ -18,6 +20,8 @@ struct Runner::Ran
     Ref<Model> snapshot;
     RunInputs inputs;
     RunOutcome outcome;
+    ClassLabels labels;
+    std::size_t sampleCount = 1;
 };
 
 Runner::Runner(Document &document, QWidget *page)
@@ -59,27 +63,33 @@ void Runner::refreshReports()
     }
 }
 
-// Edits may have renamed or removed what was set.
-RunSettings Runner::applicableSettings() const
-{
-    const std::vector<WantedInput> inputs = wantedInputs(m_document.model());
-    const auto isGone = [&](const auto &entry) {
-        return std::ranges::none_of(inputs, [&](const WantedInput &input) {
-            return input.declaration->name() == entry.first;
-        });
-    };
-    RunSettings settings = m_settings;
-    std::erase_if(settings.inputs.files, isGone);
-    std::erase_if(settings.inputs.typed, isGone);
-    std::erase_if(settings.inputs.sizes, [sizes = likelyRunSizes(inputs)](const auto &entry) {
-        return !sizes.contains(entry.first);
-    });
-    return settings;
-}
-
 void Runner::run()
 {
     startRun({});
+}
+
+void Runner::runOn(const Path &path, const std::string &input)
+{
+    const std::vector<Ref<ValueInfo>> inputs = realInputs(*m_document.model()->graph);
+    if (inputs.empty())
+        return tell(m_page, "The model has no input",
+                    "So there is nothing that this file could be given to.");
+    const Ref<ValueInfo> chosen = std::ranges::max(inputs, {}, [&](const Ref<ValueInfo> &one) {
+        return std::tuple(one->name() == input, looksLikeImage(*one),
+                          one->proto().type().tensor_type().shape().dim_size());
+    });
+    RunSettings settings = m_document.runSettings();
+    settings.inputs.typed.erase(chosen->name());
+    settings.inputs.files[chosen->name()] = path;
+    m_document.setRunSettings(std::move(settings));
+    m_sample = 0;
+    run();
+}
+
+void Runner::runNextSample()
+{
+    ++m_sample;
+    run();
 }
 
 void Runner::probeSelection()
@@ -98,11 +108,21 @@ void Runner::startRun(const RunOptions &options)
     Q_EMIT started(options.profiles ? "Profiling" : "Running");
     m_job.start(
         [snapshot = m_document.model(), make = asItWouldBeSaved(m_document, m_document.model()),
-         choices = applicableSettings().inputs, options](const Progress &progress) -> Result<Ran> {
+         settings = m_document.runSettings(), sample = m_sample,
+         options](const Progress &progress) -> Result<Ran> {
             TRY_ASSIGN(const Ref<Model> model, make(progress));
-            TRY_ASSIGN(RunInputs inputs, makeInputs(wantedInputs(model), choices, progress));
+            TRY_ASSIGN(const std::vector<InputChoices> samples, samplesOf(settings.inputs));
+            TRY_ASSIGN(ClassLabels labels, settings.labels.empty()
+                                               ? classLabelsOf(*model)
+                                               : readClassLabels(settings.labels));
+            TRY_ASSIGN(RunInputs inputs,
+                       makeInputs(wantedInputs(model), samples[sample % samples.size()], progress));
+            if (samples.size() > 1)
+                inputs.description +=
+                    std::format(", sample {} of {}", (sample % samples.size()) + 1, samples.size());
             TRY_ASSIGN(RunOutcome outcome, runModel(model, inputs.values, options, progress));
-            return Ran{snapshot, std::move(inputs), std::move(outcome)};
+            return Ran{snapshot, std::move(inputs), std::move(outcome), std::move(labels),
+                       samples.size()};
         },
         [this, options](const Result<Ran> &ran) {
             ran ? showRun(*ran, options) : showError(ran.error());
@@ -113,8 +133,10 @@ void Runner::showRun(const Ran &ran, const RunOptions &options)
 {
     const RunOutcome &outcome = ran.outcome;
     if (!options.profiles || outcome.failure) {
-        showResults(runReport(ran.inputs, outcome), {ran.snapshot, outcome.values},
-                    ran.inputs.values);
+        RunReport report = runReport(ran.inputs, outcome, ran.labels);
+        if (ran.sampleCount > 1)
+            report.buttons.insert(report.buttons.begin(), {"Next Sample", "nextSample"});
+        showResults(std::move(report), {ran.snapshot, outcome.values}, ran.inputs.values);
         if (outcome.failure && outcome.failure->node != 0)
             m_document.select(Selection::ofNodes({outcome.failure->node}));
         if (options.givesOutputs && !outcome.values.empty())
@@ -158,7 +180,7 @@ void Runner::verify(const Baseline &baseline)
     Q_EMIT started("Verifying");
     m_job.start(
         [makeDiff = diffAgainst(m_document, baseline),
-         settings = applicableSettings()](const Progress &progress) {
+         settings = m_document.runSettings()](const Progress &progress) {
             return makeDiff({progress.stop}).and_then([&](const ModelDiff &diff) {
                 return verifyModels(diff, settings.inputs, settings.tolerance, progress);
             });
@@ -203,10 +225,10 @@ void Runner::showError(const Error &error)
 
 void Runner::chooseInputs()
 {
-    InputsDialog dialog(m_document, applicableSettings(), m_page);
+    InputsDialog dialog(m_document, m_document.runSettings(), m_page);
     const int answer = dialog.exec();
     if (answer != QDialog::Rejected)
-        m_settings = dialog.settings();
+        m_document.setRunSettings(dialog.settings());
     // A copy, since it is about to be replaced.
     if (const auto repeat = m_repeat; answer == InputsDialog::runResult)
         repeat();

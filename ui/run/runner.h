@@ -25,6 +25,9 @@ public:
     ReportPanel &profilePanel() { return *m_profile; }
 
     void run();
+    /// With a picture, a tensor or a folder of them for the input, or else for the likeliest one.
+    void runOn(const Path &path, const std::string &input);
+    void runNextSample();
     void probeSelection();
     void profile();
     void verify(const Baseline &baseline);
@@ -45,11 +48,10 @@ private:
     void showError(const Error &error);
     void refreshReports();
     void clear();
-    RunSettings applicableSettings() const;
 
     Document &m_document;
     QWidget *m_page;
-    RunSettings m_settings;
+    std::size_t m_sample = 0; // of a folder, counted round and round
     std::function<void()> m_repeat;
     NamedValues m_inputs; // of the document's results
     /// Each with the snapshot that it is of.

@@ -2,8 +2,10 @@
 
 #include "ui/charts/heat_map_chart.h"
 #include "ui/charts/histogram_chart.h"
+#include "ui/charts/picture_chart.h"
 #include "ui/charts/range_chart.h"
 #include "ui/jobs/job_bar.h"
+#include "ui/pictures/tensor_picture.h"
 #include "ui/theme/theme.h"
 #include "ui/widgets/lazy_panel.h"
 #include "ui/widgets/plain_text.h"
@@ -27,6 +29,7 @@ TensorCharts::TensorCharts()
       m_histogram(new HistogramChart),
       m_heatMap(new HeatMapChart),
       m_ranges(new RangeChart),
+      m_picture(new PictureChart),
       m_retry(new QPushButton("Compute")),
       m_wholeRange(new QPushButton("Reset")),
       m_logarithmic(new QCheckBox("Log")),
@@ -45,6 +48,7 @@ TensorCharts::TensorCharts()
     m_tabs->addTab(m_histogram, "Histogram");
     m_tabs->addTab(m_heatMap, "Heat Map");
     m_tabs->addTab(m_ranges, "Channels");
+    m_tabs->addTab(m_picture, "Picture");
     auto *corner = new QWidget;
     auto *options = new QHBoxLayout(corner);
     options->setContentsMargins(0, 0, 6, 2);
@@ -107,7 +111,8 @@ void TensorCharts::showTensor(const TensorData &tensor, const PlaneChoice &plane
     if (!isSameTensor) {
         m_window.reset();
         showStatistics({});
-        for (Chart *chart : std::initializer_list<Chart *>{m_histogram, m_heatMap, m_ranges})
+        for (Chart *chart :
+             std::initializer_list<Chart *>{m_histogram, m_heatMap, m_ranges, m_picture})
             chart->setMessage(" ");
     }
     if (!hasSameShape) {
@@ -116,8 +121,18 @@ void TensorCharts::showTensor(const TensorData &tensor, const PlaneChoice &plane
             m_channelAxis->addItem(QString("axis %1").arg(axis));
         m_channelAxis->setCurrentIndex(static_cast<int>(plane.rowAxis));
     }
+    const bool isPicture = looksLikePicture(tensor);
+    if (!isPicture && m_tabs->currentWidget() == m_picture)
+        m_tabs->setCurrentWidget(m_histogram);
+    m_tabs->setTabVisible(m_tabs->indexOf(m_picture), isPicture);
     measure();
     drawCurrentChart();
+}
+
+void TensorCharts::preferPicture()
+{
+    if (looksLikePicture(m_data))
+        m_tabs->setCurrentWidget(m_picture);
 }
 
 void TensorCharts::showPlane(const PlaneChoice &plane)
@@ -196,6 +211,12 @@ void TensorCharts::drawCurrentChart()
                 ranges ? m_ranges->setRanges(*std::move(ranges))
                        : showFailure(ranges.error(), *m_ranges);
             });
+    } else if (shown == m_picture) {
+        m_chartJob.start(std::bind_front(pictureOfTensor, m_data),
+                         [this](const Result<QImage> &picture) {
+                             picture ? m_picture->setPicture(*picture)
+                                     : showFailure(picture.error(), *m_picture);
+                         });
     } else {
         m_chartJob.abandon();
     }

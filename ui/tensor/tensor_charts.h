@@ -19,6 +19,7 @@ namespace smith {
 class Chart;
 class HeatMapChart;
 class HistogramChart;
+class PictureChart;
 class RangeChart;
 
 class TensorCharts : public QWidget
@@ -31,6 +32,8 @@ public:
     /// `isSameTensor` keeps the zoom, and the old figures until the new ones are there.
     void showTensor(const TensorData &tensor, const PlaneChoice &plane, bool isSameTensor);
     void showPlane(const PlaneChoice &plane);
+    /// If the tensor looks like one.
+    void preferPicture();
     void stop();
 
     QWidget &currentChart() const;
@@ -54,6 +57,7 @@ private:
     HistogramChart *m_histogram;
     HeatMapChart *m_heatMap;
     RangeChart *m_ranges;
+    PictureChart *m_picture;
     QPushButton *m_retry;
     QPushButton *m_wholeRange;
     QCheckBox *m_logarithmic;

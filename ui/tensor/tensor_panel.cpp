@@ -90,7 +90,7 @@ TensorPanel::TensorPanel(Document &document)
     });
     connect(m_chooser, &QComboBox::activated, this, &TensorPanel::showChosenTensor);
     connect(m_dequantized, &QCheckBox::clicked, this, [this] {
-        m_shown.reset();
+        m_data.reset();
         showChosenTensor();
     });
     connect(m_picker, &PlanePicker::changed, this, [this] {
@@ -188,9 +188,12 @@ void TensorPanel::showChosenTensor()
     const auto computed = place ? dequantized(*m_document.model(), *place) : std::nullopt;
     const bool wasComputed = m_dequantized->isChecked();
     m_dequantized->setVisible(computed.has_value());
-    m_dequantized->setChecked(computed && m_dequantized->isChecked());
+    // Bytes that each hold several numbers say nothing by themselves.
+    const bool isPacked = computed && computed->count() > sizeOf(place->tensor).elements;
+    const bool isNew = !before || !before->isSameAs(choice);
+    m_dequantized->setChecked(computed && (wasComputed || (isPacked && isNew)));
     m_import->setVisible(place.has_value());
-    if (before && before->place && place && before->place->tensor == place->tensor &&
+    if (before && before->place && place && before->place->tensor == place->tensor && m_data &&
         !wasComputed) {
         showPlane(); // for its new address
         return;
@@ -198,7 +201,8 @@ void TensorPanel::showChosenTensor()
     const auto found = m_dequantized->isChecked()
                            ? *computed
                            : (place ? dataOf(place->tensor) : choice.result.data);
-    m_data = found ? std::optional(*found) : std::nullopt;
+    const bool wasShown =
+        std::exchange(m_data, found ? std::optional(*found) : std::nullopt).has_value();
     m_chooser->setToolTip(asToolTip(m_chooser->currentText()));
     m_type->setText(describeShown());
     m_picker->parentWidget()->setVisible(found && found->dims.size() > 1);
@@ -206,10 +210,13 @@ void TensorPanel::showChosenTensor()
     showPlane();
     m_charts->setVisible(found && found->bytes);
     if (found && found->bytes)
-        m_charts->showTensor(*found, m_picker->choice(),
-                             before && before->isSameAs(choice) && place);
+        m_charts->showTensor(*found, m_picker->choice(), wasShown && !isNew && place);
     else
         m_charts->stop();
+    // An inner value with many channels is features, and no mask.
+    if (isNew && !place &&
+        !positionsNamed(m_document.model()->graph->outputs, choice.label).empty())
+        m_charts->preferPicture();
     if (!found)
         m_report->showReading(failIn("the values cannot be read", found.error()));
 }

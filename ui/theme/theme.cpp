@@ -3,11 +3,18 @@
 #include "ui/theme/icons.h"
 
 #include <QApplication>
+#include <QDeadlineTimer>
 #include <QFile>
 #include <QPainter>
+#include <QPointer>
 #include <QProxyStyle>
 #include <QStyleHints>
 #include <QStyleOption>
+#include <QTimer>
+#include <QWidget>
+
+#include <algorithm>
+#include <array>
 
 namespace smith {
 namespace {
@@ -62,45 +69,73 @@ public:
     }
 };
 
+// The style sheet takes all its colours from the palette. So it never has to be replaced, which Qt
+// does for every widget of every tab at once. Roles that nothing else draws with hold the colours
+// that Qt has no role for.
+struct SheetColor
+{
+    const char *name;
+    QColor Theme::*color;
+    QPalette::ColorRole role;
+    const char *roleName;
+};
+
+constexpr auto sheetColors = std::to_array<SheetColor>({
+    {"@window", &Theme::window, QPalette::Window, "window"},
+    {"@base", &Theme::base, QPalette::Base, "base"},
+    {"@border", &Theme::border, QPalette::Mid, "mid"},
+    {"@handle", &Theme::handle, QPalette::Dark, "dark"},
+    {"@hover", &Theme::hover, QPalette::Light, "light"},
+    {"@selection", &Theme::selection, QPalette::Highlight, "highlight"},
+    {"@notice", &Theme::notice, QPalette::Midlight, "midlight"},
+    {"@text", &Theme::text, QPalette::Text, "text"},
+    {"@dim", &Theme::dim, QPalette::Shadow, "shadow"},
+    {"@faint", &Theme::faint, QPalette::PlaceholderText, "placeholder-text"},
+    {"@accent", &Theme::accent, QPalette::Accent, "accent"},
+    {"@onAccent", &Theme::onAccent, QPalette::ToolTipBase, "tooltip-base"},
+    {"@error", &Theme::error, QPalette::BrightText, "bright-text"},
+    {"@warning", &Theme::warning, QPalette::LinkVisited, "link-visited"},
+});
+
 QPalette paletteOf(const Theme &theme)
 {
     QPalette palette(theme.window, theme.window);
+    for (const SheetColor &entry : sheetColors)
+        palette.setColor(entry.role, theme.*entry.color);
     for (const auto role : {QPalette::WindowText, QPalette::Text, QPalette::ButtonText,
                             QPalette::HighlightedText, QPalette::ToolTipText}) {
         palette.setColor(role, theme.text);
         palette.setColor(QPalette::Disabled, role, theme.faint);
     }
-    palette.setColor(QPalette::Base, theme.base);
     palette.setColor(QPalette::AlternateBase, theme.window);
-    palette.setColor(QPalette::ToolTipBase, theme.base);
-    palette.setColor(QPalette::Highlight, theme.selection);
-    palette.setColor(QPalette::PlaceholderText, theme.faint);
     palette.setColor(QPalette::Link, theme.accent);
-    palette.setColor(QPalette::Accent, theme.accent);
     return palette;
 }
 
-QString styleSheetOf(const Theme &theme)
+QString styleSheet()
 {
     QFile file(":/style.qss");
     QString sheet = file.open(QFile::ReadOnly) ? QString::fromUtf8(file.readAll()) : QString();
-    for (const auto &[name, color] :
-         std::initializer_list<std::pair<const char *, QColor>>{{"@window", theme.window},
-                                                                {"@base", theme.base},
-                                                                {"@border", theme.border},
-                                                                {"@handle", theme.handle},
-                                                                {"@hover", theme.hover},
-                                                                {"@selection", theme.selection},
-                                                                {"@notice", theme.notice},
-                                                                {"@text", theme.text},
-                                                                {"@dim", theme.dim},
-                                                                {"@faint", theme.faint},
-                                                                {"@accent", theme.accent},
-                                                                {"@onAccent", theme.onAccent},
-                                                                {"@error", theme.error},
-                                                                {"@warning", theme.warning}})
-        sheet.replace(name, color.name());
+    for (const SheetColor &entry : sheetColors)
+        sheet.replace(entry.name, QString("palette(%1)").arg(entry.roleName));
     return sheet;
+}
+
+// From the end of the list. Those that can be seen get the new colours at once, and the others a
+// few at a time between the user's events.
+void restyle(QList<QPointer<QWidget>> widgets)
+{
+    const QDeadlineTimer deadline(std::chrono::milliseconds(10));
+    while (!widgets.empty() &&
+           (!deadline.hasExpired() || !widgets.back() || widgets.back()->isVisible())) {
+        if (QWidget *widget = widgets.takeLast()) {
+            widget->style()->unpolish(widget);
+            widget->style()->polish(widget);
+            widget->update();
+        }
+    }
+    if (!widgets.empty())
+        QTimer::singleShot(1, qApp, [widgets] { restyle(widgets); });
 }
 
 } // namespace
@@ -175,12 +210,16 @@ void applyTheme(ThemeChoice choice)
                             ? QApplication::styleHints()->colorScheme() == Qt::ColorScheme::Dark
                             : choice == ThemeChoice::Dark;
     const Theme &theme = isDark ? Theme::dark() : Theme::light();
-    if (&theme == &Theme::current() && !qApp->styleSheet().isEmpty())
-        return;
-    // Qt replaces a style sheet by polishing each widget once for each of its ancestors.
-    qApp->setStyleSheet({});
-    QApplication::setPalette(paletteOf(theme));
-    qApp->setStyleSheet(styleSheetOf(theme));
+    if (qApp->styleSheet().isEmpty()) {
+        QApplication::setPalette(paletteOf(theme));
+        qApp->setStyleSheet(styleSheet());
+    } else if (&theme != &Theme::current()) {
+        QApplication::setPalette(paletteOf(theme));
+        const QWidgetList all = QApplication::allWidgets();
+        QList<QPointer<QWidget>> widgets(all.begin(), all.end());
+        std::ranges::partition(widgets, [](const QWidget *widget) { return !widget->isVisible(); });
+        restyle(std::move(widgets));
+    }
 }
 
 QFont codeFont()

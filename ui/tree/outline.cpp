@@ -245,8 +245,11 @@ private:
         addInterface(parent, id, ItemKind::Input);
         const auto count = static_cast<std::uint64_t>(
             std::ranges::count(diagram->cards, Diagram::Card::Kind::Node, &Diagram::Card::kind));
-        addMembers(isMain ? add(0, ItemKind::Section, "Nodes", grouped(count), 0) : parent, id,
-                   *diagram, 0);
+        const std::size_t constants = m_index.graph(id).nodes.size() - count;
+        const std::string counts =
+            grouped(count) + (constants > 0 ? " + " + counted(constants, "constant") : "");
+        addMembers(isMain ? add(0, ItemKind::Section, "Nodes", counts, 0) : parent, id, *diagram,
+                   0);
         addWeights(parent, id, *diagram);
         addInterface(parent, id, ItemKind::Output);
     }

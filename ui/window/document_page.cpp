@@ -7,7 +7,9 @@
 #include "ui/jobs/job_bar.h"
 #include "ui/overview/overview_panel.h"
 #include "ui/problems/problems_panel.h"
+#include "ui/problems/target_chooser.h"
 #include "ui/run/differences_panel.h"
+#include "ui/run/layers_panel.h"
 #include "ui/run/runner.h"
 #include "ui/tensor/tensor_panel.h"
 #include "ui/text/text_panel.h"
@@ -24,6 +26,7 @@
 #include <QSettings>
 #include <QSplitter>
 #include <QTabWidget>
+#include <QTimer>
 #include <QToolButton>
 #include <QVBoxLayout>
 
@@ -68,7 +71,8 @@ DocumentPage::DocumentPage(OpenedModel opened, QSettings &settings)
     answerEditQuestionsIn(this, m_document);
     auto *editBar = new JobBar(m_document.edits().job());
     editBar->setText("Editing");
-    addPanel(new ProblemsPanel(m_document), "Problems", 0.14);
+    auto *problems = new ProblemsPanel(m_document);
+    addPanel(problems, "Problems", 0.14);
     auto *history = new HistoryPanel(m_document);
     addPanel(history, "History", 0.14);
     m_runner = new Runner(m_document, this);
@@ -76,6 +80,10 @@ DocumentPage::DocumentPage(OpenedModel opened, QSettings &settings)
     addPanel(m_differences, "Differences", 0.25);
     addPanel(&m_runner->resultsPanel(), "Results", 0.25);
     addPanel(&m_runner->profilePanel(), "Profile", 0.42);
+    m_layers = new LayersPanel(m_document);
+    addPanel(m_layers, "Layers", 0.42);
+    auto *layersBar = new JobBar(m_layers->job());
+    layersBar->setText("Comparing layers");
     auto *runBar = new JobBar(m_runner->job());
     auto *diffBar = new JobBar(m_differences->job());
     diffBar->setText("Comparing");
@@ -88,16 +96,19 @@ DocumentPage::DocumentPage(OpenedModel opened, QSettings &settings)
     record->setFlat(true);
     QHBoxLayout *panelCorner = addCorner(*m_panels, 180);
     panelCorner->addWidget(record);
+    auto *target = new TargetChooser(m_document);
+    panelCorner->addWidget(target, 100);
     panelCorner->addWidget(
         makeToolButton("close", "Hide the Panel (Ctrl+J)", [this] { togglePart(Part::Panels); }));
-    const auto offerRecord = [this, record, history] {
+    const auto showCornerTools = [this, record, history, target, problems] {
+        target->setVisible(m_panels->currentWidget() == problems);
         record->setVisible(m_panels->currentWidget() == history &&
                            m_document.history().position() > 0);
     };
-    connect(m_panels, &QTabWidget::currentChanged, record, offerRecord);
-    connect(&m_document, &Document::modelChanged, record, offerRecord);
+    connect(m_panels, &QTabWidget::currentChanged, record, showCornerTools);
+    connect(&m_document, &Document::modelChanged, record, showCornerTools);
     connect(record, &QPushButton::clicked, this, [this] { triggerCommand(*this, "exportRecipe"); });
-    offerRecord();
+    showCornerTools();
 
     m_graph->setAccessibleName("Graph");
     m_graph->setFocusProxy(&m_graph->canvas());
@@ -115,6 +126,8 @@ DocumentPage::DocumentPage(OpenedModel opened, QSettings &settings)
     keepLayout(m_rows, "rows", {600, 110});
     m_panels->hide();
     connect(&m_document, &Document::assessed, this, &DocumentPage::showNewProblems);
+    connect(&m_graph->view(), &GraphView::sceneChanged, &m_document, &Document::reassess,
+            Qt::SingleShotConnection);
     m_columns->addWidget(m_tree);
     m_columns->addWidget(m_rows);
     m_columns->addWidget(m_inspector);
@@ -130,7 +143,7 @@ DocumentPage::DocumentPage(OpenedModel opened, QSettings &settings)
     layout->setSpacing(0);
     layout->addWidget(banner);
     QHBoxLayout *viewCorner = addCorner(*m_views, 300);
-    for (JobBar *bar : {jobBar, editBar, runBar, diffBar, testDataBar})
+    for (JobBar *bar : {jobBar, editBar, runBar, diffBar, layersBar, testDataBar})
         viewCorner->addWidget(bar, 100);
     layout->addWidget(m_columns, 1);
 
@@ -203,6 +216,21 @@ TensorPanel &DocumentPage::showTensor()
 {
     std::ignore = showPanel("Tensor");
     return *m_tensor;
+}
+
+void DocumentPage::measureLayers()
+{
+    std::ignore = showPanel(m_layers->accessibleName());
+    m_layers->measure(m_differences->baseline());
+}
+
+void DocumentPage::chooseTarget()
+{
+    std::ignore = showPanel("Problems");
+    auto *chooser = findChild<QComboBox *>("target");
+    chooser->setFocus();
+    // Its list opens where it is, and the panel has yet to be laid out.
+    QTimer::singleShot(0, chooser, &QComboBox::showPopup);
 }
 
 void DocumentPage::applySettings()

@@ -17,6 +17,7 @@ class GraphPanel;
 class TreePanel;
 class TensorPanel;
 class DifferencesPanel;
+class LayersPanel;
 class Runner;
 
 class DocumentPage : public QWidget
@@ -32,6 +33,9 @@ public:
     Reloader &reloader() { return *m_reloader; }
 
     Runner &runner() { return *m_runner; }
+    /// Against the model that the Differences panel has.
+    void measureLayers();
+    void chooseTarget();
     DifferencesPanel &differences() { return *m_differences; }
     /// The one job for saving, reloading and writing a recipe. While it runs the others are
     /// refused,
@@ -90,6 +94,7 @@ private:
 
     Runner *m_runner;
     DifferencesPanel *m_differences;
+    LayersPanel *m_layers;
     Job m_fileJob{this};
 };
 

@@ -3,6 +3,7 @@
 
 #include "core/io/reader.h"
 #include "ui/jobs/job.h"
+#include "ui/window/model_reading.h"
 
 #include <QFrame>
 
@@ -13,7 +14,7 @@ class LoadingPage : public QFrame
 public:
     using Done = std::function<void(LoadingPage &page, Result<OpenedModel> opened)>;
 
-    LoadingPage(const Path &path, const Done &done);
+    LoadingPage(const std::shared_ptr<ModelReading> &reading, const Done &done);
 
     const Path &path() const { return m_path; }
 

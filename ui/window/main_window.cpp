@@ -5,7 +5,9 @@
 #include "core/operators/operator_schema.h"
 #include "ui/canvas/graph_panel.h"
 #include "ui/document/sample_model.h"
+#include "ui/editing/build_requests.h"
 #include "ui/problems/problems_panel.h"
+#include "ui/run/runner.h"
 #include "ui/search/search_box.h"
 #include "ui/text/text_panel.h"
 #include "ui/theme/icons.h"
@@ -163,13 +165,19 @@ DocumentPage *MainWindow::currentPage() const
 
 void MainWindow::open(const Path &path)
 {
+    open(std::make_shared<ModelReading>(path));
+}
+
+void MainWindow::open(const std::shared_ptr<ModelReading> &reading)
+{
+    const Path &path = reading->path;
     for (int index = 0; index < m_tabs->count(); ++index) {
         if (isSameEntry(pathOfTab(m_tabs->widget(index)), path)) {
             m_tabs->setCurrentIndex(index);
             return;
         }
     }
-    auto *page = new LoadingPage(path, std::bind_front(&MainWindow::finishLoading, this));
+    auto *page = new LoadingPage(reading, std::bind_front(&MainWindow::finishLoading, this));
     m_tabs->setCurrentIndex(m_tabs->addTab(page, asMenuText(pathText(path.filename()))));
 }
 
@@ -265,8 +273,8 @@ DocumentPage &MainWindow::addDocument(OpenedModel opened, int index)
         m_actions->find({"back", "forward"}),
         m_actions->find({"foldAll", "unfoldAll", "zoomOut", "zoomIn", "fit", "export"}));
     connect(&page->tree(), &TreePanel::menuRequested, m_menus, &Menus::showSelectionMenu);
-    page->graph().addActions(m_actions->find({"deleteNodes", "bypassNodes"}));
-    page->tree().addActions(m_actions->find({"deleteNodes", "bypassNodes"}));
+    page->graph().addActions(m_menus->nodeActions());
+    page->tree().addActions(m_menus->nodeActions());
     if (!m_recoveryFolder.empty())
         new JournalKeeper(page->document(), m_recoveryFolder, page);
     m_tabs->setCurrentIndex(m_tabs->insertTab(index, page, {}));
@@ -367,8 +375,28 @@ void MainWindow::dropEvent(QDropEvent *event)
 {
     event->setDropAction(Qt::CopyAction);
     event->accept();
-    for (const QString &path : droppedFiles(*event->mimeData()))
-        open(toPath(path));
+    const QStringList paths = droppedFiles(*event->mimeData());
+    DocumentPage *page = currentPage();
+    if (page == nullptr || paths.size() != 1) {
+        for (const QString &path : paths)
+            open(toPath(path));
+        return;
+    }
+    const Path path = toPath(paths.front());
+    const Canvas &canvas = page->graph().canvas();
+    const QPointF point = canvas.mapFrom(this, event->position());
+    const bool isOnCanvas = canvas.isVisible() && canvas.rect().contains(point.toPoint());
+    if (isPictureFile(path) || lowered(pathToText(path.extension())) == ".npy" ||
+        QFileInfo(paths.front()).isDir())
+        page->whenSettled([page, path, input = isOnCanvas ? canvas.selectionAt(point).value : ""] {
+            page->runner().runOn(path, input);
+        });
+    else if (isOnCanvas)
+        page->whenSettled([this, page, path] {
+            joinFile(path, page->document(), this, [this, path] { open(path); });
+        });
+    else
+        open(path);
 }
 
 } // namespace smith

@@ -17,6 +17,7 @@ class Actions;
 class Menus;
 class DocumentPage;
 class LoadingPage;
+class ModelReading;
 class SearchBox;
 class WelcomePage;
 
@@ -28,6 +29,7 @@ public:
 
     /// Reads in the background. A file that is open already is brought forward.
     void open(const Path &path);
+    void open(const std::shared_ptr<ModelReading> &reading);
     void browse();
     void openSample();
     /// From now on, unsaved edits are journalled below `folder`. Offers those that are there.

@@ -1,6 +1,8 @@
 #include "ui/window/menus.h"
 
 #include "ui/canvas/graph_panel.h"
+#include "ui/editing/clipboard.h"
+#include "ui/editing/deploy_requests.h"
 #include "ui/editing/menu_items.h"
 #include "ui/editing/recipe_files.h"
 #include "ui/inspector/inspector.h"
@@ -62,6 +64,8 @@ Menus::Menus(MainWindow &window, Actions &actions)
     addGraphMenu(*window.menuBar()->addMenu("&Graph"));
     addModelMenu(*window.menuBar()->addMenu("&Model"));
     addRunMenu(*window.menuBar()->addMenu("&Run"));
+    for (QAction *action : nodeActions())
+        action->setShortcutContext(Qt::WidgetWithChildrenShortcut);
     QMenu &help = *window.menuBar()->addMenu("&Help");
     m_actions.add(help, {"commands", "&Commands and Their Keys", {Qt::Key_F1}},
                   [this] { m_window.listCommands(); });
@@ -73,11 +77,18 @@ Menus::Menus(MainWindow &window, Actions &actions)
     });
 }
 
+QList<QAction *> Menus::nodeActions() const
+{
+    return m_actions.find({"deleteNodes", "bypassNodes", "cut", "copy", "paste", "duplicate"});
+}
+
 void Menus::showSelectionMenu(QPoint globalPoint)
 {
     const bool isOnNothing = !hasSelection(*m_window.currentPage());
     QMenu menu(&m_window);
-    QList<QStringList> sections{{"editSelection", "editText", "copyName"}, {"probe"}};
+    QList<QStringList> sections{{"editSelection", "editText", "copyName"},
+                                {"cut", "copy", "paste", "duplicate"},
+                                {"probe", "keepInFloat32"}};
     for (const auto &items : menuSections()) {
         QStringList &ids = sections.emplaceBack();
         for (const MenuItem *item : items) {
@@ -192,6 +203,8 @@ void Menus::addEditMenu(QMenu &menu)
             return position(page) + 1 < page.document().history().steps().size();
         });
     menu.addSeparator();
+    addClipboardItems(menu);
+    menu.addSeparator();
     m_actions.add(menu, {"find", "&Search", {Qt::CTRL | Qt::Key_F}},
                   [this] { m_window.beginSearch(); });
     m_actions.addForPage(menu, {"filter", "&Filter the Tree", {Qt::CTRL | Qt::SHIFT | Qt::Key_F}},
@@ -206,12 +219,34 @@ void Menus::addEditMenu(QMenu &menu)
             page.whenSettled([this, &page] { editNodeAsText(page.document(), &m_window); });
         },
         [](DocumentPage &page) { return page.document().selection().nodes.size() == 1; });
-    m_actions.addForPage(menu, {"copyName", "&Copy Name", {Qt::CTRL | Qt::SHIFT | Qt::Key_C}},
+    m_actions.addForPage(menu, {"copyName", "Copy &Name", {Qt::CTRL | Qt::SHIFT | Qt::Key_C}},
                          copySelectedNames, hasSelection);
     m_actions.addForPage(
         menu, {"add", "&Add Attribute or Metadata…", {Qt::CTRL | Qt::SHIFT | Qt::Key_A}},
         [](DocumentPage &page) { page.inspector().add(); },
         [](DocumentPage &page) { return page.inspector().canAdd(); });
+}
+
+void Menus::addClipboardItems(QMenu &menu)
+{
+    const auto addCopy = [&](const Spec &spec, AfterCopy then) {
+        addAfterEdits(
+            menu, spec, [then](DocumentPage &page) { copySelection(page.document(), then, &page); },
+            [](DocumentPage &page) { return !page.document().selection().nodes.empty(); });
+    };
+    addCopy({"cut", "Cut", {Qt::CTRL | Qt::Key_X}}, AfterCopy::Remove);
+    addCopy({"copy", "&Copy", {Qt::CTRL | Qt::Key_C}}, AfterCopy::Nothing);
+    addAfterEdits(
+        menu, {"paste", "&Paste", {Qt::CTRL | Qt::Key_V}},
+        [](DocumentPage &page) {
+            const Diagram &shown = *page.graph().view().scene()->diagram;
+            pasteInto(page.document(),
+                      locateGraph(*page.document().model(), graphAt(*shown.model, shown.path).id)
+                          .value_or(GraphPath()),
+                      &page);
+        },
+        hasScene);
+    addCopy({"duplicate", "&Duplicate", {Qt::CTRL | Qt::SHIFT | Qt::Key_V}}, AfterCopy::Duplicate);
 }
 
 void Menus::addViewMenu(QMenu &menu)
@@ -325,16 +360,15 @@ void Menus::addGraphMenu(QMenu &menu)
 
 void Menus::addModelMenu(QMenu &menu)
 {
-    // What needs a selection is in the context menu too, so here it takes one row.
+    // The jobs on a whole model come first, and each kind of smaller edit takes one row.
     using Section = MenuItem::Section;
-    const std::map<Section, QString> submenus{{Section::Cutting, "Cut"},
-                                              {Section::Nodes, "&Nodes"},
-                                              {Section::Interface, "&Inputs and Outputs"}};
-    auto sections = menuSections();
-    std::ranges::reverse(sections);
-    std::ranges::stable_partition(sections, [&](const auto &section) {
-        return !submenus.contains(section.front()->section);
-    });
+    const std::map<Section, QString> submenus{{Section::Nodes, "&Nodes"},
+                                              {Section::Patterns, "Pa&tterns"},
+                                              {Section::Interface, "&Inputs and Outputs"},
+                                              {Section::Sizes, "&Sizes and Types"},
+                                              {Section::Cutting, "Cut"},
+                                              {Section::Cleaning, "Clean &Up"}};
+    const auto sections = menuSections();
     for (const auto &section : sections) {
         const auto submenu = submenus.find(section.front()->section);
         QMenu &parent = submenu != submenus.end() ? *menu.addMenu(submenu->second) : menu;
@@ -351,6 +385,9 @@ void Menus::addModelMenu(QMenu &menu)
                 },
                 [item](DocumentPage &page) { return isAvailable(*item, page.document()); });
         }
+        if (section.front()->section == Section::Deploying)
+            m_actions.addForPage(menu, {"checkTarget", "&Check for a Target…"},
+                                 &DocumentPage::chooseTarget);
         if (&parent == &menu)
             menu.addSeparator();
     }
@@ -366,9 +403,6 @@ void Menus::addModelMenu(QMenu &menu)
         [](DocumentPage &page) {
             return isIdle(page) && page.document().history().position() > 0;
         });
-    // Only where nodes are what the key would seem to delete.
-    for (QAction *action : m_actions.find({"deleteNodes", "bypassNodes"}))
-        action->setShortcutContext(Qt::WidgetWithChildrenShortcut);
 }
 
 void Menus::addRunMenu(QMenu &menu)
@@ -386,7 +420,18 @@ void Menus::addRunMenu(QMenu &menu)
             page.runner().verify(
                 own.model == page.document().model() ? page.differences().baseline() : own);
         });
+    addAfterEdits(menu, {"layers", "Error by &Layer", {Qt::SHIFT | Qt::Key_F9}},
+                  &DocumentPage::measureLayers);
+    addAfterEdits(
+        menu, {"keepInFloat32", "&Keep in float32"},
+        [](DocumentPage &page) {
+            keepSelection(page.document());
+            page.document().edits().afterEdits([&page] { page.measureLayers(); });
+        },
+        [](DocumentPage &page) { return canKeepSelection(page.document()); });
     menu.addSeparator();
+    addAfterEdits(menu, {"nextSample", "Run the &Next Sample", {Qt::CTRL | Qt::Key_F6}},
+                  [](DocumentPage &page) { page.runner().runNextSample(); });
     addAfterEdits(menu, {"runInputs", "&Inputs…", {Qt::SHIFT | Qt::Key_F6}},
                   [](DocumentPage &page) { page.runner().chooseInputs(); });
     addAfterEdits(

@@ -13,6 +13,9 @@ public:
 
     /// It has only what applies to the selection.
     void showSelectionMenu(QPoint globalPoint);
+    /// Their keys work only in the views that get them, where nodes are what they would seem to act
+    /// on.
+    QList<QAction *> nodeActions() const;
 
 private:
     using Spec = Actions::Spec;
@@ -23,6 +26,7 @@ private:
                        const std::function<void(DocumentPage &)> &run, PageTest isAvailable = {});
     void addFileMenu(QMenu &menu);
     void addEditMenu(QMenu &menu);
+    void addClipboardItems(QMenu &menu);
     void addViewMenu(QMenu &menu);
     void addGraphMenu(QMenu &menu);
     void addModelMenu(QMenu &menu);

@@ -84,7 +84,7 @@ void Reloader::reloadWith(std::span<const History::Step> steps)
             TRY_ASSIGN(OpenedModel opened, openModel(path, progress));
             Reloaded reloaded{History(opened.model), std::move(opened.storage), {}};
             const QTemporaryDir imports;
-            const TensorStore store = storeIn({}, pathToText(toPath(imports.path()) / ""), {});
+            const AttachmentStore store = storeIn({}, pathToText(toPath(imports.path()) / ""), {});
             for (const History::Step &step : steps) {
                 TRY_ASSIGN(const Edit edit, replayableEdit(step, store));
                 const auto applied = apply(reloaded.history.current(), edit, progress);

@@ -41,10 +41,7 @@ ValueIds inputsAndCaptures(const GraphIndex &index, NodeId node)
 // Such a node needs more than its own message.
 bool needsItsSurroundings(const GraphIndex &index, NodeId inner)
 {
-    return index.calledFunction(inner) ||
-           std::ranges::any_of(index.node(inner).attributes, [](const Ref<Attribute> &attribute) {
-               return !attribute->proto().ref_attr_name().empty();
-           });
+    return index.calledFunction(inner) || index.node(inner).refersToCaller();
 }
 
 bool onlyComputesWithItsInputs(const OperatorFacts &facts)

@@ -55,12 +55,9 @@ Result<> fitToOlderSchema(VersionStep &step, const OperatorSchema &newer,
 
 Result<> applyRule(VersionRule rule, VersionStep &step)
 {
-    const auto isReference = [](const Ref<Attribute> &attribute) {
-        return !attribute->proto().ref_attr_name().empty();
-    };
     if (rule == nullptr)
         return {};
-    if (std::ranges::any_of(step.node().attributes, isReference))
+    if (step.node().refersToCaller())
         return fail(ErrorCode::Refused,
                     "its attributes come from its function's caller, and would have to change");
     return rule(step);

@@ -1,0 +1,42 @@
+// Puts all of one model, the guest, into a graph of another, the host.
+#pragma once
+
+#include "core/edit/compound.h"
+#include "core/graph/adopt.h"
+
+namespace smith {
+
+/// Brings the host, which `whole` ends with, and the guest to the same versions, and returns the
+/// guest. With `raisesHost` that is the higher opset, and otherwise the host's.
+Result<Ref<Model>> matchVersions(Applied &whole, Ref<Model> guest, bool raisesHost,
+                                 const Workshop &workshop);
+
+/// The type of one of the host's values, as it could be declared.
+onnx::TypeProto hostTypeOf(const GraphIndex &host, ValueId value, const Analysis &analysis);
+
+struct Graft
+{
+    Ref<Model> guest;
+    Place place;
+    /// By the name of an input of the guest. Its other inputs become the host's.
+    std::map<std::string, ValueId, std::less<>> reads;
+    /// What the guest's modules are put below, if their names clash and they have no common one.
+    std::string name;
+};
+
+struct Grafted
+{
+    std::vector<NodeId> nodes;
+    /// The guest's outputs: the values in the host, and their declarations by the guest's names.
+    std::vector<std::pair<ValueId, Ref<ValueInfo>>> outputs;
+    std::vector<std::pair<ValueId, Ref<ValueInfo>>> newInputs;
+};
+
+/// The analysis is of the editor's snapshot. The new inputs are listed, and the outputs are not.
+Result<Grafted> graft(GraphEditor &editor, const Graft &wanted, const Analysis &analysis);
+
+/// Makes it an output of the model, by the declaration's name unless the interface has that.
+void addGraftedOutput(GraphEditor &editor, ValueId value, const ValueInfo &declaration,
+                      Report &report);
+
+} // namespace smith

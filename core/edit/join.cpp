@@ -1,0 +1,150 @@
+#include "core/edit/join.h"
+
+#include "core/analysis/declared_type.h"
+#include "core/base/text.h"
+#include "core/bytes/data_file.h"
+#include "core/edit/graft.h"
+#include "core/io/reader.h"
+#include "core/model/summary.h"
+#include "core/tensor/dimensions.h"
+#include "core/tensor/type_text.h"
+
+namespace smith {
+namespace {
+
+Result<OpenedModel> openSecondModel(const proto::Join &edit, const Progress &progress)
+{
+    constexpr std::size_t mostHeldFiles = 64;
+    TRY_ASSIGN(OpenedModel opened, openModel(pathFromText(edit.file()), progress));
+    for (std::size_t count = 0;
+         const Ref<DataFile> &file : opened.storage.dataFiles | std::views::keys) {
+        if (const auto fault = file->fault())
+            return fail(ErrorCode::Unreadable, "{}: {}", printable(edit.file()), *fault);
+        // It may be deleted before the result is saved.
+        if (count++ < mostHeldFiles)
+            file->hold();
+    }
+    return opened;
+}
+
+Result<> connect(const GraphEditor &editor, const Analysis &analysis, const proto::Connection &pair,
+                 Graft &wanted, Report &report)
+{
+    const std::vector<Ref<ValueInfo>> outputs =
+        editor.declarations(editor.mainGraph(), Role::Output);
+    const std::vector<Ref<ValueInfo>> inputs(std::from_range, wanted.guest->graph->inputs);
+    const ValueId value = editor.find(editor.mainGraph(), pair.value());
+    const auto input = std::ranges::find(inputs, pair.input(), &ValueInfo::name);
+    if (!editor.isDeclaredAs(value, Role::Output))
+        return fail(ErrorCode::NoMatch, "the first model has no output {}; it has {}",
+                    inQuotes(pair.value()), listNames(outputs, 300));
+    if (input == inputs.end())
+        return fail(ErrorCode::NoMatch, "the second model has no input {}; it has {}",
+                    inQuotes(pair.input()), listNames(realInputs(*wanted.guest->graph), 300));
+    if (!wanted.reads.emplace(pair.input(), value).second)
+        return fail(ErrorCode::Refused, "the input {} is connected twice", inQuotes(pair.input()));
+    const onnx::TypeProto given = hostTypeOf(editor, value, analysis);
+    const onnx::TypeProto &taken = (*input)->proto().type();
+    if (findMismatch(taken, given) != Mismatch::None)
+        return fail(ErrorCode::Refused, "the output {} is {}, and the input {} takes {}",
+                    inQuotes(pair.value()), formatType(given), inQuotes(pair.input()),
+                    formatType(taken));
+    report.push_back(remark(std::format("{} → {}  {}", printable(pair.value()),
+                                        printable(pair.input()), formatType(given))));
+    if (fixesVaryingSize(taken, given))
+        report.back().note = "the second model was made for " + formatType(taken);
+    return {};
+}
+
+// Such as the labels of its classes.
+void mergeMetadata(GraphEditor &editor, const Model &second, Report &report)
+{
+    for (const onnx::StringStringEntryProto &entry : second.proto().metadata_props()) {
+        const auto &own = editor.model().proto().metadata_props();
+        const auto namesake =
+            std::ranges::find(own, entry.key(), &onnx::StringStringEntryProto::key);
+        if (namesake == own.end())
+            *editor.header().add_metadata_props() = entry;
+        else if (namesake->value() != entry.value())
+            report.push_back(remark(std::format(
+                "Both have the metadata {}; that of the first stays", inQuotes(entry.key()))));
+    }
+    if (!second.graph->proto().quantization_annotation().empty())
+        report.push_back(remark("The second model's quantisation annotations do not come along"));
+}
+
+Result<Report> joinGraphs(GraphEditor &editor, const Analysis &analysis, Graft wanted,
+                          std::span<const proto::Connection> pairs)
+{
+    const GraphId main = editor.mainGraph();
+    Report report;
+    for (const proto::Connection &pair : pairs)
+        TRY(connect(editor, analysis, pair, wanted, report));
+    TRY_ASSIGN(const Grafted grafted, graft(editor, wanted, analysis));
+    std::vector<Ref<ValueInfo>> outputs = editor.declarations(main, Role::Output);
+    std::erase_if(outputs, [&](const Ref<ValueInfo> &output) {
+        return std::ranges::contains(pairs, output->name(), &proto::Connection::value);
+    });
+    editor.setInterface(main, Role::Output, outputs);
+    for (const auto &[value, declaration] : grafted.outputs)
+        addGraftedOutput(editor, value, *declaration, report);
+    mergeMetadata(editor, *wanted.guest, report);
+    std::vector<Ref<ValueInfo>> inputs = editor.declarations(main, Role::Input);
+    std::erase_if(inputs, [&](const Ref<ValueInfo> &input) {
+        return editor.isWeight(editor.find(main, input->name()));
+    });
+    report.push_back(remark("Inputs: " + listNames(inputs, 300)));
+    report.push_back(remark("Outputs: " + listNames(editor.declarations(main, Role::Output), 300)));
+    report.insert(report.begin(),
+                  action(std::format("Joined {} with {}", printable(wanted.name),
+                                     counted(grafted.nodes.size(), "node")),
+                         {grafted.nodes.empty() ? 0 : editor.node(grafted.nodes.front()).id}));
+    return report;
+}
+
+} // namespace
+
+std::vector<proto::Connection> likelyConnections(const Model &first, const Model &second)
+{
+    const std::vector<Ref<ValueInfo>> inputs = realInputs(*second.graph);
+    const SharedList<ValueInfo> &outputs = first.graph->outputs;
+    const bool isOneToOne = inputs.size() == 1 && outputs.size() == 1;
+    std::vector<proto::Connection> pairs;
+    for (const Ref<ValueInfo> &input : inputs) {
+        if (!isOneToOne && positionsNamed(outputs, input->name()).empty())
+            continue;
+        pairs.emplace_back().set_input(input->name());
+        pairs.back().set_value(isOneToOne ? outputs[0]->name() : input->name());
+    }
+    return pairs;
+}
+
+Result<Applied> join(const Ref<Model> &model, const proto::Join &edit, const Workshop &workshop)
+{
+    TRY_ASSIGN(const OpenedModel second, openSecondModel(edit, workshop.progress));
+    const std::vector<proto::Connection> pairs =
+        edit.connect().empty() ? likelyConnections(*model, *second.model)
+                               : std::vector(edit.connect().begin(), edit.connect().end());
+    if (pairs.empty())
+        return fail(ErrorCode::NoMatch,
+                    "say with --connect OUTPUT=INPUT which of the outputs ({}) go to which of the "
+                    "inputs ({})",
+                    listNames(std::vector(std::from_range, model->graph->outputs), 200),
+                    listNames(realInputs(*second.model->graph), 200));
+    const std::string name = edit.has_name() ? edit.name() : pathToText(second.storage.path.stem());
+    Applied whole{.model = model, .attachments = {second}, .filesRead = sourcesOf(second.storage)};
+    const auto guest = matchVersions(whole, second.model, true, workshop);
+    if (!guest)
+        return failIn("with " + printable(edit.file()), guest.error());
+    const Report conversions = std::exchange(whole.report, {});
+    TRY(workshop.add(whole, [&](GraphEditor &editor, const EditContext &context) -> Result<Report> {
+        TRY_ASSIGN(const Ref<Analysis> analysis, context.analysis());
+        return joinGraphs(editor, *analysis, {*guest, {editor.mainGraph()}, {}, name}, pairs);
+    }));
+    whole.report.append_range(conversions);
+    *whole.replayable.mutable_join() = edit;
+    whole.replayable.mutable_join()->set_name(name);
+    return whole;
+}
+
+} // namespace smith

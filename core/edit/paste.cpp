@@ -1,0 +1,116 @@
+// Puts a snippet on a wire, or beside the nodes that are there.
+#include "core/base/text.h"
+#include "core/edit/graft.h"
+#include "core/edit/snippet.h"
+#include "core/edit/target.h"
+#include "core/model/summary.h"
+#include "core/query/find_value.h"
+
+namespace smith {
+namespace {
+
+Result<ValueId> visibleValue(const GraphIndex &index, GraphId graph, const std::string &name)
+{
+    const ValueId visible = index.find(graph, name);
+    return visible ? visible : findValue(index, graph, name);
+}
+
+Result<> connectPasted(const GraphIndex &index, const proto::Paste &edit, ValueId wire,
+                       Graft &wanted)
+{
+    const std::vector<Ref<ValueInfo>> inputs = realInputs(*wanted.guest->graph);
+    for (const proto::Connection &read : edit.read()) {
+        if (!std::ranges::contains(inputs, read.input(), &ValueInfo::name))
+            return fail(ErrorCode::NoMatch, "what is pasted has no input {}; it has {}",
+                        inQuotes(read.input()), listNames(inputs, 300));
+        TRY_ASSIGN(wanted.reads[read.input()],
+                   visibleValue(index, wanted.place.graph, read.value()));
+    }
+    const auto open = std::ranges::find_if(
+        inputs, [&](const Ref<ValueInfo> &input) { return !wanted.reads.contains(input->name()); });
+    if (wire && open != inputs.end() &&
+        !std::ranges::contains(wanted.reads | std::views::values, wire))
+        wanted.reads[(*open)->name()] = wire;
+    return {};
+}
+
+// The pasted nodes go on reading the wire itself.
+Result<> spliceInto(GraphEditor &editor, GraphId graph, ValueId wire,
+                    std::span<const NodeSlot> readers, ValueId result)
+{
+    if (editor.graphOf(wire) == graph && editor.isDeclaredAs(wire, Role::Output)) {
+        if (!editor.producer(wire))
+            return fail(ErrorCode::Refused,
+                        "{} is an output that no node computes, so there is no place in between",
+                        inQuotes(editor.name(wire)));
+        editor.moveOutput(wire, result);
+    }
+    for (const NodeSlot use : readers) {
+        if (editor.ancestorIn(graph, use.node))
+            editor.setInput(use.node, use.slot, result);
+    }
+    if (editor.sortTopologically(graph).hasCycle())
+        return fail(ErrorCode::Refused,
+                    "what is pasted would read a value that depends on it, which is a cycle");
+    return {};
+}
+
+Result<Report> pasteNodes(GraphEditor &editor, const Analysis &analysis, const Ref<Model> &guest,
+                          const proto::Paste &edit)
+{
+    TRY_ASSIGN(const GraphId graph, resolveGraph(editor, edit.scope()));
+    TRY_ASSIGN(const ValueId wire,
+               edit.has_after() ? visibleValue(editor, graph, edit.after()) : ValueId());
+    Graft wanted{guest, {graph}, {}, "pasted"};
+    if (wire)
+        wanted.place = editor.graphOf(wire) == graph ? editor.after(wire) : Place{graph, {}, true};
+    TRY(connectPasted(editor, edit, wire, wanted));
+    const std::vector<NodeSlot> readers = editor.uses(wire);
+    TRY_ASSIGN(const Grafted grafted, graft(editor, wanted, analysis));
+    if (grafted.nodes.empty() || (wire && grafted.outputs.empty()))
+        return fail(ErrorCode::Refused, "what is pasted has no {}",
+                    grafted.nodes.empty() ? "nodes" : "output");
+    Report report{action(std::format("Pasted {}{}", counted(grafted.nodes.size(), "node"),
+                                     wire ? " after " + printable(edit.after()) : ""),
+                         {editor.node(grafted.nodes.front()).id})};
+    if (wire)
+        TRY(spliceInto(editor, graph, wire, readers, grafted.outputs.front().first));
+    for (const auto &[value, declaration] : grafted.newInputs)
+        report.push_back(remark("The model has the new input " + printable(editor.name(value))));
+    if (edit.adds_outputs() && graph != editor.mainGraph())
+        return fail(ErrorCode::Refused,
+                    "only values of the main graph can be outputs of the model");
+    for (const auto &[value, declaration] : grafted.outputs | std::views::drop(wire ? 1 : 0)) {
+        if (edit.adds_outputs())
+            addGraftedOutput(editor, value, *declaration, report);
+        else
+            report.push_back(
+                remark(std::format("Nothing reads {} yet", printable(editor.name(value)))));
+    }
+    return report;
+}
+
+} // namespace
+
+Result<Applied> paste(const Ref<Model> &model, const proto::Paste &edit, const Workshop &workshop)
+{
+    TRY_ASSIGN(const OpenedModel snippet, openSnippet(edit, *model));
+    Applied whole{.model = model, .filesRead = sourcesOf(snippet.storage)};
+    const auto guest = matchVersions(whole, snippet.model, false, workshop);
+    if (!guest)
+        return failIn("what is pasted", guest.error());
+    const Report conversions = std::exchange(whole.report, {});
+    TRY(workshop.add(whole, [&](GraphEditor &editor, const EditContext &context) -> Result<Report> {
+        TRY_ASSIGN(const Ref<Analysis> analysis, context.analysis());
+        return pasteNodes(editor, *analysis, *guest, edit);
+    }));
+    whole.report.append_range(conversions);
+    *whole.replayable.mutable_paste() = edit;
+    if (edit.has_model())
+        whole.replayable.mutable_paste()->set_file("");
+    if (!edit.has_text())
+        whole.attachments.emplace_back(snippet);
+    return whole;
+}
+
+} // namespace smith

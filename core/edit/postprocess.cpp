@@ -1,0 +1,135 @@
+// Turns the scores that a model gives into probabilities or classes.
+#include "core/base/text.h"
+#include "core/edit/inferred_declaration.h"
+#include "core/edit/kinds.h"
+#include "core/model/edge_steps.h"
+#include "core/query/find_value.h"
+#include "core/simplify/rewriter.h"
+#include "core/tensor/dimensions.h"
+#include "core/tensor/type_text.h"
+
+namespace smith {
+namespace {
+
+struct Tail
+{
+    GraphEditor &editor;
+    ValueId scores;
+    onnx::TypeProto type; // of the scores
+    int axis = 0;
+    std::int64_t opset = 0;
+    std::vector<Ref<ValueInfo>> outputs;
+
+    NodeId add(const char *op, ValueIds inputs, const std::string &stem,
+               std::vector<Ref<Attribute>> attributes)
+    {
+        return editor.create({editor.mainGraph()},
+                             {op, std::move(inputs), stem, std::move(attributes),
+                              std::format("{}{}", postprocessModule, op)});
+    }
+
+    void give(ValueId value, const onnx::TypeProto &valueType)
+    {
+        outputs.push_back(
+            changedCopy(*untypedDeclaration(editor.name(value)), [&](ValueInfo &info) {
+                *info.mutableProto().mutable_type() = valueType;
+                info.needsReview = true;
+            }));
+    }
+};
+
+Result<> addSoftmax(Tail &tail)
+{
+    if (tail.opset < 13 && tail.axis + 1 != tail.type.tensor_type().shape().dim_size())
+        return fail(
+            ErrorCode::Refused,
+            "Softmax over an axis that is not the last takes opset 13; convert the model first");
+    tail.scores = tail.editor.output(tail.add("Softmax", {tail.scores}, "probabilities",
+                                              {makeAttribute("axis", std::int64_t{tail.axis})}));
+    return {};
+}
+
+void addArgMax(Tail &tail)
+{
+    onnx::TypeProto type = tail.type;
+    type.mutable_tensor_type()->set_elem_type(onnx::TensorProto::INT64);
+    type.mutable_tensor_type()->mutable_shape()->mutable_dim()->DeleteSubrange(tail.axis, 1);
+    tail.give(tail.editor.output(tail.add("ArgMax", {tail.scores}, "best_class",
+                                          {makeAttribute("axis", std::int64_t{tail.axis}),
+                                           makeAttribute("keepdims", std::int64_t{0})})),
+              type);
+}
+
+Result<> addTopK(Tail &tail, std::int64_t count)
+{
+    onnx::TypeProto type = tail.type;
+    Dimension &size = *type.mutable_tensor_type()->mutable_shape()->mutable_dim(tail.axis);
+    if (count < 1 || (isNumber(size) && count > size.dim_value()))
+        return fail(ErrorCode::BadValue, "there are no best {} on axis {} of {}", count, tail.axis,
+                    formatType(tail.type));
+    size.set_dim_value(count);
+    GraphEditor &editor = tail.editor;
+    ValueIds inputs{tail.scores};
+    std::vector<Ref<Attribute>> attributes;
+    attributes.push_back(makeAttribute("axis", std::int64_t{tail.axis}));
+    if (tail.opset < 10)
+        attributes.push_back(makeAttribute("k", count));
+    else
+        inputs.push_back(
+            editor.constant({editor.mainGraph()}, "top_k", tensorOf(integerValues({1}, {count}))));
+    const NodeId node = tail.add("TopK", inputs, "top_scores", attributes);
+    tail.give(editor.output(node), type);
+    type.mutable_tensor_type()->set_elem_type(onnx::TensorProto::INT64);
+    tail.give(editor.addOutput(node, "top_classes"), type);
+    return {};
+}
+
+} // namespace
+
+Result<Report> postprocess(GraphEditor &editor, const proto::Postprocess &edit,
+                           const EditContext &context)
+{
+    const GraphId main = editor.mainGraph();
+    TRY_ASSIGN(const ValueId output, findValue(editor, main, edit.output()));
+    const std::string name(editor.name(output));
+    if (!editor.isDeclaredAs(output, Role::Output))
+        return fail(ErrorCode::NoMatch, "{} is no output of the model", inQuotes(name));
+    TRY_ASSIGN(const Ref<ValueInfo> declared, inferredDeclaration(editor, output, context));
+    const onnx::TypeProto &type = declared->proto().type();
+    const int rank = type.tensor_type().shape().dim_size();
+    if (edit.axis() < -rank || edit.axis() >= rank)
+        return fail(ErrorCode::BadValue, "{} is {}, which is not known to have an axis {}",
+                    inQuotes(name), formatType(type), edit.axis());
+
+    Tail tail{editor, output, type, static_cast<int>((edit.axis() + rank) % rank),
+              editor.opset(main).value_or(newestRunnableOpset)};
+    for (const std::string &typed : edit.step()) {
+        const std::string step = lowered(typed);
+        if (step == "softmax")
+            TRY(addSoftmax(tail));
+        else if (step == "argmax")
+            addArgMax(tail);
+        else if (step == "topk")
+            TRY(addTopK(tail, edit.k()));
+        else
+            return fail(ErrorCode::BadValue, "the steps are softmax, argmax and topk, not {}",
+                        inQuotes(typed));
+    }
+    if (edit.step().empty())
+        return fail(ErrorCode::Usage, "give a step: softmax, argmax or topk");
+    if (editor.producer(tail.scores) && !editor.isUsed(tail.scores))
+        tail.give(tail.scores, type);
+    std::vector<Ref<ValueInfo>> outputs = editor.declarations(main, Role::Output);
+    outputs.insert_range(outputs.erase(std::ranges::find(outputs, name, &ValueInfo::name)),
+                         tail.outputs);
+    editor.setInterface(main, Role::Output, outputs);
+    const auto describe = [](const Ref<ValueInfo> &info) {
+        return info->name() + " " + formatType(info->proto().type());
+    };
+    return Report{
+        action(std::format("In place of {}, the model gives {}", printable(name),
+                           joined(tail.outputs, " and ", describe)),
+               {editor.node(editor.producer(editor.find(main, tail.outputs.front()->name()))).id})};
+}
+
+} // namespace smith

@@ -1,0 +1,399 @@
+// Converts or quantises a model, measures what that costs, and keeps what has to stay.
+#include "core/analysis/overview.h"
+#include "core/base/text.h"
+#include "core/edit/compound.h"
+#include "core/edit/target.h"
+#include "core/edit/test_inputs.h"
+#include "core/precision/accuracy.h"
+#include "core/precision/fewest_kept.h"
+#include "core/precision/float_conversion.h"
+#include "core/precision/weight_quantization.h"
+#include "core/rewrites/rewrites.h"
+#include "core/run/promises/whole_runs.h"
+#include "core/tensor/float_data.h"
+
+namespace smith {
+namespace {
+
+struct Variant
+{
+    Applied applied;
+    ShrinkSummary summary;
+    Ref<Model> runnable; // the same model, unless that has to be simulated
+    Accuracy accuracy;
+};
+
+Report describeKept(const ShrinkSummary &summary, bool ofWeights)
+{
+    constexpr std::size_t mostNamed = 3;
+    Report report;
+    for (const auto &[cause, labels] : summary.kept) {
+        const bool areWeights = ofWeights || cause == stays::asInput;
+        report.push_back(remark(std::format(
+            "{} kept, since {}: {}{}", counted(labels.size(), areWeights ? "weight" : "node"),
+            cause, joined(labels | std::views::take(mostNamed), ", "),
+            labels.size() > mostNamed ? ", …" : "")));
+    }
+    return report;
+}
+
+class Shrinker
+{
+public:
+    Shrinker(const Ref<Model> &model, const proto::Shrink &edit, const ElementType &type,
+             const Workshop &workshop)
+        : m_start(model),
+          m_edit(edit),
+          m_type(type),
+          m_workshop(workshop),
+          m_quiet{workshop.progress.stop},
+          m_base{model},
+          m_quantizer(type, edit.block())
+    {}
+
+    Result<Applied> run() &&
+    {
+        *m_base.replayable.mutable_shrink() = m_edit;
+        pinPositions(*m_start, m_base.replayable);
+        TRY(findKeptNodes());
+        TRY(isQuantizing() ? raiseOpset() : prepareFloats());
+        TRY(m_workshop.progress.advance(1, 5));
+        TRY(runOriginal());
+        TRY(m_workshop.progress.advance(2, 5));
+        TRY_ASSIGN(Variant variant, firstVariantThatRuns());
+        if (variant.applied.model == m_base.model)
+            return unchanged(variant.summary);
+        TRY(m_workshop.progress.advance(3, 5));
+        if (m_edit.has_tolerance() && !meetsTolerance(variant.accuracy)) {
+            TRY_ASSIGN(variant, keepForTolerance(variant));
+        }
+        TRY(judge(variant));
+        return finish(std::move(variant));
+    }
+
+private:
+    bool isQuantizing() const { return m_type.isInteger(); }
+
+    Result<> findKeptNodes()
+    {
+        const GraphIndex index(*m_start);
+        for (const proto::Target &target : m_edit.keep()) {
+            TRY_ASSIGN(const std::vector<NodeId> nodes, resolveTarget(index, target));
+            for (const NodeId node : nodes) {
+                m_kept[index.node(node).id] = stays::asked;
+                for (const NodeId inner : index.nodesWithin(node))
+                    m_kept[index.node(inner).id] = stays::asked;
+            }
+        }
+        return {};
+    }
+
+    Result<> raiseOpset()
+    {
+        const auto needed = m_quantizer.opsetFor(*m_start, m_kept);
+        if (needed > opsetVersion(*m_start, {}, ""))
+            TRY(m_workshop.add(m_base, opsetEdit(needed.value_or(0))));
+        if (needed && m_type.bits == 4 &&
+            m_base.model->proto().ir_version() < irVersionOfType(m_type.code))
+            TRY(m_workshop.add(m_base, irVersionEdit(irVersionOfType(m_type.code))));
+        return {};
+    }
+
+    // Each call of a function has ranges of its own, so the calls give way to their nodes.
+    Result<Report> inlineCalls(GraphEditor &editor, EditContext &context) const
+    {
+        std::vector<NodeId> calls = editor.allNodes();
+        std::erase_if(calls, [&](NodeId node) {
+            return !editor.calledFunction(node) || editor.pathOf(editor.graphOf(node)).function ||
+                   m_kept.contains(editor.node(node).id);
+        });
+        if (calls.empty())
+            return Report();
+        TRY_ASSIGN(Report report, expandNodes(editor, calls, context));
+        context.needsTidying = false;
+        return report;
+    }
+
+    // Cast takes bfloat16 from 13 on, most operators from 16, and convolutions and pools from 22.
+    std::int64_t leastOpset() const
+    {
+        if (m_type.code != onnx::TensorProto::BFLOAT16)
+            return 7;
+        bool needsLatest = false;
+        forEachNode(*m_base.model, [&](const GraphPath &, std::size_t, const Node &node) {
+            const OperatorFacts &facts = factsOf(node.key());
+            needsLatest =
+                needsLatest || facts.has(Trait::SlidesWindow) || facts.has(Trait::Recurrent);
+        });
+        return m_edit.weights_only() ? 13 : (needsLatest ? 22 : 16);
+    }
+
+    Result<> prepareFloats()
+    {
+        for (Ref<Model> last;
+             !m_base.model->functions.empty() && std::exchange(last, m_base.model) != m_base.model;)
+            TRY(m_workshop.add(m_base, [this](GraphEditor &editor, EditContext &context) {
+                return inlineCalls(editor, context);
+            }));
+        const std::int64_t opset = leastOpset();
+        if (opsetVersion(*m_base.model, {}, "").value_or(opset) < opset)
+            TRY(m_workshop.add(m_base, opsetEdit(opset)));
+        TRY_ASSIGN(m_analysis, m_workshop.analysisOf(m_base.model));
+        return m_type.bits < 32 ? addWeightMagnitudes(*m_base.model, m_magnitudes, m_quiet)
+                                : Result<>();
+    }
+
+    Result<> runOriginal()
+    {
+        proto::Shrink &replayable = *m_base.replayable.mutable_shrink();
+        if (m_edit.skips_runs()) {
+            replayable.clear_inputs();
+            m_whyUnmeasured = "that was skipped";
+            return {};
+        }
+        TRY_ASSIGN(const std::vector<InputChoices> choices, samplesOf(m_edit.inputs()));
+        std::vector<RunInputs> samples;
+        for (const InputChoices &choice : choices) {
+            const auto inputs = makeInputs(wantedInputs(m_start), choice, m_quiet);
+            if (!inputs && m_edit.inputs().ByteSizeLong() > 0)
+                return Failure(inputs.error());
+            const auto outcome = inputs.and_then([&](const RunInputs &made) {
+                samples.push_back(made);
+                m_base.filesRead.append_range(made.files | std::views::values);
+                return m_type.code == onnx::TensorProto::FLOAT16
+                           ? runForMagnitudes(*m_analysis, made.values, m_magnitudes, m_quiet)
+                           : runModel(m_start, made.values,
+                                      {.optimizes = false, .time = std::chrono::minutes(10)},
+                                      m_quiet);
+            });
+            TRY(m_quiet.advance(0, 0));
+            if (!outcome || outcome->failure) {
+                m_whyUnmeasured =
+                    "the model did not run before the edit: " +
+                    (outcome ? describeFailure(outcome->failure.value_or(RunFailure()))
+                             : outcome.error().message);
+                m_references.clear();
+                break;
+            }
+            m_references.push_back({inputs->values, outcome->values});
+            m_conditions =
+                choices.size() > 1 ? counted(choices.size(), "sample") : inputs->description;
+        }
+        if (m_edit.has_inputs())
+            pinTestInputs(*replayable.mutable_inputs(), samples, m_base.attachments);
+        if (m_edit.has_tolerance() && m_references.empty())
+            return fail(ErrorCode::Refused, "no tolerance can be met, since {}", m_whyUnmeasured);
+        return {};
+    }
+
+    Result<Variant> build(const KeptNodes &kept, Arithmetic arithmetic)
+    {
+        Variant variant{{m_base.model}};
+        TRY(m_workshop.add(
+            variant.applied, [&](GraphEditor &editor, const EditContext &) -> Result<Report> {
+                const FloatRequest request{m_type, m_edit.converts_io(), kept, m_magnitudes};
+                TRY_ASSIGN(variant.summary,
+                           isQuantizing()
+                               ? m_quantizer.quantize(editor, kept, m_quiet)
+                               : convertFloats(editor, *m_analysis, request, arithmetic));
+                return Report();
+            }));
+        variant.runnable = variant.applied.model;
+        return variant;
+    }
+
+    // The runtime's CPU has next to no kernels for bfloat16.
+    bool isSimulated() const
+    {
+        return m_type.code == onnx::TensorProto::BFLOAT16 && !m_edit.weights_only();
+    }
+
+    Result<Variant> measured(const KeptNodes &kept)
+    {
+        TRY_ASSIGN(Variant variant, build(kept, m_edit.weights_only() ? Arithmetic::Unchanged
+                                                                      : Arithmetic::Converted));
+        if (isSimulated() && !m_references.empty()) {
+            TRY_ASSIGN(const Variant simulation, build(kept, Arithmetic::Simulated));
+            variant.runnable = simulation.applied.model;
+        }
+        TRY_ASSIGN(variant.accuracy, measureAccuracy(variant.runnable, m_references, m_quiet));
+        return variant;
+    }
+
+    // Where the runtime fails at a node that has changed, all nodes of its operator stay.
+    Result<Variant> firstVariantThatRuns()
+    {
+        constexpr int mostRetries = 8;
+        for (int retry = 0;; ++retry) {
+            TRY_ASSIGN(Variant variant, measured(m_kept));
+            const RecordId culprit = variant.accuracy.failure.value_or(RunFailure()).node;
+            if (retry == mostRetries ||
+                !std::ranges::contains(variant.summary.changedNodes, culprit))
+                return variant;
+            const Node &failed =
+                nodeAt(*m_base.model, locateNodes(*m_base.model, std::array{culprit}).front());
+            forEachNode(*m_base.model, [&](const GraphPath &, std::size_t, const Node &node) {
+                if (node.is(failed.key()))
+                    m_kept.try_emplace(node.id, stays::withoutKernel);
+            });
+        }
+    }
+
+    double leastCosine() const { return m_type.bits == 4 ? 0.9 : 0.99; }
+
+    bool meetsTolerance(const Accuracy &accuracy) const
+    {
+        return !accuracy.failure && accuracy.isFinite && accuracy.cosine >= leastCosine() &&
+               accuracy.error <= m_edit.tolerance();
+    }
+
+    // The worst first.
+    Result<std::vector<LayerError>> layersByRise(const Variant &variant) const
+    {
+        const NamedValues &inputs = m_references[variant.accuracy.worstSample].inputs;
+        TRY_ASSIGN(const NamedValues newInputs, inputsFor(*variant.runnable, inputs));
+        TRY_ASSIGN(std::vector<LayerError> layers,
+                   compareLayers({m_base.model, inputs}, {variant.runnable, newInputs},
+                                 namesByNode(*m_base.model, *variant.runnable), m_quiet));
+        std::ranges::stable_sort(layers, std::greater(), &LayerError::rise);
+        return layers;
+    }
+
+    Result<Variant> keepForTolerance(const Variant &variant)
+    {
+        TRY_ASSIGN(const std::vector<LayerError> layers, layersByRise(variant));
+        std::set<RecordId> unranked(std::from_range, variant.summary.changedNodes);
+        std::vector<RecordId> ranked;
+        for (const LayerError &layer : layers) {
+            if (unranked.erase(layer.node) > 0)
+                ranked.push_back(layer.node);
+        }
+        ranked.append_range(unranked);
+        const auto measuredWith = [this](std::span<const RecordId> nodes) {
+            KeptNodes kept = m_kept;
+            for (const RecordId node : nodes)
+                kept.try_emplace(node, stays::forTolerance);
+            return measured(kept);
+        };
+        TRY_ASSIGN(const std::vector<RecordId> fewest,
+                   fewestToKeep(ranked, [&](std::span<const RecordId> nodes) {
+                       return measuredWith(nodes).transform(
+                           [this](const Variant &tried) { return meetsTolerance(tried.accuracy); });
+                   }));
+        TRY_ASSIGN(Variant best, measuredWith(fewest));
+        if (!meetsTolerance(best.accuracy) || best.summary.changedNodes.empty())
+            return fail(ErrorCode::Refused,
+                        "a tolerance of {:g} leaves nothing that could become {}; with all of it "
+                        "changed: {}",
+                        m_edit.tolerance(), m_type.name, describeAccuracy(variant.accuracy));
+        return best;
+    }
+
+    Result<> judge(const Variant &variant)
+    {
+        const Accuracy &accuracy = variant.accuracy;
+        if (accuracy.failure && accuracy.failure->isModelsFault)
+            return fail(ErrorCode::Refused, "as {} the model would not run: {}", m_type.name,
+                        describeFailure(*accuracy.failure));
+        if (accuracy.failure)
+            m_whyUnmeasured = describeFailure(*accuracy.failure);
+        else if (!accuracy.hasMeasured && m_whyUnmeasured.empty())
+            m_whyUnmeasured = "no output has finite floats to compare";
+        if (accuracy.isFinite && accuracy.cosine >= leastCosine())
+            return {};
+        TRY_ASSIGN(const std::vector<LayerError> layers, layersByRise(variant));
+        return fail(ErrorCode::Refused,
+                    "as {} the results would {}, on {}{}. Keep such nodes, or give a tolerance",
+                    m_type.name,
+                    accuracy.isFinite ? std::format("lose their meaning (cosine {:.3f}, under {})",
+                                                    accuracy.cosine, leastCosine())
+                                      : "not be finite",
+                    m_conditions,
+                    layers.empty() ? "" : "; the error rises most at " + layers.front().label);
+    }
+
+    Applied unchanged(const ShrinkSummary &summary) const
+    {
+        Applied applied{
+            .model = m_start,
+            .report = {remark(std::format("There is nothing that could become {}", m_type.name))},
+            .attachments = m_base.attachments,
+            .replayable = m_base.replayable};
+        applied.report.append_range(describeKept(summary, isQuantizing()));
+        return applied;
+    }
+
+    Result<Applied> finish(Variant variant)
+    {
+        const ShrinkSummary &summary = variant.summary;
+        const Ref<Model> result = variant.applied.model;
+        const std::string sizes =
+            std::format("weights {} → {}", byteSize(totalWeights(*m_start).bytes),
+                        byteSize(totalWeights(*result).bytes));
+        Report report{
+            action(isQuantizing() || m_edit.weights_only()
+                       ? std::format("Stored {} as {}: {}",
+                                     counted(summary.changedWeights, "weight"), m_type.name, sizes)
+                       : std::format("Converted {} to {}, with {}: {}",
+                                     counted(summary.changedNodes.size(), "node"), m_type.name,
+                                     counted(summary.addedCasts, "Cast"), sizes))};
+        for (const ReportLine &line : std::exchange(m_base.report, {}))
+            report.push_back(remark(describeLine(line)));
+        report.append_range(describeKept(summary, isQuantizing()));
+        constexpr std::uint64_t largestToLoadAgain = 256U << 20U;
+        if (m_whyUnmeasured.empty() && !isSimulated() &&
+            totalWeights(*m_start).bytes <= largestToLoadAgain) {
+            TRY_ASSIGN(const auto failure, newFailureWhenOptimized(m_start, result, m_quiet));
+            if (failure)
+                report.push_back(remark("warning: it runs only with the runtime's optimiser off. " +
+                                        describeFailure(*failure)));
+        }
+        m_base.append(std::move(variant.applied));
+        m_base.report = std::move(report);
+        m_base.changes.dropErased(m_start->lastId);
+        m_base.claims.clear(); // the runs above were of the whole
+        m_base.verification =
+            !m_whyUnmeasured.empty()
+                ? "not verified: " + m_whyUnmeasured
+                : std::format("verified: {}, on {}{}", describeAccuracy(variant.accuracy),
+                              m_conditions, isSimulated() ? ", with the rounding simulated" : "");
+        return std::move(m_base);
+    }
+
+    const Ref<Model> m_start;
+    const proto::Shrink &m_edit;
+    const ElementType &m_type;
+    const Workshop &m_workshop;
+    const Progress m_quiet;
+    Applied m_base; // the model with the steps that prepare it
+    KeptNodes m_kept;
+    Ref<Analysis> m_analysis;
+    Magnitudes m_magnitudes;
+    WeightQuantizer m_quantizer;
+    std::vector<Reference> m_references;
+    std::string m_conditions;
+    std::string m_whyUnmeasured;
+};
+
+} // namespace
+
+Result<Applied> shrink(const Ref<Model> &model, const proto::Shrink &edit, const Workshop &workshop)
+{
+    const ElementType *type = findElementType(edit.type());
+    if (type == nullptr ||
+        !(isComputingFloat(type->code) || type->code == onnx::TensorProto::INT8 ||
+          type->code == onnx::TensorProto::INT4))
+        return fail(ErrorCode::BadValue,
+                    "the types are float16, bfloat16, float32, int8 and int4, not {}",
+                    inQuotes(edit.type()));
+    if (edit.block() < 2 || edit.block() > 1 << 20)
+        return fail(ErrorCode::BadValue, "a block has from 2 to 1,048,576 weights");
+    if (edit.has_tolerance() && edit.skips_runs())
+        return fail(ErrorCode::Usage, "a tolerance takes runs, so it excludes --no-verify");
+    if (edit.converts_io() && edit.weights_only())
+        return fail(ErrorCode::Usage,
+                    "with only the weights converted, inputs and outputs keep their types");
+    return Shrinker(model, edit, *type, workshop).run();
+}
+
+} // namespace smith

@@ -1,0 +1,36 @@
+// What a model with smaller numbers has lost.
+#pragma once
+
+#include "core/run/layer_errors.h"
+#include "core/run/runtime.h"
+
+namespace smith {
+
+/// Inputs, and what the original made of them.
+struct Reference
+{
+    NamedValues inputs;
+    NamedValues outputs;
+};
+
+/// The worst of all outputs in floats, and of all samples.
+struct Accuracy
+{
+    std::optional<RunFailure> failure;
+    double error = 0; // as a share of the output's largest value
+    double cosine = 1;
+    bool isFinite = true;
+    bool hasMeasured = false;
+    std::size_t worstSample = 0;
+};
+
+Result<Accuracy> measureAccuracy(const Ref<Model> &model, std::span<const Reference> references,
+                                 const Progress &progress);
+
+/// In the types that the model takes.
+Result<NamedValues> inputsFor(const Model &model, NamedValues inputs);
+
+/// "largest error 0.42% of the largest value, cosine 0.999991".
+std::string describeAccuracy(const Accuracy &accuracy);
+
+} // namespace smith

@@ -1,0 +1,111 @@
+#include "core/precision/value_ranges.h"
+
+#include "core/base/parallel.h"
+#include "core/graph/graph_editor.h"
+#include "core/model/summary.h"
+#include "core/tensor/float_data.h"
+
+#include <cmath>
+
+namespace smith {
+namespace {
+
+bool canBeProbed(const GraphIndex &index, GraphId graph)
+{
+    const NodeId owner = index.ownerOf(graph);
+    if (!owner)
+        return graph == index.mainGraph();
+    const Node &node = index.node(owner);
+    return (node.is("If") || node.is("Loop") || node.is("Scan")) &&
+           canBeProbed(index, index.graphOf(owner));
+}
+
+// Each value is reduced within the run, so that none has to be kept or sent.
+Result<RunOutcome> runWithGauges(const Analysis &analysis, const NamedValues &inputs,
+                                 bool entersSubgraphs, Magnitudes &magnitudes,
+                                 const Progress &progress)
+{
+    GraphEditor editor(analysis.model);
+    std::vector<ValueId> values;
+    for (const GraphId graph : editor.graphs()) {
+        if (graph != editor.mainGraph() && !(entersSubgraphs && canBeProbed(editor, graph)))
+            continue;
+        std::ranges::copy_if(editor.values(graph), std::back_inserter(values), [&](ValueId value) {
+            const Inferred *inferred = analysis.inferred(editor, value);
+            const NodeId producer = editor.producer(value);
+            return inferred != nullptr &&
+                   inferred->type.tensor_type().elem_type() == onnx::TensorProto::FLOAT &&
+                   !editor.storedTensor(value) &&
+                   !(producer && factsOf(editor.node(producer).key()).has(Trait::MovesData));
+        });
+    }
+    RunOptions options{.optimizes = false, .time = std::chrono::minutes(10)};
+    std::vector<Subject> subjects;
+    for (const ValueId value : values) {
+        const NodeId magnitude =
+            editor.create(editor.after(value), {"Abs", {value}, "onnxsmith_magnitude"});
+        const NodeId peak =
+            editor.create(editor.after(magnitude), {"ReduceMax",
+                                                    {editor.output(magnitude)},
+                                                    "onnxsmith_peak",
+                                                    {makeAttribute("keepdims", std::int64_t{0})}});
+        subjects.push_back(editor.subjectOf(value));
+        options.probes.push_back(
+            {subjects.back().graph, std::string(editor.name(editor.output(peak)))});
+    }
+    TRY_ASSIGN(const Committed gauged, editor.commit());
+    TRY_ASSIGN(RunOutcome outcome, runModel(gauged.model, inputs, options, progress));
+    if (outcome.failure)
+        return outcome;
+    const std::size_t outputCount = outcome.values.size() - subjects.size();
+    for (const auto &[subject, peaks] :
+         std::views::zip(subjects, outcome.values | std::views::drop(outputCount))) {
+        double &known = magnitudes[{subject.graph, subject.value}];
+        // An empty value gives minus infinity, and infinity may hide a large finite number.
+        TRY(forEachFloatPiece(peaks.value.tensor, {},
+                              [&](std::uint64_t, std::span<const float> piece) {
+                                  for (const double peak : piece)
+                                      known = std::fmax(known, peak);
+                              }));
+    }
+    outcome.values.resize(outputCount);
+    return outcome;
+}
+
+} // namespace
+
+Result<> addWeightMagnitudes(const Model &model, Magnitudes &magnitudes, const Progress &progress)
+{
+    std::vector<TensorPlace> places;
+    forEachTensorPlace(model, [&](const TensorPlace &place) {
+        if (!place.name.empty() && isComputingFloat(elementTypeOf(place.tensor)))
+            places.push_back(place);
+    });
+    std::vector<double> largest(places.size());
+    TRY(forEachInParallel(places.size(), progress, [&](std::size_t index) -> Result<> {
+        const auto found = dataOf(places[index].tensor).and_then([&](const TensorData &data) {
+            return largestMagnitude(data.nonZeros ? *data.nonZeros : data, progress);
+        });
+        if (!found)
+            return failIn(tensorLabel(model, places[index]), found.error());
+        largest[index] = *found;
+        return {};
+    }));
+    for (const auto &[place, magnitude] : std::views::zip(places, largest))
+        magnitudes[{graphAt(model, place.definition.graph).id, place.name}] = magnitude;
+    return {};
+}
+
+Result<RunOutcome> runForMagnitudes(const Analysis &analysis, const NamedValues &inputs,
+                                    Magnitudes &magnitudes, const Progress &progress)
+{
+    auto outcome = runWithGauges(analysis, inputs, true, magnitudes, progress);
+    TRY(progress.advance(0, 0));
+    // Not every subgraph lets a value out.
+    if ((!outcome || outcome->failure) &&
+        countNodes(*analysis.model) > analysis.model->graph->nodes.size())
+        return runWithGauges(analysis, inputs, false, magnitudes, progress);
+    return outcome;
+}
+
+} // namespace smith

@@ -1,0 +1,39 @@
+// A PNG or a JPEG as the input of a run.
+#pragma once
+
+#include "core/run/run_value.h"
+#include "core/system/path_text.h"
+
+#include <array>
+
+namespace smith {
+
+/// Red, green, blue and alpha from 0 to 1, row by row.
+struct Pixels
+{
+    std::int64_t width = 0;
+    std::int64_t height = 0;
+    std::vector<std::array<float, 4>> colors;
+};
+
+/// A side of -1 is the picture's own.
+using PictureDecoder = Result<Pixels>(const Path &path, std::int64_t width, std::int64_t height);
+/// The program sets it at its start. The worker and the runner link this library too, and must not
+/// have to load Qt's pictures for it.
+inline PictureDecoder *pictureDecoder = nullptr;
+
+/// For floats: each is empty, one number, or one for each channel.
+struct PictureScaling
+{
+    std::vector<double> mean;
+    std::vector<double> deviation;
+};
+
+bool isPictureFile(const Path &path);
+
+/// Resized and laid out as `dims` say, where -1 is an open size. Floats get 0 to 1, and integers 0
+/// to 255.
+Result<TensorData> pictureAsInput(const Path &path, const ElementType &type, Dims dims,
+                                  const PictureScaling &scaling);
+
+} // namespace smith

@@ -1,0 +1,206 @@
+#include "core/targets/deployment_target.h"
+
+#include "core/base/text.h"
+#include "core/operators/operator_facts.h"
+#include "core/system/files.h"
+#include "core/tensor/element_type.h"
+#include "core/text/text_file.h"
+#include "core/text/text_format.h"
+
+#include <QDir>
+#include <QFile>
+#include <QRegularExpression>
+#include <QVersionNumber>
+
+namespace smith {
+namespace {
+
+constexpr std::uint32_t targetFormatVersion = 1;
+constexpr std::uint64_t largestTargetFile = 4U << 20U;
+
+std::string qualifiedName(OpKey op)
+{
+    return op.domain.empty() ? std::string(op.name) : std::format("{}.{}", op.domain, op.name);
+}
+
+std::vector<std::string> knownOperatorNames()
+{
+    std::vector<std::string> names;
+    for (const auto table : {operatorTable(), runtimeOperatorTable()}) {
+        for (const OperatorFacts &row : table)
+            names.push_back(qualifiedName(row.key));
+    }
+    return names;
+}
+
+void doubt(DeploymentTarget &target, const std::string &name)
+{
+    constexpr std::size_t mostDoubts = 50;
+    if (target.doubts.size() < mostDoubts)
+        target.doubts.push_back(
+            std::format("{} in {} is no operator that is known here; the nearest is {}",
+                        inQuotes(elided(name, 60)), printable(target.facts.title()),
+                        nearestWord(elided(name, 60), knownOperatorNames())));
+}
+
+// The name may come with its domain, in one of several spellings. Without one, the standard goes
+// first.
+Result<> takeOperatorNames(const std::string &text, DeploymentTarget &target)
+{
+    std::map<std::string, std::string> spellings;
+    for (const std::string &name : knownOperatorNames())
+        spellings.emplace(lowered(name), name);
+    for (const std::string &name : knownOperatorNames())
+        spellings.emplace(lowered(name.substr(name.rfind('.') + 1)), name);
+    static const QRegularExpression comment("#[^\n\r]*");
+    static const QRegularExpression word(R"([\p{L}_][\w.:]*)",
+                                         QRegularExpression::UseUnicodePropertiesOption);
+    static const QRegularExpression standardDomain(R"(^(ai\.)?onnx\.(?=[^.]*$))",
+                                                   QRegularExpression::CaseInsensitiveOption);
+    bool hasKnownName = false;
+    for (const auto &match : word.globalMatch(QString::fromStdString(text).remove(comment))) {
+        const std::string name = match.captured()
+                                     .replace("::", ".")
+                                     .replace(':', '.')
+                                     .remove(standardDomain)
+                                     .toStdString();
+        const auto known = spellings.find(lowered(name));
+        hasKnownName = hasKnownName || known != spellings.end();
+        // It may be the vendor's own, so it counts all the same.
+        if (target.operators.try_emplace(known != spellings.end() ? known->second : name, 1)
+                .second &&
+            known == spellings.end())
+            doubt(target, name);
+    }
+    if (!hasKnownName)
+        return fail(ErrorCode::Unreadable, "it names no operator");
+    return {};
+}
+
+Result<> checkTypeNames(const proto::DeploymentTarget::Operator &row)
+{
+    for (const std::string &list : row.types()) {
+        for (const QString &name : QString::fromStdString(list.substr(list.find(':') + 1))
+                                       .split(' ', Qt::SkipEmptyParts)) {
+            if (findElementType(name.toStdString()) == nullptr)
+                return fail(ErrorCode::Unreadable, "{}: {} is no element type",
+                            printable(row.name()), inQuotes(name.toStdString()));
+        }
+    }
+    return {};
+}
+
+Result<> takeFacts(const std::string &text, bool isShipped, DeploymentTarget &target);
+
+Result<> takeShipped(const std::string &name, DeploymentTarget &target)
+{
+    const std::vector<std::string> names = shippedTargets();
+    QFile file(QString::fromStdString(":/targets/" + lowered(name) + ".textproto"));
+    if (!std::ranges::contains(names, lowered(name)) || !file.open(QFile::ReadOnly))
+        return fail(ErrorCode::Usage, "{} is neither a file nor a target; the nearest is {}",
+                    inQuotes(name), nearestWord(name, names));
+    return takeFacts(file.readAll().toStdString(), true, target);
+}
+
+Result<> takeFacts(const std::string &text, bool isShipped, DeploymentTarget &target)
+{
+    proto::DeploymentTarget facts;
+    TRY(parseTextproto(text, facts));
+    if (facts.version() != targetFormatVersion)
+        return fail(ErrorCode::Unreadable, "it has version {}, and this program reads version {}",
+                    facts.version(), targetFormatVersion);
+    const std::string title = facts.has_title() ? facts.title() : target.facts.title();
+    if (facts.has_based_on())
+        TRY(takeShipped(facts.based_on(), target));
+    facts.set_title(title);
+    for (const std::string &name : facts.without())
+        target.operators.erase(name);
+    for (const auto &row : facts.operator_())
+        target.operators.erase(qualifiedName({row.domain(), row.name()}));
+    const auto rows = std::move(*facts.mutable_operator_());
+    facts.clear_operator_();
+    target.facts.MergeFrom(facts);
+    for (const auto &row : rows) {
+        const OpKey op(row.domain(), row.name());
+        target.operators[qualifiedName(op)].push_back(row);
+        if (isShipped)
+            continue;
+        TRY(checkTypeNames(row));
+        if (op.domain.empty() && !factsOf(op).isKnown())
+            doubt(target, row.name());
+    }
+    return {};
+}
+
+} // namespace
+
+std::span<const proto::DeploymentTarget::Operator> DeploymentTarget::rowsOf(OpKey op) const
+{
+    auto found = op.domain.empty() ? operators.find(op.name) : operators.find(qualifiedName(op));
+    // A list of names leaves out the domains of a vendor's own operators.
+    if (found == operators.end() && !facts.has_version() && !factsOf(op).isKnown() &&
+        !factsOf({"", op.name}).isKnown())
+        found = operators.find(op.name);
+    return found != operators.end() ? found->second
+                                    : std::span<const proto::DeploymentTarget::Operator>();
+}
+
+std::vector<std::string> shippedTargets()
+{
+    std::vector<std::string> names;
+    for (const QFileInfo &file : QDir(":/targets").entryInfoList())
+        names.push_back(file.completeBaseName().toStdString());
+    // The releases of ONNX Runtime go last, and the newest of them first.
+    std::ranges::stable_sort(names, std::greater(), [](const std::string &name) {
+        return name.contains('-') ? QVersionNumber::fromString(name.substr(name.find('-') + 1))
+                                  : QVersionNumber(INT_MAX);
+    });
+    return names;
+}
+
+Result<Ref<DeploymentTarget>> shippedTarget(const std::string &name)
+{
+    auto target = std::make_shared<DeploymentTarget>();
+    TRY(takeShipped(name, *target));
+    target->shippedName = lowered(name);
+    return target;
+}
+
+Result<Ref<DeploymentTarget>> parseDeploymentTarget(const std::string &text,
+                                                    const std::string &title)
+{
+    static const QRegularExpression version(R"(^\s*version\s*:\s*\d)",
+                                            QRegularExpression::MultilineOption);
+    auto target = std::make_shared<DeploymentTarget>();
+    target->text = text;
+    target->facts.set_title(title);
+    TRY(QString::fromStdString(text).contains(version) ? takeFacts(text, false, *target)
+                                                       : takeOperatorNames(text, *target));
+    return target;
+}
+
+Result<Ref<DeploymentTarget>> findDeploymentTarget(const std::string &nameOrPath)
+{
+    // A patch release runs what its minor release does.
+    static const QRegularExpression patch(R"((?<=^onnxruntime-1\.)(\d+)\.\d+$)");
+    const std::string name =
+        QString::fromStdString(lowered(nameOrPath)).replace(patch, R"(\1)").toStdString();
+    const Path path = pathFromText(nameOrPath);
+    if (std::ranges::contains(shippedTargets(), name))
+        return shippedTarget(name);
+    if (!stampOf(path))
+        return shippedTarget(nameOrPath);
+    TRY_ASSIGN(const Ref<InputFile> file, InputFile::open(path));
+    if (file->size() > largestTargetFile)
+        return fail(ErrorCode::Unreadable, "{} has more than {}, the limit for a target",
+                    shownPath(path), byteSize(largestTargetFile));
+    const auto target = readText(*file).and_then([&](const std::string &text) {
+        return parseDeploymentTarget(text, pathToText(path.filename()));
+    });
+    if (!target)
+        return fail(ErrorCode::Unreadable, "cannot read the target {}: {}", shownPath(path),
+                    target.error().message);
+    return target;
+}
+
+} // namespace smith

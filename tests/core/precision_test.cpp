@@ -1,0 +1,288 @@
+// Smaller numbers, what they cost, and the real inputs that measure it.
+#include "core/base/text.h"
+#include "core/edit/dry_run.h"
+#include "core/history/recipe.h"
+#include "core/io/tensor_file.h"
+#include "core/literals/tensor_text.h"
+#include "core/precision/fewest_kept.h"
+#include "core/query/find_tensor.h"
+#include "core/run/classes.h"
+#include "core/run/inputs.h"
+#include "core/run/verify.h"
+#include "core/tensor/dequantize.h"
+#include "core/tensor/float_data.h"
+#include "tests/support/analyses.h"
+#include "tests/support/runs.h"
+
+#include <QImage>
+
+#include <cmath>
+#include <random>
+
+namespace smith::test {
+
+class PrecisionTest : public QObject
+{
+    Q_OBJECT
+
+    static TensorData noise(const Dims &dims, float deviation, unsigned seed = 1)
+    {
+        std::mt19937 generator(seed);
+        std::normal_distribution<float> normal(0, deviation);
+        std::vector<float> numbers(must(elementCount(dims)));
+        std::ranges::generate(numbers, [&] { return normal(generator); });
+        return {&float32Type(), dims,
+                bytesInMemory(std::string(reinterpret_cast<const char *>(numbers.data()),
+                                          numbers.size() * sizeof(float)))};
+    }
+    static Ref<Model> withWeights(const std::string &text,
+                                  const std::map<std::string, TensorData> &weights, int opset = 17)
+    {
+        onnx::ModelProto proto = parseModel(text, opset);
+        for (const auto &[name, data] : weights)
+            (*proto.mutable_graph()->add_initializer() =
+                 must(protoWithData({}, data, DataForm::Raw)))
+                .set_name(name);
+        return load(proto);
+    }
+    static Ref<Model> perceptron(float gain = 1)
+    {
+        return withWeights("g (float[N,64] x) => (float[N,64] y) { [first] a = MatMul (x, u) "
+                           "[second] b = Gemm <transB = 1> (a, v) [third] y = MatMul (b, w) }",
+                           {{"u", noise({64, 64}, 0.125F)},
+                            {"v", noise({64, 64}, gain / 8, 2)},
+                            {"w", noise({64, 64}, 0.125F, 3)}});
+    }
+    static DryRun shrunk(const Ref<Model> &model, const std::string &fields)
+    {
+        AnalysisCache analyses(model);
+        DryRun run = must(dryRun(analyses, model, editFrom("shrink { " + fields + " }")));
+        if (const std::string complaints = problemLines(run.addedErrors) +
+                                           checkerComplaint(load(bytesOf(run.after.corrected)));
+            !complaints.empty())
+            throw std::runtime_error(complaints);
+        return run;
+    }
+    static std::string reportOf(const DryRun &run)
+    {
+        return joined(run.applied.report, "\n", describeLine);
+    }
+    static std::string storedTypes(const DryRun &run)
+    {
+        return joined(run.applied.model->graph->initializers, " ", [](const Ref<Tensor> &tensor) {
+            return elementTypeName(tensor->proto().data_type());
+        });
+    }
+    static std::vector<double> numbersOf(const TensorData &data)
+    {
+        std::vector<double> numbers(data.count());
+        must(data.readNumbers(0, numbers));
+        return numbers;
+    }
+
+private Q_SLOTS:
+    void floatsRoundAsTheCodecDoesWhereverTheyAreRead()
+    {
+        const TensorData source = noise({70'001}, 100);
+        for (const char *name : {"float16", "bfloat16"}) {
+            const ElementType &type = *findElementType(name);
+            const TensorData narrow = asFloatType(source, type);
+            const std::vector<ElementBits> expected(
+                std::from_range, numbersOf(source) | std::views::transform([&](double number) {
+                                     return elementFromDouble(type, number);
+                                 }));
+            QCOMPARE(must(narrow.readBits(0, expected.size())), expected);
+            QCOMPARE(must(narrow.bytes->slice({3, 99'998})),
+                     packedBits(type, expected).substr(3, 99'998));
+            QCOMPARE(numbersOf(asFloatType(narrow, float32Type())), numbersOf(narrow));
+        }
+    }
+
+    void aModelHalvesWithTwoCastsAndComesBack()
+    {
+        const DryRun half = shrunk(perceptron(), "type: 'float16'");
+        QCOMPARE(operatorsOf(*half.applied.model), "Cast MatMul Gemm MatMul Cast");
+        QCOMPARE(storedTypes(half), "float16 float16 float16");
+        VERIFY_CONTAINS(half.verification, "verified: largest error 0.0");
+        QCOMPARE(operatorsOf(*shrunk(half.applied.model, "type: 'float32'").applied.model),
+                 "MatMul Gemm MatMul");
+        QCOMPARE(
+            operatorsOf(*shrunk(perceptron(), "type: 'float16' converts_io: true").applied.model),
+            "MatMul Gemm MatMul");
+        VERIFY_CONTAINS(shrunk(perceptron(), "type: 'bfloat16'").verification, "simulated");
+        QCOMPARE(
+            operatorsOf(*shrunk(perceptron(), "type: 'bfloat16' weights_only: true").applied.model),
+            "Cast Cast Cast MatMul Gemm MatMul");
+    }
+
+    void whatMustStayIsListedWithItsCause_data() // NOLINT(*-identifier-naming): Qt Test calls it so
+    {
+        QTest::addColumn<QString>("nodes");
+        QTest::addColumn<QString>("listed");
+        QTest::newRow("mask") << "[a] m = Mul (x, lowest) [b] s = Add (x, m) [c] y = Softmax (s)"
+                              << "mask beyond the new type's range: a, b, c";
+        QTest::newRow("filled mask") << "s = Shape (x) [a] m = ConstantOfShape <value = float[1] "
+                                        "{-1e38}> (s) [b] y = Max (x, m)"
+                                     << "range: a, b";
+        QTest::newRow("epsilon")
+            << "p = Abs (x) [a] e = Add (p, tiny) [b] r = Sqrt (e) [c] y = Div (x, r)"
+            << "add an epsilon: a, b, c";
+        QTest::newRow("squares") << "[a] q = Mul (x, x) [b] s = ReduceSum (q) [c] y = Div (x, s)"
+                                 << "add an epsilon: a, b, c";
+        QTest::newRow("positions")
+            << "s = Shape (x) [a] f = Cast <to = 1> (s) [b] c = Cos (f) y = Add (x, c)"
+            << "sizes or positions: a, b";
+        QTest::newRow("frequencies")
+            << "s = Shape (x) [a] f = Cast <to = 1> (s) e = Expand (large, s) k = Cast <to = 1> "
+               "(e) [b] p = Mul (f, k) [c] c = Cos (p) y = Add (x, c)"
+            << "Converted 3 nodes";
+        QTest::newRow("quantised")
+            << "[q] a = QuantizeLinear (x, step) [d] b = DequantizeLinear (a, step) [layer] c = "
+               "Mul (b, b) e = QuantizeLinear (c, step) y = DequantizeLinear (e, step)"
+            << "quantised layers: q, d, layer";
+        QTest::newRow("schema") << "[a] y = Celu (x)" << "do not take the new type: a";
+        QTest::newRow("range")
+            << "[a] p = Mul (x, large) [b] q = Mul (p, large) [c] y = Div (q, large)"
+            << "leave the new type's range: b, c";
+    }
+    void whatMustStayIsListedWithItsCause()
+    {
+        QFETCH(const QString, nodes);
+        QFETCH(const QString, listed);
+        const DryRun run =
+            shrunk(modelOf(std::format(
+                       "g (float[2,2] i) => (float[2,2] o) <float lowest = {{-3e38}}, float tiny = "
+                       "{{1e-12}}, float large = {{2000}}, float step = {{0.01}}> {{ x = Sigmoid "
+                       "(i) {} o = Tanh (y) }}",
+                       nodes.toStdString())),
+                   "type: 'float16'");
+        VERIFY_CONTAINS(reportOf(run), listed.toStdString());
+        QVERIFY2(run.isVerified, run.verification.c_str());
+    }
+
+    void givenInputsDecideTheRangesAndARecipeKeepsThem()
+    {
+        const Folder folder;
+        must(writeTensorFile({noise({2, 64}, 200)}, folder / "x.npy", {}));
+        const Ref<Model> model = perceptron(1000);
+        const DryRun run = shrunk(
+            model, std::format("type: 'float16' inputs {{ given {{ name: 'x' file: '{}' }} }}",
+                               (folder / "x.npy").string()));
+        QCOMPARE(storedTypes(run), "float16 float32 float32");
+        QCOMPARE(storedTypes(shrunk(model, "type: 'float16'")), "float16 float16 float16");
+        std::filesystem::remove(folder / "x.npy");
+        must(writeRecipe(std::array{History::stepOf(run.edit, run.applied)}, folder / "r.textproto",
+                         {}));
+        QCOMPARE(bytesOf(edited(model, editOf(must(readRecipe(folder / "r.textproto"))))),
+                 bytesOf(run.applied.model));
+    }
+
+    void eachWeightIsWithinHalfAStepOnAnyAxis()
+    {
+        for (const auto &[nodes, dims] :
+             {std::pair{"(float[2,45] x) => (float[2,1501] y) { y = MatMul (x, w) }",
+                        Dims{45, 1501}},
+              {"(float[2,1501] x) => (float[2,45] y) { t = Transpose (w) y = MatMul (x, t) }",
+               Dims{45, 1501}},
+              {"(float[1,35,3,3] x) => (float[1,7,1,1] y) { y = Conv (x, w) }",
+               Dims{7, 35, 3, 3}}}) {
+            const TensorData weight = noise(dims, 1);
+            for (const auto &[type, mostError] :
+                 {std::pair{"int8", 5.0 / 254}, {"int4", 5.0 / 15}}) {
+                const DryRun run = shrunk(withWeights(std::format("g {}", nodes), {{"w", weight}}),
+                                          std::format("type: '{}' block: 16", type));
+                QVERIFY2(run.isVerified, run.verification.c_str());
+                QCOMPARE(storedTypes(run), std::format("{} float32", type));
+                Comparison found;
+                must(compareTensors(
+                    weight,
+                    must(dequantized(*run.applied.model,
+                                     must(findTensor(*run.applied.model, "w_quantized")))),
+                    {}, found));
+                QCOMPARE_LT(found.largestError, mostError);
+                QCOMPARE(found.measured, weight.count());
+            }
+        }
+    }
+
+    void aLossOfMeaningIsRefusedAndAToleranceKeepsTheLayer()
+    {
+        // The difference of two close products is lost when one of them is rounded.
+        const Ref<Model> model = withWeights(
+            "g (float[4,64] x) => (float[4,64] y) <float k = {0.999}> { [harmless] h = MatMul (x, "
+            "u) [touchy] a = MatMul (h, v) s = Mul (w, k) b = MatMul (h, s) y = Sub (a, b) }",
+            {{"u", noise({64, 64}, 1)},
+             {"v", noise({64, 64}, 1, 2)},
+             {"w", noise({64, 64}, 1, 2)}});
+        VERIFY_CONTAINS(errorOf(apply(model, editFrom("shrink { type: 'int8' }"))).message,
+                        "lose their meaning");
+        const DryRun run = shrunk(model, "type: 'int8' tolerance: 0.05");
+        VERIFY_CONTAINS(reportOf(run), "1 weight kept, since the tolerance needs them: v");
+        VERIFY_CONTAINS(reportOf(run), "Stored 1 weight");
+        const std::vector<RecordId> ranked(std::from_range, std::views::iota(1U, 100U));
+        QCOMPARE(must(fewestToKeep(ranked,
+                                   [](std::span<const RecordId> kept) {
+                                       return std::ranges::contains(kept, 3U) &&
+                                              std::ranges::contains(kept, 9U);
+                                   })),
+                 (std::vector<RecordId>{3, 9}));
+    }
+
+    void theErrorRisesAtTheLayerThatChanged()
+    {
+        const Ref<Model> model = perceptron();
+        for (const Edit &edit :
+             {setEdit("second", {"alpha=1.5"}),
+              editFrom("shrink { type: 'int4' keep { query: 'op:MatMul' } }"),
+              editFrom("shrink { type: 'float16' keep { query: 'op:MatMul' } }")}) {
+            const auto layers = must(verifyModels(must(diffModels(model, edited(model, edit))), {},
+                                                  {}, {}, Depth::Layers))
+                                    .layers;
+            QCOMPARE(layers.front().largestError, 0);
+            QCOMPARE(std::ranges::max(layers, {}, &LayerError::rise).label, "second");
+            QCOMPARE(layers.back().label, "third");
+        }
+    }
+
+    void aPictureIsLaidOutAsTheInputNeeds()
+    {
+        const Folder folder;
+        QImage image(2, 1, QImage::Format_RGB32);
+        image.setPixel(0, 0, qRgb(255, 0, 51));
+        image.setPixel(1, 0, qRgb(0, 102, 0));
+        QVERIFY(image.save(QString::fromStdString(folder / "a.PNG")));
+        const auto given = [&](const std::string &type, const PictureScaling &scaling = {}) {
+            const RunValue value =
+                must(makeInputs(wantedInputs(modelOf(
+                                    std::format("g ({} x) => (y) {{ y = Identity (x) }}", type))),
+                                {.files = {{"x", folder / "a.PNG"}}, .scaling = scaling}))
+                    .values.front()
+                    .value;
+            return describeType(value) + " " + must(previewOf(value));
+        };
+        QCOMPARE(given("float[N,3,H,W]", {{0, 0, 1}, {2}}),
+                 "float32[1,3,1,2] 0.5, 0, 0, 0.2, -0.4, -0.5");
+        QCOMPARE(given("uint8[N,H,W,3]"), "uint8[1,1,2,3] 255, 0, 51, 0, 102, 0");
+        QCOMPARE(given("uint8[1,1,1,2]"), "uint8[1,1,1,2] 82, 60");
+    }
+
+    void labelsAreReadAsPeopleKeepThem()
+    {
+        for (const char *text :
+             {"ant\r\nbee, small\r\n\r\n", "[\"ant\", \"bee, small\"]",
+              "{1: 'bee, small', 0: 'ant'}",
+              "{\"size\": 3, \"id2label\": {\"0\": \"ant\",\n \"1\": \"bee, small\"}}"})
+            QCOMPARE(must(parseClassLabels(text)), (ClassLabels{"ant", "bee, small"}));
+        const auto best = must(bestClasses(
+            dataOf(must(parseTensor("float32[1,3] 0.1, 0.7, 0.2", {}))), 2, {"a", "b", "c"}));
+        QCOMPARE(
+            joined(best.at(0), " ", [](const ScoredClass &one) { return one.label + one.score; }),
+            "b70.0% c20.0%");
+    }
+};
+
+REGISTER_SUITE(PrecisionTest)
+
+} // namespace smith::test
+
+#include "precision_test.moc"

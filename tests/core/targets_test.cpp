@@ -1,0 +1,161 @@
+// What targets state, and fitting models to them.
+#include "core/base/text.h"
+#include "core/edit/dry_run.h"
+#include "core/rewrites/substitutes.h"
+#include "core/run/inputs.h"
+#include "core/targets/target_check.h"
+#include "tests/support/analyses.h"
+#include "tests/support/property.h"
+#include "tests/support/runs.h"
+
+#include <QFile>
+
+namespace smith::test {
+
+class TargetsTest : public QObject
+{
+    Q_OBJECT
+
+    static std::string linesFor(const Ref<Model> &model, const std::string &target)
+    {
+        return problemLines(
+            targetProblems(*must(analyze(model)), *must(parseDeploymentTarget(target, "NPU"))));
+    }
+
+    // Without verification, so that the edit has to be right by itself.
+    static Ref<Model> fitted(const Ref<Model> &model, const Ref<DeploymentTarget> &target)
+    {
+        Ref<Model> after = load(bytesOf(edited(model, fitEdit(*target))));
+        const NamedValues inputs = must(makeInputs(wantedInputs(model), {})).values;
+        requireSameResults(resultsOf(model, inputs), resultsOf(after, inputs));
+        REQUIRE(countOf(targetProblems(*must(analyze(after)), *target), Severity::Error) == 0);
+        return after;
+    }
+    static std::string operatorsFor(const std::string &text, const std::string &target,
+                                    int opset = 17)
+    {
+        return operatorsOf(
+            *fitted(modelOf(text, opset, 9), must(parseDeploymentTarget(target, "NPU"))));
+    }
+
+private Q_SLOTS:
+    void eachShippedTargetReadsAsAUsersFileWouldAndNamesItsSource()
+    {
+        QCOMPARE_GE(shippedTargets().size(), 24U);
+        for (const std::string &name : shippedTargets()) {
+            const Ref<DeploymentTarget> target = must(shippedTarget(name));
+            QVERIFY2(!target->facts.source().empty() && !target->rowsOf("Conv").empty(),
+                     name.c_str());
+            QFile file(QString::fromStdString(":/targets/" + name + ".textproto"));
+            QVERIFY(file.open(QFile::ReadOnly));
+            must(parseDeploymentTarget(file.readAll().toStdString(), name));
+        }
+        QCOMPARE(must(findDeploymentTarget("OnnxRuntime-1.14.1"))->facts.highest_opset(), 18);
+        VERIFY_CONTAINS(errorOf(findDeploymentTarget("tensort")).message, "tensorrt");
+    }
+
+    void aListOfNamesWorksAsVendorsWriteIt()
+    {
+        const Ref<Model> model =
+            modelOf("g (float[2] x) => (y) { [a] p = Relu (x) [b] q = Neg (p) [c] y = Abs (q) }");
+        QCOMPARE(linesFor(model, "# mine\n- RELU;  \"onnx::Neg\"\n| Abs |"), "");
+        const std::string lines = linesFor(model, "relu, Ngeg # Abs");
+        VERIFY_CONTAINS(lines, "b: NPU does not run Neg");
+        VERIFY_CONTAINS(lines, "c: NPU does not run Abs");
+        VERIFY_CONTAINS(lines, "the nearest is Neg");
+        VERIFY_CONTAINS(errorOf(parseDeploymentTarget("hello there", "")).message, "no operator");
+    }
+
+    void eachKindOfLimitIsHeld()
+    {
+        const Ref<Model> model = modelOf(
+            "g (float[N,2] x, int64[2] s) => (y) { [a] p = LeakyRelu (x) [b] y = Reshape (p, s) }");
+        const auto with = [&](const std::string &relu, const std::string &reshape = {}) {
+            return linesFor(model, std::format("version: 1 operator {{ name: 'LeakyRelu' {} }} "
+                                               "operator {{ name: 'Reshape' {} }}",
+                                               relu, reshape));
+        };
+        QCOMPARE(
+            with("since: 16 types: 'T: float32' attribute { name: 'alpha' only: '0.01' } rank: 2"),
+            "");
+        VERIFY_CONTAINS(with("until: 15"), "as it is from opset 16");
+        VERIFY_CONTAINS(with("types: 'float16 int8'"), "for float32");
+        VERIFY_CONTAINS(with("attribute { name: 'alpha' never: '0.01' }"), "with alpha = 0.01");
+        VERIFY_CONTAINS(with("rank: 4"), "at rank 2");
+        VERIFY_CONTAINS(with("", "constant_input: 'shape'"),
+                        "b: NPU does not run Reshape unless its input shape is a constant");
+        VERIFY_CONTAINS(
+            linesFor(model, "version: 1 based_on: 'onnxruntime-1.20' needs_fixed_sizes: true"),
+            "x is float32[N,2], and NPU needs fixed sizes");
+        VERIFY_CONTAINS(
+            errorOf(parseDeploymentTarget("version: 1 operator { name: 'Abs' types: 'flaot' }", ""))
+                .message,
+            "no element type");
+    }
+
+    void eachSubstituteComputesTheSame()
+    {
+        const std::map<std::string_view, std::string> special{
+            {"BatchNormalization", "y = BatchNormalization (x, k, k, k, k)"},
+            {"Div", "y = Div (x, k)"},
+            {"Pow", "y = Pow (x, three)"},
+            {"Split", "y, z = Split <axis = 1> (x)"},
+            {"Sqrt", "p = Exp (x) y = Sqrt (p)"},
+            {"Squeeze", "y = Squeeze (x)"},
+            {"Sub", "y = Sub (x, k)"},
+            {"Unsqueeze", "y = Unsqueeze (x, first)"}};
+        for (const Substitute &way : substitutes()) {
+            const std::string nodes =
+                special.contains(way.op) ? special.at(way.op) : std::format("y = {} (x)", way.op);
+            const std::string operators =
+                operatorsFor(std::format("g (float[1,2,3,2] x) => (y) <float[2] k = {{2, 3}}, "
+                                         "float three = {{3}}, int64[1] first = {{0}}> {{ {} }}",
+                                         nodes),
+                             std::format("Exp {}", way.needs));
+            QVERIFY2(
+                !QString::fromStdString(operators).split(' ').contains(QString::fromUtf8(way.op)),
+                operators.c_str());
+        }
+    }
+
+    void onlyWhatTheTargetLacksChanges()
+    {
+        QCOMPARE(operatorsFor("g (float[2,4] x) => (y) { i = Identity (x) a = HardSwish (i) d = "
+                              "Dropout (a) y = Neg (d) }",
+                              "Identity Neg Mul HardSigmoid"),
+                 "Identity HardSigmoid Mul Neg");
+        QCOMPARE(
+            operatorsFor(
+                "g (float[N,4] x) => (y) <int64[1] zero = {0}, int64[2] rest = {2, 2}> { s = Shape "
+                "(x) n = Gather (s, zero) t = Concat <axis = 0> (n, rest) y = Reshape (x, t) }",
+                "Reshape"),
+            "Reshape");
+        QCOMPARE(operatorsFor("g (float[4] x) => (y) <float r = {1.4142135}, float one = {1}, "
+                              "float half = {0.5}> { a = Div (x, r) e = Erf (a) p = Add (e, one) m "
+                              "= Mul (x, p) y = Mul (m, half) }",
+                              "Gelu Div Add Mul", 20),
+                 "Gelu");
+        const Ref<Model> model = modelOf("g (float[4] x) => (y) { y = Gelu (x) }", 20, 10);
+        const Ref<Model> old = fitted(model, must(shippedTarget("onnxruntime-1.10")));
+        QCOMPARE(std::pair(must(opsetVersion(*old, {}, "")), old->proto().ir_version()),
+                 std::pair(15Z, 8Z));
+        QCOMPARE(edited(model, fitEdit(*must(shippedTarget("onnxruntime-1.24")))), model);
+    }
+
+    void whatRemainsIsNamedAndTheRestCanBeForced()
+    {
+        const Ref<Model> model =
+            modelOf("g (float[4] x) => (y) { n = Neg (x) [where] y = NonZero (n) }");
+        Edit edit = editFrom("fit { text: 'Mul' }");
+        VERIFY_CONTAINS(errorOf(apply(model, edit)).message,
+                        "where: the target does not run NonZero");
+        edit.mutable_fit()->set_force(true);
+        QCOMPARE(operatorsOf(*edited(model, edit)), "Mul NonZero");
+    }
+};
+
+REGISTER_SUITE(TargetsTest)
+
+} // namespace smith::test
+
+#include "targets_test.moc"

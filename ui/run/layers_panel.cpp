@@ -1,0 +1,192 @@
+#include "ui/run/layers_panel.h"
+
+#include "core/base/text.h"
+#include "ui/charts/layer_chart.h"
+#include "ui/editing/deploy_requests.h"
+#include "ui/theme/icons.h"
+#include "ui/widgets/plain_text.h"
+
+#include <QHeaderView>
+#include <QSplitter>
+#include <QStandardItemModel>
+#include <QTreeView>
+
+namespace smith {
+namespace {
+
+constexpr int sortKeyRole = Qt::UserRole;
+constexpr int layerRole = Qt::UserRole + 1;
+constexpr int riseColumn = 2;
+
+RunReport emptyLayersReport()
+{
+    return {icon("verify"),
+            "No layers have been compared yet",
+            "This runs the file on disk and your edited model, and shows how far apart they are "
+            "after each node.",
+            {},
+            {{"Measure", "layers"}, {"Inputs…", "runInputs"}}};
+}
+
+} // namespace
+
+LayersPanel::LayersPanel(Document &document)
+    : ReportPanel("Layers", document), m_document(document), m_heading(emptyLayersReport())
+{
+    connect(&document, &Document::modelChanged, this, &LayersPanel::showHeading);
+    connect(&document, &Document::selectionChanged, this, &LayersPanel::showSelection);
+    connect(&document, &Document::aboutToReset, this, [this] {
+        m_job.abandon();
+        m_layers.clear();
+        m_measured = nullptr;
+        m_heading = emptyLayersReport();
+        setOverlay(nullptr);
+        if (m_chart != nullptr)
+            m_chart->parentWidget()->hide();
+    });
+    showHeading();
+}
+
+void LayersPanel::makeBody()
+{
+    m_chart = new LayerChart;
+    m_table = new QTreeView;
+    m_rows = new QStandardItemModel(m_table);
+    m_rows->setSortRole(sortKeyRole);
+    m_rows->setHorizontalHeaderLabels({"Node", "Error", "Added", "Largest", "Cosine"});
+    for (int column = 1; column < m_rows->columnCount(); ++column)
+        m_rows->horizontalHeaderItem(column)->setTextAlignment(Qt::AlignRight | Qt::AlignVCenter);
+    m_table->setAccessibleName("Layers");
+    m_table->setModel(m_rows);
+    m_table->setRootIsDecorated(false);
+    m_table->setUniformRowHeights(true);
+    m_table->setEditTriggers(QTreeView::NoEditTriggers);
+    m_table->setTextElideMode(Qt::ElideLeft);
+    m_table->setSortingEnabled(true);
+    m_table->sortByColumn(riseColumn, Qt::DescendingOrder);
+    m_table->header()->setStretchLastSection(false);
+    m_table->header()->setDefaultSectionSize(fontMetrics().horizontalAdvance("0.000000") + 14);
+    m_table->header()->setSectionResizeMode(0, QHeaderView::Stretch);
+    m_table->setMinimumSize(m_table->header()->defaultSectionSize() * 6, 1);
+    m_chart->setMinimumHeight(1);
+    auto *body = new QSplitter;
+    body->addWidget(m_chart);
+    body->addWidget(m_table);
+    body->setHandleWidth(1);
+    body->setSizes({1000, 1100});
+    setBody(body);
+
+    const auto select = [this](std::size_t index) {
+        m_document.select(Selection::ofNodes({m_layers[index].node}));
+    };
+    connect(m_chart, &LayerChart::chosen, this, select);
+    connect(m_table->selectionModel(), &QItemSelectionModel::selectionChanged, this,
+            [select](const QItemSelection &rows) {
+                if (!rows.empty())
+                    select(rows.front().topLeft().data(layerRole).toULongLong());
+            });
+}
+
+void LayersPanel::measure(const Baseline &baseline)
+{
+    m_job.start(
+        [makeDiff = diffAgainst(m_document, baseline),
+         settings = m_document.runSettings()](const Progress &progress) {
+            return makeDiff({progress.stop}).and_then([&](const ModelDiff &diff) {
+                return verifyModels(diff, settings.inputs, settings.tolerance, progress,
+                                    Depth::Layers);
+            });
+        },
+        [this, snapshot = m_document.model(),
+         name = baseline.name](const Result<Verification> &verified) {
+            m_measured = snapshot;
+            if (verified)
+                showLayers(*verified, name);
+            else
+                m_heading = {icon("info"),
+                             "The layers were not compared",
+                             asSentence(verified.error().message),
+                             {},
+                             emptyLayersReport().buttons};
+            showHeading();
+        });
+}
+
+void LayersPanel::showLayers(const Verification &verification, const QString &baseline)
+{
+    if (m_chart == nullptr)
+        makeBody();
+    std::map<RecordId, double> former;
+    for (const LayerError &layer : std::exchange(m_layers, verification.layers))
+        former[layer.node] = layer.relativeError;
+    std::vector<LayerChart::Point> points;
+    m_table->selectionModel()->clear();
+    m_rows->setRowCount(0);
+    for (const LayerError &layer : m_layers) {
+        QList<QStandardItem *> cells;
+        const auto addCell = [&](const std::string &text, double key) {
+            cells.append(new QStandardItem(toQt(text)));
+            cells.back()->setData(key, sortKeyRole);
+            cells.back()->setData(qulonglong{points.size()}, layerRole);
+            cells.back()->setTextAlignment((cells.size() == 1 ? Qt::AlignLeft : Qt::AlignRight) |
+                                           Qt::AlignVCenter);
+        };
+        addCell(layer.label, static_cast<double>(points.size()));
+        addCell(percentText(layer.relativeError), layer.relativeError);
+        addCell(percentText(layer.rise), layer.rise);
+        addCell(std::format("{:.2g}", layer.largestError), layer.largestError);
+        addCell(layer.cosine ? std::format("{:.6f}", *layer.cosine) : "", layer.cosine.value_or(1));
+        cells.front()->setToolTip(asToolTip(displayName(layer.op) + "  " + toQt(layer.label)));
+        m_rows->appendRow(cells);
+        points.push_back(
+            {toQt(layer.label), layer.relativeError,
+             former.contains(layer.node) ? std::optional(former[layer.node]) : std::nullopt});
+    }
+    m_rows->sort(m_table->header()->sortIndicatorSection(),
+                 m_table->header()->sortIndicatorOrder());
+    m_chart->setPoints(std::move(points));
+    m_chart->parentWidget()->show();
+    setOverlay(std::make_shared<const Overlay>(overlayOf(m_layers)));
+
+    const auto worst = std::ranges::max_element(m_layers, {}, &LayerError::rise);
+    const bool hasRise = worst != m_layers.end() && worst->rise > 0 && !verification.oldFailure &&
+                         !verification.newFailure;
+    m_heading = {icon("verify", &Theme::accent),
+                 toQt(hasRise
+                          ? std::format("The error ends at {}, and rises most at {}",
+                                        percentText(m_layers.back().relativeError), worst->label)
+                          : verdictOf(verification)),
+                 QString("Against %1, on %2.").arg(baseline, toQt(verification.inputs.description)),
+                 {},
+                 {{"Measure Again", "layers"}}};
+    showSelection();
+}
+
+void LayersPanel::showHeading()
+{
+    RunReport heading = m_heading;
+    if (m_measured && m_measured != m_document.model())
+        heading.headline =
+            "Before the last edit: " + heading.headline.left(1).toLower() + heading.headline.mid(1);
+    else if (m_measured && canKeepSelection(m_document))
+        heading.buttons.insert(heading.buttons.begin(), {"Keep in float32", "keepInFloat32"});
+    showReport(std::move(heading));
+}
+
+void LayersPanel::showSelection()
+{
+    if (m_layers.empty())
+        return;
+    const std::vector<RecordId> &nodes = m_document.selection().nodes;
+    const auto layer =
+        std::ranges::find(m_layers, nodes.size() == 1 ? nodes.front() : 0, &LayerError::node);
+    const auto index = static_cast<std::size_t>(layer - m_layers.begin());
+    m_chart->setCurrent(layer != m_layers.end() ? std::optional(index) : std::nullopt);
+    const QModelIndex row =
+        m_rows->match(m_rows->index(0, 0), layerRole, qulonglong{index}, 1, Qt::MatchExactly)
+            .value(0);
+    row.isValid() ? m_table->setCurrentIndex(row) : m_table->clearSelection();
+    showHeading();
+}
+
+} // namespace smith
