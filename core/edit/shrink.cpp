@@ -163,8 +163,7 @@ private:
                 return m_type.code == onnx::TensorProto::FLOAT16
                            ? runForMagnitudes(*m_analysis, made.values, m_magnitudes, m_quiet)
                            : runModel(m_start, made.values,
-                                      {.optimizes = false, .time = std::chrono::minutes(10)},
-                                      m_quiet);
+                                      {.optimizes = false, .time = timeToRun(*m_start)}, m_quiet);
             });
             TRY(m_quiet.advance(0, 0));
             if (!outcome || outcome->failure) {
@@ -301,6 +300,13 @@ private:
             m_whyUnmeasured = "no output has finite floats to compare";
         if (accuracy.isFinite && accuracy.cosine >= leastCosine())
             return {};
+        const GraphIndex index(*m_start);
+        if (accuracy.isFinite && std::ranges::any_of(index.allNodes(), [&](NodeId node) {
+                return index.isRandom(node);
+            })) {
+            m_whyUnmeasured = "the model draws random numbers";
+            return {};
+        }
         TRY_ASSIGN(const std::vector<LayerError> layers, layersByRise(variant));
         return fail(ErrorCode::Refused,
                     "as {} the results would {}, on {}{}. Keep such nodes, or give a tolerance",

@@ -1,9 +1,16 @@
 #include "core/precision/accuracy.h"
 
+#include "core/analysis/overview.h"
 #include "core/model/scope.h"
 #include "core/run/inputs.h"
 
 namespace smith {
+
+std::chrono::seconds timeToRun(const Model &model)
+{
+    constexpr std::uint64_t bytesPerSecond = 8U << 20U;
+    return std::chrono::seconds(60 + (totalWeights(model).bytes / bytesPerSecond));
+}
 
 Result<NamedValues> inputsFor(const Model &model, NamedValues inputs)
 {
@@ -21,8 +28,8 @@ Result<Accuracy> measureAccuracy(const Ref<Model> &model, std::span<const Refere
     Accuracy accuracy;
     for (const auto &[sample, reference] : references | std::views::enumerate) {
         TRY_ASSIGN(const NamedValues inputs, inputsFor(*model, reference.inputs));
-        const auto outcome = runModel(
-            model, inputs, {.optimizes = false, .time = std::chrono::minutes(10)}, progress);
+        const auto outcome =
+            runModel(model, inputs, {.optimizes = false, .time = timeToRun(*model)}, progress);
         TRY(progress.advance(0, 0));
         if (!outcome || outcome->failure)
             return Accuracy{outcome ? outcome->failure : RunFailure{outcome.error().message}};

@@ -27,6 +27,9 @@ struct Accuracy
 Result<Accuracy> measureAccuracy(const Ref<Model> &model, std::span<const Reference> references,
                                  const Progress &progress);
 
+/// Random inputs may send a Loop round for ever, so each run has this limit.
+std::chrono::seconds timeToRun(const Model &model);
+
 /// In the types that the model takes.
 Result<NamedValues> inputsFor(const Model &model, NamedValues inputs);
 

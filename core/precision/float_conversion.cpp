@@ -217,6 +217,8 @@ private:
     Result<> convertAttributes(NodeId node)
     {
         const ValueId output = m_editor.output(node);
+        if (!output || !m_editor.input(node, 0))
+            return {};
         if (m_editor.node(node).is("ConstantOfShape") && m_isNew[output]) {
             const Ref<Tensor> filler = attributeAs<Ref<Tensor>>(m_editor.node(node), "value")
                                            .value_or(withValues({}, {&float32Type(), {1}, {0}}));

@@ -13,7 +13,7 @@ namespace {
 
 constexpr std::string_view asQuantization = "they quantise, or are quantised layers";
 constexpr std::string_view inNorm = "they are the inside of a norm, or add an epsilon";
-constexpr std::string_view asMask = "they make or apply a mask beyond the new type's range";
+constexpr std::string_view asMask = "they make or apply a mask of huge numbers";
 constexpr std::string_view asPositions = "they compute sizes or positions";
 constexpr std::string_view outOfRange = "their values leave the new type's range";
 
@@ -80,7 +80,8 @@ FloatPlan::FloatPlan(const GraphIndex &index, const Analysis &analysis, const Fl
     // What leads only to nodes that stay should not be rounded on the way.
     for (const NodeId node : m_order | std::views::reverse) {
         const ValueId output = index.output(node);
-        const bool isFree = index.node(node).is("Cast") || m_roles[output] == ValueRole::Settled;
+        const bool isFree =
+            index.node(node).is("Cast") || (output && m_roles[output] == ValueRole::Settled);
         if (m_narrows && m_converts[node] && isFree && isWantedAsItIs(output))
             m_converts[node] = false;
     }
@@ -105,8 +106,10 @@ void FloatPlan::classify(ValueId value)
         std::pair(m_index.graph(m_index.graphOf(value)).id, std::string(m_index.name(value))));
     const double magnitude = found != m_request.magnitudes.end() ? found->second : 0;
     const ElementType &type = m_request.type;
+    // BERT and GPT-2 mask with -10000, which ONNX Runtime's optimiser can read only as float32.
+    const bool isOlderMask = isParameter && sizeOf(*stored).elements == 1 && magnitude == 10'000;
     // Half the range is left for other inputs, and for the sum of two masks.
-    if (magnitude > elementAsDouble(type, elementFromDouble(type, HUGE_VAL) - 1) / 2)
+    if (magnitude > elementAsDouble(type, elementFromDouble(type, HUGE_VAL) - 1) / 2 || isOlderMask)
         m_roles[value] = isParameter ? ValueRole::Mask : ValueRole::OutOfRange;
     else if (magnitude > 0 &&
              magnitude <
@@ -191,8 +194,10 @@ void FloatPlan::planSubgraphs(NodeId node)
         const std::vector<ValueId> inputs = m_index.declaredValues(body, Role::Input);
         const std::vector<ValueId> outputs = m_index.declaredValues(body, Role::Output);
         const auto markInputs = [&] {
-            for (const ValueId input : inputs)
-                m_roles[input] = isConcerned(input) ? ValueRole::OutOfRange : ValueRole::Data;
+            for (const ValueId input : inputs) {
+                if (isConcerned(input))
+                    m_roles[input] = ValueRole::OutOfRange;
+            }
         };
         const bool startsUnfit = std::ranges::any_of(m_index.inputs(node), isUnfit) ||
                                  std::ranges::any_of(inputs, isUnfit);
@@ -275,7 +280,7 @@ void FloatPlan::followRoles(NodeId node, std::span<const ValueId> floats)
         stay(node, outOfRange, moves ? OutOfRange : Data);
 
     // float16 has no odd numbers past 2,048, and bfloat16 none past 256.
-    const int source = m_types[m_index.input(node, 0)];
+    const int source = typeOf(m_index.input(node, 0));
     if (record.is("Cast") &&
         (source == onnx::TensorProto::INT64 || source == onnx::TensorProto::INT32))
         stay(node, asPositions, Position);

@@ -3,6 +3,7 @@
 #include "core/base/parallel.h"
 #include "core/graph/graph_editor.h"
 #include "core/model/summary.h"
+#include "core/precision/accuracy.h"
 #include "core/tensor/float_data.h"
 
 #include <cmath>
@@ -39,7 +40,7 @@ Result<RunOutcome> runWithGauges(const Analysis &analysis, const NamedValues &in
                    !(producer && factsOf(editor.node(producer).key()).has(Trait::MovesData));
         });
     }
-    RunOptions options{.optimizes = false, .time = std::chrono::minutes(10)};
+    RunOptions options{.optimizes = false, .time = timeToRun(*analysis.model)};
     std::vector<Subject> subjects;
     for (const ValueId value : values) {
         const NodeId magnitude =

@@ -125,6 +125,23 @@ Written slices(Expansion &node)
     return parts;
 }
 
+// For one constant index, as x[:, 0] is exported.
+Written sliceAtIndex(Expansion &node)
+{
+    const ValueId indices = node.index.input(node.id, 1);
+    const auto at = node.known.integers(indices);
+    const auto rank = node.known.rank(indices);
+    const auto axis =
+        node.known.fromFront(Numbers{node.integer("axis", 0)}, node.index.input(node.id, 0));
+    if (!at || at->size() != 1 || !axis || rank > 1 || node.body.opset() < 10)
+        return fail(ErrorCode::Refused, "it does not take one fixed position");
+    BodyBuilder &body = node.body;
+    const std::int64_t end = at->front() == -1 ? INT64_MAX : at->front() + 1;
+    const std::string part = body.add(
+        "Slice", {node.input(0), body.integers(*at), body.integers({end}), body.integers(*axis)});
+    return one(rank == 1 ? part : body.withAxes("Squeeze", part, *axis));
+}
+
 } // namespace
 
 std::span<const Substitute> substitutes()
@@ -144,6 +161,8 @@ std::span<const Substitute> substitutes()
                  "Mul", {node.input(0), node.body.add("Reciprocal", {node.input(1)})}));
          }},
         {"Flatten", "Reshape", reshaped},
+        {"Gather", "Slice Squeeze", sliceAtIndex},
+        {"Gather", "Reshape Slice", sliceAtIndex},
         {"GlobalAveragePool", "AveragePool",
          [](Old node) { return pooledWhole(node, "AveragePool"); }},
         {"GlobalAveragePool", "ReduceMean",

@@ -120,10 +120,10 @@ private Q_SLOTS:
         QTest::addColumn<QString>("nodes");
         QTest::addColumn<QString>("listed");
         QTest::newRow("mask") << "[a] m = Mul (x, lowest) [b] s = Add (x, m) [c] y = Softmax (s)"
-                              << "mask beyond the new type's range: a, b, c";
+                              << "mask of huge numbers: a, b, c";
         QTest::newRow("filled mask") << "s = Shape (x) [a] m = ConstantOfShape <value = float[1] "
                                         "{-1e38}> (s) [b] y = Max (x, m)"
-                                     << "range: a, b";
+                                     << "huge numbers: a, b";
         QTest::newRow("epsilon")
             << "p = Abs (x) [a] e = Add (p, tiny) [b] r = Sqrt (e) [c] y = Div (x, r)"
             << "add an epsilon: a, b, c";
@@ -140,6 +140,9 @@ private Q_SLOTS:
             << "[q] a = QuantizeLinear (x, step) [d] b = DequantizeLinear (a, step) [layer] c = "
                "Mul (b, b) e = QuantizeLinear (c, step) y = DequantizeLinear (e, step)"
             << "quantised layers: q, d, layer";
+        QTest::newRow("no input")
+            << "[a] r = RandomUniform <shape = [2], low = 1.0, high = 1.0> () y = Add (x, r)"
+            << "do not take the new type: a";
         QTest::newRow("schema") << "[a] y = Celu (x)" << "do not take the new type: a";
         QTest::newRow("range")
             << "[a] p = Mul (x, large) [b] q = Mul (p, large) [c] y = Div (q, large)"

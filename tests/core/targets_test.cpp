@@ -98,6 +98,7 @@ private Q_SLOTS:
         const std::map<std::string_view, std::string> special{
             {"BatchNormalization", "y = BatchNormalization (x, k, k, k, k)"},
             {"Div", "y = Div (x, k)"},
+            {"Gather", "y = Gather <axis = 2> (x, last)"},
             {"Pow", "y = Pow (x, three)"},
             {"Split", "y, z = Split <axis = 1> (x)"},
             {"Sqrt", "p = Exp (x) y = Sqrt (p)"},
@@ -107,11 +108,12 @@ private Q_SLOTS:
         for (const Substitute &way : substitutes()) {
             const std::string nodes =
                 special.contains(way.op) ? special.at(way.op) : std::format("y = {} (x)", way.op);
-            const std::string operators =
-                operatorsFor(std::format("g (float[1,2,3,2] x) => (y) <float[2] k = {{2, 3}}, "
-                                         "float three = {{3}}, int64[1] first = {{0}}> {{ {} }}",
-                                         nodes),
-                             std::format("Exp {}", way.needs));
+            const std::string operators = operatorsFor(
+                std::format(
+                    "g (float[1,2,3,2] x) => (y) <float[2] k = {{2, 3}}, "
+                    "float three = {{3}}, int64 last = {{-1}}, int64[1] first = {{0}}> {{ {} }}",
+                    nodes),
+                std::format("Exp {}", way.needs));
             QVERIFY2(
                 !QString::fromStdString(operators).split(' ').contains(QString::fromUtf8(way.op)),
                 operators.c_str());

@@ -100,7 +100,9 @@ EditDialog::EditDialog(EditRequest request, Document &document, QWidget *parent)
     if (!m_request.choices.isEmpty())
         addChoices();
     if (!m_request.presets.empty())
-        addPresets();
+                addPresets();
+    m_fields->setMinimumWidth(std::max(m_fields->minimumWidth(), m_form->minimumSize().width()));
+
 
     m_outcome->setObjectName("outcome");
     m_outcome->setAlignment(Qt::AlignTop);
@@ -182,7 +184,10 @@ void EditDialog::addField(const EditField &field, QFormLayout &form)
     } else {
         auto *box = new QComboBox;
         box->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
+        box->setMinimumContentsLength(static_cast<int>(
+            std::min<qsizetype>(std::ranges::max(field.options, {}, &QString::size).size(), 48)));
         box->addItems(field.options);
+
         box->setCurrentText(field.text);
         connect(box, &QComboBox::currentIndexChanged, this, &EditDialog::changed);
         m_inputs.push_back(box);

@@ -37,7 +37,12 @@ namespace {
 // Beside the tabs, and of one size whatever it holds, so that nothing moves when that changes.
 QHBoxLayout *addCorner(QTabWidget &tabs, int width)
 {
-    auto *corner = new QWidget;
+    // The tabs place a corner by its hint alone.
+    struct Corner : QWidget
+    {
+        QSize sizeHint() const override { return minimumSize(); }
+    };
+    auto *corner = new Corner;
     corner->setFixedSize(width, tabs.fontMetrics().height() + 12);
     auto *layout = new QHBoxLayout(corner);
     layout->setContentsMargins(0, 0, 4, 0);
