@@ -25,6 +25,11 @@ Ort::SessionOptions optionsFor(const proto::RunRequest &request)
 {
     Ort::SessionOptions options;
     options.SetGraphOptimizationLevel(request.optimizes() ? ORT_ENABLE_ALL : ORT_DISABLE_ALL);
+    // Such a session runs once, so a second form of its weights would only take memory.
+    if (!request.optimizes()) {
+        options.AddConfigEntry(kOrtSessionOptionsConfigDisablePrepacking, "1");
+        options.DisableCpuMemArena();
+    }
     // The client has checked where the data files are, and names them by their whole paths.
     options.AddConfigEntry(kOrtSessionOptionsModelExternalInitializersFileFolderPath,
                            fileSystemRoot);

@@ -278,8 +278,8 @@ void Applied::append(Applied later)
     claims.append_range(later.claims);
     filesRead.append_range(later.filesRead);
     // A doubt about one step is a doubt about the whole.
-    if (!later.verification.empty() && !verification.starts_with("not"))
-        verification = later.verification;
+    if (later.verdict && (!verdict || verdict->isVerified))
+        verdict = later.verdict;
 }
 
 Result<Applied> applyChange(const Ref<Model> &model, const GraphChange &change,

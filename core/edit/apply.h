@@ -33,8 +33,13 @@ struct Applied
     std::vector<Claim> claims;
     /// Of a simplification: how often each of its passes applied.
     std::map<std::string, std::size_t, std::less<>> rewriteCounts;
-    /// Of an edit that has judged itself by running: "verified: ..." or "not verified: ...".
-    std::string verification;
+    /// Of an edit that has judged itself by running.
+    struct Verdict
+    {
+        bool isVerified = false;
+        std::string detail;
+    };
+    std::optional<Verdict> verdict;
     /// Those that it found by itself, such as another model's data.
     std::vector<Path> filesRead;
 

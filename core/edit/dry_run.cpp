@@ -33,8 +33,8 @@ Result<> verifyClaims(AnalysisCache &analyses, DryRun &run, const Progress &prog
     std::vector<std::string> shown;
     std::vector<std::string> doubts;
     std::vector<std::string> changes;
-    if (const std::string &own = run.applied.verification; !own.empty())
-        (own.starts_with("verified") ? shown : doubts).push_back(own.substr(own.find(": ") + 2));
+    if (const auto &own = run.applied.verdict)
+        (own->isVerified ? shown : doubts).push_back(own->detail);
     for (const Claim &claim : run.applied.claims) {
         TRY_ASSIGN(const Assessment before, analyses.assessmentOf(claim.before, progress));
         TRY_ASSIGN(const Assessment after, claim.after == run.applied.model
@@ -71,8 +71,10 @@ Result<DryRun> dryRun(AnalysisCache &analyses, const Ref<Model> &before, const E
     if (verify == Verify::Skip)
         skipOwnRuns(run.edit);
     TRY_ASSIGN(run.applied, apply(before, run.edit, progress, analyses.analyzer()));
-    run.verification = run.applied.verification;
-    run.isVerified = run.verification.starts_with("verified");
+    if (const auto &own = run.applied.verdict) {
+        run.isVerified = own->isVerified;
+        run.verification = (own->isVerified ? "verified: " : "not verified: ") + own->detail;
+    }
     const Ref<Model> &after = run.after.corrected = run.applied.model;
     if (computesTheSame(*before, *after))
         return run;
@@ -88,6 +90,7 @@ Result<DryRun> dryRun(AnalysisCache &analyses, const Ref<Model> &before, const E
     run.addedWarnings = addedWarnings(old, run.after);
     if (run.applied.claims.empty())
         return run;
+    run.isVerified = false;
     if (verify == Verify::Skip)
         run.verification = "not verified: that was skipped";
     else if (!run.addedErrors.empty())

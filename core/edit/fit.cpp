@@ -116,6 +116,8 @@ private:
     // The nearest opset at which the target has the versions of more operators.
     Result<> tryOtherOpsets()
     {
+        if (!hasProblem(operatorVersionKey))
+            return {};
         const std::int64_t now = opsetVersion(*m_whole.model, {}, "").value_or(0);
         const Ref<Model> before = m_whole.model;
         const GraphIndex index(*before);
@@ -133,9 +135,10 @@ private:
                        });
             });
         };
-        const std::int64_t highest = m_target.facts.has_highest_opset()
-                                         ? m_target.facts.highest_opset()
-                                         : newestRunnableOpset;
+        const std::int64_t highest =
+            m_target.facts.has_highest_opset()
+                ? std::min<std::int64_t>(m_target.facts.highest_opset(), newestOpset())
+                : newestRunnableOpset;
         std::vector<std::int64_t> opsets(
             std::from_range,
             std::views::iota(std::min(std::max(m_target.facts.lowest_opset(), 7Z), highest),
@@ -143,7 +146,7 @@ private:
                 std::views::filter(helps));
         std::ranges::stable_sort(opsets, {},
                                  [&](std::int64_t opset) { return std::abs(opset - now); });
-        for (const std::int64_t opset : opsets | std::views::take(hasProblem("version") ? 3 : 0)) {
+        for (const std::int64_t opset : opsets | std::views::take(3)) {
             if (m_whole.model == before)
                 TRY(attempt(opsetEdit(opset), Keep::IfBetter));
         }
@@ -196,16 +199,12 @@ private:
             [this](GraphEditor &editor, EditContext &context) -> Result<Report> {
                 const std::vector<NodeId> nodes = offenders(editor);
                 const absl::flat_hash_set<NodeId> offending(nodes.begin(), nodes.end());
-                constexpr auto operators =
-                    std::to_array<OpKey>({"LayerNormalization", "RMSNormalization", "Gelu", "Swish",
-                                          "HardSwish", "RotaryEmbedding", "Attention"});
                 ChosenNodes chosen(std::in_place);
                 std::set<BlockKind> kinds;
                 for (const Block &block : nodes.empty()
                                               ? std::vector<Block>()
                                               : findBlocksAmong(editor, editor.allNodes())) {
-                    if (block.kind == BlockKind::Linear ||
-                        m_target.rowsOf(operators[std::to_underlying(block.kind)]).empty() ||
+                    if (m_target.rowsOf({"", fusedOperatorName(block.kind)}).empty() ||
                         std::ranges::none_of(block.nodes,
                                              [&](NodeId node) { return offending.contains(node); }))
                         continue;

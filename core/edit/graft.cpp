@@ -2,6 +2,7 @@
 
 #include "core/analysis/declared_type.h"
 #include "core/base/text.h"
+#include "core/bytes/data_file.h"
 #include "core/edit/dry_run.h"
 #include "core/model/summary.h"
 #include "core/passes/ir_version.h"
@@ -115,20 +116,32 @@ Result<ValueId> addOpenInput(GraphEditor &editor, const Graft &wanted, const Gra
     return editor.find(main, name);
 }
 
-// Where an operator is unknown, nothing else says what its result is.
-void copyDeclarations(GraphEditor &editor, const GraphIndex &guest, const ValueMap &values)
+} // namespace
+
+Result<OpenedModel> openGuest(const Path &path, const Progress &progress)
 {
-    for (const Ref<ValueInfo> &info : guest.declarations(guest.mainGraph(), Role::ValueInfo)) {
-        const ValueId own = guest.find(guest.mainGraph(), info->name());
-        if (!guest.producer(own) || guest.schema(guest.producer(own)) ||
-            guest.isDeclaredAs(own, Role::Output))
-            continue;
-        editor.declare(values.at(own));
-        editor.retype(values.at(own), [&](onnx::TypeProto &type) { type = info->proto().type(); });
+    constexpr std::size_t mostHeldFiles = 64;
+    TRY_ASSIGN(OpenedModel opened, openModel(path, progress));
+    for (std::size_t count = 0;
+         const Ref<DataFile> &file : opened.storage.dataFiles | std::views::keys) {
+        if (const auto fault = file->fault())
+            return fail(ErrorCode::Unreadable, "{}: {}", printable(pathToText(path)), *fault);
+        // It may be deleted before the result is saved.
+        if (count++ < mostHeldFiles)
+            file->hold();
     }
+    return opened;
 }
 
-} // namespace
+void keepUnknownType(GraphEditor &editor, ValueId value, const ValueInfo &declaration)
+{
+    const NodeId producer = editor.producer(value);
+    if (!producer || editor.schema(producer) || !declaration.proto().has_type() ||
+        editor.isDeclaredAs(value, Role::Output))
+        return;
+    editor.declare(value);
+    editor.retype(value, [&](onnx::TypeProto &type) { type = declaration.proto().type(); });
+}
 
 Result<Ref<Model>> matchVersions(Applied &whole, Ref<Model> guest, bool raisesHost,
                                  const Workshop &workshop)
@@ -141,14 +154,15 @@ Result<Ref<Model>> matchVersions(Applied &whole, Ref<Model> guest, bool raisesHo
         TRY(workshop.add(whole, opsetEdit(*theirs)));
     } else if (ours && theirs && ours != theirs) {
         AnalysisCache analyses(guest);
-        TRY_ASSIGN(const DryRun run, dryRun(analyses, guest, opsetEdit(*ours), workshop.progress));
+        TRY_ASSIGN(const DryRun run,
+                   dryRun(analyses, guest, opsetEdit(*ours), workshop.progress, Verify::Skip));
         if (!run.addedErrors.empty())
             return fail(ErrorCode::Refused, "it cannot go from opset {} to {}: {}", *theirs, *ours,
                         describeProblem(run.addedErrors.front()));
         guest = run.after.corrected;
         whole.report.push_back(
             remark(std::format("Converted what was added from opset {} to {}", *theirs, *ours)));
-        whole.verification = run.verification;
+        whole.claims.append_range(run.applied.claims);
     }
     // If the host's nodes would change their meaning, the guest's may still keep theirs.
     for (const onnx::OperatorSetIdProto &import : guest->proto().opset_import()) {
@@ -196,7 +210,11 @@ Result<Grafted> graft(GraphEditor &editor, const Graft &wanted, const Analysis &
         }
     }
     TRY_ASSIGN(grafted.nodes, adopt(editor, wanted.place, guest, guest.nodes(body), values));
-    copyDeclarations(editor, guest, values);
+    for (const Ref<ValueInfo> &info : guest.declarations(body, Role::ValueInfo)) {
+        if (const ValueId own = guest.find(body, info->name());
+            guest.producer(own) && !guest.isDeclaredAs(own, Role::Output))
+            keepUnknownType(editor, values.at(own), *info);
+    }
 
     const Place end = grafted.nodes.empty() ? wanted.place : editor.after(grafted.nodes.back());
     for (const Ref<ValueInfo> &output : guest.declarations(body, Role::Output)) {

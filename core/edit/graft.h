@@ -3,8 +3,15 @@
 
 #include "core/edit/compound.h"
 #include "core/graph/adopt.h"
+#include "core/io/reader.h"
 
 namespace smith {
+
+/// Its data files are checked and held open.
+Result<OpenedModel> openGuest(const Path &path, const Progress &progress = {});
+
+/// Where an operator is unknown, nothing but a declaration says what its result is.
+void keepUnknownType(GraphEditor &editor, ValueId value, const ValueInfo &declaration);
 
 /// Brings the host, which `whole` ends with, and the guest to the same versions, and returns the
 /// guest. With `raisesHost` that is the higher opset, and otherwise the host's.

@@ -2,30 +2,13 @@
 
 #include "core/analysis/declared_type.h"
 #include "core/base/text.h"
-#include "core/bytes/data_file.h"
 #include "core/edit/graft.h"
-#include "core/io/reader.h"
 #include "core/model/summary.h"
 #include "core/tensor/dimensions.h"
 #include "core/tensor/type_text.h"
 
 namespace smith {
 namespace {
-
-Result<OpenedModel> openSecondModel(const proto::Join &edit, const Progress &progress)
-{
-    constexpr std::size_t mostHeldFiles = 64;
-    TRY_ASSIGN(OpenedModel opened, openModel(pathFromText(edit.file()), progress));
-    for (std::size_t count = 0;
-         const Ref<DataFile> &file : opened.storage.dataFiles | std::views::keys) {
-        if (const auto fault = file->fault())
-            return fail(ErrorCode::Unreadable, "{}: {}", printable(edit.file()), *fault);
-        // It may be deleted before the result is saved.
-        if (count++ < mostHeldFiles)
-            file->hold();
-    }
-    return opened;
-}
 
 Result<> connect(const GraphEditor &editor, const Analysis &analysis, const proto::Connection &pair,
                  Graft &wanted, Report &report)
@@ -81,13 +64,17 @@ Result<Report> joinGraphs(GraphEditor &editor, const Analysis &analysis, Graft w
     for (const proto::Connection &pair : pairs)
         TRY(connect(editor, analysis, pair, wanted, report));
     TRY_ASSIGN(const Grafted grafted, graft(editor, wanted, analysis));
-    std::vector<Ref<ValueInfo>> outputs = editor.declarations(main, Role::Output);
+    const std::vector<Ref<ValueInfo>> former = editor.declarations(main, Role::Output);
+    std::vector<Ref<ValueInfo>> outputs = former;
     std::erase_if(outputs, [&](const Ref<ValueInfo> &output) {
         return std::ranges::contains(pairs, output->name(), &proto::Connection::value);
     });
     editor.setInterface(main, Role::Output, outputs);
+    for (const Ref<ValueInfo> &output : former)
+        keepUnknownType(editor, editor.find(main, output->name()), *output);
     for (const auto &[value, declaration] : grafted.outputs)
         addGraftedOutput(editor, value, *declaration, report);
+
     mergeMetadata(editor, *wanted.guest, report);
     std::vector<Ref<ValueInfo>> inputs = editor.declarations(main, Role::Input);
     std::erase_if(inputs, [&](const Ref<ValueInfo> &input) {
@@ -121,7 +108,7 @@ std::vector<proto::Connection> likelyConnections(const Model &first, const Model
 
 Result<Applied> join(const Ref<Model> &model, const proto::Join &edit, const Workshop &workshop)
 {
-    TRY_ASSIGN(const OpenedModel second, openSecondModel(edit, workshop.progress));
+    TRY_ASSIGN(const OpenedModel second, openGuest(pathFromText(edit.file()), workshop.progress));
     const std::vector<proto::Connection> pairs =
         edit.connect().empty() ? likelyConnections(*model, *second.model)
                                : std::vector(edit.connect().begin(), edit.connect().end());

@@ -23,11 +23,14 @@ Result<> connectPasted(const GraphIndex &index, const proto::Paste &edit, ValueI
         if (!std::ranges::contains(inputs, read.input(), &ValueInfo::name))
             return fail(ErrorCode::NoMatch, "what is pasted has no input {}; it has {}",
                         inQuotes(read.input()), listNames(inputs, 300));
-        TRY_ASSIGN(wanted.reads[read.input()],
-                   visibleValue(index, wanted.place.graph, read.value()));
+        if (read.has_value()) {
+            TRY_ASSIGN(wanted.reads[read.input()],
+                       visibleValue(index, wanted.place.graph, read.value()));
+        }
     }
-    const auto open = std::ranges::find_if(
-        inputs, [&](const Ref<ValueInfo> &input) { return !wanted.reads.contains(input->name()); });
+    const auto open = std::ranges::find_if(inputs, [&](const Ref<ValueInfo> &input) {
+        return !std::ranges::contains(edit.read(), input->name(), &proto::Connection::input);
+    });
     if (wire && open != inputs.end() &&
         !std::ranges::contains(wanted.reads | std::views::values, wire))
         wanted.reads[(*open)->name()] = wire;
@@ -87,6 +90,8 @@ Result<Report> pasteNodes(GraphEditor &editor, const Analysis &analysis, const R
             report.push_back(
                 remark(std::format("Nothing reads {} yet", printable(editor.name(value)))));
     }
+    for (const auto &[value, declaration] : grafted.outputs)
+        keepUnknownType(editor, value, *declaration);
     return report;
 }
 

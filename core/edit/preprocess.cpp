@@ -154,6 +154,11 @@ private:
                 return fail(ErrorCode::BadValue,
                             "{} has {} numbers, which is not one for each channel of {}", role,
                             numbers.size(), formatType(m_type));
+            if (m_dims.size() == 3 && m_dims[m_channels] < 0)
+                return fail(ErrorCode::Refused,
+                            "{} has {} numbers, and no axis of {} is known to be that long; fix "
+                            "its size first",
+                            role, numbers.size(), formatType(m_type));
             values.dims.assign(m_dims.size() - m_channels, 1);
             values.dims.front() = std::ssize(numbers);
         }

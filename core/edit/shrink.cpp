@@ -15,6 +15,8 @@
 namespace smith {
 namespace {
 
+constexpr const char *noFloatOutput = "no output has finite floats to compare";
+
 struct Variant
 {
     Applied applied;
@@ -29,10 +31,12 @@ Report describeKept(const ShrinkSummary &summary, bool ofWeights)
     Report report;
     for (const auto &[cause, labels] : summary.kept) {
         const bool areWeights = ofWeights || cause == stays::asInput;
-        report.push_back(remark(std::format(
-            "{} kept, since {}: {}{}", counted(labels.size(), areWeights ? "weight" : "node"),
-            cause, joined(labels | std::views::take(mostNamed), ", "),
-            labels.size() > mostNamed ? ", …" : "")));
+        const char *kind = cause == stays::asInterface ? "value" : (areWeights ? "weight" : "node");
+
+        report.push_back(
+            remark(std::format("{} kept, since {}: {}{}", counted(labels.size(), kind), cause,
+                               joined(labels | std::views::take(mostNamed), ", "),
+                               labels.size() > mostNamed ? ", …" : "")));
     }
     return report;
 }
@@ -64,6 +68,9 @@ public:
         if (variant.applied.model == m_base.model)
             return unchanged(variant.summary);
         TRY(m_workshop.progress.advance(3, 5));
+        if (m_edit.has_tolerance() && !variant.accuracy.hasMeasured && !variant.accuracy.failure)
+            return fail(ErrorCode::Refused, "no tolerance can be met, since {}",
+                        m_whyUnmeasured.empty() ? noFloatOutput : m_whyUnmeasured);
         if (m_edit.has_tolerance() && !meetsTolerance(variant.accuracy)) {
             TRY_ASSIGN(variant, keepForTolerance(variant));
         }
@@ -80,6 +87,10 @@ private:
         for (const proto::Target &target : m_edit.keep()) {
             TRY_ASSIGN(const std::vector<NodeId> nodes, resolveTarget(index, target));
             for (const NodeId node : nodes) {
+                if (!isQuantizing() && index.pathOf(index.graphOf(node)).function)
+                    return fail(ErrorCode::Refused,
+                                "{} is inside a function; keep a call of that, or expand it first",
+                                index.label(node));
                 m_kept[index.node(node).id] = stays::asked;
                 for (const NodeId inner : index.nodesWithin(node))
                     m_kept[index.node(inner).id] = stays::asked;
@@ -130,6 +141,11 @@ private:
 
     Result<> prepareFloats()
     {
+        TRY_ASSIGN(m_analysis, m_workshop.analysisOf(m_base.model));
+        if (const auto endless =
+                std::ranges::find(m_analysis->problems, Rule::Recursion, &Problem::rule);
+            endless != m_analysis->problems.end())
+            return fail(ErrorCode::Refused, "the model cannot be converted: {}", endless->message);
         for (Ref<Model> last;
              !m_base.model->functions.empty() && std::exchange(last, m_base.model) != m_base.model;)
             TRY(m_workshop.add(m_base, [this](GraphEditor &editor, EditContext &context) {
@@ -180,8 +196,7 @@ private:
         }
         if (m_edit.has_inputs())
             pinTestInputs(*replayable.mutable_inputs(), samples, m_base.attachments);
-        if (m_edit.has_tolerance() && m_references.empty())
-            return fail(ErrorCode::Refused, "no tolerance can be met, since {}", m_whyUnmeasured);
+
         return {};
     }
 
@@ -297,7 +312,7 @@ private:
         if (accuracy.failure)
             m_whyUnmeasured = describeFailure(*accuracy.failure);
         else if (!accuracy.hasMeasured && m_whyUnmeasured.empty())
-            m_whyUnmeasured = "no output has finite floats to compare";
+            m_whyUnmeasured = noFloatOutput;
         if (accuracy.isFinite && accuracy.cosine >= leastCosine())
             return {};
         const GraphIndex index(*m_start);
@@ -358,11 +373,12 @@ private:
         m_base.report = std::move(report);
         m_base.changes.dropErased(m_start->lastId);
         m_base.claims.clear(); // the runs above were of the whole
-        m_base.verification =
-            !m_whyUnmeasured.empty()
-                ? "not verified: " + m_whyUnmeasured
-                : std::format("verified: {}, on {}{}", describeAccuracy(variant.accuracy),
-                              m_conditions, isSimulated() ? ", with the rounding simulated" : "");
+        m_base.verdict = {m_whyUnmeasured.empty(),
+                          !m_whyUnmeasured.empty()
+                              ? m_whyUnmeasured
+                              : std::format("{}, on {}{}", describeAccuracy(variant.accuracy),
+                                            m_conditions,
+                                            isSimulated() ? ", with the rounding simulated" : "")};
         return std::move(m_base);
     }
 

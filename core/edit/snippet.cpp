@@ -90,7 +90,9 @@ private:
         const GraphId main = m_copy.mainGraph();
         const std::string stem(m_source.name(read));
         if (const auto stored = m_source.storedTensor(read)) {
-            m_values[read] = m_copy.constant({main}, stem, *stored);
+            const ValueId copy = m_values[read] = m_copy.constant({main}, stem, *stored);
+            if (m_source.isFeedable(read))
+                m_copy.addToInterface(main, Role::Input, declarationOf(read, m_copy.name(copy)));
             return;
         }
         const std::string name = m_copy.freshValueName(stem);
@@ -154,7 +156,7 @@ Result<OpenedModel> openSnippetText(const std::string &original, const Model &ho
         return fail(ErrorCode::BadValue, "this text leaves out large weights");
     // Web pages bring fences, prompts of their own kind of space, and curly quotes.
     static const QRegularExpression fence(R"(^\s*```\w*\s*$)", QRegularExpression::MultilineOption);
-    static const QRegularExpression signature(R"(^(\s|#[^\n]*)*(<|[^=]*\([^{]*=>))");
+    static const QRegularExpression signature(R"(^(\s|#[^\n]*+)*+(<|[^=]*\([^{]*=>))");
     const QString cleaned = QString::fromStdString(original).remove(fence).replace(u'\u00a0', ' ');
     const bool isBare = !cleaned.contains(signature);
     const std::string text =
@@ -211,7 +213,7 @@ Result<OpenedModel> openSnippet(const proto::Paste &paste, const Model &host)
         return openSnippetText(paste.text(), host);
     const Path path = pathFromText(paste.file());
     if (textFormatOf(path) != TextFormat::Onnxtxt && path.extension() != ".txt")
-        return openModel(path);
+        return openGuest(path);
     TRY_ASSIGN(const Ref<InputFile> file, InputFile::open(path));
     TRY_ASSIGN(const std::string text, readText(*file));
     return openSnippetText(text, host);

@@ -74,6 +74,10 @@ private:
         const bool convertsInterface = m_arithmetic == Arithmetic::Converted &&
                                        m_plan.convertsInterfaceOf(m_editor.graphOf(value)) &&
                                        m_plan.fits(value);
+        if (!m_plan.fits(value) && m_editor.graphOf(value) == m_editor.mainGraph() &&
+            m_plan.convertsInterfaceOf(m_editor.mainGraph()) &&
+            (m_editor.isDeclaredAs(value, Role::Output) || m_editor.isFeedable(value)))
+            m_summary.kept[stays::asInterface].push_back(printable(m_editor.name(value)));
         if (m_editor.isDeclaredAs(value, Role::Output))
             rewiring.outputWantsNew = convertsInterface;
         if (const auto stored = m_editor.storedTensor(value))

@@ -2,6 +2,7 @@
 
 #include "core/graph/topological_order.h"
 #include "core/patterns/block.h"
+#include "core/patterns/matcher.h"
 #include "core/tensor/constants.h"
 #include "core/tensor/float_data.h"
 
@@ -52,7 +53,22 @@ bool isQuantizedLayer(const GraphIndex &index, NodeId node)
 // After these, a mask's huge numbers are gone.
 bool isBounding(const Node &node)
 {
-    return isOneOf(node, {"Clip", "Exp", "Sigmoid", "Tanh", "Min"});
+    return isOneOf(node, {"Clip", "Cos", "Exp", "Min", "Sigmoid", "Sin", "Tanh"});
+}
+
+// BERT adds -10000, and GPT-2 subtracts a multiple of 10000. ONNX Runtime's optimiser can read
+// those only as float32.
+bool isOlderMask(const GraphIndex &index, ValueId value)
+{
+    const auto isSubtracted = [&](NodeSlot use) {
+        return index.node(use.node).is("Sub") && use.slot == 1;
+    };
+    const std::optional<double> number = scalarOf(index, value);
+    return number == -10'000 ||
+           (number == 10'000 && std::ranges::any_of(index.uses(value), [&](NodeSlot use) {
+                return index.node(use.node).is("Mul") &&
+                       std::ranges::any_of(index.uses(index.output(use.node)), isSubtracted);
+            }));
 }
 
 } // namespace
@@ -106,10 +122,9 @@ void FloatPlan::classify(ValueId value)
         std::pair(m_index.graph(m_index.graphOf(value)).id, std::string(m_index.name(value))));
     const double magnitude = found != m_request.magnitudes.end() ? found->second : 0;
     const ElementType &type = m_request.type;
-    // BERT and GPT-2 mask with -10000, which ONNX Runtime's optimiser can read only as float32.
-    const bool isOlderMask = isParameter && sizeOf(*stored).elements == 1 && magnitude == 10'000;
     // Half the range is left for other inputs, and for the sum of two masks.
-    if (magnitude > elementAsDouble(type, elementFromDouble(type, HUGE_VAL) - 1) / 2 || isOlderMask)
+    if (magnitude > elementAsDouble(type, elementFromDouble(type, HUGE_VAL) - 1) / 2 ||
+        (isParameter && isOlderMask(m_index, value)))
         m_roles[value] = isParameter ? ValueRole::Mask : ValueRole::OutOfRange;
     else if (magnitude > 0 &&
              magnitude <

@@ -14,6 +14,7 @@ constexpr std::string_view bySchema = "their operators do not take the new type"
 constexpr std::string_view forTolerance = "the tolerance needs them";
 constexpr std::string_view withoutKernel = "ONNX Runtime does not run them otherwise";
 constexpr std::string_view asInput = "they are inputs too; take the weights off the inputs first";
+constexpr std::string_view asInterface = "they are inputs or outputs that the new type cannot hold";
 } // namespace stays
 
 /// Nodes that stay, each with one of those causes.

@@ -30,6 +30,11 @@ const FusedOperator &operatorFor(BlockKind kind)
 
 } // namespace
 
+std::string_view fusedOperatorName(BlockKind kind)
+{
+    return operatorFor(kind).name;
+}
+
 std::optional<double> Fusion::number(ValueId value) const
 {
     double proven = 0;

@@ -25,6 +25,9 @@ Result<Report> expandOrSubstitute(GraphEditor &editor, std::span<const NodeId> n
                                   const std::function<bool(OpKey)> &isOffered,
                                   EditContext &context);
 
+/// Empty if the standard has none.
+std::string_view fusedOperatorName(BlockKind kind);
+
 /// Replaces blocks of these kinds by the standard operator, where the opset has it.
 Result<Report> fuseBlocks(GraphEditor &editor, std::span<const BlockKind> kinds,
                           const ChosenNodes &chosen, EditContext &context);

@@ -1,5 +1,6 @@
 #include "core/run/layer_errors.h"
 
+#include "core/base/text.h"
 #include "core/graph/topological_order.h"
 #include "core/run/runtime.h"
 
@@ -71,6 +72,10 @@ Result<std::vector<LayerError>> compareLayers(const LayerRun &before, const Laye
         rest = rest.subspan(hasRun ? batch.size() : 0);
         TRY(progress.advance(values.size() - rest.size(), values.size()));
     }
+
+    if (!rest.empty() && !measured.empty())
+        return fail(ErrorCode::Refused, "the models do not run far enough to compare {}",
+                    inQuotes(index.name(rest.front())));
 
     std::vector<LayerError> layers;
     IdMap<ValueId, double> errors;

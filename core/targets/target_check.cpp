@@ -185,12 +185,16 @@ private:
     bool runsByItsBody(NodeId node) const
     {
         const OpKey op = m_index.node(node).key();
-        const onnx::OpSchema *standard =
-            registeredSchema(op, m_index.opset(m_index.graphOf(node), op.domain).value_or(0));
+        const std::int64_t opset = m_index.opset(m_index.graphOf(node), op.domain).value_or(0);
+        const onnx::OpSchema *standard = registeredSchema(op, opset);
         if (standard == nullptr)
             return m_facts.calls_functions() && m_index.calledFunction(node);
+        // Many operators got their bodies long after their last change.
+        const auto isOfThatTime = [opset](int since) { return since <= opset; };
         return m_facts.expands_operators() &&
-               (standard->HasFunction() || standard->HasContextDependentFunction());
+               (std::ranges::any_of(standard->function_opset_versions(), isOfThatTime) ||
+                std::ranges::any_of(standard->context_dependent_function_opset_versions(),
+                                    isOfThatTime));
     }
 
     void checkNode(NodeId id)
@@ -218,7 +222,7 @@ private:
             cause = std::format("as it is from opset {}", version);
         else if (!cause && m_index.calledFunction(id))
             cause = "or other functions of a model";
-        add({node.id}, isByVersion ? "version" : "",
+        add({node.id}, isByVersion ? operatorVersionKey : "",
             std::format("{} does not run {}{}", m_title, printable(node.op()),
                         cause ? " " + *cause : ""),
             m_index.label(id));

@@ -9,6 +9,7 @@ namespace smith {
 /// The keys of the problems that concern no node.
 constexpr std::string_view opsetKey = "opset";
 constexpr std::string_view irVersionKey = "ir";
+constexpr std::string_view operatorVersionKey = "version";
 
 /// Errors for what the target cannot run, and warnings for its doubtful names. A node has at most
 /// one, whose key is "version" if only the operator's version stands in the way.

@@ -18,7 +18,10 @@ std::optional<PictureLayout> pictureLayoutOf(const Dims &dims, std::int64_t chan
         if (dims[last] == count)
             return PictureLayout{last, first, first + 1};
     }
-    return PictureLayout{first, first + 1, last};
+    constexpr std::int64_t mostChannels = 16;
+    const bool isLast = dims[last] > 0 && dims[last] <= mostChannels &&
+                        (dims[first] < 0 || dims[first] > mostChannels);
+    return isLast ? PictureLayout{last, first, first + 1} : PictureLayout{first, first + 1, last};
 }
 
 Dims declaredDims(const onnx::TypeProto &type)

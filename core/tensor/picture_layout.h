@@ -14,8 +14,8 @@ struct PictureLayout
 };
 
 /// For two to four axes, of which one may be the batch. An open size is negative. The channels are
-/// on the axis whose size is `channelCount`, or else 3, 1 or 4; where both could be, they come
-/// first.
+/// on the axis whose size is `channelCount`, or else 3, 1 or 4, or else small; where both could be,
+/// they come first.
 std::optional<PictureLayout> pictureLayoutOf(const Dims &dims, std::int64_t channelCount = 3);
 
 /// With -1 for each open size.

@@ -143,6 +143,11 @@ private Q_SLOTS:
         QTest::newRow("no input")
             << "[a] r = RandomUniform <shape = [2], low = 1.0, high = 1.0> () y = Add (x, r)"
             << "do not take the new type: a";
+        QTest::newRow("older mask") << "k = Constant <value_float = 1e4> () [a] m = Mul (x, k) [b] "
+                                       "s = Sub (x, m) [c] y = Softmax (s)"
+                                    << "huge numbers: a, b, c";
+        QTest::newRow("base") << "k = Constant <value_float = 1e4> () p = Pow (k, x) y = Div (x, p)"
+                              << "Converted 4 nodes";
         QTest::newRow("schema") << "[a] y = Celu (x)" << "do not take the new type: a";
         QTest::newRow("range")
             << "[a] p = Mul (x, large) [b] q = Mul (p, large) [c] y = Div (q, large)"
@@ -161,6 +166,30 @@ private Q_SLOTS:
                    "type: 'float16'");
         VERIFY_CONTAINS(reportOf(run), listed.toStdString());
         QVERIFY2(run.isVerified, run.verification.c_str());
+    }
+
+    void whatCannotBeDoneAsAskedIsSaid()
+    {
+        const auto refusal = [](const std::string &text, const std::string &more = {}) {
+            return errorOf(
+                       apply(modelOf(text), editFrom("shrink { type: 'float16' " + more + " }")))
+                .message;
+        };
+        const std::string caller =
+            "g (float[2] x) => (float[2] y) { y = custom.F (x) } <domain: \"custom\", opset_import: "
+            "[\"\" : 17, \"custom\" : 1]> F (a) => (b) ";
+        VERIFY_CONTAINS(refusal(caller + "{ c = custom.F (a) b = custom.F (c) }"),
+                        "cannot be converted");
+        VERIFY_CONTAINS(refusal(caller + "{ [inner] b = Neg (a) }", "keep { query: 'op:Neg' }"),
+                        "is inside a function");
+        VERIFY_CONTAINS(refusal("g (float[2] x) => (int64[1] y) { n = Neg (x) y = ArgMax (n) }",
+                                "tolerance: 0.1"),
+                        "no output has finite floats");
+        VERIFY_CONTAINS(
+            reportOf(shrunk(modelOf("g (float[2] x) => (float[2] y) <float k = {30000}> { e = Exp "
+                                    "(x) p = Mul (e, k) y = Mul (p, k) }"),
+                            "type: 'float16' converts_io: true")),
+            "the new type cannot hold: y");
     }
 
     void givenInputsDecideTheRangesAndARecipeKeepsThem()

@@ -54,7 +54,20 @@ private Q_SLOTS:
         VERIFY_CONTAINS(errorOf(findDeploymentTarget("tensort")).message, "tensorrt");
     }
 
-    void aListOfNamesWorksAsVendorsWriteIt()
+    void aBodyCountsOnlyFromItsOwnOpsetOn()
+{
+const std::string text = "g (double[2] x) => (double[2] y) { y = Elu (x) }";
+const std::string target = "version: 1 based_on: 'onnxruntime-1.26' without: 'Elu'";
+VERIFY_CONTAINS(linesFor(modelOf(text, 13), target), "does not run Elu");
+QCOMPARE(linesFor(modelOf(text, 18), target), "");
+}
+
+void aHugeHighestOpsetMeansNoLimit()
+{
+QCOMPARE(operatorsFor("g (float[2] x) => (float[2] y) { y = Relu (x) }", "version: 1 highest_opset: 9999999999 operator { name: 'Relu' until: 13 }"), "Relu");
+}
+
+void aListOfNamesWorksAsVendorsWriteIt()
     {
         const Ref<Model> model =
             modelOf("g (float[2] x) => (y) { [a] p = Relu (x) [b] q = Neg (p) [c] y = Abs (q) }");

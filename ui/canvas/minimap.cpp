@@ -11,15 +11,16 @@ Minimap Minimap::of(const Scene &scene, const Camera &camera, QSizeF view)
     const bool isDown = scene.arrangement.flow == Flow::TopDown;
     if (shown.contains(scene.arrangement.bounds) || view.width() < 300 || view.height() < 260)
         return {};
-    const QSizeF size = isDown ? QSizeF(84, std::min(220.0, view.height() / 2))
+    const QSizeF most = isDown ? QSizeF(84, std::min(220.0, view.height() / 2))
                                : QSizeF(std::min(260.0, view.width() / 2), 76);
     const double wholeScale =
-        std::min(size.width() / bounds.width(), size.height() / bounds.height());
+        std::min(most.width() / bounds.width(), most.height() / bounds.height());
     const double acrossScale =
-        isDown ? size.width() / bounds.width() : size.height() / bounds.height();
+        isDown ? most.width() / bounds.width() : most.height() / bounds.height();
     const double scale = std::min(
         0.12, std::max(wholeScale,
                        std::min(acrossScale, std::exp2(std::round(std::log2(camera.zoom / 40))))));
+    const QSizeF size = most.toSize().boundedTo((bounds.size() * scale).toSize() + QSize(20, 12));
 
     // By whole pixels, as the scale goes by steps, so that one picture serves many frames.
     const auto startOf = [scale](double first, double length, double room, double centre) {

@@ -113,11 +113,10 @@ EditRequest pasteRequest(const Edit &blank, const Graph &snippet, const PasteSit
         Edit edit = blank;
         proto::Paste &paste = *edit.mutable_paste();
         for (const auto &[input, value] : std::views::zip(inputs, values | std::views::values)) {
-            if (value.empty())
-                continue;
             proto::Connection &read = *paste.add_read();
             read.set_input(input->name());
-            read.set_value(value);
+            if (!value.empty())
+                read.set_value(value);
         }
         if (!wire.empty() && values.back().second == last)
             paste.set_after(wire);

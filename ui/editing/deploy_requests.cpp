@@ -129,7 +129,13 @@ void keepSelection(Document &document)
     }
     *edit.mutable_shrink()->add_keep() = targetOf(*before, nodes);
     document.moveTo(position - 1);
-    std::ignore = document.submit({edit, Submission::Origin::Command});
+    const auto restore = [&document, before, position](const Error &error) {
+        if (document.model() == before && position < document.history().steps().size())
+            document.moveTo(position);
+        if (error.code != ErrorCode::Cancelled)
+            Q_EMIT document.edits().refused(error);
+    };
+    std::ignore = document.submit({edit, Submission::Origin::Command, std::nullopt, restore});
 }
 
 } // namespace smith

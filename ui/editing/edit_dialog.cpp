@@ -100,9 +100,8 @@ EditDialog::EditDialog(EditRequest request, Document &document, QWidget *parent)
     if (!m_request.choices.isEmpty())
         addChoices();
     if (!m_request.presets.empty())
-                addPresets();
+        addPresets();
     m_fields->setMinimumWidth(std::max(m_fields->minimumWidth(), m_form->minimumSize().width()));
-
 
     m_outcome->setObjectName("outcome");
     m_outcome->setAlignment(Qt::AlignTop);

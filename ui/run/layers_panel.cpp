@@ -4,7 +4,9 @@
 #include "ui/charts/layer_chart.h"
 #include "ui/editing/deploy_requests.h"
 #include "ui/theme/icons.h"
+#include "ui/widgets/elision.h"
 #include "ui/widgets/plain_text.h"
+#include "ui/widgets/row_delegate.h"
 
 #include <QHeaderView>
 #include <QSplitter>
@@ -14,8 +16,8 @@
 namespace smith {
 namespace {
 
-constexpr int sortKeyRole = Qt::UserRole;
-constexpr int layerRole = Qt::UserRole + 1;
+constexpr int sortKeyRole = LastColumnRole + 1;
+constexpr int layerRole = LastColumnRole + 2;
 constexpr int riseColumn = 2;
 
 RunReport emptyLayersReport()
@@ -61,11 +63,13 @@ void LayersPanel::makeBody()
     m_table->setRootIsDecorated(false);
     m_table->setUniformRowHeights(true);
     m_table->setEditTriggers(QTreeView::NoEditTriggers);
-    m_table->setTextElideMode(Qt::ElideLeft);
+    m_table->setItemDelegateForColumn(0, new RowDelegate(m_table));
     m_table->setSortingEnabled(true);
     m_table->sortByColumn(riseColumn, Qt::DescendingOrder);
     m_table->header()->setStretchLastSection(false);
-    m_table->header()->setDefaultSectionSize(fontMetrics().horizontalAdvance("0.000000") + 14);
+    m_table->header()->setDefaultSectionSize(fontMetrics().horizontalAdvance("0.0000%") + 14);
+    m_table->setColumnWidth(m_rows->columnCount() - 1,
+                            fontMetrics().horizontalAdvance("0.000000") + 14);
     m_table->header()->setSectionResizeMode(0, QHeaderView::Stretch);
     m_table->setMinimumSize(m_table->header()->defaultSectionSize() * 6, 1);
     m_chart->setMinimumHeight(1);
@@ -122,6 +126,8 @@ void LayersPanel::showLayers(const Verification &verification, const QString &ba
     std::vector<LayerChart::Point> points;
     m_table->selectionModel()->clear();
     m_rows->setRowCount(0);
+    const std::vector<std::uint64_t> telling = tellingParts(std::vector<std::string_view>(
+        std::from_range, m_layers | std::views::transform(&LayerError::label)));
     for (const LayerError &layer : m_layers) {
         QList<QStandardItem *> cells;
         const auto addCell = [&](const std::string &text, double key) {
@@ -137,6 +143,7 @@ void LayersPanel::showLayers(const Verification &verification, const QString &ba
         addCell(std::format("{:.2g}", layer.largestError), layer.largestError);
         addCell(layer.cosine ? std::format("{:.6f}", *layer.cosine) : "", layer.cosine.value_or(1));
         cells.front()->setToolTip(asToolTip(displayName(layer.op) + "  " + toQt(layer.label)));
+        cells.front()->setData(qulonglong{telling[points.size()]}, TellingRole);
         m_rows->appendRow(cells);
         points.push_back(
             {toQt(layer.label), layer.relativeError,
