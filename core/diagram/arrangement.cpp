@@ -325,9 +325,9 @@ void keepShown(const Diagram &before, const Arrangement &placed, const Diagram &
         if (box.member.isGroup) {
             const Diagram::Group &group = before.groups[box.member.index];
             if (const auto found = parentByKey.find(group.key);
-                found != parentByKey.end() && (group.kind == Diagram::Group::Kind::Module ||
-                                               group.kind == Diagram::Group::Kind::Sizes ||
-                                               group.kind == Diagram::Group::Kind::Block))
+                found != parentByKey.end() &&
+                (group.kind == Diagram::Group::Kind::Module ||
+                 group.kind == Diagram::Group::Kind::Sizes || group.isOneStep()))
                 holdsShown[found->second] = true;
         } else if (const Node *node = before.cards[box.member.index].node) {
             if (const auto found = next.cardOfNode.find(node->id); found != next.cardOfNode.end())

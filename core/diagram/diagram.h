@@ -62,7 +62,7 @@ struct Diagram
 
     struct Group
     {
-        enum class Kind : std::uint8_t { Module, Run, Section, Sizes, Block };
+        enum class Kind : std::uint8_t { Module, Run, Section, Sizes, Block, Moves };
 
         Kind kind = Kind::Module;
         std::string name;
@@ -76,6 +76,9 @@ struct Diagram
         /// What a section holds, or the module that a block is all of.
         std::string note;
         BlockKind block = BlockKind::Linear;
+
+        /// To the eye it is one card, so it stays folded when the modules around it are opened.
+        bool isOneStep() const { return kind == Kind::Block || kind == Kind::Moves; }
 
         /// A section has only a number for a name.
         const std::string &title() const

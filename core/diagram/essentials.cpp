@@ -147,12 +147,23 @@ private:
     // One that would run the height of the graph is one of many with a numbered name.
     void placeInterface()
     {
-        const auto stemOf = [&](const Card &card) {
-            std::string stem(m_whole.values[card.ownValue].name);
+        const auto keyOfName = [](Card::Kind kind, std::string stem) {
             std::erase_if(stem, [](char letter) { return letter >= '0' && letter <= '9'; });
-            return std::pair(card.kind, stem);
+            return std::pair(kind, stem);
+        };
+        const auto stemOf = [&](const Card &card) {
+            return keyOfName(card.kind, std::string(m_whole.values[card.ownValue].name));
         };
         std::map<std::pair<Card::Kind, std::string>, int> namesakes;
+        // An excerpt of one layer has only one of each.
+        if (m_whole.isExcerpt) {
+            for (const Ref<ValueInfo> &input : m_whole.model->graph->inputs)
+                namesakes[keyOfName(Card::Kind::Input, input->name())] += 1;
+            for (const Ref<ValueInfo> &output : m_whole.model->graph->outputs)
+                namesakes[keyOfName(Card::Kind::Output, output->name())] += 1;
+            for (int &count : namesakes | std::views::values)
+                --count;
+        }
         absl::flat_hash_map<Index, Diagram::Indices> shownReaders;
         for (const Card &card : m_whole.cards) {
             if (card.node == nullptr) {

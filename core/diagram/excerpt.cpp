@@ -1,4 +1,6 @@
 #include "core/diagram/diagram.h"
+#include "core/graph/graph_index.h"
+#include "core/tensor/constants.h"
 
 namespace smith {
 
@@ -21,7 +23,19 @@ Result<Ref<Diagram>> diagramOfNodes(const Ref<Model> &model, std::span<const Nod
         }
         ids.insert(nodeAt(*model, outer).id);
     }
-    return std::make_shared<const Diagram>(buildDiagram(model, graph, &ids));
+    // A quantised weight is written on its reader's card, which takes the nodes in between.
+    const GraphIndex index(*model);
+    const GraphId id = index.graphAt(graph);
+    for (const NodeId node : index.nodes(id) | std::views::reverse) {
+        const ValueId output = index.output(node);
+        if (output && isQuantizing(index.node(node)) &&
+            index.constancy(output) != Constancy::Varying &&
+            std::ranges::any_of(index.uses(output), [&](NodeSlot use) {
+                return ids.contains(index.node(use.node).id);
+            }))
+            ids.insert(index.node(node).id);
+    }
+    return std::make_shared<const Diagram>(buildDiagram(model, index, id, &ids));
 }
 
 } // namespace smith

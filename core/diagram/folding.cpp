@@ -14,7 +14,7 @@ OpenGroups moduleGroups(const Diagram &diagram)
 {
     OpenGroups open;
     for (const Diagram::Group &group : diagram.groups) {
-        if (group.kind != Diagram::Group::Kind::Block)
+        if (!group.isOneStep())
             open.insert(group.key);
     }
     return open;
@@ -80,8 +80,7 @@ std::vector<Index> findGroups(const Diagram &diagram, std::string_view pattern)
             if (diagram.groups[outer].kind == Diagram::Group::Kind::Module)
                 path.insert(0, "/" + diagram.groups[outer].name);
         }
-        // A block is one card to the eye, so "all that is in this layer" leaves it folded.
-        if (diagram.groups[index].kind == Diagram::Group::Kind::Block && pattern.ends_with('*'))
+        if (diagram.groups[index].isOneStep() && pattern.ends_with('*'))
             continue;
         const bool isRun = diagram.groups[index].kind == Diagram::Group::Kind::Run;
         if (matchesGlob(suffix, path) || (isRun && matchesGlob(suffix + " ×*", path)))

@@ -5,6 +5,7 @@
 #include "core/diagram/block_modules.h"
 #include "core/diagram/diagram.h"
 #include "core/diagram/group_numbering.h"
+#include "core/diagram/rearrangements.h"
 #include "core/diagram/repeats.h"
 #include "core/diagram/sections.h"
 #include "core/diagram/shape_arithmetic.h"
@@ -33,6 +34,7 @@ public:
           m_tree(withMaskModule(diagram, std::move(tree))),
           m_namedModuleCount(m_tree.modules.size()),
           m_blocks(blocks),
+          m_rearrangements(diagram),
           m_partOf(diagram.cards.size(), noIndex)
     {
         separateBlocks(m_diagram, blocks, m_tree);
@@ -210,6 +212,8 @@ private:
             else if (isOfKind(members.back(), GroupKind::Block) && kind == GroupKind::Module)
                 m_diagram.groups[members.back().index].note = name;
         }
+        if (module != 0 && module < m_namedModuleCount)
+            members = withRearrangements(members);
         const auto isNamed = [&](const Member &member) {
             return isOfKind(member, GroupKind::Module);
         };
@@ -218,6 +222,20 @@ private:
         return withSections(isPlain && members.size() > mostFlatMembers ? withRepeats(members)
                                                                         : withRuns(members),
                             isPlain ? mostPlainMembers : mostModuleMembers);
+    }
+
+    std::vector<Member> withRearrangements(std::span<const Member> members)
+    {
+        std::vector<Member> result;
+        std::size_t done = 0;
+        for (const auto &[first, end] : m_rearrangements.among(members)) {
+            result.append_range(members.subspan(done, first - done));
+            result.push_back(addGroup(GroupKind::Moves, "rearrange",
+                                      {std::from_range, members.subspan(first, end - first)}));
+            done = end;
+        }
+        result.append_range(members.subspan(done));
+        return result;
     }
 
     // Exporters compute what all layers share in the first, which is the same layer for all that.
@@ -322,6 +340,7 @@ private:
     ModuleTree m_tree;
     std::size_t m_namedModuleCount; // then come the blocks, and the rest hold shape arithmetic
     std::span<const PlacedBlock> m_blocks;
+    Rearrangements m_rearrangements;
     std::vector<Index> m_partOf; // of the cards that are being arranged; none for all others
     std::vector<Signature> m_signatures; // of the groups
 };

@@ -37,8 +37,8 @@ public:
         }
         if (!m_problems.empty() && !keepsPart)
             return fail(m_whole.model == start ? ErrorCode::Refused : ErrorCode::Unproven,
-                        "{} cannot be mended:\n{}", counted(m_problems.size(), "problem"),
-                        describeRemainder());
+                        "for {}, {} cannot be mended:\n{}", title,
+                        counted(m_problems.size(), "problem"), describeRemainder());
         if (!m_problems.empty())
             m_whole.report.push_back(remark("These remain:\n" + describeRemainder()));
         m_whole.report.insert(m_whole.report.begin(),
@@ -220,14 +220,15 @@ private:
 
     // A node that offends by its types or attributes alone would only come back as its
     // substitute's.
-    Result<> expandAway()
+    Result<> expandOffenders(const std::function<bool(const GraphIndex &, NodeId)> &isChosen)
     {
         return attempt(
-            [this](GraphEditor &editor, EditContext &context) {
-                const std::vector<NodeId> nodes = offenders(editor);
+            [&](GraphEditor &editor, EditContext &context) {
+                std::vector<NodeId> nodes = offenders(editor);
                 absl::flat_hash_set<std::string> offending;
                 for (const NodeId node : nodes)
                     offending.insert(editor.node(node).op());
+                std::erase_if(nodes, [&](NodeId node) { return !isChosen(editor, node); });
                 return expandOrSubstitute(
                     editor, nodes,
                     [&](OpKey op) {
@@ -236,6 +237,55 @@ private:
                     context);
             },
             Keep::Always);
+    }
+
+    // Expands one operator or all, and what that brings. It is taken back if some of that offends
+    // still.
+    Result<> expandFully(const std::optional<std::string> &op)
+    {
+        constexpr int mostRounds = 5;
+        auto former = std::tuple(m_whole, m_problems);
+        const RecordId lastId = m_whole.model->lastId;
+        const auto hasNewOffender = [&] {
+            return std::ranges::any_of(m_problems, [lastId](const Problem &problem) {
+                return problem.subject.node > lastId && problem.key != operatorVersionKey;
+            });
+        };
+        TRY(expandOffenders([&](const GraphIndex &index, NodeId node) {
+            return !op || index.node(node).op() == op;
+        }));
+        for (int round = 0; round < mostRounds && hasNewOffender(); ++round) {
+            const Ref<Model> before = m_whole.model;
+            TRY(expandOffenders([lastId](const GraphIndex &index, NodeId node) {
+                return index.node(node).id > lastId;
+            }));
+            if (m_whole.model == before)
+                TRY(simplifyAway());
+            if (m_whole.model == before)
+                break;
+        }
+        if (hasNewOffender())
+            std::tie(m_whole, m_problems) = std::move(former);
+        return {};
+    }
+
+    Result<> expandAway()
+    {
+        const Ref<Model> before = m_whole.model;
+        TRY(expandOffenders([](const GraphIndex &index, NodeId node) {
+            return index.calledFunction(node).has_value();
+        }));
+        if (m_whole.model == before)
+            TRY(expandFully(std::nullopt));
+        std::set<std::string> operators;
+        if (m_whole.model == before) {
+            const GraphIndex index(*before);
+            for (const NodeId node : offenders(index))
+                operators.insert(index.node(node).op());
+        }
+        for (const std::string &op : operators.size() > 1 ? operators : std::set<std::string>())
+            TRY(expandFully(op));
+        return {};
     }
 
     Result<> lowerIrVersion()
@@ -250,6 +300,12 @@ private:
         constexpr std::size_t mostLines = 20;
         std::vector<std::string> lines(std::from_range, m_problems | std::views::take(mostLines) |
                                                             std::views::transform(describeProblem));
+        const std::string title = printable(m_target.facts.title());
+        for (std::string &line : lines) {
+            if (const std::size_t at = line.find(": " + title + " does not");
+                at != std::string::npos)
+                line.replace(at + 2, title.size(), "the target");
+        }
         if (m_problems.size() > mostLines)
             lines.push_back(std::format("and {} more", grouped(m_problems.size() - mostLines)));
         lines.append_range(m_causes);

@@ -20,7 +20,7 @@ Result<> connectPasted(const GraphIndex &index, const proto::Paste &edit, ValueI
 {
     const std::vector<Ref<ValueInfo>> inputs = realInputs(*wanted.guest->graph);
     for (const proto::Connection &read : edit.read()) {
-        if (!std::ranges::contains(inputs, read.input(), &ValueInfo::name))
+        if (positionsNamed(wanted.guest->graph->inputs, read.input()).empty())
             return fail(ErrorCode::NoMatch, "what is pasted has no input {}; it has {}",
                         inQuotes(read.input()), listNames(inputs, 300));
         if (read.has_value()) {

@@ -38,15 +38,21 @@ struct Tail
     }
 };
 
-Result<> addSoftmax(Tail &tail)
+// Before opset 13 it would take all later axes along.
+void addSoftmax(Tail &tail)
 {
-    if (tail.opset < 13 && tail.axis + 1 != tail.type.tensor_type().shape().dim_size())
-        return fail(
-            ErrorCode::Refused,
-            "Softmax over an axis that is not the last takes opset 13; convert the model first");
-    tail.scores = tail.editor.output(tail.add("Softmax", {tail.scores}, "probabilities",
-                                              {makeAttribute("axis", std::int64_t{tail.axis})}));
-    return {};
+    const int rank = tail.type.tensor_type().shape().dim_size();
+    const bool swaps = tail.opset < 13 && tail.axis + 1 < rank;
+    const auto step = [&](const char *op, const char *stem, const Ref<Attribute> &attribute) {
+        tail.scores = tail.editor.output(tail.add(op, {tail.scores}, stem, {attribute}));
+    };
+    if (!swaps)
+        return step("Softmax", "probabilities", makeAttribute("axis", std::int64_t{tail.axis}));
+    Dims order(std::from_range, std::views::iota(0, rank));
+    std::swap(order[static_cast<std::size_t>(tail.axis)], order.back());
+    step("Transpose", "classes_last", makeAttribute("perm", order));
+    step("Softmax", "probabilities_last", makeAttribute("axis", std::int64_t{rank - 1}));
+    step("Transpose", "probabilities", makeAttribute("perm", order));
 }
 
 void addArgMax(Tail &tail)
@@ -106,7 +112,7 @@ Result<Report> postprocess(GraphEditor &editor, const proto::Postprocess &edit,
     for (const std::string &typed : edit.step()) {
         const std::string step = lowered(typed);
         if (step == "softmax")
-            TRY(addSoftmax(tail));
+            addSoftmax(tail);
         else if (step == "argmax")
             addArgMax(tail);
         else if (step == "topk")

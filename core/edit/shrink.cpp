@@ -313,7 +313,9 @@ private:
             m_whyUnmeasured = describeFailure(*accuracy.failure);
         else if (!accuracy.hasMeasured && m_whyUnmeasured.empty())
             m_whyUnmeasured = noFloatOutput;
-        if (accuracy.isFinite && accuracy.cosine >= leastCosine())
+        const bool keepsSize =
+            m_type.code != onnx::TensorProto::FLOAT16 || accuracy.largestFactor <= 1.2;
+        if (accuracy.isFinite && accuracy.cosine >= leastCosine() && keepsSize)
             return {};
         const GraphIndex index(*m_start);
         if (accuracy.isFinite && std::ranges::any_of(index.allNodes(), [&](NodeId node) {
@@ -323,12 +325,14 @@ private:
             return {};
         }
         TRY_ASSIGN(const std::vector<LayerError> layers, layersByRise(variant));
+        const std::string sign =
+            accuracy.cosine < leastCosine()
+                ? std::format("cosine {:.3f}, under {}", accuracy.cosine, leastCosine())
+                : std::format("off by a factor of {:.2f}", accuracy.largestFactor);
         return fail(ErrorCode::Refused,
                     "as {} the results would {}, on {}{}. Keep such nodes, or give a tolerance",
                     m_type.name,
-                    accuracy.isFinite ? std::format("lose their meaning (cosine {:.3f}, under {})",
-                                                    accuracy.cosine, leastCosine())
-                                      : "not be finite",
+                    accuracy.isFinite ? "lose their meaning (" + sign + ")" : "not be finite",
                     m_conditions,
                     layers.empty() ? "" : "; the error rises most at " + layers.front().label);
     }

@@ -37,6 +37,14 @@ Result<std::pair<std::string, std::size_t>> readEscape(std::string_view text, st
         return failAt({at, 2}, "\\{} needs {} hexadecimal digits", letter, count);
     if (letter == 'x')
         return std::pair(std::string(1, static_cast<char>(code)), 4);
+    // JSON writes what is past U+FFFF as two of these.
+    if (QChar::isHighSurrogate(code) && text.substr(at + 6).starts_with("\\u")) {
+        const std::string_view rest = text.substr(at + 8, count);
+        unsigned low = 0;
+        std::from_chars(rest.data(), rest.data() + rest.size(), low, 16);
+        if (QChar::isLowSurrogate(low))
+            return std::pair((QString(QChar(code)) + QChar(low)).toStdString(), 12);
+    }
     if (QChar::isSurrogate(code))
         return failAt({at, 6}, "\\u{} is half a character; type the character itself", digits);
     return std::pair(QString(QChar(code)).toStdString(), 6);

@@ -4,6 +4,8 @@
 #include "core/model/scope.h"
 #include "core/run/inputs.h"
 
+#include <cmath>
+
 namespace smith {
 
 std::chrono::seconds timeToRun(const Model &model)
@@ -46,6 +48,9 @@ Result<Accuracy> measureAccuracy(const Ref<Model> &model, std::span<const Refere
             accuracy.error = std::max(accuracy.error, error);
             accuracy.cosine =
                 std::min(accuracy.cosine, found.cosine().value_or(found.squaresBefore > 0 ? 0 : 1));
+            if (const auto [least, most] = std::minmax(found.squaresBefore, found.squaresAfter);
+                least > 0)
+                accuracy.largestFactor = std::max(accuracy.largestFactor, std::sqrt(most / least));
             accuracy.isFinite = accuracy.isFinite && found.notFiniteInOne == 0;
             accuracy.hasMeasured =
                 accuracy.hasMeasured || found.measured + found.notFiniteInOne > 0;

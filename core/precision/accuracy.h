@@ -21,6 +21,8 @@ struct Accuracy
     double cosine = 1;
     bool isFinite = true;
     bool hasMeasured = false;
+    /// The cosine is blind to a factor, and so to all that befalls a single number.
+    double largestFactor = 1;
     std::size_t worstSample = 0;
 };
 

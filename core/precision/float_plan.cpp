@@ -92,6 +92,8 @@ FloatPlan::FloatPlan(const GraphIndex &index, const Analysis &analysis, const Fl
                 m_causes[node] = inNorm;
         }
     }
+    if (m_narrows)
+        keepWhatBecomesIndices();
     planGraph(index.mainGraph());
     // What leads only to nodes that stay should not be rounded on the way.
     for (const NodeId node : m_order | std::views::reverse) {
@@ -130,6 +132,35 @@ void FloatPlan::classify(ValueId value)
              magnitude <
                  elementAsDouble(type, ElementBits{1} << static_cast<unsigned>(type.mantissaBits)))
         m_roles[value] = ValueRole::OutOfRange;
+}
+
+// An index that is rounded by one fetches another row.
+void FloatPlan::keepWhatBecomesIndices()
+{
+    std::vector<ValueId> pending;
+    for (const NodeId node : m_index.allNodes()) {
+        const int given = typeOf(m_index.output(node));
+        if (m_index.node(node).is("OneHot")) {
+            m_causes[node] = asPositions;
+            pending.append_range(m_index.inputs(node) | std::views::take(2));
+        } else if (m_index.node(node).is("Cast") &&
+                   (given == onnx::TensorProto::INT64 || given == onnx::TensorProto::INT32)) {
+            pending.push_back(m_index.input(node, 0));
+        }
+    }
+    while (!pending.empty()) {
+        const ValueId value = pending.back();
+        pending.pop_back();
+        const NodeId node =
+            isConcerned(value) && !m_index.storedTensor(value) ? m_index.producer(value) : NodeId();
+        if (!node || !m_causes[node].empty())
+            continue;
+        if (const OperatorFacts &facts = factsOf(m_index.node(node).key());
+            facts.has(Trait::Elementwise) || facts.has(Trait::MovesData)) {
+            m_causes[node] = asPositions;
+            pending.append_range(m_index.inputs(node));
+        }
+    }
 }
 
 void FloatPlan::stay(NodeId node, std::string_view cause, std::optional<ValueRole> roleOfOutputs)

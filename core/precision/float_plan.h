@@ -50,6 +50,7 @@ private:
     };
 
     void classify(ValueId value);
+    void keepWhatBecomesIndices();
     void planGraph(GraphId graph);
     void planNode(NodeId node);
     void planSubgraphs(NodeId node);

@@ -2,6 +2,7 @@
 
 #include "core/base/parallel.h"
 #include "core/base/text.h"
+#include "core/tensor/tensor_values.h"
 
 #include <cmath>
 
@@ -66,7 +67,7 @@ std::optional<WeightAxes> axesInLayers(const GraphIndex &index, ValueId value, s
 
 // The readers go on reading the weight's name, so that they and its declarations stay as they are.
 Result<> storeQuantized(GraphEditor &editor, ValueId weight, const QuantizationScheme &scheme,
-                        const QuantizedTensor &quantized)
+                        const QuantizedTensor &quantized, std::span<const NodeId> layers)
 {
     const std::string name(editor.name(weight));
     const GraphId graph = editor.graphOf(weight);
@@ -82,6 +83,23 @@ Result<> storeQuantized(GraphEditor &editor, ValueId weight, const QuantizationS
         editor.freshNodeName(graph, beside.substr(0, beside.rfind('/') + 1) + "DequantizeLinear"));
     node.mutableProto().add_input(editor.name(editor.constant(place, name + "_quantized", values)));
     node.mutableProto().add_input(editor.name(editor.constant(place, name + "_scale", scales)));
+    // ONNX Runtime's optimiser moves a Transpose across it, and then needs both spelt out.
+    bool isTransposed = false;
+    for (const NodeId layer : layers) {
+        if (scheme.block != 0 || !editor.node(layer).is("Transpose"))
+            continue;
+        isTransposed = true;
+        if (!findAttribute(editor.node(layer), "perm"))
+            editor.update(layer, [](Node &draft) {
+                draft.attributes.push_back(makeAttribute("perm", Dims{1, 0}));
+            });
+    }
+    if (isTransposed) {
+        const TensorValues zeros{quantized.values.type, quantized.scales.dims,
+                                 std::vector<ElementBits>(quantized.scales.count())};
+        node.mutableProto().add_input(
+            editor.name(editor.constant(place, name + "_zero_point", withValues({}, zeros))));
+    }
     node.mutableProto().add_output(name);
     node.attributes.push_back(makeAttribute("axis", static_cast<std::int64_t>(scheme.axis)));
     if (scheme.block != 0)
@@ -189,7 +207,7 @@ Result<ShrinkSummary> WeightQuantizer::quantize(GraphEditor &editor, const KeptN
         }
         for (const NodeId layer : candidate.layers)
             summary.changedNodes.push_back(editor.node(layer).id);
-        TRY(storeQuantized(editor, candidate.value, candidate.scheme, quantized));
+        TRY(storeQuantized(editor, candidate.value, candidate.scheme, quantized, candidate.layers));
         ++summary.changedWeights;
     }
     return summary;

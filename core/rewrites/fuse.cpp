@@ -68,8 +68,8 @@ Result<Report> fuseBlocks(GraphEditor &editor, std::span<const BlockKind> kinds,
         Fusion fusion{editor, known, block, BodyBuilder(opset), {}, block.output};
         const auto result =
             opset < target.since
-                ? cannotFuse(std::format("{} needs opset {}, which set-version gives", target.name,
-                                         target.since))
+                ? cannotFuse(std::format("{} needs opset {}; convert the model to that first",
+                                         target.name, target.since))
                 : target.rule(fusion);
         if (!result) {
             ++left[{block.kind, result.error().message}];

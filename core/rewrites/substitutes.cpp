@@ -195,7 +195,12 @@ std::span<const Substitute> substitutes()
         {"Reciprocal", "Div",
          [](Old node) { return one(node.body.add("Div", {node.number(1), node.input(0)})); }},
         {"Reciprocal", "Pow", [](Old node) { return withNumber(node, "Pow", -1); }},
-        {"Relu", "Max", [](Old node) { return withNumber(node, "Max", 0); }},
+        {"Relu", "Max",
+         [](Old node) -> Written {
+             if (node.body.opset() < 8)
+                 return fail(ErrorCode::Refused, "Max takes a number only from opset 8");
+             return withNumber(node, "Max", 0);
+         }},
         {"Sigmoid", "Add Mul Tanh",
          [](Old node) -> Written {
              TRY_ASSIGN(const auto half, withNumber(node, "Mul", 0.5));

@@ -79,6 +79,9 @@ Result<std::vector<LayerError>> compareLayers(const LayerRun &before, const Laye
 
     std::vector<LayerError> layers;
     IdMap<ValueId, double> errors;
+    const auto oldNodes = before.model->graph->nodes |
+                          std::views::transform([](const Ref<Node> &node) { return node.get(); }) |
+                          std::ranges::to<absl::flat_hash_set<const Node *>>();
     for (const NodeId node : nodes) {
         double inherited = 0;
         for (const ValueId read : factsOf(index.node(node).key()).has(Trait::ReadsOnlyShape)
@@ -91,10 +94,14 @@ Result<std::vector<LayerError>> compareLayers(const LayerRun &before, const Laye
                                         return static_cast<bool>(value);
                                     }))
             errors[output] = error;
+        // A part of a value may be worse than the whole, but not through the node that picks it.
+        const bool onlyMoves = inherited > 0 &&
+                               factsOf(index.node(node).key()).has(Trait::MovesData) &&
+                               oldNodes.contains(&index.node(node));
         if (found != measured.end() && found->second.elements > 0)
             layers.push_back({index.node(node).id, index.label(node), index.node(node).op(),
                               found->second.largestError, found->second.cosine(), error,
-                              error > inherited ? error - inherited : 0});
+                              error > inherited && !onlyMoves ? error - inherited : 0});
     }
     return layers;
 }

@@ -45,7 +45,7 @@ Result<std::string> readText(const InputFile &file)
     if (decoder.hasError() || text.startsWith('\b'))
         return fail(ErrorCode::Unreadable,
                     "it is not text in UTF-8 or UTF-16; a binary model's name should end in .onnx");
-    return text.replace("\r\n", "\n").toStdString();
+    return text.replace(text.contains('\n') ? "\r\n" : "\r", "\n").toStdString();
 }
 
 Result<std::string> binaryOfText(const InputFile &file, TextFormat format)

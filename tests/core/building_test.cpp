@@ -105,7 +105,8 @@ private Q_SLOTS:
     {
         const Ref<Model> model = modelOf("g (float[2] x) => (float[2] y) { y = Neg (x) }");
         for (const std::string text :
-             {"```\ny = Mul (x,\u00a0x)\n```", "################################################\n# if a < b\ny = Mul (x, x)",
+             {"```\ny = Mul (x,\u00a0x)\n```",
+              "################################################\n# if a < b\ny = Mul (x, x)",
               "# squares\ng (float[2] x) => (float[2] y) { y = Mul (x, x) }",
               "<ir_version: 6, opset_import: [\"\": 11]> g (float[2] a) => (float[2] b) { u = "
               "Unsqueeze <axes = [0]> (a) s = Squeeze <axes = [0]> (u) b = Mul (s, a) }"}) {
@@ -150,33 +151,55 @@ private Q_SLOTS:
     }
 
     void aCopyKeepsADefaultOpenAndAnInputMayBeLeftOffTheWire()
-{
-const Ref<Model> model = modelOf("g (float[2] x, float[2] k = {2, 3}) => (float[2] y) { [mul] y = Mul (x, k) }");
-Edit edit = editFrom("paste { after: 'y' }");
-edit.mutable_paste()->set_model(must(copyNodes(*must(analyze(model)), std::array{nodeNamed(model, "mul")})).model);
-QCOMPARE(edited(model, edit)->graph->inputs.size(), 3U);
-QCOMPARE(resultOf(edited(model, edit), {{"x", "1, 1"}}), "y 4, 9");
-edit.mutable_paste()->add_read()->set_input("x");
-QCOMPARE(realInputs(*edited(model, edit)->graph).size(), 2U);
-}
+    {
+        const Ref<Model> model =
+            modelOf("g (float[2] x, float[2] k = {2, 3}) => (float[2] y) { [mul] y = Mul (x, k) }");
+        Edit edit = editFrom("paste { after: 'y' }");
+        edit.mutable_paste()->set_model(
+            must(copyNodes(*must(analyze(model)), std::array{nodeNamed(model, "mul")})).model);
+        QCOMPARE(edited(model, edit)->graph->inputs.size(), 3U);
+        QCOMPARE(resultOf(edited(model, edit), {{"x", "1, 1"}}), "y 4, 9");
+        edit.mutable_paste()->add_read()->set_input("x");
+        QCOMPARE(realInputs(*edited(model, edit)->graph).size(), 2U);
+    }
 
-void anUnknownOperatorKeepsItsDeclaredResult()
-{
-const Folder folder;
-const std::string text = "g (float[2] x) => (float[2] y) { y = custom.Thing (x) }";
-const Path second = folder.write("b.onnx", parseModel(text));
-QCOMPARE(edited(modelOf(text), joinEdit(second))->graph->valueInfos.size(), 1U);
-QCOMPARE(edited(modelOf(text), editFrom(std::format("paste {{ file: '{}' after: 'x' }}", second.string())))->graph->valueInfos.size(), 1U);
-}
+    void anUnknownOperatorKeepsItsDeclaredResult()
+    {
+        const Folder folder;
+        const std::string text = "g (float[2] x) => (float[2] y) { y = custom.Thing (x) }";
+        const Path second = folder.write("b.onnx", parseModel(text));
+        QCOMPARE(edited(modelOf(text), joinEdit(second))->graph->valueInfos.size(), 1U);
+        QCOMPARE(edited(modelOf(text),
+                        editFrom(std::format("paste {{ file: '{}' after: 'x' }}", second.string())))
+                     ->graph->valueInfos.size(),
+                 1U);
+    }
 
-void channelsAreTheSmallEndOrElseAskedFor()
-{
-const auto withInput = [](const std::string &type) { return modelOf(std::format("g ({0} x) => ({0} y) {{ y = Neg (x) }}", type)); };
-VERIFY_CONTAINS(interfaceOf(edited(withInput("float[N,32,32,2]"), editFrom("preprocess { input: 'x' layout: 'nchw' }"))), "x float32[N,2,32,32]");
-VERIFY_CONTAINS(errorOf(apply(withInput("float[N,T,F]"), editFrom("preprocess { input: 'x' mean: '1, 2' }"))).message, "fix its size first");
-}
+    void anOldSoftmaxRunsOverOneAxisToo()
+    {
+        const Ref<Model> model =
+            modelOf("g (float[1,2,2] x) => (float[1,2,2] y) { y = Neg (x) }", 11, 6);
+        QCOMPARE(
+            resultOf(edited(model, editFrom("postprocess { output: 'y' step: 'softmax' axis: 1 }")),
+                     {{"x", "1, 5, 1, 5"}}),
+            "probabilities 0.5, 0.5, 0.5, 0.5");
+    }
 
-void stepsAreAddedAtBothEndsAndVerifiedAcross()
+    void channelsAreTheSmallEndOrElseAskedFor()
+    {
+        const auto withInput = [](const std::string &type) {
+            return modelOf(std::format("g ({0} x) => ({0} y) {{ y = Neg (x) }}", type));
+        };
+        VERIFY_CONTAINS(interfaceOf(edited(withInput("float[N,32,32,2]"),
+                                           editFrom("preprocess { input: 'x' layout: 'nchw' }"))),
+                        "x float32[N,2,32,32]");
+        VERIFY_CONTAINS(errorOf(apply(withInput("float[N,T,F]"),
+                                      editFrom("preprocess { input: 'x' mean: '1, 2' }")))
+                            .message,
+                        "fix its size first");
+    }
+
+    void stepsAreAddedAtBothEndsAndVerifiedAcross()
     {
         const Ref<Model> model =
             modelOf("g (float[1,3,1,2] x) => (float[1,6] y) { y = Flatten (x) }");

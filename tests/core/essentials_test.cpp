@@ -2,6 +2,7 @@
 #include "core/base/text.h"
 #include "core/diagram/arrangement.h"
 #include "core/diagram/essentials.h"
+#include "core/diagram/folding.h"
 #include "tests/support/models.h"
 #include "tests/support/property.h"
 #include "tests/support/random_model.h"
@@ -95,6 +96,34 @@ private Q_SLOTS:
             ["/a/Concat"] present0 = Concat <axis = 0> (past0, x) ["/a/Exp"] h = Exp (present0) ["/b/Concat"] present1 = Concat <axis = 0> (past1, h) ["/b/Sin"] y = Sin (present1) })");
         QCOMPARE(outline(*essentials(model)),
                  "x a(past0 Concat present0 Exp) b(past1 Concat present1 Sin) y");
+    }
+
+    void anExcerptHasItsCacheBesideItAndItsQuantisedWeightsOnItsCards()
+    {
+        const Ref<Model> model = modelOf(
+            R"(g (float[2] x, float[2] past0, float[2] past1) => (y, present0, present1) <int8[2] q = {1, 2}, float s = {1}> {
+            w = DequantizeLinear (q, s) [first] a = Mul (x, w) [second] present0 = Add (a, past0) [third] b = Exp (a) present1 = Add (b, past1) y = Sin (b) })");
+        const std::array nodes{nodeNamed(model, "first"), nodeNamed(model, "second"),
+                               nodeNamed(model, "third")};
+        QCOMPARE(outline(*essentialsOf(diagramOfNodes(model, nodes).value(), {})),
+                 "x Mul past0 Add present0 Exp b");
+    }
+
+    void aLongStretchThatOnlyMovesDataIsOneStep()
+    {
+        const auto withMoves = [](int count) {
+            std::string nodes = R"(["/m/Exp"] h0 = Exp (x) )";
+            for (int move = 0; move < count; ++move)
+                nodes += std::format(
+                    R"(["/m/Shape{0}"] s{0} = Shape (h{0}) ["/m/Reshape{0}"] h{1} = Reshape (h{0}, s{0}) )",
+                    move, move + 1);
+            return essentials(
+                modelOf(std::format("g (float[N] x) => (y) {{ {} y = Sin (h{}) }}", nodes, count)));
+        };
+        QVERIFY(!outline(*withMoves(6)).contains("rearrange"));
+        const Ref<Diagram> diagram = withMoves(7);
+        VERIFY_CONTAINS(outline(*diagram), "x m(Exp rearrange(Reshape Reshape ");
+        QCOMPARE(moduleGroups(*diagram).size() + 1, diagram->groups.size());
     }
 
     void layersWithoutNamesAreFoundByTheirStructure()

@@ -148,6 +148,9 @@ private Q_SLOTS:
                                     << "huge numbers: a, b, c";
         QTest::newRow("base") << "k = Constant <value_float = 1e4> () p = Pow (k, x) y = Div (x, p)"
                               << "Converted 4 nodes";
+        QTest::newRow("index") << "[a] p = Mul (x, large) k = Cast <to = 7> (p) f = Cast <to = 1> "
+                                  "(k) y = Mul (f, step)"
+                               << "Sigmoid, a";
         QTest::newRow("schema") << "[a] y = Celu (x)" << "do not take the new type: a";
         QTest::newRow("range")
             << "[a] p = Mul (x, large) [b] q = Mul (p, large) [c] y = Div (q, large)"
@@ -175,9 +178,9 @@ private Q_SLOTS:
                        apply(modelOf(text), editFrom("shrink { type: 'float16' " + more + " }")))
                 .message;
         };
-        const std::string caller =
-            "g (float[2] x) => (float[2] y) { y = custom.F (x) } <domain: \"custom\", opset_import: "
-            "[\"\" : 17, \"custom\" : 1]> F (a) => (b) ";
+        const std::string caller = "g (float[2] x) => (float[2] y) { y = custom.F (x) } <domain: "
+                                   "\"custom\", opset_import: "
+                                   "[\"\" : 17, \"custom\" : 1]> F (a) => (b) ";
         VERIFY_CONTAINS(refusal(caller + "{ c = custom.F (a) b = custom.F (c) }"),
                         "cannot be converted");
         VERIFY_CONTAINS(refusal(caller + "{ [inner] b = Neg (a) }", "keep { query: 'op:Neg' }"),
@@ -190,6 +193,16 @@ private Q_SLOTS:
                                     "(x) p = Mul (e, k) y = Mul (p, k) }"),
                             "type: 'float16' converts_io: true")),
             "the new type cannot hold: y");
+    }
+
+    void aCounterThatStallsIsRefused()
+    {
+        const Ref<Model> model =
+            modelOf("g (float x) => (float y) <int64 n = {3000}, bool c = {1}, float one = {1}> { "
+                    "s = Sigmoid (x) y = Loop (n, c, s) <body = b (int64 i, bool go, float k) => "
+                    "(bool on, float next) { on = Identity (go) next = Add (k, one) }> }");
+        VERIFY_CONTAINS(errorOf(apply(model, editFrom("shrink { type: 'float16' }"))).message,
+                        "off by a factor");
     }
 
     void givenInputsDecideTheRangesAndARecipeKeepsThem()
@@ -224,7 +237,8 @@ private Q_SLOTS:
                 const DryRun run = shrunk(withWeights(std::format("g {}", nodes), {{"w", weight}}),
                                           std::format("type: '{}' block: 16", type));
                 QVERIFY2(run.isVerified, run.verification.c_str());
-                QCOMPARE(storedTypes(run), std::format("{} float32", type));
+                QVERIFY(storedTypes(run).starts_with(std::format("{} float32", type)));
+                QVERIFY2(!reportOf(run).contains("optimiser"), reportOf(run).c_str());
                 Comparison found;
                 must(compareTensors(
                     weight,
@@ -305,6 +319,7 @@ private Q_SLOTS:
               "{1: 'bee, small', 0: 'ant'}",
               "{\"size\": 3, \"id2label\": {\"0\": \"ant\",\n \"1\": \"bee, small\"}}"})
             QCOMPARE(must(parseClassLabels(text)), (ClassLabels{"ant", "bee, small"}));
+        QCOMPARE(must(parseClassLabels(R"(["\ud83d\udc36"])")), ClassLabels{"🐶"});
         const auto best = must(bestClasses(
             dataOf(must(parseTensor("float32[1,3] 0.1, 0.7, 0.2", {}))), 2, {"a", "b", "c"}));
         QCOMPARE(

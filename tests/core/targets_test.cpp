@@ -55,19 +55,60 @@ private Q_SLOTS:
     }
 
     void aBodyCountsOnlyFromItsOwnOpsetOn()
-{
-const std::string text = "g (double[2] x) => (double[2] y) { y = Elu (x) }";
-const std::string target = "version: 1 based_on: 'onnxruntime-1.26' without: 'Elu'";
-VERIFY_CONTAINS(linesFor(modelOf(text, 13), target), "does not run Elu");
-QCOMPARE(linesFor(modelOf(text, 18), target), "");
-}
+    {
+        const std::string text = "g (double[2] x) => (double[2] y) { y = Elu (x) }";
+        const std::string target = "version: 1 based_on: 'onnxruntime-1.26' without: 'Elu'";
+        VERIFY_CONTAINS(linesFor(modelOf(text, 13), target), "does not run Elu");
+        QCOMPARE(linesFor(modelOf(text, 18), target), "");
+    }
 
-void aHugeHighestOpsetMeansNoLimit()
-{
-QCOMPARE(operatorsFor("g (float[2] x) => (float[2] y) { y = Relu (x) }", "version: 1 highest_opset: 9999999999 operator { name: 'Relu' until: 13 }"), "Relu");
-}
+    void listsForSomeAxesAreWrittenOutForAnOldRuntime()
+    {
+        for (const char *nodes :
+             {"<int64[2] p = {1, 2}, int64[1] a = {-1}> { y = Pad (x, p, , a) }",
+              "<float[1] s = {2}> { y = Resize <axes = [3]> (x, , s) }",
+              "<int64[2] s = {5, 3}> { y = Resize <axes = [3, 2]> (x, , , s) }"})
+            QCOMPARE(
+                opsetVersion(
+                    *fitted(
+                        modelOf(std::string("g (float[1,2,2,3] x) => (float[1,2,H,W] y) ") + nodes,
+                                19, 9),
+                        must(shippedTarget("onnxruntime-1.7"))),
+                    {}, ""),
+                13);
+    }
 
-void aListOfNamesWorksAsVendorsWriteIt()
+    void whatWouldBecomeNoBetterStaysAsItIs()
+    {
+        const Ref<Model> model =
+            modelOf("g (float[2] x) => (bool[2] y) { n = Neg (x) y = GreaterOrEqual (x, n) }");
+        Edit edit = fitEdit(*must(parseDeploymentTarget("Mul", "NPU")));
+        edit.mutable_fit()->set_force(true);
+        QCOMPARE(operatorsOf(*edited(model, edit)), "Mul GreaterOrEqual");
+    }
+
+    void aSizeThatIsNoLongerKnownIsNoError()
+    {
+        const Ref<Model> model =
+            modelOf("g (float[N,4] x) => (y) <int64 zero = {0}, int64 one = {1}, int64[1] last = "
+                    "{1}> { s = Shape (x) n = Gather (s, zero) [count] r = Range (zero, n, one) f "
+                    "= Cast <to = 1> (r) u = Unsqueeze (f, last) y = Add (x, u) }");
+        AnalysisCache analyses(model);
+        QCOMPARE(problemLines(must(dryRun(analyses, model,
+                                          editFrom("expand { target { query: 'op:Range' } }")))
+                                  .addedErrors),
+                 "");
+    }
+
+    void aHugeHighestOpsetMeansNoLimit()
+    {
+        QCOMPARE(operatorsFor(
+                     "g (float[2] x) => (float[2] y) { y = Relu (x) }",
+                     "version: 1 highest_opset: 9999999999 operator { name: 'Relu' until: 13 }"),
+                 "Relu");
+    }
+
+    void aListOfNamesWorksAsVendorsWriteIt()
     {
         const Ref<Model> model =
             modelOf("g (float[2] x) => (y) { [a] p = Relu (x) [b] q = Neg (p) [c] y = Abs (q) }");

@@ -124,18 +124,19 @@ private Q_SLOTS:
     }
 
     void packedWeightsOpenAsTheNumbersThatTheyHold()
-{
-onnx::ModelProto model = parseModel(R"(g (float[1,16] x) => (float[1,1] y) <uint8[1,1,8] w = {136, 136, 136, 136, 136, 136, 136, 248}, float[1] s = {0.5}> {
+    {
+        onnx::ModelProto model = parseModel(
+            R"(g (float[1,16] x) => (float[1,1] y) <uint8[1,1,8] w = {136, 136, 136, 136, 136, 136, 136, 248}, float[1] s = {0.5}> {
             [packed] y = com.microsoft.MatMulNBits <K = 16, N = 1, bits = 4, block_size = 16> (x, w, s) })");
-model.mutable_opset_import(1)->set_domain("com.microsoft");
-m_ui = nullptr;
-m_ui = std::make_unique<WindowDriver>();
-m_ui->open(model);
-showTensorOf("packed");
-QCOMPARE(label("Max"), "3.5");
-}
+        model.mutable_opset_import(1)->set_domain("com.microsoft");
+        m_ui = nullptr;
+        m_ui = std::make_unique<WindowDriver>();
+        m_ui->open(model);
+        showTensorOf("packed");
+        QCOMPARE(label("Max"), "3.5");
+    }
 
-void theHistogramZoomsAndTheHeatMapLeadsToACell()
+    void theHistogramZoomsAndTheHeatMapLeadsToACell()
     {
         showTensorOf("dq");
         auto &histogram = m_ui->widget<HistogramChart>("Histogram");

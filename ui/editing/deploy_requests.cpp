@@ -26,7 +26,7 @@ EditRequest shrinkRequest(EditRequest request, const Selected &selected, const D
          .suggestions = selected.nodes.empty() ? QStringList() : QStringList(theSelection)});
     request.fields.push_back(
         {.name = "Tolerance",
-         .placeholder = "such as 0.01, to keep what that takes",
+         .placeholder = "the error to stay under, such as 0.01",
          .description = "The largest error of an output, as a share of its largest value"});
     request.make = [=](const EditValues &values) -> Result<Edit> {
         Edit edit;
@@ -73,7 +73,7 @@ EditRequest fitRequest(const Document &document)
 EditRequest precisionRequest(const Selected &selected, const Document &document)
 {
     return shrinkRequest({"Change the precision",
-                          "What has to stay as it is does so, and is listed.",
+                          "Nodes that need float32 keep it, and are listed.",
                           {{.name = "Type", .options = {"float16", "bfloat16", "float32"}},
                            {.name = "Convert",
                             .options = {"Weights and arithmetic", "Those, and inputs and outputs",

@@ -63,6 +63,18 @@ QScrollArea *scrollingForm(QFormLayout *form)
     return area;
 }
 
+// The last line of a list says what would help.
+QString abridged(const std::string &message)
+{
+    constexpr qsizetype mostLines = 10;
+    QStringList lines = toQt(message).split('\n');
+    if (lines.size() > mostLines)
+        lines = lines.first(mostLines - 2) + QStringList{"  …", lines.back()};
+    return asSentence(joined(lines, "\n", [&](const QString &line) {
+        return elided(line.toStdString(), lines.size() > 1 ? 300 : 900);
+    }));
+}
+
 } // namespace
 
 EditDialog::EditDialog(EditRequest request, Document &document, QWidget *parent)
@@ -386,7 +398,7 @@ void EditDialog::showOutcome(Result<DryRun> outcome)
     m_apply->setAutoDefault(!isRisky);
     m_apply->setDefault(!isRisky);
     if (!outcome) {
-        m_outcome->showNote(asSentence(elided(outcome.error().message, 900)),
+        m_outcome->showNote(abridged(outcome.error().message),
                             outcome.error().code == ErrorCode::Usage
                                 ? "dim"
                                 : (m_isUnproven ? "warning" : "error"));

@@ -190,10 +190,10 @@ void InputsDialog::addPictureFields(QFormLayout &form)
     imageNet->setFlat(true);
     imageNet->setAutoDefault(false);
     addHeading("Pictures and classes", form);
-    m_mean =
-        addLine("Mean", listed(m_settings.inputs.scaling.mean), "subtracted from 0 to 1", imageNet);
+    m_mean = addLine("Mean", listed(m_settings.inputs.scaling.mean),
+                     "subtracted from pixels of 0 to 1", imageNet);
     m_deviation = addLine("Deviation", listed(m_settings.inputs.scaling.deviation),
-                          "by which that is divided", nullptr);
+                          "then they are divided by this", nullptr);
     m_labels =
         addLine("Labels", pathText(m_settings.labels), "a file, if not those of the metadata",
                 makeToolButton("module", "Choose the Labels…", [this] {

@@ -9,6 +9,7 @@
 #include "ui/widgets/row_delegate.h"
 
 #include <QHeaderView>
+#include <QRegularExpression>
 #include <QSplitter>
 #include <QStandardItemModel>
 #include <QTreeView>
@@ -19,6 +20,13 @@ namespace {
 constexpr int sortKeyRole = LastColumnRole + 1;
 constexpr int layerRole = LastColumnRole + 2;
 constexpr int riseColumn = 2;
+
+// PyTorch says each list twice, as in /stage3/stage3.2/Conv.
+std::string shortNameOf(const LayerError &layer)
+{
+    static const QRegularExpression idle(R"(^/|(?<=/)([^/]+)/(?=\1\.))");
+    return toQt(layer.label).remove(idle).toStdString();
+}
 
 RunReport emptyLayersReport()
 {
@@ -123,11 +131,21 @@ void LayersPanel::showLayers(const Verification &verification, const QString &ba
     std::map<RecordId, double> former;
     for (const LayerError &layer : std::exchange(m_layers, verification.layers))
         former[layer.node] = layer.relativeError;
+    const QString conditions =
+        QString("Against %1, on %2%3.")
+            .arg(baseline, toQt(verification.inputs.description),
+                 toQt(verification.sampleCount > 1
+                          ? ", the worst of " + counted(verification.sampleCount, "sample")
+                          : ""));
+    if (std::exchange(m_conditions, conditions) != conditions)
+        former.clear();
     std::vector<LayerChart::Point> points;
     m_table->selectionModel()->clear();
     m_rows->setRowCount(0);
-    const std::vector<std::uint64_t> telling = tellingParts(std::vector<std::string_view>(
-        std::from_range, m_layers | std::views::transform(&LayerError::label)));
+    const std::vector<std::string> names(std::from_range,
+                                         m_layers | std::views::transform(shortNameOf));
+    const std::vector<std::uint64_t> telling =
+        tellingParts(std::vector<std::string_view>(std::from_range, names));
     for (const LayerError &layer : m_layers) {
         QList<QStandardItem *> cells;
         const auto addCell = [&](const std::string &text, double key) {
@@ -137,7 +155,7 @@ void LayersPanel::showLayers(const Verification &verification, const QString &ba
             cells.back()->setTextAlignment((cells.size() == 1 ? Qt::AlignLeft : Qt::AlignRight) |
                                            Qt::AlignVCenter);
         };
-        addCell(layer.label, static_cast<double>(points.size()));
+        addCell(names[points.size()], static_cast<double>(points.size()));
         addCell(percentText(layer.relativeError), layer.relativeError);
         addCell(percentText(layer.rise), layer.rise);
         addCell(std::format("{:.2g}", layer.largestError), layer.largestError);
@@ -163,7 +181,7 @@ void LayersPanel::showLayers(const Verification &verification, const QString &ba
                           ? std::format("The error ends at {}, and rises most at {}",
                                         percentText(m_layers.back().relativeError), worst->label)
                           : verdictOf(verification)),
-                 QString("Against %1, on %2.").arg(baseline, toQt(verification.inputs.description)),
+                 conditions + (former.empty() ? "" : " The curve before is grey."),
                  {},
                  {{"Measure Again", "layers"}}};
     showSelection();

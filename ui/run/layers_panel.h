@@ -30,6 +30,7 @@ private:
 
     Document &m_document;
     RunReport m_heading;
+    QString m_conditions; // only curves of the same can be compared
     Ref<Model> m_measured;
     std::vector<LayerError> m_layers;
     LayerChart *m_chart = nullptr;

@@ -77,6 +77,7 @@ void ReportPanel::showReport(RunReport report)
     }
     const QSignalBlocker blocker(m_list);
     m_list->clear();
+    m_list->scrollToTop();
     for (const RunReport::Row &row : m_report.rows) {
         auto *item = new QListWidgetItem(row.symbol, row.text, m_list);
         item->setData(IndentRole, 1);

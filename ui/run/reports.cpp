@@ -83,6 +83,13 @@ RunReport runReport(const RunInputs &inputs, const RunOutcome &outcome, const Cl
         for (const ScoredClass &best : samples ? samples->front() : std::vector<ScoredClass>())
             report.rows.push_back({icon("chevron-right"), toQt(best.label), toQt(best.score)});
     }
+    const auto counts = outcome.values | std::views::transform([](const NamedValue &value) {
+                            return classCountOf(value.value.tensor).value_or(0);
+                        });
+    if (!labels.empty() && !std::ranges::contains(counts, labels.size()) &&
+        std::ranges::any_of(counts, std::identity()))
+        report.detail += toQt(std::format(" No output has as many classes as the {}.",
+                                          counted(labels.size(), "label")));
     addRemainder(outcome.values.size(), "run", report);
     return report;
 }

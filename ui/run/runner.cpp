@@ -136,13 +136,20 @@ void Runner::showRun(const Ran &ran, const RunOptions &options)
         RunReport report = runReport(ran.inputs, outcome, ran.labels);
         if (ran.sampleCount > 1)
             report.buttons.insert(report.buttons.begin(), {"Next Sample", "nextSample"});
+        // Their rows need the room, and say more than the grid of scores.
+        const bool listsClasses =
+            std::ranges::any_of(report.rows,
+                                [](const RunReport::Row &row) {
+                                    return !row.selection && row.command.isEmpty();
+                                }) &&
+            outcome.values.size() == 1;
         showResults(std::move(report), {ran.snapshot, outcome.values}, ran.inputs.values);
         if (outcome.failure && outcome.failure->node != 0)
             m_document.select(Selection::ofNodes({outcome.failure->node}));
         if (options.givesOutputs && !outcome.values.empty())
             m_document.select(
                 Selection::ofValue(outcome.values.front().graph, outcome.values.front().name));
-        Q_EMIT panelRequested(outcome.failure ? "Graph" : "Tensor");
+        Q_EMIT panelRequested(outcome.failure || listsClasses ? "Graph" : "Tensor");
         return;
     }
     if (m_chart == nullptr) {

@@ -83,7 +83,7 @@ DocumentPage::DocumentPage(OpenedModel opened, QSettings &settings)
     m_runner = new Runner(m_document, this);
     m_differences = new DifferencesPanel(m_document);
     addPanel(m_differences, "Differences", 0.25);
-    addPanel(&m_runner->resultsPanel(), "Results", 0.25);
+    addPanel(&m_runner->resultsPanel(), "Results", 0.34);
     addPanel(&m_runner->profilePanel(), "Profile", 0.42);
     m_layers = new LayersPanel(m_document);
     addPanel(m_layers, "Layers", 0.42);
@@ -103,8 +103,10 @@ DocumentPage::DocumentPage(OpenedModel opened, QSettings &settings)
     panelCorner->addWidget(record);
     auto *target = new TargetChooser(m_document);
     panelCorner->addWidget(target, 100);
-    panelCorner->addWidget(
-        makeToolButton("close", "Hide the Panel (Ctrl+J)", [this] { togglePart(Part::Panels); }));
+    auto *hide =
+        makeToolButton("close", "Hide the Panel (Ctrl+J)", [this] { togglePart(Part::Panels); });
+    hide->setFocusPolicy(Qt::NoFocus);
+    panelCorner->addWidget(hide);
     const auto showCornerTools = [this, record, history, target, problems] {
         target->setVisible(m_panels->currentWidget() == problems);
         record->setVisible(m_panels->currentWidget() == history &&

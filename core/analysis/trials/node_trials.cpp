@@ -5,6 +5,7 @@
 #include "core/analysis/trials/specimen.h"
 #include "core/base/text.h"
 #include "core/operators/runtime_gaps.h"
+#include "core/tensor/dimensions.h"
 #include "core/tensor/type_text.h"
 
 namespace smith {
@@ -255,8 +256,8 @@ private:
             isAsGiven && (isAtLoading ? hasProvenInputs(first)
                                       : kind.plan.isProven && !kind.plan.hasOpenSizes &&
                                             std::ranges::all_of(kind.result->run(), failsAlike));
-        const bool isTelling =
-            isAtLoading || !kind.plan.hasOpenSizes || kind.plan.settings.size() > 1;
+        const bool isTelling = isAtLoading || !kind.plan.hasOpenSizes ||
+                               (kind.plan.settings.size() > 1 && !meetsUnknownSize(first));
         for (const NodeId node : kind.nodes) {
             if (!restsOnShapes || (isSure && !m_index.ownerOf(m_index.graphOf(node))))
                 refuse(
@@ -269,6 +270,24 @@ private:
                                     kind.plan.hasOpenSizes ? " at small and large sizes alike" : "",
                                     message));
         }
+    }
+
+    // An unknown size of one input may be a named one of another, which a trial sets apart.
+    bool meetsUnknownSize(NodeId node) const
+    {
+        const auto hasSize = [&](ValueId value, Dimension::ValueCase kind) {
+            const Inferred *inferred = m_analysis.inferred(m_index, value);
+            return inferred != nullptr &&
+                   std::ranges::contains(inferred->type.tensor_type().shape().dim(), kind,
+                                         &Dimension::value_case);
+        };
+        const ValueIds inputs = m_index.inputs(node);
+        return std::ranges::any_of(
+            std::views::cartesian_product(inputs, inputs), [&](const auto &pair) {
+                const auto &[one, other] = pair;
+                return one && other && one != other && hasSize(one, Dimension::VALUE_NOT_SET) &&
+                       hasSize(other, Dimension::kDimParam);
+            });
     }
 
     bool hasProvenInputs(NodeId node) const

@@ -152,6 +152,65 @@ Result<> fromDroppedWindow(VersionStep &step)
     return {};
 }
 
+// Puts the numbers for some axes into a list for all. That may be two lists in one, as pads are.
+template <class Number>
+Result<std::vector<Number>> spreadOverAxes(const std::vector<Number> &some, const Dims &axes,
+                                           std::vector<Number> all, std::int64_t rank)
+{
+    const std::size_t lists = all.size() / static_cast<std::size_t>(std::max(rank, 1Z));
+    if (some.size() != lists * axes.size() || std::ranges::any_of(axes, [rank](std::int64_t axis) {
+            return axis < -rank || axis >= rank;
+        }))
+        return fail(ErrorCode::Refused, "its lists do not fit its axes");
+    for (std::size_t at = 0; at < some.size(); ++at) {
+        const std::int64_t axis = axes[at % axes.size()];
+        all[(at / axes.size() * static_cast<std::size_t>(rank)) +
+            static_cast<std::size_t>(axis < 0 ? axis + rank : axis)] = some[at];
+    }
+    return all;
+}
+
+Result<> fromPadAxes(VersionStep &step)
+{
+    if (!step.input(3))
+        return {};
+    TRY_ASSIGN(const std::int64_t rank, step.rankOf(step.input(0)));
+    TRY_ASSIGN(const Dims axes, step.integersAt(3));
+    TRY_ASSIGN(const Dims some, step.integersAt(1));
+    TRY_ASSIGN(const Dims pads,
+               spreadOverAxes(some, axes, Dims(static_cast<std::size_t>(2 * rank)), rank));
+    step.setInput(1, step.integers("pads", pads));
+    step.keepInputs(step.input(2) ? 3 : 2);
+    return {};
+}
+
+Result<> fromResizeAxes(VersionStep &step)
+{
+    const auto axes = step.attribute<Dims>("axes");
+    if (!axes ||
+        step.attribute<std::string>("coordinate_transformation_mode") == "tf_crop_and_resize")
+        return {};
+    TRY_ASSIGN(const std::int64_t rank, step.rankOf(step.input(0)));
+    if (step.input(3)) {
+        TRY_ASSIGN(const Dims some, step.integersAt(3));
+        TRY_ASSIGN(const Dims sizes,
+                   spreadOverAxes(some, *axes, step.shapeOf(step.input(0)).value_or(Dims()), rank));
+        if (std::ranges::contains(sizes, -1))
+            return fail(ErrorCode::Refused,
+                        "before opset 18 it takes all sizes, and some are open");
+        step.setInput(3, step.integers("sizes", sizes));
+    } else {
+        TRY_ASSIGN(const std::vector<float> some, step.floatsAt(2));
+        TRY_ASSIGN(
+            const std::vector<float> scales,
+            spreadOverAxes(some, *axes, std::vector(static_cast<std::size_t>(rank), 1.0F), rank));
+        step.setInput(2, step.floats("scales", scales));
+    }
+    step.setInput(1, {}); // only cropping reads the region
+    step.drop("axes");
+    return {};
+}
+
 Result<> fromUnevenSplit(VersionStep &step)
 {
     if (!step.has("num_outputs"))
@@ -287,6 +346,8 @@ VersionRules downgradeRules()
              return {};
          }},
         {18, laterReductions, fromAxesInput},
+        {18, "Pad", fromPadAxes},
+        {18, "Resize", fromResizeAxes},
         {18, "Split", fromUnevenSplit},
         {16, "RoiAlign",
          [](Step &step) -> Result<> {
