@@ -171,6 +171,7 @@ private:
             if (node && seen.insert(node).second)
                 nodes.push_back(node);
         };
+        // NOLINTNEXTLINE(modernize-loop-convert): the list grows on the way
         for (std::size_t next = 0; next < nodes.size(); ++next) {
             for (const ValueId read : index.reads(nodes[next]) | std::views::filter(isSettled))
                 reach(index.producer(read));

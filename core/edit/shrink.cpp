@@ -407,8 +407,8 @@ Result<Applied> shrink(const Ref<Model> &model, const proto::Shrink &edit, const
 {
     const ElementType *type = findElementType(edit.type());
     if (type == nullptr ||
-        !(isComputingFloat(type->code) || type->code == onnx::TensorProto::INT8 ||
-          type->code == onnx::TensorProto::INT4))
+        (!isComputingFloat(type->code) && type->code != onnx::TensorProto::INT8 &&
+         type->code != onnx::TensorProto::INT4))
         return fail(ErrorCode::BadValue,
                     "the types are float16, bfloat16, float32, int8 and int4, not {}",
                     inQuotes(edit.type()));

@@ -327,15 +327,14 @@ void FloatPlan::followRoles(NodeId node, std::span<const ValueId> floats)
 
     // float16 has no odd numbers past 2,048, and bfloat16 none past 256.
     const int source = typeOf(m_index.input(node, 0));
-    if (record.is("Cast") &&
-        (source == onnx::TensorProto::INT64 || source == onnx::TensorProto::INT32))
+    if (record.is("Range") || (record.is("Cast") && (source == onnx::TensorProto::INT64 ||
+                                                     source == onnx::TensorProto::INT32)))
         stay(node, asPositions, Position);
     else if (reads(Position) && readsOnly(Position) &&
              (isSimple || facts.has(Trait::Reduces) ||
-              isOneOf(record, {"CumSum", "Einsum", "MatMul", "Range"})))
+              isOneOf(record, {"CumSum", "Einsum", "MatMul"})))
         stay(node, asPositions, isOneOf(record, {"Sin", "Cos"}) ? Data : Position);
-    else if (record.is("Range"))
-        stay(node, asPositions, Position);
+
     else if (isConcerned(output) && m_roles[output] == Data && readsOnly(Settled) &&
              (record.is("ConstantOfShape") || (isSimple && !floats.empty())))
         m_roles[output] = Settled;
@@ -407,6 +406,7 @@ void FloatPlan::spareCastsAroundMoves()
             else if (isMove(other) && !std::exchange(isSeen[other], true))
                 group.push_back(other);
         };
+        // NOLINTNEXTLINE(modernize-loop-convert): the list grows on the way
         for (std::size_t next = 0; next < group.size(); ++next) {
             for (const ValueId input : m_index.inputs(group[next])) {
                 const NodeId producer = m_index.producer(input);

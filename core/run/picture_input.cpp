@@ -25,7 +25,7 @@ Result<TensorData> pictureAsInput(const Path &path, const ElementType &type, Dim
     const std::int64_t declared = layout && layout->channels ? dims[*layout->channels] : 1;
     const auto channels = static_cast<std::size_t>(declared < 0 ? 3 : declared);
     if (!layout || channels == 0 || channels == 2 || channels > 4 ||
-        !(type.isInteger() || type.kind == ElementType::Kind::Float))
+        (!type.isInteger() && type.kind != ElementType::Kind::Float))
         return fail(ErrorCode::Refused, "a picture does not fit {}", formatType(type.code, dims));
     for (const std::vector<double> *list : {&scaling.mean, &scaling.deviation}) {
         if (list->size() > 1 && list->size() != channels)

@@ -1,5 +1,6 @@
 #include "core/tensor/histogram.h"
 
+#include <algorithm>
 #include <cmath>
 
 namespace smith {

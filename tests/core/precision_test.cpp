@@ -149,8 +149,8 @@ private Q_SLOTS:
         QTest::newRow("base") << "k = Constant <value_float = 1e4> () p = Pow (k, x) y = Div (x, p)"
                               << "Converted 4 nodes";
         QTest::newRow("index") << "[a] p = Mul (x, large) k = Cast <to = 7> (p) f = Cast <to = 1> "
-                                  "(k) y = Mul (f, step)"
-                               << "Sigmoid, a";
+                                  "(k) y = Add (i, f)"
+                               << "positions: at:0, a";
         QTest::newRow("schema") << "[a] y = Celu (x)" << "do not take the new type: a";
         QTest::newRow("range")
             << "[a] p = Mul (x, large) [b] q = Mul (p, large) [c] y = Div (q, large)"

@@ -51,7 +51,7 @@ EditRequest shrinkRequest(EditRequest request, const Selected &selected, const D
 
 EditRequest fitRequest(const Document &document)
 {
-    const Ref<DeploymentTarget> own = document.target();
+    const Ref<DeploymentTarget> &own = document.target();
     QStringList names{own ? displayName(own->facts.title()) : "Choose one"};
     for (const std::string &name : shippedTargets())
         names.append(toQt(name));
