@@ -63,8 +63,8 @@ FOR_EACH_PROCESSOR float raisePeak(std::span<const float> values, float &kept)
     float peak = kept;
     float squares = 0;
 #pragma omp simd simdlen(16) reduction(max : peak) reduction(+ : squares)
-    for (const float value : values) {
-        const float magnitude = std::abs(value);
+    for (std::size_t index = 0; index < values.size(); ++index) { // NOLINT(*-loop-convert): simd
+        const float magnitude = std::abs(values[index]);
         peak = magnitude > peak ? magnitude : peak;
         squares += magnitude * magnitude;
     }
