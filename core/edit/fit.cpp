@@ -37,8 +37,8 @@ public:
         }
         if (!m_problems.empty() && !keepsPart)
             return fail(m_whole.model == start ? ErrorCode::Refused : ErrorCode::Unproven,
-                        "for {}, {} cannot be mended:\n{}", title,
-                        counted(m_problems.size(), "problem"), describeRemainder());
+                        "{} cannot be mended for {}:\n{}", counted(m_problems.size(), "problem"),
+                        title, describeRemainder());
         if (!m_problems.empty())
             m_whole.report.push_back(remark("These remain:\n" + describeRemainder()));
         m_whole.report.insert(m_whole.report.begin(),

@@ -63,7 +63,7 @@ void LayersPanel::makeBody()
     m_table = new QTreeView;
     m_rows = new QStandardItemModel(m_table);
     m_rows->setSortRole(sortKeyRole);
-    m_rows->setHorizontalHeaderLabels({"Node", "Error", "Added", "Largest", "Cosine"});
+    m_rows->setHorizontalHeaderLabels({"Node", "Error", "Added", "Cosine"});
     for (int column = 1; column < m_rows->columnCount(); ++column)
         m_rows->horizontalHeaderItem(column)->setTextAlignment(Qt::AlignRight | Qt::AlignVCenter);
     m_table->setAccessibleName("Layers");
@@ -158,9 +158,11 @@ void LayersPanel::showLayers(const Verification &verification, const QString &ba
         addCell(names[points.size()], static_cast<double>(points.size()));
         addCell(percentText(layer.relativeError), layer.relativeError);
         addCell(percentText(layer.rise), layer.rise);
-        addCell(std::format("{:.2g}", layer.largestError), layer.largestError);
+
         addCell(layer.cosine ? std::format("{:.6f}", *layer.cosine) : "", layer.cosine.value_or(1));
-        cells.front()->setToolTip(asToolTip(displayName(layer.op) + "  " + toQt(layer.label)));
+        cells.front()->setToolTip(asToolTip(
+            displayName(layer.op) + "  " +
+            toQt(std::format("{}\nLargest difference: {:.2g}", layer.label, layer.largestError))));
         cells.front()->setData(qulonglong{telling[points.size()]}, TellingRole);
         m_rows->appendRow(cells);
         points.push_back(

@@ -64,6 +64,9 @@ void ReportPanel::showReport(RunReport report)
     m_detail->setText(m_report.detail);
     m_detail->setVisible(!m_report.detail.isEmpty());
     while (const QLayoutItem *item = m_buttons->takeAt(0)) {
+        // Otherwise it would go on to a field of the inspector, where a key changes the model.
+        if (item->widget()->hasFocus())
+            setFocus();
         item->widget()->hide();
         item->widget()->deleteLater();
         delete item;
@@ -94,9 +97,13 @@ void ReportPanel::showSymbol()
 
 void ReportPanel::setBody(QWidget *body)
 {
-    m_list->hide();
+    const bool hadFocus = m_list->hasFocus();
     m_layout->addWidget(body, 1);
     setFocusProxy(body);
+    body->show();
+    if (hadFocus)
+        setFocus();
+    m_list->hide();
 }
 
 void ReportPanel::setOverlay(Ref<Overlay> overlay)
