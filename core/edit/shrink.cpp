@@ -142,10 +142,11 @@ private:
     Result<> prepareFloats()
     {
         TRY_ASSIGN(m_analysis, m_workshop.analysisOf(m_base.model));
-        if (const auto endless =
-                std::ranges::find(m_analysis->problems, Rule::Recursion, &Problem::rule);
-            endless != m_analysis->problems.end())
-            return fail(ErrorCode::Refused, "the model cannot be converted: {}", endless->message);
+        for (const Problem &problem : m_analysis->problems) {
+            if (problem.rule == Rule::Recursion || problem.rule == Rule::Worker)
+                return fail(ErrorCode::Refused, "the model cannot be converted: {}",
+                            problem.message);
+        }
         for (Ref<Model> last;
              !m_base.model->functions.empty() && std::exchange(last, m_base.model) != m_base.model;)
             TRY(m_workshop.add(m_base, [this](GraphEditor &editor, EditContext &context) {
