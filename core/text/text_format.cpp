@@ -97,6 +97,9 @@ Result<> parseOnnxtxt(const std::string &text,
         if (status.IsOK())
             return {};
         cause = status.ErrorMessage().substr(status.ErrorMessage().rfind('\n') + 1);
+        // That is what the parser says of anything else in the place of an attribute's value.
+        if (cause == "Internal error")
+            cause = "a value was expected";
     } catch (const std::logic_error &) {
         cause = "a number is out of range"; // from std::stof and its like
     }
