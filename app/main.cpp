@@ -2,7 +2,7 @@
 #include "app/gui.h"
 #include "core/base/text.h"
 #include "core/system/process.h"
-#include "ui/pictures/tensor_picture.h"
+#include "ui/pictures/picture_decoder.h"
 
 namespace smith {
 namespace {

@@ -8,7 +8,11 @@ void keepCounterparts(ModelDiff &diff, const DiffGraph &before, const DiffGraph 
     // What a reader gets from a new node stands where its old input stood.
     std::unordered_map<const DiffValue *, const DiffValue *> replaced;
     const auto notePlace = [&](const DiffValue *old, const DiffValue *now) {
-        if (carriesData(old) && now != nullptr && now->twin == nullptr)
+        if (!carriesData(old) || now == nullptr)
+            return;
+        // A node that has absorbed its successor, as a Conv does a norm, has taken over that one's
+        // result.
+        if (now->twin == nullptr || (old->twin == nullptr && old->name == now->name))
             replaced.emplace(now, old);
     };
     const auto nameOf = [](const DiffValue *value) {
@@ -33,7 +37,7 @@ void keepCounterparts(ModelDiff &diff, const DiffGraph &before, const DiffGraph 
             if (output != nullptr && (output->twin != nullptr || replaced.contains(output)))
                 diff.counterparts.push_back(
                     {output->name,
-                     (output->twin != nullptr ? output->twin : replaced.at(output))->name});
+                     (replaced.contains(output) ? replaced.at(output) : output->twin)->name});
         }
     }
     for (const DiffValue &old : before.values) {

@@ -254,17 +254,22 @@ Result<Applied> applyAll(const Ref<Model> &model, const proto::EditList &list,
     return all;
 }
 
-Result<Applied> applyCompound(const Ref<Model> &model, const Edit &edit, const Progress &progress,
-                              const Analyzer &analyzer)
+Result<Applied> applyAny(const Ref<Model> &model, const Edit &edit, const Workshop &workshop)
 {
-    AnalysisCache ownAnalyses(model);
-    const Workshop workshop{progress, analyzer ? analyzer : ownAnalyses.analyzer()};
-    if (edit.has_join())
+    switch (edit.kind_case()) {
+    case Edit::kAll:
+        return applyAll(model, edit.all(), workshop.progress, workshop.analyzer);
+    case Edit::kJoin:
         return join(model, edit.join(), workshop);
-    if (edit.has_paste())
+    case Edit::kPaste:
         return paste(model, edit.paste(), workshop);
-    return edit.has_fit() ? fit(model, edit.fit(), workshop)
-                          : shrink(model, edit.shrink(), workshop);
+    case Edit::kFit:
+        return fit(model, edit.fit(), workshop);
+    case Edit::kShrink:
+        return shrink(model, edit.shrink(), workshop);
+    default:
+        return Application(model, workshop.progress, workshop.analyzer).run(edit);
+    }
 }
 
 } // namespace
@@ -291,10 +296,8 @@ Result<Applied> applyChange(const Ref<Model> &model, const GraphChange &change,
 Result<Applied> apply(const Ref<Model> &model, const Edit &edit, const Progress &progress,
                       const Analyzer &analyzer)
 try {
-    if (edit.has_join() || edit.has_paste() || edit.has_fit() || edit.has_shrink())
-        return applyCompound(model, edit, progress, analyzer);
-    return edit.has_all() ? applyAll(model, edit.all(), progress, analyzer)
-                          : Application(model, progress, analyzer).run(edit);
+    AnalysisCache ownAnalyses(model);
+    return applyAny(model, edit, {progress, analyzer ? analyzer : ownAnalyses.analyzer()});
 } catch (const std::bad_alloc &) { // the window calls this outside jobs too
     return fail(ErrorCode::Refused, "there is not enough memory for this edit");
 } catch (const std::logic_error &error) {

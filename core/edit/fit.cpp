@@ -56,7 +56,7 @@ private:
     Result<Problems> problemsOf(const Ref<Model> &model) const
     {
         TRY_ASSIGN(const Ref<Analysis> analysis, m_workshop.analysisOf(model));
-        Problems problems = targetProblems(*analysis, m_target);
+        Problems problems = targetProblems(*analysis, m_target, "the target");
         std::erase_if(problems,
                       [](const Problem &problem) { return problem.severity != Severity::Error; });
         return problems;
@@ -301,12 +301,6 @@ private:
         constexpr std::size_t mostLines = 20;
         std::vector<std::string> lines(std::from_range, m_problems | std::views::take(mostLines) |
                                                             std::views::transform(describeProblem));
-        const std::string title = printable(m_target.facts.title());
-        for (std::string &line : lines) {
-            if (const std::size_t at = line.find(": " + title + " does not");
-                at != std::string::npos)
-                line.replace(at + 2, title.size(), "the target");
-        }
         if (m_problems.size() > mostLines)
             lines.push_back(std::format("and {} more", grouped(m_problems.size() - mostLines)));
         lines.append_range(m_causes);

@@ -3,6 +3,7 @@
 #include "core/edit/assign_parameter.h"
 #include "core/edit/kinds.h"
 #include "core/edit/operator_choice.h"
+#include "core/model/modules.h"
 #include "core/parameters/parameters.h"
 #include "core/passes/set_input.h"
 #include "core/query/find_value.h"
@@ -21,12 +22,12 @@ Result<NodeId> createAfter(GraphEditor &editor, Place place, ValueId value,
                     "{} is an output that no node computes, so there is no place in between",
                     inQuotes(editor.name(value)));
     TRY_ASSIGN(const OperatorName op, findOperator(editor, place.graph, typedOp));
-    const std::string before = producer ? editor.node(producer).name() : "";
+    const std::string prefix(producer ? modulePrefix(editor.node(producer)) : "");
     return editor.create(place, {.op = op.key(),
                                  .inputs = {value},
                                  .outputStem = std::format("{}_{}{}", editor.name(value),
                                                            becomesOutput ? "before_" : "", op.name),
-                                 .nameStem = before.substr(0, before.rfind('/') + 1) + op.name});
+                                 .nameStem = prefix + op.name});
 }
 
 Result<NodeId> insertForAll(GraphEditor &editor, ValueId value, const proto::InsertNode &edit)

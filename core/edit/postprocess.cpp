@@ -5,6 +5,7 @@
 #include "core/model/edge_steps.h"
 #include "core/query/find_value.h"
 #include "core/simplify/rewriter.h"
+#include "core/tensor/attributes.h"
 #include "core/tensor/dimensions.h"
 #include "core/tensor/type_text.h"
 
@@ -37,6 +38,29 @@ struct Tail
             }));
     }
 };
+
+// A second Softmax would flatten the probabilities.
+bool areProbabilities(const Tail &tail)
+{
+    const GraphIndex &index = tail.editor;
+    NodeId source = index.producer(tail.scores);
+    constexpr int mostPassed = 8; // which also ends a cycle
+    for (int passed = 0; passed < mostPassed && source &&
+                         (index.node(source).is("Identity") || index.node(source).is("Cast"));
+         ++passed)
+        source = index.producer(index.input(source, 0));
+    if (!source || !index.node(source).is("Softmax"))
+        return false;
+    const auto &sizes = tail.type.tensor_type().shape().dim();
+    std::int64_t axis =
+        attributeAs<std::int64_t>(index.node(source), "axis").value_or(tail.opset < 13 ? 1 : -1);
+    axis += axis < 0 ? sizes.size() : 0;
+    if (tail.opset >= 13 || axis < 0 || axis > tail.axis)
+        return axis == tail.axis;
+    return std::ranges::all_of(
+        std::views::iota(static_cast<int>(axis), sizes.size()),
+        [&](int other) { return other == tail.axis || sizes[other].dim_value() == 1; });
+}
 
 // Before opset 13 it would take all later axes along.
 void addSoftmax(Tail &tail)
@@ -109,9 +133,13 @@ Result<Report> postprocess(GraphEditor &editor, const proto::Postprocess &edit,
 
     Tail tail{editor, output, type, static_cast<int>((edit.axis() + rank) % rank),
               editor.opset(main).value_or(newestRunnableOpset)};
+    Report remarks;
     for (const std::string &typed : edit.step()) {
         const std::string step = lowered(typed);
-        if (step == "softmax")
+        if (step == "softmax" && areProbabilities(tail))
+            remarks = {remark(
+                std::format("{} comes from a Softmax already, so none is added", printable(name)))};
+        else if (step == "softmax")
             addSoftmax(tail);
         else if (step == "argmax")
             addArgMax(tail);
@@ -123,6 +151,8 @@ Result<Report> postprocess(GraphEditor &editor, const proto::Postprocess &edit,
     }
     if (edit.step().empty())
         return fail(ErrorCode::Usage, "give a step: softmax, argmax or topk");
+    if (tail.scores == output && tail.outputs.empty())
+        return remarks;
     if (editor.producer(tail.scores) && !editor.isUsed(tail.scores))
         tail.give(tail.scores, type);
     std::vector<Ref<ValueInfo>> outputs = editor.declarations(main, Role::Output);
@@ -132,10 +162,12 @@ Result<Report> postprocess(GraphEditor &editor, const proto::Postprocess &edit,
     const auto describe = [](const Ref<ValueInfo> &info) {
         return info->name() + " " + formatType(info->proto().type());
     };
-    return Report{
+    Report report{
         action(std::format("In place of {}, the model gives {}", printable(name),
                            joined(tail.outputs, " and ", describe)),
                {editor.node(editor.producer(editor.find(main, tail.outputs.front()->name()))).id})};
+    report.append_range(remarks);
+    return report;
 }
 
 } // namespace smith

@@ -74,9 +74,10 @@ private:
     {
         const auto layout =
             m_dims.size() > 2 ? pictureLayoutOf(m_dims, count > 1 ? count : 3) : std::nullopt;
-        m_isPicture = layout.has_value();
-        m_channels = layout ? layout->channels.value_or(0)
-                            : (m_dims.size() > 4 ? 1 : std::max(m_dims.size(), 1UZ) - 1);
+        const auto channels =
+            layout.and_then([](const PictureLayout &found) { return found.channels; });
+        m_isPicture = channels.has_value();
+        m_channels = channels.value_or(m_dims.size() > 4 ? 1 : std::max(m_dims.size(), 1UZ) - 1);
     }
 
     void add(const char *op, ValueId operand, std::vector<Ref<Attribute>> attributes = {})
@@ -105,9 +106,10 @@ private:
             return fail(ErrorCode::BadValue, "the layout is nhwc or nchw, not {}",
                         inQuotes(m_edit.layout()));
         if (!m_isPicture)
-            return fail(ErrorCode::Refused,
-                        "only an input of three or four axes has a layout, and this is {}",
-                        formatType(m_type));
+            return fail(
+                ErrorCode::Refused,
+                "only an input with channels, a height and a width has a layout, and this is {}",
+                formatType(m_type));
         const bool isLast = m_channels + 1 == m_dims.size();
         if (isLast == (layout == "nhwc"))
             return {};

@@ -25,18 +25,27 @@ struct Variant
     Accuracy accuracy;
 };
 
-Report describeKept(const ShrinkSummary &summary, bool ofWeights)
+// A node without a name goes by its position, which has to be that in the model that the user has.
+std::string labelIn(const Model &model, RecordId node, const std::string &laterLabel)
+{
+    const std::vector<NodePath> found = locateNodes(model, std::array{node});
+    return found.empty() ? laterLabel : nodeLabel(model, found.front());
+}
+
+Report describeKept(const Model &model, const ShrinkSummary &summary, bool ofWeights)
 {
     constexpr std::size_t mostNamed = 3;
+    const auto label = [&](const ShrinkSummary::Kept &one) {
+        return labelIn(model, one.node, one.label);
+    };
     Report report;
-    for (const auto &[cause, labels] : summary.kept) {
+    for (const auto &[cause, kept] : summary.kept) {
         const bool areWeights = ofWeights || cause == stays::asInput;
         const char *kind = cause == stays::asInterface ? "value" : (areWeights ? "weight" : "node");
-
         report.push_back(
-            remark(std::format("{} kept, since {}: {}{}", counted(labels.size(), kind), cause,
-                               joined(labels | std::views::take(mostNamed), ", "),
-                               labels.size() > mostNamed ? ", …" : "")));
+            remark(std::format("{} kept, since {}: {}{}", counted(kept.size(), kind), cause,
+                               joined(kept | std::views::take(mostNamed), ", ", label),
+                               kept.size() > mostNamed ? ", …" : "")));
     }
     return report;
 }
@@ -62,13 +71,15 @@ public:
         TRY(findKeptNodes());
         TRY(isQuantizing() ? raiseOpset() : prepareFloats());
         TRY(m_workshop.progress.advance(1, 5));
-        TRY(runOriginal());
+        if (m_edit.has_inputs() || !isQuantizing() || m_quantizer.opsetFor(*m_start, m_kept))
+            TRY(runOriginal());
         TRY(m_workshop.progress.advance(2, 5));
         TRY_ASSIGN(Variant variant, firstVariantThatRuns());
         if (variant.applied.model == m_base.model)
             return unchanged(variant.summary);
         TRY(m_workshop.progress.advance(3, 5));
-        if (m_edit.has_tolerance() && !variant.accuracy.hasMeasured && !variant.accuracy.failure)
+        if (m_edit.has_tolerance() && !variant.accuracy.hasMeasured && !variant.accuracy.failure &&
+            variant.accuracy.changedShape.empty())
             return fail(ErrorCode::Refused, "no tolerance can be met, since {}",
                         m_whyUnmeasured.empty() ? noFloatOutput : m_whyUnmeasured);
         if (m_edit.has_tolerance() && !meetsTolerance(variant.accuracy)) {
@@ -177,7 +188,7 @@ private:
             const auto outcome = inputs.and_then([&](const RunInputs &made) {
                 samples.push_back(made);
                 m_base.filesRead.append_range(made.files | std::views::values);
-                return m_type.code == onnx::TensorProto::FLOAT16
+                return m_type.code == onnx::TensorProto::FLOAT16 && !m_edit.weights_only()
                            ? runForMagnitudes(*m_analysis, made.values, m_magnitudes, m_quiet)
                            : runModel(m_start, made.values,
                                       {.optimizes = false, .time = timeToRun(*m_start)}, m_quiet);
@@ -259,7 +270,7 @@ private:
     bool meetsTolerance(const Accuracy &accuracy) const
     {
         return !accuracy.failure && accuracy.isFinite && accuracy.cosine >= leastCosine() &&
-               accuracy.error <= m_edit.tolerance();
+               accuracy.changedShape.empty() && accuracy.error <= m_edit.tolerance();
     }
 
     // The worst first.
@@ -267,9 +278,17 @@ private:
     {
         const NamedValues &inputs = m_references[variant.accuracy.worstSample].inputs;
         TRY_ASSIGN(const NamedValues newInputs, inputsFor(*variant.runnable, inputs));
-        TRY_ASSIGN(std::vector<LayerError> layers,
-                   compareLayers({m_base.model, inputs}, {variant.runnable, newInputs},
-                                 namesByNode(*m_base.model, *variant.runnable), m_quiet));
+        LayerPairing pairing{
+            namesByNode(*m_base.model, *variant.runnable),
+            {variant.summary.changedNodes.begin(), variant.summary.changedNodes.end()}};
+        // To move values is exact in any type.
+        for (const Ref<Node> &node : m_base.model->graph->nodes) {
+            if (!isQuantizing() && factsOf(node->key()).has(Trait::MovesData))
+                pairing.changed.erase(node->id);
+        }
+        TRY_ASSIGN(
+            std::vector<LayerError> layers,
+            compareLayers({m_base.model, inputs}, {variant.runnable, newInputs}, pairing, m_quiet));
         std::ranges::stable_sort(layers, std::greater(), &LayerError::rise);
         return layers;
     }
@@ -300,42 +319,53 @@ private:
             return fail(ErrorCode::Refused,
                         "a tolerance of {:g} leaves nothing that could become {}; with all of it "
                         "changed: {}",
-                        m_edit.tolerance(), m_type.name, describeAccuracy(variant.accuracy));
+                        m_edit.tolerance(), m_type.name,
+                        variant.accuracy.changedShape.empty() ? describeAccuracy(variant.accuracy)
+                                                              : variant.accuracy.changedShape);
         return best;
+    }
+
+    bool keepsMeaning(const Accuracy &accuracy) const
+    {
+        return accuracy.isFinite && accuracy.cosine >= leastCosine() &&
+               (m_type.code != onnx::TensorProto::FLOAT16 || accuracy.largestFactor <= 1.2);
     }
 
     Result<> judge(const Variant &variant)
     {
-        const Accuracy &accuracy = variant.accuracy;
+        Accuracy accuracy = variant.accuracy;
         if (accuracy.failure && accuracy.failure->isModelsFault)
             return fail(ErrorCode::Refused, "as {} the model would not run: {}", m_type.name,
                         describeFailure(*accuracy.failure));
         if (accuracy.failure)
             m_whyUnmeasured = describeFailure(*accuracy.failure);
+        else if (!accuracy.changedShape.empty())
+            m_whyUnmeasured = accuracy.changedShape + ", on " + m_conditions;
         else if (!accuracy.hasMeasured && m_whyUnmeasured.empty())
             m_whyUnmeasured = noFloatOutput;
-        const bool keepsSize =
-            m_type.code != onnx::TensorProto::FLOAT16 || accuracy.largestFactor <= 1.2;
-        if (accuracy.isFinite && accuracy.cosine >= leastCosine() && keepsSize)
+        if (keepsMeaning(accuracy))
             return {};
-        const GraphIndex index(*m_start);
-        if (accuracy.isFinite && std::ranges::any_of(index.allNodes(), [&](NodeId node) {
-                return index.isRandom(node);
-            })) {
+        if (const auto steady = withoutRandomOutputs(*m_start, m_references);
+            accuracy.isFinite &&
+            steady.front().outputs.size() < m_references.front().outputs.size()) {
+            TRY_ASSIGN(accuracy, measureAccuracy(variant.runnable, steady, m_quiet));
             m_whyUnmeasured = "the model draws random numbers";
-            return {};
+            if (keepsMeaning(accuracy))
+                return {};
         }
         TRY_ASSIGN(const std::vector<LayerError> layers, layersByRise(variant));
         const std::string sign =
             accuracy.cosine < leastCosine()
                 ? std::format("cosine {:.3f}, under {}", accuracy.cosine, leastCosine())
                 : std::format("off by a factor of {:.2f}", accuracy.largestFactor);
-        return fail(ErrorCode::Refused,
-                    "as {} the results would {}, on {}{}. Keep such nodes, or give a tolerance",
-                    m_type.name,
-                    accuracy.isFinite ? "lose their meaning (" + sign + ")" : "not be finite",
-                    m_conditions,
-                    layers.empty() ? "" : "; the error rises most at " + layers.front().label);
+        return fail(
+            ErrorCode::Refused,
+            "as {} the results would {}, on {}{}. Keep such nodes, or give a tolerance",
+            m_type.name, accuracy.isFinite ? "lose their meaning (" + sign + ")" : "not be finite",
+            m_conditions,
+            layers.empty() ? ""
+                           : "; the error rises most at " +
+                                 labelIn(*m_start, layers.front().node, layers.front().label));
     }
 
     Applied unchanged(const ShrinkSummary &summary) const
@@ -345,7 +375,11 @@ private:
             .report = {remark(std::format("There is nothing that could become {}", m_type.name))},
             .attachments = m_base.attachments,
             .replayable = m_base.replayable};
-        applied.report.append_range(describeKept(summary, isQuantizing()));
+        if (std::ranges::any_of(m_start->graph->inputs, [](const Ref<ValueInfo> &input) {
+                return input->proto().type().tensor_type().elem_type() == onnx::TensorProto::DOUBLE;
+            }))
+            applied.report.push_back(remark("What is in float64 stays so"));
+        applied.report.append_range(describeKept(*m_start, summary, isQuantizing()));
         return applied;
     }
 
@@ -365,7 +399,7 @@ private:
                                      counted(summary.addedCasts, "Cast"), sizes))};
         for (const ReportLine &line : std::exchange(m_base.report, {}))
             report.push_back(remark(describeLine(line)));
-        report.append_range(describeKept(summary, isQuantizing()));
+        report.append_range(describeKept(*m_start, summary, isQuantizing()));
         constexpr std::uint64_t largestToLoadAgain = 256U << 20U;
         if (m_whyUnmeasured.empty() && !isSimulated() &&
             totalWeights(*m_start).bytes <= largestToLoadAgain) {
@@ -384,6 +418,7 @@ private:
                               : std::format("{}, on {}{}", describeAccuracy(variant.accuracy),
                                             m_conditions,
                                             isSimulated() ? ", with the rounding simulated" : "")};
+        m_base.verdict->detail += describeIntegers(variant.accuracy);
         return std::move(m_base);
     }
 

@@ -155,9 +155,9 @@ Result<OpenedModel> openSnippetText(const std::string &original, const Model &ho
     if (original.contains(leftOutNote))
         return fail(ErrorCode::BadValue, "this text leaves out large weights");
     // Web pages bring fences, prompts of their own kind of space, and curly quotes.
-    static const QRegularExpression fence(R"(^\s*```\w*\s*$)", QRegularExpression::MultilineOption);
     static const QRegularExpression signature(R"(^(\s|#[^\n]*+)*+(<|[^=]*\([^{]*=>))");
-    const QString cleaned = QString::fromStdString(original).remove(fence).replace(u'\u00a0', ' ');
+    const QString cleaned =
+        QString::fromStdString(withoutCodeFences(original)).replace(u'\u00a0', ' ');
     const bool isBare = !cleaned.contains(signature);
     const std::string text =
         isBare ? "snippet () => () { " + cleaned.toStdString() + "\n}" : cleaned.toStdString();

@@ -16,8 +16,7 @@ ModuleTree namedModules(const Graph &graph)
     std::optional<std::string_view> lastScope;
     for (const Ref<Node> &node : graph.nodes) {
         // Neighbours mostly share their module.
-        const std::string_view scope =
-            std::string_view(node->name()).substr(0, node->name().rfind('/') + 1);
+        const std::string_view scope = modulePrefix(*node);
         const bool goesByName = node->proto().metadata_props().empty();
         if (std::exchange(lastScope, goesByName ? std::optional(scope) : std::nullopt) == scope &&
             goesByName) {

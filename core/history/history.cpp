@@ -24,6 +24,24 @@ void History::add(const Edit &edit, const Applied &applied)
     releaseSnapshots();
 }
 
+void History::addRevision(const Edit &edit, const Applied &applied)
+{
+    Step step = stepOf(edit, applied);
+    step.isRevision = true;
+    step.changes = m_steps[m_position].changes;
+    step.changes.append(applied.changes);
+    m_steps.resize(++m_position);
+    m_steps.push_back(std::move(step));
+}
+
+const Ref<Model> &History::beforeLastEdit() const
+{
+    std::size_t position = m_position;
+    while (m_steps[position].isRevision)
+        --position;
+    return m_steps[std::max(position, 1UZ) - 1].model;
+}
+
 // Where a long list is set again and again, each snapshot has a copy of it. Such an edit gives the
 // same model from any step of its run.
 bool History::isRemadeByItsEdit(std::size_t position) const
@@ -47,8 +65,11 @@ void History::releaseSnapshots()
 {
     for (std::size_t position = 1; position < m_steps.size(); ++position) {
         Ref<Model> &model = m_steps[position].model;
+        // A conversion may be revised, and then starts from here again.
+        const bool startsConversion =
+            position + 1 < m_steps.size() && m_steps[position + 1].edit.has_shrink();
         if (model && model != m_saved && position != m_position && position + 1 != m_position &&
-            isRemadeByItsEdit(position))
+            !startsConversion && isRemadeByItsEdit(position))
             model = nullptr;
     }
 }
@@ -102,11 +123,26 @@ std::unordered_set<RecordId> History::editedNodes() const
     return nodes;
 }
 
-std::optional<std::span<const History::Step>> History::stepsSinceSave() const
+bool History::isRevised(std::size_t position) const
+{
+    return position < m_position && m_steps[position + 1].isRevision;
+}
+
+std::vector<History::Step> History::stepsAfter(std::size_t start) const
+{
+    std::vector<Step> steps;
+    for (std::size_t position = start + 1; position <= m_position; ++position) {
+        if (!isRevised(position))
+            steps.push_back(m_steps[position]);
+    }
+    return steps;
+}
+
+std::optional<std::vector<History::Step>> History::stepsSinceSave() const
 {
     for (std::size_t position = 0; position <= m_position; ++position) {
-        if (m_steps[position].model == m_saved)
-            return stepsSinceOpening().subspan(position);
+        if (m_steps[position].model == m_saved && !isRevised(position))
+            return stepsAfter(position);
     }
     return std::nullopt;
 }

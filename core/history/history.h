@@ -23,6 +23,8 @@ public:
         std::vector<RecordId> shownNodes;
         Subject shownValue;
         std::vector<Attachment> attachments;
+        /// Its edit takes the place of the step before, and was applied to what that started from.
+        bool isRevision = false;
     };
 
     static Step stepOf(const Edit &asked, const Applied &applied);
@@ -38,6 +40,9 @@ public:
     Result<Report> apply(const Edit &edit);
     /// For an edit that was applied to the current snapshot elsewhere.
     void add(const Edit &edit, const Applied &applied);
+    /// For one that was applied to `beforeLastEdit()`. Undo leads back to the current snapshot.
+    void addRevision(const Edit &edit, const Applied &applied);
+    const Ref<Model> &beforeLastEdit() const;
     void moveTo(std::size_t position);
 
     /// The snapshot that the file on disk holds.
@@ -48,13 +53,15 @@ public:
     /// The nodes changed by the steps between the saved snapshot and the current one.
     std::unordered_set<RecordId> editedNodes() const;
 
-    /// The steps that lead from the saved snapshot to the current one; nothing if the current one
-    /// does not descend from it, as after undoing past a save.
-    std::optional<std::span<const Step>> stepsSinceSave() const;
-    /// The steps that lead from the model as it was opened to the current one.
-    std::span<const Step> stepsSinceOpening() const { return steps().subspan(1, m_position); }
+    /// The steps whose edits lead from the saved snapshot to the current one; nothing if the
+    /// current one does not descend from it, as after undoing past a save.
+    std::optional<std::vector<Step>> stepsSinceSave() const;
+    /// The same from the model as it was opened.
+    std::vector<Step> stepsSinceOpening() const { return stepsAfter(0); }
 
 private:
+    bool isRevised(std::size_t position) const;
+    std::vector<Step> stepsAfter(std::size_t start) const;
     bool isRemadeByItsEdit(std::size_t position) const;
     void releaseSnapshots();
     void restoreSnapshot(std::size_t position);

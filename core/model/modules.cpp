@@ -60,6 +60,11 @@ std::vector<std::string_view> modulePath(const Node &node)
     return scopes;
 }
 
+std::string_view modulePrefix(const Node &node)
+{
+    return std::string_view(node.name()).substr(0, node.name().rfind('/') + 1);
+}
+
 std::string_view shortName(const Node &node, std::string_view enclosingModule)
 {
     const std::string_view name = node.name();

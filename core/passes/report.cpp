@@ -83,7 +83,8 @@ std::string summarizeReport(std::span<const ReportLine> report)
         return "No change";
     if (actions == 0)
         return summarizeAssignments(changes);
-    return describeBriefly(*changes.front(), 40) + (actions > 1 ? ", and more" : "");
+    return describeBriefly(*changes.front(), 40) +
+           (actions > 1 ? ", and " + counted(actions - 1, "further change") : "");
 }
 
 } // namespace smith

@@ -1,12 +1,38 @@
 #include "core/precision/accuracy.h"
 
 #include "core/analysis/overview.h"
+#include "core/base/text.h"
+#include "core/graph/topological_order.h"
 #include "core/model/scope.h"
 #include "core/run/inputs.h"
 
 #include <cmath>
 
 namespace smith {
+namespace {
+
+void addFloats(const Comparison &found, std::size_t sample, Accuracy &accuracy)
+{
+    const double error =
+        found.largestError / (found.largestMagnitude > 0 ? found.largestMagnitude : 1);
+    if (error > accuracy.error || found.notFiniteInOne > 0)
+        accuracy.worstSample = sample;
+    accuracy.error = std::max(accuracy.error, error);
+    accuracy.cosine =
+        std::min(accuracy.cosine, found.cosine().value_or(found.squaresBefore > 0 ? 0 : 1));
+    if (const auto [least, most] = std::minmax(found.squaresBefore, found.squaresAfter); least > 0)
+        accuracy.largestFactor = std::max(accuracy.largestFactor, std::sqrt(most / least));
+    accuracy.isFinite = accuracy.isFinite && found.notFiniteInOne == 0;
+    accuracy.hasMeasured = accuracy.hasMeasured || found.measured + found.notFiniteInOne > 0;
+}
+
+bool haveSameShape(const RunValue &one, const RunValue &other)
+{
+    return one.tensor.dims == other.tensor.dims &&
+           std::ranges::equal(one.items, other.items, haveSameShape);
+}
+
+} // namespace
 
 std::chrono::seconds timeToRun(const Model &model)
 {
@@ -35,28 +61,57 @@ Result<Accuracy> measureAccuracy(const Ref<Model> &model, std::span<const Refere
         TRY(progress.advance(0, 0));
         if (!outcome || outcome->failure)
             return Accuracy{outcome ? outcome->failure : RunFailure{outcome.error().message}};
-        for (const auto &[old, now] : std::views::zip(reference.outputs, outcome->values)) {
-            // Classes and counts jump where two scores are close, which says little.
-            if (old.value.kind == RunValue::Kind::Tensor &&
-                old.value.tensor.type->kind != ElementType::Kind::Float)
+        absl::flat_hash_map<std::string_view, const RunValue *> results;
+        for (const NamedValue &result : outcome->values)
+            results[result.name] = &result.value;
+        for (const NamedValue &old : reference.outputs) {
+            const RunValue &now = *results.at(old.name);
+            if (!haveSameShape(old.value, now)) {
+                accuracy.changedShape =
+                    std::format("the output {} went from {} to {}", printable(old.name),
+                                describeType(old.value), describeType(now));
                 continue;
-            TRY_ASSIGN(const Comparison found, compareValues(old.value, now.value, {}, progress));
-            const double error =
-                found.largestError / (found.largestMagnitude > 0 ? found.largestMagnitude : 1);
-            if (error > accuracy.error || found.notFiniteInOne > 0)
-                accuracy.worstSample = static_cast<std::size_t>(sample);
-            accuracy.error = std::max(accuracy.error, error);
-            accuracy.cosine =
-                std::min(accuracy.cosine, found.cosine().value_or(found.squaresBefore > 0 ? 0 : 1));
-            if (const auto [least, most] = std::minmax(found.squaresBefore, found.squaresAfter);
-                least > 0)
-                accuracy.largestFactor = std::max(accuracy.largestFactor, std::sqrt(most / least));
-            accuracy.isFinite = accuracy.isFinite && found.notFiniteInOne == 0;
-            accuracy.hasMeasured =
-                accuracy.hasMeasured || found.measured + found.notFiniteInOne > 0;
+            }
+            TRY_ASSIGN(const Comparison found, compareValues(old.value, now, {}, progress));
+            if (old.value.kind != RunValue::Kind::Tensor ||
+                old.value.tensor.type->kind == ElementType::Kind::Float) {
+                addFloats(found, static_cast<std::size_t>(sample), accuracy);
+            } else {
+                accuracy.integers += found.elements;
+                accuracy.changedIntegers += found.unequal;
+            }
         }
     }
     return accuracy;
+}
+
+std::vector<Reference> withoutRandomOutputs(const Model &model, std::vector<Reference> references)
+{
+    const GraphIndex index(model);
+    IdMap<ValueId, bool> isRandom;
+    for (const NodeId node : topologicalOrder(index, index.mainGraph()).nodes) {
+        if (!index.isRandom(node) &&
+            std::ranges::none_of(index.reads(node), [&](ValueId read) { return isRandom[read]; }))
+            continue;
+        for (const ValueId output : index.outputs(node)) {
+            if (output)
+                isRandom[output] = true;
+        }
+    }
+    for (Reference &reference : references)
+        std::erase_if(reference.outputs, [&](const NamedValue &output) {
+            return std::as_const(isRandom)[index.find(index.mainGraph(), output.name)];
+        });
+    return references;
+}
+
+std::string describeIntegers(const Accuracy &accuracy)
+{
+    if (accuracy.integers == 0)
+        return {};
+    return std::format("; {} of {} in the outputs changed",
+                       accuracy.changedIntegers > 0 ? grouped(accuracy.changedIntegers) : "none",
+                       counted(accuracy.integers, "integer"));
 }
 
 std::string describeAccuracy(const Accuracy &accuracy)

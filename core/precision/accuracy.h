@@ -24,10 +24,18 @@ struct Accuracy
     /// The cosine is blind to a factor, and so to all that befalls a single number.
     double largestFactor = 1;
     std::size_t worstSample = 0;
+    /// How an output changed its shape, which leaves nothing to measure in it. Empty if none did.
+    std::string changedShape;
+    /// Classes and counts jump where two scores are close, so they are counted and not judged.
+    std::uint64_t integers = 0;
+    std::uint64_t changedIntegers = 0;
 };
 
 Result<Accuracy> measureAccuracy(const Ref<Model> &model, std::span<const Reference> references,
                                  const Progress &progress);
+
+/// Without the outputs that random numbers reach.
+std::vector<Reference> withoutRandomOutputs(const Model &model, std::vector<Reference> references);
 
 /// Random inputs may send a Loop round for ever, so each run has this limit.
 std::chrono::seconds timeToRun(const Model &model);
@@ -37,5 +45,7 @@ Result<NamedValues> inputsFor(const Model &model, NamedValues inputs);
 
 /// "largest error 0.42% of the largest value, cosine 0.999991".
 std::string describeAccuracy(const Accuracy &accuracy);
+/// "; 3 of 32 integers in the outputs changed". Empty if the outputs have none.
+std::string describeIntegers(const Accuracy &accuracy);
 
 } // namespace smith

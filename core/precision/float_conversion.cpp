@@ -1,6 +1,7 @@
 #include "core/precision/float_conversion.h"
 
 #include "core/base/text.h"
+#include "core/model/modules.h"
 #include "core/tensor/float_data.h"
 #include "core/tensor/tensor_values.h"
 
@@ -36,7 +37,8 @@ public:
             if (m_plan.converts(node))
                 m_summary.changedNodes.push_back(m_editor.node(node).id);
             else if (!m_plan.causeToStay(node).empty())
-                m_summary.kept[m_plan.causeToStay(node)].push_back(m_editor.label(node));
+                m_summary.kept[m_plan.causeToStay(node)].emplace_back(m_editor.label(node),
+                                                                      m_editor.node(node).id);
         }
         for (const Rewiring &rewiring : rewirings)
             TRY(rewire(rewiring));
@@ -77,7 +79,7 @@ private:
         if (!m_plan.fits(value) && m_editor.graphOf(value) == m_editor.mainGraph() &&
             m_plan.convertsInterfaceOf(m_editor.mainGraph()) &&
             (m_editor.isDeclaredAs(value, Role::Output) || m_editor.isFeedable(value)))
-            m_summary.kept[stays::asInterface].push_back(printable(m_editor.name(value)));
+            m_summary.kept[stays::asInterface].emplace_back(printable(m_editor.name(value)));
         if (m_editor.isDeclaredAs(value, Role::Output))
             rewiring.outputWantsNew = convertsInterface;
         if (const auto stored = m_editor.storedTensor(value))
@@ -103,7 +105,7 @@ private:
             m_editor.isUsedInTraining(rewiring.value))
             return false;
         if (m_editor.isFeedable(rewiring.value) && !convertsInterface) {
-            m_summary.kept[stays::asInput].push_back(printable(m_editor.name(rewiring.value)));
+            m_summary.kept[stays::asInput].emplace_back(printable(m_editor.name(rewiring.value)));
             return false;
         }
         return m_arithmetic == Arithmetic::Converted || sizeOf(stored).elements >= fewestWorthACast;
@@ -118,16 +120,15 @@ private:
     // It is drawn in the module of the node beside it.
     ValueId addCast(ValueId value, int type, NodeId neighbour)
     {
-        const std::string beside = neighbour ? m_editor.node(neighbour).name() : "";
+        const std::string_view prefix = neighbour ? modulePrefix(m_editor.node(neighbour)) : "";
         const std::string name = elementTypeName(type);
         ++m_summary.addedCasts;
-        return m_editor.output(m_editor.create(
-            m_editor.after(value),
-            {"Cast",
-             {value},
-             std::format("{}_{}", m_editor.name(value), name),
-             {makeAttribute("to", std::int64_t{type})},
-             std::format("{}to_{}", beside.substr(0, beside.rfind('/') + 1), name)}));
+        return m_editor.output(m_editor.create(m_editor.after(value),
+                                               {"Cast",
+                                                {value},
+                                                std::format("{}_{}", m_editor.name(value), name),
+                                                {makeAttribute("to", std::int64_t{type})},
+                                                std::format("{}to_{}", prefix, name)}));
     }
 
     void declareAs(ValueId value, int type)

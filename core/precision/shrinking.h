@@ -26,8 +26,13 @@ struct ShrinkSummary
     std::vector<RecordId> changedNodes;
     std::size_t changedWeights = 0;
     std::size_t addedCasts = 0;
-    /// The labels of what stays, by the cause.
-    std::map<std::string_view, std::vector<std::string>> kept;
+    struct Kept
+    {
+        std::string label;
+        RecordId node = 0; // none for a value
+    };
+    /// What stays, by the cause.
+    std::map<std::string_view, std::vector<Kept>> kept;
 };
 
 } // namespace smith

@@ -2,6 +2,7 @@
 
 #include "core/base/parallel.h"
 #include "core/base/text.h"
+#include "core/model/modules.h"
 #include "core/tensor/tensor_values.h"
 
 #include <cmath>
@@ -73,14 +74,13 @@ Result<> storeQuantized(GraphEditor &editor, ValueId weight, const QuantizationS
     const GraphId graph = editor.graphOf(weight);
     const NodeId reader = editor.firstReader(weight);
     const Place place = editor.before(editor.ancestorIn(graph, reader));
-    const std::string beside = editor.node(reader).name();
+    const std::string prefix(modulePrefix(editor.node(reader)));
     TRY_ASSIGN(const Ref<Tensor> values, withData({}, quantized.values, DataForm::Raw));
     TRY_ASSIGN(const Ref<Tensor> scales, withData({}, quantized.scales, DataForm::Raw));
     Node node;
     node.id = editor.newId();
     node.mutableProto().set_op_type("DequantizeLinear");
-    node.mutableProto().set_name(
-        editor.freshNodeName(graph, beside.substr(0, beside.rfind('/') + 1) + "DequantizeLinear"));
+    node.mutableProto().set_name(editor.freshNodeName(graph, prefix + "DequantizeLinear"));
     node.mutableProto().add_input(editor.name(editor.constant(place, name + "_quantized", values)));
     node.mutableProto().add_input(editor.name(editor.constant(place, name + "_scale", scales)));
     // ONNX Runtime's optimiser moves a Transpose across it, and then needs both spelt out.
@@ -146,7 +146,7 @@ WeightQuantizer::findCandidates(const GraphIndex &index, const KeptNodes &kept,
             else if (index.isFeedable(value))
                 cause = stays::asInput;
             if (!cause.empty() || !axes) {
-                summary.kept[cause].push_back(printable(index.name(value)));
+                summary.kept[cause].emplace_back(printable(index.name(value)));
                 continue;
             }
             // An axis that is too short for a block gets int8.
@@ -202,7 +202,7 @@ Result<ShrinkSummary> WeightQuantizer::quantize(GraphEditor &editor, const KeptN
         // Bell-shaped weights lose 1% as int8 and 10% as int4. Much more takes outliers.
         if (std::isnan(quantized.expectedError) ||
             quantized.expectedError > (candidate.scheme.block != 0 ? 0.25 : 0.05)) {
-            summary.kept[asSensitive].push_back(printable(editor.name(candidate.value)));
+            summary.kept[asSensitive].emplace_back(printable(editor.name(candidate.value)));
             continue;
         }
         for (const NodeId layer : candidate.layers)

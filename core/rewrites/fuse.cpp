@@ -35,6 +35,11 @@ std::string_view fusedOperatorName(BlockKind kind)
     return operatorFor(kind).name;
 }
 
+int opsetOfFusedOperator(BlockKind kind)
+{
+    return operatorFor(kind).since;
+}
+
 std::optional<double> Fusion::number(ValueId value) const
 {
     double proven = 0;

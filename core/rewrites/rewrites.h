@@ -27,6 +27,8 @@ Result<Report> expandOrSubstitute(GraphEditor &editor, std::span<const NodeId> n
 
 /// Empty if the standard has none.
 std::string_view fusedOperatorName(BlockKind kind);
+/// The first opset that has it, or 0.
+int opsetOfFusedOperator(BlockKind kind);
 
 /// Replaces blocks of these kinds by the standard operator, where the opset has it.
 Result<Report> fuseBlocks(GraphEditor &editor, std::span<const BlockKind> kinds,

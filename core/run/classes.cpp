@@ -34,13 +34,18 @@ Result<ClassLabels> labelsOfDictionary(const std::string &text)
 
 } // namespace
 
-Result<ClassLabels> parseClassLabels(const std::string &text)
+Result<ClassLabels> parseClassLabels(const std::string &original)
 {
     static const QRegularExpression list(R"(^\s*\[\s*["'])");
     static const QRegularExpression lineEnd("\r\n|\r|\n");
-    const QString whole = QString::fromStdString(text);
+    static const QRegularExpression beforeBracket(R"(^(\s++|(#|//)[^\n]*+)++(?=[[{]))");
+    const bool isFenced = trimmed(original).starts_with("```");
+    const QString whole = (isFenced ? QString::fromStdString(withoutCodeFences(original)).trimmed()
+                                    : QString::fromStdString(original))
+                              .remove(beforeBracket);
+    const std::string text = whole.toStdString();
     Result<ClassLabels> labels;
-    if (trimmed(text).starts_with('{')) {
+    if (text.starts_with('{')) {
         labels = labelsOfDictionary(text);
     } else if (whole.contains(list) || !whole.trimmed().contains(lineEnd)) {
         labels = parseStringList(text);
@@ -74,13 +79,16 @@ ClassLabels classLabelsOf(const Model &model)
 {
     constexpr auto keys = std::to_array<std::string_view>(
         {"labels", "names", "classes", "class_names", "class_labels", "id2label"});
+    // One of these keys may hold no more than the number of classes.
+    ClassLabels longest;
     for (const onnx::StringStringEntryProto &entry : model.proto().metadata_props()) {
         if (const auto labels = std::ranges::contains(keys, lowered(entry.key()))
                                     ? parseClassLabels(entry.value())
-                                    : Failure(Error{}))
-            return *labels;
+                                    : Failure(Error{});
+            labels && labels->size() > longest.size())
+            longest = *labels;
     }
-    return {};
+    return longest;
 }
 
 std::optional<std::size_t> classCountOf(const TensorData &scores)

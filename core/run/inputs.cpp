@@ -229,8 +229,11 @@ private:
 
     std::string describe(const RunInputs &made) const
     {
-        if (made.values.size() == 1 && m_choices.files.size() == 1)
-            return shownPath(m_choices.files.begin()->second.filename());
+        constexpr std::size_t mostNamed = 3;
+        if (!made.values.empty() && made.values.size() <= mostNamed &&
+            made.values.size() == m_choices.files.size())
+            return joined(m_choices.files | std::views::values, " and ",
+                          [](const Path &file) { return shownPath(file.filename()); });
         if (made.randomCount == 0)
             return made.values.empty() ? "no inputs" : "the given inputs";
         std::string details = std::format("seed {}", m_choices.seed);

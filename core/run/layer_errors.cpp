@@ -47,11 +47,46 @@ Result<bool> measure(const LayerRun &before, const LayerRun &after, const GraphI
     return !old.failure;
 }
 
+std::vector<LayerError> layersOf(const GraphIndex &index, std::span<const NodeId> nodes,
+                                 const Measurements &measured, const LayerPairing &pairing)
+{
+    std::vector<LayerError> layers;
+    IdMap<ValueId, double> errors;
+    for (const NodeId id : nodes) {
+        const Node &node = index.node(id);
+        const OperatorFacts &facts = factsOf(node.key());
+        double inherited = 0;
+        for (const ValueId read : facts.has(Trait::ReadsOnlyShape) ? ValueIds() : index.reads(id))
+            inherited = std::max(inherited, errors[read]);
+        const auto found = measured.find(index.output(id));
+        const double error = found != measured.end() ? relativeErrorOf(found->second) : inherited;
+        for (const ValueId output : index.outputs(id)) {
+            if (output)
+                errors[output] = error;
+        }
+        if (found == measured.end() || found->second.elements == 0)
+            continue;
+        // It is not known whether the inside of a subgraph or a function is as it was.
+        const bool isChanged = pairing.changed.contains(node.id) ||
+                               !found->second.mismatch.empty() ||
+                               (inherited == 0 && error > 0 && !index.isRandom(id)) ||
+                               node.hasSubgraphs() || index.calledFunction(id);
+        // A part of a value may be worse than the whole, but not through the node that picks it.
+        const bool adds =
+            isChanged && error > inherited &&
+            (inherited == 0 || !facts.has(Trait::MovesData) || pairing.changed.contains(node.id));
+        layers.push_back({node.id, index.label(id), node.op(), found->second.largestError,
+                          found->second.cosine(), error, adds ? error - inherited : 0, isChanged});
+    }
+    return layers;
+}
+
 } // namespace
 
 Result<std::vector<LayerError>> compareLayers(const LayerRun &before, const LayerRun &after,
-                                              const FormerNames &names, const Progress &progress)
+                                              const LayerPairing &pairing, const Progress &progress)
 {
+    const FormerNames &names = pairing.names;
     const GraphIndex index(*after.model);
     const std::vector<NodeId> nodes = topologicalOrder(index, index.mainGraph()).nodes;
     std::vector<ValueId> values;
@@ -77,33 +112,39 @@ Result<std::vector<LayerError>> compareLayers(const LayerRun &before, const Laye
         return fail(ErrorCode::Refused, "the models do not run far enough to compare {}",
                     inQuotes(index.name(rest.front())));
 
-    std::vector<LayerError> layers;
-    IdMap<ValueId, double> errors;
-    const auto oldNodes = before.model->graph->nodes |
-                          std::views::transform([](const Ref<Node> &node) { return node.get(); }) |
-                          std::ranges::to<absl::flat_hash_set<const Node *>>();
-    for (const NodeId node : nodes) {
-        double inherited = 0;
-        for (const ValueId read : factsOf(index.node(node).key()).has(Trait::ReadsOnlyShape)
-                                      ? ValueIds()
-                                      : index.reads(node))
-            inherited = std::max(inherited, errors[read]);
-        const auto found = measured.find(index.output(node));
-        const double error = found != measured.end() ? relativeErrorOf(found->second) : inherited;
-        for (const ValueId output : index.outputs(node) | std::views::filter([](ValueId value) {
-                                        return static_cast<bool>(value);
-                                    }))
-            errors[output] = error;
-        // A part of a value may be worse than the whole, but not through the node that picks it.
-        const bool onlyMoves = inherited > 0 &&
-                               factsOf(index.node(node).key()).has(Trait::MovesData) &&
-                               oldNodes.contains(&index.node(node));
-        if (found != measured.end() && found->second.elements > 0)
-            layers.push_back({index.node(node).id, index.label(node), index.node(node).op(),
-                              found->second.largestError, found->second.cosine(), error,
-                              error > inherited && !onlyMoves ? error - inherited : 0});
+    return layersOf(index, nodes, measured, pairing);
+}
+
+LayerPairing pairingOf(const ModelDiff &diff)
+{
+    LayerPairing pairing;
+    for (const ModelDiff::Counterpart &value : diff.counterparts)
+        pairing.names[value.after] = value.before;
+    const GraphIndex index(*diff.after);
+    absl::flat_hash_set<RecordId> added;
+    IdMap<ValueId, bool> isOtherWeight;
+    for (const Difference &difference : diff.differences) {
+        pairing.changed.insert(difference.node);
+        if (difference.kind == Difference::Kind::Added)
+            added.insert(difference.node);
+        if (const ValueId value = index.find(index.mainGraph(), difference.value);
+            value && index.isWeight(value))
+            isOtherWeight[value] = true;
     }
-    return layers;
+    for (const NodeId id : topologicalOrder(index, index.mainGraph()).nodes) {
+        const Node &node = index.node(id);
+        // A Cast that a change of precision has added is no layer, and counts for the node after
+        // it.
+        if (node.is("Cast") && added.contains(node.id))
+            pairing.names.erase(node.firstOutput());
+        if (std::ranges::any_of(index.reads(id), [&](ValueId read) { return isOtherWeight[read]; }))
+            pairing.changed.insert(node.id);
+        for (const ValueId output : index.outputs(id)) {
+            if (output && index.constancy(output) != Constancy::Varying)
+                isOtherWeight[output] = pairing.changed.contains(node.id);
+        }
+    }
+    return pairing;
 }
 
 FormerNames namesByNode(const Model &before, const Model &after)

@@ -8,6 +8,8 @@
 
 namespace smith {
 
+constexpr std::int64_t mostPixels = 1 << 26;
+
 /// Red, green, blue and alpha from 0 to 1, row by row.
 struct Pixels
 {
@@ -28,6 +30,9 @@ struct PictureScaling
     std::vector<double> mean;
     std::vector<double> deviation;
 };
+
+constexpr const char *imageNetMean = "0.485, 0.456, 0.406";
+constexpr const char *imageNetDeviation = "0.229, 0.224, 0.225";
 
 bool isPictureFile(const Path &path);
 

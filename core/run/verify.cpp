@@ -1,13 +1,11 @@
 #include "core/run/verify.h"
 
 #include "core/base/text.h"
-#include "core/graph/graph_index.h"
 #include "core/model/edge_steps.h"
 #include "core/model/scope.h"
+#include "core/run/added_edge_steps.h"
 #include "core/run/divergence.h"
 #include "core/run/samples.h"
-
-#include <deque>
 
 namespace smith {
 namespace {
@@ -56,60 +54,26 @@ bool hasExchangedOutputs(const Verification &verification)
     return isAlone(true) && isAlone(false);
 }
 
-bool isNewlyPreprocessed(const ModelDiff &diff, std::string_view input)
-{
-    const auto hasSteps = [&](const Model &model) {
-        const GraphIndex index(model);
-        const NodeId last = index.producer(
-            index.find(index.mainGraph(), std::format("{}{}", input, preprocessedSuffix)));
-        return last && index.node(last).name().starts_with(preprocessModule);
-    };
-    return hasSteps(*diff.after) && !hasSteps(*diff.before);
-}
-
-// An output that now goes through such steps is compared as it enters them.
-ModelDiff::NamePairs outputsBeforePostprocessing(const ModelDiff &diff)
-{
-    const GraphIndex index(*diff.after);
-    ModelDiff::NamePairs pairs;
-    for (const auto &[old, now] : diff.outputs) {
-        const ValueId inner = old != now ? index.find(index.mainGraph(), old) : ValueId();
-        const bool isPostprocessed = std::ranges::any_of(index.uses(inner), [&](NodeSlot use) {
-            return index.node(use.node).name().starts_with(postprocessModule);
-        });
-        pairs.emplace_back(old, isPostprocessed ? old : now);
-        if (isPostprocessed && !now.empty())
-            pairs.emplace_back("", now);
-    }
-    return pairs;
-}
-
 class Verifier
 {
 public:
-    Verifier(const ModelDiff &diff, Verification &result, const Progress &progress)
-        : m_diff(diff), m_result(result), m_progress(progress), m_quiet{progress.stop}
+    Verifier(const ModelDiff &diff, const AddedEdgeSteps &steps, Tolerance tolerance,
+             const Progress &progress)
+        : m_diff(diff),
+          m_outputs(steps.outputs),
+          m_preprocessedInputs(steps.preprocessedInputs),
+          m_progress(progress),
+          m_quiet{progress.stop},
+          m_result{tolerance}
     {}
+
+    Verification &result() { return m_result; }
 
     Result<> addLayers()
     {
-        FormerNames names;
-        for (const ModelDiff::Counterpart &value : m_diff.counterparts)
-            names[value.after] = value.before;
-        // A Cast that a change of precision has added is no layer, and counts for the node after
-        // it.
-        absl::flat_hash_set<RecordId> added;
-        for (const Difference &difference : m_diff.differences) {
-            if (difference.kind == Difference::Kind::Added)
-                added.insert(difference.node);
-        }
-        for (const Ref<Node> &node : m_diff.after->graph->nodes) {
-            if (node->is("Cast") && added.contains(node->id))
-                names.erase(node->firstOutput());
-        }
         TRY_ASSIGN(m_result.layers,
                    compareLayers({m_diff.before, m_oldInputs}, {m_diff.after, m_result.newInputs},
-                                 names, m_progress));
+                                 pairingOf(m_diff), m_progress));
         return {};
     }
 
@@ -167,7 +131,7 @@ private:
         std::vector<Takers> takers;
         for (const auto &[old, now] : m_diff.inputs) {
             Takers both{inputNamed(*m_diff.before, old), inputNamed(*m_diff.after, now)};
-            if (both.before && both.after && isNewlyPreprocessed(m_diff, now))
+            if (both.before && both.after && m_preprocessedInputs.contains(now))
                 m_preprocessed.emplace_back(std::exchange(both.before, nullptr),
                                             std::format("{}{}", now, preprocessedSuffix));
             else if (!old.empty() && !both.before) {
@@ -297,10 +261,11 @@ private:
     }
 
     const ModelDiff &m_diff;
-    Verification &m_result;
+    const ModelDiff::NamePairs &m_outputs;
+    const std::set<std::string_view> &m_preprocessedInputs;
     const Progress &m_progress;
     const Progress m_quiet;
-    const ModelDiff::NamePairs m_outputs = outputsBeforePostprocessing(m_diff);
+    Verification m_result;
     std::vector<std::pair<Ref<ValueInfo>, std::string>> m_preprocessed;
     NamedValues m_oldInputs;
 };
@@ -332,15 +297,18 @@ Result<Verification> verifyModels(const ModelDiff &diff, const InputChoices &cho
     };
     TRY_ASSIGN(const std::vector<InputChoices> samples,
                samplesOf(choices).transform(spreadSamples));
-    std::vector<Verification> results(samples.size(), {tolerance});
-    std::deque<Verifier> verifiers;
-    for (const auto &[sample, result] : std::views::zip(samples, results))
-        TRY(verifiers.emplace_back(diff, result, progress).run(sample));
-    const auto worst = std::ranges::max_element(results, {}, badness);
+    const AddedEdgeSteps steps = addedEdgeSteps(diff);
+    std::unique_ptr<Verifier> worst;
+    for (const InputChoices &sample : samples) {
+        auto verifier = std::make_unique<Verifier>(diff, steps, tolerance, progress);
+        TRY(verifier->run(sample));
+        if (!worst || badness(verifier->result()) > badness(worst->result()))
+            worst = std::move(verifier);
+    }
     if (depth == Depth::Layers)
-        TRY(verifiers[static_cast<std::size_t>(worst - results.begin())].addLayers());
-    worst->sampleCount = samples.size();
-    return std::move(*worst);
+        TRY(worst->addLayers());
+    worst->result().sampleCount = samples.size();
+    return std::move(worst->result());
 }
 
 std::string verdictOf(const Verification &verification)
@@ -354,8 +322,7 @@ std::string verdictOf(const Verification &verification)
         return output.comparison.has_value();
     };
     if (std::ranges::none_of(verification.outputs, isCompared))
-        return "Inconclusive: the models have no output in common; if one is a part of the other, "
-               "the whole has to be the old one";
+        return "Inconclusive: the models have no output in common";
     if (verification.divergence && verification.divergence->isByChance)
         return "Inconclusive: the model draws random numbers";
     if (!verification.untaken.empty())
@@ -378,14 +345,19 @@ std::string verdictOf(const Verification &verification)
     return "The results differ";
 }
 
+std::string describeSamples(const Verification &verification)
+{
+    return verification.inputs.description +
+           (verification.sampleCount > 1
+                ? ", the worst of " + counted(verification.sampleCount, "sample")
+                : "");
+}
+
 std::string conditionsOf(const Verification &verification)
 {
-    return std::format("on {}{}; tolerance {:g} absolute, {:g} relative",
-                       verification.inputs.description,
-                       verification.sampleCount > 1
-                           ? ", the worst of " + counted(verification.sampleCount, "sample")
-                           : "",
-                       verification.tolerance.absolute, verification.tolerance.relative);
+    return std::format("on {}; tolerance {:g} absolute, {:g} relative",
+                       describeSamples(verification), verification.tolerance.absolute,
+                       verification.tolerance.relative);
 }
 
 std::string describeOutput(const Verification::Output &output)

@@ -45,6 +45,8 @@ Result<Verification> verifyModels(const ModelDiff &diff, const InputChoices &cho
 
 /// "The results differ".
 std::string verdictOf(const Verification &verification);
+/// "cat.png, the worst of 8 samples".
+std::string describeSamples(const Verification &verification);
 /// The inputs and the tolerance that the verdict holds for.
 std::string conditionsOf(const Verification &verification);
 std::string describeOutput(const Verification::Output &output);

@@ -2,6 +2,7 @@
 
 #include "core/base/text.h"
 #include "core/operators/operator_facts.h"
+#include "core/operators/operator_schema.h"
 #include "core/system/files.h"
 #include "core/tensor/element_type.h"
 #include "core/text/text_file.h"
@@ -33,14 +34,56 @@ std::vector<std::string> knownOperatorNames()
     return names;
 }
 
-void doubt(DeploymentTarget &target, const std::string &name)
+// `kind` ends the sentence "It is no".
+void doubt(DeploymentTarget &target, const std::string &name, std::string_view kind,
+           std::span<const std::string> known)
 {
     constexpr std::size_t mostDoubts = 50;
     if (target.doubts.size() < mostDoubts)
-        target.doubts.push_back(
-            std::format("{} in {} is no operator that is known here; the nearest is {}",
-                        inQuotes(elided(name, 60)), printable(target.facts.title()),
-                        nearestWord(elided(name, 60), knownOperatorNames())));
+        target.doubts.push_back(std::format(
+            "{} in {} is no {}{}", inQuotes(elided(name, 60)), printable(target.facts.title()),
+            kind, known.empty() ? "" : "; the nearest is " + nearestWord(elided(name, 60), known)));
+}
+
+void doubtOperator(DeploymentTarget &target, const std::string &name)
+{
+    static const std::vector<std::string> known = knownOperatorNames();
+    doubt(target, name, "operator that is known here", known);
+}
+
+// A limit on something that no version of the operator has would let all nodes pass.
+void checkSchemaNames(const proto::DeploymentTarget::Operator &row, DeploymentTarget &target)
+{
+    std::vector<std::string> parameters;
+    std::vector<std::string> inputs;
+    std::vector<std::string> variables;
+    const onnx::OpSchema *last = nullptr;
+    for (int opset = 1; opset <= newestOpset(); ++opset) {
+        const onnx::OpSchema *version = registeredSchema({row.domain(), row.name()}, opset);
+        if (version == nullptr || std::exchange(last, version) == version)
+            continue;
+        const Ref<OperatorSchema> schema = convertedSchema(*version);
+        parameters.append_range(schema->attributes | std::views::transform(&AttributeSchema::name));
+        inputs.append_range(schema->inputs | std::views::transform(&SlotSchema::name));
+        for (const auto *slots : {&schema->inputs, &schema->outputs})
+            variables.append_range(*slots | std::views::transform(&SlotSchema::typeVariable));
+    }
+    if (last == nullptr)
+        return;
+    parameters.append_range(inputs);
+    const auto check = [&](const std::string &name, std::string_view kind,
+                           std::span<const std::string> known) {
+        if (!std::ranges::contains(known, name))
+            doubt(target, name, std::format("{} of {}", kind, row.name()), known);
+    };
+    for (const auto &limit : row.attribute())
+        check(limit.name(), "attribute", parameters);
+    for (const std::string &input : row.constant_input())
+        check(input, "input", inputs);
+    for (const std::string_view list : row.types()) {
+        if (list.contains(':'))
+            check(std::string(trimmed(list.substr(0, list.find(':')))), "type variable", variables);
+    }
 }
 
 // The name may come with its domain, in one of several spellings. Without one, the standard goes
@@ -70,7 +113,7 @@ Result<> takeOperatorNames(const std::string &text, DeploymentTarget &target)
         if (target.operators.try_emplace(known != spellings.end() ? known->second : name, 1)
                 .second &&
             known == spellings.end())
-            doubt(target, name);
+            doubtOperator(target, name);
     }
     if (!hasKnownName)
         return fail(ErrorCode::Unreadable, "it names no operator");
@@ -106,6 +149,8 @@ Result<> takeFacts(const std::string &text, bool isShipped, DeploymentTarget &ta
 {
     proto::DeploymentTarget facts;
     TRY(parseTextproto(text, facts));
+    if (!facts.has_version())
+        facts.set_version(1);
     if (facts.version() != targetFormatVersion)
         return fail(ErrorCode::Unreadable, "it has version {}, and this program reads version {}",
                     facts.version(), targetFormatVersion);
@@ -113,13 +158,18 @@ Result<> takeFacts(const std::string &text, bool isShipped, DeploymentTarget &ta
     if (facts.has_based_on())
         TRY(takeShipped(facts.based_on(), target));
     facts.set_title(title);
-    for (const std::string &name : facts.without())
-        target.operators.erase(name);
+    std::vector<std::string> absent;
+    std::ranges::copy_if(facts.without(), std::back_inserter(absent), [&](const std::string &name) {
+        return target.operators.erase(name) == 0;
+    });
     for (const auto &row : facts.operator_())
         target.operators.erase(qualifiedName({row.domain(), row.name()}));
     const auto rows = std::move(*facts.mutable_operator_());
     facts.clear_operator_();
     target.facts.MergeFrom(facts);
+    for (const std::string &name : isShipped ? std::vector<std::string>() : absent)
+        doubt(target, name, "operator of the base",
+              std::vector(std::from_range, target.operators | std::views::keys));
     for (const auto &row : rows) {
         const OpKey op(row.domain(), row.name());
         target.operators[qualifiedName(op)].push_back(row);
@@ -127,7 +177,8 @@ Result<> takeFacts(const std::string &text, bool isShipped, DeploymentTarget &ta
             continue;
         TRY(checkTypeNames(row));
         if (op.domain.empty() && !factsOf(op).isKnown())
-            doubt(target, row.name());
+            doubtOperator(target, row.name());
+        checkSchemaNames(row, target);
     }
     return {};
 }
@@ -169,13 +220,15 @@ Result<Ref<DeploymentTarget>> shippedTarget(const std::string &name)
 Result<Ref<DeploymentTarget>> parseDeploymentTarget(const std::string &text,
                                                     const std::string &title)
 {
-    static const QRegularExpression version(R"(^\s*version\s*:\s*\d)",
-                                            QRegularExpression::MultilineOption);
+    // A list of names has no field with a number or a text, and no braces.
+    static const QRegularExpression field(
+        R"(^\s*(version\s*:\s*\d|(based_on|without)\s*:\s*["'\[]|operator\s*:?\s*\{))",
+        QRegularExpression::MultilineOption);
     auto target = std::make_shared<DeploymentTarget>();
     target->text = text;
     target->facts.set_title(title);
-    TRY(QString::fromStdString(text).contains(version) ? takeFacts(text, false, *target)
-                                                       : takeOperatorNames(text, *target));
+    TRY(QString::fromStdString(text).contains(field) ? takeFacts(text, false, *target)
+                                                     : takeOperatorNames(text, *target));
     return target;
 }
 

@@ -19,11 +19,11 @@ using TargetRow = proto::DeploymentTarget::Operator;
 class TargetCheck
 {
 public:
-    TargetCheck(const Analysis &analysis, const DeploymentTarget &target)
+    TargetCheck(const Analysis &analysis, const DeploymentTarget &target, std::string_view name)
         : m_analysis(analysis),
           m_target(target),
           m_facts(target.facts),
-          m_title(printable(m_facts.title())),
+          m_title(printable(name.empty() ? m_facts.title() : name)),
           m_index(*analysis.model)
     {}
 
@@ -240,9 +240,10 @@ private:
 
 } // namespace
 
-Problems targetProblems(const Analysis &analysis, const DeploymentTarget &target)
+Problems targetProblems(const Analysis &analysis, const DeploymentTarget &target,
+                        std::string_view name)
 {
-    return TargetCheck(analysis, target).run();
+    return TargetCheck(analysis, target, name).run();
 }
 
 proto::Edit fitEdit(const DeploymentTarget &target)

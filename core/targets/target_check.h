@@ -13,7 +13,9 @@ constexpr std::string_view operatorVersionKey = "version";
 
 /// Errors for what the target cannot run, and warnings for its doubtful names. A node has at most
 /// one, whose key is "version" if only the operator's version stands in the way.
-Problems targetProblems(const Analysis &analysis, const DeploymentTarget &target);
+/// Messages call the target by its title, unless they are given another `name`.
+Problems targetProblems(const Analysis &analysis, const DeploymentTarget &target,
+                        std::string_view name = {});
 
 proto::Edit fitEdit(const DeploymentTarget &target);
 

@@ -6,8 +6,10 @@ namespace smith {
 
 std::optional<PictureLayout> pictureLayoutOf(const Dims &dims, std::int64_t channelCount)
 {
+    // One row, or any number of rows of one length, is a batch of vectors.
     if (dims.size() == 2)
-        return PictureLayout();
+        return dims[0] == 1 || (dims[0] < 0 && dims[1] >= 0) ? std::nullopt
+                                                             : std::optional(PictureLayout());
     if (dims.size() != 3 && dims.size() != 4)
         return std::nullopt;
     const std::size_t first = dims.size() - 3;
@@ -21,6 +23,9 @@ std::optional<PictureLayout> pictureLayoutOf(const Dims &dims, std::int64_t chan
     constexpr std::int64_t mostChannels = 16;
     const bool isLast = dims[last] > 0 && dims[last] <= mostChannels &&
                         (dims[first] < 0 || dims[first] > mostChannels);
+    // A batch is often open, and the channels hardly ever.
+    if (!isLast && dims.size() == 3 && dims[0] < 0)
+        return PictureLayout{std::nullopt, 1, 2};
     return isLast ? PictureLayout{last, first, first + 1} : PictureLayout{first, first + 1, last};
 }
 

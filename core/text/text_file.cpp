@@ -7,6 +7,7 @@
 #include "core/text/text_losses.h"
 #include "core/text/whole_proto.h"
 
+#include <QRegularExpression>
 #include <QStringDecoder>
 
 namespace smith {
@@ -43,14 +44,24 @@ Result<std::string> readText(const InputFile &file)
         QStringConverter::Flag::Stateless);
     QString text = decoder(bytes);
     if (decoder.hasError() || text.startsWith('\b'))
-        return fail(ErrorCode::Unreadable,
-                    "it is not text in UTF-8 or UTF-16; a binary model's name should end in .onnx");
+        return fail(ErrorCode::Unreadable, "it is not text in UTF-8 or UTF-16");
     return text.replace(text.contains('\n') ? "\r\n" : "\r", "\n").toStdString();
+}
+
+std::string withoutCodeFences(const std::string &text)
+{
+    static const QRegularExpression fence(R"(^[ \t]*```\w*[ \t\r]*$)",
+                                          QRegularExpression::MultilineOption);
+    return QString::fromStdString(text).remove(fence).toStdString();
 }
 
 Result<std::string> binaryOfText(const InputFile &file, TextFormat format)
 {
-    TRY_ASSIGN(const std::string text, readText(file));
+    TRY_ASSIGN(const std::string text, readText(file).transform_error([](Error error) {
+        if (error.code == ErrorCode::Unreadable)
+            error.message += "; a binary model's name should end in .onnx";
+        return error;
+    }));
     onnx::ModelProto model;
     if (const auto parsed = parseModelText(text, format, model); !parsed)
         return fail(ErrorCode::Unreadable, "it is no ONNX model in {}: {}", textFormatName(format),

@@ -10,6 +10,9 @@ namespace smith {
 /// UTF-8 with line feeds, from UTF-8 or from whatever a byte-order mark announces.
 Result<std::string> readText(const InputFile &file);
 
+/// Text that was copied from a web page brings the lines of backticks around it.
+std::string withoutCodeFences(const std::string &text);
+
 /// The model in the file, as the bytes of a binary one.
 Result<std::string> binaryOfText(const InputFile &file, TextFormat format);
 

@@ -22,6 +22,7 @@ void startApplication();
 /// "statistics" or "grid", of the weight w; or "text".
 Result<> measureTabs(std::string_view work, const OpenedModel &opened, Figures &figures);
 
+void measureCommands(const OpenedModel &opened, Figures &figures);
 void measureFreezes(const OpenedModel &opened, Figures &figures);
 Result<> measureSurgery(const Ref<Model> &opened, Figures &figures);
 

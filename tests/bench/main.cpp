@@ -55,6 +55,8 @@ Result<Figures> measure(std::string_view work, const Path &path)
         TRY(measureTabs(work, *opened, figures));
     else if (work == "surgery")
         TRY(measureSurgery(opened->model, figures));
+    else if (work == "commands")
+        measureCommands(*opened, figures);
     else if (work == "freezes")
         measureFreezes(*opened, figures);
     else if (work != "open")

@@ -185,6 +185,22 @@ private Q_SLOTS:
             "probabilities 0.5, 0.5, 0.5, 0.5");
     }
 
+    void probabilitiesGetNoSecondSoftmax()
+    {
+        const Ref<Model> model =
+            modelOf("g (float[1,2] x) => (float[1,2] y) { s = Softmax (x) y = Identity (s) }");
+        QCOMPARE(edited(model, editFrom("postprocess { output: 'y' step: 'softmax' }")), model);
+        QCOMPARE(
+            resultOf(
+                edited(model,
+                       editFrom("postprocess { output: 'y' step: 'softmax' step: 'topk' k: 1 }")),
+                {{"x", "-200, 200"}}),
+            "top_scores 1; top_classes 1");
+        QCOMPARE(operatorsOf(*edited(
+                     model, editFrom("postprocess { output: 'y' step: 'softmax' axis: 0 }"))),
+                 "Softmax Identity Softmax");
+    }
+
     void channelsAreTheSmallEndOrElseAskedFor()
     {
         const auto withInput = [](const std::string &type) {

@@ -274,6 +274,87 @@ private Q_SLOTS:
                  (std::vector<RecordId>{3, 9}));
     }
 
+    void anOutputOfAnotherShapeIsNeitherVerifiedNorWithinATolerance()
+    {
+        // Only exact weights make the two products equal.
+        const Ref<Model> model = withWeights(
+            "g (float[4,64] x) => (float[4,64] b, int64[2,K] y) { [rounded] a = MatMul (x, v) s = "
+            "Abs (w) "
+            "r = Sign (w) t = Mul (s, r) b = MatMul (x, t) e = Equal (a, b) y = NonZero (e) "
+            "[other] c = MatMul (x, u) }",
+            {{"u", noise({64, 64}, 1)},
+             {"v", noise({64, 64}, 1, 2)},
+             {"w", noise({64, 64}, 1, 2)}});
+        const DryRun run = shrunk(model, "type: 'int8'");
+        QVERIFY(!run.isVerified);
+        VERIFY_CONTAINS(run.verification, "the output y went from int64[2,256] to int64[2,0]");
+        VERIFY_CONTAINS(reportOf(shrunk(model, "type: 'int8' tolerance: 0.1")),
+                        "the tolerance needs them: v");
+    }
+
+    void changedClassesAreCounted()
+    {
+        const Ref<Model> model =
+            withWeights("g (float[500,64] x) => (float[500,64] a, int64[500,1] y) { a = MatMul (x, "
+                        "u) y = ArgMax <axis = 1> (a) }",
+                        {{"u", noise({64, 64}, 1)}});
+        const std::string verdict = shrunk(model, "type: 'int4'").verification;
+        VERIFY_CONTAINS(verdict, " of 500 integers in the outputs changed");
+        QVERIFY(!verdict.contains("none of"));
+    }
+
+    void aRandomOutputExcusesNoOtherAndTheNodeIsNamedAsTheUserHasIt()
+    {
+        const Ref<Model> model = withWeights(
+            "g (float[4,64] x) => (float[4,64] y, float[4,64] r) <float k = {0.999}> { a = MatMul "
+            "(x, "
+            "v) s = Mul (w, k) b = MatMul (x, s) y = Sub (a, b) r = RandomNormalLike (x) }",
+            {{"v", noise({64, 64}, 1, 2)}, {"w", noise({64, 64}, 1, 2)}});
+        VERIFY_CONTAINS(errorOf(apply(model, editFrom("shrink { type: 'int8' }"))).message,
+                        "rises most at at:0.");
+    }
+
+    void weightsAloneConvertWhateverTheValuesAre()
+    {
+        const Ref<Model> model = withWeights("g (float[4,64] x) => (float[4,64] y) <float k = "
+                                             "{20000}> { a = Mul (x, k) y = MatMul (a, v) }",
+                                             {{"v", noise({64, 64}, 1)}});
+        QCOMPARE(storedTypes(shrunk(model, "type: 'float16' weights_only: true")),
+                 "float32 float16");
+    }
+
+    void aNodeThatOnlyMagnifiesAnErrorAddsNone()
+    {
+        const Ref<Model> model = withWeights("g (float[4,64] x) => (float[4,64] y) { [layer] a = "
+                                             "MatMul (x, v) [steep] y = Exp (a) }",
+                                             {{"v", noise({64, 64}, 1)}});
+        const auto layers =
+            must(verifyModels(
+                     must(diffModels(
+                         model,
+                         edited(model, editFrom("shrink { type: 'int8' skips_runs: true }")))),
+                     {}, {}, {}, Depth::Layers))
+                .layers;
+        QCOMPARE_GT(layers.at(1).relativeError, 2 * layers.at(0).relativeError);
+        QVERIFY(layers[0].isChanged && layers[0].rise > 0 && !layers[1].isChanged &&
+                layers[1].rise == 0);
+    }
+
+    void aLayerThatAbsorbedItsSuccessorIsComparedWithThat()
+    {
+        const Ref<Model> model =
+            withWeights("g (float[1,4,3,3] x) => (float[1,4,3,3] y) <float[4] k = {2, 3, 4, 5}> { "
+                        "[conv] a = Conv (x, v) "
+                        "b = BatchNormalization (a, k, k, k, k) y = Relu (b) }",
+                        {{"v", noise({4, 4, 1, 1}, 1)}});
+        const Ref<Model> simple = edited(model, editFrom("simplify {}"));
+        QCOMPARE(operatorsOf(*simple), "Conv Relu");
+        const auto layers =
+            must(verifyModels(must(diffModels(model, simple)), {}, {}, {}, Depth::Layers)).layers;
+        QCOMPARE(layers.at(0).label, "conv");
+        QCOMPARE_LT(layers.at(0).relativeError, 1e-5);
+    }
+
     void theErrorRisesAtTheLayerThatChanged()
     {
         const Ref<Model> model = perceptron();
@@ -310,16 +391,24 @@ private Q_SLOTS:
                  "float32[1,3,1,2] 0.5, 0, 0, 0.2, -0.4, -0.5");
         QCOMPARE(given("uint8[N,H,W,3]"), "uint8[1,1,2,3] 255, 0, 51, 0, 102, 0");
         QCOMPARE(given("uint8[1,1,1,2]"), "uint8[1,1,1,2] 82, 60");
+        QVERIFY(given("uint8[N,28,28]").starts_with("uint8[1,28,28] 82"));
+        for (const char *vectors : {"float[1,784]", "float[N,64]"})
+            QVERIFY_THROWS_EXCEPTION(std::exception, given(vectors));
     }
 
     void labelsAreReadAsPeopleKeepThem()
     {
         for (const char *text :
              {"ant\r\nbee, small\r\n\r\n", "[\"ant\", \"bee, small\"]",
-              "{1: 'bee, small', 0: 'ant'}",
+              "{1: 'bee, small', 0: 'ant'}", "```json\n[\"ant\",\n\"bee, small\"]\n```\n",
+              "// classes\n[\"ant\",\n\"bee, small\"]",
               "{\"size\": 3, \"id2label\": {\"0\": \"ant\",\n \"1\": \"bee, small\"}}"})
             QCOMPARE(must(parseClassLabels(text)), (ClassLabels{"ant", "bee, small"}));
         QCOMPARE(must(parseClassLabels(R"(["\ud83d\udc36"])")), ClassLabels{"🐶"});
+        const Ref<Model> described =
+            edited(perceptron(), editFrom("set_metadata { entry { key: 'classes' value: '2' } "
+                                          "entry { key: 'names' value: 'ant, bee' } }"));
+        QCOMPARE(classLabelsOf(*described), (ClassLabels{"ant", "bee"}));
         const auto best = must(bestClasses(
             dataOf(must(parseTensor("float32[1,3] 0.1, 0.7, 0.2", {}))), 2, {"a", "b", "c"}));
         QCOMPARE(

@@ -147,6 +147,20 @@ private Q_SLOTS:
             "no element type");
     }
 
+    void aSlipInATargetDoesNotSwitchALimitOffUnnoticed()
+    {
+        const Ref<Model> model = modelOf("g (float[2] x) => (float[2] y) { y = Erf (x) }");
+        VERIFY_CONTAINS(linesFor(model, "based_on: 'tensorrt'\nwithout: 'Erf'"),
+                        "does not run Erf");
+        for (const auto &[text, doubt] :
+             {std::pair{"based_on: 'tensorrt' without: 'erf'", "of the base; the nearest is Erf"},
+              {"operator { name: 'Erf' types: 'X: int8' }",
+               "no type variable of Erf; the nearest is T"},
+              {"operator { name: 'Resize' attribute { name: 'mod' } }", "the nearest is mode"},
+              {"operator { name: 'Conv' constant_input: 'w' }", "no input of Conv"}})
+            VERIFY_CONTAINS(linesFor(model, text), doubt);
+    }
+
     void eachSubstituteComputesTheSame()
     {
         const std::map<std::string_view, std::string> special{

@@ -1,7 +1,7 @@
 // onnxsmith-tests SUITE [Qt Test's arguments], where SUITE is a file's name, such as reader_test.
 #include "core/graph/graph_editor.h"
 #include "tests/support/suite.h"
-#include "ui/pictures/tensor_picture.h"
+#include "ui/pictures/picture_decoder.h"
 #include "ui/theme/theme.h"
 
 #include <QApplication>

@@ -156,6 +156,7 @@ private Q_SLOTS:
         choose("precision");
         QCOMPARE(m_ui->document().model()->graph->initializers[0]->proto().data_type(),
                  onnx::TensorProto::FLOAT16);
+        m_ui->press(Qt::CTRL | Qt::Key_S);
         m_ui->press(Qt::SHIFT | Qt::Key_F9);
         auto &chart = m_ui->widget<LayerChart>("Error along the model");
         const auto scale = static_cast<std::size_t>(
@@ -173,10 +174,32 @@ private Q_SLOTS:
         m_ui->settle();
         QCOMPARE(m_ui->document().model()->graph->initializers[0]->proto().data_type(),
                  onnx::TensorProto::FLOAT);
-        QCOMPARE(m_ui->document().history().position(), 1U);
         QVERIFY(std::ranges::any_of(chart.points(), [](const LayerChart::Point &point) {
             return point.formerError.has_value();
         }));
+        VERIFY_CONTAINS(WindowDriver::textOf(m_ui->window),
+                        "Against the model before the conversion");
+
+        // A recipe and the journal have the one conversion, and Undo has both.
+        const History &history = m_ui->document().history();
+        QVERIFY(!history.stepsSinceSave());
+        const std::vector<History::Step> steps = history.stepsSinceOpening();
+        QCOMPARE(steps.size(), 1U);
+        QCOMPARE(bytesOf(edited(history.steps().front().model, steps.front().edit)),
+                 bytesOf(history.current()));
+        choose("undo");
+        QCOMPARE(history.current(), history.saved());
+    }
+
+    void fusingRaisesTheOpsetIfAsked()
+    {
+        m_ui->onDialog([](QDialog &dialog) {
+            dialog.findChildren<QComboBox *>().back()->setCurrentText("24, which adds SiLU");
+            WindowDriver::finishWith(dialog, "Apply");
+        });
+        choose("fuse");
+        QVERIFY(operators().starts_with("Swish HardSwish"));
+        QCOMPARE(m_ui->document().history().position(), 1U);
     }
 
     void droppedPicturesGiveClassesAndPictures()
@@ -193,6 +216,9 @@ private Q_SLOTS:
         WindowDriver::clickButton(m_ui->window, "Next Sample");
         m_ui->settle();
         VERIFY_CONTAINS(m_ui->rowsOf("Results list").at(1), "blue");
+        QCOMPARE(
+            static_cast<PictureChart &>(m_ui->widget("The given picture")).picture().pixel(4, 4),
+            qRgb(0, 0, 255));
         m_ui->onDialog([](QDialog &dialog) {
             QTRY_VERIFY(WindowDriver::textOf(dialog).contains("2 samples"));
             QCOMPARE_GT(

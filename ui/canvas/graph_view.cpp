@@ -232,14 +232,21 @@ void GraphView::showStart()
         const QRectF across =
             isDown ? QRectF(0, 0, bounds.width(), 1) : QRectF(0, 0, 1, bounds.height());
         const double zoom = std::clamp(Camera::zoomToFit(across, m_viewSize), readableZoom, 0.9);
+        // The first card that data reaches, since those that compute sizes may stand aside.
+        const auto &boxes = m_scene->arrangement.boxes;
+        std::vector<bool> isFed(boxes.size());
+        for (const Arrangement::Wire &wire : m_scene->arrangement.wires) {
+            if (wire.arrowAt != noIndex)
+                isFed[wire.arrowAt] = true;
+        }
         const auto start = [&](const Arrangement::Box &box) {
-            return std::pair(m_scene->valueOf(box) != noIndex,
-                             isDown ? box.rect.top() : box.rect.left());
+            return std::tuple(m_scene->valueOf(box) != noIndex,
+                              !isFed[static_cast<std::size_t>(&box - boxes.data())],
+                              isDown ? box.rect.top() : box.rect.left());
         };
-        const QPointF first =
-            across.size().boundedTo(m_viewSize / zoom) == across.size()
-                ? bounds.center()
-                : std::ranges::min(m_scene->arrangement.boxes, {}, start).rect.center();
+        const QPointF first = across.size().boundedTo(m_viewSize / zoom) == across.size()
+                                  ? bounds.center()
+                                  : std::ranges::min_element(boxes, {}, start)->rect.center();
         const QSizeF half = m_viewSize / (2 * zoom);
         setCamera({isDown ? QPointF(first.x(), bounds.top() + half.height() - 30)
                           : QPointF(bounds.left() + half.width() - 30, first.y()),

@@ -62,7 +62,7 @@ void LayerChart::build()
     yScale = {{floor, top},
               std::ceil((top - floor) * 28 / std::max(plotRect().height(), 28.0)),
               [](double power) { return toQt(percentText(std::pow(10, power))); }};
-    xScale = scaleOver({0.5, static_cast<double>(m_points.size()) + 0.5}, width() / 100);
+    xScale = scaleOver({0.5, static_cast<double>(m_points.size()) + 0.5}, width() / 50);
     xScale.step = std::ceil(xScale.step);
 
     QList<QPointF> former;

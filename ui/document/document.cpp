@@ -68,6 +68,15 @@ void Document::add(const Edit &edit, const Applied &applied, bool selectsChanges
             toQt(hasHeadline ? describeLine(report.front()) : summarizeReport(report)));
 }
 
+void Document::addRevision(const Edit &edit, Applied applied, const std::string &summary)
+{
+    applied.report = {action(summary)};
+    m_history.addRevision(edit, applied);
+    m_storage.otherSources.append_range(applied.filesRead);
+    Q_EMIT modelChanged({ModelChange::Cause::Edited, m_history.steps().back().changes});
+    Q_EMIT announced(toQt(summary));
+}
+
 void Document::moveTo(std::size_t position)
 {
     const std::size_t from = m_history.position();

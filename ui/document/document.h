@@ -107,6 +107,7 @@ private:
     friend class EditQueue;
 
     void add(const Edit &edit, const Applied &applied, bool selectsChanges);
+    void addRevision(const Edit &edit, Applied applied, const std::string &summary);
     void selectChangesOf(const History::Step &step);
 
     History m_history;

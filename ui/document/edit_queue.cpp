@@ -50,6 +50,8 @@ void EditQueue::advance()
             commit(*submission, submission->accepted->applied);
             announceVerdict(*submission->accepted);
             m_waiting.pop_front();
+        } else if (!modelToEdit(*submission)) {
+            m_waiting.pop_front();
         } else {
             start(*submission);
         }
@@ -59,7 +61,7 @@ void EditQueue::advance()
 void EditQueue::start(const Submission &submission)
 {
     m_job.start(
-        [analyses = m_document.analyses(), before = m_document.model(), edit = submission.edit,
+        [analyses = m_document.analyses(), before = modelToEdit(submission), edit = submission.edit,
          origin = submission.origin](const Progress &progress) -> Result<DryRun> {
             if (origin == Submission::Origin::Command)
                 return dryRun(*analyses, before, edit, progress);
@@ -74,7 +76,7 @@ void EditQueue::finish(const Result<DryRun> &run)
 {
     const QPointer self(this);
     const Submission submission = std::get<Submission>(m_waiting.front());
-    const auto isCurrent = [&] { return run->before == m_document.model(); };
+    const auto isCurrent = [&] { return run->before == modelToEdit(submission); };
     bool isWanted = run.has_value();
     m_isServingFirst = true;
     if (run && isCurrent() && !run->addedErrors.empty() && confirmErrors)
@@ -88,7 +90,7 @@ void EditQueue::finish(const Result<DryRun> &run)
     m_isServingFirst = false;
     // After a reload or a jump in the history, the edit is made anew on what is there now.
     if (isWanted && !isCurrent())
-        return start(submission);
+        return advance();
     if (isWanted) {
         commit(submission, run->applied);
         announceVerdict(*run);
@@ -110,7 +112,18 @@ void EditQueue::announceVerdict(const DryRun &run)
 
 void EditQueue::commit(const Submission &submission, const Applied &applied)
 {
-    m_document.add(submission.edit, applied, submission.origin == Submission::Origin::Command);
+    if (submission.revised)
+        m_document.addRevision(submission.edit, applied, submission.summaryOfRevision);
+    else
+        m_document.add(submission.edit, applied, submission.origin == Submission::Origin::Command);
+}
+
+Ref<Model> EditQueue::modelToEdit(const Submission &submission) const
+{
+    if (!submission.revised)
+        return m_document.model();
+    return submission.revised == m_document.model() ? m_document.history().beforeLastEdit()
+                                                    : nullptr;
 }
 
 } // namespace smith

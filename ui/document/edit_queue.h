@@ -23,6 +23,10 @@ struct Submission
     std::optional<DryRun> accepted;
     /// For a failure that comes after `submit` has returned. By default the user is told.
     std::function<void(const Error &)> onFailure;
+    /// If set, the edit takes the place of the one that led to this snapshot, and lapses unless
+    /// that is current.
+    Ref<Model> revised;
+    std::string summaryOfRevision;
 };
 
 class EditQueue : public QObject
@@ -56,6 +60,8 @@ private:
     void finish(const Result<DryRun> &run);
     void announceVerdict(const DryRun &run);
     void commit(const Submission &submission, const Applied &applied);
+    /// Null if it has lapsed.
+    Ref<Model> modelToEdit(const Submission &submission) const;
 
     Document &m_document;
     /// The first is the one in progress.

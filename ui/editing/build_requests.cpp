@@ -5,6 +5,7 @@
 #include "core/edit/join.h"
 #include "core/literals/value_text.h"
 #include "core/model/summary.h"
+#include "core/run/picture_input.h"
 #include "core/tensor/type_text.h"
 #include "ui/editing/requests.h"
 #include "ui/widgets/dialogs.h"
@@ -57,42 +58,45 @@ EditRequest preprocessRequest(const Selected &selected)
                     steps.set_input(pickedName(inputs, values[0].second));
                     return hasSteps ? Result<Edit>(edit) : unfinished("choose a step");
                 },
-            .presets = {preset("ImageNet", "255", "0.485, 0.456, 0.406", "0.229, 0.224, 0.225"),
+            .presets = {preset("ImageNet", "255", imageNetMean, imageNetDeviation),
                         preset("0 to 1", "255", {}, {}), preset("−1 to 1", "127.5", "1", {})}};
 }
 
 EditRequest postprocessRequest(const Selected &selected)
 {
     const std::vector<Ref<ValueInfo>> outputs(std::from_range, selected.model->graph->outputs);
-    return {.title = "Postprocess an output",
-            .explanation =
-                "The model then gives probabilities or classes in place of these scores.",
-            .fields = {interfaceField("Output", outputs, selected.value.value),
-                       {.name = "Give",
-                        .options = {"Probabilities (Softmax)", "The best class (ArgMax)",
-                                    "The best few, with their scores (TopK)",
-                                    "The best few, with their probabilities"}},
-                       {"How many", {}, "5"},
-                       {"Axis", {}, "the last"}},
-            .make = [outputs](const EditValues &values) -> Result<Edit> {
-                const std::array<std::vector<std::string>, 4> chains{
-                    {{"softmax"}, {"argmax"}, {"topk"}, {"softmax", "topk"}}};
-                Edit edit;
-                proto::Postprocess &steps = *edit.mutable_postprocess();
-                steps.set_output(pickedName(outputs, values[0].second));
-                for (const std::string &step : chains[std::stoul(values[1].second)])
-                    steps.add_step(step);
-                for (const auto &[field, set] : std::views::zip(
-                         values | std::views::drop(2),
-                         std::array{&proto::Postprocess::set_k, &proto::Postprocess::set_axis})) {
-                    if (field.second.empty())
-                        continue;
-                    TRY_ASSIGN(const AttributeValue number,
-                               parseValue(onnx::AttributeProto::INT, field.second));
-                    (steps.*set)(std::get<std::int64_t>(number));
-                }
-                return edit;
-            }};
+    return {
+        .title = "Postprocess an output",
+        .explanation = "The model then gives probabilities or classes in place of these scores.",
+        .fields = {interfaceField("Output", outputs, selected.value.value),
+                   {.name = "Give",
+                    .options = {"Probabilities (Softmax)", "The best class (ArgMax)",
+                                "The best few, with their scores (TopK)",
+                                "The best few, with their probabilities"}},
+                   {.name = "How many",
+                    .placeholder = "5",
+                    .applies =
+                        [](const EditValues &values) { return std::stoi(values[1].second) >= 2; }},
+                   {"Axis", {}, "the last"}},
+        .make = [outputs](const EditValues &values) -> Result<Edit> {
+            const std::array<std::vector<std::string>, 4> chains{
+                {{"softmax"}, {"argmax"}, {"topk"}, {"softmax", "topk"}}};
+            Edit edit;
+            proto::Postprocess &steps = *edit.mutable_postprocess();
+            steps.set_output(pickedName(outputs, values[0].second));
+            for (const std::string &step : chains[std::stoul(values[1].second)])
+                steps.add_step(step);
+            for (const auto &[field, set] : std::views::zip(
+                     values | std::views::drop(2),
+                     std::array{&proto::Postprocess::set_k, &proto::Postprocess::set_axis})) {
+                if (field.second.empty())
+                    continue;
+                TRY_ASSIGN(const AttributeValue number,
+                           parseValue(onnx::AttributeProto::INT, field.second));
+                (steps.*set)(std::get<std::int64_t>(number));
+            }
+            return edit;
+        }};
 }
 
 EditRequest joinRequest(const Model &first, const OpenedModel &second)

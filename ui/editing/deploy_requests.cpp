@@ -96,7 +96,9 @@ EditRequest quantizeRequest(const Selected &selected, const Document &document)
         {"Quantise the weights",
          "They are stored as integers, each behind a DequantizeLinear.",
          {{.name = "Type", .options = {"int8, with a scale for each channel", "int4, in blocks"}},
-          {"Block", {}, "32, for int4"}}},
+          {.name = "Block",
+           .placeholder = "32",
+           .applies = [](const EditValues &values) { return values[0].second == "1"; }}}},
         selected, document, [](const EditValues &values, proto::Shrink &shrink) -> Result<> {
             shrink.set_type(values[0].second == "0" ? "int8" : "int4");
             if (!values[1].second.empty()) {
@@ -105,37 +107,6 @@ EditRequest quantizeRequest(const Selected &selected, const Document &document)
             }
             return {};
         });
-}
-
-bool canKeepSelection(const Document &document)
-{
-    const History &history = document.history();
-    return history.steps()[history.position()].edit.has_shrink() &&
-           !document.selection().nodes.empty();
-}
-
-void keepSelection(Document &document)
-{
-    if (!canKeepSelection(document))
-        return;
-    const std::size_t position = document.history().position();
-    Edit edit = document.history().steps()[position].edit;
-    const Ref<Model> before = document.history().steps()[position - 1].model;
-    const std::vector<NodePath> nodes = locateNodes(*before, document.selection().nodes);
-    if (nodes.empty()) {
-        Q_EMIT document.announced(
-            "These nodes came with that step; select one that was there before");
-        return;
-    }
-    *edit.mutable_shrink()->add_keep() = targetOf(*before, nodes);
-    document.moveTo(position - 1);
-    const auto restore = [&document, before, position](const Error &error) {
-        if (document.model() == before && position < document.history().steps().size())
-            document.moveTo(position);
-        if (error.code != ErrorCode::Cancelled)
-            Q_EMIT document.edits().refused(error);
-    };
-    std::ignore = document.submit({edit, Submission::Origin::Command, std::nullopt, restore});
 }
 
 } // namespace smith

@@ -11,9 +11,4 @@ EditRequest fitRequest(const Document &document);
 EditRequest precisionRequest(const Selected &selected, const Document &document);
 EditRequest quantizeRequest(const Selected &selected, const Document &document);
 
-/// Whether the last step changed the precision or quantised, and nodes are selected.
-bool canKeepSelection(const Document &document);
-/// Makes that step again, without those nodes.
-void keepSelection(Document &document);
-
 } // namespace smith

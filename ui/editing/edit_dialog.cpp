@@ -31,6 +31,8 @@ namespace smith {
 
 namespace {
 
+constexpr const char *checkingToApply = "Checking, to apply it if all is well…";
+
 class ChoiceModel : public QStringListModel
 {
 public:
@@ -134,8 +136,9 @@ EditDialog::EditDialog(EditRequest request, Document &document, QWidget *parent)
     lastRow->addWidget(buttons, 0, Qt::AlignRight);
     layout->addLayout(lastRow);
     m_apply->setDefault(true);
+    enableFields();
     if (QLineEdit *first = m_filter != nullptr ? m_filter : findChild<QLineEdit *>())
-        first->setFocus();
+        (first->isEnabled() ? first : m_inputs.front())->setFocus();
 
     m_pause.setSingleShot(true);
     m_pause.setInterval(150);
@@ -323,12 +326,25 @@ EditValues EditDialog::values() const
             input->accessibleName().toStdString(),
             line == nullptr ? std::to_string(box->currentIndex())
                             : (line == m_filter ? m_choice : line->text().trimmed().toStdString()));
+        if (!input->isEnabled())
+            all.back().second.clear();
     }
     return all;
 }
 
+void EditDialog::enableFields()
+{
+    for (const auto &[field, input] : std::views::zip(m_request.fields, m_inputs)) {
+        if (field.applies) {
+            input->setEnabled(field.applies(values()));
+            m_form->labelForField(input)->setEnabled(input->isEnabled());
+        }
+    }
+}
+
 void EditDialog::changed()
 {
+    enableFields();
     m_job.abandon();
     m_preview.reset();
     m_isUnproven = m_isForced = m_appliesWhenReady = false;
@@ -362,7 +378,7 @@ void EditDialog::tryValues()
         edit->mutable_fit()->set_force(true);
     else if (m_isForced)
         edit->mutable_set_input()->set_force(true);
-    m_outcome->showNote("Checking…", "dim");
+    m_outcome->showNote(m_appliesWhenReady ? checkingToApply : "Checking…", "dim");
     m_job.start(
         [analyses = m_document.analyses(), before = m_document.model(), edit,
          verify = m_verify](const Progress &progress) {
@@ -388,6 +404,7 @@ void EditDialog::showOutcome(Result<DryRun> outcome)
     // To cancel a long verification is to go on without it.
     if (!outcome && outcome.error().code == ErrorCode::Cancelled && m_verify == Verify::ByRunning) {
         m_verify = Verify::Skip;
+        m_appliesWhenReady = wasAsked;
         return tryValues();
     }
     m_isUnproven = !outcome && outcome.error().code == ErrorCode::Unproven;
@@ -421,7 +438,8 @@ void EditDialog::showOutcome(Result<DryRun> outcome)
         lines.removeAll("");
         const bool isSound = outcome->addedWarnings.empty() &&
                              (outcome->verification.empty() || outcome->isVerified);
-        m_outcome->showNote(lines.join('\n'), isSound ? "accent" : "warning");
+        const char *tone = outcome->applied.model == outcome->before ? "dim" : "accent";
+        m_outcome->showNote(lines.join('\n'), isSound ? tone : "warning");
     }
     m_outcome->setToolTip(m_request.fieldsFor ? asToolTip(m_outcome->text()) : QString());
     fitToContent();
@@ -442,7 +460,9 @@ void EditDialog::accept()
     }
     m_appliesWhenReady = true;
     m_isForced = m_isForced || m_isUnproven;
-    if (!m_job.isRunning())
+    if (m_job.isRunning())
+        m_outcome->showNote(checkingToApply, "dim");
+    else
         tryValues();
 }
 

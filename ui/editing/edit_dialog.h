@@ -19,6 +19,9 @@ namespace smith {
 
 class ReadingLabel;
 
+/// The fields' names and texts, in their order. For a field of options, the position of the chosen.
+using EditValues = std::vector<std::pair<std::string, std::string>>;
+
 struct EditField
 {
     QString name;
@@ -28,10 +31,9 @@ struct EditField
     QStringList options;     // to pick from, in place of typing
     QStringList suggestions; // to pick from or to type over
     bool isCode = false;     // of many lines
+    /// While this is false, the field is disabled and counts as empty.
+    std::function<bool(const EditValues &)> applies;
 };
-
-/// The fields' names and texts, in their order. For a field of options, the position of the chosen.
-using EditValues = std::vector<std::pair<std::string, std::string>>;
 
 /// A button that fills in some fields, by their names.
 struct EditPreset
@@ -86,6 +88,7 @@ private:
     void showChoice();
     EditValues values() const;
     void changed();
+    void enableFields();
     void fitToContent();
     void tryValues();
     void lightReplaced(const Result<DryRun> &outcome);

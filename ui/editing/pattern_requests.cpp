@@ -1,9 +1,11 @@
 #include "ui/editing/pattern_requests.h"
 
 #include "core/base/text.h"
+#include "core/edit/compound.h"
 #include "core/edit/target.h"
 #include "core/patterns/block.h"
 #include "core/patterns/rule_text.h"
+#include "core/rewrites/rewrites.h"
 #include "ui/widgets/plain_text.h"
 
 namespace smith {
@@ -63,10 +65,17 @@ EditRequest expandRequest(const Selected &selected)
 
 EditRequest fuseRequest(const Selected &selected)
 {
+    const std::int64_t opset = opsetVersion(*selected.model, {}, "").value_or(0);
     QStringList kinds{"All"};
-    for (const std::string_view title :
-         std::span(blockTitles).first(std::to_underlying(BlockKind::Linear)))
-        kinds.append(toQt(title));
+    std::map<int, QStringList> laterKinds;
+    for (std::uint8_t number = 0; number < std::to_underlying(BlockKind::Linear); ++number) {
+        kinds.append(toQt(blockTitles[number]));
+        if (const int since = opsetOfFusedOperator(BlockKind{number}); since > opset)
+            laterKinds[since].append(kinds.back());
+    }
+    QStringList opsets{QString("Stays %1").arg(opset)};
+    for (const auto &[since, titles] : laterKinds)
+        opsets.append(QString("%1, which adds %2").arg(since).arg(titles.join(", ")));
     QStringList places{"The whole model"};
     if (selected.nodes.size() > 1)
         places.append(toQt("The " + counted(selected.nodes.size(), "selected node")));
@@ -75,16 +84,23 @@ EditRequest fuseRequest(const Selected &selected)
         .explanation =
             "Each recognised block becomes the standard operator, where the model's opset has one.",
         .fields = {{.name = "Blocks", .text = kinds.front(), .options = kinds},
-                   {.name = "Where", .text = places.back(), .options = places}},
+                   {.name = "Where", .text = places.back(), .options = places},
+                   {.name = "Opset", .options = opsets}},
         .make =
-            [selected](const EditValues &values) {
+            [selected, laterKinds](const EditValues &values) {
                 Edit edit;
                 proto::Fuse &fuse = *edit.mutable_fuse();
                 if (values[0].second != "0")
                     fuse.add_only(blockTitles[std::stoul(values[0].second) - 1]);
                 if (values[1].second != "0")
                     *fuse.mutable_select() = targetOf(*selected.model, selected.nodes);
-                return edit;
+                if (values[2].second == "0")
+                    return edit;
+                Edit both;
+                *both.mutable_all()->add_edit() = opsetEdit(
+                    std::next(laterKinds.begin(), std::stoi(values[2].second) - 1)->first);
+                *both.mutable_all()->add_edit() = edit;
+                return both;
             },
         .tagOfReplaced = "fuses"};
 }

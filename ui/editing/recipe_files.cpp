@@ -28,8 +28,7 @@ void exportRecipe(Document &document, Job &job, QWidget *parent)
         pathText(toPath(document.title()).stem()) + "-edits", {"Recipes (*.textproto)"});
     if (!path)
         return;
-    job.start([steps = document.history().stepsSinceOpening() | std::ranges::to<std::vector>(),
-               path, storage = document.storage()](
+    job.start([steps = document.history().stepsSinceOpening(), path, storage = document.storage()](
                   const Progress &) { return writeRecipe(steps, *path, storage); },
               [&document, parent, path](const Result<> &written) {
                   if (written)

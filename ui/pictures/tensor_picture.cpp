@@ -1,19 +1,12 @@
 #include "ui/pictures/tensor_picture.h"
 
-#include "core/system/process.h"
 #include "core/tensor/picture_layout.h"
 #include "core/tensor/plane.h"
-#include "ui/widgets/plain_text.h"
-
-#include <QCoreApplication>
-#include <QImageReader>
 
 #include <cmath>
 
 namespace smith {
 namespace {
-
-constexpr std::int64_t mostPixels = 1 << 26;
 
 // A batch of one before a height and a width reads as one channel.
 std::optional<PictureLayout> layoutToShow(const TensorData &data)
@@ -39,40 +32,6 @@ QRgb classColor(std::int64_t index)
 }
 
 } // namespace
-
-Result<Pixels> decodePicture(const Path &path, std::int64_t width, std::int64_t height)
-{
-    // A command has no application object, through which Qt would find the archive's decoders.
-    if (QCoreApplication::instance() == nullptr)
-        QCoreApplication::addLibraryPath(
-            pathText(programFolder().parent_path() / "lib/qt6/plugins"));
-    QImageReader reader(pathText(path));
-    reader.setDecideFormatFromContent(true);
-    reader.setAutoTransform(true);
-    QImage image = reader.read();
-    if (image.isNull())
-        return fail(ErrorCode::Unreadable, "cannot read the picture {}: {}", shownPath(path),
-                    reader.errorString().toStdString());
-    width = width < 0 ? image.width() : width;
-    height = height < 0 ? image.height() : height;
-    if (width == 0 || height == 0 || width > mostPixels / height)
-        return fail(ErrorCode::Refused, "a picture cannot be made {} × {}", width, height);
-    image = image.convertToFormat(QImage::Format_RGBA64)
-                .scaled(static_cast<int>(width), static_cast<int>(height), Qt::IgnoreAspectRatio,
-                        Qt::SmoothTransformation)
-                .convertToFormat(QImage::Format_RGBA64);
-    Pixels pixels{width, height};
-    pixels.colors.reserve(static_cast<std::size_t>(width * height));
-    const auto level = [](quint16 part) { return static_cast<float>(part) / 65535; };
-    for (int row = 0; row < image.height(); ++row) {
-        for (const QRgba64 color :
-             std::span(reinterpret_cast<const QRgba64 *>(image.constScanLine(row)),
-                       static_cast<std::size_t>(width)))
-            pixels.colors.push_back({level(color.red()), level(color.green()), level(color.blue()),
-                                     level(color.alpha())});
-    }
-    return pixels;
-}
 
 bool looksLikePicture(const TensorData &data)
 {
@@ -120,6 +79,16 @@ Result<QImage> pictureOfTensor(const TensorData &data, const Progress &progress)
     }
     TRY(progress.advance(0, 0));
     return image;
+}
+
+QImage pictureAmong(const RunInputs &inputs, const Progress &progress)
+{
+    const auto found = std::ranges::find_if(inputs.values, [&](const NamedValue &input) {
+        return inputs.files.contains(input.name) && looksLikePicture(input.value.tensor);
+    });
+    return found != inputs.values.end()
+               ? pictureOfTensor(found->value.tensor, progress).value_or(QImage())
+               : QImage();
 }
 
 } // namespace smith

@@ -1,14 +1,12 @@
-// Between pictures and tensors.
+// A tensor as a picture.
 #pragma once
 
+#include "core/run/inputs.h"
 #include "core/run/picture_input.h"
 
 #include <QImage>
 
 namespace smith {
-
-/// Upright, and stretched to the size.
-PictureDecoder decodePicture;
 
 /// Whether it has a height and a width: colours, grey, or scores or classes for each pixel.
 bool looksLikePicture(const TensorData &data);
@@ -16,5 +14,8 @@ bool looksLikePicture(const TensorData &data);
 /// Of the first sample. Values outside the usual ranges are stretched to fill them, and each class
 /// gets a colour.
 Result<QImage> pictureOfTensor(const TensorData &data, const Progress &progress);
+
+/// Of the first input that comes from a file and looks like one, or null.
+QImage pictureAmong(const RunInputs &inputs, const Progress &progress);
 
 } // namespace smith

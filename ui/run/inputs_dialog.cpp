@@ -53,6 +53,7 @@ struct InputsPreview
 {
     std::string text;
     QImage picture; // of the first sample; null if no file gives one
+    InputSizes sizes;
 };
 
 Result<InputsPreview> previewInputs(std::span<const WantedInput> inputs,
@@ -72,16 +73,22 @@ Result<InputsPreview> previewInputs(std::span<const WantedInput> inputs,
         TRY_ASSIGN(const ClassLabels labels, readClassLabels(settings.labels));
         preview.text += "; " + counted(labels.size(), "label");
     }
-    for (const NamedValue &input : made.values) {
-        if (preview.picture.isNull() && made.files.contains(input.name))
-            preview.picture = pictureOfTensor(input.value.tensor, progress).value_or(QImage());
+    preview.picture = pictureAmong(made, progress);
+    for (const auto &[wanted, input] : std::views::zip(inputs, made.values)) {
+        const Dims &dims = input.value.tensor.dims;
+        const int rank = wanted.declaration->proto().type().tensor_type().shape().dim_size();
+        for (int axis = 0; std::cmp_equal(rank, dims.size()) && axis < rank; ++axis) {
+            if (const auto name = openSizeName(*wanted.declaration, axis))
+                preview.sizes[*name] = dims[static_cast<std::size_t>(axis)];
+        }
     }
     return preview;
 }
 
 } // namespace
 
-InputsDialog::InputsDialog(const Document &document, RunSettings settings, QWidget *parent)
+InputsDialog::InputsDialog(const Document &document, RunSettings settings, const QString &action,
+                           QWidget *parent)
     : QDialog(parent),
       m_inputs(wantedInputs(document.model())),
       m_folder(document.storage().path.parent_path()),
@@ -134,7 +141,7 @@ InputsDialog::InputsDialog(const Document &document, RunSettings settings, QWidg
     area->setFocusPolicy(Qt::NoFocus);
     auto *buttons = new QDialogButtonBox(QDialogButtonBox::Ok | QDialogButtonBox::Cancel);
     QPushButton *folder = buttons->addButton("Test Data &Folder…", QDialogButtonBox::ResetRole);
-    QPushButton *run = buttons->addButton("&Run", QDialogButtonBox::ApplyRole);
+    QPushButton *run = buttons->addButton(action, QDialogButtonBox::ApplyRole);
     buttons->setContentsMargins(20, 0, 20, 16);
     m_reading->setObjectName("outcome");
     m_reading->setContentsMargins(20, 0, 20, 0);
@@ -203,8 +210,8 @@ void InputsDialog::addPictureFields(QFormLayout &form)
                         m_labels->setText(path);
                 }));
     connect(imageNet, &QPushButton::clicked, this, [this] {
-        m_mean->setText("0.485, 0.456, 0.406");
-        m_deviation->setText("0.229, 0.224, 0.225");
+        m_mean->setText(imageNetMean);
+        m_deviation->setText(imageNetDeviation);
     });
 }
 
@@ -222,6 +229,7 @@ void InputsDialog::showPage()
         SizeRow &size = m_sizes[index - m_rows.size()];
         QLineEdit *field = addNumber(displayName(size.name), size.text.toStdString(), *m_form);
         field->setPlaceholderText(QString::number(size.likely));
+        size.field = field;
         connect(field, &QLineEdit::textChanged, this, [this, &size](const QString &text) {
             size.text = text;
             m_pause.start();
@@ -281,6 +289,16 @@ void InputsDialog::addInputRow(std::size_t index)
     line->addWidget(browse);
     line->addWidget(browseFolder);
     m_form->addRow(plainLabel(name), line);
+}
+
+void InputsDialog::showUsedSizes(const InputSizes &sizes)
+{
+    for (SizeRow &size : m_sizes) {
+        if (const auto used = sizes.find(size.name); used != sizes.end())
+            size.likely = used->second;
+        if (size.field)
+            size.field->setPlaceholderText(QString::number(size.likely));
+    }
 }
 
 void InputsDialog::takeFolder()
@@ -355,6 +373,8 @@ void InputsDialog::check()
                 resize(width() + ((m_preview->isHidden() ? -1 : 1) * m_preview->width()), height());
             }
             m_preview->setPicture(reading ? reading->picture : QImage());
+            if (reading)
+                showUsedSizes(reading->sizes);
             if (const auto result = std::exchange(m_pendingResult, std::nullopt);
                 result && reading) {
                 m_settings = *read;

@@ -5,11 +5,12 @@
 #include "ui/document/document.h"
 
 #include <QDialog>
+#include <QLineEdit>
+#include <QPointer>
 #include <QTimer>
 
 class QComboBox;
 class QFormLayout;
-class QLineEdit;
 
 namespace smith {
 
@@ -23,7 +24,9 @@ public:
     /// A result of `exec`, besides the usual two.
     static constexpr int runResult = 2;
 
-    InputsDialog(const Document &document, RunSettings settings, QWidget *parent);
+    /// `action` is the text of the button that ends it with `runResult`.
+    InputsDialog(const Document &document, RunSettings settings, const QString &action,
+                 QWidget *parent);
 
     const RunSettings &settings() const { return m_settings; }
     void done(int result) override;
@@ -40,6 +43,7 @@ private:
         std::string name;
         std::int64_t likely = 1;
         QString text;
+        QPointer<QLineEdit> field; // while it is on the page
     };
 
     /// Only one page of the inputs and their sizes has widgets.
@@ -47,6 +51,8 @@ private:
     void addInputRow(std::size_t index);
     void addPictureFields(QFormLayout &form);
     void takeFolder();
+    /// A picture or a file may settle sizes that were left empty.
+    void showUsedSizes(const InputSizes &sizes);
     Result<RunSettings> readFields() const;
     /// Makes the inputs, to show what they would be.
     void check();

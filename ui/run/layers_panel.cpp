@@ -2,7 +2,7 @@
 
 #include "core/base/text.h"
 #include "ui/charts/layer_chart.h"
-#include "ui/editing/deploy_requests.h"
+#include "ui/editing/keep_in_float32.h"
 #include "ui/theme/icons.h"
 #include "ui/widgets/elision.h"
 #include "ui/widgets/plain_text.h"
@@ -132,11 +132,7 @@ void LayersPanel::showLayers(const Verification &verification, const QString &ba
     for (const LayerError &layer : std::exchange(m_layers, verification.layers))
         former[layer.node] = layer.relativeError;
     const QString conditions =
-        QString("Against %1, on %2%3.")
-            .arg(baseline, toQt(verification.inputs.description),
-                 toQt(verification.sampleCount > 1
-                          ? ", the worst of " + counted(verification.sampleCount, "sample")
-                          : ""));
+        QString("Against %1, on %2.").arg(baseline, toQt(describeSamples(verification)));
     if (std::exchange(m_conditions, conditions) != conditions)
         former.clear();
     std::vector<LayerChart::Point> points;
@@ -157,13 +153,17 @@ void LayersPanel::showLayers(const Verification &verification, const QString &ba
         };
         addCell(names[points.size()], static_cast<double>(points.size()));
         addCell(percentText(layer.relativeError), layer.relativeError);
-        addCell(percentText(layer.rise), layer.rise);
+        addCell(layer.isChanged ? percentText(layer.rise) : "–", layer.isChanged ? layer.rise : -1);
 
         addCell(layer.cosine ? std::format("{:.6f}", *layer.cosine) : "", layer.cosine.value_or(1));
         cells.front()->setToolTip(asToolTip(
             displayName(layer.op) + "  " +
             toQt(std::format("{}\nLargest difference: {:.2g}", layer.label, layer.largestError))));
         cells.front()->setData(qulonglong{telling[points.size()]}, TellingRole);
+        if (!layer.isChanged) {
+            cells.front()->setData(static_cast<int>(RowTone::Dim), ToneRole);
+            cells[riseColumn]->setToolTip("This node is as it was, and only hands an error on");
+        }
         m_rows->appendRow(cells);
         points.push_back(
             {toQt(layer.label), layer.relativeError,
@@ -178,24 +178,27 @@ void LayersPanel::showLayers(const Verification &verification, const QString &ba
     const auto worst = std::ranges::max_element(m_layers, {}, &LayerError::rise);
     const bool hasRise = worst != m_layers.end() && worst->rise > 0 && !verification.oldFailure &&
                          !verification.newFailure;
-    m_heading = {icon("verify", &Theme::accent),
-                 toQt(hasRise
-                          ? std::format("The error ends at {}, and rises most at {}",
-                                        percentText(m_layers.back().relativeError), worst->label)
-                          : verdictOf(verification)),
-                 conditions + (former.empty() ? "" : " The curve before is grey."),
-                 {},
-                 {{"Measure Again", "layers"}}};
+    m_heading = {
+        icon("verify", &Theme::accent),
+        toQt(hasRise ? "The error ends at " + percentText(m_layers.back().relativeError)
+                     : verdictOf(verification)),
+        (hasRise ? toQt("It rises most at " + elided(shortNameOf(*worst), 80) + ". ") : "") +
+            conditions + (former.empty() ? "" : " The curve before is grey."),
+        {},
+        {{"Measure Again", "layers"}}};
     showSelection();
 }
 
 void LayersPanel::showHeading()
 {
-    RunReport heading = m_heading;
     if (m_measured && m_measured != m_document.model())
-        heading.headline =
-            "Before the last edit: " + heading.headline.left(1).toLower() + heading.headline.mid(1);
-    else if (m_measured && canKeepSelection(m_document))
+        return showReport(asOutdated(m_heading));
+    const std::set<RecordId> selected(std::from_range, m_document.selection().nodes);
+    const auto canBeKept = [&](const LayerError &layer) {
+        return layer.isChanged && selected.contains(layer.node);
+    };
+    RunReport heading = m_heading;
+    if (m_measured && isLastStepAConversion(m_document) && std::ranges::any_of(m_layers, canBeKept))
         heading.buttons.insert(heading.buttons.begin(), {"Keep in float32", "keepInFloat32"});
     showReport(std::move(heading));
 }

@@ -1,5 +1,7 @@
 #include "ui/run/report_panel.h"
 
+#include "ui/charts/picture_chart.h"
+#include "ui/theme/icons.h"
 #include "ui/widgets/commands.h"
 #include "ui/widgets/elided_label.h"
 #include "ui/widgets/plain_text.h"
@@ -11,6 +13,14 @@
 
 namespace smith {
 
+RunReport asOutdated(RunReport report)
+{
+    report.symbol = icon("info");
+    report.headline =
+        "Before the last edit: " + report.headline.left(1).toLower() + report.headline.mid(1);
+    return report;
+}
+
 ReportPanel::ReportPanel(const QString &title, Document &document)
     : m_document(document),
       m_symbol(new QLabel),
@@ -18,7 +28,8 @@ ReportPanel::ReportPanel(const QString &title, Document &document)
       m_detail(wrappingLabel({}, "dim")),
       m_buttons(new QHBoxLayout),
       m_layout(new QVBoxLayout(this)),
-      m_list(new QListWidget)
+      m_list(new QListWidget),
+      m_content(new QHBoxLayout)
 {
     setObjectName("panel");
     setAccessibleName(title);
@@ -46,7 +57,8 @@ ReportPanel::ReportPanel(const QString &title, Document &document)
     m_layout->setSizeConstraint(QLayout::SetNoConstraint);
     m_layout->addLayout(header);
     m_layout->addWidget(m_detail);
-    m_layout->addWidget(m_list, 1);
+    m_layout->addLayout(m_content, 1);
+    m_content->addWidget(m_list, 2);
     setMinimumHeight(1); // or the panel with the longest text would set the height of all
 
     connect(m_list, &QListWidget::itemSelectionChanged, this,
@@ -60,6 +72,7 @@ void ReportPanel::showReport(RunReport report)
 {
     m_report = std::move(report);
     showSymbol();
+    showPicture();
     m_headline->setText(m_report.headline);
     m_detail->setText(m_report.detail);
     m_detail->setVisible(!m_report.detail.isEmpty());
@@ -95,10 +108,25 @@ void ReportPanel::showSymbol()
     m_symbol->setPixmap(m_report.symbol.pixmap(QSize(16, 16), devicePixelRatio()));
 }
 
+void ReportPanel::showPicture()
+{
+    if (m_picture == nullptr && !m_report.picture.isNull()) {
+        m_picture = new PictureChart;
+        m_picture->setAccessibleName("The given picture");
+        m_picture->setToolTip("What the model got");
+        m_picture->setMinimumSize(1, 1);
+        m_content->insertWidget(0, m_picture, 1);
+    }
+    if (m_picture != nullptr) {
+        m_picture->setPicture(m_report.picture);
+        m_picture->setHidden(m_report.picture.isNull());
+    }
+}
+
 void ReportPanel::setBody(QWidget *body)
 {
     const bool hadFocus = m_list->hasFocus();
-    m_layout->addWidget(body, 1);
+    m_content->addWidget(body, 1);
     setFocusProxy(body);
     body->show();
     if (hadFocus)

@@ -14,6 +14,8 @@ class QVBoxLayout;
 
 namespace smith {
 
+class PictureChart;
+
 struct RunReport
 {
     struct Row
@@ -36,7 +38,13 @@ struct RunReport
     QString detail;
     std::vector<Row> rows;
     std::vector<Button> buttons;
+    /// The rows need the room, and say more than the grid of scores would.
+    bool listsClasses = false;
+    QImage picture; // what the model was given, beside the rows
 };
+
+/// For a model that has been edited since.
+RunReport asOutdated(RunReport report);
 
 class ReportPanel : public QWidget
 {
@@ -57,6 +65,7 @@ protected:
 private:
     void choose(int row, bool isActivated);
     void showSymbol();
+    void showPicture();
 
     Document &m_document;
     RunReport m_report;
@@ -67,6 +76,8 @@ private:
     QHBoxLayout *m_buttons;
     QVBoxLayout *m_layout;
     QListWidget *m_list;
+    QHBoxLayout *m_content;
+    PictureChart *m_picture = nullptr;
 };
 
 } // namespace smith

@@ -78,10 +78,15 @@ RunReport runReport(const RunInputs &inputs, const RunOutcome &outcome, const Cl
                  (isClassifier ? "" : "  —  " + toQt(previewOf(value.value).value_or(""))),
              toQt(describeType(value.value)), Selection::ofValue(value.graph, value.name),
              "showTensor"});
+        report.listsClasses = isClassifier && outcome.values.size() == 1;
         const auto samples =
             isClassifier ? bestClasses(value.value.tensor, 5, labels) : Failure(Error{});
-        for (const ScoredClass &best : samples ? samples->front() : std::vector<ScoredClass>())
-            report.rows.push_back({icon("chevron-right"), toQt(best.label), toQt(best.score)});
+        for (bool isBest = true;
+             const ScoredClass &one : samples ? samples->front() : std::vector<ScoredClass>())
+            report.rows.push_back(
+                {.text = toQt(one.label),
+                 .trailer = toQt(one.score),
+                 .tone = std::exchange(isBest, false) ? RowTone::Heading : RowTone::Normal});
     }
     const auto counts = outcome.values | std::views::transform([](const NamedValue &value) {
                             return classCountOf(value.value.tensor).value_or(0);

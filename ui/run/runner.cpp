@@ -4,6 +4,7 @@
 #include "core/model/summary.h"
 #include "core/run/samples.h"
 #include "core/run/value_file.h"
+#include "ui/pictures/tensor_picture.h"
 #include "ui/run/inputs_dialog.h"
 #include "ui/run/reports.h"
 #include "ui/tensor/tensor_choices.h"
@@ -22,6 +23,7 @@ struct Runner::Ran
     RunOutcome outcome;
     ClassLabels labels;
     std::size_t sampleCount = 1;
+    QImage picture;
 };
 
 Runner::Runner(Document &document, QWidget *page)
@@ -40,7 +42,7 @@ Runner::Runner(Document &document, QWidget *page)
 void Runner::clear()
 {
     m_job.abandon();
-    m_repeat = [this] { run(); };
+    m_repeat = {"&Run", [this] { run(); }};
     m_resultsReport = {emptyResultsReport(), nullptr};
     m_profileReport = {emptyProfileReport(), nullptr};
     m_profile->setOverlay(nullptr);
@@ -53,13 +55,8 @@ void Runner::refreshReports()
 {
     for (const auto &[panel, shown] :
          {std::pair{m_results, &m_resultsReport}, {m_profile, &m_profileReport}}) {
-        RunReport report = shown->first;
-        if (shown->second && shown->second != m_document.model()) {
-            report.symbol = icon("info");
-            report.headline = "Before the last edit: " + report.headline.left(1).toLower() +
-                              report.headline.mid(1);
-        }
-        panel->showReport(std::move(report));
+        const bool isOutdated = shown->second && shown->second != m_document.model();
+        panel->showReport(isOutdated ? asOutdated(shown->first) : shown->first);
     }
 }
 
@@ -104,7 +101,8 @@ void Runner::profile()
 
 void Runner::startRun(const RunOptions &options)
 {
-    m_repeat = [this, options] { startRun(options); };
+    m_repeat = {options.profiles ? "&Profile" : (options.givesOutputs ? "&Run" : "&Probe"),
+                [this, options] { startRun(options); }};
     Q_EMIT started(options.profiles ? "Profiling" : "Running");
     m_job.start(
         [snapshot = m_document.model(), make = asItWouldBeSaved(m_document, m_document.model()),
@@ -121,8 +119,9 @@ void Runner::startRun(const RunOptions &options)
                 inputs.description +=
                     std::format(", sample {} of {}", (sample % samples.size()) + 1, samples.size());
             TRY_ASSIGN(RunOutcome outcome, runModel(model, inputs.values, options, progress));
-            return Ran{snapshot, std::move(inputs), std::move(outcome), std::move(labels),
-                       samples.size()};
+            const QImage picture = pictureAmong(inputs, progress);
+            return Ran{snapshot,          std::move(inputs), std::move(outcome),
+                       std::move(labels), samples.size(),    picture};
         },
         [this, options](const Result<Ran> &ran) {
             ran ? showRun(*ran, options) : showError(ran.error());
@@ -136,13 +135,8 @@ void Runner::showRun(const Ran &ran, const RunOptions &options)
         RunReport report = runReport(ran.inputs, outcome, ran.labels);
         if (ran.sampleCount > 1)
             report.buttons.insert(report.buttons.begin(), {"Next Sample", "nextSample"});
-        // Their rows need the room, and say more than the grid of scores.
-        const bool listsClasses =
-            std::ranges::any_of(report.rows,
-                                [](const RunReport::Row &row) {
-                                    return !row.selection && row.command.isEmpty();
-                                }) &&
-            outcome.values.size() == 1;
+        report.picture = ran.picture;
+        const bool listsClasses = report.listsClasses;
         showResults(std::move(report), {ran.snapshot, outcome.values}, ran.inputs.values);
         if (outcome.failure && outcome.failure->node != 0)
             m_document.select(Selection::ofNodes({outcome.failure->node}));
@@ -172,9 +166,9 @@ void Runner::showRun(const Ran &ran, const RunOptions &options)
 
 void Runner::verify(const Baseline &baseline)
 {
-    m_repeat = [this, baseline] {
-        verify(baseline.isSnapshot ? ownBaseline(m_document) : baseline);
-    };
+    m_repeat = {"&Verify", [this, baseline] {
+                    verify(baseline.isSnapshot ? ownBaseline(m_document) : baseline);
+                }};
     if (baseline.model == m_document.model()) {
         showResults({icon("info"),
                      "There are no edits to verify",
@@ -232,12 +226,12 @@ void Runner::showError(const Error &error)
 
 void Runner::chooseInputs()
 {
-    InputsDialog dialog(m_document, m_document.runSettings(), m_page);
+    InputsDialog dialog(m_document, m_document.runSettings(), m_repeat.title, m_page);
     const int answer = dialog.exec();
     if (answer != QDialog::Rejected)
         m_document.setRunSettings(dialog.settings());
     // A copy, since it is about to be replaced.
-    if (const auto repeat = m_repeat; answer == InputsDialog::runResult)
+    if (const auto repeat = m_repeat.start; answer == InputsDialog::runResult)
         repeat();
 }
 

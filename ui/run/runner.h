@@ -52,7 +52,12 @@ private:
     Document &m_document;
     QWidget *m_page;
     std::size_t m_sample = 0; // of a folder, counted round and round
-    std::function<void()> m_repeat;
+    struct Repetition
+    {
+        QString title; // on its button
+        std::function<void()> start;
+    };
+    Repetition m_repeat;
     NamedValues m_inputs; // of the document's results
     /// Each with the snapshot that it is of.
     std::pair<RunReport, Ref<Model>> m_resultsReport, m_profileReport;

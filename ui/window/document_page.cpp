@@ -2,6 +2,7 @@
 
 #include "ui/canvas/graph_panel.h"
 #include "ui/editing/edit_questions.h"
+#include "ui/editing/keep_in_float32.h"
 #include "ui/history/history_panel.h"
 #include "ui/inspector/inspector.h"
 #include "ui/jobs/job_bar.h"
@@ -228,11 +229,17 @@ TensorPanel &DocumentPage::showTensor()
 void DocumentPage::measureLayers()
 {
     std::ignore = showPanel(m_layers->accessibleName());
-    m_layers->measure(m_differences->baseline());
+    const Baseline chosen = m_differences->baseline();
+    // What a conversion has cost is not to be mixed with earlier edits, or hidden by a save.
+    m_layers->measure(
+        chosen.isSnapshot && isLastStepAConversion(m_document)
+            ? Baseline{m_document.history().beforeLastEdit(), "the model before the conversion"}
+            : chosen);
 }
 
 void DocumentPage::chooseTarget()
 {
+    m_panelShares.front() = 0.3; // a target tends to have many problems
     std::ignore = showPanel("Problems");
     auto *chooser = findChild<QComboBox *>("target");
     chooser->setFocus();

@@ -2,7 +2,7 @@
 
 #include "ui/canvas/graph_panel.h"
 #include "ui/editing/clipboard.h"
-#include "ui/editing/deploy_requests.h"
+#include "ui/editing/keep_in_float32.h"
 #include "ui/editing/menu_items.h"
 #include "ui/editing/recipe_files.h"
 #include "ui/inspector/inspector.h"
@@ -428,7 +428,10 @@ void Menus::addRunMenu(QMenu &menu)
             keepSelection(page.document());
             page.document().edits().afterEdits([&page] { page.measureLayers(); });
         },
-        [](DocumentPage &page) { return canKeepSelection(page.document()); });
+        [](DocumentPage &page) {
+            return isLastStepAConversion(page.document()) &&
+                   !page.document().selection().nodes.empty();
+        });
     menu.addSeparator();
     addAfterEdits(menu, {"nextSample", "Run the &Next Sample", {Qt::CTRL | Qt::Key_F6}},
                   [](DocumentPage &page) { page.runner().runNextSample(); });

@@ -21,8 +21,7 @@ void JournalKeeper::update()
     const auto sinceSave =
         storage.stamp || !history.isModified() ? history.stepsSinceSave() : std::nullopt;
     const Ref<Model> base = sinceSave ? nullptr : history.steps().front().model;
-    const auto steps =
-        sinceSave.value_or(history.stepsSinceOpening()) | std::ranges::to<std::vector>();
+    const auto steps = sinceSave ? *sinceSave : history.stepsSinceOpening();
     const auto bytesOf = [](const Edit &edit) { return edit.SerializeAsString(); };
     // Its replay may have failed, or been cancelled.
     const bool hasOldEdits =

@@ -1,0 +1,35 @@
+#include "ui/editing/keep_in_float32.h"
+
+#include "core/base/text.h"
+#include "core/edit/target.h"
+
+namespace smith {
+
+bool isLastStepAConversion(const Document &document)
+{
+    const History &history = document.history();
+    return history.steps()[history.position()].edit.has_shrink();
+}
+
+void keepSelection(Document &document)
+{
+    const History &history = document.history();
+    const Model &before = *history.beforeLastEdit();
+    const std::vector<NodePath> nodes = locateNodes(before, document.selection().nodes);
+    if (!isLastStepAConversion(document) || nodes.empty()) {
+        Q_EMIT document.announced("Select a node that was there before the conversion");
+        return;
+    }
+    Edit edit = history.steps()[history.position()].edit;
+    *edit.mutable_shrink()->add_keep() = targetOf(before, nodes);
+    const std::string subject =
+        nodes.size() == 1 ? nodeLabel(before, nodes.front()) : counted(nodes.size(), "node");
+    std::ignore =
+        document.submit({.edit = edit,
+                         .origin = Submission::Origin::Command,
+                         .revised = document.model(),
+                         .summaryOfRevision = std::format("Kept {} out of the {} conversion",
+                                                          subject, edit.shrink().type())});
+}
+
+} // namespace smith
