@@ -30,6 +30,12 @@ Ort::SessionOptions optionsFor(const proto::RunRequest &request)
         options.AddConfigEntry(kOrtSessionOptionsConfigDisablePrepacking, "1");
         options.DisableCpuMemArena();
     }
+    // The pattern of allocations would serve the next run, and takes quadratic time to record.
+    if (request.repeats() == 0)
+        options.DisableMemPattern();
+    // The C API has no other way to turn the sharing off, and with one thread it ignores the mode.
+    if (!request.shares_buffers())
+        options.SetExecutionMode(ORT_PARALLEL).SetInterOpNumThreads(2);
     // The client has checked where the data files are, and names them by their whole paths.
     options.AddConfigEntry(kOrtSessionOptionsModelExternalInitializersFileFolderPath,
                            fileSystemRoot);

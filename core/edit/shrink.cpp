@@ -191,7 +191,10 @@ private:
                 return m_type.code == onnx::TensorProto::FLOAT16 && !m_edit.weights_only()
                            ? runForMagnitudes(*m_analysis, made.values, m_magnitudes, m_quiet)
                            : runModel(m_start, made.values,
-                                      {.optimizes = false, .time = timeToRun(*m_start)}, m_quiet);
+                                      {.optimizes = false,
+                                       .sharesBuffers = false,
+                                       .time = timeToRun(*m_start)},
+                                      m_quiet);
             });
             TRY(m_quiet.advance(0, 0));
             if (!outcome || outcome->failure) {

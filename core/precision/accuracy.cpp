@@ -56,8 +56,9 @@ Result<Accuracy> measureAccuracy(const Ref<Model> &model, std::span<const Refere
     Accuracy accuracy;
     for (const auto &[sample, reference] : references | std::views::enumerate) {
         TRY_ASSIGN(const NamedValues inputs, inputsFor(*model, reference.inputs));
-        const auto outcome =
-            runModel(model, inputs, {.optimizes = false, .time = timeToRun(*model)}, progress);
+        const auto outcome = runModel(
+            model, inputs, {.optimizes = false, .sharesBuffers = false, .time = timeToRun(*model)},
+            progress);
         TRY(progress.advance(0, 0));
         if (!outcome || outcome->failure)
             return Accuracy{outcome ? outcome->failure : RunFailure{outcome.error().message}};

@@ -40,7 +40,8 @@ Result<RunOutcome> runWithGauges(const Analysis &analysis, const NamedValues &in
                    !(producer && factsOf(editor.node(producer).key()).has(Trait::MovesData));
         });
     }
-    RunOptions options{.optimizes = false, .time = timeToRun(*analysis.model)};
+    RunOptions options{
+        .optimizes = false, .sharesBuffers = false, .time = timeToRun(*analysis.model)};
     std::vector<Subject> subjects;
     for (const ValueId value : values) {
         const NodeId magnitude =

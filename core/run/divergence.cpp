@@ -135,7 +135,7 @@ private:
     // Nothing unless both models run that far.
     Result<std::optional<Comparisons>> compare(std::span<const Counterpart> values)
     {
-        RunOptions olds{.givesOutputs = false, .optimizes = false};
+        RunOptions olds{.givesOutputs = false, .optimizes = false, .sharesBuffers = false};
         RunOptions news = olds;
         for (const Counterpart &value : values) {
             olds.probes.push_back({m_pair.diff.before->graph->id, std::string(value.before)});

@@ -28,7 +28,7 @@ Result<bool> measure(const LayerRun &before, const LayerRun &after, const GraphI
                      const FormerNames &names, std::span<const ValueId> values,
                      Measurements &measured, const Progress &progress)
 {
-    RunOptions olds{.givesOutputs = false, .optimizes = false};
+    RunOptions olds{.givesOutputs = false, .optimizes = false, .sharesBuffers = false};
     RunOptions news = olds;
     for (const ValueId value : values) {
         olds.probes.push_back({before.model->graph->id, names.at(index.name(value))});

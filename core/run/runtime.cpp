@@ -137,6 +137,7 @@ Result<RunOutcome> runOnce(const Ref<Model> &model, const NamedValues &inputs,
     // A name that is asked for twice would come back only once.
     const std::set<std::string> names(probed.outputs.begin(), probed.outputs.end());
     request.mutable_output_name()->Assign(names.begin(), names.end());
+    request.set_shares_buffers(options.sharesBuffers);
     request.set_optimizes(options.optimizes && !options.profiles);
     if (options.profiles) {
         if (!profileFolder.emplace().isValid())

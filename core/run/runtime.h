@@ -14,6 +14,10 @@ struct RunOptions
     std::vector<Probe> probes;
     bool givesOutputs = true; // without them, only what the probes need is run
     bool optimizes = true;
+    /// The runtime takes quadratic time to plan that where sizes are open. It changes no result,
+    /// but it can make a model with wrong declarations fail, so only a run that measures goes
+    /// without.
+    bool sharesBuffers = true;
     bool retriesUnoptimized = true; // if the run fails
     bool profiles = false;          // which turns optimisation off
     std::chrono::milliseconds time = std::chrono::milliseconds::max();

@@ -77,11 +77,11 @@ public:
         return {};
     }
 
-    Result<> run(InputChoices choices)
+    Result<> run(InputChoices choices, Depth depth)
     {
         TRY(makeSharedInputs(std::move(choices)));
         TRY(feedPreprocessed());
-        RunOptions options{.optimizes = false};
+        RunOptions options{.optimizes = false, .sharesBuffers = false};
         for (const ModelDiff::NamePairs *pairs : {&m_outputs, &m_diff.inputs}) {
             for (const auto &[old, now] : *pairs) {
                 if (!old.empty() && !now.empty() &&
@@ -93,7 +93,7 @@ public:
         m_result.oldFailure = before.failure;
         TRY(m_progress.advance(1, 4));
         TRY(feedCuts(before));
-        RunOptions ofNew{.optimizes = false};
+        RunOptions ofNew{.optimizes = false, .sharesBuffers = depth == Depth::Outputs};
         for (const std::string_view now : m_outputs | std::views::values) {
             if (!now.empty() && positionsNamed(m_diff.after->graph->outputs, now).empty())
                 ofNew.probes.push_back({m_diff.after->graph->id, std::string(now)});
@@ -244,7 +244,7 @@ private:
         std::erase_if(inner, [&](const NodePath &path) {
             return path.graph.steps.empty() || nodeAt(model, path).firstOutput().empty();
         });
-        RunOptions options{.givesOutputs = false, .optimizes = false};
+        RunOptions options{.givesOutputs = false, .optimizes = false, .sharesBuffers = false};
         for (const NodePath &path : inner | std::views::take(mostProbes))
             options.probes.push_back(
                 {graphAt(model, path.graph).id, std::string(nodeAt(model, path).firstOutput())});
@@ -301,7 +301,7 @@ Result<Verification> verifyModels(const ModelDiff &diff, const InputChoices &cho
     std::unique_ptr<Verifier> worst;
     for (const InputChoices &sample : samples) {
         auto verifier = std::make_unique<Verifier>(diff, steps, tolerance, progress);
-        TRY(verifier->run(sample));
+        TRY(verifier->run(sample, depth));
         if (!worst || badness(verifier->result()) > badness(worst->result()))
             worst = std::move(verifier);
     }

@@ -209,6 +209,13 @@ def freezes(bench: Bench) -> Iterator[Row]:
     yield Row("one edit of 250,000 strings: memory for undo", figures["undo_mib"], 4, " MiB")
 
 
+def window_commands(bench: Bench) -> Iterator[Row]:
+    (figures,) = bench.inside("commands", "deep10k", runs=1)
+    pauses = {name: seconds for name, seconds in figures.items() if name.startswith("pause of ")}
+    name = max(pauses, key=pauses.__getitem__)
+    yield Row(f"the longest {name}, of {len(pauses)} commands", pauses[name] * 1e3, 100, " ms")
+
+
 def surgery(bench: Bench) -> Iterator[Row]:
     (figures,) = bench.inside("surgery", "deep100k", runs=5)
     for name in sorted(figures.keys() - {"open", "open_mib"}, key=figures.__getitem__):
@@ -364,6 +371,7 @@ GROUPS: list[Callable[[Bench], Iterator[Row]]] = [
     crossings,
     tensors,
     freezes,
+    window_commands,
     surgery,
     rewrites,
     opset,

@@ -43,6 +43,25 @@ void Document::reassess()
         });
 }
 
+Ref<GraphIndex> Document::indexOf(const Ref<Model> &snapshot) const
+{
+    struct Indexed
+    {
+        Ref<Model> model;
+        GraphIndex index{*model};
+    };
+    auto found = std::ranges::find(m_indexes, snapshot.get(),
+                                   [](const Ref<GraphIndex> &index) { return &index->model(); });
+    if (found == m_indexes.end()) {
+        const auto made = std::make_shared<const Indexed>(snapshot);
+        found = m_indexes.emplace(found, made, &made->index);
+    }
+    std::rotate(m_indexes.begin(), found, found + 1);
+    // The current snapshot, the same with corrected declarations, and the saved one.
+    m_indexes.resize(std::min(m_indexes.size(), 3UZ));
+    return m_indexes.front();
+}
+
 QString Document::title() const
 {
     return pathText((m_storage.path.empty() ? model()->source->path() : m_storage.path).filename());
@@ -183,6 +202,7 @@ void Document::reset(History history, Storage storage)
     m_storage = std::move(storage);
     m_selection = Selection::ofNodes(std::move(ids));
     m_analyses = std::make_shared<AnalysisCache>(m_history.steps().front().model);
+    m_indexes.clear();
     m_assessment = nullptr;
     m_previousAnalysis = nullptr;
     m_results = {};

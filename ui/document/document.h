@@ -60,6 +60,9 @@ public:
     const std::shared_ptr<AnalysisCache> &analyses() const { return m_analyses; }
 
     const std::shared_ptr<DiagramCache> &diagrams() const { return m_diagrams; }
+    /// For this thread only. The views share it, since to fill one takes tens of milliseconds in a
+    /// large graph. It keeps its snapshot alive.
+    Ref<GraphIndex> indexOf(const Ref<Model> &snapshot) const;
 
     const RunResults &results() const { return m_results; }
     void setResults(RunResults results);
@@ -115,6 +118,7 @@ private:
     Selection m_selection;
     std::shared_ptr<AnalysisCache> m_analyses;
     std::shared_ptr<DiagramCache> m_diagrams;
+    mutable std::vector<Ref<GraphIndex>> m_indexes; // the latest first
     Ref<Assessment> m_assessment;
     Ref<Analysis> m_previousAnalysis;
     RunResults m_results;

@@ -70,7 +70,8 @@ bool describeBlock(Document &document, const std::vector<NodePath> &paths,
     constexpr std::size_t mostNodes = 600;
     if (paths.size() < 2 || paths.size() > mostNodes)
         return false;
-    const GraphIndex index(*document.model());
+    const Ref<GraphIndex> shared = document.indexOf(document.model());
+    const GraphIndex &index = *shared;
     const std::vector<NodeId> nodes(
         std::from_range,
         paths | std::views::transform([&](const NodePath &path) { return index.nodeAt(path); }));

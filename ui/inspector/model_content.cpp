@@ -153,7 +153,8 @@ AddRequest addMetadataRequest(Document &document)
 LinkSection interfaceLinks(const Document &document, const GraphPath &path, const QString &title,
                            const Graph &graph, const auto &values, const QString &iconName)
 {
-    const GraphIndex index(*document.model());
+    const Ref<GraphIndex> shared = document.indexOf(document.model());
+    const GraphIndex &index = *shared;
     const auto typeOf = [&](const ValueInfo &info) {
         const ValueId value = index.find(index.graphAt(path), info.name());
         const Inferred *inferred = index.producer(value) && document.assessment()

@@ -83,7 +83,8 @@ void describeOneNode(const Document &document, const NodePath &path, InspectorCo
 {
     const Model &model = *document.model();
     const Node &node = nodeAt(model, path);
-    const GraphIndex index(model);
+    const Ref<GraphIndex> shared = document.indexOf(document.model());
+    const GraphIndex &index = *shared;
     const Ref<OperatorSchema> schema = index.schema(index.nodeAt(path));
     content.title = displayName(node.op());
     content.subtitle =

@@ -22,8 +22,10 @@ struct SelectedNodes
     Ref<Model> saved;
     /// The nodes that may differ from the saved model: their paths now and there.
     std::vector<std::pair<NodePath, NodePath>> pairs;
-    GraphIndex index{*model};
-    GraphIndex savedIndex{*saved};
+    Ref<GraphIndex> sharedIndex = document.indexOf(model);
+    Ref<GraphIndex> sharedSavedIndex = document.indexOf(saved);
+    const GraphIndex &index = *sharedIndex;
+    const GraphIndex &savedIndex = *sharedSavedIndex;
 
     NodeId first() const { return index.nodeAt(paths.front()); }
 };

@@ -37,8 +37,9 @@ void describeWeight(const Ref<Tensor> &tensor, const Storage &storage, Inspector
 // What can be done with the value in one click.
 LinkSection offersFor(const Document &document, const GraphPath &graph, const std::string &name)
 {
-    const GraphIndex index(document.isAssessed() ? *document.assessment()->corrected
-                                                 : *document.model());
+    const Ref<GraphIndex> shared = document.indexOf(
+        document.isAssessed() ? document.assessment()->corrected : document.model());
+    const GraphIndex &index = *shared;
     const ValueId value = index.find(index.graphAt(graph), name);
     LinkSection section{"Actions", {}};
     const auto offer = [&](const QString &text, const char *iconName, const char *command) {

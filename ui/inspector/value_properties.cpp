@@ -181,7 +181,8 @@ std::vector<Property> valueProperties(Document &document, const GraphPath &graph
 {
     const Ref<Model> model =
         document.isAssessed() ? document.assessment()->corrected : document.model();
-    const GraphIndex index(*model);
+    const Ref<GraphIndex> shared = document.indexOf(model);
+    const GraphIndex &index = *shared;
     const ValueId first = index.find(index.graphAt(graph), names.front());
     if (!first)
         return {};

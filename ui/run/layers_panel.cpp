@@ -3,30 +3,17 @@
 #include "core/base/text.h"
 #include "ui/charts/layer_chart.h"
 #include "ui/editing/keep_in_float32.h"
+#include "ui/run/layer_rows.h"
 #include "ui/theme/icons.h"
-#include "ui/widgets/elision.h"
 #include "ui/widgets/plain_text.h"
 #include "ui/widgets/row_delegate.h"
 
 #include <QHeaderView>
-#include <QRegularExpression>
 #include <QSplitter>
-#include <QStandardItemModel>
 #include <QTreeView>
 
 namespace smith {
 namespace {
-
-constexpr int sortKeyRole = LastColumnRole + 1;
-constexpr int layerRole = LastColumnRole + 2;
-constexpr int riseColumn = 2;
-
-// PyTorch says each list twice, as in /stage3/stage3.2/Conv.
-std::string shortNameOf(const LayerError &layer)
-{
-    static const QRegularExpression idle(R"(^/|(?<=/)([^/]+)/(?=\1\.))");
-    return toQt(layer.label).remove(idle).toStdString();
-}
 
 RunReport emptyLayersReport()
 {
@@ -48,6 +35,8 @@ LayersPanel::LayersPanel(Document &document)
     connect(&document, &Document::aboutToReset, this, [this] {
         m_job.abandon();
         m_layers.clear();
+        if (m_rows != nullptr)
+            m_rows->setLayers({});
         m_measured = nullptr;
         m_heading = emptyLayersReport();
         setOverlay(nullptr);
@@ -61,11 +50,7 @@ void LayersPanel::makeBody()
 {
     m_chart = new LayerChart;
     m_table = new QTreeView;
-    m_rows = new QStandardItemModel(m_table);
-    m_rows->setSortRole(sortKeyRole);
-    m_rows->setHorizontalHeaderLabels({"Node", "Error", "Added", "Cosine"});
-    for (int column = 1; column < m_rows->columnCount(); ++column)
-        m_rows->horizontalHeaderItem(column)->setTextAlignment(Qt::AlignRight | Qt::AlignVCenter);
+    m_rows = new LayerRows(m_table);
     m_table->setAccessibleName("Layers");
     m_table->setModel(m_rows);
     m_table->setRootIsDecorated(false);
@@ -73,11 +58,10 @@ void LayersPanel::makeBody()
     m_table->setEditTriggers(QTreeView::NoEditTriggers);
     m_table->setItemDelegateForColumn(0, new RowDelegate(m_table));
     m_table->setSortingEnabled(true);
-    m_table->sortByColumn(riseColumn, Qt::DescendingOrder);
+    m_table->sortByColumn(LayerRows::Rise, Qt::DescendingOrder);
     m_table->header()->setStretchLastSection(false);
     m_table->header()->setDefaultSectionSize(fontMetrics().horizontalAdvance("0.0000%") + 14);
-    m_table->setColumnWidth(m_rows->columnCount() - 1,
-                            fontMetrics().horizontalAdvance("0.000000") + 14);
+    m_table->setColumnWidth(LayerRows::Cosine, fontMetrics().horizontalAdvance("0.000000") + 14);
     m_table->header()->setSectionResizeMode(0, QHeaderView::Stretch);
     m_table->setMinimumSize(m_table->header()->defaultSectionSize() * 6, 1);
     m_chart->setMinimumHeight(1);
@@ -93,9 +77,9 @@ void LayersPanel::makeBody()
     };
     connect(m_chart, &LayerChart::chosen, this, select);
     connect(m_table->selectionModel(), &QItemSelectionModel::selectionChanged, this,
-            [select](const QItemSelection &rows) {
+            [this, select](const QItemSelection &rows) {
                 if (!rows.empty())
-                    select(rows.front().topLeft().data(layerRole).toULongLong());
+                    select(m_rows->layerAt(rows.front().top()));
             });
 }
 
@@ -128,7 +112,7 @@ void LayersPanel::showLayers(const Verification &verification, const QString &ba
 {
     if (m_chart == nullptr)
         makeBody();
-    std::map<RecordId, double> former;
+    absl::flat_hash_map<RecordId, double> former;
     for (const LayerError &layer : std::exchange(m_layers, verification.layers))
         former[layer.node] = layer.relativeError;
     const QString conditions =
@@ -136,41 +120,11 @@ void LayersPanel::showLayers(const Verification &verification, const QString &ba
     if (std::exchange(m_conditions, conditions) != conditions)
         former.clear();
     std::vector<LayerChart::Point> points;
-    m_table->selectionModel()->clear();
-    m_rows->setRowCount(0);
-    const std::vector<std::string> names(std::from_range,
-                                         m_layers | std::views::transform(shortNameOf));
-    const std::vector<std::uint64_t> telling =
-        tellingParts(std::vector<std::string_view>(std::from_range, names));
-    for (const LayerError &layer : m_layers) {
-        QList<QStandardItem *> cells;
-        const auto addCell = [&](const std::string &text, double key) {
-            cells.append(new QStandardItem(toQt(text)));
-            cells.back()->setData(key, sortKeyRole);
-            cells.back()->setData(qulonglong{points.size()}, layerRole);
-            cells.back()->setTextAlignment((cells.size() == 1 ? Qt::AlignLeft : Qt::AlignRight) |
-                                           Qt::AlignVCenter);
-        };
-        addCell(names[points.size()], static_cast<double>(points.size()));
-        addCell(percentText(layer.relativeError), layer.relativeError);
-        addCell(layer.isChanged ? percentText(layer.rise) : "–", layer.isChanged ? layer.rise : -1);
-
-        addCell(layer.cosine ? std::format("{:.6f}", *layer.cosine) : "", layer.cosine.value_or(1));
-        cells.front()->setToolTip(asToolTip(
-            displayName(layer.op) + "  " +
-            toQt(std::format("{}\nLargest difference: {:.2g}", layer.label, layer.largestError))));
-        cells.front()->setData(qulonglong{telling[points.size()]}, TellingRole);
-        if (!layer.isChanged) {
-            cells.front()->setData(static_cast<int>(RowTone::Dim), ToneRole);
-            cells[riseColumn]->setToolTip("This node is as it was, and only hands an error on");
-        }
-        m_rows->appendRow(cells);
+    for (const LayerError &layer : m_layers)
         points.push_back(
             {toQt(layer.label), layer.relativeError,
              former.contains(layer.node) ? std::optional(former[layer.node]) : std::nullopt});
-    }
-    m_rows->sort(m_table->header()->sortIndicatorSection(),
-                 m_table->header()->sortIndicatorOrder());
+    m_rows->setLayers(m_layers);
     m_chart->setPoints(std::move(points));
     m_chart->parentWidget()->show();
     setOverlay(std::make_shared<const Overlay>(overlayOf(m_layers)));
@@ -212,9 +166,7 @@ void LayersPanel::showSelection()
         std::ranges::find(m_layers, nodes.size() == 1 ? nodes.front() : 0, &LayerError::node);
     const auto index = static_cast<std::size_t>(layer - m_layers.begin());
     m_chart->setCurrent(layer != m_layers.end() ? std::optional(index) : std::nullopt);
-    const QModelIndex row =
-        m_rows->match(m_rows->index(0, 0), layerRole, qulonglong{index}, 1, Qt::MatchExactly)
-            .value(0);
+    const QModelIndex row = m_rows->indexOf(index);
     row.isValid() ? m_table->setCurrentIndex(row) : m_table->clearSelection();
     showHeading();
 }

@@ -7,12 +7,12 @@
 #include "ui/run/baseline.h"
 #include "ui/run/report_panel.h"
 
-class QStandardItemModel;
 class QTreeView;
 
 namespace smith {
 
 class LayerChart;
+class LayerRows;
 
 class LayersPanel : public ReportPanel
 {
@@ -35,7 +35,7 @@ private:
     std::vector<LayerError> m_layers;
     LayerChart *m_chart = nullptr;
     QTreeView *m_table = nullptr;
-    QStandardItemModel *m_rows = nullptr;
+    LayerRows *m_rows = nullptr;
     Job m_job{this};
 };
 

@@ -91,7 +91,10 @@ void Runner::runNextSample()
 
 void Runner::probeSelection()
 {
-    startRun({.probes = selectedValues(m_document), .givesOutputs = false, .optimizes = false});
+    startRun({.probes = selectedValues(m_document),
+              .givesOutputs = false,
+              .optimizes = false,
+              .sharesBuffers = false});
 }
 
 void Runner::profile()

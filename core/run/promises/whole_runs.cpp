@@ -14,7 +14,9 @@ namespace {
 // Random inputs may send a Loop round for ever.
 RunOptions boundedRun(bool optimizes = false)
 {
+    // A run with the optimiser asks only what that makes of the model.
     return {.optimizes = optimizes,
+            .sharesBuffers = !optimizes,
             .retriesUnoptimized = false,
             .time = std::chrono::seconds(60),
             .mebibytes = 8192};
