@@ -52,6 +52,8 @@ QJsonObject jsonOf(const Verification &verification)
             QJsonObject{{"node", jsonText(layer.label)},
                         {"max_abs_error", layer.largestError},
                         {"relative_error", layer.relativeError},
+                        {"own_error", layer.ownError},
+                        {"share", layer.share},
                         {"cosine", layer.cosine ? QJsonValue(*layer.cosine) : QJsonValue()}});
     const auto failure = [](const std::optional<RunFailure> &found) {
         return found ? jsonText(describeFailure(*found)) : QJsonValue();
@@ -111,11 +113,12 @@ void printVerification(const Verification &verification)
                               verification.divergence->detail));
     if (verification.layers.empty())
         return;
-    rows = {{"largest error", "relative", "cosine", "node"}};
+    rows = {{"largest error", "relative", "own", "share", "cosine", "node"}};
     for (const LayerError &layer : verification.layers)
-        rows.push_back({std::format("{:.3g}", layer.largestError),
-                        std::format("{:.3g}", layer.relativeError),
-                        layer.cosine ? std::format("{:.6f}", *layer.cosine) : "", layer.label});
+        rows.push_back(
+            {std::format("{:.3g}", layer.largestError), std::format("{:.3g}", layer.relativeError),
+             std::format("{:.3g}", layer.ownError), std::format("{:.1f}%", 100 * layer.share),
+             layer.cosine ? std::format("{:.6f}", *layer.cosine) : "", layer.label});
     printLine("");
     printTable(rows, "  ");
 }

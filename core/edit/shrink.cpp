@@ -45,7 +45,7 @@ Report describeKept(const Model &model, const ShrinkSummary &summary, bool ofWei
         report.push_back(
             remark(std::format("{} kept, since {}: {}{}", counted(kept.size(), kind), cause,
                                joined(kept | std::views::take(mostNamed), ", ", label),
-                               kept.size() > mostNamed ? ", …" : "")));
+                               kept.size() > mostNamed ? " and more" : "")));
     }
     return report;
 }
@@ -277,28 +277,22 @@ private:
     }
 
     // The worst first.
-    Result<std::vector<LayerError>> layersByRise(const Variant &variant) const
+    Result<std::vector<LayerError>> layersByShare(const Variant &variant) const
     {
         const NamedValues &inputs = m_references[variant.accuracy.worstSample].inputs;
         TRY_ASSIGN(const NamedValues newInputs, inputsFor(*variant.runnable, inputs));
-        LayerPairing pairing{
-            namesByNode(*m_base.model, *variant.runnable),
-            {variant.summary.changedNodes.begin(), variant.summary.changedNodes.end()}};
-        // To move values is exact in any type.
-        for (const Ref<Node> &node : m_base.model->graph->nodes) {
-            if (!isQuantizing() && factsOf(node->key()).has(Trait::MovesData))
-                pairing.changed.erase(node->id);
-        }
-        TRY_ASSIGN(
-            std::vector<LayerError> layers,
-            compareLayers({m_base.model, inputs}, {variant.runnable, newInputs}, pairing, m_quiet));
-        std::ranges::stable_sort(layers, std::greater(), &LayerError::rise);
+        TRY_ASSIGN(std::vector<LayerError> layers,
+                   compareLayers({m_base.model, inputs}, {variant.runnable, newInputs},
+                                 namesByNode(*m_base.model, *variant.runnable), m_quiet));
+        std::ranges::stable_sort(layers, std::greater(), [](const LayerError &layer) {
+            return std::pair(layer.share, layer.ownError);
+        });
         return layers;
     }
 
     Result<Variant> keepForTolerance(const Variant &variant)
     {
-        TRY_ASSIGN(const std::vector<LayerError> layers, layersByRise(variant));
+        TRY_ASSIGN(const std::vector<LayerError> layers, layersByShare(variant));
         std::set<RecordId> unranked(std::from_range, variant.summary.changedNodes);
         std::vector<RecordId> ranked;
         for (const LayerError &layer : layers) {
@@ -356,7 +350,7 @@ private:
             if (keepsMeaning(accuracy))
                 return {};
         }
-        TRY_ASSIGN(const std::vector<LayerError> layers, layersByRise(variant));
+        TRY_ASSIGN(const std::vector<LayerError> layers, layersByShare(variant));
         const std::string sign =
             accuracy.cosine < leastCosine()
                 ? std::format("cosine {:.3f}, under {}", accuracy.cosine, leastCosine())
@@ -367,7 +361,7 @@ private:
             m_type.name, accuracy.isFinite ? "lose their meaning (" + sign + ")" : "not be finite",
             m_conditions,
             layers.empty() ? ""
-                           : "; the error rises most at " +
+                           : "; the largest share of the error is from " +
                                  labelIn(*m_start, layers.front().node, layers.front().label));
     }
 

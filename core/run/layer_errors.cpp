@@ -1,150 +1,219 @@
 #include "core/run/layer_errors.h"
 
 #include "core/base/text.h"
+#include "core/graph/graph_editor.h"
 #include "core/graph/topological_order.h"
+#include "core/run/error_shares.h"
 #include "core/run/runtime.h"
+#include "core/tensor/float_data.h"
 
 #include <cmath>
 
 namespace smith {
 namespace {
 
-double relativeErrorOf(const Comparison &found)
+double lengthOfDifference(const Comparison &found)
 {
     if (found.notFiniteInOne > 0)
         return HUGE_VAL;
-    const double squares =
-        std::max(found.squaresBefore + found.squaresAfter - (2 * found.dotProduct), 0.0);
     return found.largestError == 0
                ? 0
-               : std::sqrt(squares /
-                           (found.squaresBefore > 0 ? found.squaresBefore : found.squaresAfter));
+               : std::sqrt(std::max(
+                     found.squaresBefore + found.squaresAfter - (2 * found.dotProduct), 0.0));
 }
 
-using Measurements = absl::flat_hash_map<ValueId, Comparison>;
-
-// Returns whether both models ran.
-Result<bool> measure(const LayerRun &before, const LayerRun &after, const GraphIndex &index,
-                     const FormerNames &names, std::span<const ValueId> values,
-                     Measurements &measured, const Progress &progress)
+double relativeErrorOf(const Comparison &found)
 {
-    RunOptions olds{.givesOutputs = false, .optimizes = false, .sharesBuffers = false};
-    RunOptions news = olds;
-    for (const ValueId value : values) {
-        olds.probes.push_back({before.model->graph->id, names.at(index.name(value))});
-        news.probes.push_back({after.model->graph->id, std::string(index.name(value))});
-    }
-    TRY_ASSIGN(const RunOutcome now, runModel(after.model, after.inputs, news, progress));
-    TRY_ASSIGN(const RunOutcome old,
-               now.failure ? now : runModel(before.model, before.inputs, olds, progress));
-    for (const auto &[value, was, is] : std::views::zip(values, old.values, now.values)) {
-        if (is.value.kind == RunValue::Kind::Tensor &&
-            is.value.tensor.type->kind == ElementType::Kind::Float &&
-            was.value.tensor.dims == is.value.tensor.dims) {
-            TRY_ASSIGN(measured[value], compareValues(was.value, is.value, {}, progress));
-        }
-    }
-    return !old.failure;
+    const double length = lengthOfDifference(found);
+    return length == 0 ? 0
+                       : length / std::sqrt(found.squaresBefore > 0 ? found.squaresBefore
+                                                                    : found.squaresAfter);
 }
 
-std::vector<LayerError> layersOf(const GraphIndex &index, std::span<const NodeId> nodes,
-                                 const Measurements &measured, const LayerPairing &pairing)
+class LayerComparison
 {
-    std::vector<LayerError> layers;
-    IdMap<ValueId, double> errors;
-    for (const NodeId id : nodes) {
-        const Node &node = index.node(id);
-        const OperatorFacts &facts = factsOf(node.key());
-        double inherited = 0;
-        for (const ValueId read : facts.has(Trait::ReadsOnlyShape) ? ValueIds() : index.reads(id))
-            inherited = std::max(inherited, errors[read]);
-        const auto found = measured.find(index.output(id));
-        const double error = found != measured.end() ? relativeErrorOf(found->second) : inherited;
-        for (const ValueId output : index.outputs(id)) {
-            if (output)
-                errors[output] = error;
+public:
+    LayerComparison(const LayerRun &before, const LayerRun &after, const FormerNames &names,
+                    const Progress &progress)
+        : m_before(before),
+          m_after(after),
+          m_names(names),
+          m_progress(progress),
+          m_quiet{progress.stop},
+          m_index(*after.model)
+    {}
+
+    Result<std::vector<LayerError>> run() &&
+    {
+        const std::vector<NodeId> nodes = topologicalOrder(m_index, m_index.mainGraph()).nodes;
+        std::vector<ValueId> values;
+        for (const NodeId node : nodes) {
+            const ValueId output = m_index.output(node);
+            if (output && m_index.constancy(output) == Constancy::Varying &&
+                m_names.contains(m_index.name(output)))
+                values.push_back(output);
         }
-        if (found == measured.end() || found->second.elements == 0)
-            continue;
-        // It is not known whether the inside of a subgraph or a function is as it was.
-        const bool isChanged = pairing.changed.contains(node.id) ||
-                               !found->second.mismatch.empty() ||
-                               (inherited == 0 && error > 0 && !index.isRandom(id)) ||
-                               node.hasSubgraphs() || index.calledFunction(id);
-        // A part of a value may be worse than the whole, but not through the node that picks it.
-        const bool adds =
-            isChanged && error > inherited &&
-            (inherited == 0 || !facts.has(Trait::MovesData) || pairing.changed.contains(node.id));
-        layers.push_back({node.id, index.label(id), node.op(), found->second.largestError,
-                          found->second.cosine(), error, adds ? error - inherited : 0, isChanged});
+        // A run keeps all that it gives, so one that fails is tried with fewer.
+        std::span<const ValueId> rest = values;
+        for (std::size_t size = 4096; !rest.empty() && size > 0;) {
+            const auto batch = rest.first(std::min(size, rest.size()));
+            TRY_ASSIGN(const bool hasRun, measure(batch));
+            if (hasRun)
+                TRY(measureOwnErrors(batch));
+            size = hasRun ? size : batch.size() / 4;
+            rest = rest.subspan(hasRun ? batch.size() : 0);
+            TRY(m_progress.advance(values.size() - rest.size(), values.size()));
+        }
+        if (!rest.empty() && !m_errors.empty())
+            return fail(ErrorCode::Refused, "the models do not run far enough to compare {}",
+                        inQuotes(m_index.name(rest.front())));
+
+        const IdMap<NodeId, double> shares = sharesOfError(m_index, nodes, m_errors);
+        std::vector<LayerError> layers;
+        for (const NodeId node : nodes) {
+            const auto found = m_comparisons.find(m_index.output(node));
+            if (found == m_comparisons.end() || found->second.elements == 0)
+                continue;
+            const ValueError &error = m_errors.at(found->first);
+            layers.push_back({m_index.node(node).id, m_index.label(node), m_index.node(node).op(),
+                              found->second.largestError, found->second.cosine(), error.relative,
+                              error.own, shares[node]});
+        }
+        return layers;
     }
-    return layers;
-}
+
+private:
+    static RunOptions probing()
+    {
+        return {.givesOutputs = false, .optimizes = false, .sharesBuffers = false};
+    }
+
+    // Returns whether both models ran.
+    Result<bool> measure(std::span<const ValueId> values)
+    {
+        RunOptions olds = probing();
+        RunOptions news = probing();
+        for (const ValueId value : values) {
+            olds.probes.push_back({m_before.model->graph->id, m_names.at(m_index.name(value))});
+            news.probes.push_back({m_after.model->graph->id, std::string(m_index.name(value))});
+        }
+        TRY_ASSIGN(const RunOutcome now, runModel(m_after.model, m_after.inputs, news, m_quiet));
+        TRY_ASSIGN(const RunOutcome old,
+                   now.failure ? now : runModel(m_before.model, m_before.inputs, olds, m_quiet));
+        for (const auto &[value, was, is] : std::views::zip(values, old.values, now.values)) {
+            const TensorData &former = was.value.tensor;
+            const TensorData &present = is.value.tensor;
+            if (is.value.kind != RunValue::Kind::Tensor ||
+                was.value.kind != RunValue::Kind::Tensor ||
+                present.type->kind != ElementType::Kind::Float || former.dims != present.dims)
+                continue;
+            TRY_ASSIGN(const Comparison found, compareValues(was.value, is.value, {}, m_quiet));
+            m_comparisons[value] = found;
+            m_errors[value] = {relativeErrorOf(found), 0, lengthOfDifference(found)};
+            if (former.type == present.type)
+                m_exact[value] = was.value;
+            else if (isComputingFloat(former.type->code) && isComputingFloat(present.type->code))
+                m_exact[value] = {RunValue::Kind::Tensor, asFloatType(former, *present.type)};
+        }
+        return !old.failure;
+    }
+
+    // The nearest values before these that are known from the old model.
+    std::vector<ValueId> exactSourcesOf(std::span<const ValueId> values) const
+    {
+        std::vector<ValueId> sources;
+        std::vector<ValueId> pending(std::from_range, values);
+        absl::flat_hash_set<ValueId> seen;
+        while (!pending.empty()) {
+            const NodeId node = m_index.producer(pending.back());
+            pending.pop_back();
+            for (const ValueId read : node ? m_index.reads(node) : ValueIds()) {
+                if (seen.insert(read).second)
+                    (m_exact.contains(read) ? sources : pending).push_back(read);
+            }
+        }
+        return sources;
+    }
+
+    // One more run, of a copy in which the nodes read those values in place of the new model's own.
+    Result<> measureOwnErrors(std::span<const ValueId> batch)
+    {
+        std::vector<ValueId> values(std::from_range, batch);
+        std::erase_if(values, [&](ValueId value) {
+            return !m_exact.contains(value) || m_errors.at(value).relative == 0;
+        });
+        if (values.empty())
+            return {};
+        const std::vector<ValueId> sources = exactSourcesOf(values);
+        GraphEditor editor(m_after.model);
+        const GraphId main = editor.mainGraph();
+        NamedValues inputs = m_after.inputs;
+        std::vector<Ref<ValueInfo>> declarations = editor.declarations(main, Role::Input);
+        for (const ValueId source : sources) {
+            inputs.push_back({editor.freshValueName("onnxsmith_exact"), m_exact.at(source)});
+            declarations.push_back(
+                changedCopy(*untypedDeclaration(inputs.back().name), [&](ValueInfo &info) {
+                    info.mutableProto().mutable_type()->mutable_tensor_type()->set_elem_type(
+                        inputs.back().value.tensor.type->code);
+                }));
+        }
+        editor.setInterface(main, Role::Input, declarations);
+        for (const auto &[source, input] :
+             std::views::zip(sources, inputs | std::views::drop(m_after.inputs.size())))
+            editor.replaceAllUses(editor.find(main, m_index.name(source)),
+                                  editor.find(main, input.name));
+        TRY_ASSIGN(const Committed isolated, editor.commit());
+
+        RunOptions options = probing();
+        for (const ValueId value : values)
+            options.probes.push_back({isolated.model->graph->id, std::string(m_index.name(value))});
+        // If old and new values do not fit together, the error goes to the nodes at which it first
+        // shows.
+        TRY_ASSIGN(const RunOutcome outcome, runModel(isolated.model, inputs, options, m_quiet));
+        for (const auto &[value, result] : std::views::zip(values, outcome.values)) {
+            TRY_ASSIGN(const Comparison found,
+                       compareValues(m_exact.at(value), result.value, {}, m_quiet));
+            m_errors.at(value).own =
+                m_index.isRandom(m_index.producer(value)) ? 0 : relativeErrorOf(found);
+        }
+        return {};
+    }
+
+    const LayerRun &m_before;
+    const LayerRun &m_after;
+    const FormerNames &m_names;
+    const Progress &m_progress;
+    const Progress m_quiet;
+    const GraphIndex m_index;
+    absl::flat_hash_map<ValueId, Comparison> m_comparisons;
+    absl::flat_hash_map<ValueId, ValueError> m_errors;
+    absl::flat_hash_map<ValueId, RunValue> m_exact; // the old values in the new types, on disk
+};
 
 } // namespace
 
 Result<std::vector<LayerError>> compareLayers(const LayerRun &before, const LayerRun &after,
-                                              const LayerPairing &pairing, const Progress &progress)
+                                              const FormerNames &names, const Progress &progress)
 {
-    const FormerNames &names = pairing.names;
-    const GraphIndex index(*after.model);
-    const std::vector<NodeId> nodes = topologicalOrder(index, index.mainGraph()).nodes;
-    std::vector<ValueId> values;
-    for (const NodeId node : nodes) {
-        const ValueId output = index.output(node);
-        if (output && index.constancy(output) == Constancy::Varying &&
-            names.contains(index.name(output)))
-            values.push_back(output);
-    }
-    // A run keeps all that it gives, so one that fails is tried with fewer.
-    Measurements measured;
-    std::span<const ValueId> rest = values;
-    for (std::size_t size = 4096; !rest.empty() && size > 0;) {
-        const auto batch = rest.first(std::min(size, rest.size()));
-        TRY_ASSIGN(const bool hasRun,
-                   measure(before, after, index, names, batch, measured, {progress.stop}));
-        size = hasRun ? size : batch.size() / 4;
-        rest = rest.subspan(hasRun ? batch.size() : 0);
-        TRY(progress.advance(values.size() - rest.size(), values.size()));
-    }
-
-    if (!rest.empty() && !measured.empty())
-        return fail(ErrorCode::Refused, "the models do not run far enough to compare {}",
-                    inQuotes(index.name(rest.front())));
-
-    return layersOf(index, nodes, measured, pairing);
+    return LayerComparison(before, after, names, progress).run();
 }
 
-LayerPairing pairingOf(const ModelDiff &diff)
+FormerNames namesByDiff(const ModelDiff &diff)
 {
-    LayerPairing pairing;
+    FormerNames names;
     for (const ModelDiff::Counterpart &value : diff.counterparts)
-        pairing.names[value.after] = value.before;
-    const GraphIndex index(*diff.after);
+        names[value.after] = value.before;
+    // A Cast that a change of precision has added is no layer, and counts for the node after it.
     absl::flat_hash_set<RecordId> added;
-    IdMap<ValueId, bool> isOtherWeight;
     for (const Difference &difference : diff.differences) {
-        pairing.changed.insert(difference.node);
         if (difference.kind == Difference::Kind::Added)
             added.insert(difference.node);
-        if (const ValueId value = index.find(index.mainGraph(), difference.value);
-            value && index.isWeight(value))
-            isOtherWeight[value] = true;
     }
-    for (const NodeId id : topologicalOrder(index, index.mainGraph()).nodes) {
-        const Node &node = index.node(id);
-        // A Cast that a change of precision has added is no layer, and counts for the node after
-        // it.
-        if (node.is("Cast") && added.contains(node.id))
-            pairing.names.erase(node.firstOutput());
-        if (std::ranges::any_of(index.reads(id), [&](ValueId read) { return isOtherWeight[read]; }))
-            pairing.changed.insert(node.id);
-        for (const ValueId output : index.outputs(id)) {
-            if (output && index.constancy(output) != Constancy::Varying)
-                isOtherWeight[output] = pairing.changed.contains(node.id);
-        }
+    for (const Ref<Node> &node : diff.after->graph->nodes) {
+        if (node->is("Cast") && added.contains(node->id))
+            names.erase(node->firstOutput());
     }
-    return pairing;
+    return names;
 }
 
 FormerNames namesByNode(const Model &before, const Model &after)

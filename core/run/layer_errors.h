@@ -5,7 +5,6 @@
 #include "core/run/run_value.h"
 
 #include <absl/container/flat_hash_map.h>
-#include <absl/container/flat_hash_set.h>
 
 namespace smith {
 
@@ -19,10 +18,10 @@ struct LayerError
     /// The length of the difference, as a share of that of the old value. Infinite if only one side
     /// is finite.
     double relativeError = 0;
-    /// How much of that the node has added to what it read.
-    double rise = 0;
-    /// A node that is not only hands an error on, even where it magnifies that, and has no rise.
-    bool isChanged = true;
+    /// The same if the node is given the old model's values, so that it inherits nothing.
+    double ownError = 0;
+    /// An estimate of the part that it has in the error of the model's outputs, from 0 to 1.
+    double share = 0;
 };
 
 struct LayerRun
@@ -34,20 +33,12 @@ struct LayerRun
 /// For each value of the new main graph, the name of the old one that it stands for.
 using FormerNames = absl::flat_hash_map<std::string, std::string>;
 
-struct LayerPairing
-{
-    FormerNames names;
-    /// The nodes of the new model that have other parameters or weights.
-    absl::flat_hash_set<RecordId> changed;
-};
-
 /// One for each node with a result in floats, in the order of the data. It ends where a model
 /// fails.
 Result<std::vector<LayerError>> compareLayers(const LayerRun &before, const LayerRun &after,
-                                              const LayerPairing &pairing,
-                                              const Progress &progress);
+                                              const FormerNames &names, const Progress &progress);
 
-LayerPairing pairingOf(const ModelDiff &diff);
+FormerNames namesByDiff(const ModelDiff &diff);
 
 /// By the nodes' identities, for two snapshots of one document.
 FormerNames namesByNode(const Model &before, const Model &after);

@@ -73,7 +73,7 @@ public:
     {
         TRY_ASSIGN(m_result.layers,
                    compareLayers({m_diff.before, m_oldInputs}, {m_diff.after, m_result.newInputs},
-                                 pairingOf(m_diff), m_progress));
+                                 namesByDiff(m_diff), m_progress));
         return {};
     }
 

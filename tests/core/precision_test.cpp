@@ -311,7 +311,7 @@ private Q_SLOTS:
             "v) s = Mul (w, k) b = MatMul (x, s) y = Sub (a, b) r = RandomNormalLike (x) }",
             {{"v", noise({64, 64}, 1, 2)}, {"w", noise({64, 64}, 1, 2)}});
         VERIFY_CONTAINS(errorOf(apply(model, editFrom("shrink { type: 'int8' }"))).message,
-                        "rises most at at:0.");
+                        "is from at:0.");
     }
 
     void weightsAloneConvertWhateverTheValuesAre()
@@ -336,8 +336,25 @@ private Q_SLOTS:
                      {}, {}, {}, Depth::Layers))
                 .layers;
         QCOMPARE_GT(layers.at(1).relativeError, 2 * layers.at(0).relativeError);
-        QVERIFY(layers[0].isChanged && layers[0].rise > 0 && !layers[1].isChanged &&
-                layers[1].rise == 0);
+        QCOMPARE(layers[0].ownError, layers[0].relativeError);
+        QCOMPARE(layers[0].share, 1);
+        QVERIFY(layers[1].ownError == 0 && layers[1].share == 0);
+    }
+
+    void aCoarseLayerWithLittleWeightHasLittleShare()
+    {
+        const Ref<Model> model =
+            withWeights("g (float[4,64] x) => (float[4,64] y) { [faint] a = Gemm <alpha = 0.001> "
+                        "(x, v) [strong] b = Gemm (x, v) s = Add (a, b) [last] y = Gemm (s, v) }",
+                        {{"v", noise({64, 64}, 1)}});
+        const Ref<Model> after = edited(edited(edited(model, setEdit("faint", {"alpha=0.002"})),
+                                               setEdit("strong", {"alpha=1.04"})),
+                                        setEdit("last", {"alpha=1.01"}));
+        const auto layers =
+            must(verifyModels(must(diffModels(model, after)), {}, {}, {}, Depth::Layers)).layers;
+        for (const auto &[layer, own] : std::views::zip(layers, std::array{1.0, 0.04, 0.0, 0.01}))
+            QCOMPARE_LT(std::abs(layer.ownError - own), 1e-5);
+        QVERIFY(layers.at(0).share < 0.01 && layers.at(1).share > 0.9 && layers.at(3).share > 0.01);
     }
 
     void aLayerThatAbsorbedItsSuccessorIsComparedWithThat()
@@ -366,7 +383,7 @@ private Q_SLOTS:
                                                   {}, {}, Depth::Layers))
                                     .layers;
             QCOMPARE(layers.front().largestError, 0);
-            QCOMPARE(std::ranges::max(layers, {}, &LayerError::rise).label, "second");
+            QCOMPARE(std::ranges::max(layers, {}, &LayerError::share).label, "second");
             QCOMPARE(layers.back().label, "third");
         }
     }

@@ -29,9 +29,9 @@ Overlay overlayOf(const Profile &profile)
 
 Overlay overlayOf(std::span<const LayerError> layers)
 {
-    Overlay overlay{[](double rise) { return "+" + percentText(rise); }};
+    Overlay overlay{[](double share) { return percentText(share); }};
     for (const LayerError &layer : layers)
-        overlay.entries.push_back({.node = layer.node, .amount = std::min(layer.rise, 10.0)});
+        overlay.entries.push_back({.node = layer.node, .amount = layer.share});
     return overlay;
 }
 

@@ -10,6 +10,12 @@
 namespace smith {
 namespace {
 
+double numberIn(const LayerError &layer, int column)
+{
+    return std::array{layer.relativeError, layer.ownError,
+                      layer.share}[static_cast<std::size_t>(column - LayerRows::Error)];
+}
+
 QVariant alignmentOf(int column)
 {
     return QVariant::fromValue((column == LayerRows::Name ? Qt::AlignLeft : Qt::AlignRight) |
@@ -47,7 +53,7 @@ int LayerRows::rowCount(const QModelIndex &parent) const
 
 int LayerRows::columnCount(const QModelIndex &parent) const
 {
-    return parent.isValid() ? 0 : Cosine + 1;
+    return parent.isValid() ? 0 : Share + 1;
 }
 
 QVariant LayerRows::data(const QModelIndex &index, int role) const
@@ -56,21 +62,20 @@ QVariant LayerRows::data(const QModelIndex &index, int role) const
     const LayerError &layer = m_layers[position];
     switch (role) {
     case Qt::DisplayRole:
-        return toQt(std::array<std::string, Cosine + 1>{
-            m_names[position], percentText(layer.relativeError),
-            layer.isChanged ? percentText(layer.rise) : "–",
-            layer.cosine ? std::format("{:.6f}", *layer.cosine)
-                         : ""}[static_cast<std::size_t>(index.column())]);
+        if (index.column() == Name)
+            return toQt(m_names[position]);
+        return index.column() == Error || addsError(layer)
+                   ? toQt(percentText(numberIn(layer, index.column())))
+                   : "–";
     case Qt::ToolTipRole:
         return asToolTip(
             displayName(layer.op) + "  " +
             toQt(std::format("{}\nLargest difference: {:.2g}{}", layer.label, layer.largestError,
-                             layer.isChanged ? ""
-                                             : "\nIt is as it was, and only hands an error on")));
+                             layer.cosine ? std::format("\nCosine: {:.6f}", *layer.cosine) : "")));
     case Qt::TextAlignmentRole:
         return alignmentOf(index.column());
     case ToneRole:
-        return static_cast<int>(layer.isChanged ? RowTone::Normal : RowTone::Dim);
+        return static_cast<int>(addsError(layer) ? RowTone::Normal : RowTone::Dim);
     case TellingRole:
         return qulonglong{m_tellingParts[position]};
     default:
@@ -81,7 +86,13 @@ QVariant LayerRows::data(const QModelIndex &index, int role) const
 QVariant LayerRows::headerData(int section, Qt::Orientation /*orientation*/, int role) const
 {
     if (role == Qt::DisplayRole)
-        return QStringList{"Node", "Error", "Added", "Cosine"}.value(section);
+        return QStringList{"Node", "Error", "Own", "Share"}.value(section);
+    if (role == Qt::ToolTipRole)
+        return QStringList{"Sorts in the order of the data",
+                           "How far its result is from the old one",
+                           "The same, if it is given the old model's values",
+                           "Its estimated part in the error of the outputs"}
+            .value(section);
     return role == Qt::TextAlignmentRole ? alignmentOf(section) : QVariant();
 }
 
@@ -104,10 +115,8 @@ void LayerRows::sortOrder()
 {
     m_order.assign_range(std::views::iota(0UZ, m_layers.size()));
     std::ranges::stable_sort(m_order, {}, [this](std::size_t position) {
-        const LayerError &layer = m_layers[position];
-        const std::array keys{static_cast<double>(position), layer.relativeError,
-                              layer.isChanged ? layer.rise : -1, layer.cosine.value_or(1)};
-        const double key = keys[static_cast<std::size_t>(std::max<int>(m_sortedColumn, Name))];
+        const double key = m_sortedColumn <= Name ? static_cast<double>(position)
+                                                  : numberIn(m_layers[position], m_sortedColumn);
         return m_direction == Qt::AscendingOrder ? key : -key;
     });
 }

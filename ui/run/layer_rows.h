@@ -10,10 +10,16 @@ namespace smith {
 /// Without what PyTorch repeats in a name.
 std::string shortNameOf(const LayerError &layer);
 
+/// Whether it does more than hand an error on.
+inline bool addsError(const LayerError &layer)
+{
+    return layer.ownError > 0 || layer.share > 0;
+}
+
 class LayerRows : public QAbstractTableModel
 {
 public:
-    enum Column : std::uint8_t { Name, Error, Rise, Cosine };
+    enum Column : std::uint8_t { Name, Error, OwnError, Share };
 
     using QAbstractTableModel::QAbstractTableModel;
 

@@ -58,10 +58,9 @@ void LayersPanel::makeBody()
     m_table->setEditTriggers(QTreeView::NoEditTriggers);
     m_table->setItemDelegateForColumn(0, new RowDelegate(m_table));
     m_table->setSortingEnabled(true);
-    m_table->sortByColumn(LayerRows::Rise, Qt::DescendingOrder);
+    m_table->sortByColumn(LayerRows::Share, Qt::DescendingOrder);
     m_table->header()->setStretchLastSection(false);
     m_table->header()->setDefaultSectionSize(fontMetrics().horizontalAdvance("0.0000%") + 14);
-    m_table->setColumnWidth(LayerRows::Cosine, fontMetrics().horizontalAdvance("0.000000") + 14);
     m_table->header()->setSectionResizeMode(0, QHeaderView::Stretch);
     m_table->setMinimumSize(m_table->header()->defaultSectionSize() * 6, 1);
     m_chart->setMinimumHeight(1);
@@ -129,17 +128,18 @@ void LayersPanel::showLayers(const Verification &verification, const QString &ba
     m_chart->parentWidget()->show();
     setOverlay(std::make_shared<const Overlay>(overlayOf(m_layers)));
 
-    const auto worst = std::ranges::max_element(m_layers, {}, &LayerError::rise);
-    const bool hasRise = worst != m_layers.end() && worst->rise > 0 && !verification.oldFailure &&
-                         !verification.newFailure;
-    m_heading = {
-        icon("verify", &Theme::accent),
-        toQt(hasRise ? "The error ends at " + percentText(m_layers.back().relativeError)
-                     : verdictOf(verification)),
-        (hasRise ? toQt("It rises most at " + elided(shortNameOf(*worst), 80) + ". ") : "") +
-            conditions + (former.empty() ? "" : " The curve before is grey."),
-        {},
-        {{"Measure Again", "layers"}}};
+    const auto worst = std::ranges::max_element(m_layers, {}, &LayerError::share);
+    const bool hasError = worst != m_layers.end() && worst->share > 0 && !verification.oldFailure &&
+                          !verification.newFailure;
+    m_heading = {icon("verify", &Theme::accent),
+                 toQt(hasError ? "The error ends at " + percentText(m_layers.back().relativeError)
+                               : verdictOf(verification)),
+                 (hasError
+                      ? toQt("Its largest share is from " + elided(shortNameOf(*worst), 80) + ". ")
+                      : "") +
+                     conditions + (former.empty() ? "" : " The curve before is grey."),
+                 {},
+                 {{"Measure Again", "layers"}}};
     showSelection();
 }
 
@@ -149,7 +149,7 @@ void LayersPanel::showHeading()
         return showReport(asOutdated(m_heading));
     const std::set<RecordId> selected(std::from_range, m_document.selection().nodes);
     const auto canBeKept = [&](const LayerError &layer) {
-        return layer.isChanged && selected.contains(layer.node);
+        return addsError(layer) && selected.contains(layer.node);
     };
     RunReport heading = m_heading;
     if (m_measured && isLastStepAConversion(m_document) && std::ranges::any_of(m_layers, canBeKept))
