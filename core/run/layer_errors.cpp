@@ -5,6 +5,7 @@
 #include "core/graph/topological_order.h"
 #include "core/run/error_shares.h"
 #include "core/run/runtime.h"
+#include "core/tensor/attributes.h"
 #include "core/tensor/float_data.h"
 
 #include <cmath>
@@ -29,6 +30,13 @@ double relativeErrorOf(const Comparison &found)
                        : length / std::sqrt(found.squaresBefore > 0 ? found.squaresBefore
                                                                     : found.squaresAfter);
 }
+
+// Both stay on disk.
+struct ExactValue
+{
+    RunValue old;
+    RunValue inNewType;
+};
 
 class LayerComparison
 {
@@ -110,12 +118,26 @@ private:
             TRY_ASSIGN(const Comparison found, compareValues(was.value, is.value, {}, m_quiet));
             m_comparisons[value] = found;
             m_errors[value] = {relativeErrorOf(found), 0, lengthOfDifference(found)};
-            if (former.type == present.type)
-                m_exact[value] = was.value;
-            else if (isComputingFloat(former.type->code) && isComputingFloat(present.type->code))
-                m_exact[value] = {RunValue::Kind::Tensor, asFloatType(former, *present.type)};
+            if (former.type == present.type ||
+                (isComputingFloat(former.type->code) && isComputingFloat(present.type->code)))
+                keepExact(value, was.value, *present.type);
         }
         return !old.failure;
+    }
+
+    void keepExact(ValueId value, const RunValue &old, const ElementType &newType)
+    {
+        m_exact[value] = {old, old};
+        if (old.tensor.type == &newType)
+            return;
+        m_exact[value].inNewType.tensor = asFloatType(old.tensor, newType);
+        // What reads it in the old type again is not to blame for the rounding in between.
+        for (const NodeSlot use : m_index.uses(value)) {
+            const Node &reader = m_index.node(use.node);
+            if (reader.is("Cast") && m_index.graphOf(use.node) == m_index.mainGraph() &&
+                attributeAs<std::int64_t>(reader, "to") == old.tensor.type->code)
+                m_exact.try_emplace(m_index.output(use.node), old, old);
+        }
     }
 
     // The nearest values before these that are known from the old model.
@@ -150,7 +172,8 @@ private:
         NamedValues inputs = m_after.inputs;
         std::vector<Ref<ValueInfo>> declarations = editor.declarations(main, Role::Input);
         for (const ValueId source : sources) {
-            inputs.push_back({editor.freshValueName("onnxsmith_exact"), m_exact.at(source)});
+            inputs.push_back(
+                {editor.freshValueName("onnxsmith_exact"), m_exact.at(source).inNewType});
             declarations.push_back(
                 changedCopy(*untypedDeclaration(inputs.back().name), [&](ValueInfo &info) {
                     info.mutableProto().mutable_type()->mutable_tensor_type()->set_elem_type(
@@ -171,10 +194,14 @@ private:
         // shows.
         TRY_ASSIGN(const RunOutcome outcome, runModel(isolated.model, inputs, options, m_quiet));
         for (const auto &[value, result] : std::views::zip(values, outcome.values)) {
-            TRY_ASSIGN(const Comparison found,
-                       compareValues(m_exact.at(value), result.value, {}, m_quiet));
-            m_errors.at(value).own =
-                m_index.isRandom(m_index.producer(value)) ? 0 : relativeErrorOf(found);
+            // A node that only moves or picks values gives what the new type has of the old result.
+            const ExactValue &exact = m_exact.at(value);
+            TRY_ASSIGN(const Comparison toRounded,
+                       compareValues(exact.inNewType, result.value, {}, m_quiet));
+            if (toRounded.unequal == 0 || m_index.isRandom(m_index.producer(value)))
+                continue;
+            TRY_ASSIGN(const Comparison toOld, compareValues(exact.old, result.value, {}, m_quiet));
+            m_errors.at(value).own = relativeErrorOf(toOld);
         }
         return {};
     }
@@ -187,7 +214,7 @@ private:
     const GraphIndex m_index;
     absl::flat_hash_map<ValueId, Comparison> m_comparisons;
     absl::flat_hash_map<ValueId, ValueError> m_errors;
-    absl::flat_hash_map<ValueId, RunValue> m_exact; // the old values in the new types, on disk
+    absl::flat_hash_map<ValueId, ExactValue> m_exact;
 };
 
 } // namespace
