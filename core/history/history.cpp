@@ -98,6 +98,8 @@ History::Step History::stepOf(const Edit &asked, const Applied &applied)
         else if (line.isChange() && step.shownNodes.empty() && step.shownValue.value.empty())
             step.shownValue = line.subject;
     }
+    if (edit.has_paste())
+        step.shownNodes = applied.changes.created;
     return step;
 }
 
