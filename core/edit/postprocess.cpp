@@ -39,27 +39,44 @@ struct Tail
     }
 };
 
-// A second Softmax would flatten the probabilities.
-bool areProbabilities(const Tail &tail)
+// Also through nodes that keep the values and their order.
+NodeId softmaxBefore(const GraphIndex &index, ValueId value)
 {
-    const GraphIndex &index = tail.editor;
-    NodeId source = index.producer(tail.scores);
+    constexpr auto passed =
+        std::to_array<OpKey>({"Cast", "DequantizeLinear", "Flatten", "Identity", "QuantizeLinear",
+                              "Reshape", "Squeeze", "Unsqueeze"});
     constexpr int mostPassed = 8; // which also ends a cycle
-    for (int passed = 0; passed < mostPassed && source &&
-                         (index.node(source).is("Identity") || index.node(source).is("Cast"));
-         ++passed)
+    NodeId source = index.producer(value);
+    for (int count = 0;
+         count < mostPassed && source && std::ranges::contains(passed, index.node(source).key());
+         ++count)
         source = index.producer(index.input(source, 0));
-    if (!source || !index.node(source).is("Softmax"))
+    return source && index.node(source).is("Softmax") ? source : NodeId();
+}
+
+// Whether it sums over the same elements as one over the tail's axis would.
+bool normalizesAlike(NodeId softmax, const Tail &tail, const Analysis &analysis)
+{
+    const Inferred *inferred = analysis.inferred(tail.editor, tail.editor.output(softmax));
+    if (inferred == nullptr)
         return false;
-    const auto &sizes = tail.type.tensor_type().shape().dim();
-    std::int64_t axis =
-        attributeAs<std::int64_t>(index.node(source), "axis").value_or(tail.opset < 13 ? 1 : -1);
-    axis += axis < 0 ? sizes.size() : 0;
-    if (tail.opset >= 13 || axis < 0 || axis > tail.axis)
-        return axis == tail.axis;
-    return std::ranges::all_of(
-        std::views::iota(static_cast<int>(axis), sizes.size()),
-        [&](int other) { return other == tail.axis || sizes[other].dim_value() == 1; });
+    const auto sizesOf = [](const onnx::TypeProto &type, std::int64_t first, std::int64_t count) {
+        std::vector<std::string> sizes;
+        for (const Dimension &size :
+             type.tensor_type().shape().dim() | std::views::drop(first) | std::views::take(count)) {
+            if (size.dim_value() != 1)
+                sizes.push_back(size.SerializeAsString());
+        }
+        return sizes;
+    };
+    const int rank = inferred->type.tensor_type().shape().dim_size();
+    const std::int64_t given = attributeAs<std::int64_t>(tail.editor.node(softmax), "axis")
+                                   .value_or(tail.opset < 13 ? 1 : -1);
+    const std::int64_t first = std::clamp<std::int64_t>(given < 0 ? given + rank : given, 0, rank);
+    const std::int64_t count = tail.opset < 13 ? rank - first : 1;
+    return sizesOf(inferred->type, first, count) == sizesOf(tail.type, tail.axis, 1) &&
+           sizesOf(inferred->type, first + count, INT_MAX) ==
+               sizesOf(tail.type, tail.axis + 1, INT_MAX);
 }
 
 // Before opset 13 it would take all later axes along.
@@ -133,15 +150,21 @@ Result<Report> postprocess(GraphEditor &editor, const proto::Postprocess &edit,
 
     Tail tail{editor, output, type, static_cast<int>((edit.axis() + rank) % rank),
               editor.opset(main).value_or(newestRunnableOpset)};
+    // A second Softmax would flatten the probabilities.
+    TRY_ASSIGN(const Ref<Analysis> analysis, context.analysis());
+    const NodeId earlier = softmaxBefore(editor, output);
+    const bool areProbabilities = earlier && normalizesAlike(earlier, tail, *analysis);
     Report remarks;
     for (const std::string &typed : edit.step()) {
         const std::string step = lowered(typed);
-        if (step == "softmax" && areProbabilities(tail))
-            remarks = {remark(
-                std::format("{} comes from a Softmax already, so none is added", printable(name)))};
-        else if (step == "softmax")
-            addSoftmax(tail);
-        else if (step == "argmax")
+        if (step == "softmax" && earlier)
+            remarks = {
+                remark(std::format("{} comes from a Softmax already, {}", printable(name),
+                                   areProbabilities ? "so none is added" : "over other axes"))};
+        if (step == "softmax") {
+            if (!areProbabilities && tail.scores == output)
+                addSoftmax(tail);
+        } else if (step == "argmax")
             addArgMax(tail);
         else if (step == "topk")
             TRY(addTopK(tail, edit.k()));

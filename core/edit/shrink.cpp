@@ -4,9 +4,11 @@
 #include "core/edit/compound.h"
 #include "core/edit/target.h"
 #include "core/edit/test_inputs.h"
+#include "core/model/summary.h"
 #include "core/precision/accuracy.h"
 #include "core/precision/fewest_kept.h"
 #include "core/precision/float_conversion.h"
+#include "core/precision/fused_products.h"
 #include "core/precision/weight_quantization.h"
 #include "core/rewrites/rewrites.h"
 #include "core/run/promises/whole_runs.h"
@@ -78,6 +80,7 @@ public:
         if (variant.applied.model == m_base.model)
             return unchanged(variant.summary);
         TRY(m_workshop.progress.advance(3, 5));
+        TRY(disregardRandomOutputs(variant));
         if (m_edit.has_tolerance() && !variant.accuracy.hasMeasured && !variant.accuracy.failure &&
             variant.accuracy.changedShape.empty())
             return fail(ErrorCode::Refused, "no tolerance can be met, since {}",
@@ -245,7 +248,19 @@ private:
             TRY_ASSIGN(const Variant simulation, build(kept, Arithmetic::Simulated));
             variant.runnable = simulation.applied.model;
         }
+        if (isQuantizing() && !m_references.empty()) {
+            GraphEditor editor(variant.runnable);
+            simulateFusedProducts(editor, variant.summary.changedNodes, m_edit.block());
+            TRY_ASSIGN(const Committed fused, editor.commit());
+            variant.runnable = fused.model;
+        }
         TRY_ASSIGN(variant.accuracy, measureAccuracy(variant.runnable, m_references, m_quiet));
+        // That simulation fails on an empty value.
+        if (isQuantizing() && variant.accuracy.failure &&
+            variant.runnable != variant.applied.model) {
+            variant.runnable = variant.applied.model;
+            TRY_ASSIGN(variant.accuracy, measureAccuracy(variant.runnable, m_references, m_quiet));
+        }
         return variant;
     }
 
@@ -328,9 +343,25 @@ private:
                (m_type.code != onnx::TensorProto::FLOAT16 || accuracy.largestFactor <= 1.2);
     }
 
+    // As long as they pass they count, since a seed may fix them.
+    Result<> disregardRandomOutputs(Variant &variant)
+    {
+        const Accuracy &accuracy = variant.accuracy;
+        if (m_references.empty() || accuracy.failure || !accuracy.isFinite ||
+            (keepsMeaning(accuracy) && (!m_edit.has_tolerance() || meetsTolerance(accuracy))))
+            return {};
+        std::vector<Reference> steady = withoutRandomOutputs(*m_start, m_references);
+        if (steady.front().outputs.size() == m_references.front().outputs.size())
+            return {};
+        m_references = std::move(steady);
+        m_whyUnmeasured = "the model draws random numbers";
+        TRY_ASSIGN(variant.accuracy, measureAccuracy(variant.runnable, m_references, m_quiet));
+        return {};
+    }
+
     Result<> judge(const Variant &variant)
     {
-        Accuracy accuracy = variant.accuracy;
+        const Accuracy &accuracy = variant.accuracy;
         if (accuracy.failure && accuracy.failure->isModelsFault)
             return fail(ErrorCode::Refused, "as {} the model would not run: {}", m_type.name,
                         describeFailure(*accuracy.failure));
@@ -342,14 +373,6 @@ private:
             m_whyUnmeasured = noFloatOutput;
         if (keepsMeaning(accuracy))
             return {};
-        if (const auto steady = withoutRandomOutputs(*m_start, m_references);
-            accuracy.isFinite &&
-            steady.front().outputs.size() < m_references.front().outputs.size()) {
-            TRY_ASSIGN(accuracy, measureAccuracy(variant.runnable, steady, m_quiet));
-            m_whyUnmeasured = "the model draws random numbers";
-            if (keepsMeaning(accuracy))
-                return {};
-        }
         TRY_ASSIGN(const std::vector<LayerError> layers, layersByShare(variant));
         const std::string sign =
             accuracy.cosine < leastCosine()
@@ -380,6 +403,13 @@ private:
         return applied;
     }
 
+    std::string_view describeSimulation(const Variant &variant) const
+    {
+        if (isSimulated())
+            return ", with the rounding simulated";
+        return variant.runnable != m_base.model ? ", with products in int8 as in ONNX Runtime" : "";
+    }
+
     Result<Applied> finish(Variant variant)
     {
         const ShrinkSummary &summary = variant.summary;
@@ -402,8 +432,12 @@ private:
             totalWeights(*m_start).bytes <= largestToLoadAgain) {
             TRY_ASSIGN(const auto failure, newFailureWhenOptimized(m_start, result, m_quiet));
             if (failure)
-                report.push_back(remark("warning: it runs only with the runtime's optimiser off. " +
-                                        describeFailure(*failure)));
+                return fail(ErrorCode::Refused,
+                            "as {} the model would run only with the runtime's optimiser off: {}{}",
+                            m_type.name, describeFailure(*failure),
+                            realInputs(*m_start->graph).size() < m_start->graph->inputs.size()
+                                ? ". It may help to take the weights off the inputs"
+                                : "");
         }
         m_base.append(std::move(variant.applied));
         m_base.report = std::move(report);
@@ -413,8 +447,7 @@ private:
                           !m_whyUnmeasured.empty()
                               ? m_whyUnmeasured
                               : std::format("{}, on {}{}", describeAccuracy(variant.accuracy),
-                                            m_conditions,
-                                            isSimulated() ? ", with the rounding simulated" : "")};
+                                            m_conditions, describeSimulation(variant))};
         m_base.verdict->detail += describeIntegers(variant.accuracy);
         return std::move(m_base);
     }

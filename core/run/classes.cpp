@@ -14,19 +14,25 @@ namespace {
 
 constexpr std::size_t mostClasses = 1U << 20U;
 
-// Entries such as 0: 'person' or "0": "tench", also within a larger configuration.
+// Entries such as 0: 'person' or "0": "tench", also within a larger configuration; Keras's
+// "0": ["n01440764", "tench"]; or else "tench": 0.
 Result<ClassLabels> labelsOfDictionary(const std::string &text)
 {
-    static const QRegularExpression entry(
-        R"re([{,]\s*["']?(\d{1,9})["']?\s*:\s*("(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+'))re");
+    static const QString string = R"re((?:"(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+'))re";
+    static const QRegularExpression byIndex(
+        QString(R"re([{,]\s*["']?(?<index>\d{1,9})["']?\s*:\s*(?:\[\s*%1\s*,\s*)?(?<name>%1))re")
+            .arg(string));
+    static const QRegularExpression byName(
+        QString(R"re([{,]\s*(?<name>%1)\s*:\s*(?<index>\d{1,9})(?=\s*[,}]))re").arg(string));
+    const QString whole = QString::fromStdString(text);
     ClassLabels labels;
-    for (const auto &match : entry.globalMatch(QString::fromStdString(text))) {
-        const std::size_t index = match.captured(1).toULongLong();
+    for (const auto &match : (whole.contains(byIndex) ? byIndex : byName).globalMatch(whole)) {
+        const std::size_t index = match.captured("index").toULongLong();
         if (index >= mostClasses)
             return fail(ErrorCode::BadValue, "it has a class past {}, the limit",
                         grouped(mostClasses));
         labels.resize(std::max(labels.size(), index + 1));
-        const std::string quoted = match.captured(2).toStdString();
+        const std::string quoted = match.captured("name").toStdString();
         labels[index] = parseString(quoted).value_or(quoted);
     }
     return labels;

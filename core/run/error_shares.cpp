@@ -31,45 +31,43 @@ bool addsOrJoins(const Node &node)
 IdMap<NodeId, double> sharesOfError(const GraphIndex &index, std::span<const NodeId> nodes,
                                     const absl::flat_hash_map<ValueId, ValueError> &measured)
 {
-    IdMap<NodeId, ValueError> errors;
-    const auto errorOf = [&](ValueId value) {
-        return std::as_const(errors)[index.producer(value)];
-    };
+    IdMap<ValueId, ValueError> errors;
+    const auto present = std::views::filter([](ValueId value) { return static_cast<bool>(value); });
     for (const NodeId node : nodes) {
         ValueError inherited;
         for (const ValueId source : sourcesOfError(index, node))
-            inherited = std::ranges::max(inherited, errorOf(source), {}, &ValueError::relative);
-        const auto found = measured.find(index.output(node));
-        errors[node] = found != measured.end()
-                           ? found->second
-                           : ValueError{inherited.relative, 0, inherited.length};
+            inherited = std::ranges::max(inherited, errors[source], {}, &ValueError::relative);
+        inherited.own = 0;
+        for (const ValueId output : index.outputs(node) | present)
+            errors[output] = measured.contains(output) ? measured.at(output) : inherited;
     }
 
-    IdMap<NodeId, double> shares;
+    IdMap<ValueId, double> carried;
     // Returns whether any of the values has an error.
     const auto handOn = [&](double share, std::span<const ValueId> values,
                             double ValueError::*weight) {
         double total = 0;
-        for (const ValueId value : values)
-            total += squared(errorOf(value).*weight);
-        for (const ValueId value : values) {
-            if (const double part = squared(errorOf(value).*weight); part > 0)
-                shares[index.producer(value)] += share * part / total;
-        }
+        for (const ValueId value : values | present)
+            total += squared(errors[value].*weight);
+        for (const ValueId value : values | present)
+            carried[value] += total > 0 ? share * squared(errors[value].*weight) / total : 0;
         return total > 0;
     };
     handOn(1, index.declaredValues(index.mainGraph(), Role::Output), &ValueError::relative);
+    IdMap<NodeId, double> shares;
     for (const NodeId node : nodes | std::views::reverse) {
-        const ValueError error = errors[node];
-        const double inherited =
-            error.own < error.relative
-                ? shares[node] * (1 - (squared(error.own) / squared(error.relative)))
-                : 0;
-        if (handOn(inherited, sourcesOfError(index, node),
-                   addsOrJoins(index.node(node)) ? &ValueError::length : &ValueError::relative))
-            shares[node] -= inherited;
-        if (index.isRandom(node))
-            shares[node] = 0;
+        double whole = 0;
+        double inherited = 0;
+        for (const ValueId output : index.outputs(node) | present) {
+            const ValueError error = errors[output];
+            whole += carried[output];
+            if (error.own < error.relative)
+                inherited += carried[output] * (1 - std::pow(error.own / error.relative, 2));
+        }
+        const bool hasSource =
+            handOn(inherited, sourcesOfError(index, node),
+                   addsOrJoins(index.node(node)) ? &ValueError::length : &ValueError::relative);
+        shares[node] = index.isRandom(node) ? 0 : whole - (hasSource ? inherited : 0);
     }
     return shares;
 }

@@ -14,7 +14,7 @@ struct ValueError
 
 /// Errors that arise apart add up as their squares do. So, going back from the outputs, each node
 /// takes the part of its result's error that is its own, and hands the rest on to what it read.
-/// `nodes` are the main graph's, sorted, and `measured` has the errors of their first outputs.
+/// `nodes` are the main graph's, sorted.
 IdMap<NodeId, double> sharesOfError(const GraphIndex &index, std::span<const NodeId> nodes,
                                     const absl::flat_hash_map<ValueId, ValueError> &measured);
 

@@ -6,6 +6,7 @@
 #include "core/run/error_shares.h"
 #include "core/run/runtime.h"
 #include "core/tensor/attributes.h"
+#include "core/tensor/conversion.h"
 #include "core/tensor/float_data.h"
 
 #include <cmath>
@@ -56,10 +57,11 @@ public:
         const std::vector<NodeId> nodes = topologicalOrder(m_index, m_index.mainGraph()).nodes;
         std::vector<ValueId> values;
         for (const NodeId node : nodes) {
-            const ValueId output = m_index.output(node);
-            if (output && m_index.constancy(output) == Constancy::Varying &&
-                m_names.contains(m_index.name(output)))
-                values.push_back(output);
+            std::ranges::copy_if(
+                m_index.outputs(node), std::back_inserter(values), [&](ValueId output) {
+                    return output && m_index.constancy(output) == Constancy::Varying &&
+                           m_names.contains(m_index.name(output));
+                });
         }
         // A run keeps all that it gives, so one that fails is tried with fewer.
         std::span<const ValueId> rest = values;
@@ -79,13 +81,19 @@ public:
         const IdMap<NodeId, double> shares = sharesOfError(m_index, nodes, m_errors);
         std::vector<LayerError> layers;
         for (const NodeId node : nodes) {
-            const auto found = m_comparisons.find(m_index.output(node));
-            if (found == m_comparisons.end() || found->second.elements == 0)
+            std::vector<ValueId> outputs(std::from_range, m_index.outputs(node));
+            std::erase_if(outputs, [&](ValueId output) { return !m_errors.contains(output); });
+            if (outputs.empty())
                 continue;
-            const ValueError &error = m_errors.at(found->first);
+            const auto worstBy = [&](double ValueError::*kind) {
+                return std::ranges::max(outputs, {},
+                                        [&](ValueId output) { return m_errors.at(output).*kind; });
+            };
+            const ValueId worst = worstBy(&ValueError::relative);
+            const Comparison &found = m_comparisons.at(worst);
             layers.push_back({m_index.node(node).id, m_index.label(node), m_index.node(node).op(),
-                              found->second.largestError, found->second.cosine(), error.relative,
-                              error.own, shares[node]});
+                              found.largestError, found.cosine(), m_errors.at(worst).relative,
+                              m_errors.at(worstBy(&ValueError::own)).own, shares[node]});
         }
         return layers;
     }
@@ -113,24 +121,30 @@ private:
             const TensorData &present = is.value.tensor;
             if (is.value.kind != RunValue::Kind::Tensor ||
                 was.value.kind != RunValue::Kind::Tensor ||
-                present.type->kind != ElementType::Kind::Float || former.dims != present.dims)
+                present.type->kind != ElementType::Kind::Float || former.dims != present.dims ||
+                present.count() == 0)
                 continue;
             TRY_ASSIGN(const Comparison found, compareValues(was.value, is.value, {}, m_quiet));
             m_comparisons[value] = found;
             m_errors[value] = {relativeErrorOf(found), 0, lengthOfDifference(found)};
-            if (former.type == present.type ||
-                (isComputingFloat(former.type->code) && isComputingFloat(present.type->code)))
-                keepExact(value, was.value, *present.type);
+            keepExact(value, was.value, *present.type);
         }
         return !old.failure;
     }
 
     void keepExact(ValueId value, const RunValue &old, const ElementType &newType)
     {
-        m_exact[value] = {old, old};
-        if (old.tensor.type == &newType)
+        if (old.tensor.type == &newType) {
+            m_exact[value] = {old, old};
             return;
-        m_exact[value].inNewType.tensor = asFloatType(old.tensor, newType);
+        }
+        const auto converted =
+            isComputingFloat(old.tensor.type->code) && isComputingFloat(newType.code)
+                ? Result<Converted>(Converted{asFloatType(old.tensor, newType)})
+                : convertElements(old.tensor, newType);
+        if (!converted)
+            return;
+        m_exact[value] = {old, {RunValue::Kind::Tensor, converted->data}};
         // What reads it in the old type again is not to blame for the rounding in between.
         for (const NodeSlot use : m_index.uses(value)) {
             const Node &reader = m_index.node(use.node);
@@ -182,9 +196,10 @@ private:
         }
         editor.setInterface(main, Role::Input, declarations);
         for (const auto &[source, input] :
-             std::views::zip(sources, inputs | std::views::drop(m_after.inputs.size())))
-            editor.replaceAllUses(editor.find(main, m_index.name(source)),
-                                  editor.find(main, input.name));
+             std::views::zip(sources, inputs | std::views::drop(m_after.inputs.size()))) {
+            for (const NodeSlot use : editor.uses(editor.find(main, m_index.name(source))))
+                editor.setInput(use.node, use.slot, editor.find(main, input.name));
+        }
         TRY_ASSIGN(const Committed isolated, editor.commit());
 
         RunOptions options = probing();
@@ -245,13 +260,19 @@ FormerNames namesByDiff(const ModelDiff &diff)
 
 FormerNames namesByNode(const Model &before, const Model &after)
 {
-    absl::flat_hash_map<RecordId, std::string_view> outputs;
+    absl::flat_hash_map<RecordId, const Node *> oldNodes;
     for (const Ref<Node> &node : before.graph->nodes)
-        outputs[node->id] = node->firstOutput();
+        oldNodes[node->id] = node.get();
     FormerNames names;
     for (const Ref<Node> &node : after.graph->nodes) {
-        if (const auto old = outputs.find(node->id); old != outputs.end() && !old->second.empty())
-            names[node->firstOutput()] = old->second;
+        const auto old = oldNodes.find(node->id);
+        if (old == oldNodes.end())
+            continue;
+        for (const auto &[now, former] :
+             std::views::zip(node->proto().output(), old->second->proto().output())) {
+            if (!former.empty())
+                names[now] = former;
+        }
     }
     return names;
 }

@@ -33,8 +33,8 @@ struct LayerRun
 /// For each value of the new main graph, the name of the old one that it stands for.
 using FormerNames = absl::flat_hash_map<std::string, std::string>;
 
-/// One for each node with a result in floats, in the order of the data. It ends where a model
-/// fails.
+/// One for each node with results in floats, by the worst of them, in the order of the data. It
+/// ends where a model fails.
 Result<std::vector<LayerError>> compareLayers(const LayerRun &before, const LayerRun &after,
                                               const FormerNames &names, const Progress &progress);
 

@@ -22,6 +22,7 @@ std::optional<PictureLayout> pictureLayoutOf(const Dims &dims, std::int64_t chan
     }
     constexpr std::int64_t mostChannels = 16;
     const bool isLast = dims[last] > 0 && dims[last] <= mostChannels &&
+                        dims[last] != dims[last - 1] &&
                         (dims[first] < 0 || dims[first] > mostChannels);
     // A batch is often open, and the channels hardly ever.
     if (!isLast && dims.size() == 3 && dims[0] < 0)

@@ -189,7 +189,10 @@ private Q_SLOTS:
     {
         const Ref<Model> model =
             modelOf("g (float[1,2] x) => (float[1,2] y) { s = Softmax (x) y = Identity (s) }");
-        QCOMPARE(edited(model, editFrom("postprocess { output: 'y' step: 'softmax' }")), model);
+        for (const Ref<Model> &given :
+             {model, modelOf("g (float[1,2,1,1] x) => (float[1,2] y) { s = Softmax <axis = 1> (x) "
+                             "y = Flatten (s) }")})
+            QCOMPARE(edited(given, editFrom("postprocess { output: 'y' step: 'softmax' }")), given);
         QCOMPARE(
             resultOf(
                 edited(model,

@@ -341,6 +341,57 @@ private Q_SLOTS:
         QVERIFY(layers[1].ownError == 0 && layers[1].share == 0);
     }
 
+    void eachOutputOfANodeCountsAndSoDoesOneThatTheModelGives()
+    {
+        const auto model = [](const char *type, const char *factor) {
+            return modelOf(std::format("g ({0}[4] x) => ({0}[4] b, {0}[4] y) <{0} k = {{{1}}}> {{ "
+                                       "[call] a, b = custom.F (x, k) [scale] y = Mul (b, k) }} "
+                                       "<domain: \"custom\", opset_import: [\"\" : 17]> F (p, f) "
+                                       "=> (q, r) {{ q = Neg (p) r = Mul (p, f) }}",
+                                       type, factor));
+        };
+        for (const char *type : {"float", "double"}) {
+            const auto layers =
+                must(verifyModels(must(diffModels(model("float", "1"), model(type, "1.25"))), {},
+                                  {}, {}, Depth::Layers))
+                    .layers;
+            QCOMPARE(layers.size(), 2U);
+            for (const LayerError &layer : layers)
+                QVERIFY2(std::abs(layer.ownError - 0.25) < 1e-4 && layer.share > 0.1,
+                         layer.label.c_str());
+        }
+    }
+
+    void outliersThatAFusedProductWouldNotSurviveKeepTheirLayer()
+    {
+        // The first layer makes a huge channel, which the second ignores.
+        const auto withRow = [](const TensorData &data, bool isRow, float factor) {
+            std::vector<float> numbers(std::from_range, numbersOf(data));
+            for (std::size_t other = 0; other < 32; ++other)
+                numbers[isRow ? other : other * 32] *= factor;
+            return TensorData{
+                data.type, data.dims,
+                bytesInMemory(std::string(reinterpret_cast<const char *>(numbers.data()),
+                                          numbers.size() * sizeof(float)))};
+        };
+        const Ref<Model> model = withWeights("g (float[4,32] x) => (float[4,32] y) { [first] a = "
+                                             "MatMul (x, u) [second] y = MatMul (a, v) }",
+                                             {{"u", withRow(noise({32, 32}, 1), false, 1e4F)},
+                                              {"v", withRow(noise({32, 32}, 1, 2), true, 0)}});
+        VERIFY_CONTAINS(errorOf(apply(model, editFrom("shrink { type: 'int8' }"))).message,
+                        "is from second");
+        VERIFY_CONTAINS(reportOf(shrunk(model, "type: 'int8' tolerance: 0.05")),
+                        "the tolerance needs them: v");
+    }
+
+    void aToleranceHoldsForTheOutputsThatAreNotRandom()
+    {
+        const Ref<Model> model = withWeights("g (float[4,64] x) => (float[4,64] y, float[4,64] r) "
+                                             "{ y = MatMul (x, v) r = RandomNormalLike (x) }",
+                                             {{"v", noise({64, 64}, 1)}});
+        VERIFY_CONTAINS(reportOf(shrunk(model, "type: 'int8' tolerance: 0.05")), "Stored 1 weight");
+    }
+
     void aCoarseLayerWithLittleWeightHasLittleShare()
     {
         const Ref<Model> model =
@@ -417,7 +468,9 @@ private Q_SLOTS:
     {
         for (const char *text :
              {"ant\r\nbee, small\r\n\r\n", "[\"ant\", \"bee, small\"]",
-              "{1: 'bee, small', 0: 'ant'}", "```json\n[\"ant\",\n\"bee, small\"]\n```\n",
+              "{1: 'bee, small', 0: 'ant'}", "{'bee, small': 1, 'ant': 0}",
+              "{'0': ['n1', 'ant'], '1': ['n2', 'bee, small']}",
+              "```json\n[\"ant\",\n\"bee, small\"]\n```\n",
               "// classes\n[\"ant\",\n\"bee, small\"]",
               "{\"size\": 3, \"id2label\": {\"0\": \"ant\",\n \"1\": \"bee, small\"}}"})
             QCOMPARE(must(parseClassLabels(text)), (ClassLabels{"ant", "bee, small"}));
