@@ -40,21 +40,21 @@ Result<ClassLabels> labelsOfDictionary(const std::string &text)
 
 } // namespace
 
-Result<ClassLabels> parseClassLabels(const std::string &original)
+Result<ClassLabels> parseClassLabels(const std::string &text)
 {
     static const QRegularExpression list(R"(^\s*\[\s*["'])");
     static const QRegularExpression lineEnd("\r\n|\r|\n");
     static const QRegularExpression beforeBracket(R"(^(\s++|(#|//)[^\n]*+)++(?=[[{]))");
-    const bool isFenced = trimmed(original).starts_with("```");
-    const QString whole = (isFenced ? QString::fromStdString(withoutCodeFences(original)).trimmed()
-                                    : QString::fromStdString(original))
+    const bool isFenced = trimmed(text).starts_with("```");
+    const QString whole = (isFenced ? QString::fromStdString(withoutCodeFences(text)).trimmed()
+                                    : QString::fromStdString(text))
                               .remove(beforeBracket);
-    const std::string text = whole.toStdString();
+    const std::string cleaned = whole.toStdString();
     Result<ClassLabels> labels;
-    if (text.starts_with('{')) {
-        labels = labelsOfDictionary(text);
+    if (cleaned.starts_with('{')) {
+        labels = labelsOfDictionary(cleaned);
     } else if (whole.contains(list) || !whole.trimmed().contains(lineEnd)) {
-        labels = parseStringList(text);
+        labels = parseStringList(cleaned);
     } else {
         // An empty line within the file is a class without a name.
         for (const QString &line : whole.split(lineEnd))
