@@ -50,16 +50,17 @@ Ref<GraphIndex> Document::indexOf(const Ref<Model> &snapshot) const
         Ref<Model> model;
         GraphIndex index{*model};
     };
-    auto found = std::ranges::find(m_indexes, snapshot.get(),
-                                   [](const Ref<GraphIndex> &index) { return &index->model(); });
-    if (found == m_indexes.end()) {
-        const auto made = std::make_shared<const Indexed>(snapshot);
-        found = m_indexes.emplace(found, made, &made->index);
-    }
-    std::rotate(m_indexes.begin(), found, found + 1);
-    // The current snapshot, the same with corrected declarations, and the saved one.
-    m_indexes.resize(std::min(m_indexes.size(), 3UZ));
-    return m_indexes.front();
+    const auto modelOf = [](const Ref<GraphIndex> &index) { return &index->model(); };
+    if (const auto found = std::ranges::find(m_indexes, snapshot.get(), modelOf);
+        found != m_indexes.end())
+        return *found;
+    const std::array wanted{model().get(), m_history.saved().get(),
+                            isAssessed() ? m_assessment->corrected.get() : nullptr};
+    std::erase_if(m_indexes, [&](const Ref<GraphIndex> &index) {
+        return !std::ranges::contains(wanted, modelOf(index));
+    });
+    const auto made = std::make_shared<const Indexed>(snapshot);
+    return m_indexes.emplace_back(made, &made->index);
 }
 
 QString Document::title() const

@@ -118,7 +118,7 @@ private:
     Selection m_selection;
     std::shared_ptr<AnalysisCache> m_analyses;
     std::shared_ptr<DiagramCache> m_diagrams;
-    mutable std::vector<Ref<GraphIndex>> m_indexes; // the latest first
+    mutable std::vector<Ref<GraphIndex>> m_indexes;
     Ref<Assessment> m_assessment;
     Ref<Analysis> m_previousAnalysis;
     RunResults m_results;

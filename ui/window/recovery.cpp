@@ -18,10 +18,10 @@ void JournalKeeper::update()
     const History &history = m_document.history();
     const Storage &storage = m_document.storage();
     // Where the file on disk is no start for the edits, the model as it was opened is.
-    const auto sinceSave =
+    auto sinceSave =
         storage.stamp || !history.isModified() ? history.stepsSinceSave() : std::nullopt;
     const Ref<Model> base = sinceSave ? nullptr : history.steps().front().model;
-    const auto steps = sinceSave ? *sinceSave : history.stepsSinceOpening();
+    auto steps = sinceSave ? *std::move(sinceSave) : history.stepsSinceOpening();
     const auto bytesOf = [](const Edit &edit) { return edit.SerializeAsString(); };
     // Its replay may have failed, or been cancelled.
     const bool hasOldEdits =
@@ -30,7 +30,7 @@ void JournalKeeper::update()
                                         std::views::transform(&History::Step::edit),
                                     {}, bytesOf, bytesOf);
     m_job.start(
-        [this, steps, base, storage](const Progress &progress) {
+        [this, steps = std::move(steps), base, storage](const Progress &progress) {
             return m_journal.write(steps, base, storage, progress);
         },
         [this, hasOldEdits](const Result<> &written) {
