@@ -25,8 +25,9 @@ Result<ClassLabels> labelsOfDictionary(const std::string &text)
     static const QRegularExpression byName(
         QString(R"re([{,]\s*(?<name>%1)\s*:\s*(?<index>\d{1,9})(?=\s*[,}]))re").arg(string));
     const QString whole = QString::fromStdString(text);
+    const bool isByIndex = whole.contains(byIndex);
     ClassLabels labels;
-    for (const auto &match : (whole.contains(byIndex) ? byIndex : byName).globalMatch(whole)) {
+    for (const auto &match : (isByIndex ? byIndex : byName).globalMatch(whole)) {
         const std::size_t index = match.captured("index").toULongLong();
         if (index >= mostClasses)
             return fail(ErrorCode::BadValue, "it has a class past {}, the limit",
@@ -35,7 +36,8 @@ Result<ClassLabels> labelsOfDictionary(const std::string &text)
         const std::string quoted = match.captured("name").toStdString();
         labels[index] = parseString(quoted).value_or(quoted);
     }
-    return labels;
+    // Numbers with gaps are the settings of a configuration, and no classes.
+    return isByIndex || !std::ranges::contains(labels, "") ? labels : ClassLabels();
 }
 
 } // namespace

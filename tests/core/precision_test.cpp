@@ -475,6 +475,8 @@ private Q_SLOTS:
               "{\"size\": 3, \"id2label\": {\"0\": \"ant\",\n \"1\": \"bee, small\"}}"})
             QCOMPARE(must(parseClassLabels(text)), (ClassLabels{"ant", "bee, small"}));
         QCOMPARE(must(parseClassLabels(R"(["\ud83d\udc36"])")), ClassLabels{"🐶"});
+        VERIFY_CONTAINS(errorOf(parseClassLabels("{'hidden_size': 4, 'layers': 2}")).message,
+                        "holds no labels");
         const Ref<Model> described =
             edited(perceptron(), editFrom("set_metadata { entry { key: 'classes' value: '2' } "
                                           "entry { key: 'names' value: 'ant, bee' } }"));
