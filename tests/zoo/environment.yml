@@ -1,0 +1,23 @@
+# What ./dev zoo exports and judges with. ONNX Runtime is the release that the program bundles.
+name: onnxsmith-zoo
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - python=3.11
+  - numpy>=2
+  - pip
+  # judging
+  - onnx=1.22
+  - onnxruntime=1.24=*cpu*
+  # exporting
+  - pytorch=2.13=cpu*
+  - transformers=4.57
+  - timm
+  # inputs
+  - pillow>=10.1
+  - scikit-image
+  - scikit-learn
+  - scipy
+  - pip:
+      - onnxscript==0.7.*
