@@ -16,8 +16,9 @@ dependencies:
   - timm
   # inputs
   - pillow>=10.1
-  - scikit-image
   - scikit-learn
   - scipy
   - pip:
       - onnxscript==0.7.*
+      # The codecs of conda-forge's build conflict with those of torchvision, which timm needs.
+      - scikit-image==0.26.*
