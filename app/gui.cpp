@@ -4,6 +4,7 @@
 #include "core/text/text_format.h"
 #include "ui/theme/theme.h"
 #include "ui/widgets/plain_text.h"
+#include "ui/window/diagnostics.h"
 #include "ui/window/main_window.h"
 #include "ui/window/model_reading.h"
 
@@ -49,12 +50,13 @@ Result<ExitStatus> runWindow(const std::vector<std::string> &models)
     if (!models.empty() && !textFormatOf(models.front()))
         first = std::make_shared<ModelReading>(models.front());
     const auto application = makeApplication(Display::Desktop);
+    const Path data =
+        toPath(QStandardPaths::writableLocation(QStandardPaths::GenericDataLocation)) / "onnxsmith";
+    keepLogIn(data / "log.txt");
     QSettings settings;
     MainWindow window(settings);
     window.show();
-    window.enableRecovery(
-        toPath(QStandardPaths::writableLocation(QStandardPaths::GenericDataLocation)) /
-        "onnxsmith" / "recovery");
+    window.enableRecovery(data / "recovery");
     for (const std::string &model : models)
         window.open(first ? std::exchange(first, nullptr) : std::make_shared<ModelReading>(model));
     QApplication::exec();

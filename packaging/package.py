@@ -16,6 +16,8 @@ PLUGINS = [
     "iconengines/libqsvgicon.so",
     "imageformats/libqjpeg.so",
     "imageformats/libqsvg.so",
+    "imageformats/libqtiff.so",
+    "imageformats/libqwebp.so",
     "platforminputcontexts/lib[ci]*.so",
     "platforms/libqoffscreen.so",
     "platforms/libqwayland.so",

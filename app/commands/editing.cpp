@@ -112,8 +112,7 @@ Result<ExitStatus> runEdit(const EditOptions &options, const std::string &replay
     TRY_ASSIGN(const OpenedModel opened, openModel(options.model));
     Storage storage = opened.storage;
     storage.otherSources = filesNamedBy(edit);
-    if (!replayed.empty())
-        storage.otherSources.push_back(pathFromText(replayed));
+    storage.otherSources.add(pathFromText(replayed));
     const auto existing = options.appends ? ExistingRecipe::Extend : ExistingRecipe::Replace;
     if (!options.recipe.empty()) {
         if (isSamePlace(std::filesystem::absolute(options.recipe),
@@ -128,12 +127,12 @@ Result<ExitStatus> runEdit(const EditOptions &options, const std::string &replay
     if (!run)
         return failIn(printable(options.model), withWayOut(run.error()));
     TRY(reviewProblems(*run, options));
-    storage.otherSources.append_range(run->applied.filesRead);
+    storage.otherSources.add(run->applied.filesRead);
     TRY(saveForCommand(run->after.corrected, storage, destination,
                        {.acceptsLoss = options.isForced}));
     if (!options.recipe.empty()) {
-        if (const auto written = writeRecipe(std::array{History::stepOf(run->edit, run->applied)},
-                                             options.recipe, storage, existing);
+        if (const auto written = writeRecipe(std::array{recordedEdit(run->applied)}, options.recipe,
+                                             storage, existing);
             !written)
             return failIn("the model is saved, but not the recipe", written.error());
     }

@@ -53,7 +53,7 @@ Result<> printOutputs(const NamedValues &outputs, const ClassListing &listing)
         rows.push_back({printable(output.name), describeType(output.value), preview});
         if (!classes)
             continue;
-        fitsLabels = fitsLabels || classes == listing.labels.size();
+        fitsLabels = fitsLabels || !fittedLabels(listing.labels, *classes).empty();
         TRY_ASSIGN(const auto samples,
                    bestClasses(output.value.tensor, listing.count, listing.labels));
         for (const auto &[sample, best] : samples | std::views::enumerate) {
@@ -72,8 +72,25 @@ Result<> printOutputs(const NamedValues &outputs, const ClassListing &listing)
     return {};
 }
 
+// Each is named after its file, without the extension unless that tells two of them apart.
+std::vector<Path> outputFoldersOf(const Samples &samples, const Path &outputs)
+{
+    if (samples.names.empty())
+        return {outputs};
+    std::map<Path, int> uses;
+    for (const Path &name : samples.names)
+        ++uses[Path(name).replace_extension()];
+    std::vector<Path> folders;
+    for (const Path &name : samples.names) {
+        const Path stem = Path(name).replace_extension();
+        const bool isAmbiguous = uses.at(stem) > 1 || stem.has_extension();
+        folders.push_back(outputs / (isAmbiguous ? name : stem));
+    }
+    return folders;
+}
+
 Result<> runSample(const RunCommandOptions &options, const OpenedModel &opened,
-                   const InputChoices &choices, const RunOptions &request,
+                   const InputChoices &choices, const Path &outputFolder, const RunOptions &request,
                    const ClassListing &listing)
 {
     TRY_ASSIGN(const RunInputs inputs, makeInputs(wantedInputs(opened.model), choices));
@@ -84,10 +101,11 @@ Result<> runSample(const RunCommandOptions &options, const OpenedModel &opened,
     if (!outcome.note.empty())
         printMessage(outcome.note);
     Storage sources = opened.storage;
-    sources.otherSources.assign_range(inputs.files | std::views::values);
+    for (const Path &file : inputs.files | std::views::values)
+        sources.otherSources.add(file);
     if (!options.outputs.empty())
         TRY(writeValueFiles(
-            outcome.values, options.outputs, "output",
+            outcome.values, outputFolder, "output",
             {options.isNpy, options.storage == "raw" ? DataForm::Raw : DataForm::Typed}, sources));
     printLine(std::format("Ran in {} on {}", durationText(outcome.seconds), inputs.description));
     TRY(printOutputs(outcome.values, listing));
@@ -99,10 +117,7 @@ Result<> runSample(const RunCommandOptions &options, const OpenedModel &opened,
 Result<ExitStatus> runRun(const RunCommandOptions &options)
 {
     TRY_ASSIGN(const InputChoices choices, inputChoicesOf(options.inputs));
-    TRY_ASSIGN(const std::vector<InputChoices> samples, samplesOf(choices));
-    if (samples.size() > 1 && !options.outputs.empty())
-        return fail(ErrorCode::Usage, "--outputs takes the results of one sample, and there are {}",
-                    grouped(samples.size()));
+    TRY_ASSIGN(Samples samples, samplesOf(choices));
     TRY_ASSIGN(const OpenedModel opened, openModel(options.model));
     RunOptions request{.profiles = options.profiles};
     for (const std::string &name : options.probes) {
@@ -117,8 +132,12 @@ Result<ExitStatus> runRun(const RunCommandOptions &options)
                                        ? readClassLabels(pathFromText(options.labels))
                                        : classLabelsOf(*opened.model));
     }
-    for (const InputChoices &sample : samples)
-        TRY(runSample(options, opened, sample, request, listing));
+    const std::vector<Path> folders = outputFoldersOf(samples, pathFromText(options.outputs));
+    TRY_ASSIGN(std::optional index, anyReadable(samples));
+    for (; index; index = nextReadable(samples, *index + 1))
+        TRY(runSample(options, opened, samples.choices[*index], folders[*index], request, listing));
+    if (!samples.skipped.empty())
+        printMessage(describeSkipped(samples.skipped));
     return ExitStatus::Done;
 }
 
@@ -130,10 +149,11 @@ CommandAction declareRun(CLI::App &parser)
     parser.add_option("--probe", options->probes, "Also give this value, after the outputs")
         ->allow_extra_args(false)
         ->type_name("VALUE");
-    CLI::Option *outputs = parser
-                               .add_option("--outputs", options->outputs,
-                                           "Write output_0.pb and so on into this folder")
-                               ->type_name("DIR");
+    CLI::Option *outputs =
+        parser
+            .add_option("--outputs", options->outputs,
+                        "Write output_0.pb and so on here, in a folder for each sample of a folder")
+            ->type_name("DIR");
     addChoice(parser, "--storage", options->storage, {"raw", "typed"});
     parser.add_flag("--npy", options->isNpy, "Write tensors as .npy")->needs(outputs);
     parser

@@ -15,7 +15,7 @@ std::vector<CLI::Option *> addInputOptions(CLI::App &parser, InputOptions &optio
     return {parser.add_option("--inputs", options.folder, "A folder with input_0.pb and so on")
                 ->type_name("DIR"),
             addList("--input", options.files, "NAME=FILE",
-                    "An input from an .npy, .pb, PNG or JPEG file, or a folder of them"),
+                    "An input from a picture, an .npy or a .pb file, or a folder of them"),
             addList("--value", options.typed, "NAME=VALUE",
                     "An input as typed, such as '1, 2, 3' or 'fill 0'"),
             addList("--dim", options.sizes, "NAME=SIZE", "A symbolic size of the random inputs"),

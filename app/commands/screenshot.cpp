@@ -53,7 +53,7 @@ Result<ExitStatus> runScreenshot(const ScreenshotOptions &options)
                                 {recipe.edit().begin(), recipe.edit().end()},
                                 QString::fromStdString(options.command)}));
     Storage sources = opened.storage;
-    sources.otherSources = {pathFromText(options.recipe)};
+    sources.otherSources.add(pathFromText(options.recipe));
     TRY(writePicture(picture, options.output, sources));
     return ExitStatus::Done;
 }

@@ -27,7 +27,7 @@ std::vector<Argument> withRunArguments(std::vector<Argument> arguments)
          "Keep as few more as hold each output's error within this share of its largest value",
          "X"},
         {"--inputs", Optional, "A folder with input_0.pb and so on", "DIR"},
-        {"--input", Any, "An input from an .npy, .pb, PNG or JPEG file, or a folder of them",
+        {"--input", Any, "An input from a picture, an .npy or a .pb file, or a folder of them",
          "NAME=FILE"},
         {"--value", Any, "An input as typed", "NAME=VALUE"},
         {"--dim", Any, "A symbolic size of the random inputs", "NAME=SIZE"},

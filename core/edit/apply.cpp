@@ -1,8 +1,10 @@
 #include "core/edit/apply.h"
 
 #include "core/analysis/analysis_cache.h"
+#include "core/base/log.h"
 #include "core/base/text.h"
 #include "core/edit/compound.h"
+#include "core/edit/imports.h"
 #include "core/edit/kinds.h"
 #include "core/edit/target.h"
 #include "core/passes/set_dim.h"
@@ -175,6 +177,8 @@ private:
         m_applied.changes.append(committed.changes);
         m_applied.report.append_range(report);
         m_applied.attachments.append_range(context.attachments);
+        if (!context.variant.empty())
+            m_applied.variant = context.variant;
         m_promise = std::max(m_promise, context.promise);
         if (context.needsTidying && committed.model != model)
             TRY(simplifyWith(tidyingOptions(std::move(committed.changes.created))));
@@ -274,6 +278,12 @@ Result<Applied> applyAny(const Ref<Model> &model, const Edit &edit, const Worksh
 
 } // namespace
 
+void addVariant(std::string &words, const std::string &word)
+{
+    if (!words.contains(word))
+        words += (words.empty() ? "" : "-") + word;
+}
+
 void Applied::append(Applied later)
 {
     model = later.model;
@@ -281,7 +291,8 @@ void Applied::append(Applied later)
     report.append_range(later.report | std::views::as_rvalue);
     attachments.append_range(later.attachments);
     claims.append_range(later.claims);
-    filesRead.append_range(later.filesRead);
+    filesRead.add(later.filesRead);
+    addVariant(variant, later.variant);
     // A doubt about one step is a doubt about the whole.
     if (later.verdict && (!verdict || verdict->isVerified))
         verdict = later.verdict;
@@ -297,7 +308,16 @@ Result<Applied> apply(const Ref<Model> &model, const Edit &edit, const Progress 
                       const Analyzer &analyzer)
 try {
     AnalysisCache ownAnalyses(model);
-    return applyAny(model, edit, {progress, analyzer ? analyzer : ownAnalyses.analyzer()});
+    // The log names the edit before it starts, in case it crashes.
+    const auto *field = Edit::descriptor()->FindFieldByNumber(edit.kind_case());
+    const std::string kind(field != nullptr ? field->name() : "nothing");
+    qCInfo(editsLog) << kind.c_str() << "starts";
+    Result<Applied> applied =
+        applyAny(model, edit, {progress, analyzer ? analyzer : ownAnalyses.analyzer()});
+    qCInfo(editsLog) << kind.c_str() << "ends:" << loggedOutcome(applied);
+    if (applied && !applied->attachments.empty())
+        applied->filesRead.add(filesNamedBy(edit));
+    return applied;
 } catch (const std::bad_alloc &) { // the window calls this outside jobs too
     return fail(ErrorCode::Refused, "there is not enough memory for this edit");
 } catch (const std::logic_error &error) {

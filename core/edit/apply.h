@@ -40,12 +40,18 @@ struct Applied
         std::string detail;
     };
     std::optional<Verdict> verdict;
-    /// Those that it found by itself, such as another model's data.
-    std::vector<Path> filesRead;
+    /// Those that it names, and those that it found by itself, such as another model's data.
+    Sources filesRead;
+    /// Set if the result is another model than the original, and so deserves a file of its own. It
+    /// is a word for that file's name, such as "part" or "float16".
+    std::string variant;
 
     /// Makes a step that followed a part of this.
     void append(Applied later);
 };
+
+/// Joins the variants of several steps, each of them once.
+void addVariant(std::string &words, const std::string &word);
 
 /// Gives the analysis of a snapshot, perhaps from a cache.
 using Analyzer = std::function<Result<Ref<Analysis>>(const Ref<Model> &, const Progress &)>;

@@ -95,7 +95,7 @@ std::string listTypes(const Infos &infos)
 
 } // namespace
 
-Result<Report> extract(GraphEditor &editor, const proto::Extract &edit, const EditContext &context)
+Result<Report> extract(GraphEditor &editor, const proto::Extract &edit, EditContext &context)
 {
     if (!editor.model().trainingInfos.empty())
         return fail(ErrorCode::Refused, "a model with training information cannot be cut, since "
@@ -130,6 +130,7 @@ Result<Report> extract(GraphEditor &editor, const proto::Extract &edit, const Ed
                         std::ranges::equal(outputs, editor.graph(graph).outputs);
     std::erase_if(inputs,
                   [&](const Ref<ValueInfo> &input) { return editor.isWeight(valueOf(input)); });
+    context.variant = isSame ? "" : "part";
     return Report{isSame ? remark("The model starts and ends there already")
                          : action(std::format("Cut the model to {}, dropping {}",
                                               counted(editor.nodes(graph).size(), "node"),

@@ -338,6 +338,7 @@ Result<Applied> fit(const Ref<Model> &model, const proto::Fit &edit, const Works
     TRY_ASSIGN(Applied whole, Fitter(model, *target, workshop).run(edit.force()));
     whole.report.append_range(target->doubts | std::views::transform(remark));
     *whole.replayable.mutable_fit() = edit;
+    whole.variant = whole.model == model ? "" : "fitted";
     return whole;
 }
 

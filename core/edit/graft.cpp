@@ -120,15 +120,10 @@ Result<ValueId> addOpenInput(GraphEditor &editor, const Graft &wanted, const Gra
 
 Result<OpenedModel> openGuest(const Path &path, const Progress &progress)
 {
-    constexpr std::size_t mostHeldFiles = 64;
     TRY_ASSIGN(OpenedModel opened, openModel(path, progress));
-    for (std::size_t count = 0;
-         const Ref<DataFile> &file : opened.storage.dataFiles | std::views::keys) {
+    for (const Ref<DataFile> &file : opened.storage.dataFiles | std::views::keys) {
         if (const auto fault = file->fault())
             return fail(ErrorCode::Unreadable, "{}: {}", printable(pathToText(path)), *fault);
-        // It may be deleted before the result is saved.
-        if (count++ < mostHeldFiles)
-            file->hold();
     }
     return opened;
 }

@@ -7,7 +7,7 @@
 
 namespace smith {
 
-/// Its data files are checked and held open.
+/// Fails unless all its data files can be read.
 Result<OpenedModel> openGuest(const Path &path, const Progress &progress = {});
 
 /// Where an operator is unknown, nothing but a declaration says what its result is.

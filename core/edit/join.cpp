@@ -131,6 +131,7 @@ Result<Applied> join(const Ref<Model> &model, const proto::Join &edit, const Wor
     whole.report.append_range(conversions);
     *whole.replayable.mutable_join() = edit;
     whole.replayable.mutable_join()->set_name(name);
+    whole.variant = "joined";
     return whole;
 }
 

@@ -14,7 +14,7 @@ Result<Report> setMetadata(GraphEditor &editor, const proto::SetMetadata &edit);
 Result<Report> setDocString(GraphEditor &editor, const proto::SetDocString &edit);
 Result<Report> setTensor(GraphEditor &editor, const proto::SetTensor &edit, EditContext &context);
 Result<Report> setNodeText(GraphEditor &editor, const proto::SetNodeText &edit);
-Result<Report> extract(GraphEditor &editor, const proto::Extract &edit, const EditContext &context);
+Result<Report> extract(GraphEditor &editor, const proto::Extract &edit, EditContext &context);
 Result<Report> renameValue(GraphEditor &editor, const proto::RenameValue &edit);
 Result<Report> renameNode(GraphEditor &editor, const proto::RenameNode &edit);
 Result<Report> addOutputs(GraphEditor &editor, const proto::AddOutputs &edit,

@@ -169,10 +169,13 @@ Result<AnyTensor> setAllValues(const AnyTensor &tensor, const proto::SetTensor &
     if (dense != nullptr && (*dense)->proto().has_segment())
         return fail(ErrorCode::Refused, "it is a segment of a larger tensor");
     const TensorForm form = formOfAny(tensor);
-    TRY_ASSIGN(const TensorData after, edit.has_file() ? importValues(form, edit, line, progress)
-                                                       : parseTensorData(edit.value(), form));
     // Data that is missing or damaged can still be replaced.
     const auto before = dataOf(tensor);
+    const std::uint64_t mostBytes =
+        std::max(largestFill, before && before->bytes ? before->bytes->size() : 0);
+    TRY_ASSIGN(const TensorData after, edit.has_file()
+                                           ? importValues(form, edit, line, progress)
+                                           : parseTensorData(edit.value(), form, mostBytes));
     const bool isRetyped = form.type != after.type || form.dims != after.dims;
     auto &change = std::get<ReportLine::Assignment>(line.content);
     change.name = "values";

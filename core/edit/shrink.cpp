@@ -182,7 +182,10 @@ private:
             m_whyUnmeasured = "that was skipped";
             return {};
         }
-        TRY_ASSIGN(const std::vector<InputChoices> choices, samplesOf(m_edit.inputs()));
+        TRY_ASSIGN(const Samples given, samplesOf(m_edit.inputs()));
+        const std::vector<InputChoices> &choices = given.choices;
+        if (!given.skipped.empty())
+            m_base.report.push_back(remark(describeSkipped(given.skipped)));
         std::vector<RunInputs> samples;
         for (const InputChoices &choice : choices) {
             const auto inputs = makeInputs(wantedInputs(m_start), choice, m_quiet);
@@ -190,7 +193,8 @@ private:
                 return Failure(inputs.error());
             const auto outcome = inputs.and_then([&](const RunInputs &made) {
                 samples.push_back(made);
-                m_base.filesRead.append_range(made.files | std::views::values);
+                for (const Path &file : made.files | std::views::values)
+                    m_base.filesRead.add(file);
                 return m_type.code == onnx::TensorProto::FLOAT16 && !m_edit.weights_only()
                            ? runForMagnitudes(*m_analysis, made.values, m_magnitudes, m_quiet)
                            : runModel(m_start, made.values,
@@ -441,6 +445,7 @@ private:
         }
         m_base.append(std::move(variant.applied));
         m_base.report = std::move(report);
+        m_base.variant = m_type.name;
         m_base.changes.dropErased(m_start->lastId);
         m_base.claims.clear(); // the runs above were of the whole
         m_base.verdict = {m_whyUnmeasured.empty(),

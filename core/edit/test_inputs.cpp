@@ -1,7 +1,6 @@
 #include "core/edit/test_inputs.h"
 
 #include "core/run/run_settings.h"
-#include "core/run/samples.h"
 
 namespace smith {
 
@@ -33,7 +32,7 @@ proto::TestInputs testInputsOf(const InputChoices &choices)
     return inputs;
 }
 
-Result<std::vector<InputChoices>> samplesOf(const proto::TestInputs &inputs)
+Result<Samples> samplesOf(const proto::TestInputs &inputs)
 {
     InputChoices shared{
         .folder = pathFromText(inputs.folder()),
@@ -49,7 +48,7 @@ Result<std::vector<InputChoices>> samplesOf(const proto::TestInputs &inputs)
     for (const proto::SetDim::Size &size : inputs.size()) {
         TRY_ASSIGN(shared.sizes[size.name()], parseCount(size.name(), size.value()));
     }
-    return samplesOf(shared, files).transform(spreadSamples);
+    return samplesOf(shared, files).and_then(spreadSamples);
 }
 
 void pinTestInputs(proto::TestInputs &inputs, std::span<const RunInputs> samples,

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/passes/attachment.h"
-#include "core/run/inputs.h"
+#include "core/run/samples.h"
 #include "proto/edits.pb.h"
 
 namespace smith {
@@ -10,7 +10,7 @@ namespace smith {
 proto::TestInputs testInputsOf(const InputChoices &choices);
 
 /// One for each sample, up to `mostSamples`.
-Result<std::vector<InputChoices>> samplesOf(const proto::TestInputs &inputs);
+Result<Samples> samplesOf(const proto::TestInputs &inputs);
 
 /// Makes `inputs` name the very values that came from files, which become attachments.
 void pinTestInputs(proto::TestInputs &inputs, std::span<const RunInputs> samples,

@@ -4,30 +4,31 @@ namespace smith {
 
 History::History(Ref<Model> opened) : m_saved(opened)
 {
-    m_steps.push_back({std::move(opened), {}, {}, "Opened"});
+    m_steps.push_back({std::move(opened), {}, "Opened"});
 }
 
 Result<Report> History::apply(const Edit &edit)
 {
     TRY_ASSIGN(Applied applied, smith::apply(current(), edit));
-    add(edit, applied);
+    add(applied);
     return std::move(applied.report);
 }
 
-void History::add(const Edit &edit, const Applied &applied)
+void History::add(const Applied &applied)
 {
     if (applied.model == current())
         return;
     ++m_position;
     m_steps.resize(m_position);
-    m_steps.push_back(stepOf(edit, applied));
+    m_steps.push_back(stepOf(applied));
     releaseSnapshots();
 }
 
-void History::addRevision(const Edit &edit, const Applied &applied)
+void History::addRevision(const Applied &applied)
 {
-    Step step = stepOf(edit, applied);
+    Step step = stepOf(applied);
     step.isRevision = true;
+    step.variant.clear();
     step.changes = m_steps[m_position].changes;
     step.changes.append(applied.changes);
     m_steps.resize(++m_position);
@@ -84,21 +85,17 @@ void History::restoreSnapshot(std::size_t position)
             smith::apply(m_steps[kept].model, m_steps[position].edit).value().model;
 }
 
-History::Step History::stepOf(const Edit &asked, const Applied &applied)
+History::Step History::stepOf(const Applied &applied)
 {
-    // What was pasted is among the attachments, and need not be kept twice.
-    const Edit &edit = asked.paste().has_model() ? applied.replayable : asked;
-    const bool isPinned = applied.replayable.SerializeAsString() != edit.SerializeAsString();
-    Step step{applied.model, edit, isPinned ? std::optional(applied.replayable) : std::nullopt,
-              summarizeReport(applied.report), applied.changes};
-    step.attachments = applied.attachments;
+    Step step{applied.model, applied.replayable, summarizeReport(applied.report), applied.changes};
+    step.variant = applied.variant;
     for (const ReportLine &line : applied.report) {
         if (line.isChange() && line.subject.node != 0)
             step.shownNodes.push_back(line.subject.node);
         else if (line.isChange() && step.shownNodes.empty() && step.shownValue.value.empty())
             step.shownValue = line.subject;
     }
-    if (edit.has_paste())
+    if (step.edit.has_paste())
         step.shownNodes = applied.changes.created;
     return step;
 }
@@ -109,6 +106,22 @@ void History::moveTo(std::size_t position)
     restoreSnapshot(m_position);
     restoreSnapshot(std::max<std::size_t>(m_position, 1) - 1);
     releaseSnapshots();
+}
+
+void History::markSaved(Ref<Model> model)
+{
+    m_saved = std::move(model);
+    const auto saved = std::ranges::find(m_steps, m_saved, &Step::model);
+    for (auto step = m_steps.begin(); saved != m_steps.end() && step <= saved; ++step)
+        step->variant.clear();
+}
+
+std::string History::unsavedVariant() const
+{
+    std::string words;
+    for (const Step &step : m_steps | std::views::take(m_position + 1))
+        addVariant(words, step.variant);
+    return words;
 }
 
 std::unordered_set<RecordId> History::editedNodes() const

@@ -15,19 +15,16 @@ public:
         /// After the edit. Null where it was released, which the first step, the saved one, the
         /// current one and the one before that never are.
         Ref<Model> model;
-        Edit edit;
-        std::optional<Edit> replayable; // see Applied; nothing if it is the same
+        Edit edit; // as a recipe has to hold it
         std::string summary;
         ChangeSet changes;
         /// What its report is about: nodes, or else one value.
         std::vector<RecordId> shownNodes;
         Subject shownValue;
-        std::vector<Attachment> attachments;
+        std::string variant; // see Applied; empty once the step was saved
         /// Its edit takes the place of the step before, and was applied to what that started from.
         bool isRevision = false;
     };
-
-    static Step stepOf(const Edit &asked, const Applied &applied);
 
     explicit History(Ref<Model> opened);
 
@@ -39,16 +36,19 @@ public:
     /// Drops the steps that were undone. An edit that changes nothing leaves no step.
     Result<Report> apply(const Edit &edit);
     /// For an edit that was applied to the current snapshot elsewhere.
-    void add(const Edit &edit, const Applied &applied);
+    void add(const Applied &applied);
     /// For one that was applied to `beforeLastEdit()`. Undo leads back to the current snapshot.
-    void addRevision(const Edit &edit, const Applied &applied);
+    void addRevision(const Applied &applied);
     const Ref<Model> &beforeLastEdit() const;
     void moveTo(std::size_t position);
 
     /// The snapshot that the file on disk holds.
     const Ref<Model> &saved() const { return m_saved; }
-    void markSaved(Ref<Model> model) { m_saved = std::move(model); }
+    void markSaved(Ref<Model> model);
     bool isModified() const { return current() != m_saved; }
+
+    /// What the steps that were never saved have made of the model, such as "part-float16".
+    std::string unsavedVariant() const;
 
     /// The nodes changed by the steps between the saved snapshot and the current one.
     std::unordered_set<RecordId> editedNodes() const;
@@ -60,6 +60,7 @@ public:
     std::vector<Step> stepsSinceOpening() const { return stepsAfter(0); }
 
 private:
+    static Step stepOf(const Applied &applied);
     bool isRevised(std::size_t position) const;
     std::vector<Step> stepsAfter(std::size_t start) const;
     bool isRemadeByItsEdit(std::size_t position) const;

@@ -4,23 +4,12 @@
 #include "core/bytes/patchwork.h"
 #include "core/system/atomic_file.h"
 
-#include <QFile>
-#include <QUuid>
-
 namespace smith {
 namespace {
 
 constexpr std::string_view journalName = "edits.textproto";
 constexpr std::string_view baseName = "base.onnx";
-constexpr std::string_view activePrefix = "open-";
-
-// However old it is, a lock holds while its process lives.
-std::unique_ptr<QLockFile> lockOn(const Path &folder)
-{
-    auto lock = std::make_unique<QLockFile>(QFile::decodeName((folder / "lock").c_str()));
-    lock->setStaleLockTime(0);
-    return lock->tryLock() ? std::move(lock) : nullptr;
-}
+constexpr Privacy onlyForOwner{true, true};
 
 proto::Recipe::Source sourceOf(const Path &path, const FileStamp &stamp)
 {
@@ -34,31 +23,34 @@ proto::Recipe::Source sourceOf(const Path &path, const FileStamp &stamp)
 
 } // namespace
 
-Journal::Journal(const Path &root)
-    : m_folder(root / std::format("{}{}", activePrefix,
-                                  QUuid::createUuid().toString(QUuid::Id128).toStdString()))
-{}
+Journal::Journal(std::shared_ptr<DocumentFolder> folder) : m_folder(std::move(folder)) {}
 
 Journal::~Journal()
 {
-    remove();
+    std::error_code ignored;
+    if (const Path folder = m_folder->path(); !folder.empty())
+        std::filesystem::remove(folder / journalName, ignored);
 }
 
+// The copies of imports stay, since undo and redo may need them.
 void Journal::remove()
 {
-    std::error_code ignored;
-    if (!m_lock)
+    const Path folder = m_folder->path();
+    if (folder.empty())
         return;
-    m_lock.reset();
+    std::error_code ignored;
+    for (const std::string_view name : {journalName, baseName})
+        std::filesystem::remove(folder / name, ignored);
     m_copiedBase = nullptr;
-    std::filesystem::remove_all(m_folder, ignored);
+    m_folder->removeIfEmpty();
 }
 
-Result<> Journal::copyBase(const Ref<Model> &base, const Progress &progress)
+Result<> Journal::copyBase(const Ref<Model> &base, const Path &copy, const Progress &progress)
 {
-    if (base == m_copiedBase)
+    // After a recovery, the copy is the very file that was opened.
+    if (base == m_copiedBase || stampOf(copy) == base->source->stamp())
         return {};
-    TRY_ASSIGN(const auto file, AtomicFile::create(m_folder / baseName));
+    TRY_ASSIGN(const auto file, AtomicFile::create(copy, onlyForOwner));
     TRY(Patchwork(ByteRange{0, base->source->size()}).writeTo(*file, base->source.get(), progress));
     TRY(file->sync());
     TRY(file->commit(AtomicFile::Existing::Replace));
@@ -69,41 +61,35 @@ Result<> Journal::copyBase(const Ref<Model> &base, const Progress &progress)
 Result<> Journal::write(std::span<const History::Step> steps, const Ref<Model> &base,
                         const Storage &storage, const Progress &progress)
 {
-    namespace fs = std::filesystem;
     const std::scoped_lock turn(m_mutex);
     TRY(progress.advance(0, 0));
     if (steps.empty() && !base) {
         remove();
         return {};
     }
-    if (!m_lock) {
-        std::error_code error;
-        fs::create_directories(m_folder, error);
-        for (const Path &folder : {m_folder.parent_path(), m_folder}) {
-            if (!error)
-                fs::permissions(folder, fs::perms::owner_all, error);
-        }
-        m_lock = error ? nullptr : lockOn(m_folder);
-        if (!m_lock)
-            return fail(ErrorCode::Unwritable, "cannot write in {}",
-                        shownPath(m_folder.parent_path()));
-        m_store = storeIn(m_folder, "values.", {});
-    }
+    TRY_ASSIGN(const Path folder, m_folder->makeRecoverable());
     proto::Recipe header;
-    *header.mutable_source() = sourceOf(storage.path, storage.stamp.value_or(FileStamp()));
+    proto::Recipe::Source &source = *header.mutable_source();
+    source = sourceOf(storage.path, storage.stamp.value_or(FileStamp()));
+    Privacy privacy = storage.otherSources.privacy;
     if (base) {
-        TRY(copyBase(base, progress));
-        header.mutable_source()->set_base_path(pathToText(storage.openedPath));
+        TRY(copyBase(base, folder / baseName, progress));
+        source.set_base_path(pathToText(storage.openedPath));
+        privacy.add(storage.privacy);
     }
-    TRY_ASSIGN(const std::string text, recipeText(header, steps, m_store));
-    TRY_ASSIGN(const auto file, AtomicFile::create(m_folder / journalName));
+    if (privacy.isClosedToGroup)
+        source.set_is_closed_to_group(true);
+    if (privacy.isClosedToOthers)
+        source.set_is_closed_to_others(true);
+    // The folder is renamed if the user keeps the journal as a recipe.
+    const auto relativePath = [&](const Import &import) -> Result<Path> {
+        return m_folder->holds(import.path) ? import.path.lexically_relative(folder) : import.path;
+    };
+    TRY_ASSIGN(const std::string text, recipeText(header, recordedEdits(steps), relativePath));
+    TRY_ASSIGN(const auto file, AtomicFile::create(folder / journalName, onlyForOwner));
     TRY(file->write(text));
     TRY(file->sync());
-    TRY(file->commit(AtomicFile::Existing::Replace));
-    std::error_code ignored; // the folder is closed to others in any case
-    fs::permissions(m_folder / journalName, fs::perms::owner_read | fs::perms::owner_write,
-                    ignored);
-    return {};
+    return file->commit(AtomicFile::Existing::Replace);
 }
 
 bool AbandonedJournal::isSourceUnchanged() const
@@ -118,30 +104,37 @@ Result<OpenedModel> AbandonedJournal::openStart() const
 {
     const proto::Recipe::Source &source = recipe.value().source();
     const Path path = pathFromText(source.path());
+    TRY_ASSIGN(OpenedModel opened, source.has_base_path()
+                                       ? openCopyOfModel(file.parent_path() / baseName,
+                                                         pathFromText(source.base_path()))
+                                       : openModel(path));
+    opened.storage.otherSources.privacy = {source.is_closed_to_group(),
+                                           source.is_closed_to_others()};
     if (!source.has_base_path())
-        return openModel(path);
-    TRY_ASSIGN(OpenedModel opened,
-               openCopyOfModel(file.parent_path() / baseName, pathFromText(source.base_path())));
+        return opened;
     opened.storage.path = path;
     // With no stamp, a save asks before it replaces a file that has changed since.
     opened.storage.stamp = isSourceUnchanged() ? stampOf(path) : std::nullopt;
     return opened;
 }
 
+std::shared_ptr<DocumentFolder> AbandonedJournal::takeFolder() const
+{
+    return std::make_shared<DocumentFolder>(file.parent_path(), lock);
+}
+
 void AbandonedJournal::discard() const
 {
     std::error_code ignored;
-    std::filesystem::remove(file,
-                            ignored); // before the lock goes, so that nobody else is offered it
-    lock->unlock();
-    std::filesystem::remove_all(file.parent_path(), ignored);
+    std::filesystem::remove(file, ignored);
+    removeInBackground(file.parent_path(), lock);
 }
 
 Path AbandonedJournal::setAside() const
 {
     const Path folder = file.parent_path();
     const Path kept = folder.parent_path() /
-                      ("kept-" + pathToText(folder.filename()).substr(activePrefix.size()));
+                      ("kept-" + pathToText(folder.filename()).substr(documentFolderPrefix.size()));
     lock->unlock();
     std::error_code error;
     std::filesystem::rename(folder, kept, error);
@@ -154,12 +147,13 @@ std::vector<Ref<AbandonedJournal>> findAbandonedJournals(const Path &root)
     std::error_code error;
     for (const auto &entry : std::filesystem::directory_iterator(root, error)) {
         const Path file = entry.path() / journalName;
-        if (auto lock =
-                pathToText(entry.path().filename()).starts_with(activePrefix) && stampOf(file)
-                    ? lockOn(entry.path())
-                    : nullptr)
-            journals.push_back(
-                std::make_shared<AbandonedJournal>(file, readRecipe(file), std::move(lock)));
+        const auto lock = pathToText(entry.path().filename()).starts_with(documentFolderPrefix)
+                              ? lockDocumentFolder(entry.path())
+                              : nullptr;
+        if (lock && stampOf(file))
+            journals.push_back(std::make_shared<AbandonedJournal>(file, readRecipe(file), lock));
+        else if (lock)
+            removeInBackground(entry.path(), lock);
     }
     return journals;
 }

@@ -1,21 +1,20 @@
 // Unsaved edits on disk, so that they outlive a crash. A journal is a recipe that also names its
-// model, in a private folder of its own that is locked while its document is open.
+// model, in the document's folder.
 #pragma once
 
+#include "core/history/document_folder.h"
 #include "core/history/recipe.h"
 #include "core/io/reader.h"
-
-#include <QLockFile>
 
 #include <mutex>
 
 namespace smith {
 
-/// Safe on any thread. Its folder is made with the first edit.
+/// Safe on any thread.
 class Journal
 {
 public:
-    explicit Journal(const Path &root);
+    explicit Journal(std::shared_ptr<DocumentFolder> folder);
     /// Removes it: the document was closed on purpose.
     ~Journal();
 
@@ -27,12 +26,10 @@ public:
 
 private:
     void remove();
-    Result<> copyBase(const Ref<Model> &base, const Progress &progress);
+    Result<> copyBase(const Ref<Model> &base, const Path &copy, const Progress &progress);
 
     std::mutex m_mutex;
-    Path m_folder;
-    std::unique_ptr<QLockFile> m_lock;
-    AttachmentStore m_store;
+    std::shared_ptr<DocumentFolder> m_folder;
     Ref<Model> m_copiedBase;
 };
 
@@ -41,7 +38,7 @@ struct AbandonedJournal
 {
     Path file;
     Result<proto::Recipe> recipe;
-    std::unique_ptr<QLockFile> lock;
+    std::shared_ptr<QLockFile> lock;
 
     bool isSourceUnchanged() const;
     bool canBeRestored() const
@@ -50,11 +47,14 @@ struct AbandonedJournal
     }
     /// The model that its edits start from, and the file's place and stamp as they were.
     Result<OpenedModel> openStart() const;
+    /// Its folder, for the document that has its edits now.
+    std::shared_ptr<DocumentFolder> takeFolder() const;
     void discard() const;
     /// So that it is not offered again. Returns the recipe's new path.
     Path setAside() const;
 };
 
+/// Also removes the folders that a crash has left without a journal.
 std::vector<Ref<AbandonedJournal>> findAbandonedJournals(const Path &root);
 
 } // namespace smith

@@ -1,37 +1,37 @@
-// Edits as a file of protobuf text, which can be replayed on another export. Values that were
-// imported from files are stored beside it.
+// Edits as a file of protobuf text, which can be replayed on another export. What they imported
+// from files is stored beside it.
 #pragma once
 
+#include "core/edit/imports.h"
 #include "core/history/history.h"
-#include "core/io/storage.h"
 
 namespace smith {
 
 constexpr std::uint32_t recipeVersion = 1;
 
+struct RecordedEdit
+{
+    Edit edit;
+    std::string summary;
+    /// None if the files that the edit names are the document's own copies.
+    std::vector<Attachment> attachments;
+};
+RecordedEdit recordedEdit(const Applied &applied);
+std::vector<RecordedEdit> recordedEdits(std::span<const History::Step> steps);
+
 enum class ExistingRecipe : std::uint8_t { Replace, Extend };
 
-/// Writes each imported tensor as `NAME.1.pb` and so on, and then the recipe. `model` is the one
-/// that was edited, whose files are never written over.
-Result<> writeRecipe(std::span<const History::Step> steps, const Path &path, const Storage &model,
-                     ExistingRecipe existing = ExistingRecipe::Replace);
+/// Writes each import under a name that follows from its content, and then the recipe. So no
+/// recipe, old or new, ever finds other content than it was written with. `model` is the one that
+/// was edited, whose files are never written over.
+Result<> writeRecipe(std::span<const RecordedEdit> edits, const Path &path, const Storage &model,
+                     ExistingRecipe existing = ExistingRecipe::Replace,
+                     const Progress &progress = {});
 /// Fails if `writeRecipe` would, as far as that can be told beforehand.
 Result<> checkRecipePath(const Path &path, const Storage &model, ExistingRecipe existing);
-/// The files that an edit reads.
-std::vector<Path> filesNamedBy(const Edit &edit);
 
-/// Writes an imported tensor or model, and returns its file's name.
-using AttachmentStore = std::function<Result<std::string>(const Attachment &)>;
-
-/// The step's edit, naming copies of the files that it imported, since those may have changed.
-Result<Edit> replayableEdit(const History::Step &step, const AttachmentStore &store);
-/// Stores each once, as `PREFIX1.pb` and so on, and gives the names with `prefix`, which may
-/// be a path, below `folder`.
-AttachmentStore storeIn(const Path &folder, const std::string &prefix, const Storage &model,
-                        std::size_t firstNumber = 1);
-
-Result<std::string> recipeText(proto::Recipe recipe, std::span<const History::Step> steps,
-                               const AttachmentStore &store);
+Result<std::string> recipeText(proto::Recipe header, std::span<const RecordedEdit> edits,
+                               const ImportStore &store);
 
 /// The files that its edits name come back with the recipe's folder before them.
 Result<proto::Recipe> readRecipe(const Path &path);

@@ -60,8 +60,8 @@ Result<> writeParts(const DataParts &parts, AtomicFile &file, const Progress &pr
 
 } // namespace
 
-DataPlacement::DataPlacement(Path destination, std::vector<Path> sources, const Progress &progress)
-    : m_destination(std::move(destination)), m_sources(std::move(sources)), m_progress(progress)
+DataPlacement::DataPlacement(Path destination, Privacy privacy, const Progress &progress)
+    : m_destination(std::move(destination)), m_privacy(privacy), m_progress(progress)
 {}
 
 DataPlacement::~DataPlacement()
@@ -173,7 +173,7 @@ Result<Ref<DataFile>> DataPlacement::write(const Content &content, const std::st
     }
     std::error_code error;
     const Path path = std::filesystem::weakly_canonical(folder, error) / relative.filename();
-    TRY_ASSIGN(auto file, AtomicFile::create(path, m_sources));
+    TRY_ASSIGN(auto file, AtomicFile::create(path, m_privacy));
     TRY(content.file != nullptr
             ? Patchwork(ByteRange{0, content.file->size()}).writeTo(*file, content.file, m_progress)
             : writeParts(content.parts, *file, m_progress));

@@ -14,8 +14,7 @@ using DataParts = std::map<std::uint64_t, Ref<ByteSource>>;
 class DataPlacement
 {
 public:
-    /// New data is as private as the `sources`.
-    DataPlacement(Path destination, std::vector<Path> sources, const Progress &progress);
+    DataPlacement(Path destination, Privacy privacy, const Progress &progress);
     DataPlacement(const DataPlacement &) = delete;
     DataPlacement &operator=(const DataPlacement &) = delete;
     /// Removes the copies, unless they were kept.
@@ -52,7 +51,7 @@ private:
     Result<Ref<DataFile>> write(const Content &content, const std::string &location);
 
     Path m_destination;
-    std::vector<Path> m_sources;
+    Privacy m_privacy;
     const Progress &m_progress;
     std::vector<Path> m_created; // files and folders, in order of creation
     std::map<Path, std::unique_ptr<AtomicFile>> m_pending;

@@ -41,7 +41,8 @@ Result<> checkDestination(const Storage &storage, const Path &destination, Newer
                         name);
         }
     }
-    if (std::ranges::any_of(storage.otherSources, std::bind_front(isSamePlace, destination)) &&
+    if (std::ranges::any_of(storage.otherSources.paths,
+                            std::bind_front(isSamePlace, destination)) &&
         !isSamePlace(storage.path, destination))
         return fail(ErrorCode::Unwritable,
                     "cannot write {}: it is one of the inputs; choose another name", name);
@@ -66,7 +67,7 @@ Result<std::unique_ptr<AtomicFile>> createDerivedFile(const Path &path, FileKind
     TRY(checkDestination(model, destination, NewerFile::Refuse));
     TRY_ASSIGN(const Path target, followLinks(destination));
     TRY(checkKind(destination, kind));
-    return AtomicFile::create(target, sourcesOf(model));
+    return AtomicFile::create(target, sourcesOf(model).privacy);
 }
 
 Result<> writeDerivedFile(std::string_view bytes, const Path &path, FileKind kind,

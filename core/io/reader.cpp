@@ -1,5 +1,6 @@
 #include "core/io/reader.h"
 
+#include "core/base/log.h"
 #include "core/base/text.h"
 #include "core/bytes/wire.h"
 #include "core/io/foreign_file.h"
@@ -231,6 +232,9 @@ Result<OpenedModel> readModel(const Ref<InputFile> &file, Storage storage, const
     std::string head;
     TRY(file->append({0, std::min<std::uint64_t>(file->size(), 1024)}, head));
     auto model = readRecords(file, head, storage, progress);
+    qCInfo(filesLog) << "read" << file->size() << "bytes, with" << storage.dataFiles.size()
+                     << "data files:" << loggedOutcome(model);
+    storage.privacy = sourcesOf(storage).privacy;
     if (model)
         return OpenedModel{*std::move(model), std::move(storage)};
     if (model.error().code != ErrorCode::Unreadable)

@@ -1,5 +1,6 @@
 #include "core/io/save.h"
 
+#include "core/base/log.h"
 #include "core/base/text.h"
 #include "core/bytes/wire.h"
 #include "core/io/data_placement.h"
@@ -65,14 +66,17 @@ Result<bool> repackDataFiles(const Ref<Model> &model, const DataFileSet &inUse, 
                              const Path &target, DataPlacement &placement, SavedModel &saved)
 {
     bool hasMoved = false;
+    TensorsByFile tensors;
     for (const Ref<DataFile> &named : inUse) {
-        // A tensor from another model brings a file that is not known yet.
+        // Pasted text may name a missing file that is not known yet.
         const Ref<DataFile> file = saved.storage.dataFiles.try_emplace(named, named).first->second;
         if (placement.hasPlaced(file) || file->fault() || !stampOf(file->path) ||
             isFoundFrom(saved.storage.path, target, old, *file))
             continue;
+        if (tensors.empty())
+            tensors = tensorsByDataFile(model, saved.storage);
         TRY_ASSIGN(const Ref<DataFile> repacked,
-                   repackDataFile(model, named, placement, saved.storage));
+                   repackDataFile(*model, named, tensors[named], placement, saved.storage));
         if (repacked)
             saved.notes.push_back(std::format(
                 "note: the weights in use from {} now stand beside the saved model, in {}",
@@ -160,14 +164,35 @@ struct Arranged
     std::optional<Patchwork> content;
 };
 
+// The saved model shares no file with one that was joined to it, whose next export would replace
+// the weights of both.
+Result<> takeOverForeignWeights(const Ref<Model> &model, WeightPlace place,
+                                DataPlacement &placement, SavedModel &saved)
+{
+    Storage &storage = saved.storage;
+    if (std::ranges::none_of(dataFilesInUse(*model),
+                             [&](const Ref<DataFile> &file) { return isForeign(file, storage); }))
+        return {};
+    if (place == WeightPlace::Unchanged) {
+        TRY_ASSIGN(const Ref<DataFile> file,
+                   externalizeWeights(model, WeightsToMove::Foreign, placement, storage));
+        if (file)
+            saved.notes.push_back(
+                std::format("note: the weights that were added are in {}, which has to stay beside "
+                            "the model",
+                            printable(file->location)));
+    }
+    return embedForeignWeights(model, storage);
+}
+
 Result<Arranged> arrangeWeights(const Ref<Model> &model, const SaveOptions &options,
                                 DataPlacement &placement, SavedModel &saved)
 {
     Storage &storage = saved.storage;
     if (options.weights == WeightPlace::Embedded)
         TRY(embedWeights(model, storage));
-    else if (!storage.otherSources.empty())
-        TRY(embedOrphanedWeights(model, storage));
+    else
+        TRY(takeOverForeignWeights(model, options.weights, placement, saved));
     if (options.form)
         TRY(reformWeights(model, *options.form, storage));
     Ref<Model> arranged = withMovedTensors(model, storage);
@@ -178,11 +203,11 @@ Result<Arranged> arrangeWeights(const Ref<Model> &model, const SaveOptions &opti
         if (options.weights == WeightPlace::Embedded)
             return tooLarge(storage.path, "with its weights inside, ");
     }
-    TRY_ASSIGN(const Ref<DataFile> file,
-               externalizeWeights(model,
-                                  options.weights == WeightPlace::External ? ExternalTensors::Gather
-                                                                           : ExternalTensors::Leave,
-                                  placement, storage));
+    TRY_ASSIGN(const Ref<DataFile> file, externalizeWeights(model,
+                                                            options.weights == WeightPlace::External
+                                                                ? WeightsToMove::All
+                                                                : WeightsToMove::Embedded,
+                                                            placement, storage));
     if (!file) {
         saved.notes.emplace_back("the model's file holds no weights that are large enough to move");
     } else {
@@ -226,11 +251,9 @@ Result<Patchwork> encodeText(const Model &model, const Storage &old, const SaveO
     return content;
 }
 
-} // namespace
-
-Result<SavedModel> saveModel(const Ref<Model> &model, const Storage &storage,
-                             const Path &destination, const SaveOptions &options,
-                             const Progress &progress)
+Result<SavedModel> writeModel(const Ref<Model> &model, const Storage &storage,
+                              const Path &destination, const SaveOptions &options,
+                              const Progress &progress)
 {
     std::error_code error;
     SavedModel saved{storage, {}};
@@ -242,13 +265,14 @@ Result<SavedModel> saveModel(const Ref<Model> &model, const Storage &storage,
     TRY_ASSIGN(const Path target, followLinks(path));
     if (!isInPlace)
         TRY(checkKind(path, FileKind::Model));
-    // In its own place the model keeps its permissions, unless other files' content moves into it.
-    const std::vector<Path> sources = sourcesOf(storage);
+    // The model's own file keeps its permissions, unless other files' content moves into it.
+    const bool isOwnFile = isInPlace && stampOf(path) == storage.stamp;
+    const Privacy privacy = sourcesOf(storage).privacy;
     TRY_ASSIGN(const auto file,
-               AtomicFile::create(target, isInPlace && options.weights != WeightPlace::Embedded
-                                              ? storage.otherSources
-                                              : sources));
-    DataPlacement placement(target, sources, progress);
+               AtomicFile::create(target, isOwnFile && options.weights != WeightPlace::Embedded
+                                              ? storage.otherSources.privacy
+                                              : privacy));
+    DataPlacement placement(target, privacy, progress);
     TRY_ASSIGN(Arranged arranged, arrangeWeights(model, options, placement, saved));
     DataFileSet inUse = dataFilesInUse(*arranged.model);
     TRY_ASSIGN(const bool isRepacked,
@@ -289,6 +313,17 @@ Result<SavedModel> saveModel(const Ref<Model> &model, const Storage &storage,
             saved.storage.dataFiles.at(named)->stamp != data->stamp)
             data->hold();
     }
+    return saved;
+}
+
+} // namespace
+
+Result<SavedModel> saveModel(const Ref<Model> &model, const Storage &storage,
+                             const Path &destination, const SaveOptions &options,
+                             const Progress &progress)
+{
+    Result<SavedModel> saved = writeModel(model, storage, destination, options, progress);
+    qCInfo(filesLog) << "save:" << loggedOutcome(saved);
     return saved;
 }
 

@@ -2,13 +2,27 @@
 
 namespace smith {
 
-std::vector<Path> sourcesOf(const Storage &storage)
+void Sources::add(const Path &path)
 {
-    std::vector<Path> sources = storage.otherSources;
-    sources.push_back(storage.path);
-    for (const auto &[named, file] : storage.dataFiles)
-        sources.append_range(std::array{named->path, file->path});
-    std::erase(sources, Path());
+    if (!path.empty() && paths.insert(path).second)
+        privacy.add(privacyOf(path));
+}
+
+void Sources::add(const Sources &other)
+{
+    paths.insert_range(other.paths);
+    privacy.add(other.privacy);
+}
+
+Sources sourcesOf(const Storage &storage)
+{
+    Sources sources{.privacy = storage.privacy};
+    sources.add(storage.path);
+    for (const auto &[named, file] : storage.dataFiles) {
+        sources.add(named->path);
+        sources.add(file->path);
+    }
+    sources.add(storage.otherSources);
     return sources;
 }
 

@@ -19,6 +19,17 @@ struct ByLocation
 };
 using DataFileSet = std::set<Ref<DataFile>, ByLocation>;
 
+/// Files that something is made from. It never replaces one of them, and is open to no more readers
+/// than they were, even if they have changed or gone since.
+struct Sources
+{
+    std::set<Path> paths;
+    Privacy privacy;
+
+    void add(const Path &path);
+    void add(const Sources &other);
+};
+
 struct Storage
 {
     Path path; // absolute, with links kept; empty if the model was never on disk
@@ -37,14 +48,15 @@ struct Storage
     Path openedPath;
     /// The file that was opened, if that was text.
     Ref<InputFile> textFile;
+    /// Of the model's file and its data files, as they were opened.
+    Privacy privacy;
     /// Other files that went into it, or that a command reads: recipes, imported values, a second
     /// model.
-    std::vector<Path> otherSources;
+    Sources otherSources;
 };
 
-/// All the files that it rests on. Nothing that is made from it replaces one of them, or is open to
-/// more readers than they are.
-std::vector<Path> sourcesOf(const Storage &storage);
+/// All the files that it rests on. It takes a system call for each.
+Sources sourcesOf(const Storage &storage);
 
 /// The first of the model's files that another program has changed, replaced or removed.
 std::optional<Path> findChangedFile(const Storage &storage);

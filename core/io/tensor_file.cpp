@@ -14,20 +14,6 @@
 namespace smith {
 namespace {
 
-Result<Patchwork> encodeTensorProto(const TensorExport &tensor)
-{
-    const TensorData &data = tensor.data;
-    Tensor named;
-    named.mutableProto().set_name(tensor.name);
-    TRY_ASSIGN(const Ref<Tensor> filled, withData(named, data, tensor.form));
-    Patchwork file(filled->proto().SerializeAsString());
-    TRY_ASSIGN(const auto field, newDataField(*filled));
-    file.append(field.second);
-    if (file.size() > maxMessageSize)
-        return fail(ErrorCode::Refused, "a .pb file cannot reach 2 GiB; use .npy");
-    return file;
-}
-
 // A line for each position on all axes but the last; for a list, a line for each element.
 Result<> writeCsv(const TensorData &data, AtomicFile &file, const Progress &progress)
 {
@@ -72,6 +58,20 @@ Result<TensorData> readTensorFile(const Path &path)
     return data ? data
                 : fail(ErrorCode::Unreadable, "cannot read {}: {}", shownPath(path),
                        data.error().message);
+}
+
+Result<Patchwork> encodeTensorProto(const TensorExport &tensor)
+{
+    const TensorData &data = tensor.data;
+    Tensor named;
+    named.mutableProto().set_name(tensor.name);
+    TRY_ASSIGN(const Ref<Tensor> filled, withData(named, data, tensor.form));
+    Patchwork file(filled->proto().SerializeAsString());
+    TRY_ASSIGN(const auto field, newDataField(*filled));
+    file.append(field.second);
+    if (file.size() > maxMessageSize)
+        return fail(ErrorCode::Refused, "a .pb file cannot reach 2 GiB; use .npy");
+    return file;
 }
 
 Result<> writeTensorFile(const TensorExport &tensor, const Path &path, const Storage &model,

@@ -1,6 +1,7 @@
 // One tensor in a file of its own: .npy, a TensorProto in .pb, or .csv, which is only written.
 #pragma once
 
+#include "core/bytes/patchwork.h"
 #include "core/io/storage.h"
 #include "core/tensor/tensor_data.h"
 
@@ -15,6 +16,9 @@ struct TensorExport
     std::string name;
     DataForm form = DataForm::Raw; // in a .pb
 };
+
+/// The bytes of a .pb file, which has to stay below 2 GiB.
+Result<Patchwork> encodeTensorProto(const TensorExport &tensor);
 
 /// Atomically and streaming, in the format that the extension names. `model` is where the tensor
 /// is from, whose files are never written over.

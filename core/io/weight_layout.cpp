@@ -120,12 +120,15 @@ Result<> embedWeights(const Ref<Model> &model, Storage &storage)
     return restoreTensors(model, storage, DataForm::Raw, &Tensor::isExternal);
 }
 
-Result<> embedOrphanedWeights(const Ref<Model> &model, Storage &storage)
+bool isForeign(const Ref<DataFile> &file, const Storage &storage)
+{
+    return file && !file->fault() && !storage.dataFiles.contains(file);
+}
+
+Result<> embedForeignWeights(const Ref<Model> &model, Storage &storage)
 {
     return restoreTensors(model, storage, DataForm::Raw, [&](const Tensor &tensor) {
-        const Ref<DataFile> &file = tensor.dataFile;
-        return file && !storage.dataFiles.contains(file) && stampOf(file->path) != file->stamp &&
-               file->open();
+        return isForeign(tensor.dataFile, storage);
     });
 }
 
@@ -137,13 +140,15 @@ Result<> reformWeights(const Ref<Model> &model, DataForm form, Storage &storage)
     });
 }
 
-Result<Ref<DataFile>> externalizeWeights(const Ref<Model> &model, ExternalTensors externals,
+Result<Ref<DataFile>> externalizeWeights(const Ref<Model> &model, WeightsToMove wanted,
                                          DataPlacement &placement, Storage &storage)
 {
     const GraphIndex index(*model);
     const auto isWorthMoving = [&](const TensorPlace &place, const Tensor &tensor) {
+        if (wanted == WeightsToMove::Foreign)
+            return isForeign(tensor.dataFile, storage);
         if (tensor.isExternal())
-            return externals == ExternalTensors::Gather;
+            return wanted == WeightsToMove::All;
         return !tensor.proto().has_segment() && rawSize(tensor.proto()) > largestDataInMemory &&
                !mayBeReadByInference(index, place, tensor);
     };
@@ -190,19 +195,28 @@ Result<Ref<DataFile>> externalizeWeights(const Ref<Model> &model, ExternalTensor
     return file;
 }
 
-Result<Ref<DataFile>> repackDataFile(const Ref<Model> &model, const Ref<DataFile> &named,
+TensorsByFile tensorsByDataFile(const Ref<Model> &model, const Storage &storage)
+{
+    TensorsByFile tensors;
+    mapTensors(model, [&](const Ref<Tensor> &tensor) {
+        if (const Ref<DataFile> &file = asStored(tensor, storage)->dataFile)
+            tensors[file].push_back(tensor);
+        return tensor;
+    });
+    return tensors;
+}
+
+Result<Ref<DataFile>> repackDataFile(const Model &model, const Ref<DataFile> &named,
+                                     std::span<const Ref<Tensor>> itsTensors,
                                      DataPlacement &placement, Storage &storage)
 {
     const Ref<DataFile> file = storage.dataFiles.at(named);
     std::vector<std::pair<Ref<Tensor>, ByteRange>> tensors;
-    mapTensors(model, [&](const Ref<Tensor> &tensor) {
+    for (const Ref<Tensor> &tensor : itsTensors) {
         const Tensor &stored = *asStored(tensor, storage);
-        if (const auto range = stored.dataFile == named
-                                   ? externalRange(stored, rawSize(stored.proto()).value_or(0))
-                                   : Failure(Error{}))
+        if (const auto range = externalRange(stored, rawSize(stored.proto()).value_or(0)))
             tensors.emplace_back(tensor, *range);
-        return tensor;
-    });
+    }
     const std::vector<ByteRange> used =
         mergedRanges(tensors | std::views::values | std::ranges::to<std::vector>());
     TRY_ASSIGN(const bool isAllInUse, hasOnlyPaddingBesides(used, file));
@@ -215,7 +229,7 @@ Result<Ref<DataFile>> repackDataFile(const Ref<Model> &model, const Ref<DataFile
     std::map<std::uint64_t, std::uint64_t> newOffsets;
     for (std::uint64_t size = 0; const ByteRange &range : used) {
         const std::uint64_t offset = newOffsets[range.offset] =
-            model->pristine ? range.offset : pageAligned(size);
+            model.pristine ? range.offset : pageAligned(size);
         parts[offset] = bytesInFile(file, range);
         size = offset + range.size;
     }
@@ -225,7 +239,7 @@ Result<Ref<DataFile>> repackDataFile(const Ref<Model> &model, const Ref<DataFile
         const auto [oldStart, newStart] = *std::prev(newOffsets.upper_bound(range.offset));
         const Tensor &stored = *asStored(tensor, storage);
         storage.moved[tensor] =
-            model->pristine && repacked->location == named->location
+            model.pristine && repacked->location == named->location
                 ? changedCopy(stored, [&](Tensor &copy) { copy.dataFile = repacked; })
                 : asExternal(stored, repacked, {newStart + range.offset - oldStart, range.size});
     }

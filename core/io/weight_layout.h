@@ -13,21 +13,29 @@ Ref<Model> withMovedTensors(const Ref<Model> &model, const Storage &storage);
 
 Result<> embedWeights(const Ref<Model> &model, Storage &storage);
 
-/// Of the tensors that came from another model whose data file has been deleted since.
-Result<> embedOrphanedWeights(const Ref<Model> &model, Storage &storage);
+/// Whether it is another model's, from which an edit took tensors.
+bool isForeign(const Ref<DataFile> &file, const Storage &storage);
+
+/// Of the tensors whose data file is foreign.
+Result<> embedForeignWeights(const Ref<Model> &model, Storage &storage);
 /// Of the tensors that are not external.
 Result<> reformWeights(const Ref<Model> &model, DataForm form, Storage &storage);
 
-enum class ExternalTensors : std::uint8_t { Leave, Gather };
+enum class WeightsToMove : std::uint8_t { Embedded, Foreign, All };
 
-/// Writes the large initializers and Constants into one new data file, each at the start of a page.
-/// Null if there are none.
-Result<Ref<DataFile>> externalizeWeights(const Ref<Model> &model, ExternalTensors externals,
+/// Writes such initializers and Constants into one new data file, each at the start of a page.
+/// Small embedded ones stay. Null if there are none.
+Result<Ref<DataFile>> externalizeWeights(const Ref<Model> &model, WeightsToMove wanted,
                                          DataPlacement &placement, Storage &storage);
+
+/// Each data file with the tensors that the saved model has in it.
+using TensorsByFile = std::map<Ref<DataFile>, std::vector<Ref<Tensor>>, ByLocation>;
+TensorsByFile tensorsByDataFile(const Ref<Model> &model, const Storage &storage);
 
 /// For a data file that has to follow the model: writes one with only the bytes that the model
 /// uses, so that no dropped weight is passed on. Null if the file can be copied as it is.
-Result<Ref<DataFile>> repackDataFile(const Ref<Model> &model, const Ref<DataFile> &named,
+Result<Ref<DataFile>> repackDataFile(const Model &model, const Ref<DataFile> &named,
+                                     std::span<const Ref<Tensor>> itsTensors,
                                      DataPlacement &placement, Storage &storage);
 
 } // namespace smith

@@ -244,7 +244,8 @@ Result<TensorValues> parseTensor(std::string_view text, const TensorForm &form)
     return parseAnyTensor(text, form).and_then(spelledOutInFull);
 }
 
-Result<TensorData> parseTensorData(std::string_view text, const TensorForm &form)
+Result<TensorData> parseTensorData(std::string_view text, const TensorForm &form,
+                                   std::uint64_t mostBytes)
 {
     TRY_ASSIGN(const ParsedTensor parsed, parseAnyTensor(text, form));
     const TensorValues &values = parsed.values;
@@ -254,9 +255,13 @@ Result<TensorData> parseTensorData(std::string_view text, const TensorForm &form
         return spelledOutInFull(parsed).transform(
             [](const TensorValues &all) { return dataOf(all); });
 
-    // Four of the narrowest elements make a byte, and the last byte's spare bits stay zero.
     const ElementType &type = *values.type;
     const std::uint64_t count = elementCount(values.dims).value_or(0);
+    if (type.byteCount(count) > mostBytes)
+        return fail(ErrorCode::Refused, "{} takes {}, and the limit for fill is {}",
+                    formatType(type.code, values.dims), byteSize(type.byteCount(count)),
+                    byteSize(mostBytes));
+    // Four of the narrowest elements make a byte, and the last byte's spare bits stay zero.
     const auto repeated = [&](std::size_t times) {
         return packedBits(type, std::views::repeat(values.elements, times) | std::views::join |
                                     std::ranges::to<std::vector>());

@@ -33,8 +33,12 @@ std::string formatTensor(const TensorValues &values);
 
 Result<TensorValues> parseTensor(std::string_view text, const TensorForm &form);
 
+/// Of a tensor that `fill X` makes, in bytes.
+constexpr std::uint64_t largestFill = std::uint64_t{1} << 31U;
+
 /// Also for a large tensor, since `fill X` takes no memory.
-Result<TensorData> parseTensorData(std::string_view text, const TensorForm &form);
+Result<TensorData> parseTensorData(std::string_view text, const TensorForm &form,
+                                   std::uint64_t mostBytes = largestFill);
 
 /// Whether the text starts with an element type.
 bool startsWithElementType(std::string_view text);

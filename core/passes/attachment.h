@@ -8,7 +8,7 @@
 
 namespace smith {
 
-/// Values or a model. It is empty where only the file's path can be kept.
+/// Values or a model. It is empty for what is neither, such as a sequence.
 using Attachment = std::variant<std::monostate, TensorData, OpenedModel>;
 
 } // namespace smith

@@ -27,6 +27,8 @@ struct EditContext
     Promise promise = Promise::Nothing;
     /// The nodes that the edit has made are to be simplified afterwards.
     bool needsTidying = false;
+    /// See `Applied::variant`.
+    std::string variant;
     /// An analysis that rests on no input's default.
     std::function<Result<Ref<Analysis>>()> provenAnalysis;
 };

@@ -87,6 +87,7 @@ Result<ReportLine> setOpset(GraphEditor &editor, std::int64_t opset, EditContext
             std::format("; warning: ONNX Runtime runs opsets only up to {}", newestRunnableOpset);
 
     context.promise = Promise::SameResults;
+    context.variant = std::format("opset{}", opset);
     return line;
 }
 

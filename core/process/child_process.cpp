@@ -1,5 +1,6 @@
 #include "core/process/child_process.h"
 
+#include "core/base/log.h"
 #include "core/base/text.h"
 #include "core/system/process.h"
 
@@ -69,7 +70,11 @@ void ChildProcess::send(std::string_view request)
 
 std::expected<void, ProcessFailure> ChildProcess::waitForEnd()
 {
-    const auto failure = [](std::string cause, RecordId node = 0) {
+    const auto failure = [this](std::string cause, RecordId node = 0) {
+        if (!m_progress.stop.stop_requested())
+            qCInfo(processesLog) << (m_limits.program.empty() ? "worker" : "runner")
+                                 << "failed:" << m_process.state() << m_process.error()
+                                 << "exit code" << m_process.exitCode();
         return std::unexpected(ProcessFailure{std::move(cause), node});
     };
     if (m_process.error() == QProcess::FailedToStart)

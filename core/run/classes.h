@@ -1,19 +1,10 @@
 // A classifier's results as its best classes.
 #pragma once
 
-#include "core/model/model.h"
-#include "core/system/path_text.h"
+#include "core/run/class_labels.h"
 #include "core/tensor/tensor_data.h"
 
 namespace smith {
-
-using ClassLabels = std::vector<std::string>;
-
-/// One to a line, or a list or a dictionary as JSON or Python writes it.
-Result<ClassLabels> parseClassLabels(const std::string &text);
-Result<ClassLabels> readClassLabels(const Path &path);
-/// From metadata such as `labels`, `names` or `id2label`. Empty if there is none.
-ClassLabels classLabelsOf(const Model &model);
 
 /// How many classes the tensor has scores for. Nothing unless it is floats with one or two axes
 /// longer than 1.

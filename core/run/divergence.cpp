@@ -1,7 +1,7 @@
 #include "core/run/divergence.h"
 
 #include "core/graph/topological_order.h"
-#include "core/run/runtime.h"
+#include "core/run/piecewise_run.h"
 
 namespace smith {
 namespace {
@@ -9,7 +9,7 @@ namespace {
 using Counterpart = ModelDiff::Counterpart;
 using Comparisons = absl::flat_hash_map<std::string_view, Comparison>; // by the new name
 
-constexpr std::size_t mostProbesAtOnce = 512;
+constexpr std::size_t mostSuspectedValues = 512;
 
 class DivergenceSearch
 {
@@ -43,6 +43,8 @@ public:
     }
 
 private:
+    enum class Until : std::uint8_t { End, Difference };
+
     ValueId valueNamed(std::string_view name) const
     {
         return m_index.find(m_index.mainGraph(), name);
@@ -73,7 +75,7 @@ private:
         NameSet wanted;
         for (const Counterpart &value : m_values) {
             if (const NodeId node = producerOf(value.after);
-                node && wanted.size() < mostProbesAtOnce &&
+                node && wanted.size() < mostSuspectedValues &&
                 (isChanged(node) || m_index.isRandom(node))) {
                 suspects.push_back(value.after);
                 wanted.insert(value.after);
@@ -85,12 +87,11 @@ private:
                                 return wanted.contains(value.after);
                             }) |
                             std::ranges::to<std::vector>();
-        TRY_ASSIGN(const std::optional<Comparisons> found,
-                   suspects.empty() ? std::nullopt : compare(probed));
-        if (!found)
+        TRY_ASSIGN(const Comparisons found, compare(probed, Until::End));
+        if (found.size() < probed.size())
             return std::nullopt;
         const auto differs = [&](std::string_view name) {
-            return found->contains(name) && found->at(name).agreement() == Agreement::Different;
+            return found.contains(name) && found.at(name).agreement() == Agreement::Different;
         };
         std::optional<std::string_view> blamed;
         for (const std::string_view suspect : suspects) {
@@ -99,61 +100,44 @@ private:
                                      [&](ValueId read) { return differs(m_index.name(read)); });
             if (!blamed && !startsFromAgreement)
                 break; // the cause lies earlier, as in a body or a function
-            if (!blamed ? differs(suspect) || found->at(suspect).unequal > 0
+            if (!blamed ? differs(suspect) || found.at(suspect).unequal > 0
                         : startsFromAgreement && differs(suspect) &&
                               (!differs(*blamed) || dependsOn(suspect, *blamed)))
                 blamed = suspect;
         }
         return blamed.transform([&](std::string_view value) {
-            return divergenceAt(value, describeComparison(found->at(value)));
+            return divergenceAt(value, describeComparison(found.at(value)));
         });
     }
 
-    // In growing batches, since all values at once may not fit.
     Result<std::optional<Divergence>> amongAllValues()
     {
-        std::span<const Counterpart> rest = m_values;
-        for (std::size_t size = 32; !rest.empty() && size > 0;) {
-            const auto batch = rest.first(std::min(size, rest.size()));
-            TRY_ASSIGN(const std::optional<Comparisons> found, compare(batch));
-            if (!found) {
-                rest = batch; // what fails is among these
-                size = batch.size() / 2;
-                continue;
-            }
-            for (const Counterpart &value : batch) {
-                if (const Comparison &comparison = found->at(value.after);
-                    comparison.agreement() == Agreement::Different)
-                    return divergenceAt(value.after, describeComparison(comparison));
-            }
-            rest = rest.subspan(batch.size());
-            size = std::min(size * 4, mostProbesAtOnce);
+        TRY_ASSIGN(const Comparisons found, compare(m_values, Until::Difference));
+        for (const Counterpart &value : m_values | std::views::take(found.size())) {
+            if (const Comparison &comparison = found.at(value.after);
+                comparison.agreement() == Agreement::Different)
+                return divergenceAt(value.after, describeComparison(comparison));
         }
         return std::nullopt;
     }
 
-    // Nothing unless both models run that far.
-    Result<std::optional<Comparisons>> compare(std::span<const Counterpart> values)
+    // As far as both models run.
+    Result<Comparisons> compare(std::span<const Counterpart> values, Until until)
     {
-        RunOptions olds{.givesOutputs = false, .optimizes = false, .sharesBuffers = false};
-        RunOptions news = olds;
-        for (const Counterpart &value : values) {
-            olds.probes.push_back({m_pair.diff.before->graph->id, std::string(value.before)});
-            news.probes.push_back({m_pair.diff.after->graph->id, std::string(value.after)});
-        }
-        TRY_ASSIGN(const RunOutcome after,
-                   runModel(m_pair.diff.after, m_pair.newInputs, news, m_progress));
-        TRY_ASSIGN(const RunOutcome before,
-                   after.failure
-                       ? after
-                       : runModel(m_pair.diff.before, m_pair.oldInputs, olds, m_progress));
-        if (before.failure)
-            return std::nullopt;
         Comparisons found;
-        for (const auto &[value, old, now] : std::views::zip(values, before.values, after.values)) {
-            TRY_ASSIGN(found[value.after],
-                       compareValues(old.value, now.value, m_pair.tolerance, m_progress));
-        }
+        const auto comparePiece = [&](const Piece &piece) -> Result<bool> {
+            for (const auto &[value, old, now] :
+                 std::views::zip(values.subspan(piece.first), piece.before, piece.after)) {
+                TRY_ASSIGN(const Comparison one,
+                           compareValues(old, now, m_pair.tolerance, m_progress));
+                found[value.after] = one;
+                if (until == Until::Difference && one.agreement() == Agreement::Different)
+                    return false;
+            }
+            return true;
+        };
+        TRY(runInPieces({m_pair.diff.before, m_pair.oldInputs},
+                        {m_pair.diff.after, m_pair.newInputs}, values, comparePiece, m_progress));
         return found;
     }
 

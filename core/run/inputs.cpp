@@ -72,6 +72,8 @@ public:
         made.files = m_files;
         std::erase_if(made.files,
                       [&](const auto &entry) { return m_choices.typed.contains(entry.first); });
+        for (const Path &file : made.files | std::views::values)
+            made.privacy.add(privacyOf(file));
         return made;
     }
 
@@ -149,8 +151,13 @@ private:
     {
         const onnx::TypeProto &type = input.proto().type();
         const ElementType *element = findElementType(type.tensor_type().elem_type());
-        if (!isPictureFile(path) || element == nullptr)
-            return readValueFile(path, type);
+        if (!isPictureFile(path) || element == nullptr) {
+            auto value = readValueFile(path, type);
+            if (const std::string extension = lowered(pathToText(path.extension()));
+                !value && stampOf(path) && extension != ".npy" && extension != ".pb")
+                value.error().message += std::format(". An input takes a {}", inputFileKinds);
+            return value;
+        }
         Dims dims = type.tensor_type().has_shape() ? declaredDims(type) : Dims(4, -1);
         for (int axis = 0; axis < type.tensor_type().shape().dim_size(); ++axis) {
             if (const auto name = openSizeName(input, axis); name && m_settled.contains(*name))

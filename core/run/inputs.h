@@ -4,6 +4,7 @@
 #include "core/analysis/input_sizes.h"
 #include "core/run/picture_input.h"
 #include "core/run/run_value.h"
+#include "core/system/files.h"
 
 namespace smith {
 
@@ -38,6 +39,7 @@ struct RunInputs
     std::string description;
     std::size_t randomCount = 0;
     std::map<std::string, Path> files; // that were read, by the input
+    Privacy privacy;                   // of those
 };
 Result<RunInputs> makeInputs(std::span<const WantedInput> inputs, const InputChoices &choices,
                              const Progress &progress = {});

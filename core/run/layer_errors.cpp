@@ -1,10 +1,8 @@
 #include "core/run/layer_errors.h"
 
 #include "core/base/text.h"
-#include "core/graph/graph_editor.h"
 #include "core/graph/topological_order.h"
 #include "core/run/error_shares.h"
-#include "core/run/runtime.h"
 #include "core/tensor/attributes.h"
 #include "core/tensor/conversion.h"
 #include "core/tensor/float_data.h"
@@ -32,18 +30,30 @@ double relativeErrorOf(const Comparison &found)
                                                                     : found.squaresAfter);
 }
 
-// Both stay on disk.
+// What the old model has for a value. It stays on disk.
 struct ExactValue
 {
     RunValue old;
-    RunValue inNewType;
+    const ElementType *newType = nullptr;
+    bool isDetached = false;
+
+    Result<RunValue> inNewType() const
+    {
+        if (old.tensor.type == newType)
+            return old;
+        if (isComputingFloat(old.tensor.type->code) && isComputingFloat(newType->code))
+            return RunValue::of(asFloatType(old.tensor, *newType));
+        return convertElements(old.tensor, *newType).transform([](const Converted &converted) {
+            return RunValue::of(converted.data);
+        });
+    }
 };
 
 class LayerComparison
 {
 public:
-    LayerComparison(const LayerRun &before, const LayerRun &after, const FormerNames &names,
-                    const Progress &progress)
+    LayerComparison(const ModelAndInputs &before, const ModelAndInputs &after,
+                    const FormerNames &names, const Progress &progress)
         : m_before(before),
           m_after(after),
           m_names(names),
@@ -63,20 +73,22 @@ public:
                            m_names.contains(m_index.name(output));
                 });
         }
-        // A run keeps all that it gives, so one that fails is tried with fewer.
-        std::span<const ValueId> rest = values;
-        for (std::size_t size = 4096; !rest.empty() && size > 0;) {
-            const auto batch = rest.first(std::min(size, rest.size()));
-            TRY_ASSIGN(const bool hasRun, measure(batch));
-            if (hasRun)
-                TRY(measureOwnErrors(batch));
-            size = hasRun ? size : batch.size() / 4;
-            rest = rest.subspan(hasRun ? batch.size() : 0);
-            TRY(m_progress.advance(values.size() - rest.size(), values.size()));
-        }
-        if (!rest.empty() && !m_errors.empty())
+        std::vector<ModelDiff::Counterpart> pairs;
+        for (const ValueId value : values)
+            pairs.push_back(
+                {.after = m_index.name(value), .before = m_names.at(m_index.name(value))});
+        const auto measurePiece = [&](const Piece &piece) -> Result<bool> {
+            const auto rest = std::span(values).subspan(piece.first);
+            TRY(measure(rest.first(piece.after.size()), piece));
+            TRY(measureOwnErrors(rest.first(piece.after.size())));
+            TRY(keepOnlySourcesOf(rest.subspan(piece.after.size())));
+            return true;
+        };
+        TRY_ASSIGN(const std::size_t done,
+                   runInPieces(m_before, m_after, pairs, measurePiece, m_progress));
+        if (done < values.size() && !m_errors.empty())
             return fail(ErrorCode::Refused, "the models do not run far enough to compare {}",
-                        inQuotes(m_index.name(rest.front())));
+                        inQuotes(m_index.name(values[done])));
 
         const IdMap<NodeId, double> shares = sharesOfError(m_index, nodes, m_errors);
         std::vector<LayerError> layers;
@@ -99,58 +111,35 @@ public:
     }
 
 private:
-    static RunOptions probing()
+    Result<> measure(std::span<const ValueId> values, const Piece &piece)
     {
-        return {.givesOutputs = false, .optimizes = false, .sharesBuffers = false};
-    }
-
-    // Returns whether both models ran.
-    Result<bool> measure(std::span<const ValueId> values)
-    {
-        RunOptions olds = probing();
-        RunOptions news = probing();
-        for (const ValueId value : values) {
-            olds.probes.push_back({m_before.model->graph->id, m_names.at(m_index.name(value))});
-            news.probes.push_back({m_after.model->graph->id, std::string(m_index.name(value))});
-        }
-        TRY_ASSIGN(const RunOutcome now, runModel(m_after.model, m_after.inputs, news, m_quiet));
-        TRY_ASSIGN(const RunOutcome old,
-                   now.failure ? now : runModel(m_before.model, m_before.inputs, olds, m_quiet));
-        for (const auto &[value, was, is] : std::views::zip(values, old.values, now.values)) {
-            const TensorData &former = was.value.tensor;
-            const TensorData &present = is.value.tensor;
-            if (is.value.kind != RunValue::Kind::Tensor ||
-                was.value.kind != RunValue::Kind::Tensor ||
-                present.type->kind != ElementType::Kind::Float || former.dims != present.dims ||
-                present.count() == 0)
+        for (const auto &[value, old, now] : std::views::zip(values, piece.before, piece.after)) {
+            if (now.kind != RunValue::Kind::Tensor || old.kind != RunValue::Kind::Tensor ||
+                now.tensor.type->kind != ElementType::Kind::Float ||
+                old.tensor.dims != now.tensor.dims || now.tensor.count() == 0)
                 continue;
-            TRY_ASSIGN(const Comparison found, compareValues(was.value, is.value, {}, m_quiet));
+            TRY_ASSIGN(const Comparison found, compareValues(old, now, {}, m_quiet));
             m_comparisons[value] = found;
             m_errors[value] = {relativeErrorOf(found), 0, lengthOfDifference(found)};
-            keepExact(value, was.value, *present.type);
+            keepExact(value, old, *now.tensor.type);
         }
-        return !old.failure;
+        return {};
     }
 
     void keepExact(ValueId value, const RunValue &old, const ElementType &newType)
     {
-        if (old.tensor.type == &newType) {
-            m_exact[value] = {old, old};
+        const ExactValue exact{old, &newType};
+        if (!exact.inNewType())
             return;
-        }
-        const auto converted =
-            isComputingFloat(old.tensor.type->code) && isComputingFloat(newType.code)
-                ? Result<Converted>(Converted{asFloatType(old.tensor, newType)})
-                : convertElements(old.tensor, newType);
-        if (!converted)
+        m_exact[value] = exact;
+        if (old.tensor.type == &newType)
             return;
-        m_exact[value] = {old, {RunValue::Kind::Tensor, converted->data}};
         // What reads it in the old type again is not to blame for the rounding in between.
         for (const NodeSlot use : m_index.uses(value)) {
             const Node &reader = m_index.node(use.node);
             if (reader.is("Cast") && m_index.graphOf(use.node) == m_index.mainGraph() &&
                 attributeAs<std::int64_t>(reader, "to") == old.tensor.type->code)
-                m_exact.try_emplace(m_index.output(use.node), old, old);
+                m_exact.try_emplace(m_index.output(use.node), old, old.tensor.type);
         }
     }
 
@@ -171,6 +160,19 @@ private:
         return sources;
     }
 
+    Result<> keepOnlySourcesOf(std::span<const ValueId> values)
+    {
+        absl::flat_hash_map<ValueId, ExactValue> kept;
+        for (const ValueId source : exactSourcesOf(values)) {
+            ExactValue &exact = kept[source] = m_exact.at(source);
+            if (!std::exchange(exact.isDetached, true)) {
+                TRY_ASSIGN(exact.old, detachedCopy(exact.old));
+            }
+        }
+        m_exact = std::move(kept);
+        return {};
+    }
+
     // One more run, of a copy in which the nodes read those values in place of the new model's own.
     Result<> measureOwnErrors(std::span<const ValueId> batch)
     {
@@ -180,39 +182,24 @@ private:
         });
         if (values.empty())
             return {};
-        const std::vector<ValueId> sources = exactSourcesOf(values);
-        GraphEditor editor(m_after.model);
-        const GraphId main = editor.mainGraph();
-        NamedValues inputs = m_after.inputs;
-        std::vector<Ref<ValueInfo>> declarations = editor.declarations(main, Role::Input);
-        for (const ValueId source : sources) {
-            inputs.push_back(
-                {editor.freshValueName("onnxsmith_exact"), m_exact.at(source).inNewType});
-            declarations.push_back(
-                changedCopy(*untypedDeclaration(inputs.back().name), [&](ValueInfo &info) {
-                    info.mutableProto().mutable_type()->mutable_tensor_type()->set_elem_type(
-                        inputs.back().value.tensor.type->code);
-                }));
+        NamedValues exactInputs;
+        for (const ValueId source : exactSourcesOf(values)) {
+            TRY_ASSIGN(RunValue exact, m_exact.at(source).inNewType());
+            exactInputs.push_back({std::string(m_index.name(source)), std::move(exact)});
         }
-        editor.setInterface(main, Role::Input, declarations);
-        for (const auto &[source, input] :
-             std::views::zip(sources, inputs | std::views::drop(m_after.inputs.size()))) {
-            for (const NodeSlot use : editor.uses(editor.find(main, m_index.name(source))))
-                editor.setInput(use.node, use.slot, editor.find(main, input.name));
-        }
-        TRY_ASSIGN(const Committed isolated, editor.commit());
-
-        RunOptions options = probing();
-        for (const ValueId value : values)
-            options.probes.push_back({isolated.model->graph->id, std::string(m_index.name(value))});
+        const std::vector names(std::from_range, values | std::views::transform([&](ValueId value) {
+                                                     return m_index.name(value);
+                                                 }));
         // If old and new values do not fit together, the error goes to the nodes at which it first
         // shows.
-        TRY_ASSIGN(const RunOutcome outcome, runModel(isolated.model, inputs, options, m_quiet));
+        TRY_ASSIGN(const RunOutcome outcome,
+                   runWithSubstitutes(m_after, exactInputs, names, m_quiet));
         for (const auto &[value, result] : std::views::zip(values, outcome.values)) {
             // A node that only moves or picks values gives what the new type has of the old result.
             const ExactValue &exact = m_exact.at(value);
+            TRY_ASSIGN(const RunValue rounded, exact.inNewType());
             TRY_ASSIGN(const Comparison toRounded,
-                       compareValues(exact.inNewType, result.value, {}, m_quiet));
+                       compareValues(rounded, result.value, {}, m_quiet));
             if (toRounded.unequal == 0 || m_index.isRandom(m_index.producer(value)))
                 continue;
             TRY_ASSIGN(const Comparison toOld, compareValues(exact.old, result.value, {}, m_quiet));
@@ -221,8 +208,8 @@ private:
         return {};
     }
 
-    const LayerRun &m_before;
-    const LayerRun &m_after;
+    const ModelAndInputs &m_before;
+    const ModelAndInputs &m_after;
     const FormerNames &m_names;
     const Progress &m_progress;
     const Progress m_quiet;
@@ -234,8 +221,9 @@ private:
 
 } // namespace
 
-Result<std::vector<LayerError>> compareLayers(const LayerRun &before, const LayerRun &after,
-                                              const FormerNames &names, const Progress &progress)
+Result<std::vector<LayerError>> compareLayers(const ModelAndInputs &before,
+                                              const ModelAndInputs &after, const FormerNames &names,
+                                              const Progress &progress)
 {
     return LayerComparison(before, after, names, progress).run();
 }

@@ -1,8 +1,7 @@
 // How far two models are apart after each node.
 #pragma once
 
-#include "core/diff/diff.h"
-#include "core/run/run_value.h"
+#include "core/run/piecewise_run.h"
 
 #include <absl/container/flat_hash_map.h>
 
@@ -24,19 +23,14 @@ struct LayerError
     double share = 0;
 };
 
-struct LayerRun
-{
-    Ref<Model> model;
-    const NamedValues &inputs;
-};
-
 /// For each value of the new main graph, the name of the old one that it stands for.
 using FormerNames = absl::flat_hash_map<std::string, std::string>;
 
 /// One for each node with results in floats, by the worst of them, in the order of the data. It
 /// ends where a model fails.
-Result<std::vector<LayerError>> compareLayers(const LayerRun &before, const LayerRun &after,
-                                              const FormerNames &names, const Progress &progress);
+Result<std::vector<LayerError>> compareLayers(const ModelAndInputs &before,
+                                              const ModelAndInputs &after, const FormerNames &names,
+                                              const Progress &progress);
 
 FormerNames namesByDiff(const ModelDiff &diff);
 

@@ -13,8 +13,7 @@ namespace smith {
 
 bool isPictureFile(const Path &path)
 {
-    const std::string extension = lowered(pathToText(path.extension()));
-    return extension == ".png" || extension == ".jpg" || extension == ".jpeg";
+    return std::ranges::contains(pictureExtensions, lowered(pathToText(path.extension())));
 }
 
 Result<TensorData> pictureAsInput(const Path &path, const ElementType &type, Dims dims,
@@ -46,6 +45,7 @@ Result<TensorData> pictureAsInput(const Path &path, const ElementType &type, Dim
     };
     const std::uint64_t pixelStride = strideOf(dims, layout->width);
     const std::uint64_t channelStride = layout->channels ? strideOf(dims, *layout->channels) : 0;
+    const double white = pixels.hasSixteenBits && type.bits >= 16 ? 65535 : 255;
     std::vector<float> numbers(pixels.colors.size() * channels);
     for (std::size_t index = 0; const auto &color : pixels.colors) {
         for (std::size_t channel = 0; channel < channels; ++channel) {
@@ -53,7 +53,7 @@ Result<TensorData> pictureAsInput(const Path &path, const ElementType &type, Dim
                                      ? (0.299 * color[0]) + (0.587 * color[1]) + (0.114 * color[2])
                                      : color[channel];
             numbers[(index * pixelStride) + (channel * channelStride)] = static_cast<float>(
-                type.isInteger() ? std::round(level * 255)
+                type.isInteger() ? std::round(level * white)
                                  : (level - ofChannel(scaling.mean, channel, 0)) /
                                        ofChannel(scaling.deviation, channel, 1));
         }

@@ -295,11 +295,10 @@ Result<Verification> verifyModels(const ModelDiff &diff, const InputChoices &cho
             error = std::max(error, output.comparison.value_or(Comparison()).largestError);
         return std::pair(found.agreement(), error);
     };
-    TRY_ASSIGN(const std::vector<InputChoices> samples,
-               samplesOf(choices).transform(spreadSamples));
+    TRY_ASSIGN(const Samples samples, samplesOf(choices).and_then(spreadSamples));
     const AddedEdgeSteps steps = addedEdgeSteps(diff);
     std::unique_ptr<Verifier> worst;
-    for (const InputChoices &sample : samples) {
+    for (const InputChoices &sample : samples.choices) {
         auto verifier = std::make_unique<Verifier>(diff, steps, tolerance, progress);
         TRY(verifier->run(sample, depth));
         if (!worst || badness(verifier->result()) > badness(worst->result()))
@@ -307,7 +306,8 @@ Result<Verification> verifyModels(const ModelDiff &diff, const InputChoices &cho
     }
     if (depth == Depth::Layers)
         TRY(worst->addLayers());
-    worst->result().sampleCount = samples.size();
+    worst->result().sampleCount = samples.choices.size();
+    worst->result().skipped = samples.skipped;
     return std::move(worst->result());
 }
 
@@ -350,7 +350,10 @@ std::string describeSamples(const Verification &verification)
     return verification.inputs.description +
            (verification.sampleCount > 1
                 ? ", the worst of " + counted(verification.sampleCount, "sample")
-                : "");
+                : "") +
+           (verification.skipped.empty()
+                ? ""
+                : std::format(" [{}]", describeSkipped(verification.skipped)));
 }
 
 std::string conditionsOf(const Verification &verification)

@@ -30,8 +30,9 @@ struct Verification
     std::optional<Divergence> divergence;
     /// Only if they were asked for.
     std::vector<LayerError> layers;
-    std::size_t sampleCount = 1; // of which this is the worst
-    std::string untaken;         // a changed node in a branch that was not taken
+    std::size_t sampleCount = 1;      // of which this is the worst
+    std::vector<std::string> skipped; // see Samples
+    std::string untaken;              // a changed node in a branch that was not taken
 
     Agreement agreement() const;
 };

@@ -44,15 +44,11 @@ bool copyPermissions(const Path &from, const FileStatus &status, const Descripto
     return ::fchmod(to.number(), status.st_mode & 07777U) == 0 || isUnsupported(errno);
 }
 
-mode_t deniedByAny(std::span<const Path> sources)
+Result<> failIfTerminating()
 {
-    mode_t denied = 0;
-    for (const Path &source : sources) {
-        if (FileStatus status{}; ::stat(source.c_str(), &status) == 0)
-            denied |= ((status.st_mode & S_IRGRP) == 0 ? S_IRWXG : 0U) |
-                      ((status.st_mode & S_IROTH) == 0 ? S_IRWXO : 0U);
-    }
-    return denied;
+    if (DeferredTermination::isRequested())
+        return fail(ErrorCode::Cancelled, "the program was told to end");
+    return {};
 }
 
 // Unlike a look and then a rename, each of these fails if the target appears meanwhile.
@@ -82,8 +78,7 @@ AtomicFile::~AtomicFile()
         ::unlink(m_temporary.c_str());
 }
 
-Result<std::unique_ptr<AtomicFile>> AtomicFile::create(const Path &target,
-                                                       std::span<const Path> sources)
+Result<std::unique_ptr<AtomicFile>> AtomicFile::create(const Path &target, Privacy privacy)
 {
     const std::string name = shownPath(target);
     FileStatus old{};
@@ -96,7 +91,8 @@ Result<std::unique_ptr<AtomicFile>> AtomicFile::create(const Path &target,
         return fail(ErrorCode::Unwritable, "cannot write {}: the file is read-only", name);
 
     // It starts out as private as its sources, since permissions cannot be taken away everywhere.
-    const mode_t denied = deniedByAny(sources);
+    const mode_t denied =
+        (privacy.isClosedToGroup ? S_IRWXG : 0U) | (privacy.isClosedToOthers ? S_IRWXO : 0U);
     const mode_t mode = exists ? 0600 : 0666U & ~denied;
     old.st_mode &= ~denied;
     Path temporary;
@@ -129,22 +125,30 @@ Result<> AtomicFile::reserve(std::uint64_t size)
     return {};
 }
 
-// Lets the disk work while the rest is written.
-void AtomicFile::noteWritten(std::uint64_t size)
+// The disk works while the rest is written. It may fall only so far behind, because the wait for it
+// at the end cannot be cancelled.
+Result<> AtomicFile::noteWritten(std::uint64_t size)
 {
+    constexpr off_t longestBacklog = off_t{128} << 20U;
     m_unflushed += size;
     if (m_unflushed >= std::uint64_t{16} << 20U) {
-        ::sync_file_range(m_descriptor.number(), 0, 0, SYNC_FILE_RANGE_WRITE);
         m_unflushed = 0;
+        ::sync_file_range(m_descriptor.number(), 0, 0, SYNC_FILE_RANGE_WRITE);
+        // An error is reported only once, so `sync` would not see this one.
+        if (const off_t due = ::lseek(m_descriptor.number(), 0, SEEK_CUR) - longestBacklog;
+            due > 0 &&
+            ::sync_file_range(m_descriptor.number(), 0, due, SYNC_FILE_RANGE_WAIT_BEFORE) != 0 &&
+            !isUnsupported(errno))
+            return writeFailure(m_target);
     }
+    return failIfTerminating();
 }
 
 Result<> AtomicFile::write(std::string_view bytes)
 {
     if (!writeAll(m_descriptor, bytes))
         return writeFailure(m_target);
-    noteWritten(bytes.size());
-    return {};
+    return noteWritten(bytes.size());
 }
 
 Result<> AtomicFile::skip(std::uint64_t size)
@@ -163,7 +167,7 @@ Result<> AtomicFile::copy(const InputFile &source, ByteRange range)
         if (copied <= 0)
             break; // as between file systems; the plain copy below goes on, or finds the cause
         range.size -= static_cast<std::uint64_t>(copied);
-        noteWritten(static_cast<std::uint64_t>(copied));
+        TRY(noteWritten(static_cast<std::uint64_t>(copied)));
     }
     if (range.size > 0) {
         std::string bytes;
@@ -185,6 +189,7 @@ Result<FileStamp> AtomicFile::sync()
 
 Result<> AtomicFile::commit(Existing existing)
 {
+    TRY(failIfTerminating());
     if (m_temporary.empty()) {
         const Path name = temporaryBeside(m_target);
         const Path self = descriptorPath(m_descriptor);

@@ -2,21 +2,21 @@
 #pragma once
 
 #include "core/system/files.h"
+#include "core/system/termination.h"
 
 namespace smith {
 
 /// A temporary file that takes its target's place on commit, with the target's permissions.
-/// Until then the target is untouched, and destruction leaves nothing behind.
+/// Until then the target is untouched, and destruction leaves nothing behind. If the process is
+/// told to end meanwhile, the next write fails, and the process ends once the file is gone.
 class AtomicFile
 {
 public:
     enum class Existing : std::uint8_t { Replace, Keep };
 
-    /// `target` must not be a symbolic link. Whoever cannot read one of the `sources`, the files
-    /// that
-    /// its content comes from, cannot read it either.
-    static Result<std::unique_ptr<AtomicFile>> create(const Path &target,
-                                                      std::span<const Path> sources = {});
+    /// `target` must not be a symbolic link. `privacy` is that of the files that the content comes
+    /// from.
+    static Result<std::unique_ptr<AtomicFile>> create(const Path &target, Privacy privacy = {});
 
     AtomicFile(Descriptor descriptor, Path target, Path temporary);
     AtomicFile(const AtomicFile &) = delete;
@@ -33,8 +33,9 @@ public:
     Result<> commit(Existing existing);
 
 private:
-    void noteWritten(std::uint64_t size);
+    Result<> noteWritten(std::uint64_t size);
 
+    DeferredTermination m_termination; // first, so that it goes last
     Descriptor m_descriptor;
     std::uint64_t m_unflushed = 0;
     Path m_target;

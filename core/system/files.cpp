@@ -17,6 +17,14 @@ std::optional<FileStamp> stampOf(const Path &path)
     return stampFrom(status);
 }
 
+Privacy privacyOf(const Path &path)
+{
+    FileStatus status{};
+    if (::stat(path.c_str(), &status) != 0)
+        return {};
+    return {(status.st_mode & S_IRGRP) == 0, (status.st_mode & S_IROTH) == 0};
+}
+
 Descriptor &Descriptor::operator=(Descriptor &&other) noexcept
 {
     std::swap(m_number, other.m_number);

@@ -34,6 +34,23 @@ struct FileStamp
 /// The stamp of the regular file that `path` leads to, if there is one.
 std::optional<FileStamp> stampOf(const Path &path);
 
+/// Who, besides its owner, may not read a file.
+struct Privacy
+{
+    bool isClosedToGroup = false;
+    bool isClosedToOthers = false;
+
+    /// What is made from two files is closed to whoever cannot read one of them.
+    void add(Privacy other)
+    {
+        isClosedToGroup = isClosedToGroup || other.isClosedToGroup;
+        isClosedToOthers = isClosedToOthers || other.isClosedToOthers;
+    }
+};
+
+/// A path that leads nowhere is closed to nobody.
+Privacy privacyOf(const Path &path);
+
 class Descriptor
 {
 public:

@@ -4,6 +4,7 @@
 #include "core/operators/operator_facts.h"
 #include "core/operators/operator_schema.h"
 #include "core/system/files.h"
+#include "core/targets/support_table.h"
 #include "core/tensor/element_type.h"
 #include "core/text/text_file.h"
 #include "core/text/text_format.h"
@@ -100,13 +101,23 @@ Result<> takeOperatorNames(const std::string &text, DeploymentTarget &target)
                                          QRegularExpression::UseUnicodePropertiesOption);
     static const QRegularExpression standardDomain(R"(^(ai\.)?onnx\.(?=[^.]*$))",
                                                    QRegularExpression::CaseInsensitiveOption);
-    bool hasKnownName = false;
-    for (const auto &match : word.globalMatch(QString::fromStdString(text).remove(comment))) {
-        const std::string name = match.captured()
-                                     .replace("::", ".")
-                                     .replace(':', '.')
-                                     .remove(standardDomain)
-                                     .toStdString();
+    const auto namesIn = [](const QString &part) {
+        std::vector<std::string> names;
+        for (const auto &match : word.globalMatch(part))
+            names.push_back(match.captured()
+                                .replace("::", ".")
+                                .replace(':', '.')
+                                .remove(standardDomain)
+                                .toStdString());
+        return names;
+    };
+    const QString whole = QString::fromStdString(text).remove(comment);
+    TRY_ASSIGN(const auto supported, supportedInTable(whole, [&](const QString &cell) {
+                   const std::vector<std::string> names = namesIn(cell);
+                   return !names.empty() && spellings.contains(lowered(names.front()));
+               }));
+    bool hasKnownName = supported.has_value();
+    for (const std::string &name : namesIn(supported.value_or(whole))) {
         const auto known = spellings.find(lowered(name));
         hasKnownName = hasKnownName || known != spellings.end();
         // It may be the vendor's own, so it counts all the same.

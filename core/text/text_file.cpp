@@ -29,6 +29,17 @@ Result<onnx::TensorProto> tensorForFile(const Tensor &tensor, TextFormat format)
     return protoWithData(tensor, *data, needsTyped ? DataForm::Typed : dataFormOf(tensor));
 }
 
+std::optional<std::string> hintAtOtherFormat(const std::string &text, TextFormat tried)
+{
+    for (const TextFormat format : {TextFormat::Textproto, TextFormat::Json, TextFormat::Onnxtxt}) {
+        if (onnx::ModelProto model;
+            format != tried && parseModelText(text, format, model) && model.has_graph())
+            return std::format("it is one in {0}, so its name should end in .{0}",
+                               textFormatName(format));
+    }
+    return std::nullopt;
+}
+
 } // namespace
 
 Result<std::string> readText(const InputFile &file)
@@ -65,7 +76,7 @@ Result<std::string> binaryOfText(const InputFile &file, TextFormat format)
     onnx::ModelProto model;
     if (const auto parsed = parseModelText(text, format, model); !parsed)
         return fail(ErrorCode::Unreadable, "it is no ONNX model in {}: {}", textFormatName(format),
-                    parsed.error().message);
+                    hintAtOtherFormat(text, format).value_or(parsed.error().message));
     if (text.contains(
             std::format("doc_string{}: \"{}", format == TextFormat::Json ? "\"" : "", leftOutNote)))
         return fail(ErrorCode::Unreadable, "it is text for reading, which leaves out the large "

@@ -2,6 +2,7 @@
 #include "core/base/text.h"
 #include "core/edit/dry_run.h"
 #include "core/edit/snippet.h"
+#include "core/history/document_folder.h"
 #include "core/history/recipe.h"
 #include "core/io/save.h"
 #include "core/model/summary.h"
@@ -85,20 +86,49 @@ private Q_SLOTS:
         const Edit edit = joinEdit(folder.write("b/m.onnx", externalModel("w.data")));
         OpenedModel first = must(openModel(
             folder.write("a.onnx", parseModel("g (float[2] x) => (float[2] y) { y = Neg (x) }"))));
-        const Applied applied = must(apply(first.model, edit));
+        DocumentFolder own;
+        const Applied applied =
+            must(own.copyImports(first.model, must(apply(first.model, edit)), {}));
         first.storage.otherSources = applied.filesRead;
         VERIFY_CONTAINS(
             errorOf(saveModel(applied.model, first.storage, folder / "b/w.data")).message,
             "one of the inputs");
         std::filesystem::remove_all(folder / "b");
         must(saveModel(applied.model, first.storage, folder / "both.onnx"));
-        QCOMPARE(resultOf(must(openModel(folder / "both.onnx")).model, {{"x", "5, 5"}}),
-                 "y -4, -3");
-        must(writeRecipe(std::array{History::stepOf(edit, applied)}, folder / "r.textproto",
-                         first.storage));
+        const Ref<Model> both = must(openModel(folder / "both.onnx")).model;
+        const NamedValues inputs =
+            must(makeInputs(wantedInputs(both), {.typed = {{"x", "5, 5"}}})).values;
+        QCOMPARE(must(previewOf(resultsOf(both, inputs).front().value)), "-4, -3");
+        must(writeRecipe(std::array{recordedEdit(applied)}, folder / "r.textproto", first.storage));
         QCOMPARE(resultOf(edited(first.model, editOf(must(readRecipe(folder / "r.textproto")))),
                           {{"x", "5, 5"}}),
                  "y -4, -3");
+    }
+
+    void recordingAgainLeavesACopyOfTheRecipeAsItWas()
+    {
+        const Folder folder;
+        const Ref<Model> first = modelOf("g (float[2] x) => (float[2] y) { y = Neg (x) }");
+        for (const std::string op : {"Abs", "Relu"}) {
+            const Path second = folder.write(
+                "b.onnx", parseModel("g (float[2] p) => (float[2] q) { q = " + op + " (p) }"));
+            must(writeRecipe(std::array{recordedEdit(must(apply(first, joinEdit(second))))},
+                             folder / "r.textproto", {}));
+            folder.write(op + ".textproto", folder.read("r.textproto"));
+        }
+        for (const std::string op : {"Abs", "Relu"})
+            QCOMPARE(
+                operatorsOf(*edited(first, editOf(must(readRecipe(folder / (op + ".textproto")))))),
+                "Neg " + op);
+    }
+
+    void aConstantPastTheLimitIsRefused()
+    {
+        const Ref<Model> model = modelOf("g (float[H,W] x) => (float[H,W] y) { y = Neg (x) }");
+        VERIFY_CONTAINS(errorOf(apply(model, editFrom("freeze { input { name: 'x' value: "
+                                                      "'float32[100000,100000] fill 0' } }")))
+                            .message,
+                        "limit");
     }
 
     void textIsPastedAsAModelAsAGraphOrAsNodes()
@@ -145,7 +175,7 @@ private Q_SLOTS:
         QCOMPARE(resultOf(applied.model, {{"x", "1, 1"}, {"c", "true"}}), "y 4, 9");
         QCOMPARE(resultOf(applied.model, {{"x", "1, 1"}, {"c", "false"}}), "y 2, 3");
         const Folder folder;
-        must(writeRecipe(std::array{History::stepOf(edit, applied)}, folder / "r.textproto", {}));
+        must(writeRecipe(std::array{recordedEdit(applied)}, folder / "r.textproto", {}));
         QCOMPARE(bytesOf(edited(model, editOf(must(readRecipe(folder / "r.textproto"))))),
                  bytesOf(applied.model));
     }

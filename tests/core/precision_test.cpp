@@ -216,8 +216,7 @@ private Q_SLOTS:
         QCOMPARE(storedTypes(run), "float16 float32 float32");
         QCOMPARE(storedTypes(shrunk(model, "type: 'float16'")), "float16 float16 float16");
         std::filesystem::remove(folder / "x.npy");
-        must(writeRecipe(std::array{History::stepOf(run.edit, run.applied)}, folder / "r.textproto",
-                         {}));
+        must(writeRecipe(std::array{recordedEdit(run.applied)}, folder / "r.textproto", {}));
         QCOMPARE(bytesOf(edited(model, editOf(must(readRecipe(folder / "r.textproto"))))),
                  bytesOf(run.applied.model));
     }

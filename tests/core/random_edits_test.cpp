@@ -128,13 +128,13 @@ class RandomEditsTest : public QObject
             log += checkerComplaint(saved);
             REQUIRE(checkerComplaint(saved).empty());
             requireSameResults(expected, resultsOf(saved, inputs));
-            history.add(edit, run->applied);
+            history.add(run->applied);
             states.push_back(bytesOf(history.current()));
             kinds.insert(edit.kind_case());
         }
 
         const Folder folder;
-        must(writeRecipe(history.stepsSinceOpening(), folder / "r.textproto", {}));
+        must(writeRecipe(recordedEdits(history.stepsSinceOpening()), folder / "r.textproto", {}));
         REQUIRE(bytesOf(edited(load(original), editOf(must(readRecipe(folder / "r.textproto"))))) ==
                 states.back());
         for (std::size_t position = states.size(); position-- > 0;) {

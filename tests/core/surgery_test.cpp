@@ -2,6 +2,7 @@
 #include "core/base/text.h"
 #include "core/edit/dry_run.h"
 #include "core/edit/target.h"
+#include "core/history/document_folder.h"
 #include "core/history/recipe.h"
 #include "core/io/tensor_file.h"
 #include "core/literals/tensor_text.h"
@@ -136,7 +137,7 @@ private Q_SLOTS:
                                              problemLines(run->addedErrors));
                 if (!run->addedErrors.empty())
                     continue;
-                history.add(edit, run->applied);
+                history.add(run->applied);
                 kinds.insert(edit.kind_case());
                 // By libonnx's judgement, and by ours on a fresh reading.
                 if (const std::string complaint = checkerComplaint(run->after.corrected);
@@ -149,7 +150,8 @@ private Q_SLOTS:
                                 Severity::Error) == 0U);
             }
             const Folder folder;
-            must(writeRecipe(history.stepsSinceOpening(), folder / "r.textproto", {}));
+            must(writeRecipe(recordedEdits(history.stepsSinceOpening()), folder / "r.textproto",
+                             {}));
             REQUIRE(
                 bytesOf(edited(load(original), editOf(must(readRecipe(folder / "r.textproto"))))) ==
                 bytesOf(history.current()));
@@ -504,10 +506,13 @@ private Q_SLOTS:
         must(writeTensorFile({must(parseTensorData("float32[4] fill 9", {}))}, folder / "w.npy",
                              {}));
         History history(modelOf(m_text));
-        must(history.apply(editFrom(std::format(
-            "set_tensor {{ target {{ name: 'w' }} file: '{}' }}", (folder / "w.npy").string()))));
+        const Edit edit = editFrom(std::format("set_tensor {{ target {{ name: 'w' }} file: '{}' }}",
+                                               (folder / "w.npy").string()));
+        DocumentFolder own;
+        history.add(must(
+            own.copyImports(history.current(), must(smith::apply(history.current(), edit)), {})));
         folder.write("w.npy", "gone");
-        must(writeRecipe(history.stepsSinceOpening(), folder / "r.textproto", {}));
+        must(writeRecipe(recordedEdits(history.stepsSinceOpening()), folder / "r.textproto", {}));
         QCOMPARE(bytesOf(edited(modelOf(m_text), editOf(must(readRecipe(folder / "r.textproto"))))),
                  bytesOf(history.current()));
         VERIFY_CONTAINS(errorOf(readRecipe(folder.write("later", "version: 2 novelty {}"))).message,

@@ -152,6 +152,24 @@ class HardeningTest(PeerTest):
         print(dict(counts))
         self.assertGreater(min(counts["old"], counts["new"] + counts["finished"]), 0)
 
+    def test_a_save_that_is_told_to_end_leaves_all_its_files_or_none(self):
+        weights = [numpy_helper.from_array(np.ones(300, np.float32), f"w{n}") for n in range(400)]
+        onnx.save(
+            holding(*weights),
+            self.folder / "m.onnx",
+            save_as_external_data=True,
+            all_tensors_to_one_file=False,
+            size_threshold=0,
+        )
+        out = self.folder / "out"
+        out.mkdir()
+        child = subprocess.Popen([PROGRAM, "convert", "m.onnx", "out/m.onnx"], cwd=self.folder)
+        while child.poll() is None and not any(out.iterdir()):
+            pass
+        child.terminate()
+        child.wait()
+        self.assertIn(len(list(out.iterdir())), (0, 401))
+
 
 if __name__ == "__main__":
     unittest.main()

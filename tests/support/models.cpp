@@ -161,6 +161,32 @@ onnx::ModelProto externalModel(const std::string &location)
     return model;
 }
 
+onnx::ModelProto variedModel()
+{
+    onnx::ModelProto model = parseModel(R"(
+        g (float[N,3,8,8] image, bool c) => (float[N,4] scores, float[N,4,1,1] pooled)
+        <float[4,3,1,1] "stem.weight" = {1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12},
+         float[4] scales = {1, 1, 2, 2}, float[1] unused = {0}> {
+            ["/stem/Conv"] stem = Conv (image, "stem.weight")
+            ["/stem/Resize"] large = Resize <mode = "linear"> (stem, , scales)
+            ["/block/Sigmoid"] gate = Sigmoid (large)
+            ["/block/Mul"] gated = Mul (large, gate)
+            ["/block/call"] twice = custom.Twice <gain = 0.5> (gated)
+            ["/head/Pool"] pooled = GlobalAveragePool (twice)
+            ["/head/Flatten"] flat = Flatten (pooled)
+            ["/head/Constant"] one = Constant <value = float[1] {1}> ()
+            ["/head/If"] chosen = If (c) <
+                then_branch = t () => (float[N,4] a) { [plus] a = Add (flat, one) },
+                else_branch = e () => (float[N,4] b) { [minus] b = Neg (flat) }>
+            scores = Softmax (chosen) }
+        <domain: "custom", opset_import: ["": 17]>
+        Twice <gain> (p) => (q) { [leak] r = LeakyRelu <alpha: float = @gain> (p) q = Add (r, r) })");
+    onnx::StringStringEntryProto &entry = *model.add_metadata_props();
+    entry.set_key("labels");
+    entry.set_value("ant, bee, cat, dog");
+    return model;
+}
+
 std::vector<Path> backendModels()
 {
     std::vector<Path> paths;

@@ -45,6 +45,9 @@ onnx::TensorProto zeros(const std::string &name, std::int64_t count);
 /// y = x + w, where w is two floats at the start of `location`.
 onnx::ModelProto externalModel(const std::string &location);
 
+/// A little of everything that the window has a row for: modules, a branch, a function, weights.
+onnx::ModelProto variedModel();
+
 /// The models of ONNX's backend tests.
 std::vector<Path> backendModels();
 

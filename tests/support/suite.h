@@ -22,6 +22,12 @@ bool registerSuite(const char *file) noexcept
     return true;
 }
 
+/// Under a sanitizer all is many times slower, so the longest tests take fewer cases.
+inline bool isSanitized()
+{
+    return qEnvironmentVariableIsSet("SANITIZED");
+}
+
 /// The value, or an exception that fails the test with the error's message.
 template <class T>
 T must(Result<T> result)

@@ -54,6 +54,8 @@ void WindowDriver::handleDialog()
         return;
     dialog->setProperty("isHandled", true);
     const QPointer<QDialog> alive = dialog;
+    if (m_handlers.empty() && m_otherHandler)
+        m_handlers.push_back(m_otherHandler);
     if (m_handlers.empty()) {
         QTest::qFail(qPrintable("unexpected dialog: " + textOf(*dialog)), __FILE__, __LINE__);
     } else {
@@ -103,6 +105,12 @@ void WindowDriver::press(QKeyCombination keys)
 void WindowDriver::type(const QString &text)
 {
     QTest::keyClicks(QApplication::focusWidget(), text);
+    settle();
+}
+
+void WindowDriver::trigger(const QString &id)
+{
+    window.findChild<QAction *>(id)->trigger();
     settle();
 }
 

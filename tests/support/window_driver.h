@@ -33,6 +33,8 @@ public:
     /// To the widget that has the focus.
     void press(QKeyCombination keys);
     void type(const QString &text);
+    /// One of the window's commands, by its id.
+    void trigger(const QString &id);
     /// Filters the tree and moves to the first match.
     void find(const QString &query);
     /// Clicks the first row with this text in a tree or a list.
@@ -60,6 +62,8 @@ public:
     /// Queues what to do with the next dialog. One that is not expected is dismissed and fails the
     /// test.
     void onDialog(DialogHandler handler) { m_handlers.push_back(std::move(handler)); }
+    /// For all dialogs that no handler is queued for.
+    void onOtherDialogs(DialogHandler handler) { m_otherHandler = std::move(handler); }
     void answer(const QString &question, const QString &button);
     void chooseFile(const std::string &name);
     bool hasMetAllDialogs() const { return m_handlers.empty(); }
@@ -72,6 +76,7 @@ private:
     void handleDialog();
 
     std::deque<DialogHandler> m_handlers;
+    DialogHandler m_otherHandler;
     QTimer m_dialogTimer;
 };
 

@@ -145,6 +145,7 @@ private Q_SLOTS:
         VERIFY_CONTAINS(m_ui->rowsOf("problems").join('\n'), "No problems");
         must(m_ui->document().submit(
             {editFrom("insert_node { op: 'Abs' after: 'm' }"), Submission::Origin::Command}));
+        m_ui->chooseFile("deployed.onnx");
         m_ui->press(Qt::CTRL | Qt::Key_S);
         VERIFY_CONTAINS(m_ui->rowsOf("problems").join('\n'), "does not run Abs");
         QVERIFY(!m_ui->document().history().isModified());
@@ -156,6 +157,7 @@ private Q_SLOTS:
         choose("precision");
         QCOMPARE(m_ui->document().model()->graph->initializers[0]->proto().data_type(),
                  onnx::TensorProto::FLOAT16);
+        m_ui->chooseFile("deployed.onnx");
         m_ui->press(Qt::CTRL | Qt::Key_S);
         m_ui->press(Qt::SHIFT | Qt::Key_F9);
         auto &chart = m_ui->widget<LayerChart>("Error along the model");

@@ -156,11 +156,7 @@ private Q_SLOTS:
 
     void theGridReachesTheEndOfMoreRowsThan32BitsCount()
     {
-        Edit edit;
-        edit.mutable_set_tensor()->mutable_target()->set_name("w");
-        edit.mutable_set_tensor()->set_value("int8[5000000000] fill 7");
-        const Ref<Model> model = edited(m_ui->document().model(), edit);
-        const TensorData tensor = must(dataOf(*model->graph->initializers[0]));
+        const TensorData tensor = must(parseTensorData("int8[5000000000] fill 7", {}, UINT64_MAX));
         TensorGrid grid;
         std::string report;
         connect(&grid, &TensorGrid::reported, this,

@@ -2,7 +2,6 @@
 
 #include "core/diagram/diagram_cache.h"
 #include "core/edit/target.h"
-#include "core/history/recipe.h"
 #include "core/targets/target_check.h"
 #include "ui/widgets/plain_text.h"
 
@@ -68,13 +67,12 @@ QString Document::title() const
     return pathText((m_storage.path.empty() ? model()->source->path() : m_storage.path).filename());
 }
 
-void Document::add(const Edit &edit, const Applied &applied, bool selectsChanges)
+void Document::add(const Applied &applied, bool selectsChanges)
 {
     const bool isChanged = applied.model != model();
     if (isChanged) {
-        m_history.add(edit, applied);
-        m_storage.otherSources.append_range(filesNamedBy(edit));
-        m_storage.otherSources.append_range(applied.filesRead);
+        m_history.add(applied);
+        m_storage.otherSources.add(applied.filesRead);
         Q_EMIT modelChanged({ModelChange::Cause::Edited, applied.changes});
     }
     if (isChanged && selectsChanges)
@@ -88,11 +86,11 @@ void Document::add(const Edit &edit, const Applied &applied, bool selectsChanges
             toQt(hasHeadline ? describeLine(report.front()) : summarizeReport(report)));
 }
 
-void Document::addRevision(const Edit &edit, Applied applied, const std::string &summary)
+void Document::addRevision(Applied applied, const std::string &summary)
 {
     applied.report = {action(summary)};
-    m_history.addRevision(edit, applied);
-    m_storage.otherSources.append_range(applied.filesRead);
+    m_history.addRevision(applied);
+    m_storage.otherSources.add(applied.filesRead);
     Q_EMIT modelChanged({ModelChange::Cause::Edited, m_history.steps().back().changes});
     Q_EMIT announced(toQt(summary));
 }
@@ -185,6 +183,8 @@ void Document::setOverlay(Ref<Overlay> overlay)
 void Document::markSaved(Ref<Model> model, Storage storage)
 {
     m_history.markSaved(std::move(model));
+    // An edit may have been made while the save ran.
+    storage.otherSources.add(m_storage.otherSources);
     m_storage = std::move(storage);
     Q_EMIT saved();
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/analysis/analysis_cache.h"
+#include "core/history/document_folder.h"
 #include "core/history/history.h"
 #include "core/io/reader.h"
 #include "core/run/run_settings.h"
@@ -46,6 +47,10 @@ public:
     const History &history() const { return m_history; }
     const Storage &storage() const { return m_storage; }
     const Selection &selection() const { return m_selection; }
+    /// Where it keeps what its edits took from files.
+    const std::shared_ptr<DocumentFolder> &folder() const { return m_folder; }
+    /// Before the first edit.
+    void setFolder(std::shared_ptr<DocumentFolder> folder) { m_folder = std::move(folder); }
     /// The file's name.
     QString title() const;
 
@@ -82,6 +87,7 @@ public:
     Result<> submit(Submission submission) { return m_edits.submit(std::move(submission)); }
     Result<> submit(const Edit &edit) { return submit(Submission{edit}); }
     EditQueue &edits() { return m_edits; }
+    const EditQueue &edits() const { return m_edits; }
 
     /// Undoes or redoes up to that step of the history, and selects what that changed.
     void moveTo(std::size_t position);
@@ -96,6 +102,8 @@ Q_SIGNALS:
     void modelChanged(const ModelChange &change);
     /// The snapshot on disk, or its place there, is another one.
     void saved();
+    /// Another program has changed one of its files.
+    void changedOnDisk();
     void selectionChanged();
     void assessed();
     void resultsChanged();
@@ -109,10 +117,11 @@ Q_SIGNALS:
 private:
     friend class EditQueue;
 
-    void add(const Edit &edit, const Applied &applied, bool selectsChanges);
-    void addRevision(const Edit &edit, Applied applied, const std::string &summary);
+    void add(const Applied &applied, bool selectsChanges);
+    void addRevision(Applied applied, const std::string &summary);
     void selectChangesOf(const History::Step &step);
 
+    std::shared_ptr<DocumentFolder> m_folder = std::make_shared<DocumentFolder>();
     History m_history;
     Storage m_storage;
     Selection m_selection;

@@ -46,9 +46,10 @@ void EditQueue::advance()
                 return;
             m_isServingFirst = false;
             m_waiting.pop_front();
-        } else if (submission->accepted && submission->accepted->before == m_document.model()) {
-            commit(*submission, submission->accepted->applied);
-            announceVerdict(*submission->accepted);
+        } else if (const DryRun *run = acceptedRunOf(*submission);
+                   run != nullptr && run->applied.attachments.empty()) {
+            commit(*submission, run->applied);
+            announceVerdict(*run);
             m_waiting.pop_front();
         } else if (!modelToEdit(*submission)) {
             m_waiting.pop_front();
@@ -61,12 +62,19 @@ void EditQueue::advance()
 void EditQueue::start(const Submission &submission)
 {
     m_job.start(
-        [analyses = m_document.analyses(), before = modelToEdit(submission), edit = submission.edit,
-         origin = submission.origin](const Progress &progress) -> Result<DryRun> {
-            if (origin == Submission::Origin::Command)
-                return dryRun(*analyses, before, edit, progress);
-            TRY_ASSIGN(Applied applied, apply(before, edit, progress, analyses->analyzer()));
-            return DryRun{edit, before, std::move(applied)};
+        [analyses = m_document.analyses(), folder = m_document.folder(),
+         before = modelToEdit(submission), edit = submission.edit, origin = submission.origin,
+         accepted = acceptedRunOf(submission) != nullptr ? submission.accepted : std::nullopt](
+            const Progress &progress) -> Result<DryRun> {
+            DryRun run = accepted.value_or(DryRun{edit, before});
+            if (!accepted && origin == Submission::Origin::Command) {
+                TRY_ASSIGN(run, dryRun(*analyses, before, edit, progress));
+            } else if (!accepted) {
+                TRY_ASSIGN(run.applied, apply(before, edit, progress, analyses->analyzer()));
+            }
+            TRY_ASSIGN(run.applied, folder->copyImports(before, std::move(run.applied), progress,
+                                                        analyses->analyzer()));
+            return run;
         },
         std::bind_front(&EditQueue::finish, this));
 }
@@ -79,7 +87,8 @@ void EditQueue::finish(const Result<DryRun> &run)
     const auto isCurrent = [&] { return run->before == modelToEdit(submission); };
     bool isWanted = run.has_value();
     m_isServingFirst = true;
-    if (run && isCurrent() && !run->addedErrors.empty() && confirmErrors)
+    if (run && isCurrent() && !run->addedErrors.empty() && confirmErrors &&
+        acceptedRunOf(submission) == nullptr)
         isWanted = confirmErrors(*run);
     else if (!run && submission.onFailure)
         submission.onFailure(run.error());
@@ -110,12 +119,19 @@ void EditQueue::announceVerdict(const DryRun &run)
         Q_EMIT m_document.announced(toQt(elided(joined(parts, "; "), 300)));
 }
 
-void EditQueue::commit(const Submission &submission, const Applied &applied)
+void EditQueue::commit(const Submission &submission, Applied applied)
 {
+    applied.filesRead.add(submission.sources);
     if (submission.revised)
-        m_document.addRevision(submission.edit, applied, submission.summaryOfRevision);
+        m_document.addRevision(std::move(applied), submission.summaryOfRevision);
     else
-        m_document.add(submission.edit, applied, submission.origin == Submission::Origin::Command);
+        m_document.add(applied, submission.origin == Submission::Origin::Command);
+}
+
+const DryRun *EditQueue::acceptedRunOf(const Submission &submission) const
+{
+    const std::optional<DryRun> &run = submission.accepted;
+    return run && run->before == m_document.model() ? &*run : nullptr;
 }
 
 Ref<Model> EditQueue::modelToEdit(const Submission &submission) const

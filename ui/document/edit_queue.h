@@ -27,6 +27,8 @@ struct Submission
     /// that is current.
     Ref<Model> revised;
     std::string summaryOfRevision;
+    /// What it came from besides the files that it names, such as a recipe or another tab.
+    Sources sources;
 };
 
 class EditQueue : public QObject
@@ -59,7 +61,9 @@ private:
     void start(const Submission &submission);
     void finish(const Result<DryRun> &run);
     void announceVerdict(const DryRun &run);
-    void commit(const Submission &submission, const Applied &applied);
+    void commit(const Submission &submission, Applied applied);
+    /// Its dry run, if the user has accepted one of the current snapshot.
+    const DryRun *acceptedRunOf(const Submission &submission) const;
     /// Null if it has lapsed.
     Ref<Model> modelToEdit(const Submission &submission) const;
 

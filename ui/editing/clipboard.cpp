@@ -21,6 +21,20 @@
 namespace smith {
 namespace {
 
+// Beside the nodes, the clipboard says who may not read the files that they are from.
+constexpr const char *privacyMimeType = "application/x-onnxsmith-privacy";
+
+QByteArray encodePrivacy(Privacy privacy)
+{
+    return QByteArray(privacy.isClosedToGroup ? "g" : "") + (privacy.isClosedToOthers ? "o" : "");
+}
+
+Privacy privacyOnClipboard(const QMimeData *data)
+{
+    const QByteArray closed = data != nullptr ? data->data(privacyMimeType) : QByteArray();
+    return {closed.contains('g'), closed.contains('o')};
+}
+
 // A paste that follows at once has to wait for it.
 QPointer<Job> &copyUnderWay()
 {
@@ -156,6 +170,7 @@ void copySelection(Document &document, AfterCopy then, QWidget *parent)
             }
             auto *data = new QMimeData;
             data->setData(onnxMimeType, QByteArray::fromStdString(snippet->model));
+            data->setData(privacyMimeType, encodePrivacy(sourcesOf(document.storage()).privacy));
             data->setText(toQt(snippet->text));
             QApplication::clipboard()->setMimeData(data);
             Q_EMIT document.announced(toQt("Copied " + counted(nodes.size(), "node")));
@@ -196,6 +211,7 @@ void pasteInto(Document &document, const GraphPath &shown, QWidget *parent)
         paste.set_model(data->data(onnxMimeType).toStdString());
     else
         paste.set_text(QApplication::clipboard()->text().toStdString());
+    const Sources sources{.privacy = privacyOnClipboard(data)};
     const auto snippet = openSnippet(paste, *model);
     if (!snippet || snippet->model->graph->nodes.empty())
         return tell(parent, "The clipboard holds no nodes",
@@ -215,11 +231,14 @@ void pasteInto(Document &document, const GraphPath &shown, QWidget *parent)
     const std::vector<Ref<ValueInfo>> inputs = realInputs(body);
     if (inputs.size() != 1 || body.outputs.empty() || !site.fits(inputs.front()) ||
         !site.fits(body.outputs[0])) {
-        EditDialog(pasteRequest(edit, body, site), document, parent).exec();
+        EditRequest request = pasteRequest(edit, body, site);
+        request.sources = sources;
+        EditDialog(std::move(request), document, parent).exec();
         return;
     }
     paste.set_after(index.name(site.wire));
-    std::ignore = document.submit({edit, Submission::Origin::Command});
+    std::ignore =
+        document.submit({.edit = edit, .origin = Submission::Origin::Command, .sources = sources});
 }
 
 } // namespace smith

@@ -454,7 +454,10 @@ void EditDialog::showOutcome(Result<DryRun> outcome)
 void EditDialog::accept()
 {
     if (m_preview && m_preview->before == m_document.model()) {
-        std::ignore = m_document.submit({m_preview->edit, Submission::Origin::Command, m_preview});
+        std::ignore = m_document.submit({.edit = m_preview->edit,
+                                         .origin = Submission::Origin::Command,
+                                         .accepted = m_preview,
+                                         .sources = m_request.sources});
         QDialog::accept();
         return;
     }

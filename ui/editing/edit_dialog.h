@@ -58,6 +58,7 @@ struct EditRequest
     std::vector<EditPreset> presets;
     /// A further button, which ends the dialog with `otherResult`.
     QString otherAnswer;
+    Sources sources; // see Submission
 };
 
 /// For `make`, while something is yet to be typed.

@@ -15,8 +15,11 @@ void applyRecipe(Document &document, QWidget *parent)
         "Recipes (*.textproto *.txtpb);;All files (*)");
     if (path.isEmpty())
         return;
+    Sources sources;
+    sources.add(toPath(path));
     if (const auto recipe = readRecipe(toPath(path)); recipe)
-        std::ignore = document.submit({editOf(*recipe), Submission::Origin::Command});
+        std::ignore = document.submit(
+            {.edit = editOf(*recipe), .origin = Submission::Origin::Command, .sources = sources});
     else
         tell(parent, "The model was not changed", asSentence(recipe.error().message));
 }
@@ -28,14 +31,17 @@ void exportRecipe(Document &document, Job &job, QWidget *parent)
         pathText(toPath(document.title()).stem()) + "-edits", {"Recipes (*.textproto)"});
     if (!path)
         return;
-    job.start([steps = document.history().stepsSinceOpening(), path, storage = document.storage()](
-                  const Progress &) { return writeRecipe(steps, *path, storage); },
-              [&document, parent, path](const Result<> &written) {
-                  if (written)
-                      Q_EMIT document.announced("Saved " + pathText(path->filename()));
-                  else
-                      tell(parent, "The recipe was not saved", asSentence(written.error().message));
-              });
+    job.start(
+        [edits = recordedEdits(document.history().stepsSinceOpening()), path,
+         storage = document.storage()](const Progress &progress) {
+            return writeRecipe(edits, *path, storage, ExistingRecipe::Replace, progress);
+        },
+        [&document, parent, path](const Result<> &written) {
+            if (written)
+                Q_EMIT document.announced("Saved " + pathText(path->filename()));
+            else if (written.error().code != ErrorCode::Cancelled)
+                tell(parent, "The recipe was not saved", asSentence(written.error().message));
+        });
 }
 
 } // namespace smith

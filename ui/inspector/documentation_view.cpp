@@ -1,6 +1,5 @@
 #include "ui/inspector/documentation_view.h"
 
-#include <QAbstractTextDocumentLayout>
 #include <QTextBlock>
 #include <QWheelEvent>
 
@@ -13,27 +12,40 @@ DocumentationView::DocumentationView()
     setFocusPolicy(Qt::ClickFocus);
     setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
     setVerticalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
-    setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
+    QSizePolicy policy(QSizePolicy::Ignored, QSizePolicy::Preferred);
+    policy.setHeightForWidth(true);
+    setSizePolicy(policy);
     setFont(scaledFont(0.95));
     document()->setDocumentMargin(0);
-    connect(document()->documentLayout(), &QAbstractTextDocumentLayout::documentSizeChanged, this,
-            [this](const QSizeF &size) { setFixedHeight(qCeil(size.height()) + 4); });
+}
+
+int DocumentationView::heightForWidth(int width) const
+{
+    if (!m_measured)
+        return 0;
+    if (m_measured->textWidth() != width)
+        m_measured->setTextWidth(width);
+    return qCeil(m_measured->size().height()) + 4;
 }
 
 void DocumentationView::showDocumentation(const Documentation &documentation)
 {
     if (documentation == std::exchange(m_shown, documentation))
         return;
-    if (!documentation.isMarkdown) {
+    ensurePolished();
+    if (documentation.isMarkdown) {
+        document()->setMarkdown(documentation.text, QTextDocument::MarkdownFeatures(
+                                                        QTextDocument::MarkdownDialectCommonMark) |
+                                                        QTextDocument::MarkdownNoHTML);
+        restyleMarkdown();
+    } else {
         clear();
         setCurrentCharFormat({});
         setPlainText(documentation.text.left(20'000));
-        return;
     }
-    document()->setMarkdown(documentation.text, QTextDocument::MarkdownFeatures(
-                                                    QTextDocument::MarkdownDialectCommonMark) |
-                                                    QTextDocument::MarkdownNoHTML);
-    restyleMarkdown();
+    m_measured = std::unique_ptr<QTextDocument>(document()->clone());
+    m_measured->setResourceProvider([](const QUrl &) { return QVariant(QImage()); });
+    updateGeometry();
 }
 
 // Code has to wrap in a narrow column, and links lead nowhere here.

@@ -17,6 +17,12 @@ public:
     /// Nothing is ever loaded because a text names it.
     QVariant loadResource(int /*type*/, const QUrl & /*name*/) override { return {}; }
 
+    /// It states its height and never sets it: a widget that resizes itself from within its own
+    /// layout can make that go on without end.
+    int heightForWidth(int width) const override;
+    QSize sizeHint() const override { return {}; }
+    QSize minimumSizeHint() const override { return {}; }
+
 protected:
     void wheelEvent(QWheelEvent *event) override;
 
@@ -24,6 +30,8 @@ private:
     void restyleMarkdown();
 
     Documentation m_shown;
+    /// A copy of the text, which can be laid out for other widths than the one on screen.
+    std::unique_ptr<QTextDocument> m_measured;
 };
 
 } // namespace smith

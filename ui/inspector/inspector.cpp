@@ -86,7 +86,7 @@ Inspector::Inspector(Document &document)
     auto *column = new QWidget;
     column->setObjectName("panel");
     auto *layout = new QVBoxLayout(column);
-    layout->setContentsMargins(4, 12, 6, 16);
+    layout->setContentsMargins(4, 12, 0, 16);
     layout->setSpacing(0);
     QLayout *header = indented(m_title, textIndent);
     header->setSpacing(12);
@@ -107,6 +107,11 @@ Inspector::Inspector(Document &document)
     setWidget(column);
     setWidgetResizable(true);
     setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
+    // Heights follow from the width here, so the width must not follow from the heights.
+    setVerticalScrollBarPolicy(Qt::ScrollBarAlwaysOn);
+    verticalScrollBar()->setEnabled(false);
+    connect(verticalScrollBar(), &QScrollBar::rangeChanged, this,
+            [this](int, int maximum) { verticalScrollBar()->setEnabled(maximum > 0); });
     setFocusPolicy(Qt::ClickFocus);
 
     connect(m_addButton, &QPushButton::clicked, this, &Inspector::add);

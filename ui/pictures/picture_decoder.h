@@ -1,11 +1,11 @@
-// Reads the PNG and JPEG files that runs take as inputs.
+// Reads the pictures that runs take as inputs.
 #pragma once
 
 #include "core/run/picture_input.h"
 
 namespace smith {
 
-/// Upright, and stretched to the size.
+/// Upright, and stretched to the size. A transparent pixel keeps its colour.
 PictureDecoder decodePicture;
 
 } // namespace smith

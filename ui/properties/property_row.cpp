@@ -2,6 +2,7 @@
 
 #include "core/base/text.h"
 #include "core/literals/string_text.h"
+#include "ui/properties/choice_cell.h"
 #include "ui/properties/large_editor.h"
 #include "ui/properties/value_cell.h"
 #include "ui/theme/icons.h"
@@ -9,7 +10,6 @@
 #include "ui/widgets/plain_text.h"
 #include "ui/widgets/reading_label.h"
 
-#include <QComboBox>
 #include <QGridLayout>
 #include <QKeyEvent>
 #include <QLineEdit>
@@ -36,7 +36,7 @@ PropertyRow::PropertyRow()
     : m_name(new ElidedLabel),
       m_type(new ElidedLabel({}, "dim")),
       m_line(new ValueCell),
-      m_choice(new QComboBox),
+      m_choice(new ChoiceCell),
       m_reading(new ReadingLabel),
       m_expand(addRowAction("expand", Qt::Key_F4)),
       m_reset(addRowAction("reset", Qt::CTRL | Qt::Key_R)),
@@ -330,20 +330,17 @@ bool PropertyRow::eventFilter(QObject *watched, QEvent *event)
             Q_EMIT stepRequested(key.key() == Qt::Key_Up ? -1 : 1);
             return true;
         }
-        const bool wouldChoose =
-            !key.text().trimmed().isEmpty()
-                ? key.text()[0].isPrint()
-                : key.key() == Qt::Key_Return ||
-                      (key.key() >= Qt::Key_Home && key.key() <= Qt::Key_PageDown);
-        if (watched == m_choice && wouldChoose) {
-            m_choice->showPopup();
-            return true;
-        }
         return watched == m_line && handleKey(key);
     }
     case QEvent::Wheel: // scrolling past a drop-down must not change the model
         event->ignore();
         return true;
+    case QEvent::MouseButtonRelease:
+        // A default is not the user's own text, so what is typed takes its place.
+        if (watched == m_line && !m_property.isSet && !m_draft && !m_line->isReadOnly() &&
+            !m_line->hasSelectedText())
+            m_line->selectAll();
+        return false;
     case QEvent::MouseButtonDblClick:
         if (!isTooLongForCell() || !m_expand->isVisible())
             return false;

@@ -3,6 +3,14 @@
 #include "core/io/weight_layout.h"
 
 namespace smith {
+namespace {
+
+Baseline openedBaseline(const Document &document)
+{
+    return {document.history().steps().front().model, "the model as it was opened"};
+}
+
+} // namespace
 
 ModelMaker asItWouldBeSaved(const Document &document, const Ref<Model> &snapshot)
 {
@@ -15,12 +23,20 @@ ModelMaker asItWouldBeSaved(const Document &document, const Ref<Model> &snapshot
     };
 }
 
+Baseline fileBaseline(const Document &document)
+{
+    if (document.storage().path.empty())
+        return openedBaseline(document);
+    return {document.history().saved(), "the file on disk", true, document.storage()};
+}
+
 Baseline ownBaseline(const Document &document)
 {
     const History &history = document.history();
-    if (document.storage().path.empty() || (!history.isModified() && history.position() > 0))
-        return {history.steps().front().model, "the model as it was opened"};
-    return {history.saved(), "the file on disk"};
+    const Baseline file = fileBaseline(document);
+    return !history.isModified() && history.position() > 0 && !file.isOutdated()
+               ? openedBaseline(document)
+               : file;
 }
 
 std::function<Result<ModelDiff>(const Progress &)> diffAgainst(const Document &document,
@@ -29,8 +45,13 @@ std::function<Result<ModelDiff>(const Progress &)> diffAgainst(const Document &d
     return [baseline, makeOld = asItWouldBeSaved(document, baseline.model),
             makeNew = asItWouldBeSaved(document, document.model())](
                const Progress &progress) -> Result<ModelDiff> {
-        TRY_ASSIGN(const Ref<Model> before,
-                   baseline.isSnapshot ? makeOld(progress) : baseline.model);
+        Ref<Model> before = baseline.model;
+        if (baseline.isOutdated()) {
+            TRY_ASSIGN(const OpenedModel now, openModel(baseline.file->path, progress));
+            before = now.model;
+        } else if (baseline.isSnapshot) {
+            TRY_ASSIGN(before, makeOld(progress));
+        }
         TRY_ASSIGN(const Ref<Model> after, makeNew(progress));
         return diffModels(before, after, progress);
     };

@@ -15,8 +15,14 @@ struct Baseline
     Ref<Model> model;
     QString name;           // as it goes after "Against"
     bool isSnapshot = true; // of the document, so that its declarations may need correcting
+    /// Set if it stands for a file. If another program has changed that, it is read again.
+    std::optional<Storage> file;
+
+    bool isOutdated() const { return file && findChangedFile(*file); }
 };
-/// The saved snapshot; if that is the current one, the model as it was opened.
+/// A document that was never saved has the model as it was opened.
+Baseline fileBaseline(const Document &document);
+/// The file; if that holds the current snapshot, the model as it was opened.
 Baseline ownBaseline(const Document &document);
 
 /// Work for a job: the diff between the two as they would be saved.

@@ -14,6 +14,7 @@ DifferencesPanel::DifferencesPanel(Document &document)
 {
     connect(&document, &Document::modelChanged, this, &DifferencesPanel::invalidate);
     connect(&document, &Document::saved, this, &DifferencesPanel::invalidate);
+    connect(&document, &Document::changedOnDisk, this, &DifferencesPanel::invalidate);
     connect(&document, &Document::aboutToReset, this, [this] {
         m_job.abandon();
         setOverlay(nullptr);
@@ -23,12 +24,15 @@ DifferencesPanel::DifferencesPanel(Document &document)
 
 Baseline DifferencesPanel::baseline() const
 {
-    return m_other.value_or(ownBaseline(m_document));
+    if (m_other)
+        return *m_other;
+    return m_isFileChosen ? fileBaseline(m_document) : ownBaseline(m_document);
 }
 
 void DifferencesPanel::compareWithFile()
 {
     m_other.reset();
+    m_isFileChosen = true;
     invalidate();
 }
 
@@ -39,20 +43,20 @@ void DifferencesPanel::chooseOtherModel()
         modelFileFilter()));
     if (path.empty())
         return;
-    m_openJob.start([path](const Progress &progress) { return openModel(path, progress); },
-                    [this, path](const Result<OpenedModel> &opened) {
-                        if (!opened)
-                            return tell(this, "This file cannot be opened",
-                                        asSentence(opened.error().message));
-                        m_other = {opened->model, pathText(path.filename()), false};
-                        invalidate();
-                    });
+    m_openJob.start(
+        [path](const Progress &progress) { return openModel(path, progress); },
+        [this, path](const Result<OpenedModel> &opened) {
+            if (!opened)
+                return tell(this, "This file cannot be opened", asSentence(opened.error().message));
+            m_other = {opened->model, pathText(path.filename()), false, opened->storage};
+            invalidate();
+        });
 }
 
 void DifferencesPanel::showEvent(QShowEvent *event)
 {
     ReportPanel::showEvent(event);
-    if (m_isStale)
+    if (m_isStale || baseline().isOutdated())
         invalidate();
 }
 
@@ -63,9 +67,10 @@ void DifferencesPanel::invalidate()
         return;
     m_job.start(diffAgainst(m_document, baseline()),
                 [this, name = baseline().name](const Result<ModelDiff> &diff) {
-                    RunReport report =
-                        diff ? diffReport(*diff, name)
-                             : RunReport{icon("info"), "The comparison was cancelled"};
+                    RunReport report = diff
+                                           ? diffReport(*diff, name)
+                                           : RunReport{icon("info"), "The models were not compared",
+                                                       asSentence(diff.error().message)};
                     report.buttons = {{"Compare the Results", "verifyDifferences"},
                                       {"Another Model…", "compare"}};
                     if (m_other)

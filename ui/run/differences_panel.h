@@ -25,6 +25,7 @@ private:
 
     Document &m_document;
     std::optional<Baseline> m_other;
+    bool m_isFileChosen = false;
     bool m_isStale = true;
     Job m_job{this};
     Job m_openJob{this};

@@ -59,20 +59,23 @@ struct InputsPreview
 Result<InputsPreview> previewInputs(std::span<const WantedInput> inputs,
                                     const RunSettings &settings, const Progress &progress)
 {
-    TRY_ASSIGN(const std::vector<InputChoices> samples, samplesOf(settings.inputs));
-    TRY_ASSIGN(const RunInputs made, makeInputs(inputs, samples.front(), progress));
+    TRY_ASSIGN(Samples samples, samplesOf(settings.inputs));
+    TRY_ASSIGN(const std::size_t first, anyReadable(samples));
+    TRY_ASSIGN(const RunInputs made, makeInputs(inputs, samples.choices[first], progress));
     InputsPreview preview{elided(joined(made.values, ", ",
                                         [](const NamedValue &input) {
                                             return printable(input.name) + " " +
                                                    describeType(input.value);
                                         }),
                                  240)};
-    if (samples.size() > 1)
-        preview.text += "; " + counted(samples.size(), "sample");
+    if (samples.choices.size() > 1)
+        preview.text += "; " + counted(samples.choices.size(), "sample");
     if (!settings.labels.empty()) {
         TRY_ASSIGN(const ClassLabels labels, readClassLabels(settings.labels));
         preview.text += "; " + counted(labels.size(), "label");
     }
+    if (!samples.skipped.empty())
+        preview.text += ". " + elided(describeSkipped(samples.skipped), 200);
     preview.picture = pictureAmong(made, progress);
     for (const auto &[wanted, input] : std::views::zip(inputs, made.values)) {
         const Dims &dims = input.value.tensor.dims;
@@ -262,7 +265,8 @@ void InputsDialog::addInputRow(std::size_t index)
         makeToolButton("picture", "Choose a File for " + name + "…", [this, take] {
             take(QFileDialog::getOpenFileName(
                 this, "Choose an input", pathText(m_folder),
-                "Pictures and tensors (*.png *.jpg *.jpeg *.npy *.pb);;All files (*)"));
+                toQt(std::format("Pictures and tensors (*{} *.npy *.pb);;All files (*)",
+                                 joined(pictureExtensions, " *")))));
         });
     QToolButton *browseFolder =
         makeToolButton("module", "Choose a Folder of Samples for " + name + "…", [this, take] {

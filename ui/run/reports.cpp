@@ -71,7 +71,8 @@ RunReport runReport(const RunInputs &inputs, const RunOutcome &outcome, const Cl
     for (const NamedValue &value : outcome.values | std::views::take(mostReportRows)) {
         // An embedding has the same shape as scores, so it takes labels or a picture to tell.
         const auto classes = classCountOf(value.value.tensor);
-        const bool isClassifier = classes && (classes == labels.size() || seesPicture);
+        const bool isClassifier =
+            classes && (!fittedLabels(labels, *classes).empty() || seesPicture);
         report.rows.push_back(
             {icon("output"),
              displayName(value.name) +
@@ -91,7 +92,8 @@ RunReport runReport(const RunInputs &inputs, const RunOutcome &outcome, const Cl
     const auto counts = outcome.values | std::views::transform([](const NamedValue &value) {
                             return classCountOf(value.value.tensor).value_or(0);
                         });
-    if (!labels.empty() && !std::ranges::contains(counts, labels.size()) &&
+    const auto fits = [&](std::size_t count) { return !fittedLabels(labels, count).empty(); };
+    if (!labels.empty() && std::ranges::none_of(counts, fits) &&
         std::ranges::any_of(counts, std::identity()))
         report.detail += toQt(std::format(" No output has as many classes as the {}.",
                                           counted(labels.size(), "label")));

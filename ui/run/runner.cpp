@@ -22,7 +22,9 @@ struct Runner::Ran
     RunInputs inputs;
     RunOutcome outcome;
     ClassLabels labels;
+    std::size_t sample = 0;
     std::size_t sampleCount = 1;
+    std::vector<std::string> skipped;
     QImage picture;
 };
 
@@ -112,19 +114,26 @@ void Runner::startRun(const RunOptions &options)
          settings = m_document.runSettings(), sample = m_sample,
          options](const Progress &progress) -> Result<Ran> {
             TRY_ASSIGN(const Ref<Model> model, make(progress));
-            TRY_ASSIGN(const std::vector<InputChoices> samples, samplesOf(settings.inputs));
+            TRY_ASSIGN(Samples samples, samplesOf(settings.inputs));
+            const std::size_t count = samples.choices.size();
+            TRY_ASSIGN(const std::size_t index, anyReadable(samples, sample % count));
             TRY_ASSIGN(ClassLabels labels, settings.labels.empty()
                                                ? classLabelsOf(*model)
                                                : readClassLabels(settings.labels));
             TRY_ASSIGN(RunInputs inputs,
-                       makeInputs(wantedInputs(model), samples[sample % samples.size()], progress));
-            if (samples.size() > 1)
-                inputs.description +=
-                    std::format(", sample {} of {}", (sample % samples.size()) + 1, samples.size());
+                       makeInputs(wantedInputs(model), samples.choices[index], progress));
+            if (count > 1)
+                inputs.description += std::format(", sample {} of {}", index + 1, count);
             TRY_ASSIGN(RunOutcome outcome, runModel(model, inputs.values, options, progress));
             const QImage picture = pictureAmong(inputs, progress);
-            return Ran{snapshot,          std::move(inputs), std::move(outcome),
-                       std::move(labels), samples.size(),    picture};
+            return Ran{snapshot,
+                       std::move(inputs),
+                       std::move(outcome),
+                       std::move(labels),
+                       index,
+                       count,
+                       std::move(samples.skipped),
+                       picture};
         },
         [this, options](const Result<Ran> &ran) {
             ran ? showRun(*ran, options) : showError(ran.error());
@@ -134,13 +143,18 @@ void Runner::startRun(const RunOptions &options)
 void Runner::showRun(const Ran &ran, const RunOptions &options)
 {
     const RunOutcome &outcome = ran.outcome;
+    m_sample = ran.sample;
     if (!options.profiles || outcome.failure) {
         RunReport report = runReport(ran.inputs, outcome, ran.labels);
+        if (!ran.skipped.empty())
+            report.rows.push_back(
+                {icon("warning", &Theme::warning), toQt(describeSkipped(ran.skipped))});
         if (ran.sampleCount > 1)
             report.buttons.insert(report.buttons.begin(), {"Next Sample", "nextSample"});
         report.picture = ran.picture;
         const bool listsClasses = report.listsClasses;
-        showResults(std::move(report), {ran.snapshot, outcome.values}, ran.inputs.values);
+        showResults(std::move(report), {ran.snapshot, outcome.values}, ran.inputs.values,
+                    ran.inputs.privacy);
         if (outcome.failure && outcome.failure->node != 0)
             m_document.select(Selection::ofNodes({outcome.failure->node}));
         if (options.givesOutputs && !outcome.values.empty())
@@ -172,13 +186,13 @@ void Runner::verify(const Baseline &baseline)
     m_repeat = {"&Verify", [this, baseline] {
                     verify(baseline.isSnapshot ? ownBaseline(m_document) : baseline);
                 }};
-    if (baseline.model == m_document.model()) {
+    if (baseline.model == m_document.model() && !baseline.isOutdated()) {
         showResults({icon("info"),
                      "There are no edits to verify",
                      "Change something first, or compare the model with another one.",
                      {},
                      {{"Run", "run"}, {"Compare with Another Model…", "compare"}}},
-                    m_document.results(), m_inputs);
+                    m_document.results(), m_inputs, m_inputPrivacy);
         return;
     }
     Q_EMIT started("Verifying");
@@ -194,7 +208,8 @@ void Runner::verify(const Baseline &baseline)
             if (!verified)
                 return showError(verified.error());
             showResults(verificationReport(*verified, *snapshot, name),
-                        {snapshot, verified->results}, verified->newInputs);
+                        {snapshot, verified->results}, verified->newInputs,
+                        verified->inputs.privacy);
             if (const RecordId node = verified->divergence
                                           ? verified->divergence->node
                                           : verified->newFailure.value_or(RunFailure()).node;
@@ -205,8 +220,10 @@ void Runner::verify(const Baseline &baseline)
         });
 }
 
-void Runner::showResults(RunReport report, RunResults results, NamedValues inputs)
+void Runner::showResults(RunReport report, RunResults results, NamedValues inputs,
+                         Privacy inputPrivacy)
 {
+    m_inputPrivacy = inputPrivacy;
     m_resultsReport = {std::move(report), results.model};
     m_inputs = std::move(inputs);
     m_document.setResults(std::move(results));
@@ -224,7 +241,7 @@ void Runner::showError(const Error &error)
                      asSentence(error.message),
                      {},
                      {{"Inputs…", "runInputs"}}},
-                    {m_document.model()}, {});
+                    {m_document.model()}, {}, {});
 }
 
 void Runner::chooseInputs()
@@ -248,9 +265,11 @@ void Runner::saveTestData()
         (isInUse &&
          !ask(m_page, "Replace the test data in this folder?", pathText(folder), {"&Replace"})))
         return;
+    Storage storage = m_document.storage();
+    storage.otherSources.privacy.add(m_inputPrivacy);
     m_saveJob.start(
         [folder, inputs = m_inputs, outputs = m_document.results().values,
-         storage = m_document.storage()](const Progress &progress) {
+         storage](const Progress &progress) {
             return writeValueFiles(inputs, folder, "input", {}, storage, progress).and_then([&] {
                 return writeValueFiles(outputs, folder, "output", {}, storage, progress);
             });

@@ -44,7 +44,8 @@ private:
 
     void startRun(const RunOptions &options);
     void showRun(const Ran &ran, const RunOptions &options);
-    void showResults(RunReport report, RunResults results, NamedValues inputs);
+    void showResults(RunReport report, RunResults results, NamedValues inputs,
+                     Privacy inputPrivacy);
     void showError(const Error &error);
     void refreshReports();
     void clear();
@@ -58,6 +59,7 @@ private:
         std::function<void()> start;
     };
     Repetition m_repeat;
+    Privacy m_inputPrivacy;
     NamedValues m_inputs; // of the document's results
     /// Each with the snapshot that it is of.
     std::pair<RunReport, Ref<Model>> m_resultsReport, m_profileReport;

@@ -331,6 +331,11 @@ void TensorGrid::closeEditor()
     m_editor->hide();
 }
 
+bool TensorGrid::hasDraft() const
+{
+    return !m_editor->isHidden() && m_editor->isModified();
+}
+
 bool TensorGrid::commit()
 {
     return commitTo({m_current.row, m_current.column});

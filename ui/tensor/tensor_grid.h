@@ -32,6 +32,7 @@ public:
 
     /// Applies what is being typed, and returns whether nothing is left.
     bool commit();
+    bool hasDraft() const;
     /// Ends the editing. Text that is not valid is dropped, and the result says why.
     Result<> leave();
 

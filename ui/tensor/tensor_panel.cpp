@@ -249,6 +249,11 @@ bool TensorPanel::commit()
     return m_grid->commit();
 }
 
+bool TensorPanel::hasDraft() const
+{
+    return m_grid->hasDraft();
+}
+
 void TensorPanel::importValues()
 {
     if (!m_shown || !m_shown->place)

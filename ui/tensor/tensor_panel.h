@@ -26,6 +26,7 @@ public:
 
     /// Applies what is being typed into a cell, and returns whether nothing is left.
     bool commit();
+    bool hasDraft() const;
 
     void importValues();
     void exportValues();

@@ -1,5 +1,6 @@
 #include "ui/window/actions.h"
 
+#include "core/base/log.h"
 #include "ui/theme/icons.h"
 #include "ui/window/main_window.h"
 
@@ -23,7 +24,10 @@ QAction *Actions::add(QMenu &menu, const Spec &spec, const std::function<void()>
             action->iconText() +
             (spec.shortcuts.isEmpty() ? "" : "  (" + action->shortcut().toString() + ")"));
     }
-    connect(action, &QAction::triggered, this, run);
+    connect(action, &QAction::triggered, this, [id = spec.id, run] {
+        qCInfo(windowLog).noquote() << "command" << id;
+        run();
+    });
     return action;
 }
 

@@ -289,6 +289,19 @@ void DocumentPage::whenSettled(const std::function<void()> &action)
         m_document.edits().afterEdits(action);
 }
 
+bool DocumentPage::isFileGone() const
+{
+    const Path &path = m_document.storage().path;
+    return !path.empty() && !stampOf(path);
+}
+
+bool DocumentPage::canCloseUnasked() const
+{
+    return !m_document.history().isModified() && !m_document.edits().isBusy() &&
+           !m_saver->isSaving() && m_inspector->table().drafts().empty() &&
+           (m_tensor == nullptr || !m_tensor->hasDraft()) && !isFileGone();
+}
+
 bool DocumentPage::confirmClose(const std::function<void()> &retry)
 {
     if (m_saver->isSaving()) {
@@ -297,14 +310,13 @@ bool DocumentPage::confirmClose(const std::function<void()> &retry)
     }
     if (!settleDrafts())
         return false;
-    const Path &path = m_document.storage().path;
-    const bool isGone = !path.empty() && !stampOf(path);
-    if (!m_document.history().isModified() && !m_document.edits().isBusy() && !isGone)
+    if (canCloseUnasked())
         return true;
-    const auto answer = ask(this, "Save the changes to " + m_document.title() + "?",
-                            isGone ? "Its file was moved or deleted, so this may be the last copy."
-                                   : "They are lost if you close it without saving.",
-                            {"&Save", "&Don't Save"});
+    const auto answer =
+        ask(this, "Save the changes to " + m_document.title() + "?",
+            isFileGone() ? "Its file was moved or deleted, so this may be the last copy."
+                         : "They are lost if you close it without saving.",
+            {"&Save", "&Don't Save"});
     if (answer == 0)
         m_document.edits().afterEdits([this, retry] { m_saver->save(retry); });
     return answer == 1;

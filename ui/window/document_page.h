@@ -56,6 +56,8 @@ public:
     /// For what has to see all that the user did so far: settles the drafts, waits for the edits
     /// that are under way, and then acts.
     void whenSettled(const std::function<void()> &action);
+    /// Whether it has nothing that closing would lose.
+    bool canCloseUnasked() const;
     /// Whether the page can close now. If the user chooses to save first, it cannot, and `retry`
     /// is called once the save is done.
     bool confirmClose(const std::function<void()> &retry);
@@ -68,6 +70,7 @@ public:
     void togglePart(Part part);
 
 private:
+    bool isFileGone() const;
     void showNewProblems();
     void keepLayout(QSplitter *splitter, const QString &key, const QList<int> &sizes);
     void addLazyView(const QString &title, const std::function<QWidget *()> &make);

@@ -205,20 +205,20 @@ void MainWindow::enableRecovery(const Path &folder)
     // Each gets a tab of its own, also where two are of one file.
     for (const Ref<AbandonedJournal> &journal : offerRecovery(this, folder)) {
         auto *job = new Job(this);
-        job->start(
-            [journal](const Progress &progress) { return restore(*journal, progress); },
-            [this, job, journal](Result<Restored> restored) {
-                job->deleteLater();
-                if (!restored)
-                    return tell(this, "The edits could not be restored",
-                                asSentence(restored.error().message) +
-                                    " They are kept as a recipe in\n" +
-                                    pathText(journal->setAside()));
-                DocumentPage &page =
-                    addDocument({restored->history.steps().front().model, restored->storage});
-                page.findChild<JournalKeeper *>()->takeOver(journal);
-                page.document().reset(std::move(restored->history), std::move(restored->storage));
-            });
+        job->start([journal](const Progress &progress) { return restore(*journal, progress); },
+                   [this, job, journal](Result<Restored> restored) {
+                       job->deleteLater();
+                       if (!restored)
+                           return tell(this, "The edits could not be restored",
+                                       asSentence(restored.error().message) +
+                                           " They are kept as a recipe in\n" +
+                                           pathText(journal->setAside()));
+                       DocumentPage &page =
+                           addDocument({restored->history.steps().front().model, restored->storage},
+                                       -1, journal->takeFolder());
+                       page.document().reset(std::move(restored->history),
+                                             std::move(restored->storage));
+                   });
     }
 }
 
@@ -253,7 +253,8 @@ void MainWindow::openSample()
         tell(this, "The sample cannot be opened", asSentence(opened.error().message));
 }
 
-DocumentPage &MainWindow::addDocument(OpenedModel opened, int index)
+DocumentPage &MainWindow::addDocument(OpenedModel opened, int index,
+                                      std::shared_ptr<DocumentFolder> folder)
 {
     auto *page = new DocumentPage(std::move(opened), m_settings);
     connect(&page->document(), &Document::modelChanged, this, &MainWindow::updateState);
@@ -275,8 +276,11 @@ DocumentPage &MainWindow::addDocument(OpenedModel opened, int index)
     connect(&page->tree(), &TreePanel::menuRequested, m_menus, &Menus::showSelectionMenu);
     page->graph().addActions(m_menus->nodeActions());
     page->tree().addActions(m_menus->nodeActions());
-    if (!m_recoveryFolder.empty())
-        new JournalKeeper(page->document(), m_recoveryFolder, page);
+    if (!m_recoveryFolder.empty()) {
+        page->document().setFolder(folder ? std::move(folder)
+                                          : std::make_shared<DocumentFolder>(m_recoveryFolder));
+        new JournalKeeper(page->document(), page);
+    }
     m_tabs->setCurrentIndex(m_tabs->insertTab(index, page, {}));
     updateState();
     page->graph().canvas().setFocus();
@@ -351,15 +355,24 @@ void MainWindow::removeTab(QWidget *page)
 
 void MainWindow::closeEvent(QCloseEvent *event)
 {
-    // One by one, so that an answer once given is not asked for again after a save.
-    while (m_tabs->count() > 0) {
-        DocumentPage *page = currentPage();
-        if (page != nullptr && !page->confirmClose([this] { close(); })) {
-            event->ignore();
-            return;
-        }
-        removeTab(m_tabs->currentWidget());
+    // No tab closes until all have agreed, so that Cancel leaves everything as it was.
+    std::vector<Ref<Model>> givenUp = std::exchange(m_givenUp, {});
+    for (int index = 0; index < m_tabs->count(); ++index) {
+        auto *page = qobject_cast<DocumentPage *>(m_tabs->widget(index));
+        if (page == nullptr || page->canCloseUnasked() ||
+            std::ranges::contains(givenUp, page->document().model()))
+            continue;
+        m_tabs->setCurrentWidget(page);
+        const auto goOn = [this, givenUp] {
+            m_givenUp = givenUp;
+            close();
+        };
+        if (!page->confirmClose(goOn))
+            return event->ignore();
+        givenUp.push_back(page->document().model());
     }
+    while (m_tabs->count() > 0)
+        removeTab(m_tabs->currentWidget());
     m_settings.setValue("layout/window", saveGeometry());
 }
 

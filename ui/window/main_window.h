@@ -12,8 +12,8 @@ class QToolButton;
 
 namespace smith {
 
-struct AbandonedJournal;
 class Actions;
+class DocumentFolder;
 class Menus;
 class DocumentPage;
 class LoadingPage;
@@ -36,7 +36,9 @@ public:
     void enableRecovery(const Path &folder);
     void beginSearch();
     void listCommands();
-    DocumentPage &addDocument(OpenedModel opened, int index = -1);
+    /// `folder` is the one that a crash has left, if the document is restored from that.
+    DocumentPage &addDocument(OpenedModel opened, int index = -1,
+                              std::shared_ptr<DocumentFolder> folder = nullptr);
     void closeCurrentTab();
     void stepTab(int direction);
 
@@ -69,6 +71,8 @@ private:
     Actions *m_actions;
     Menus *m_menus;
     Path m_recoveryFolder;
+    /// For a quit that goes on after a save: the snapshots that the user chose not to save.
+    std::vector<Ref<Model>> m_givenUp;
 };
 
 } // namespace smith

@@ -15,6 +15,7 @@
 #include "ui/widgets/dialogs.h"
 #include "ui/widgets/plain_text.h"
 #include "ui/window/canvas_settings.h"
+#include "ui/window/diagnostics.h"
 #include "ui/window/document_page.h"
 #include "ui/window/main_window.h"
 #include "ui/window/recent_files.h"
@@ -69,6 +70,12 @@ Menus::Menus(MainWindow &window, Actions &actions)
     QMenu &help = *window.menuBar()->addMenu("&Help");
     m_actions.add(help, {"commands", "&Commands and Their Keys", {Qt::Key_F1}},
                   [this] { m_window.listCommands(); });
+    m_actions.add(help, {"diagnostics", "Copy &Diagnostics"}, [this] {
+        QApplication::clipboard()->setText(diagnosticsText());
+        tell(&m_window, "The diagnostics are on the clipboard",
+             "Paste them into your bug report. They list versions and what the program did last, "
+             "with no names, values or paths.");
+    });
     m_actions.add(help, {"about", "&About Onnxsmith"}, [this] {
         tell(
             &m_window, "Onnxsmith " + QApplication::applicationVersion(),

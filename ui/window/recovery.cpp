@@ -6,8 +6,8 @@
 
 namespace smith {
 
-JournalKeeper::JournalKeeper(Document &document, const Path &root, QObject *parent)
-    : QObject(parent), m_document(document), m_journal(root)
+JournalKeeper::JournalKeeper(Document &document, QObject *parent)
+    : QObject(parent), m_document(document), m_journal(document.folder())
 {
     connect(&document, &Document::modelChanged, this, &JournalKeeper::update);
     connect(&document, &Document::saved, this, &JournalKeeper::update);
@@ -22,24 +22,15 @@ void JournalKeeper::update()
         storage.stamp || !history.isModified() ? history.stepsSinceSave() : std::nullopt;
     const Ref<Model> base = sinceSave ? nullptr : history.steps().front().model;
     auto steps = sinceSave ? *std::move(sinceSave) : history.stepsSinceOpening();
-    const auto bytesOf = [](const Edit &edit) { return edit.SerializeAsString(); };
-    // Its replay may have failed, or been cancelled.
-    const bool hasOldEdits =
-        m_old && std::ranges::equal(m_old->recipe->edit(),
-                                    steps | std::views::take(m_old->recipe->edit_size()) |
-                                        std::views::transform(&History::Step::edit),
-                                    {}, bytesOf, bytesOf);
     m_job.start(
         [this, steps = std::move(steps), base, storage](const Progress &progress) {
             return m_journal.write(steps, base, storage, progress);
         },
-        [this, hasOldEdits](const Result<> &written) {
-            if (!written)
+        [this](const Result<> &written) {
+            if (!written && written.error().code != ErrorCode::Cancelled)
                 Q_EMIT m_document.announced(
                     "Until you save, your edits would not survive a crash: " +
                     toQt(written.error().message));
-            else if (const auto old = hasOldEdits ? std::exchange(m_old, nullptr) : nullptr)
-                old->discard();
         });
 }
 
@@ -49,7 +40,8 @@ Result<Restored> restore(const AbandonedJournal &journal, const Progress &progre
     Restored restored{History(start.model), start.storage};
     for (const Edit &edit : journal.recipe.value().edit()) {
         TRY_ASSIGN(const Applied applied, apply(restored.history.current(), edit, progress));
-        restored.history.add(edit, applied);
+        restored.history.add(applied);
+        restored.storage.otherSources.add(applied.filesRead);
     }
     if (journal.recipe.value().source().has_base_path() && !start.storage.path.empty()) {
         // What is on disk is none of the steps. If it cannot be read, any other snapshot says so.

@@ -13,17 +13,13 @@ class JournalKeeper : public QObject
     Q_OBJECT
 
 public:
-    JournalKeeper(Document &document, const Path &root, QObject *parent);
-
-    /// It is discarded once this document's own journal has its edits.
-    void takeOver(Ref<AbandonedJournal> old) { m_old = std::move(old); }
+    JournalKeeper(Document &document, QObject *parent);
 
 private:
     void update();
 
     Document &m_document;
     Journal m_journal;
-    Ref<AbandonedJournal> m_old;
     Job m_job{this};
 };
 

@@ -1,13 +1,11 @@
 #include "ui/window/reloader.h"
 
 #include "core/base/text.h"
-#include "core/history/recipe.h"
 #include "ui/widgets/banner.h"
 #include "ui/widgets/dialogs.h"
 #include "ui/widgets/plain_text.h"
 
 #include <QApplication>
-#include <QTemporaryDir>
 
 namespace smith {
 
@@ -79,18 +77,18 @@ void Reloader::reloadWith(std::span<const History::Step> steps)
         return;
     Q_EMIT started("Reloading " + m_document.title());
     m_job.start(
-        [path = m_document.storage().path, steps = steps | std::ranges::to<std::vector>()](
-            const Progress &progress) -> Result<Reloaded> {
+        [path = m_document.storage().path, sources = m_document.storage().otherSources,
+         steps =
+             steps | std::ranges::to<std::vector>()](const Progress &progress) -> Result<Reloaded> {
             TRY_ASSIGN(OpenedModel opened, openModel(path, progress));
             Reloaded reloaded{History(opened.model), std::move(opened.storage), {}};
-            const QTemporaryDir imports;
-            const AttachmentStore store = storeIn({}, pathToText(toPath(imports.path()) / ""), {});
+            if (!steps.empty())
+                reloaded.storage.otherSources = sources;
             for (const History::Step &step : steps) {
-                TRY_ASSIGN(const Edit edit, replayableEdit(step, store));
-                const auto applied = apply(reloaded.history.current(), edit, progress);
+                const auto applied = apply(reloaded.history.current(), step.edit, progress);
                 TRY(progress.advance(0, 0));
                 if (applied)
-                    reloaded.history.add(edit, *applied);
+                    reloaded.history.add(*applied);
                 else
                     reloaded.failures.append(asSentence(elided(applied.error().message, 300)));
             }
@@ -148,6 +146,7 @@ void Reloader::poll()
 void Reloader::noticeChange(const Path &file)
 {
     const QString name = pathText(file.filename());
+    Q_EMIT m_document.changedOnDisk();
     if (!stampOf(file))
         m_banner.showNotice(name + " was moved or deleted. Saving writes the model again.");
     else if (m_document.history().steps().size() == 1 && !m_drafts.exist())

@@ -12,6 +12,21 @@
 #include <QFileDialog>
 
 namespace smith {
+namespace {
+
+// A part of a model, or a converted one, is not meant to replace the original.
+QString freeStemOf(const Path &folder, const Path &name, const std::string &variant)
+{
+    const std::string stem = pathToText(name.stem());
+    if (variant.empty())
+        return toQt(stem);
+    std::string free = std::format("{}-{}", stem, variant);
+    for (int number = 2; stampOf(folder / (pathFromText(free) += name.extension())); ++number)
+        free = std::format("{}-{}-{}", stem, variant, number);
+    return toQt(free);
+}
+
+} // namespace
 
 Saver::Saver(Document &document, Job &job, Reloader &reloader, Banner &banner, QWidget *page)
     : QObject(page),
@@ -27,7 +42,7 @@ void Saver::save(Continuation then)
     m_then = std::move(then);
     m_weights = WeightPlace::Unchanged;
     const Path path = m_document.storage().path;
-    if (path.empty() || isInSharedCache(path))
+    if (path.empty() || isInSharedCache(path) || !m_document.history().unsavedVariant().empty())
         askWhere();
     else
         saveTo(path, NewerFile::Refuse);
@@ -50,10 +65,11 @@ void Saver::askWhere()
         "JSON (*.json *.onnxjson)", "ONNX text (*.onnxtxt *.onnxtext)", "All files (*)"};
     if (const auto format = textFormatOf(name))
         filters.move(static_cast<int>(*format) + 1, 0);
+    const Path folder =
+        current.empty() || isCached ? toPath(QDir::homePath()) : current.parent_path();
     if (const auto path = askForNewFile(
-            m_page, isCached ? "Save a copy outside the shared cache" : "Save As",
-            current.empty() || isCached ? toPath(QDir::homePath()) : current.parent_path(),
-            pathText(name.stem()), filters))
+            m_page, isCached ? "Save a copy outside the shared cache" : "Save As", folder,
+            freeStemOf(folder, name, m_document.history().unsavedVariant()), filters))
         saveTo(*path, NewerFile::Refuse);
 }
 

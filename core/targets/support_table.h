@@ -1,0 +1,17 @@
+// A vendor's table of operators, with a column that says whether each is supported.
+#pragma once
+
+#include "core/base/result.h"
+
+#include <QString>
+
+#include <functional>
+
+namespace smith {
+
+/// The names in the rows that say yes, one to a line. Nothing if the text is no such table; an
+/// error if it is not clear which column counts, or what a row says.
+Result<std::optional<QString>>
+supportedInTable(const QString &text, const std::function<bool(const QString &)> &namesOperator);
+
+} // namespace smith
