@@ -36,7 +36,9 @@ foreach(suite IN LISTS peers)
 endforeach()
 
 # The longest start first, so that the short ones fill the other cores meanwhile.
-set_tests_properties(backend_test hardening_test random_edits_test surgery_test PROPERTIES COST 60)
+set_tests_properties(backend_test hardening_test random_edits_test surgery_test
+  monkey_test sweep_test PROPERTIES COST 60)
+set_property(TEST monkey_test sweep_test APPEND PROPERTY LABELS nets)
 
 add_executable(onnxsmith-bench EXCLUDE_FROM_ALL)
 onnxsmith_sources(onnxsmith-bench FOLDERS bench)
