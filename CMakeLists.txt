@@ -11,10 +11,10 @@ option(ONNXSMITH_TESTS "Build the tests and the benchmark" ON)
 
 find_package(Protobuf CONFIG REQUIRED)
 find_package(ONNX CONFIG REQUIRED)
-find_package(onnxruntime CONFIG REQUIRED)
 find_package(Qt6 6.8 CONFIG REQUIRED COMPONENTS Core Widgets Svg Charts)
 find_package(CLI11 CONFIG REQUIRED)
 
+include(cmake/runtime.cmake)
 include(cmake/targets.cmake)
 
 add_subdirectory(proto)

@@ -7,7 +7,7 @@ dependencies:
   # product
   - libonnx=1.22
   - libprotobuf
-  - onnxruntime-cpp=1.24=*cpu*
+  - onnxruntime-cpp=1.24=*cpu* # for its headers; the library is the newer one below
   - qt6-main=6.11
   - qt6-charts=6.11
   - cli11>=2.4,<3
@@ -31,3 +31,7 @@ dependencies:
   - shellcheck
   - python=3.11
   - onnx=1.22
+  - pip
+  - pip:
+      # Microsoft's own package, since conda-forge's releases get Attention wrong.
+      - onnxruntime==1.32.0

@@ -1,7 +1,8 @@
 add_executable(onnxsmith)
 onnxsmith_sources(onnxsmith FOLDERS commands FILES main.cpp gui.cpp gui.h
   PRECOMPILE <CLI/CLI.hpp> <QJsonArray> <QJsonObject>)
-target_compile_definitions(onnxsmith PRIVATE ONNXSMITH_VERSION="${PROJECT_VERSION}")
+target_compile_definitions(onnxsmith PRIVATE ONNXSMITH_VERSION="${PROJECT_VERSION}"
+  RUNTIME_VERSION="${RUNTIME_VERSION}")
 target_link_libraries(onnxsmith PRIVATE onnxsmith_ui CLI11::CLI11)
 add_dependencies(onnxsmith onnxsmith-worker onnxsmith-runner)
 
@@ -12,7 +13,10 @@ target_link_libraries(onnxsmith-worker PRIVATE onnxsmith_core)
 # Apart from the worker, so that checking a model after each edit does not load the runtime.
 add_executable(onnxsmith-runner)
 onnxsmith_sources(onnxsmith-runner FOLDERS runner)
-target_link_libraries(onnxsmith-runner PRIVATE onnxsmith_core onnxruntime::onnxruntime)
+target_link_libraries(onnxsmith-runner PRIVATE onnxsmith_core)
+target_include_directories(onnxsmith-runner SYSTEM PRIVATE
+  $<TARGET_PROPERTY:onnxruntime::onnxruntime,INTERFACE_INCLUDE_DIRECTORIES>)
+target_compile_definitions(onnxsmith-runner PRIVATE ORT_API_MANUAL_INIT)
 
 # A precompiled header would take longer to make than these few files do.
 set_target_properties(onnxsmith-worker onnxsmith-runner PROPERTIES DISABLE_PRECOMPILE_HEADERS ON)

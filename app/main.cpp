@@ -4,6 +4,8 @@
 #include "core/system/process.h"
 #include "ui/pictures/picture_decoder.h"
 
+#include <QLoggingCategory>
+
 namespace smith {
 namespace {
 
@@ -93,7 +95,8 @@ Result<ExitStatus> run(const std::vector<std::string> &arguments)
     std::vector<std::string> models;
     parser.usage("onnxsmith [MODEL...]\nonnxsmith COMMAND ARGUMENT...");
     parser.add_option("MODEL", models, "Open these in the window")->type_name("");
-    parser.set_version_flag("--version", "onnxsmith " ONNXSMITH_VERSION);
+    parser.set_version_flag("--version",
+                            "onnxsmith " ONNXSMITH_VERSION "\nONNX Runtime " RUNTIME_VERSION);
     TRY_ASSIGN(const bool hasWork, parse(parser, arguments, overview()));
     return hasWork ? runWindow(models) : ExitStatus::Done;
 }
@@ -106,6 +109,8 @@ try {
     using namespace smith;
     surviveFileSizeLimit();
     pictureDecoder = decodePicture;
+    // A damaged picture gets a message of our own, which names the file.
+    QLoggingCategory::setFilterRules("qt.gui.imageio*=false\nqt.imageformats*=false");
     const Result<ExitStatus> outcome = run({argv + 1, argv + argc});
     if (!std::cout.flush()) {
         printMessage("cannot write to standard output");

@@ -4,8 +4,11 @@ include(GNUInstallDirs)
 set(programs onnxsmith onnxsmith-worker onnxsmith-runner)
 set_target_properties(${programs} PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
 install(TARGETS ${programs})
+install(FILES ${RUNTIME_COPY} DESTINATION lib/onnxsmith)
 
 set(data ${CMAKE_INSTALL_DATADIR})
+install(FILES ${RUNTIME_PACKAGE}/LICENSE ${RUNTIME_PACKAGE}/ThirdPartyNotices.txt
+  DESTINATION ${data}/licenses/onnxruntime)
 install(FILES onnxsmith.desktop DESTINATION ${data}/applications)
 install(FILES onnxsmith.xml DESTINATION ${data}/mime/packages)
 install(FILES onnxsmith.bash DESTINATION ${data}/bash-completion/completions RENAME onnxsmith)

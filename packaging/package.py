@@ -85,12 +85,13 @@ def add_licences(bundled: list[Path], prefix: Path, folder: Path) -> None:
             sys.exit(f"the licence of {name} has left the package cache; delete {prefix} and retry")
         for path in installed:
             copy(prefix / path, folder / name / Path(path).name)
-    heading = "These conda-forge packages are bundled. Their recipes there lead to the sources.\n\n"
+    heading = "These conda-forge packages are bundled. Their recipes there lead to the sources.\n"
+    heading += "ONNX Runtime is Microsoft's own build, from its Python package.\n\n"
     (folder / "README.txt").write_text(heading + "".join(index))
 
 
 def main(build: Path, prefix: Path, folder: Path) -> None:
-    version = output_of(build / "bin/onnxsmith", "--version").split()[-1]
+    version = output_of(build / "bin/onnxsmith", "--version").split()[1]
     tree = folder / f"onnxsmith-{version}-linux-x86_64"
     shutil.rmtree(folder, ignore_errors=True)
     output_of("cmake", "--install", build, "--prefix", tree, "--strip")

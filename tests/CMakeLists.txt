@@ -15,7 +15,7 @@ target_compile_definitions(onnxsmith-tests PRIVATE ONNX_BACKEND_DATA="${ONNX_BAC
 target_link_libraries(onnxsmith-tests PRIVATE onnxsmith_ui Qt6::Test rapidcheck)
 add_dependencies(onnxsmith-tests onnxsmith)
 set_property(TARGET onnxsmith-tests APPEND PROPERTY
-  COMPILE_DEFINITIONS BUNDLED_RUNTIME_VERSION="${onnxruntime_VERSION}")
+  COMPILE_DEFINITIONS BUNDLED_RUNTIME_VERSION="${RUNTIME_VERSION}")
 
 file(GLOB_RECURSE suites CONFIGURE_DEPENDS *_test.cpp)
 foreach(suite IN LISTS suites)
@@ -36,7 +36,7 @@ foreach(suite IN LISTS peers)
 endforeach()
 
 # The longest start first, so that the short ones fill the other cores meanwhile.
-set_tests_properties(backend_test hardening_test random_edits_test surgery_test
+set_tests_properties(backend_test backend_rewrites_test hardening_test random_edits_test surgery_test
   monkey_test sweep_test PROPERTIES COST 60)
 set_property(TEST monkey_test sweep_test APPEND PROPERTY LABELS nets)
 

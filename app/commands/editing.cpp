@@ -143,8 +143,8 @@ Result<ExitStatus> runEdit(const EditOptions &options, const std::string &replay
     std::ranges::stable_partition(corrections, &Correction::isOutput);
     if (!corrections.empty())
         printLine(listed(corrections, describeCorrection, ""));
-    if (!run->verification.empty())
-        printLine(run->verification);
+    if (run->verdict)
+        printLine(run->verdict->line());
     return ExitStatus::Done;
 }
 

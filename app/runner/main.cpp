@@ -2,7 +2,10 @@
 // (proto/runner.proto). It registers no library of custom operators, whatever the model names.
 #include "app/runner/trials.h"
 #include "app/runner/values.h"
+#include "core/system/path_text.h"
 #include "core/system/process.h"
+
+#include <QLibrary>
 
 #include <google/protobuf/util/delimited_message_util.h>
 
@@ -19,6 +22,19 @@ std::string receiveBytes(std::uint64_t size)
     std::string bytes(size, '\0');
     readInput(bytes);
     return bytes;
+}
+
+// It is loaded by hand, since its telemetry has to be off before any of its code runs.
+void loadRuntime()
+{
+    qputenv("ORT_DISABLE_TELEMETRY", "1");
+    QLibrary library(QString::fromStdString(
+        pathToText(programFolder().parent_path() / "lib" / "onnxsmith" / "libonnxruntime")));
+    const auto apiBase =
+        reinterpret_cast<decltype(&OrtGetApiBase)>(library.resolve("OrtGetApiBase"));
+    if (apiBase == nullptr)
+        throw std::runtime_error(library.errorString().toStdString());
+    Ort::InitApi(apiBase()->GetApi(ORT_API_VERSION));
 }
 
 Ort::SessionOptions optionsFor(const proto::RunRequest &request)
@@ -86,36 +102,46 @@ int answerTrials(const Ort::Env &environment, const proto::RunRequest &request,
     return google::protobuf::util::SerializeDelimitedToFileDescriptor(reply, 1) ? 0 : noRoomStatus;
 }
 
-void runRequest(const Ort::Env &environment, const proto::RunRequest &request,
-                proto::RunReply &reply)
+void runSample(Ort::Session &session, const proto::RunRequest &request,
+               const proto::RunRequest::Sample &sample, proto::RunReply::Run &run)
 {
-    std::string model = receiveBytes(request.model_size());
     std::vector<const char *> inputNames;
     std::vector<Ort::Value> inputs;
-    for (const auto &[name, header] : std::views::zip(request.input_name(), request.input())) {
+    for (const auto &[name, header] : std::views::zip(request.input_name(), sample.input())) {
         if (Ort::Value value = receiveValue(header); value != nullptr) {
             inputNames.push_back(name.c_str());
             inputs.push_back(std::move(value));
         }
     }
-    Ort::Session session(environment, model.data(), model.size(), optionsFor(request));
-    std::string().swap(model);
-    std::ifstream profile = takeProfilerFile(request);
-
     const auto outputNames = request.output_name() | std::views::transform(&std::string::c_str) |
                              std::ranges::to<std::vector>();
     std::vector<Ort::Value> outputs;
-    double elapsed = 0;
-    for (std::uint32_t run = 0; run <= request.repeats() && elapsed < 3; ++run) {
-        const auto start = std::chrono::steady_clock::now();
-        outputs = session.Run(Ort::RunOptions(), inputNames.data(), inputs.data(), inputs.size(),
-                              outputNames.data(), outputNames.size());
-        reply.set_seconds(
-            std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
-        elapsed += reply.seconds();
+    try {
+        double elapsed = 0;
+        for (std::uint32_t repeat = 0; repeat <= request.repeats() && elapsed < 3; ++repeat) {
+            const auto start = std::chrono::steady_clock::now();
+            outputs = session.Run(Ort::RunOptions(), inputNames.data(), inputs.data(),
+                                  inputs.size(), outputNames.data(), outputNames.size());
+            run.set_seconds(
+                std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
+            elapsed += run.seconds();
+        }
+    } catch (const Ort::Exception &error) {
+        return run.set_error(error.what());
     }
     for (const Ort::Value &output : outputs)
-        *reply.add_output() = sendValue(output, Elements::ToStandardOutput);
+        *run.add_output() = sendValue(output, Elements::ToStandardOutput);
+}
+
+void runRequest(const Ort::Env &environment, const proto::RunRequest &request,
+                proto::RunReply &reply)
+{
+    std::string model = receiveBytes(request.model_size());
+    Ort::Session session(environment, model.data(), model.size(), optionsFor(request));
+    std::string().swap(model);
+    std::ifstream profile = takeProfilerFile(request);
+    for (const proto::RunRequest::Sample &sample : request.sample())
+        runSample(session, request, sample, *reply.add_run());
     if (request.has_profile_prefix()) {
         session.EndProfilingAllocated(Ort::AllocatorWithDefaultOptions());
         reply.set_profile(std::string(std::istreambuf_iterator<char>(profile), {}));
@@ -134,10 +160,10 @@ try {
     }
     static std::atomic<std::uint32_t> currentTrial = 0;
     confineThisProcess(std::stoull(argv[1]), currentTrial);
-    Ort::Env environment(ORT_LOGGING_LEVEL_FATAL);
-    environment.DisableTelemetryEvents();
     proto::RunReply reply;
     try {
+        loadRuntime();
+        const Ort::Env environment(ORT_LOGGING_LEVEL_FATAL);
         const proto::RunRequest request = receiveRequest();
         if (!request.trial().empty())
             return answerTrials(environment, request, currentTrial);

@@ -10,10 +10,9 @@ namespace {
 
 Ort::Value filledTensor(const proto::Trial::Feed &feed)
 {
-    Ort::Value tensor =
-        Ort::Value::CreateTensor(Ort::AllocatorWithDefaultOptions(), feed.dims().data(),
-                                 static_cast<std::size_t>(feed.dims_size()),
-                                 static_cast<ONNXTensorElementDataType>(feed.element_type()));
+    Ort::Value tensor = Ort::Value::CreateTensor(
+        Ort::AllocatorWithDefaultOptions(), feed.dims().data(),
+        static_cast<std::size_t>(feed.dims_size()), runtimeTypeOf(feed.element_type()));
     const std::string &pattern = feed.pattern();
     const std::size_t count = tensor.GetTensorTypeAndShapeInfo().GetElementCount();
     if (feed.element_type() == onnx::TensorProto::STRING) {

@@ -9,19 +9,21 @@ namespace {
 
 using Header = proto::RunnerValue;
 
-// The runtime's list lacks FLOAT8E8M0, so the later codes that it gives are one less than ONNX's.
-// Those that it takes are ONNX's all the same.
+// The runtime has these three in another order than ONNX has.
+constexpr std::array<int, 3> inRuntimesOrder{onnx::TensorProto::UINT2, onnx::TensorProto::INT2,
+                                             onnx::TensorProto::FLOAT8E8M0};
+
 int onnxCode(ONNXTensorElementDataType code)
 {
-    return code >= ONNX_TENSOR_ELEMENT_DATA_TYPE_UINT2 ? code + 1 : code;
+    const auto place = static_cast<std::size_t>(code - ONNX_TENSOR_ELEMENT_DATA_TYPE_UINT2);
+    return place < inRuntimesOrder.size() ? inRuntimesOrder[place] : int{code};
 }
 
 Ort::Value receiveTensor(const Header &header)
 {
-    Ort::Value tensor =
-        Ort::Value::CreateTensor(Ort::AllocatorWithDefaultOptions(), header.dims().data(),
-                                 static_cast<std::size_t>(header.dims_size()),
-                                 static_cast<ONNXTensorElementDataType>(header.element_type()));
+    Ort::Value tensor = Ort::Value::CreateTensor(
+        Ort::AllocatorWithDefaultOptions(), header.dims().data(),
+        static_cast<std::size_t>(header.dims_size()), runtimeTypeOf(header.element_type()));
     if (header.element_type() != onnx::TensorProto::STRING)
         readInput(
             {static_cast<char *>(tensor.GetTensorMutableRawData()), tensor.GetTensorSizeInBytes()});
@@ -54,6 +56,15 @@ Header sendTensor(const Ort::Value &tensor, Elements elements)
 }
 
 } // namespace
+
+ONNXTensorElementDataType runtimeTypeOf(int onnxType)
+{
+    const auto *moved = std::ranges::find(inRuntimesOrder, onnxType);
+    return static_cast<ONNXTensorElementDataType>(moved == inRuntimesOrder.end()
+                                                      ? onnxType
+                                                      : ONNX_TENSOR_ELEMENT_DATA_TYPE_UINT2 +
+                                                            (moved - inRuntimesOrder.begin()));
+}
 
 void readInput(std::span<char> into)
 {

@@ -8,6 +8,8 @@
 
 namespace smith {
 
+ONNXTensorElementDataType runtimeTypeOf(int onnxType);
+
 /// These throw, as the runtime does.
 void readInput(std::span<char> into);
 void writeOutput(std::string_view bytes);

@@ -138,6 +138,18 @@ Result<Ref<Analysis>> analyze(const Ref<Model> &model, const Progress &progress,
     }
 }
 
+std::optional<std::string> fullCheckComplaint(const Model &model, const Progress &progress)
+{
+    const ProcessLimits limits;
+    ChildProcess worker(limits, progress);
+    proto::WorkerRequest request;
+    request.set_checks_fully(true);
+    worker.send(workerRequest(model, {}, {}, request));
+    proto::InferenceReply reply;
+    return worker.receive(reply) && reply.has_complaint() ? std::optional(reply.complaint())
+                                                          : std::nullopt;
+}
+
 ValueSlot slotOf(const GraphIndex &index, ValueId value)
 {
     if (const NodeId producer = index.producer(value))

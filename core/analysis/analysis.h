@@ -29,8 +29,8 @@ struct Inferred
     std::string contents;                 // where they are few and known
     std::vector<std::string> expressions; // sizes such as `2*seq`, which are not the model's names
 
-    /// None if the rank is unknown, one if nothing is open, and otherwise three, from small to
-    /// large.
+    /// None if the rank is unknown, one if nothing is open, and otherwise one for each setting of
+    /// the open sizes: usually three, from small to large.
     std::vector<Sample> samples;
     /// The elements of a short list of integers, as far as they are numbers.
     std::vector<std::optional<std::int64_t>> numbers;
@@ -109,6 +109,9 @@ Result<Ref<Analysis>> analyze(const Ref<Model> &model, const Progress &progress,
                               const ProcessLimits &limits, TrialCache *trials);
 /// The same without trials, for work that needs only types.
 Result<Ref<Analysis>> inferTypes(const Ref<Model> &model, const Progress &progress);
+
+/// What the strict inference of ONNX's full checker says. Nothing if the model passes.
+std::optional<std::string> fullCheckComplaint(const Model &model, const Progress &progress);
 
 /// A weight has none, since its type is its own.
 ValueSlot slotOf(const GraphIndex &index, ValueId value);

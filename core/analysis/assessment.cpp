@@ -104,6 +104,11 @@ private:
                     proven, mayWrite);
         if (info->needsReview)
             correctType(type, {}, proven, mayWrite);
+        // ONNX's checker wants a type and a shape for each of the model's outputs.
+        if (info->needsReview && isModelOutput && now.provenance == 0 &&
+            (type.value_case() == onnx::TypeProto::VALUE_NOT_SET ||
+             (type.has_tensor_type() && !type.tensor_type().has_shape())))
+            type = typeToDeclare(*now.inferred, type);
         if (isModelOutput && m_hasFixedSizes)
             declareNumbers(type, proven);
         if (type.SerializeAsString() == info->proto().type().SerializeAsString())

@@ -62,14 +62,6 @@ void checkVersions(const GraphIndex &index, Problems &problems)
                             {},
                             std::format("opset {} is newer than {}, the newest known here",
                                         opset.value_or(0), newestOpset())});
-    } else if (opset > newestRunnableOpset) {
-        problems.push_back(
-            {Severity::Warning,
-             Rule::OpsetImport,
-             {},
-             {},
-             std::format("ONNX Runtime runs opsets only up to {}, and the model has {}",
-                         newestRunnableOpset, opset.value_or(0))});
     }
 }
 
@@ -153,7 +145,7 @@ Fix fixByImport(const GraphIndex &index, std::string_view domain)
     // In the standard domain, one that came with the file's IR version is the likeliest.
     constexpr std::array newestOfIrVersion{1, 1, 1, 8, 9, 10, 11, 14, 18, 20, 22, 23, 24};
     const auto ir = static_cast<std::size_t>(index.model().proto().ir_version());
-    int version = ir < newestOfIrVersion.size() ? newestOfIrVersion[ir] : newestRunnableOpset;
+    int version = ir < newestOfIrVersion.size() ? newestOfIrVersion[ir] : newestOpset();
     if (!domain.empty()) {
         version = 1;
         for (const NodeId node : nodes)
@@ -169,7 +161,7 @@ Fix fixByImport(const GraphIndex &index, std::string_view domain)
     auto candidates =
         std::views::iota(1, version + 1) | std::views::reverse | std::ranges::to<std::vector>();
     candidates.append_range(
-        std::views::iota(version, domain.empty() ? newestRunnableOpset + 1 : version));
+        std::views::iota(version, domain.empty() ? newestOpset() + 1 : version));
     if (const auto found = std::ranges::find_if(candidates, fitsAll); found != candidates.end())
         version = *found;
 

@@ -187,8 +187,9 @@ private:
     {
         absl::flat_hash_map<std::string_view, int> counts(nodes.size());
         for (const NodeId node : nodes) {
+            // The runtime has made weights of the Constants before it looks at the names.
             if (const std::string &name = m_index.node(node).name();
-                !name.empty() && ++counts[name] == 2)
+                !name.empty() && !m_index.node(node).is("Constant") && ++counts[name] == 2)
                 add(Severity::Error, Rule::DuplicateNodeName, node, {},
                     "an earlier node has the same name, which ONNX Runtime rejects")
                     .fix = fixByPass("Make the node names unique", "name-nodes");

@@ -76,6 +76,11 @@ Mismatch findMismatch(const onnx::TypeProto &declared, const onnx::TypeProto &in
     if (declared.has_sequence_type())
         return findMismatch(declared.sequence_type().elem_type(),
                             inferred.sequence_type().elem_type());
+    if (declared.has_map_type())
+        return declared.map_type().key_type() != inferred.map_type().key_type()
+                   ? Mismatch::Type
+                   : findMismatch(declared.map_type().value_type(),
+                                  inferred.map_type().value_type());
     if (declared.has_optional_type())
         return findMismatch(declared.optional_type().elem_type(),
                             inferred.optional_type().elem_type());

@@ -1,5 +1,6 @@
 #include "core/analysis/input_sizes.h"
 
+#include "core/analysis/checks.h"
 #include "core/inference/request.h"
 #include "core/model/paths.h"
 #include "core/model/summary.h"
@@ -68,35 +69,73 @@ withOpenSizesChanged(const Ref<Model> &model, const InputSizes &sizes,
     });
 }
 
-} // namespace
-
-InputSizes fittedSizes(const Ref<Model> &model, InputSizes sizes,
-                       const std::set<std::string> &settled, const Progress &progress)
+// Inference follows only sizes that have a name, so each gets one.
+std::string nameForInference(const std::string &key)
 {
-    // Inference follows only sizes that have a name, so each gets one.
-    const auto nameOf = [](const std::string &key) {
-        return std::format("size{}", std::hash<std::string>{}(key));
-    };
-    std::vector<proto::WorkerRequest::OpenSize> open;
-    for (const auto &[key, value] : sizes) {
-        open.emplace_back().set_name(nameOf(key));
-        open.back().set_value(value);
-        open.back().set_is_settled(settled.contains(key));
-    }
-    const Ref<Model> named =
-        withOpenSizesChanged(model, sizes, [&](Dimension &size, const auto &entry) {
-            size.set_dim_param(nameOf(entry.first));
-        });
+    return std::format("size{}", std::hash<std::string>{}(key));
+}
 
+struct Sampling
+{
+    Ref<Model> named;
+    std::optional<proto::InferenceReply> reply;
+};
+
+// All settings have the same names.
+Sampling inferAtSettings(const Ref<Model> &model, std::span<const InputSizes> settings,
+                         const std::function<bool(const std::string &)> &isSettled,
+                         const Progress &progress)
+{
+    proto::WorkerRequest request;
+    for (const std::string &key : settings.front() | std::views::keys) {
+        proto::WorkerRequest::OpenSize &size = *request.add_open_size();
+        size.set_name(nameForInference(key));
+        size.set_is_settled(isSettled(key));
+    }
+    for (const InputSizes &setting : settings) {
+        const auto numbers = setting | std::views::values;
+        request.add_setting()->mutable_size()->Assign(numbers.begin(), numbers.end());
+    }
+    Sampling sampling{
+        withOpenSizesChanged(model, settings.front(), [](Dimension &size, const auto &entry) {
+            size.set_dim_param(nameForInference(entry.first));
+        })};
     const ProcessLimits limits;
     ChildProcess worker(limits, progress);
-    worker.send(workerRequest(*named, {}, {}, open));
-    if (proto::InferenceReply reply; worker.receive(reply)) {
-        for (auto &&[size, fitted] :
-             std::views::zip(sizes | std::views::values, reply.fitted_size()))
-            size = fitted;
+    Problems ignored;
+    worker.send(workerRequest(*sampling.named, checkWiring(GraphIndex(*sampling.named), ignored),
+                              {}, request));
+    if (!worker.receive(sampling.reply.emplace()))
+        sampling.reply.reset();
+    return sampling;
+}
+
+} // namespace
+
+std::vector<InputSizes> fittedSizes(const Ref<Model> &model, std::vector<InputSizes> settings,
+                                    const std::set<std::string> &settled, const Progress &progress)
+{
+    const auto isSettled = [&](const std::string &key) { return settled.contains(key); };
+    const proto::InferenceReply reply = inferAtSettings(model, settings, isSettled, progress)
+                                            .reply.value_or(proto::InferenceReply());
+    for (auto &&[setting, fitted] : std::views::zip(settings, reply.fitted_setting())) {
+        for (auto &&[size, number] : std::views::zip(setting | std::views::values, fitted.size()))
+            size = number;
     }
-    return sizes;
+    return settings;
+}
+
+Result<Ref<Analysis>> inferSamples(const Ref<Model> &model, std::span<const InputSizes> settings,
+                                   const Progress &progress)
+{
+    const Sampling sampling =
+        inferAtSettings(model, settings, [](const std::string &) { return true; }, progress);
+    TRY(progress.advance(0, 0));
+    auto analysis = std::make_shared<Analysis>();
+    analysis->model = sampling.named;
+    if (sampling.reply)
+        analysis->takeReply(*sampling.reply);
+    return analysis;
 }
 
 Ref<Model> withInputSizes(const Ref<Model> &model, const InputSizes &sizes)

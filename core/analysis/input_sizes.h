@@ -1,8 +1,7 @@
 // The sizes that a model's inputs leave open, and the model with numbers in their place.
 #pragma once
 
-#include "core/base/progress.h"
-#include "core/model/model.h"
+#include "core/analysis/analysis.h"
 
 namespace smith {
 
@@ -18,8 +17,13 @@ InputSizes openSizes(const Model &model);
 
 /// Changes as few sizes as it takes for the nodes to fit together, and none of `settled`. It blocks
 /// while the worker runs, and changes nothing if that fails.
-InputSizes fittedSizes(const Ref<Model> &model, InputSizes sizes,
-                       const std::set<std::string> &settled, const Progress &progress);
+std::vector<InputSizes> fittedSizes(const Ref<Model> &model, std::vector<InputSizes> settings,
+                                    const std::set<std::string> &settled, const Progress &progress);
+
+/// Its values have a sample for each setting. Its model is a copy in which the sizes have other
+/// names.
+Result<Ref<Analysis>> inferSamples(const Ref<Model> &model, std::span<const InputSizes> settings,
+                                   const Progress &progress);
 
 /// For inference only: just the inputs change.
 Ref<Model> withInputSizes(const Ref<Model> &model, const InputSizes &sizes);

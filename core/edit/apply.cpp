@@ -153,7 +153,8 @@ private:
     Applied finish()
     {
         if (m_promise != Promise::Nothing && m_applied.model != m_before)
-            m_applied.claims.push_back({m_promise, m_before, m_applied.model});
+            m_applied.claims.push_back(
+                {m_promise, m_before, m_applied.model, m_acceptsOtherResults});
         return std::move(m_applied);
     }
 
@@ -180,6 +181,7 @@ private:
         if (!context.variant.empty())
             m_applied.variant = context.variant;
         m_promise = std::max(m_promise, context.promise);
+        m_acceptsOtherResults = m_acceptsOtherResults || context.acceptsOtherResults;
         if (context.needsTidying && committed.model != model)
             TRY(simplifyWith(tidyingOptions(std::move(committed.changes.created))));
         return {};
@@ -207,6 +209,12 @@ private:
             options.selection.emplace(
                 std::from_range,
                 nodes | std::views::transform([&](NodeId node) { return index.node(node).id; }));
+        }
+        if (edit.has_leave()) {
+            const GraphIndex index(*m_before);
+            TRY_ASSIGN(const std::vector<NodeId> nodes, resolveTarget(index, edit.leave()));
+            for (const NodeId node : nodes)
+                options.leftAlone.push_back(index.node(node).id);
         }
         TRY_ASSIGN(Simplified result, simplifyWith(options));
         m_applied.report = std::move(result.report);
@@ -237,6 +245,7 @@ private:
     const Analyzer m_analyzer;
     Applied m_applied;
     Promise m_promise = Promise::Nothing;
+    bool m_acceptsOtherResults = false;
 };
 
 Result<Applied> applyAll(const Ref<Model> &model, const proto::EditList &list,
@@ -293,8 +302,9 @@ void Applied::append(Applied later)
     claims.append_range(later.claims);
     filesRead.add(later.filesRead);
     addVariant(variant, later.variant);
-    // A doubt about one step is a doubt about the whole.
-    if (later.verdict && (!verdict || verdict->isVerified))
+    if (verdict && later.verdict)
+        verdict->add(*later.verdict);
+    else if (later.verdict)
         verdict = later.verdict;
 }
 

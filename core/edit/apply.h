@@ -5,6 +5,7 @@
 #include "core/graph/change_set.h"
 #include "core/passes/pass.h"
 #include "core/passes/report.h"
+#include "core/run/judge/verdict.h"
 #include "core/tensor/tensor_data.h"
 #include "proto/edits.pb.h"
 
@@ -18,6 +19,10 @@ struct Claim
     Promise promise = Promise::Nothing;
     Ref<Model> before;
     Ref<Model> after;
+    bool acceptsOtherResults = false;
+    /// It is about a step on the way, such as converting what is pasted, and so says nothing of the
+    /// result.
+    bool isOfPart = false;
 };
 
 struct Applied
@@ -34,11 +39,6 @@ struct Applied
     /// Of a simplification: how often each of its passes applied.
     std::map<std::string, std::size_t, std::less<>> rewriteCounts;
     /// Of an edit that has judged itself by running.
-    struct Verdict
-    {
-        bool isVerified = false;
-        std::string detail;
-    };
     std::optional<Verdict> verdict;
     /// Those that it names, and those that it found by itself, such as another model's data.
     Sources filesRead;

@@ -1,9 +1,11 @@
 #include "core/edit/dry_run.h"
 
 #include "core/base/text.h"
-#include "core/run/promises/verify_promise.h"
+#include "core/edit/target.h"
+#include "core/run/judge/judge.h"
 
 #include <future>
+#include <numeric>
 
 namespace smith {
 namespace {
@@ -18,49 +20,136 @@ bool computesTheSame(const Model &a, const Model &b)
                               bytesOf);
 }
 
-void skipOwnRuns(Edit &edit)
+// Returns the old nodes that are to blame for a difference, as far as those are known.
+Result<std::vector<RecordId>> judgeClaims(AnalysisCache &analyses, DryRun &run,
+                                          const Progress &progress)
 {
-    if (edit.has_shrink())
-        edit.mutable_shrink()->set_skips_runs(true);
-    if (edit.has_all())
-        std::ranges::for_each(*edit.mutable_all()->mutable_edit(), skipOwnRuns);
-}
-
-} // namespace
-
-Result<> verifyClaims(AnalysisCache &analyses, DryRun &run, const Progress &progress)
-{
-    std::vector<std::string> shown;
-    std::vector<std::string> doubts;
-    std::vector<std::string> changes;
-    if (const auto &own = run.applied.verdict)
-        (own->isVerified ? shown : doubts).push_back(own->detail);
+    std::vector<RecordId> blamed;
+    run.verdict = run.applied.verdict;
     for (const Claim &claim : run.applied.claims) {
         TRY_ASSIGN(const Assessment before, analyses.assessmentOf(claim.before, progress));
         TRY_ASSIGN(const Assessment after, claim.after == run.applied.model
                                                ? run.after
                                                : analyses.assessmentOf(claim.after, progress));
-        TRY_ASSIGN(const PromiseOutcome outcome,
-                   verifyPromise(claim.promise, before, after, progress));
-        if (claim.promise == Promise::ToTellOfChanges &&
-            countOf(outcome.problems, Severity::Error) > 0) {
-            changes.push_back(describeProblem(outcome.problems.front()));
+        TRY_ASSIGN(const Judgement judgement, judgePromise(claim.promise, before, after, progress));
+        blamed.append_range(judgement.blamed);
+        if (judgement.difference && !claim.acceptsOtherResults)
+            run.addedErrors.push_back(*judgement.difference);
+        if (claim.isOfPart)
             continue;
-        }
-        (outcome.isKept ? shown : doubts).push_back(outcome.summary);
-        for (const Problem &problem : outcome.problems)
-            (problem.severity == Severity::Error ? run.addedErrors : run.addedWarnings)
-                .push_back(problem);
+        if (run.verdict)
+            run.verdict->add(judgement.verdict);
+        else
+            run.verdict = judgement.verdict;
     }
-    run.isVerified = doubts.empty() && changes.empty();
     // A node that is now tried for the first time, and fails, would have failed before too.
-    if (run.isVerified)
+    if (run.verdict && !run.isInDoubt())
         std::erase_if(run.addedWarnings,
                       [](const Problem &problem) { return problem.rule == Rule::Runtime; });
-    run.verification = run.isVerified ? "verified: " + joined(shown, "; ")
-                                      : "not verified: " + joined(doubts, "; ");
-    if (!changes.empty())
-        run.verification = "results differ: " + joined(changes, "; ");
+    return blamed;
+}
+
+// Finds the fewest nodes that a simplification or a fusion has to leave alone to be right.
+class TakingBack
+{
+public:
+    TakingBack(AnalysisCache &analyses, const DryRun &failed, const Progress &progress)
+        : m_analyses(analyses), m_failed(failed), m_progress(progress)
+    {}
+
+    Result<std::optional<DryRun>> run(const std::vector<RecordId> &blamed) const
+    {
+        constexpr int mostRounds = 6;
+        std::set<RecordId> left;
+        Attempt last{m_failed, blamed};
+        for (int round = 0; round < mostRounds; ++round) {
+            const std::size_t count = left.size();
+            left.insert_range(last.blamed);
+            if (left.size() == count) {
+                TRY_ASSIGN(const auto culprit, bisect(last.run, left));
+                if (!culprit)
+                    break;
+                left.insert(*culprit);
+            }
+            TRY_ASSIGN(last, attemptWithout(left));
+            if (last.run.addedErrors.empty()) {
+                last.run.applied.report.push_back(remark(std::format(
+                    "Left {} alone, since a rewrite failed its verification. {}",
+                    counted(left.size(), "node"), describeProblem(m_failed.addedErrors.front()))));
+                return last.run;
+            }
+        }
+        return std::nullopt;
+    }
+
+private:
+    struct Attempt
+    {
+        DryRun run;
+        std::vector<RecordId> blamed;
+    };
+
+    Result<Attempt> attemptWithout(const std::set<RecordId> &left) const
+    {
+        const Model &model = *m_failed.before;
+        Edit edit = m_failed.edit;
+        (edit.has_fuse() ? edit.mutable_fuse()->mutable_leave()
+                         : edit.mutable_simplify()->mutable_leave())
+            ->MergeFrom(targetOf(model, locateNodes(model, std::vector(std::from_range, left))));
+        Attempt attempt;
+        TRY_ASSIGN(attempt.run,
+                   dryRun(m_analyses, m_failed.before, edit, m_progress, Verify::Skip));
+        if (attempt.run.addedErrors.empty()) {
+            TRY_ASSIGN(attempt.blamed, judgeClaims(m_analyses, attempt.run, m_progress));
+        }
+        return attempt;
+    }
+
+    // Where only the whole shows a difference: the first changed node with which it does.
+    Result<std::optional<RecordId>> bisect(const DryRun &wrong,
+                                           const std::set<RecordId> &left) const
+    {
+        std::set<RecordId> changed(std::from_range, wrong.applied.changes.modified);
+        changed.insert_range(wrong.applied.changes.erased);
+        std::erase_if(changed, [&](RecordId node) {
+            return node > wrong.before->lastId || left.contains(node);
+        });
+        const std::vector nodes(std::from_range, changed);
+        std::size_t right = 0; // so many may change
+        for (std::size_t failing = nodes.size(); right + 1 < failing;) {
+            const std::size_t middle = std::midpoint(right, failing);
+            std::set<RecordId> tried = left;
+            tried.insert_range(nodes | std::views::drop(middle));
+            TRY_ASSIGN(const Attempt attempt, attemptWithout(tried));
+            (attempt.run.addedErrors.empty() ? right : failing) = middle;
+        }
+        return nodes.empty() ? std::nullopt : std::optional(nodes[right]);
+    }
+
+    AnalysisCache &m_analyses;
+    const DryRun &m_failed;
+    const Progress &m_progress;
+};
+
+} // namespace
+
+void setVerify(Edit &edit, Verify verify)
+{
+    if (edit.has_shrink() && verify == Verify::Skip)
+        edit.mutable_shrink()->set_skips_runs(true);
+    else if (edit.has_shrink())
+        edit.mutable_shrink()->clear_skips_runs();
+    for (int index = 0; index < edit.all().edit_size(); ++index)
+        setVerify(*edit.mutable_all()->mutable_edit(index), verify);
+}
+
+Result<> verifyClaims(AnalysisCache &analyses, DryRun &run, const Progress &progress)
+{
+    TRY_ASSIGN(const std::vector<RecordId> blamed, judgeClaims(analyses, run, progress));
+    if (run.addedErrors.empty() || (!run.edit.has_simplify() && !run.edit.has_fuse()))
+        return {};
+    TRY_ASSIGN(const auto mended, TakingBack(analyses, run, progress).run(blamed));
+    run = mended.value_or(run);
     return {};
 }
 
@@ -69,12 +158,9 @@ Result<DryRun> dryRun(AnalysisCache &analyses, const Ref<Model> &before, const E
 {
     DryRun run{edit, before};
     if (verify == Verify::Skip)
-        skipOwnRuns(run.edit);
+        setVerify(run.edit, verify);
     TRY_ASSIGN(run.applied, apply(before, run.edit, progress, analyses.analyzer()));
-    if (const auto &own = run.applied.verdict) {
-        run.isVerified = own->isVerified;
-        run.verification = (own->isVerified ? "verified: " : "not verified: ") + own->detail;
-    }
+    run.verdict = run.applied.verdict;
     const Ref<Model> &after = run.after.corrected = run.applied.model;
     if (computesTheSame(*before, *after))
         return run;
@@ -90,13 +176,11 @@ Result<DryRun> dryRun(AnalysisCache &analyses, const Ref<Model> &before, const E
     run.addedWarnings = addedWarnings(old, run.after);
     if (run.applied.claims.empty())
         return run;
-    run.isVerified = false;
-    if (verify == Verify::Skip)
-        run.verification = "not verified: that was skipped";
-    else if (!run.addedErrors.empty())
-        run.verification = "not verified: the edit adds errors";
-    else
+    if (verify == Verify::ByRunning && run.addedErrors.empty())
         TRY(verifyClaims(analyses, run, progress));
+    else if (!std::ranges::all_of(run.applied.claims, &Claim::isOfPart))
+        run.verdict = {Verdict::Status::NotVerified,
+                       verify == Verify::Skip ? "that was skipped" : "the edit adds errors"};
     return run;
 }
 

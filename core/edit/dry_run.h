@@ -16,10 +16,10 @@ struct DryRun
     Assessment after;
     Problems addedErrors;
     Problems addedWarnings;
-    /// "verified: ..." or "not verified: ..."; empty if the edit promised nothing. Results that
-    /// differ are among the added errors.
-    std::string verification;
-    bool isVerified = false;
+    /// Nothing if the edit promised nothing. Results that differ are among the added errors.
+    std::optional<Verdict> verdict;
+
+    bool isInDoubt() const { return verdict && verdict->status == Verdict::Status::NotVerified; }
 };
 
 enum class Verify : std::uint8_t { ByRunning, Skip };
@@ -28,7 +28,12 @@ enum class Verify : std::uint8_t { ByRunning, Skip };
 Result<DryRun> dryRun(AnalysisCache &analyses, const Ref<Model> &before, const Edit &edit,
                       const Progress &progress = {}, Verify verify = Verify::ByRunning);
 
+/// For the edits that judge themselves. Whoever replays one chooses anew, so recipes are without
+/// it.
+void setVerify(Edit &edit, Verify verify);
+
 /// Makes up for a verification that was skipped. The run must have a claim, and add no errors.
+/// Where the edit is made of many rewrites, those that fail are taken back.
 Result<> verifyClaims(AnalysisCache &analyses, DryRun &run, const Progress &progress);
 
 } // namespace smith

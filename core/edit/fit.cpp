@@ -138,7 +138,7 @@ private:
         const std::int64_t highest =
             m_target.facts.has_highest_opset()
                 ? std::min<std::int64_t>(m_target.facts.highest_opset(), newestOpset())
-                : newestRunnableOpset;
+                : newestOpset();
         std::vector<std::int64_t> opsets(
             std::from_range,
             std::views::iota(std::min(std::max(m_target.facts.lowest_opset(), 7Z), highest),

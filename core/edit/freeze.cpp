@@ -2,7 +2,10 @@
 #include "core/base/text.h"
 #include "core/edit/kinds.h"
 #include "core/query/find_value.h"
+#include "core/run/input_role.h"
 #include "core/run/inputs.h"
+#include "core/tensor/dimensions.h"
+#include "core/tensor/tensor_values.h"
 #include "core/tensor/type_text.h"
 
 namespace smith {
@@ -21,11 +24,106 @@ Result<Ref<Tensor>> typedTensor(const GraphEditor &editor, const Ref<ValueInfo> 
     return withData(Tensor(), made.values.front().value.tensor, DataForm::Raw);
 }
 
+// An axis of another input.
+using SizeSource = std::pair<ValueId, std::int64_t>;
+
+// Writes an input that is filled with one value, at the sizes that the remaining inputs have.
+class Filler
+{
+public:
+    Filler(GraphEditor &editor, const proto::Freeze &edit) : m_editor(editor)
+    {
+        for (const Ref<ValueInfo> &other : realInputs(*editor.model().graph)) {
+            if (std::ranges::contains(edit.input(), other->name(), &proto::Freeze::Input::name))
+                continue;
+            const auto &sizes = other->proto().type().tensor_type().shape().dim();
+            for (const auto &[axis, size] : sizes | std::views::enumerate) {
+                if (!size.dim_param().empty() && !isPlaceholderName(size.dim_param()))
+                    m_sources.try_emplace(size.dim_param(),
+                                          editor.find(editor.mainGraph(), other->name()), axis);
+            }
+        }
+    }
+
+    static bool isNeededFor(const ValueInfo &input, std::string_view text)
+    {
+        return lowered(trimmed(text)).starts_with("fill") &&
+               !std::ranges::all_of(input.proto().type().tensor_type().shape().dim(),
+                                    [](const Dimension &size) { return isNumber(size); });
+    }
+
+    // Says which sizes it has.
+    Result<std::string> fill(const ValueInfo &input, std::optional<int> cacheAxis,
+                             const Ref<Tensor> &element)
+    {
+        m_place = {m_editor.mainGraph(), {}, true};
+        m_name = input.name();
+        const auto &sizes = input.proto().type().tensor_type().shape().dim();
+        ValueIds parts;
+        std::string note = "at the sizes of the other inputs";
+        for (const auto &[axis, size] : sizes | std::views::enumerate) {
+            const bool isPast = (cacheAxis == axis || cacheAxis == axis - sizes.size()) &&
+                                lowered(m_name + size.dim_param()).contains("past");
+            const auto source = m_sources.find(size.dim_param());
+            if (isPast && !isNumber(size))
+                note += ", and empty as before a decoder's first step";
+            if (isNumber(size) || isPast)
+                parts.push_back(list(std::max<std::int64_t>(size.dim_value(), 0)));
+            else if (source != m_sources.end())
+                parts.push_back(add(
+                    "Gather", {add("Shape", {source->second.first}), list(source->second.second)}));
+            else
+                return fail(ErrorCode::BadValue,
+                            "{} is {}, and no other input names its size on axis {}; give both "
+                            "inputs one name for it, or write the shape in numbers before fill",
+                            printable(m_name), formatType(input.proto().type()), axis);
+        }
+        const ValueId shape = add("Concat", parts, {makeAttribute("axis", std::int64_t{0})});
+        const ValueId filled = add("Expand", {constant("fill", element), shape});
+        m_editor.update(m_editor.producer(filled),
+                        [&](Node &draft) { draft.mutableProto().set_output(0, m_name); });
+        return note;
+    }
+
+private:
+    ValueId constant(std::string_view role, const Ref<Tensor> &tensor)
+    {
+        return m_editor.constant({m_editor.mainGraph(), {}, true},
+                                 std::format("{}_{}", m_name, role), tensor);
+    }
+    ValueId list(std::int64_t number)
+    {
+        return constant("size",
+                        withValues({}, {&int64Type(), {1}, {static_cast<ElementBits>(number)}}));
+    }
+    ValueId add(const char *op, ValueIds inputs, std::vector<Ref<Attribute>> attributes = {})
+    {
+        const std::string stem = std::format("{}_{}", m_name, op);
+        const NodeId node =
+            m_editor.create(m_place, {op, std::move(inputs), stem, std::move(attributes), stem});
+        m_place = m_editor.after(node);
+        return m_editor.output(node);
+    }
+
+    GraphEditor &m_editor;
+    std::map<std::string, SizeSource> m_sources;
+    Place m_place;
+    std::string m_name;
+};
+
+Ref<ValueInfo> asScalar(const ValueInfo &input)
+{
+    return changedCopy(input, [](ValueInfo &copy) {
+        copy.mutableProto().mutable_type()->mutable_tensor_type()->mutable_shape()->clear_dim();
+    });
+}
+
 } // namespace
 
 Result<Report> freeze(GraphEditor &editor, const proto::Freeze &edit, const EditContext &context)
 {
     const GraphId graph = editor.mainGraph();
+    Filler filler(editor, edit);
     Report report;
     for (const proto::Freeze::Input &request : edit.input()) {
         TRY_ASSIGN(const ValueId value, findValue(editor, graph, request.name()));
@@ -36,9 +134,12 @@ Result<Report> freeze(GraphEditor &editor, const proto::Freeze &edit, const Edit
         const bool hasDefault = editor.isWeight(value);
         if (request.has_value() ? trimmed(request.value()).empty() : !hasDefault)
             return fail(ErrorCode::BadValue, "{} needs a value", printable(name));
+        const Ref<ValueInfo> declared = editor.declaration(value, Role::Input);
+        const bool followsOthers = Filler::isNeededFor(*declared, request.value());
+        const auto cacheAxis = roleOfInput(editor, *declared).cacheAxis;
         Ref<Tensor> tensor;
         if (request.has_value()) {
-            TRY_ASSIGN(tensor, typedTensor(editor, editor.declaration(value, Role::Input),
+            TRY_ASSIGN(tensor, typedTensor(editor, followsOthers ? asScalar(*declared) : declared,
                                            request.value(), context.progress));
         }
         if (tensor && hasDefault)
@@ -46,12 +147,18 @@ Result<Report> freeze(GraphEditor &editor, const proto::Freeze &edit, const Edit
         std::vector<Ref<ValueInfo>> inputs = editor.declarations(graph, Role::Input);
         std::erase_if(inputs, [&](const Ref<ValueInfo> &input) { return input->name() == name; });
         editor.setInterface(graph, Role::Input, inputs);
-        if (tensor)
+        std::string note;
+        if (followsOthers) {
+            TRY_ASSIGN(note, filler.fill(*declared, cacheAxis, tensor));
+            editor.sortTopologically(graph);
+        } else if (tensor) {
             editor.defineConstant({graph, {}, true}, value, tensor);
+        }
         report.push_back(action(
             std::format("Froze {} as {}", printable(name),
                         tensor ? elided(printable(trimmed(request.value())), 60) : "its default"),
             editor.subjectOf(value)));
+        report.back().note = note;
     }
     return report;
 }

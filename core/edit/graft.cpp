@@ -159,6 +159,8 @@ Result<Ref<Model>> matchVersions(Applied &whole, Ref<Model> guest, bool raisesHo
             remark(std::format("Converted what was added from opset {} to {}", *theirs, *ours)));
         whole.claims.append_range(run.applied.claims);
     }
+    for (Claim &claim : whole.claims)
+        claim.isOfPart = true;
     // If the host's nodes would change their meaning, the guest's may still keep theirs.
     for (const onnx::OperatorSetIdProto &import : guest->proto().opset_import()) {
         Edit raise = opsetEdit(import.version());

@@ -1,4 +1,5 @@
 // Puts a snippet on a wire, or beside the nodes that are there.
+#include "core/analysis/analysis_cache.h"
 #include "core/base/text.h"
 #include "core/edit/graft.h"
 #include "core/edit/snippet.h"
@@ -58,8 +59,14 @@ Result<> spliceInto(GraphEditor &editor, GraphId graph, ValueId wire,
     return {};
 }
 
-Result<Report> pasteNodes(GraphEditor &editor, const Analysis &analysis, const Ref<Model> &guest,
-                          const proto::Paste &edit)
+struct Placement
+{
+    Graft wanted;
+    ValueId wire; // none if the nodes go beside the others
+};
+
+Result<Placement> placeSnippet(const GraphEditor &editor, const Ref<Model> &guest,
+                               const proto::Paste &edit)
 {
     TRY_ASSIGN(const GraphId graph, resolveGraph(editor, edit.scope()));
     TRY_ASSIGN(const ValueId wire,
@@ -68,6 +75,39 @@ Result<Report> pasteNodes(GraphEditor &editor, const Analysis &analysis, const R
     if (wire)
         wanted.place = editor.graphOf(wire) == graph ? editor.after(wire) : Place{graph, {}, true};
     TRY(connectPasted(editor, edit, wire, wanted));
+    return Placement{wanted, wire};
+}
+
+// How a node is written in another opset may depend on shapes, and those of the wires will count.
+Result<Ref<Model>> atShapesOfWires(const Ref<Model> &host, const Ref<Model> &guest,
+                                   const proto::Paste &edit, const Workshop &workshop)
+{
+    if (opsetVersion(*host, {}, "") == opsetVersion(*guest, {}, ""))
+        return guest;
+    const GraphEditor wires(host);
+    TRY_ASSIGN(const Placement placement, placeSnippet(wires, guest, edit));
+    TRY_ASSIGN(const Ref<Analysis> analysis, workshop.analysisOf(host));
+    GraphEditor editor(guest);
+    for (const auto &[name, wire] : placement.wanted.reads) {
+        const onnx::TypeProto given = hostTypeOf(wires, wire, *analysis);
+        editor.retype(editor.find(editor.mainGraph(), name), [&](onnx::TypeProto &type) {
+            if (given.tensor_type().has_shape() && type.has_tensor_type())
+                *type.mutable_tensor_type()->mutable_shape() = given.tensor_type().shape();
+        });
+    }
+    TRY_ASSIGN(const Committed retyped, editor.commit());
+    AnalysisCache analyses(guest);
+    TRY_ASSIGN(const Assessment assessment,
+               analyses.assessmentOf(retyped.model, workshop.progress));
+    return assessment.corrected;
+}
+
+Result<Report> pasteNodes(GraphEditor &editor, const Analysis &analysis, const Ref<Model> &guest,
+                          const proto::Paste &edit)
+{
+    TRY_ASSIGN(const Placement placement, placeSnippet(editor, guest, edit));
+    const auto &[wanted, wire] = placement;
+    const GraphId graph = wanted.place.graph;
     const std::vector<NodeSlot> readers = editor.uses(wire);
     TRY_ASSIGN(const Grafted grafted, graft(editor, wanted, analysis));
     if (grafted.nodes.empty() || (wire && grafted.outputs.empty()))
@@ -101,7 +141,8 @@ Result<Applied> paste(const Ref<Model> &model, const proto::Paste &edit, const W
 {
     TRY_ASSIGN(const OpenedModel snippet, openSnippet(edit, *model));
     Applied whole{.model = model, .filesRead = sourcesOf(snippet.storage)};
-    const auto guest = matchVersions(whole, snippet.model, false, workshop);
+    TRY_ASSIGN(const Ref<Model> shaped, atShapesOfWires(model, snippet.model, edit, workshop));
+    const auto guest = matchVersions(whole, shaped, false, workshop);
     if (!guest)
         return failIn("what is pasted", guest.error());
     const Report conversions = std::exchange(whole.report, {});

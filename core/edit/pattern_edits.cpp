@@ -36,7 +36,14 @@ Result<Report> expand(GraphEditor &editor, const proto::Expand &edit, EditContex
 
 Result<Report> fuse(GraphEditor &editor, const proto::Fuse &edit, EditContext &context)
 {
-    TRY_ASSIGN(const ChosenNodes chosen, chosenBy(editor, edit));
+    TRY_ASSIGN(ChosenNodes chosen, chosenBy(editor, edit));
+    if (edit.has_leave()) {
+        TRY_ASSIGN(const std::vector<NodeId> left, resolveTarget(editor, edit.leave()));
+        const std::vector<NodeId> all = editor.allNodes();
+        chosen = chosen.value_or(ChosenNodes::value_type(all.begin(), all.end()));
+        for (const NodeId node : left)
+            chosen->erase(node);
+    }
     const std::span fusable = std::span(blockTitles).first(std::to_underlying(BlockKind::Linear));
     std::vector<BlockKind> kinds;
     for (const std::string_view name :

@@ -149,7 +149,7 @@ Result<Report> postprocess(GraphEditor &editor, const proto::Postprocess &edit,
                     inQuotes(name), formatType(type), edit.axis());
 
     Tail tail{editor, output, type, static_cast<int>((edit.axis() + rank) % rank),
-              editor.opset(main).value_or(newestRunnableOpset)};
+              editor.opset(main).value_or(newestOpset())};
     // A second Softmax would flatten the probabilities.
     TRY_ASSIGN(const Ref<Analysis> analysis, context.analysis());
     const NodeId earlier = softmaxBefore(editor, output);

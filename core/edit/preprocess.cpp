@@ -14,6 +14,25 @@
 namespace smith {
 namespace {
 
+// The axis that the first convolution or pool takes for the channels.
+std::optional<std::size_t> channelsAsRead(const GraphIndex &index, ValueId value, int depth = 0)
+{
+    constexpr int deepest = 8;
+    for (const NodeSlot use : depth < deepest ? index.uses(value) : std::vector<NodeSlot>()) {
+        const Node &node = index.node(use.node);
+        const OperatorFacts &facts = factsOf(node.key());
+        const auto order = node.is("Transpose") ? attributeAs<Dims>(node, "perm") : std::nullopt;
+        if (use.slot == 0 && node.key().domain.empty() && facts.has(Trait::SlidesWindow))
+            return 1;
+        if (!order && !facts.has(Trait::Elementwise) && !node.is("Cast") && !node.is("Pad"))
+            continue;
+        const auto later = channelsAsRead(index, index.output(use.node), depth + 1);
+        if (later && (!order || *later < order->size()))
+            return order ? static_cast<std::size_t>((*order)[*later]) : later;
+    }
+    return std::nullopt;
+}
+
 class Preprocessor
 {
 public:
@@ -44,8 +63,8 @@ public:
                    parseChannelNumbers("mean", m_edit.mean(), false));
         TRY_ASSIGN(const std::vector<double> deviation,
                    parseChannelNumbers("std", m_edit.std(), true));
-        findChannels(
-            static_cast<std::int64_t>(std::max({divisor.size(), mean.size(), deviation.size()})));
+        TRY(findChannels(
+            static_cast<std::int64_t>(std::max({divisor.size(), mean.size(), deviation.size()}))));
 
         const std::vector<NodeSlot> readers = m_editor.uses(m_input);
         // Bytes are moved before they become floats, which are four times as large.
@@ -70,14 +89,25 @@ public:
 
 private:
     // What is no picture has its features on the last axis.
-    void findChannels(std::int64_t count)
+    Result<> findChannels(std::int64_t count)
     {
         const auto layout =
             m_dims.size() > 2 ? pictureLayoutOf(m_dims, count > 1 ? count : 3) : std::nullopt;
-        const auto channels =
-            layout.and_then([](const PictureLayout &found) { return found.channels; });
+        auto channels = layout.and_then([](const PictureLayout &found) { return found.channels; });
+        constexpr std::int64_t mostChannels = 16;
+        if (const auto read = m_dims.size() == 4 ? channelsAsRead(m_editor, m_input) : std::nullopt;
+            read == 1U || read == 3U)
+            channels = read;
+        else if (channels && m_dims.size() == 4 && m_dims[*channels] != count &&
+                 (m_dims[*channels] < 0 || m_dims[*channels] > mostChannels) &&
+                 (count > 1 || m_edit.has_layout() || m_edit.swaps_channels()))
+            return fail(ErrorCode::Refused,
+                        "neither {} nor the nodes that read it tell which axis has the channels; "
+                        "give that axis its size first",
+                        formatType(m_type));
         m_isPicture = channels.has_value();
         m_channels = channels.value_or(m_dims.size() > 4 ? 1 : std::max(m_dims.size(), 1UZ) - 1);
+        return {};
     }
 
     void add(const char *op, ValueId operand, std::vector<Ref<Attribute>> attributes = {})
@@ -198,7 +228,7 @@ Result<Report> preprocess(GraphEditor &editor, const proto::Preprocess &edit)
         return fail(ErrorCode::NoMatch, "{} is {}", inQuotes(editor.name(input)),
                     editor.kind(input) == ValueKind::Input ? "an output too"
                                                            : "no input of the model");
-    if (editor.opset(editor.mainGraph()).value_or(newestRunnableOpset) < 7)
+    if (editor.opset(editor.mainGraph()).value_or(newestOpset()) < 7)
         return fail(ErrorCode::Refused, "this takes opset 7 or later; convert the model first");
     return Preprocessor(editor, edit, input).run();
 }

@@ -9,9 +9,9 @@
 #include "core/precision/fewest_kept.h"
 #include "core/precision/float_conversion.h"
 #include "core/precision/fused_products.h"
+#include "core/precision/original_runs.h"
 #include "core/precision/weight_quantization.h"
 #include "core/rewrites/rewrites.h"
-#include "core/run/promises/whole_runs.h"
 #include "core/tensor/float_data.h"
 
 namespace smith {
@@ -183,42 +183,24 @@ private:
             return {};
         }
         TRY_ASSIGN(const Samples given, samplesOf(m_edit.inputs()));
-        const std::vector<InputChoices> &choices = given.choices;
         if (!given.skipped.empty())
             m_base.report.push_back(remark(describeSkipped(given.skipped)));
-        std::vector<RunInputs> samples;
-        for (const InputChoices &choice : choices) {
-            const auto inputs = makeInputs(wantedInputs(m_start), choice, m_quiet);
-            if (!inputs && m_edit.inputs().ByteSizeLong() > 0)
-                return Failure(inputs.error());
-            const auto outcome = inputs.and_then([&](const RunInputs &made) {
-                samples.push_back(made);
-                for (const Path &file : made.files | std::views::values)
-                    m_base.filesRead.add(file);
-                return m_type.code == onnx::TensorProto::FLOAT16 && !m_edit.weights_only()
-                           ? runForMagnitudes(*m_analysis, made.values, m_magnitudes, m_quiet)
-                           : runModel(m_start, made.values,
-                                      {.optimizes = false,
-                                       .sharesBuffers = false,
-                                       .time = timeToRun(*m_start)},
-                                      m_quiet);
-            });
-            TRY(m_quiet.advance(0, 0));
-            if (!outcome || outcome->failure) {
-                m_whyUnmeasured =
-                    "the model did not run before the edit: " +
-                    (outcome ? describeFailure(outcome->failure.value_or(RunFailure()))
-                             : outcome.error().message);
-                m_references.clear();
-                break;
-            }
-            m_references.push_back({inputs->values, outcome->values});
-            m_conditions =
-                choices.size() > 1 ? counted(choices.size(), "sample") : inputs->description;
+        const bool findsRanges =
+            m_type.code == onnx::TensorProto::FLOAT16 && !m_edit.weights_only();
+        const OriginalRequest request{m_start, given.choices, m_edit.inputs().ByteSizeLong() > 0,
+                                      findsRanges ? m_analysis.get() : nullptr};
+        TRY_ASSIGN(OriginalRuns runs, runOriginalModel(request, m_magnitudes, m_quiet));
+        m_references = std::move(runs.references);
+        m_conditions = runs.conditions;
+        m_whyUnmeasured = runs.whyNone;
+        m_hasOwnInputs = std::ranges::all_of(
+            runs.asked, [](const RunInputs &made) { return made.randomCount == 0; });
+        for (const RunInputs &made : runs.asked) {
+            for (const Path &file : made.files | std::views::values)
+                m_base.filesRead.add(file);
         }
         if (m_edit.has_inputs())
-            pinTestInputs(*replayable.mutable_inputs(), samples, m_base.attachments);
-
+            pinTestInputs(*replayable.mutable_inputs(), runs.asked, m_base.attachments);
         return {};
     }
 
@@ -238,10 +220,34 @@ private:
         return variant;
     }
 
-    // The runtime's CPU has next to no kernels for bfloat16.
+    // The runtime's CPU computes float16 in float32, and has next to no kernels for bfloat16.
     bool isSimulated() const
     {
-        return m_type.code == onnx::TensorProto::BFLOAT16 && !m_edit.weights_only();
+        return !isQuantizing() && m_type.bits < 32 && !m_edit.weights_only();
+    }
+
+    // As users load it. What the optimiser does to the original as well is not the edit's fault.
+    Result<std::optional<RunFailure>> failureAsLoaded(const Variant &variant) const
+    {
+        if (m_references.empty() || (isSimulated() && m_type.code == onnx::TensorProto::BFLOAT16))
+            return std::nullopt;
+        const auto first = std::span(m_references).first(1);
+        TRY_ASSIGN(Accuracy optimized,
+                   measureAccuracy(variant.applied.model, first, m_quiet, true));
+        if (!optimized.failure && (optimized.isFinite || !variant.accuracy.isFinite))
+            return std::nullopt;
+        TRY_ASSIGN(const Accuracy plain, measureAccuracy(variant.applied.model, first, m_quiet));
+        if (plain.failure || !plain.isFinite)
+            return plain.failure;
+        TRY_ASSIGN(const Accuracy original, measureAccuracy(m_start, first, m_quiet, true));
+        if (original.failure || !original.isFinite)
+            return std::nullopt;
+        RunFailure failure = optimized.failure.value_or(RunFailure{"its results are not finite"});
+        failure.message += ". That is with the runtime's optimiser on";
+        if (realInputs(*m_start->graph).size() < m_start->graph->inputs.size())
+            failure.message += "; it may help to take the weights off the inputs";
+        failure.isModelsFault = !failure.isOfMachine;
+        return failure;
     }
 
     Result<Variant> measured(const KeptNodes &kept)
@@ -274,6 +280,9 @@ private:
         constexpr int mostRetries = 8;
         for (int retry = 0;; ++retry) {
             TRY_ASSIGN(Variant variant, measured(m_kept));
+            if (!variant.accuracy.failure && variant.applied.model != m_base.model) {
+                TRY_ASSIGN(variant.accuracy.failure, failureAsLoaded(variant));
+            }
             const RecordId culprit = variant.accuracy.failure.value_or(RunFailure()).node;
             if (retry == mostRetries ||
                 !std::ranges::contains(variant.summary.changedNodes, culprit))
@@ -292,7 +301,8 @@ private:
     bool meetsTolerance(const Accuracy &accuracy) const
     {
         return !accuracy.failure && accuracy.isFinite && accuracy.cosine >= leastCosine() &&
-               accuracy.changedShape.empty() && accuracy.error <= m_edit.tolerance();
+               accuracy.changedShape.empty() && accuracy.ruin.empty() &&
+               accuracy.error <= m_edit.tolerance();
     }
 
     // The worst first.
@@ -343,7 +353,7 @@ private:
 
     bool keepsMeaning(const Accuracy &accuracy) const
     {
-        return accuracy.isFinite && accuracy.cosine >= leastCosine() &&
+        return accuracy.isFinite && accuracy.cosine >= leastCosine() && accuracy.ruin.empty() &&
                (m_type.code != onnx::TensorProto::FLOAT16 || accuracy.largestFactor <= 1.2);
     }
 
@@ -381,7 +391,9 @@ private:
         const std::string sign =
             accuracy.cosine < leastCosine()
                 ? std::format("cosine {:.3f}, under {}", accuracy.cosine, leastCosine())
-                : std::format("off by a factor of {:.2f}", accuracy.largestFactor);
+                : (accuracy.ruin.empty()
+                       ? std::format("off by a factor of {:.2f}", accuracy.largestFactor)
+                       : accuracy.ruin);
         return fail(
             ErrorCode::Refused,
             "as {} the results would {}, on {}{}. Keep such nodes, or give a tolerance",
@@ -431,24 +443,13 @@ private:
         for (const ReportLine &line : std::exchange(m_base.report, {}))
             report.push_back(remark(describeLine(line)));
         report.append_range(describeKept(*m_start, summary, isQuantizing()));
-        constexpr std::uint64_t largestToLoadAgain = 256U << 20U;
-        if (m_whyUnmeasured.empty() && !isSimulated() &&
-            totalWeights(*m_start).bytes <= largestToLoadAgain) {
-            TRY_ASSIGN(const auto failure, newFailureWhenOptimized(m_start, result, m_quiet));
-            if (failure)
-                return fail(ErrorCode::Refused,
-                            "as {} the model would run only with the runtime's optimiser off: {}{}",
-                            m_type.name, describeFailure(*failure),
-                            realInputs(*m_start->graph).size() < m_start->graph->inputs.size()
-                                ? ". It may help to take the weights off the inputs"
-                                : "");
-        }
         m_base.append(std::move(variant.applied));
         m_base.report = std::move(report);
         m_base.variant = m_type.name;
         m_base.changes.dropErased(m_start->lastId);
         m_base.claims.clear(); // the runs above were of the whole
-        m_base.verdict = {m_whyUnmeasured.empty(),
+        m_base.verdict = {m_whyUnmeasured.empty() && m_hasOwnInputs ? Verdict::Status::Measured
+                                                                    : Verdict::Status::NotVerified,
                           !m_whyUnmeasured.empty()
                               ? m_whyUnmeasured
                               : std::format("{}, on {}{}", describeAccuracy(variant.accuracy),
@@ -470,6 +471,7 @@ private:
     std::vector<Reference> m_references;
     std::string m_conditions;
     std::string m_whyUnmeasured;
+    bool m_hasOwnInputs = false;
 };
 
 } // namespace

@@ -138,6 +138,18 @@ void GraphEditor::retypeAll(const std::function<void(onnx::TypeProto &)> &change
     }
 }
 
+void GraphEditor::reviewDeclarations()
+{
+    for (const NodeId node : allNodes()) {
+        for (const ValueId output : outputs(node)) {
+            if (!output)
+                continue;
+            for (const Declaration declaration : m_tables.withDeclarations(output).declarations)
+                redeclare(declaration, [](ValueInfo &info) { info.needsReview = true; });
+        }
+    }
+}
+
 void GraphEditor::dropDeclarations(ValueId value, Role role)
 {
     auto &declarations = m_tables.withDeclarations(value).declarations;

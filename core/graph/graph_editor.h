@@ -114,6 +114,8 @@ public:
     /// Changes each type that is declared for the value, or for any value.
     void retype(ValueId value, const std::function<void(onnx::TypeProto &)> &change);
     void retypeAll(const std::function<void(onnx::TypeProto &)> &change);
+    /// Has what is declared of computed values corrected by inference, though no edit changes them.
+    void reviewDeclarations();
 
     onnx::ModelProto &header();
     onnx::FunctionProto &functionHeader(std::size_t function);

@@ -73,10 +73,10 @@ Result<> DocumentFolder::make()
 
 Result<Path> DocumentFolder::makeRecoverable()
 {
-    const std::scoped_lock turn(m_mutex);
-    if (!make() || m_path != m_root / m_path.filename())
-        return fail(ErrorCode::Unwritable, "cannot write in {}", shownPath(m_root));
-    return m_path;
+    if (const std::scoped_lock turn(m_mutex); make() && m_path == m_root / m_path.filename())
+        return m_path;
+    removeIfEmpty(); // so that the next edit tries the root again
+    return fail(ErrorCode::Unwritable, "cannot write in {}", shownPath(m_root));
 }
 
 Result<Path> DocumentFolder::makeSubfolder()
@@ -134,18 +134,18 @@ Result<Applied> DocumentFolder::copyImports(const Ref<Model> &before, Applied ap
     };
     const auto replayable = withStoredImports(applied.replayable, attachments, store);
     qCInfo(filesLog) << "copy" << subfolders.size() << "imports:" << loggedOutcome(replayable);
-    if (!replayable) {
+    // The weights of a model stay in its files, so the edit is made again from the copy.
+    Result<Applied> again = replayable.and_then([&](const Edit &edit) {
+        return restsOnOriginal ? apply(before, edit, progress, analyzer) : applied;
+    });
+    if (!again) {
         for (const Path &subfolder : subfolders)
             removeInBackground(subfolder, nullptr);
-        return Failure(replayable.error());
+        return again;
     }
     applied.replayable = *replayable;
-    // The weights of a model stay in its files, so the edit is made again from the copy.
-    if (restsOnOriginal) {
-        TRY_ASSIGN(Applied again, apply(before, *replayable, progress, analyzer));
-        applied.model = again.model;
-        applied.changes = std::move(again.changes);
-    }
+    applied.model = again->model;
+    applied.changes = std::move(again->changes);
     return applied;
 }
 

@@ -81,7 +81,7 @@ Result<> Journal::write(std::span<const History::Step> steps, const Ref<Model> &
         source.set_is_closed_to_group(true);
     if (privacy.isClosedToOthers)
         source.set_is_closed_to_others(true);
-    // The folder is renamed if the user keeps the journal as a recipe.
+    // The paths are relative, since the folder is renamed if the user keeps it as a recipe.
     const auto relativePath = [&](const Import &import) -> Result<Path> {
         return m_folder->holds(import.path) ? import.path.lexically_relative(folder) : import.path;
     };
@@ -113,6 +113,8 @@ Result<OpenedModel> AbandonedJournal::openStart() const
     if (!source.has_base_path())
         return opened;
     opened.storage.path = path;
+    // The file on disk is a later state, which may have other data files than this one.
+    opened.storage.unusedFiles.insert_range(opened.storage.dataFiles | std::views::keys);
     // With no stamp, a save asks before it replaces a file that has changed since.
     opened.storage.stamp = isSourceUnchanged() ? stampOf(path) : std::nullopt;
     return opened;

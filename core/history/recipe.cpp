@@ -1,6 +1,7 @@
 #include "core/history/recipe.h"
 
 #include "core/base/text.h"
+#include "core/edit/dry_run.h"
 #include "core/history/recipe_attachments.h"
 #include "core/io/destination.h"
 #include "core/text/text_file.h"
@@ -63,8 +64,11 @@ Result<> writeRecipe(std::span<const RecordedEdit> edits, const Path &path, cons
     const ImportStore store = [&](const Import &import) {
         return writeAttachment(import, path, model, progress);
     };
+    std::vector<RecordedEdit> stored(std::from_range, edits);
+    for (RecordedEdit &recorded : stored)
+        setVerify(recorded.edit, Verify::ByRunning);
     TRY_ASSIGN(std::string text,
-               extends ? textOfEdits(edits, store) : recipeText({}, edits, store));
+               extends ? textOfEdits(stored, store) : recipeText({}, stored, store));
     if (extends) {
         TRY_ASSIGN(const Ref<InputFile> old, InputFile::open(path));
         TRY_ASSIGN(const std::string earlier, readText(*old));
@@ -105,6 +109,13 @@ Result<proto::Recipe> readRecipe(const Path &path)
         });
     }
     return recipe;
+}
+
+Privacy privacyOfRecipe(const proto::Recipe &recipe, const Path &path)
+{
+    return recipe.has_source() ? Privacy{recipe.source().is_closed_to_group(),
+                                         recipe.source().is_closed_to_others()}
+                               : privacyOf(path);
 }
 
 Edit editOf(const proto::Recipe &recipe)

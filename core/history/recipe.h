@@ -36,6 +36,10 @@ Result<std::string> recipeText(proto::Recipe header, std::span<const RecordedEdi
 /// The files that its edits name come back with the recipe's folder before them.
 Result<proto::Recipe> readRecipe(const Path &path);
 
+/// Who may not read what the recipe holds. A journal says so itself, since its file is always
+/// private.
+Privacy privacyOfRecipe(const proto::Recipe &recipe, const Path &path);
+
 /// All of them as one edit, which applies wholly or not at all.
 Edit editOf(const proto::Recipe &recipe);
 

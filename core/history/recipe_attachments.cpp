@@ -34,8 +34,10 @@ Result<Path> attachModel(const OpenedModel &original, const Path &recipe, const 
         content.append(bytesInFile(file, {0, file->stamp.size}));
     TRY_ASSIGN(const Path path,
                pathByContent(recipe, content, original.model->source, ".onnx", progress));
-    Storage storage{.otherSources = sourcesOf(edited)};
-    storage.otherSources.add(sourcesOf(original.storage));
+    // The file may be a source already, if the edit came from this recipe. It has this content
+    // then.
+    Storage storage{.privacy = sourcesOf(edited).privacy};
+    storage.privacy.add(sourcesOf(original.storage).privacy);
     const bool isHuge = totalWeights(*original.model).bytes > std::uint64_t{1} << 30U;
     TRY(saveModel(original.model, storage, path,
                   {.weights = isHuge ? WeightPlace::External : WeightPlace::Embedded}, progress));

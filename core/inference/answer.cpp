@@ -3,8 +3,24 @@
 #include "core/inference/forward_pass.h"
 
 #include <google/protobuf/util/delimited_message_util.h>
+#include <onnx/shape_inference/implementation.h>
 
 namespace smith {
+namespace {
+
+proto::InferenceReply checkFully(onnx::ModelProto &model)
+{
+    proto::InferenceReply reply;
+    try {
+        onnx::shape_inference::InferShapes(model, onnx::OpSchemaRegistry::Instance(),
+                                           onnx::ShapeInferenceOptions(true, 1));
+    } catch (const std::runtime_error &error) {
+        reply.set_complaint(error.what());
+    }
+    return reply;
+}
+
+} // namespace
 
 std::optional<proto::InferenceReply> answerRequest(google::protobuf::io::ZeroCopyInputStream &input,
                                                    google::protobuf::Arena &arena,
@@ -18,6 +34,8 @@ std::optional<proto::InferenceReply> answerRequest(google::protobuf::io::ZeroCop
         !model.ParseFromCodedStream(&stream))
         return std::nullopt;
 
+    if (request.checks_fully())
+        return checkFully(model);
     RecordIds ids(model, request.id());
     return inferModel(model, ids, request, currentNode).message();
 }

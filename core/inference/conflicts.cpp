@@ -128,12 +128,34 @@ Conflict reshapeConflict(const Operation &operation, const Shape &input)
     const auto target = operation.list("shape", 1);
     if (!target)
         return std::nullopt;
+    if (const std::int64_t flag = operation.integer("allowzero", 0);
+        flag != 0 && flag != 1 && std::ranges::contains(*target, Expr(0)))
+        return std::format("allowzero is {}, which ONNX takes for 1 and ONNX Runtime for 0", flag);
     const Expr before = productOf(input);
     const Expr after = productOf(reshaped(operation, &input, *target));
     if (!differ(before, after))
         return std::nullopt;
     return std::format("cannot reshape {}, which has {} elements, to {}", shapeText(input),
                        sizeText(before), shapeText(*target));
+}
+
+// For the operators whose second input is one number, or one for each position along an axis.
+Conflict parameterConflict(const Operation &operation, const Shape &input, std::int64_t usualAxis)
+{
+    const Shape *parameter = operation.input(1).shape;
+    const auto axis = normalAxis(operation.integer("axis", usualAxis), input.size());
+    if (parameter == nullptr || parameter->size() != 1 || !axis ||
+        (usualAxis == -1 && *axis + 1 != input.size()) || operation.integer("block_size", 0) != 0)
+        return std::nullopt;
+    const auto count = parameter->front().number();
+    // Before opset 7, a slope went by the channels.
+    const bool fitsChannels =
+        operation.op == "PRelu" && input.size() > 1 && input[1].number() == count;
+    if (count <= 1 || !input[*axis].number() || input[*axis].number() == count || fitsChannels ||
+        input[*axis] == Expr(1))
+        return std::nullopt;
+    return std::format("its second input is {}, which does not fit axis {} of {}",
+                       shapeText(*parameter), *axis, shapeText(input));
 }
 
 Conflict gatherConflict(const Operation &operation, const Shape &data)
@@ -259,6 +281,10 @@ std::optional<std::string> findShapeConflict(const Operation &operation)
         return scaleConflict(operation);
     if (op == "Concat")
         return concatConflict(operation, *first);
+    if (op == "LayerNormalization" || op == "RMSNormalization" || op == "PRelu")
+        return parameterConflict(operation, *first, -1);
+    if (op == "QuantizeLinear" || op == "DequantizeLinear")
+        return parameterConflict(operation, *first, 1);
     if (op == "Reshape")
         return reshapeConflict(operation, *first);
     if (const auto to = op == "Expand" ? operation.list({}, 1) : std::nullopt;

@@ -71,6 +71,13 @@ bool lacksRank(const ValueFacts &value)
     return value.type == nullptr || (value.type->elementType() != 0 && !value.type->shape);
 }
 
+bool hasOpenSize(const ValueFacts &value)
+{
+    return value.type != nullptr && value.type->shape &&
+           !std::ranges::all_of(*value.type->shape,
+                                [](const Expr &size) { return size.number().has_value(); });
+}
+
 class ForwardPass
 {
 public:
@@ -80,8 +87,9 @@ public:
           m_ids(ids),
           m_functions(model, ids),
           m_currentNode(currentNode),
+          m_request(request),
           m_fitting(request),
-          m_reply(model.graph())
+          m_reply(model.graph(), request)
     {
         for (const auto &shapes : request.shape_override())
             m_overrides.emplace(shapes.node(), &shapes);
@@ -94,7 +102,11 @@ public:
         for (const onnx::ValueInfoProto &input : m_model.graph().input())
             inputs.push_back({m_types.declared(input.type())});
         inferGraph(m_model.graph(), inputs, root, 0);
-        m_reply.setFittedSizes(m_fitting.fittedSizes());
+        // One cause gives one problem, also where it holds for the height and for the width.
+        for (const auto &[node, message] : m_fitting.findImpossibleSizes() | std::views::take(1))
+            m_reply.addConflict(node, message, 0, false);
+        for (const proto::SizeSetting &setting : m_request.setting())
+            m_reply.addFittedSetting(m_fitting.fittedSizes(setting));
         return std::move(m_reply);
     }
 
@@ -247,8 +259,12 @@ private:
             enteredSubgraph = true;
             outputs = *std::move(taken);
         } else if (schema != nullptr) {
-            if (m_fitting.isWanted() && !scope.isDead)
-                m_fitting.addDemandsOf(operationOf(node, inputs));
+            const bool alwaysRuns = scope.outer != nullptr &&
+                                    scope.outer->imports == &m_model.opset_import() &&
+                                    scope.outer->outer == nullptr && provenanceOf(inputs) == 0;
+            if (!scope.isDead && (alwaysRuns || !m_request.setting().empty()) &&
+                std::ranges::any_of(inputs, hasOpenSize))
+                m_fitting.addDemandsOf(operationOf(node, inputs), alwaysRuns ? m_ids.of(node) : 0);
             outputs = inferNode({node, inputs, inferSubgraph}, *schema, m_types);
         } else if (function != nullptr) {
             outputs = inferCall(node, *function, inputs);
@@ -377,6 +393,7 @@ private:
     int m_exploringDepth = 0;
     Shape m_varyingSizes; // of what loops carry
     std::multimap<RecordId, const proto::WorkerRequest::ShapeOverride *> m_overrides;
+    const proto::WorkerRequest &m_request;
     SizeFitting m_fitting;
     Reply m_reply;
 };

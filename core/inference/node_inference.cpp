@@ -182,6 +182,9 @@ std::vector<ValueFacts> outputsOfUntypedInputs(const Operation &operation,
 // For an output of one of the runtime's operators, where its schema allows several. 0 if unknown.
 int openOutputType(const Operation &operation, std::size_t slot)
 {
+    // With no past to say otherwise, a cache has the type of the queries.
+    if (slot > 0 && factsOf(operation.op).has(Trait::Attends))
+        return operation.input(0).elementType;
     if (slot > 0)
         return factsOf(operation.op).category == Category::Normalization
                    ? static_cast<int>(operation.integer("stash_type", onnx::TensorProto::FLOAT))

@@ -12,7 +12,9 @@ namespace smith {
 class Reply
 {
 public:
-    explicit Reply(const onnx::GraphProto &graph) : m_sampler(graph) {}
+    Reply(const onnx::GraphProto &graph, const proto::WorkerRequest &request)
+        : m_sampler(graph, request)
+    {}
 
     /// The owner is a node or a graph. Only its first report counts: the body of a function is
     /// inferred once for each different call.
@@ -20,9 +22,9 @@ public:
     void addConflict(RecordId node, const std::string &message, std::uint32_t provenance,
                      bool isDead);
 
-    void setFittedSizes(std::span<const std::int64_t> sizes)
+    void addFittedSetting(std::span<const std::int64_t> sizes)
     {
-        m_message.mutable_fitted_size()->Assign(sizes.begin(), sizes.end());
+        m_message.add_fitted_setting()->mutable_size()->Assign(sizes.begin(), sizes.end());
     }
     const proto::InferenceReply &message() const { return m_message; }
 

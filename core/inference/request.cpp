@@ -90,13 +90,12 @@ private:
 } // namespace
 
 std::string workerRequest(const Model &model, const NodeOrders &orders,
-                          const ShapeOverrides &overrides,
-                          std::span<const proto::WorkerRequest::OpenSize> openSizes)
+                          const ShapeOverrides &overrides, const proto::WorkerRequest &more)
 {
     RequestWriter writer(orders);
     writer.writeBody(model);
     writer.header.mutable_shape_override()->Assign(overrides.begin(), overrides.end());
-    writer.header.mutable_open_size()->Assign(openSizes.begin(), openSizes.end());
+    writer.header.MergeFrom(more);
     std::ostringstream header;
     ENSURE(google::protobuf::util::SerializeDelimitedToOstream(writer.header, &header));
     return std::move(header).str() + writer.bytes;

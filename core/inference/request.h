@@ -17,6 +17,6 @@ using ShapeOverrides = std::vector<proto::WorkerRequest::ShapeOverride>;
 /// marked as external and have none.
 std::string workerRequest(const Model &model, const NodeOrders &orders,
                           const ShapeOverrides &overrides = {},
-                          std::span<const proto::WorkerRequest::OpenSize> openSizes = {});
+                          const proto::WorkerRequest &more = {});
 
 } // namespace smith

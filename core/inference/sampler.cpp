@@ -17,8 +17,13 @@ bool isOpenElement(const Element &element)
 
 } // namespace
 
-Sampler::Sampler(const onnx::GraphProto &graph)
+Sampler::Sampler(const onnx::GraphProto &graph, const proto::WorkerRequest &request)
 {
+    for (const proto::SizeSetting &setting : request.setting()) {
+        auto &numbers = m_settings.emplace_back();
+        for (const auto &[size, number] : std::views::zip(request.open_size(), setting.size()))
+            numbers[size.name()] = number;
+    }
     for (const onnx::ValueInfoProto &input : graph.input()) {
         if (const auto &sizes = input.type().tensor_type().shape().dim();
             sizes.size() > 1 && !sizes[0].dim_param().empty())
@@ -29,7 +34,11 @@ Sampler::Sampler(const onnx::GraphProto &graph)
 std::optional<std::int64_t> Sampler::sampled(const Expr &size, std::size_t setting) const
 {
     return size.valueWith([&](std::string_view name) {
-        return (m_batchNames.contains(name) ? batchSamples : otherSamples)[setting];
+        if (m_settings.empty())
+            return (m_batchNames.contains(name) ? batchSamples : otherSamples)[setting];
+        const auto given = m_settings[setting].find(name);
+        return given != m_settings[setting].end() ? given->second
+                                                  : 3 + static_cast<std::int64_t>(setting);
     });
 }
 
@@ -60,11 +69,15 @@ void Sampler::addSamples(const ValueFacts &value, proto::InferenceReply::Fact &f
     const bool isFixed =
         numbersOf(*value.type->shape) &&
         (contents == nullptr || std::ranges::none_of(contents->elements, isOpenElement));
-    for (std::size_t setting = 0; setting < (isFixed ? 1 : otherSamples.size()); ++setting) {
+    const std::size_t settings = m_settings.empty() ? otherSamples.size() : m_settings.size();
+    for (std::size_t setting = 0; setting < (isFixed ? 1 : settings); ++setting) {
+        // Unless an input is empty, a size of 0 means that the input is too small for the model.
+        const bool mayBeEmpty = !m_settings.empty() &&
+                                std::ranges::contains(m_settings[setting] | std::views::values, 0);
         proto::InferenceReply::Sample &sample = *fact.add_sample();
         for (const Expr &size : *value.type->shape) {
             const std::int64_t number = sampled(size, setting).value_or(-1);
-            sample.add_dims(number == 0 && !size.number() ? -1 : number); // the input is too small
+            sample.add_dims(number == 0 && !size.number() && !mayBeEmpty ? -1 : number);
         }
         if (auto data = contents != nullptr ? sampledData(*contents, setting) : std::nullopt)
             sample.set_data(*std::move(data));

@@ -15,7 +15,7 @@ constexpr std::size_t mostSampledElements = 32;
 class Sampler
 {
 public:
-    explicit Sampler(const onnx::GraphProto &graph);
+    Sampler(const onnx::GraphProto &graph, const proto::WorkerRequest &request);
 
     void addSamples(const ValueFacts &value, proto::InferenceReply::Fact &fact) const;
 
@@ -24,6 +24,8 @@ private:
     std::optional<std::string> sampledData(const Contents &contents, std::size_t setting) const;
 
     std::set<std::string, std::less<>> m_batchNames;
+    /// Those of the request, if it has any.
+    std::vector<std::map<std::string, std::int64_t, std::less<>>> m_settings;
 };
 
 } // namespace smith

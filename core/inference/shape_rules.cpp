@@ -1,5 +1,6 @@
 #include "core/inference/shape_rules.h"
 
+#include "core/symbolic/einsum_equation.h"
 #include "core/symbolic/evaluate.h"
 
 #include <cmath>
@@ -235,6 +236,37 @@ RuleResult shapeFromInput(const Operation &operation, const Shape &input, std::s
     return std::nullopt;
 }
 
+// Runtimes broadcast each label, where libonnx takes the first size that it meets.
+RuleResult einsumShape(const Operation &einsum)
+{
+    const onnx::AttributeProto *text = einsum.attribute("equation");
+    if (text == nullptr || std::ranges::contains(einsum.inputs, nullptr, &Operand::shape))
+        return std::nullopt;
+    const auto equation = parseEinsum(text->s(), einsum.inputs.size(), [&](std::size_t slot) {
+        return std::ssize(*einsum.input(slot).shape);
+    });
+    if (!equation)
+        return std::nullopt;
+    std::map<char, Shape> sizes;
+    for (const auto &[labels, operand] : std::views::zip(equation->operands, einsum.inputs)) {
+        if (labels.size() != operand.shape->size())
+            return std::nullopt;
+        for (const auto &[label, size] : std::views::zip(labels, *operand.shape)) {
+            const auto both = broadcast(sizes[label], {size});
+            if (!both)
+                return std::nullopt;
+            sizes[label] = *both;
+        }
+    }
+    Shape shape;
+    for (const char label : equation->result) {
+        if (!sizes.contains(label))
+            return std::nullopt;
+        shape.append_range(sizes[label]);
+    }
+    return shape;
+}
+
 // A label for each sample, and a score for each class. An SVM may score pairs of classes instead.
 Shape classifierShape(const Operation &classifier, const Expr &samples, std::size_t output)
 {
@@ -262,6 +294,7 @@ bool libonnxMisjudges(const Operation &operation)
         std::cmp_equal(sizes->ints_size(), operation.input(0).shape->size()))
         return true;
     return operation.op == "Range" || // of one-element lists
+           (operation.op == "Einsum" && einsumShape(operation)) ||
            (operation.op == "Squeeze" && operation.numbers("axes", 1) == Numbers()) ||
            (operation.op == "ConvTranspose" && padding != nullptr &&
             padding->s().starts_with("SAME") && operation.attribute("output_padding") != nullptr);
@@ -279,6 +312,8 @@ std::optional<Shape> symbolicShape(const Operation &operation, std::size_t outpu
     }
     if (factsOf(operation.op).has(Trait::Classifies) && input != nullptr && input->size() == 2)
         return classifierShape(operation, input->front(), output);
+    if (operation.op == "Einsum")
+        return einsumShape(operation);
     if (operation.op == "ConstantOfShape")
         return listOrUnknowns(operation, {}, 0);
     if (operation.op == "Range")

@@ -2,6 +2,7 @@
 // size, or a mask may have to be as long as two other inputs.
 #pragma once
 
+#include "core/model/model.h"
 #include "core/symbolic/operation.h"
 #include "proto/worker.pb.h"
 
@@ -12,11 +13,18 @@ class SizeFitting
 public:
     explicit SizeFitting(const proto::WorkerRequest &request);
 
-    bool isWanted() const { return !m_sizes.empty(); }
-    /// Collects the sizes that the node needs to be equal.
-    void addDemandsOf(const Operation &operation);
-    /// One for each open size of the request: as it was, unless a demand settles it.
-    std::vector<std::int64_t> fittedSizes();
+    /// Collects the sizes that the node needs to be equal. `node` is 0 for one that may not run.
+    void addDemandsOf(const Operation &operation, RecordId node);
+    /// One for each open size of the request: as the setting has it, unless a demand settles it.
+    std::vector<std::int64_t> fittedSizes(const proto::SizeSetting &setting);
+
+    struct Impossibility
+    {
+        RecordId node = 0;
+        std::string message;
+    };
+    /// For each size of the inputs that no number will do for, the node that rules out the most.
+    std::vector<Impossibility> findImpossibleSizes() const;
 
 private:
     struct Demand
@@ -24,6 +32,7 @@ private:
         Expr left;
         Expr right;
         bool broadcasts = false; // so a 1 on either side meets it too
+        RecordId node = 0;
     };
 
     void demand(const Expr &left, const Expr &right, bool broadcasts = false);
@@ -31,12 +40,18 @@ private:
     std::optional<std::int64_t> valueOf(const Expr &size,
                                         std::vector<std::size_t> *used = nullptr) const;
     bool isMet(const Demand &demand) const;
+    void addDemandsOfAttention(const Operation &attention);
+    void addWindowsOf(const Operation &operation);
+    void makeRoomForWindows();
     void meet(const Demand &demand);
 
     std::vector<std::int64_t> m_sizes;
     std::vector<bool> m_isSettled;
+    const proto::WorkerRequest &m_request;
+    RecordId m_node = 0;
     std::map<std::string, std::size_t, std::less<>> m_places;
     std::vector<Demand> m_demands;
+    Shape m_windows; // how often each fits
 };
 
 } // namespace smith

@@ -52,6 +52,7 @@ enum class Trait : std::uint8_t {
     KeepsShape,       // and libonnx has no inference that says so
     Classifies,       // it gives a label and scores for each sample
     Random,           // Dropout only in training mode; see GraphIndex::isRandom
+    Picks,            // or rounds or compares, so that a last bit can change its result by a step
     Attends,          // each of its queries meets each key
 };
 

@@ -13,7 +13,8 @@ class OpSchema;
 namespace smith {
 
 /// The newest standard opset that the bundled ONNX Runtime runs.
-constexpr int newestRunnableOpset = 25;
+constexpr int newestRunnableOpset = 28;
+constexpr int newestRunnableIrVersion = 14;
 
 struct AttributeSchema
 {

@@ -14,7 +14,6 @@ enum class Promise : std::uint8_t {
     Nothing,
     SameResults,
     SameForEachSample, // at another batch size
-    ToTellOfChanges,   // other results are no error
 };
 
 /// What an edit has to work with besides its editor.
@@ -25,6 +24,8 @@ struct EditContext
     std::function<Result<Ref<Analysis>>()> analysis;
     std::vector<Attachment> attachments;
     Promise promise = Promise::Nothing;
+    /// Other results are then told of, and are no error.
+    bool acceptsOtherResults = false;
     /// The nodes that the edit has made are to be simplified afterwards.
     bool needsTidying = false;
     /// See `Applied::variant`.

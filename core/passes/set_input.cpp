@@ -16,25 +16,46 @@ onnx::TensorShapeProto declaredShape(const GraphIndex &index, ValueId input)
     return index.declaration(input, Role::Input)->proto().type().tensor_type().shape();
 }
 
-// The real inputs whose batch size is that of the first of them.
-std::vector<BatchInput> inputsWithBatch(const GraphIndex &index)
+// The real inputs whose batch size is that of the first of them that is no mere list.
+std::vector<BatchInput> inputsWithBatch(const GraphIndex &index, const Analysis &analysis)
 {
     std::vector<BatchInput> inputs;
     for (const ValueId input : index.declaredValues(index.mainGraph(), Role::Input)) {
-        if (index.kind(input) != ValueKind::Input || declaredShape(index, input).dim().empty())
+        if (const int rank = declaredShape(index, input).dim_size();
+            index.kind(input) == ValueKind::Input && rank > 0)
+            inputs.push_back({input, rank == 3 ? batchAxisOf(index, input) : 0});
+    }
+    const auto isList = [&](const BatchInput &input) {
+        return declaredShape(index, input.value).dim_size() == 1;
+    };
+    const auto batchOf = [&](const BatchInput &input) -> Dimension {
+        return declaredShape(index, input.value).dim(input.axis);
+    };
+    const std::vector<BatchInput> lists(std::from_range,
+                                        std::ranges::stable_partition(inputs, std::not_fn(isList)));
+    if (inputs.empty())
+        return inputs;
+    const Dimension old = batchOf(inputs.front());
+    std::erase_if(inputs,
+                  [&](const BatchInput &input) { return !isSameSize(batchOf(input), old); });
+    if (old.dim_value() != 1 || isList(inputs.front()))
+        return inputs;
+
+    // A list of one number may be a setting for all samples, or a length for each. It is the
+    // latter if the nodes bring it to the axis on which the samples lie.
+    const auto troubleWith = [&](const std::vector<BatchInput> &tried) {
+        const BatchPlan plan =
+            planBatchChange(index, analysis, {.inputs = tried, .isForAllInputs = true});
+        return plan.blockers.size() + plan.rewrites.size();
+    };
+    std::erase_if(inputs, isList);
+    for (const BatchInput &list : lists) {
+        if (!isSameSize(batchOf(list), old) || !index.isUsed(list.value))
             continue;
-        const onnx::TensorShapeProto shape = declaredShape(index, input);
-        const int axis = shape.dim_size() == 3 ? batchAxisOf(index, input) : 0;
-        if (!inputs.empty()) {
-            const onnx::TensorShapeProto first = declaredShape(index, inputs.front().value);
-            const Dimension &old = first.dim(inputs.front().axis);
-            // A list of one number beside images is a setting, not a batch.
-            const bool isSetting =
-                first.dim_size() > 1 && old.dim_value() == 1 && shape.dim_size() == 1;
-            if (isSetting || !isSameSize(shape.dim(axis), old))
-                continue;
-        }
-        inputs.push_back({input, axis});
+        const std::size_t without = troubleWith(inputs);
+        inputs.push_back(list);
+        if (troubleWith(inputs) > without)
+            inputs.pop_back();
     }
     return inputs;
 }
@@ -156,8 +177,7 @@ Result<> refuseDefaultedInput(const GraphIndex &index, ValueId value)
                 inQuotes(index.name(value)));
 }
 
-Result<Report> setInput(GraphEditor &editor, const proto::SetInput &edit,
-                        const EditContext &context)
+Result<Report> setInput(GraphEditor &editor, const proto::SetInput &edit, EditContext &context)
 {
     TRY_ASSIGN(const ValueId input, findValue(editor, editor.mainGraph(), edit.name()));
     TRY(refuseDefaultedInput(editor, input));
@@ -177,6 +197,17 @@ Result<Report> setInput(GraphEditor &editor, const proto::SetInput &edit,
             TRY(checkOtherSizes(name, before.shape(), shape, context));
         TRY_ASSIGN(note, followBatch(editor, {.inputs = {BatchInput{input}}}, before.shape().dim(0),
                                      shape.dim(0), edit.force(), context));
+        TRY_ASSIGN(const Ref<Analysis> known, context.analysis());
+        // Where other inputs have the batch too, the model is between two states.
+        if (before.elem_type() == type.tensor_type().elem_type() &&
+            before.shape().dim(0).dim_value() > 0 &&
+            !isSameSize(before.shape().dim(0), shape.dim(0)) &&
+            inputsWithBatch(editor, *known).size() == 1 &&
+            std::ranges::equal(before.shape().dim() | std::views::drop(1),
+                               shape.dim() | std::views::drop(1), isSameSize)) {
+            context.promise = Promise::SameForEachSample;
+            context.acceptsOtherResults = edit.force();
+        }
     }
     ReportLine line =
         retypeInput(editor, input, [&](onnx::TypeProto &declared) { assignType(declared, type); });
@@ -187,15 +218,16 @@ Result<Report> setInput(GraphEditor &editor, const proto::SetInput &edit,
 Result<Report> setBatch(GraphEditor &editor, const proto::SetBatch &edit, EditContext &context)
 {
     TRY_ASSIGN(const Dimension size, parseOneSize(edit.size()));
-    const std::vector<BatchInput> inputs = inputsWithBatch(editor);
+    TRY_ASSIGN(const Ref<Analysis> known, context.analysis());
+    const std::vector<BatchInput> inputs = inputsWithBatch(editor, *known);
     if (inputs.empty())
         return fail(ErrorCode::Refused, "no input has a first size; give one a shape first");
     const Dimension old = declaredShape(editor, inputs.front().value).dim(inputs.front().axis);
     TRY_ASSIGN(const std::string note,
                followBatch(editor, {.inputs = inputs, .isForAllInputs = true}, old, size,
                            edit.force(), context));
-    // To force it is to accept other results.
-    context.promise = edit.force() ? Promise::Nothing : Promise::SameForEachSample;
+    context.promise = Promise::SameForEachSample;
+    context.acceptsOtherResults = edit.force();
 
     Report report{action("Set the batch size to " + printable(trimmed(edit.size())))};
     report.front().note = note;

@@ -7,8 +7,7 @@
 
 namespace smith {
 
-Result<Report> setInput(GraphEditor &editor, const proto::SetInput &edit,
-                        const EditContext &context);
+Result<Report> setInput(GraphEditor &editor, const proto::SetInput &edit, EditContext &context);
 Result<Report> setBatch(GraphEditor &editor, const proto::SetBatch &edit, EditContext &context);
 
 /// For an edit of an input's type, which its default would contradict.

@@ -3,6 +3,7 @@
 #include "core/base/text.h"
 #include "core/model/summary.h"
 #include "core/passes/ir_version.h"
+#include "core/passes/opset/later_opsets.h"
 #include "core/passes/opset/opset_conversion.h"
 
 namespace smith {
@@ -72,7 +73,7 @@ Result<ReportLine> setOpset(GraphEditor &editor, std::int64_t opset, EditContext
     const auto old = editor.opset(editor.mainGraph());
     if (!old)
         return addImport(editor, "", opset);
-    if (*old < 1 || *old > newestOpset())
+    if (*old < 1 || *old > newestConvertibleOpset)
         return fail(ErrorCode::Refused,
                     "the model's opset is not known here, so it cannot be converted");
     ReportLine line = versionLine("opset", *old, opset);
@@ -82,10 +83,6 @@ Result<ReportLine> setOpset(GraphEditor &editor, std::int64_t opset, EditContext
     if (!converted)
         return failIn(std::format("cannot go from opset {} to {}", *old, opset), converted.error());
     line.note = counted(*converted, "node") + " changed or added";
-    if (opset > newestRunnableOpset)
-        line.note +=
-            std::format("; warning: ONNX Runtime runs opsets only up to {}", newestRunnableOpset);
-
     context.promise = Promise::SameResults;
     context.variant = std::format("opset{}", opset);
     return line;

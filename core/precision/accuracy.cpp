@@ -1,10 +1,10 @@
 #include "core/precision/accuracy.h"
 
-#include "core/analysis/overview.h"
 #include "core/base/text.h"
 #include "core/graph/topological_order.h"
 #include "core/model/scope.h"
 #include "core/run/inputs.h"
+#include "core/run/judge/paired_runs.h"
 
 #include <cmath>
 
@@ -34,12 +34,6 @@ bool haveSameShape(const RunValue &one, const RunValue &other)
 
 } // namespace
 
-std::chrono::seconds timeToRun(const Model &model)
-{
-    constexpr std::uint64_t bytesPerSecond = 8U << 20U;
-    return std::chrono::seconds(60 + (totalWeights(model).bytes / bytesPerSecond));
-}
-
 Result<NamedValues> inputsFor(const Model &model, NamedValues inputs)
 {
     for (NamedValue &input : inputs) {
@@ -51,19 +45,31 @@ Result<NamedValues> inputsFor(const Model &model, NamedValues inputs)
 }
 
 Result<Accuracy> measureAccuracy(const Ref<Model> &model, std::span<const Reference> references,
-                                 const Progress &progress)
+                                 const Progress &progress, bool optimizes)
 {
+    std::vector<NamedValues> samples;
+    for (const Reference &reference : references) {
+        TRY_ASSIGN(samples.emplace_back(), inputsFor(*model, reference.inputs));
+    }
+    TRY_ASSIGN(const Outcomes outcomes, runSide({model,
+                                                 samples,
+                                                 {.optimizes = optimizes,
+                                                  .sharesBuffers = false,
+                                                  .time = timeToRun(*model) * std::ssize(samples)}},
+                                                progress));
     Accuracy accuracy;
+    struct Integers
+    {
+        std::uint64_t all = 0;
+        std::uint64_t changed = 0;
+    };
+    std::map<std::string, Integers> integers;
     for (const auto &[sample, reference] : references | std::views::enumerate) {
-        TRY_ASSIGN(const NamedValues inputs, inputsFor(*model, reference.inputs));
-        const auto outcome = runModel(
-            model, inputs, {.optimizes = false, .sharesBuffers = false, .time = timeToRun(*model)},
-            progress);
-        TRY(progress.advance(0, 0));
-        if (!outcome || outcome->failure)
-            return Accuracy{outcome ? outcome->failure : RunFailure{outcome.error().message}};
+        const RunOutcome &outcome = outcomes[static_cast<std::size_t>(sample)];
+        if (outcome.failure)
+            return Accuracy{outcome.failure};
         absl::flat_hash_map<std::string_view, const RunValue *> results;
-        for (const NamedValue &result : outcome->values)
+        for (const NamedValue &result : outcome.values)
             results[result.name] = &result.value;
         for (const NamedValue &old : reference.outputs) {
             const RunValue &now = *results.at(old.name);
@@ -77,11 +83,26 @@ Result<Accuracy> measureAccuracy(const Ref<Model> &model, std::span<const Refere
             if (old.value.kind != RunValue::Kind::Tensor ||
                 old.value.tensor.type->kind == ElementType::Kind::Float) {
                 addFloats(found, static_cast<std::size_t>(sample), accuracy);
+                TRY_ASSIGN(const bool isRuined, hasRuinedChannel(old.value, now, found));
+                if (isRuined)
+                    accuracy.ruin = "the smaller channels of " + printable(old.name) + " are lost";
             } else {
                 accuracy.integers += found.elements;
                 accuracy.changedIntegers += found.unequal;
+                integers[old.name].all += found.elements;
+                // The bytes of a picture are rounded floats, and may be off by a step or two.
+                const bool isLevels = old.value.tensor.type->bits == 8 &&
+                                      old.value.tensor.type->isInteger() && found.cosine() > 0.999;
+                integers[old.name].changed += isLevels ? 0 : found.unequal;
             }
         }
+    }
+    // One label that flips on noise says little.
+    constexpr std::uint64_t fewestIntegers = 8;
+    for (const auto &[name, count] : integers) {
+        if (count.all >= fewestIntegers && 2 * count.changed > count.all)
+            accuracy.ruin = std::format("{} of the {} in {} change", grouped(count.changed),
+                                        counted(count.all, "integer"), printable(name));
     }
     return accuracy;
 }

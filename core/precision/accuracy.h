@@ -26,19 +26,18 @@ struct Accuracy
     std::size_t worstSample = 0;
     /// How an output changed its shape, which leaves nothing to measure in it. Empty if none did.
     std::string changedShape;
-    /// Classes and counts jump where two scores are close, so they are counted and not judged.
+    /// Classes and counts jump where two scores are close, so some of them may change.
     std::uint64_t integers = 0;
     std::uint64_t changedIntegers = 0;
+    /// What has become of an output that a cosine does not show. Empty if nothing has.
+    std::string ruin;
 };
 
 Result<Accuracy> measureAccuracy(const Ref<Model> &model, std::span<const Reference> references,
-                                 const Progress &progress);
+                                 const Progress &progress, bool optimizes = false);
 
 /// Without the outputs that random numbers reach.
 std::vector<Reference> withoutRandomOutputs(const Model &model, std::vector<Reference> references);
-
-/// Random inputs may send a Loop round for ever, so each run has this limit.
-std::chrono::seconds timeToRun(const Model &model);
 
 /// In the types that the model takes.
 Result<NamedValues> inputsFor(const Model &model, NamedValues inputs);

@@ -56,6 +56,8 @@ private:
         std::vector<NodeSlot> wantingOld;
         std::vector<NodeSlot> wantingNew;
         std::optional<bool> outputWantsNew;
+        /// In a simulation, those that would read it through a Cast to the new type.
+        std::vector<NodeSlot> toRound;
     };
 
     Rewiring rewiringOf(ValueId value)
@@ -89,6 +91,8 @@ private:
                                   m_plan.givesNewType(producer, m_editor.slotOf(value));
         else
             rewiring.becomesNew = convertsInterface;
+        if (m_arithmetic == Arithmetic::Simulated && !rewiring.becomesNew)
+            rewiring.toRound = std::exchange(rewiring.wantingNew, {});
         if (m_arithmetic != Arithmetic::Converted)
             rewiring.wantingOld.append_range(std::exchange(rewiring.wantingNew, {}));
         return rewiring;
@@ -186,6 +190,12 @@ private:
             declareAs(value, m_type.code);
         }
         m_isNew[value] = rewiring.becomesNew;
+        if (!rewiring.toRound.empty()) {
+            const ValueId rounded =
+                addCast(addCast(value, m_type.code, {}), m_plan.typeOf(value), {});
+            for (const NodeSlot use : rewiring.toRound)
+                m_editor.setInput(use.node, use.slot, rounded);
+        }
         const int otherType = rewiring.becomesNew ? m_plan.typeOf(value) : m_type.code;
         const std::vector<NodeSlot> &others =
             rewiring.becomesNew ? rewiring.wantingOld : rewiring.wantingNew;

@@ -16,6 +16,8 @@ constexpr std::string_view asQuantization = "they quantise, or are quantised lay
 constexpr std::string_view inNorm = "they are the inside of a norm, or add an epsilon";
 constexpr std::string_view asMask = "they make or apply a mask of huge numbers";
 constexpr std::string_view asPositions = "they compute sizes or positions";
+constexpr std::string_view asCentring = "they take a large offset from an input";
+constexpr std::string_view beforeLogarithm = "they take the logarithm of what may round to 0";
 constexpr std::string_view outOfRange = "their values leave the new type's range";
 
 // More elements than this make a weight, and fewer a parameter.
@@ -71,11 +73,30 @@ bool isOlderMask(const GraphIndex &index, ValueId value)
             }));
 }
 
+// However small it is, it does no harm as 0. An epsilon, by contrast, guards a root or a division.
+bool isOnlyBias(const GraphIndex &index, ValueId value)
+{
+    const auto needsGuard = [&](NodeSlot use) {
+        const Node &reader = index.node(use.node);
+        return isOneOf(reader, {"Log", "Pow", "Reciprocal", "Sqrt"}) ||
+               (reader.is("Div") && use.slot == 1) || reader.is("Cast") ||
+               factsOf(reader.key()).has(Trait::MovesData);
+    };
+    return std::ranges::all_of(index.uses(value), [&](NodeSlot use) {
+        const Node &reader = index.node(use.node);
+        return (reader.is("Add") ||
+                (use.slot == 2 && isOneOf(reader, {"Conv", "ConvTranspose", "Gemm"}))) &&
+               std::ranges::none_of(index.uses(index.output(use.node)), needsGuard);
+    });
+}
+
 } // namespace
 
 FloatPlan::FloatPlan(const GraphIndex &index, const Analysis &analysis, const FloatRequest &request)
     : m_index(index), m_request(request), m_narrows(request.type.bits < 32)
 {
+    constexpr int firstOpsetWithLayerNorm = 17;
+    std::vector<Block> layerNorms;
     for (const GraphId graph : index.graphs()) {
         for (const ValueId value : index.values(graph)) {
             const auto stored = index.storedTensor(value);
@@ -90,10 +111,14 @@ FloatPlan::FloatPlan(const GraphIndex &index, const Analysis &analysis, const Fl
                                          ? block.nodes
                                          : std::vector<NodeId>())
                 m_causes[node] = inNorm;
+            if (block.kind == BlockKind::LayerNorm && index.opset(graph) >= firstOpsetWithLayerNorm)
+                layerNorms.push_back(block);
         }
     }
-    if (m_narrows)
+    if (m_narrows) {
         keepWhatBecomesIndices();
+        keepWhatCancels();
+    }
     planGraph(index.mainGraph());
     // What leads only to nodes that stay should not be rounded on the way.
     for (const NodeId node : m_order | std::views::reverse) {
@@ -105,6 +130,33 @@ FloatPlan::FloatPlan(const GraphIndex &index, const Analysis &analysis, const Fl
     }
     if (m_narrows)
         spareCastsAroundMoves();
+    for (const Block &norm : layerNorms)
+        matchScaleToInput(norm);
+}
+
+// ONNX Runtime makes one operator of the nodes and of a Cast that only they read. That operator
+// takes its input and its scale in one type.
+void FloatPlan::matchScaleToInput(const Block &norm)
+{
+    const ValueId input = norm.valueOf(m_index, "x");
+    const NodeId producer = m_index.producer(input);
+    const bool arrivesNew = producer ? givesNewType(producer, m_index.slotOf(input))
+                                     : convertsInterfaceOf(m_index.graphOf(input)) && fits(input);
+    const bool sharesCast = std::ranges::any_of(m_index.uses(input), [&](NodeSlot use) {
+        return wantsNewType(use) == false && !std::ranges::contains(norm.nodes, use.node);
+    });
+    const std::array ends{norm.placeOf("scale").node, norm.placeOf("bias").node};
+    const auto mayConvert = [&](NodeId node) {
+        return !node || (m_causes[node] == inNorm && fits(m_index.output(node)) &&
+                         std::ranges::all_of(m_index.inputs(node),
+                                             [this](ValueId value) { return fits(value); }));
+    };
+    if (!arrivesNew || sharesCast || !ends[0] || !std::ranges::all_of(ends, mayConvert))
+        return;
+    for (const NodeId node : ends | std::views::filter([](NodeId end) { return bool(end); })) {
+        m_converts[node] = true;
+        m_causes[node] = {};
+    }
 }
 
 bool FloatPlan::isConcerned(ValueId value) const
@@ -120,18 +172,60 @@ void FloatPlan::classify(ValueId value)
     const bool isParameter = stored && sizeOf(*stored).elements <= largestParameter;
     if (isParameter)
         m_roles[value] = ValueRole::Settled;
-    const auto found = m_request.magnitudes.find(
-        std::pair(m_index.graph(m_index.graphOf(value)).id, std::string(m_index.name(value))));
-    const double magnitude = found != m_request.magnitudes.end() ? found->second : 0;
+    const double magnitude = magnitudeOf(value);
     const ElementType &type = m_request.type;
     // Half the range is left for other inputs, and for the sum of two masks.
     if (magnitude > elementAsDouble(type, elementFromDouble(type, HUGE_VAL) - 1) / 2 ||
         (isParameter && isOlderMask(m_index, value)))
         m_roles[value] = isParameter ? ValueRole::Mask : ValueRole::OutOfRange;
     else if (magnitude > 0 &&
-             magnitude <
-                 elementAsDouble(type, ElementBits{1} << static_cast<unsigned>(type.mantissaBits)))
+             magnitude < elementAsDouble(type, ElementBits{1}
+                                                   << static_cast<unsigned>(type.mantissaBits)) &&
+             !(stored && isOnlyBias(m_index, value)))
         m_roles[value] = ValueRole::OutOfRange;
+}
+
+double FloatPlan::magnitudeOf(ValueId value) const
+{
+    const auto found = m_request.magnitudes.find(
+        std::pair(m_index.graph(m_index.graphOf(value)).id, std::string(m_index.name(value))));
+    return found != m_request.magnitudes.end() ? found->second : 0;
+}
+
+// These lose all their digits on inputs that random ones do not resemble.
+void FloatPlan::keepWhatCancels()
+{
+    constexpr double leastOffset = 8;
+    constexpr int mostSteps = 3;
+    for (const NodeId node : m_index.allNodes()) {
+        const Node &record = m_index.node(node);
+        const auto isOffset = [&](ValueId value) {
+            return m_roles[value] == ValueRole::Settled && magnitudeOf(value) >= leastOffset;
+        };
+        const auto isFed = [&](ValueId value) {
+            return m_index.graphOf(value) == m_index.mainGraph() &&
+                   m_index.kind(value) == ValueKind::Input;
+        };
+        if (isOneOf(record, {"Add", "Sub"}) && !m_request.convertsInterface &&
+            std::ranges::any_of(m_index.inputs(node), isOffset) &&
+            std::ranges::any_of(m_index.inputs(node), isFed))
+            m_causes[node] = asCentring;
+        if (!record.is("Log"))
+            continue;
+        std::vector path{node};
+        while (std::ssize(path) <= mostSteps) {
+            const NodeId source = m_index.producer(m_index.input(path.back(), 0));
+            if (!source)
+                break;
+            path.push_back(source);
+            if (isOneOf(m_index.node(source), {"Exp", "Sigmoid", "Softmax", "Softplus"})) {
+                std::ranges::for_each(path, [&](NodeId kept) { m_causes[kept] = beforeLogarithm; });
+                break;
+            }
+            if (!factsOf(m_index.node(source).key()).has(Trait::MovesData))
+                break;
+        }
+    }
 }
 
 // An index that is rounded by one fetches another row.

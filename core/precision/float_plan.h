@@ -1,6 +1,7 @@
 // Decides which nodes compute in another float type, and why the others do not.
 #pragma once
 
+#include "core/patterns/block.h"
 #include "core/precision/shrinking.h"
 #include "core/precision/value_ranges.h"
 
@@ -50,7 +51,10 @@ private:
     };
 
     void classify(ValueId value);
+    double magnitudeOf(ValueId value) const;
     void keepWhatBecomesIndices();
+    void keepWhatCancels();
+    void matchScaleToInput(const Block &norm);
     void planGraph(GraphId graph);
     void planNode(NodeId node);
     void planSubgraphs(NodeId node);

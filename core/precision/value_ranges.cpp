@@ -3,7 +3,6 @@
 #include "core/base/parallel.h"
 #include "core/graph/graph_editor.h"
 #include "core/model/summary.h"
-#include "core/precision/accuracy.h"
 #include "core/tensor/float_data.h"
 
 #include <cmath>
@@ -22,9 +21,10 @@ bool canBeProbed(const GraphIndex &index, GraphId graph)
 }
 
 // Each value is reduced within the run, so that none has to be kept or sent.
-Result<RunOutcome> runWithGauges(const Analysis &analysis, const NamedValues &inputs,
-                                 bool entersSubgraphs, Magnitudes &magnitudes,
-                                 const Progress &progress)
+Result<std::vector<RunOutcome>> runWithGauges(const Analysis &analysis,
+                                              std::span<const NamedValues> samples,
+                                              bool entersSubgraphs, Magnitudes &magnitudes,
+                                              const Progress &progress)
 {
     GraphEditor editor(analysis.model);
     std::vector<ValueId> values;
@@ -40,8 +40,9 @@ Result<RunOutcome> runWithGauges(const Analysis &analysis, const NamedValues &in
                    !(producer && factsOf(editor.node(producer).key()).has(Trait::MovesData));
         });
     }
-    RunOptions options{
-        .optimizes = false, .sharesBuffers = false, .time = timeToRun(*analysis.model)};
+    RunOptions options{.optimizes = false,
+                       .sharesBuffers = false,
+                       .time = timeToRun(*analysis.model) * std::ssize(samples)};
     std::vector<Subject> subjects;
     for (const ValueId value : values) {
         const NodeId magnitude =
@@ -56,22 +57,31 @@ Result<RunOutcome> runWithGauges(const Analysis &analysis, const NamedValues &in
             {subjects.back().graph, std::string(editor.name(editor.output(peak)))});
     }
     TRY_ASSIGN(const Committed gauged, editor.commit());
-    TRY_ASSIGN(RunOutcome outcome, runModel(gauged.model, inputs, options, progress));
-    if (outcome.failure)
-        return outcome;
-    const std::size_t outputCount = outcome.values.size() - subjects.size();
-    for (const auto &[subject, peaks] :
-         std::views::zip(subjects, outcome.values | std::views::drop(outputCount))) {
-        double &known = magnitudes[{subject.graph, subject.value}];
-        // An empty value gives minus infinity, and infinity may hide a large finite number.
-        TRY(forEachFloatPiece(peaks.value.tensor, {},
-                              [&](std::uint64_t, std::span<const float> piece) {
-                                  for (const double peak : piece)
-                                      known = std::fmax(known, peak);
-                              }));
+    TRY_ASSIGN(std::vector<RunOutcome> outcomes,
+               runOnEach(gauged.model, samples, options, progress));
+    std::vector<bool> isReached(subjects.size());
+    for (RunOutcome &outcome : outcomes) {
+        if (outcome.failure)
+            continue;
+        const std::size_t outputCount = outcome.values.size() - subjects.size();
+        for (std::size_t index = 0; index < subjects.size(); ++index) {
+            double &known = magnitudes[{subjects[index].graph, subjects[index].value}];
+            const TensorData &peaks = outcome.values[outputCount + index].value.tensor;
+            isReached[index] = isReached[index] || peaks.count() > 0;
+            // An empty value gives minus infinity, and infinity may hide a large finite number.
+            TRY(forEachFloatPiece(peaks, {}, [&](std::uint64_t, std::span<const float> piece) {
+                for (const double peak : piece)
+                    known = std::fmax(known, peak);
+            }));
+        }
+        outcome.values.resize(outputCount);
     }
-    outcome.values.resize(outputCount);
-    return outcome;
+    // Nothing is known of a branch that no sample takes, so it has to hold any number.
+    for (const auto &[subject, wasReached] : std::views::zip(subjects, isReached)) {
+        if (!wasReached && !outcomes.front().failure)
+            magnitudes[{subject.graph, subject.value}] = HUGE_VAL;
+    }
+    return outcomes;
 }
 
 } // namespace
@@ -98,16 +108,17 @@ Result<> addWeightMagnitudes(const Model &model, Magnitudes &magnitudes, const P
     return {};
 }
 
-Result<RunOutcome> runForMagnitudes(const Analysis &analysis, const NamedValues &inputs,
-                                    Magnitudes &magnitudes, const Progress &progress)
+Result<std::vector<RunOutcome>> runForMagnitudes(const Analysis &analysis,
+                                                 std::span<const NamedValues> samples,
+                                                 Magnitudes &magnitudes, const Progress &progress)
 {
-    auto outcome = runWithGauges(analysis, inputs, true, magnitudes, progress);
+    auto outcomes = runWithGauges(analysis, samples, true, magnitudes, progress);
     TRY(progress.advance(0, 0));
     // Not every subgraph lets a value out.
-    if ((!outcome || outcome->failure) &&
+    if ((!outcomes || outcomes->front().failure) &&
         countNodes(*analysis.model) > analysis.model->graph->nodes.size())
-        return runWithGauges(analysis, inputs, false, magnitudes, progress);
-    return outcome;
+        return runWithGauges(analysis, samples, false, magnitudes, progress);
+    return outcomes;
 }
 
 } // namespace smith

@@ -14,7 +14,8 @@ Result<> addWeightMagnitudes(const Model &model, Magnitudes &magnitudes, const P
 
 /// Runs the model, and raises the magnitudes to those of its inputs and of what its nodes compute.
 /// Nodes that only move data are left out. The outcome has the model's own outputs.
-Result<RunOutcome> runForMagnitudes(const Analysis &analysis, const NamedValues &inputs,
-                                    Magnitudes &magnitudes, const Progress &progress);
+Result<std::vector<RunOutcome>> runForMagnitudes(const Analysis &analysis,
+                                                 std::span<const NamedValues> samples,
+                                                 Magnitudes &magnitudes, const Progress &progress);
 
 } // namespace smith

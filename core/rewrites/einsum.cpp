@@ -1,11 +1,11 @@
 // Einsum as Transpose, Unsqueeze, MatMul, Mul and ReduceSum.
 #include "core/rewrites/expansions.h"
+#include "core/symbolic/einsum_equation.h"
 
 namespace smith {
 namespace {
 
-// A value, with a letter for each of its axes. Those of an ellipsis are the bytes from 1 up, from
-// the last axis to the first.
+// A value, with a label for each of its axes.
 struct LabelledValue
 {
     std::string value;
@@ -15,17 +15,6 @@ struct LabelledValue
 std::string labelsWhere(std::string_view labels, const auto &holds)
 {
     return labels | std::views::filter(holds) | std::ranges::to<std::string>();
-}
-
-std::string withEllipsisSpelled(std::string term, std::size_t count)
-{
-    if (const std::size_t at = term.find("..."); at != std::string::npos) {
-        std::string axes;
-        for (std::size_t axis = count; axis > 0; --axis)
-            axes += static_cast<char>(axis);
-        term.replace(at, 3, axes);
-    }
-    return term;
 }
 
 // With axes of size 1 for the labels that it lacks.
@@ -93,37 +82,18 @@ LabelledValue contracted(BodyBuilder &body, const LabelledValue &a, const Labell
 
 Result<std::vector<std::string>> expandEinsum(Expansion &expansion)
 {
-    std::string equation = attributeAs<std::string>(expansion.node(), "equation").value_or("");
-    std::erase(equation, ' ');
-    const std::size_t arrow = equation.find("->");
+    TRY_ASSIGN(const EinsumEquation equation,
+               parseEinsum(attributeAs<std::string>(expansion.node(), "equation").value_or(""),
+                           expansion.inputs.size(),
+                           [&](std::size_t slot) { return expansion.rankOf(slot); }));
     std::vector<LabelledValue> operands;
-    std::string all;
-    std::size_t widest = 0;
-    // Splitting makes nothing of an empty text, which is a scalar's term.
-    const std::string terms = equation.substr(0, arrow) + ",";
-    for (const auto part :
-         terms | std::views::split(',') | std::views::take(std::ranges::count(terms, ','))) {
-
-        const std::string term(part.begin(), part.end());
-        TRY_ASSIGN(const std::int64_t rank,
-                   term.contains("...") ? expansion.rankOf(operands.size()) : 0);
-        const auto spelled = static_cast<std::size_t>(std::clamp<std::int64_t>(
-            rank + 3 - std::ssize(term), 0, term.contains("...") ? 32 : 0));
-        const std::string labels = withEllipsisSpelled(term, spelled);
+    for (const std::string &labels : equation.operands) {
         if (std::set(labels.begin(), labels.end()).size() != labels.size())
             return fail(ErrorCode::Refused,
                         "its equation takes a diagonal, which has no simpler form here");
         operands.emplace_back(expansion.input(operands.size()), labels);
-        all += labels;
-        widest = std::max(widest, spelled);
     }
-    if (operands.size() != expansion.inputs.size())
-        return fail(ErrorCode::Refused, "its equation does not have one term for each input");
-    std::string once = labelsWhere(
-        all, [&](char label) { return label >= 'A' && std::ranges::count(all, label) == 1; });
-    std::ranges::sort(once);
-    const std::string result = withEllipsisSpelled(
-        arrow != std::string::npos ? equation.substr(arrow + 2) : "..." + once, widest);
+    const std::string &result = equation.result;
 
     BodyBuilder &body = expansion.body;
     // MatMul does not broadcast the axis that it sums over, and runtimes' Einsum does.

@@ -115,9 +115,7 @@ Outputs expandLogSumExp(Expansion &node)
                                attributes);
     };
     // An infinite maximum would be subtracted from itself.
-    const ElementBits infinity = elementFromDouble(*node.type, HUGE_VAL);
-    const double largest = elementAsDouble(*node.type, infinity - 1);
-
+    const double largest = largestFinite(*node.type);
     const std::string peak = body.add(
         "Max", {body.add("Min", {reduced("ReduceMax", node.input(0), 1), node.number(largest)}),
                 node.number(-largest)});
@@ -126,6 +124,49 @@ Outputs expandLogSumExp(Expansion &node)
         reduced("ReduceSum", body.add("Exp", {body.add("Sub", {node.input(0), peak})}), keeps);
     return std::vector{
         plus(node, body.add("Log", {sum}), keeps != 0 ? peak : reduced("ReduceMax", peak, 0))};
+}
+
+// The standard's body is infinite from 89 on.
+Outputs expandSoftplus(Expansion &node)
+{
+    BodyBuilder &body = node.body;
+    const std::string decay =
+        body.add("Exp", {body.add("Neg", {body.add("Abs", {node.input(0)})})});
+    return std::vector{plus(node, body.add("Relu", {node.input(0)}),
+                            body.add("Log", {plus(node, decay, node.number(1))}))};
+}
+
+// The standard's body takes the variance as a difference of squares, which far from 0 is noise.
+Outputs expandMeanVariance(Expansion &node)
+{
+    BodyBuilder &body = node.body;
+    const Numbers axes = attributeAs<Numbers>(node.node(), "axes").value_or(Numbers{0, 2, 3});
+    const std::string deviation =
+        body.add("Sub", {node.input(0), body.withAxes("ReduceMean", node.input(0), axes)});
+    const std::string root = body.add(
+        "Sqrt", {body.withAxes("ReduceMean", body.add("Mul", {deviation, deviation}), axes)});
+    return std::vector{body.add("Div", {deviation, plus(node, root, node.number(1e-9))})};
+}
+
+// The standard's body divides by 0 where all values are 0.
+Outputs expandDynamicQuantization(Expansion &node)
+{
+    BodyBuilder &body = node.body;
+    const std::string zero = node.number(0);
+    const auto bound = [&](std::string_view reduction, std::string_view withZero) {
+        return body.add(
+            withZero,
+            {body.add(reduction, {node.input(0)}, {{"keepdims", std::int64_t{0}}}), zero});
+    };
+    const std::string least = bound("ReduceMin", "Min");
+    const std::string range = body.add("Sub", {bound("ReduceMax", "Max"), least});
+    const std::string scale =
+        body.add("Where", {body.add("Greater", {range, zero}),
+                           body.add("Div", {range, node.number(255)}), node.number(1)});
+    const std::string point =
+        body.add("Cast", {body.add("Round", {body.add("Div", {body.add("Neg", {least}), scale})})},
+                 {{"to", std::int64_t{onnx::TensorProto::UINT8}}});
+    return std::vector{body.add("QuantizeLinear", {node.input(0), scale, point}), scale, point};
 }
 
 Outputs expandGemm(Expansion &node)
@@ -207,9 +248,16 @@ std::string Expansion::number(double value)
                : toOwnType(body.number(value, float32Type()));
 }
 
+double largestFinite(const ElementType &type)
+{
+    return elementAsDouble(type, elementFromDouble(type, HUGE_VAL) - 1);
+}
+
 ExpansionRule *ownExpansion(OpKey op)
 {
     static const RuleTable<ExpansionRule *> rules{
+        {"Attention", expandAttention},
+        {"DynamicQuantizeLinear", expandDynamicQuantization},
         {"Einsum", expandEinsum},
         {"Gelu",
          [](Expansion &node) -> Outputs {
@@ -223,9 +271,11 @@ ExpansionRule *ownExpansion(OpKey op)
              return normalized(node, node.input(0), true, node.input(1), node.input(2), 1e-5F);
          }},
         {"Mean", expandSum},
+        {"MeanVarianceNormalization", expandMeanVariance},
         {"RMSNormalization", expandRmsNorm},
         {"ReduceLogSumExp", expandLogSumExp},
         {"SimplifiedLayerNormalization", expandRmsNorm},
+        {"Softplus", expandSoftplus},
         {"Sum", expandSum},
         {"Trilu", expandTrilu},
         {{microsoftDomain, "BiasGelu"},

@@ -39,6 +39,8 @@ using ExpansionRule = Result<std::vector<std::string>>(Expansion &expansion);
 /// Null if we have none.
 ExpansionRule *ownExpansion(OpKey op);
 
-ExpansionRule expandEinsum;
+ExpansionRule expandAttention, expandEinsum;
+
+double largestFinite(const ElementType &type);
 
 } // namespace smith

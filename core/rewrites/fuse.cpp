@@ -58,6 +58,7 @@ Result<Report> fuseBlocks(GraphEditor &editor, std::span<const BlockKind> kinds,
     for (const GraphId graph : editor.graphs())
         blocks.append_range(findBlocks(editor, graph));
     std::map<BlockKind, std::size_t> fused;
+    std::set<std::string> assumptions;
     std::map<std::pair<BlockKind, std::string>, std::size_t> left;
     for (std::size_t done = 0; const Block &block : blocks) {
         TRY(context.progress.advance(done++, blocks.size()));
@@ -85,6 +86,8 @@ Result<Report> fuseBlocks(GraphEditor &editor, std::span<const BlockKind> kinds,
                                 fusion.inputs,
                                 {fusion.output}}));
         ++fused[block.kind];
+        if (!fusion.assumption.empty())
+            assumptions.insert(fusion.assumption);
     }
     context.promise = Promise::SameResults;
     context.needsTidying = true;
@@ -93,6 +96,8 @@ Result<Report> fuseBlocks(GraphEditor &editor, std::span<const BlockKind> kinds,
     };
     Report report{fused.empty() ? remark("There is nothing to fuse")
                                 : action("Fused " + joined(fused, ", ", describe))};
+    for (const std::string &assumption : assumptions)
+        report.push_back(remark("Assumed that " + assumption));
     for (const auto &[cause, count] : left)
         report.push_back(remark(
             std::format("Left {} {}: {}", grouped(count), titleOf(cause.first), cause.second)));

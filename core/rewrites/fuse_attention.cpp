@@ -1,6 +1,8 @@
 // Attention as the operator of that name.
 #include "core/rewrites/fusions.h"
 
+#include <cmath>
+
 namespace smith {
 namespace {
 
@@ -104,12 +106,26 @@ Result<double> scaleOf(const Fusion &fusion, const std::set<NodeId> &passed)
                                              : cannotFuse("its scale is not positive");
 }
 
+// Where a whole row of the mask is the lowest float, as for padding, a Softmax weighs all keys
+// alike, and ONNX Runtime's Attention gives zeros. With the next float it does as the Softmax did.
+std::string raisedFromLowest(Fusion &fusion, const std::string &mask)
+{
+    BodyBuilder &body = fusion.body;
+    const ElementType &type = *findElementType(fusion.known.elementType(fusion.output));
+    const ElementBits infinity = elementFromDouble(type, HUGE_VAL);
+    const auto below = [&](ElementBits steps) {
+        return body.number(-elementAsDouble(type, infinity - steps), type);
+    };
+    return body.add("Where", {body.add("Equal", {mask, below(1)}), below(2), mask});
+}
+
 Result<std::string> maskOf(Fusion &fusion, const std::string &queries, const std::string &keys,
                            bool isGrouped)
 {
     BodyBuilder &body = fusion.body;
     const KnownSizes scores = fusion.known.sizes(fusion.part("scores")).value_or(KnownSizes());
     std::string sum;
+    bool mayHideAll = false;
     std::array<bool, 2> spans{}; // the queries and the keys
     for (const Block::Part &part :
          fusion.block.parts |
@@ -125,8 +141,11 @@ Result<std::string> maskOf(Fusion &fusion, const std::string &queries, const std
             spans[2 - back] =
                 spans[2 - back] ||
                 (scores.size() == 4 && (*sizes)[sizes->size() - back] == scores[4 - back]);
+        mayHideAll = mayHideAll || !fusion.known.stored(mask);
         sum = sum.empty() ? fusion.read(mask) : body.add("Add", {sum, fusion.read(mask)});
     }
+    if (mayHideAll)
+        sum = raisedFromLowest(fusion, sum);
     if (sum.empty() || (spans[0] && spans[1]))
         return sum;
     // ONNX Runtime does not broadcast a mask over the queries or the keys.
@@ -183,6 +202,17 @@ Result<std::string> fuseAttention(Fusion &fusion)
 
     if (keys[2].number == 1 && values[2].number != 1)
         return cannotFuse("its mask makes several keys of one");
+
+    // The recogniser has no shapes, and may have mistaken the axis.
+    const std::int64_t axis = known.integer(fusion.block.placeOf("scores").node, "axis", -1);
+    if (axis != -1 && axis != 3)
+        return cannotFuse("its Softmax is not over the keys");
+    for (const KnownSize &size : {queries[0], queries[2], keys[2]}) {
+        if (size.number == 0)
+            return cannotFuse("ONNX Runtime's Attention takes nothing empty");
+        if (!size.number)
+            fusion.assumption = "no batch or sequence is empty, which Attention does not take";
+    }
 
     TRY_ASSIGN(const double scale, scaleOf(fusion, passed));
     std::vector<std::string> inputs;

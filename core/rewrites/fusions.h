@@ -18,6 +18,8 @@ struct Fusion
     ValueIds inputs;
     /// What the operator gives. The block may go on a little after that.
     ValueId output;
+    /// What the operator needs and the block did not, if that cannot be proven.
+    std::string assumption;
 
     ValueId part(std::string_view name) const { return block.valueOf(index, name); }
     /// The body's name for a value of the model.

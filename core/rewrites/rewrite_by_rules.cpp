@@ -84,7 +84,8 @@ Result<Report> rewriteByRules(GraphEditor &editor, const std::string &rules,
             return fail(ErrorCode::Refused,
                         "a node would depend on its own output, which is a cycle");
     }
-    context.promise = Promise::ToTellOfChanges;
+    context.promise = Promise::SameResults;
+    context.acceptsOtherResults = true;
     Report report{
         action(std::format("Replaced {} {}", grouped(total), total == 1 ? "match" : "matches"))};
     if (counts.size() > 1)

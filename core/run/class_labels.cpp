@@ -63,7 +63,7 @@ bool isCommentLine(std::string_view line)
 bool isLabelHeader(const QString &text)
 {
     static const QRegularExpression header(
-        R"(^((class|label|category|display)[ _]?)?(names?|labels?|class(es)?|category):?$)",
+        R"(^((class|label|category|display)[ _]?)?(names?|labels?|class(es)?|category):?$|^\w+(_name|(?-i:Name))$)",
         QRegularExpression::CaseInsensitiveOption);
     return text.contains(header);
 }
@@ -90,7 +90,9 @@ QStringList linesOfLabelTable(const QStringList &lines)
     static const QRegularExpression numberHeader(R"(^((class|label)[ _]?)?(index|idx|id)?$)",
                                                  QRegularExpression::CaseInsensitiveOption);
     const std::vector<QStringList> rows = tableRowsOf(lines);
-    const QStringList header = rows.empty() ? QStringList() : rows.front();
+    // A title may stand above the header.
+    const std::size_t titles = rows.size() > 1 && rows.front().size() == 1 ? 1 : 0;
+    const QStringList header = rows.empty() ? QStringList() : rows[titles];
     // In "class,name" and "label,name" the first is the number.
     const auto names = std::ranges::find_last_if(header, isLabelHeader);
     if (header.size() < 2 || names.empty())
@@ -98,23 +100,52 @@ QStringList linesOfLabelTable(const QStringList &lines)
     const qsizetype name = header.size() - std::ssize(names);
     const qsizetype number = header.indexOf(numberHeader);
     QStringList result;
-    for (const QStringList &row : rows | std::views::drop(1))
+    for (const QStringList &row : rows | std::views::drop(titles + 1))
         result.append(number < 0 || number == name ? row.value(name)
                                                    : row.value(number) + "," + row.value(name));
     return result;
 }
 
-// Nothing unless the numbers can only be those of the classes, as those of "1 euro", "2 euro" and
-// "5 euro" cannot.
+// The same from records with an id and a name, as in COCO's JSON and TensorFlow's label maps.
+QStringList linesOfLabelRecords(const QString &text)
+{
+    static const QRegularExpression record(R"(\{[^{}]*\})");
+    static const QRegularExpression number(R"(\bid"?\s*:\s*(\d+))");
+    static const QRegularExpression name(
+        R"(\b(?:display_)?name"?\s*:\s*("[^"]*"|'[^']*')(?!.*display_name))");
+    QStringList result;
+    for (const auto &match : record.globalMatch(text)) {
+        const QString fields = match.captured().simplified();
+        if (fields.contains(number) && fields.contains(name))
+            result.append(number.match(fields).captured(1) + "," + name.match(fields).captured(1));
+    }
+    return result;
+}
+
+// The same from "dog 1".
+QStringList linesWithNumbersLast(const QStringList &lines)
+{
+    static const QRegularExpression numbered(R"(^(.*\D)[\s,;:](\d{1,6})$)");
+    QStringList result;
+    for (const QString &line : lines) {
+        const auto match = numbered.match(line);
+        if (!match.hasMatch())
+            return {};
+        result.append(match.captured(2) + "," + match.captured(1).trimmed());
+    }
+    return result;
+}
+
+// Numbers count as those of the classes if they start at 0 or 1, have few gaps, and leave names
+// that differ. In "1 euro", "2 euro" and "5 euro" they are part of the names.
 std::optional<ClassLabels> labelsOfNumberedLines(const QStringList &lines)
 {
     static const QRegularExpression numbered(R"(^(\d{1,6})(?:\s*[,;:]\s*|\s+)(.+)$)");
     ClassLabels labels;
     std::set<QString> names;
-    for (const QString &line : lines) {
+    const qsizetype headers = lines.front().contains(numbered) ? 0 : 1;
+    for (const QString &line : lines | std::views::drop(headers)) {
         const auto match = numbered.match(line);
-        if (!match.hasMatch() && &line == &lines.front())
-            continue; // a header
         const qsizetype index = match.captured(1).toInt();
         if (!match.hasMatch() || index > lines.size() * 3 / 2)
             return std::nullopt;
@@ -124,7 +155,8 @@ std::optional<ClassLabels> labelsOfNumberedLines(const QStringList &lines)
             return std::nullopt;
         label = names.insert(unquotedLabel(match.captured(2))).first->toStdString();
     }
-    if (std::ssize(names) * 2 <= lines.size() || (labels[0].empty() && labels[1].empty()))
+    if (std::ssize(names) * 10 < (lines.size() - headers) * 9 ||
+        (labels[0].empty() && labels[1].empty()))
         return std::nullopt;
     return labels;
 }
@@ -142,8 +174,11 @@ ClassLabels labelsOfLines(QStringList lines)
             break;
         }
     }
-    if (const auto labels = contents.size() > 1 ? labelsOfNumberedLines(contents) : std::nullopt)
-        return *labels;
+    for (const QStringList &numbered : {contents, linesWithNumbersLast(contents)}) {
+        if (const auto labels =
+                numbered.size() > 1 ? labelsOfNumberedLines(numbered) : std::nullopt)
+            return *labels;
+    }
     // An empty line within the file is a class without a name.
     while (!lines.isEmpty() && lines.back().isEmpty())
         lines.removeLast();
@@ -153,8 +188,9 @@ ClassLabels labelsOfLines(QStringList lines)
 
 bool isBackground(const std::string &label)
 {
-    static const QRegularExpression background(R"(^(_*background_*|\?\?\?|dummy|unlabell?ed|)$)",
-                                               QRegularExpression::CaseInsensitiveOption);
+    static const QRegularExpression background(
+        R"(^(_*background_*|__ignore__|\?\?\?|dummy|unlabell?ed|)$)",
+        QRegularExpression::CaseInsensitiveOption);
     return QString::fromStdString(label).contains(background);
 }
 
@@ -173,6 +209,8 @@ Result<ClassLabels> parseClassLabels(const std::string &text)
     Result<ClassLabels> labels;
     if (const auto keyed = labelsOfKeyedList(whole); keyed && !whole.contains("id2label"))
         labels = *keyed;
+    else if (const QStringList records = linesOfLabelRecords(whole); records.size() > 1)
+        labels = labelsOfLines(records);
     else if (cleaned.starts_with('{'))
         labels = labelsOfDictionary(cleaned);
     else if (whole.contains(list) || !whole.trimmed().contains(lineEnd))
@@ -223,7 +261,7 @@ ClassLabels fittedLabels(ClassLabels labels, std::size_t count)
             labels, [](const std::string &line) { return line.size() > 1 && isCommentLine(line); });
     if (hasTooMany() && isLabelHeader(QString::fromStdString(labels.front())))
         labels.erase(labels.begin());
-    if (hasTooMany() && isBackground(labels.front()))
+    while (hasTooMany() && isBackground(labels.front()))
         labels.erase(labels.begin());
     if (hasTooMany() && isBackground(labels.back()))
         labels.pop_back();

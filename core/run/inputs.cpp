@@ -3,7 +3,6 @@
 #include "core/base/text.h"
 #include "core/literals/tensor_text.h"
 #include "core/model/summary.h"
-#include "core/run/random_input.h"
 #include "core/run/value_file.h"
 #include "core/tensor/conversion.h"
 #include "core/tensor/dimensions.h"
@@ -115,7 +114,7 @@ private:
     void fitSizes()
     {
         if (m_settled.size() < m_sizes.size())
-            m_sizes = fittedSizes(m_inputs.front().model, m_sizes, m_settled, m_progress);
+            m_sizes = fittedSizes(m_inputs.front().model, {m_sizes}, m_settled, m_progress).front();
     }
 
     bool isGiven(const std::string &name) const
@@ -155,7 +154,8 @@ private:
             auto value = readValueFile(path, type);
             if (const std::string extension = lowered(pathToText(path.extension()));
                 !value && stampOf(path) && extension != ".npy" && extension != ".pb")
-                value.error().message += std::format(". An input takes a {}", inputFileKinds);
+                return fail(ErrorCode::Unreadable, "cannot read {}. An input takes a {}",
+                            shownPath(path), inputFileKinds);
             return value;
         }
         Dims dims = type.tensor_type().has_shape() ? declaredDims(type) : Dims(4, -1);
@@ -227,11 +227,24 @@ private:
                 .transform(RunValue::of);
         ++made.randomCount;
         TRY_ASSIGN(const TensorData data,
-                   randomInput(*wanted.model, input.name(), *element, dimsOf(input), m_choices.seed,
-                               static_cast<std::size_t>(&wanted - m_inputs.data())));
+                   randomInput({*element, dimsOf(input), roleOfInput(indexOf(*wanted.model), input),
+                                m_choices.style, looksLikeImage(input), keyCount(), m_choices.seed,
+                                static_cast<std::size_t>(&wanted - m_inputs.data())}));
         return type.has_sequence_type()
                    ? RunValue{RunValue::Kind::Sequence, {}, {RunValue::of(data)}}
                    : RunValue::of(data);
+    }
+
+    const GraphIndex &indexOf(const Model &model)
+    {
+        return m_indexes.try_emplace(&model, model).first->second;
+    }
+
+    // As in a decoder's first step, where the first input has one key for each of its positions.
+    std::int64_t keyCount() const
+    {
+        const Dims dims = dimsOf(*m_inputs.front().declaration);
+        return dims.size() > 1 ? dims[1] : 1;
     }
 
     std::string describe(const RunInputs &made) const
@@ -244,6 +257,8 @@ private:
         if (made.randomCount == 0)
             return made.values.empty() ? "no inputs" : "the given inputs";
         std::string details = std::format("seed {}", m_choices.seed);
+        if (m_choices.style.isLoud)
+            details += ", at full scale";
         for (const auto &[name, size] : m_usedSizes)
             details += std::format(", {} = {}", printable(name), size);
         return std::format("{} ({})",
@@ -261,6 +276,7 @@ private:
     InputSizes m_sizes;
     std::set<std::string> m_settled;
     InputSizes m_usedSizes;
+    std::map<const Model *, GraphIndex> m_indexes;
     std::map<std::string, Path> m_files;
 };
 
@@ -284,8 +300,14 @@ InputSizes likelyRunSizes(std::span<const WantedInput> inputs)
                 sizes.try_emplace(*name, likelySize(*input.declaration, axis, *name));
         }
     }
-    // Many open sizes multiply, so the largest gives way until the input is a modest one.
-    constexpr double mostElements = 1U << 22U;
+    limitElements(inputs, sizes, 1U << 22U);
+    return sizes;
+}
+
+// Many open sizes multiply, so the largest gives way until the input is a modest one.
+void limitElements(std::span<const WantedInput> inputs, InputSizes &sizes,
+                   std::uint64_t mostElements)
+{
     for (const WantedInput &input : inputs) {
         std::vector<std::int64_t *> open;
         double fixed = 1;
@@ -299,10 +321,9 @@ InputSizes likelyRunSizes(std::span<const WantedInput> inputs)
         const auto valueAt = [](const std::int64_t *size) { return static_cast<double>(*size); };
         while (!open.empty() && *std::ranges::max(open, {}, valueAt) > 1 &&
                std::ranges::fold_left(open | std::views::transform(valueAt), fixed,
-                                      std::multiplies()) > mostElements)
+                                      std::multiplies()) > static_cast<double>(mostElements))
             *std::ranges::max(open, {}, valueAt) /= 2;
     }
-    return sizes;
 }
 
 Result<RunInputs> makeInputs(std::span<const WantedInput> inputs, const InputChoices &choices,

@@ -3,6 +3,7 @@
 
 #include "core/analysis/input_sizes.h"
 #include "core/run/picture_input.h"
+#include "core/run/random_input.h"
 #include "core/run/run_value.h"
 #include "core/system/files.h"
 
@@ -20,6 +21,7 @@ struct InputChoices
     /// In place of the likely ones. Unlike `sizes`, they give way where the nodes need others.
     InputSizes preferredSizes;
     PictureScaling scaling;
+    RandomStyle style;
 };
 
 struct WantedInput
@@ -31,6 +33,10 @@ std::vector<WantedInput> wantedInputs(const Ref<Model> &model);
 
 /// Each open size with a value that most such models run with.
 InputSizes likelyRunSizes(std::span<const WantedInput> inputs);
+
+/// Lowers the sizes until no input has more elements, as far as they can go.
+void limitElements(std::span<const WantedInput> inputs, InputSizes &sizes,
+                   std::uint64_t mostElements);
 
 struct RunInputs
 {

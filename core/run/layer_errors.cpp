@@ -190,8 +190,8 @@ private:
         const std::vector names(std::from_range, values | std::views::transform([&](ValueId value) {
                                                      return m_index.name(value);
                                                  }));
-        // If old and new values do not fit together, the error goes to the nodes at which it first
-        // shows.
+        // A run that fails gives no values. The nodes' own errors then stay 0, and the error is
+        // charged to those at which it first shows.
         TRY_ASSIGN(const RunOutcome outcome,
                    runWithSubstitutes(m_after, exactInputs, names, m_quiet));
         for (const auto &[value, result] : std::views::zip(values, outcome.values)) {

@@ -197,7 +197,7 @@ Result<std::size_t> runInPieces(const ModelAndInputs &before, const ModelAndInpu
 
 Result<RunOutcome> runWithSubstitutes(const ModelAndInputs &run, const NamedValues &substitutes,
                                       std::span<const std::string_view> wanted,
-                                      const Progress &progress)
+                                      const Progress &progress, bool optimizes)
 {
     GraphEditor editor(run.model);
     const GraphId main = editor.mainGraph();
@@ -218,7 +218,7 @@ Result<RunOutcome> runWithSubstitutes(const ModelAndInputs &run, const NamedValu
             editor.setInput(use.node, use.slot, editor.find(main, input.name));
     }
     TRY_ASSIGN(const Committed fed, editor.commit());
-    RunOptions options{.givesOutputs = false, .optimizes = false, .sharesBuffers = false};
+    RunOptions options{.givesOutputs = false, .optimizes = optimizes, .sharesBuffers = false};
     for (const std::string_view name : wanted)
         options.probes.push_back({fed.model->graph->id, std::string(name)});
     return runModel(fed.model, inputs, options, progress);

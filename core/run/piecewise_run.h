@@ -31,7 +31,7 @@ Result<std::size_t> runInPieces(const ModelAndInputs &before, const ModelAndInpu
 /// values of those names.
 Result<RunOutcome> runWithSubstitutes(const ModelAndInputs &run, const NamedValues &substitutes,
                                       std::span<const std::string_view> wanted,
-                                      const Progress &progress);
+                                      const Progress &progress, bool optimizes = false);
 
 /// A value of a piece keeps the file with all the others. This copy does not.
 Result<RunValue> detachedCopy(const RunValue &tensor);

@@ -1,13 +1,34 @@
-// Seeded random values that suit an input, judging by its type and by what reads it.
+// Made-up values for an input, which suit the nodes that read it.
 #pragma once
 
-#include "core/model/model.h"
+#include "core/run/input_role.h"
 #include "core/tensor/tensor_data.h"
 
 namespace smith {
 
-/// The same for a seed and a position on every machine.
-Result<TensorData> randomInput(const Model &model, const std::string &name, const ElementType &type,
-                               const Dims &dims, std::uint64_t seed, std::size_t position);
+enum class Padding : std::uint8_t { None, Left, Right };
+
+struct RandomStyle
+{
+    Padding padding = Padding::None; // of masks
+    bool takesOtherBranches = false;
+    /// Pictures go up to 255 and sound up to 32,767, since their scale is not known.
+    bool isLoud = false;
+};
+
+struct RandomRequest
+{
+    const ElementType &type;
+    Dims dims;
+    InputRole role;
+    RandomStyle style;
+    bool isPicture = false;
+    std::int64_t keyCount = 1; // for an input that holds a length
+    std::uint64_t seed = 0;
+    std::size_t position = 0; // among the inputs, so that each gets other numbers
+};
+
+/// The same on every machine.
+Result<TensorData> randomInput(const RandomRequest &request);
 
 } // namespace smith

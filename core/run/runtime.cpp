@@ -1,5 +1,6 @@
 #include "core/run/runtime.h"
 
+#include "core/analysis/overview.h"
 #include "core/bytes/wire.h"
 #include "core/io/writer.h"
 #include "core/model/scope.h"
@@ -24,14 +25,14 @@ std::optional<std::string> whyNotRunnable(const Model &model)
 {
     if (const auto opset = opsetVersion(model, {}, ""); opset > newestRunnableOpset)
         return std::format(
-            "the model has opset {0}, and ONNX Runtime runs up to {1}; convert it with Model > "
-            "Change the Opset or IR Version, or set-version --opset {1}",
-            *opset, newestRunnableOpset);
-    if (model.proto().ir_version() > onnx::IR_VERSION)
+            "the model has opset {}, and ONNX Runtime runs up to {}; convert it with Model > "
+            "Change the Opset or IR Version, or set-version --opset {}",
+            *opset, newestRunnableOpset, newestOpset());
+    if (model.proto().ir_version() > newestRunnableIrVersion)
         return std::format(
-            "the model has IR version {0}, and ONNX Runtime runs up to {1}; lower it with Model > "
-            "Change the Opset or IR Version, or set-version --ir {1}",
-            model.proto().ir_version(), int{onnx::IR_VERSION});
+            "the model has IR version {}, and ONNX Runtime runs up to {}; lower it with Model > "
+            "Change the Opset or IR Version, or set-version --ir {}",
+            model.proto().ir_version(), newestRunnableIrVersion, int{onnx::IR_VERSION});
     if (model.graph->outputs.empty())
         return "the model has no outputs";
     return std::nullopt;
@@ -67,16 +68,19 @@ Result<Ref<Model>> cutToOutputs(const Ref<Model> &model, std::span<const std::st
 }
 
 Result<> sendRequest(ChildProcess &runner, proto::RunRequest request, const Model &model,
-                     const NamedValues &inputs, const Progress &progress)
+                     std::span<const NamedValues> samples, const Progress &progress)
 {
     TRY_ASSIGN(Patchwork payload, encodeModel(model));
     if (payload.size() > maxMessageSize)
         return fail(ErrorCode::Refused, "with its edits the model passes 2 GiB; save it first, "
                                         "which moves its weights to a data file");
     request.set_model_size(payload.size());
-    for (const NamedValue &input : inputs) {
+    for (const NamedValue &input : samples.front())
         request.add_input_name(input.name);
-        *request.add_input() = headerOfInput(input.value, payload);
+    for (const NamedValues &inputs : samples) {
+        proto::RunRequest::Sample &sample = *request.add_sample();
+        for (const NamedValue &input : inputs)
+            *sample.add_input() = headerOfInput(input.value, payload);
     }
     runner.write(framedRequest(request));
     std::uint64_t sent = 0;
@@ -112,9 +116,17 @@ RunValue asDeclared(RunValue value, const Model &model, const Probe &probe)
     return {RunValue::Kind::Optional, {}, {std::move(value)}};
 }
 
-Result<RunOutcome> runOnce(const Ref<Model> &model, const NamedValues &inputs,
-                           const RunOptions &options, const Progress &progress)
+} // namespace
+
+Result<std::vector<RunOutcome>> runOnEach(const Ref<Model> &model,
+                                          std::span<const NamedValues> samples,
+                                          const RunOptions &options, const Progress &progress)
 {
+    const auto allFail = [&](const RunFailure &failure) {
+        return std::vector(samples.size(), RunOutcome{failure});
+    };
+    if (samples.empty())
+        return {};
     TRY_ASSIGN(ScratchFile results, ScratchFile::create());
     std::optional<QTemporaryDir> profileFolder;
     const ProcessLimits limits{options.time, options.mebibytes, runnerProgram()};
@@ -131,7 +143,7 @@ Result<RunOutcome> runOnce(const Ref<Model> &model, const NamedValues &inputs,
         TRY_ASSIGN(probed.model, cutToOutputs(probed.model, probed.outputs));
     }
     if (const auto cause = whyNotRunnable(*probed.model))
-        return RunOutcome{RunFailure{*cause}};
+        return allFail({*cause});
 
     proto::RunRequest request;
     // A name that is asked for twice would come back only once.
@@ -153,42 +165,58 @@ Result<RunOutcome> runOnce(const Ref<Model> &model, const NamedValues &inputs,
         request.set_source_path(pathToText(model->source->heldPath()));
         request.set_source_location(sourceLocation);
     }
-    TRY(sendRequest(runner, request, *runnable.model, inputs, progress));
+    TRY(sendRequest(runner, request, *runnable.model, samples, progress));
     const auto ended = runner.waitForEnd();
     TRY(progress.advance(0, 0));
     TRY(verifyFiles(*probed.model));
     if (!ended)
-        return RunOutcome{RunFailure{"ONNX Runtime " + ended.error().cause}};
+        return allFail({.message = "ONNX Runtime " + ended.error().cause, .isOfMachine = true});
 
     TRY_ASSIGN(const Ref<InputFile> file, std::move(results).finish());
     TRY_ASSIGN(const proto::RunReply reply, replyIn(*file));
     if (reply.has_error())
-        return RunOutcome{explainRuntimeError(*model, reply.error())};
-    std::map<std::string_view, const proto::RunnerValue *> headers;
-    for (const auto &[name, header] : std::views::zip(names, reply.output()))
-        headers[name] = &header;
-    RunOutcome outcome{.seconds = reply.seconds()};
-    for (const auto &[probe, name] : std::views::zip(wanted, probed.outputs))
-        outcome.values.push_back({probe.name,
-                                  asDeclared(valueOfOutput(*headers.at(name), file), *model, probe),
-                                  probe.graph});
-    if (options.profiles) {
-        TRY_ASSIGN(outcome.profile, readProfile(*model, reply.profile()));
+        return allFail(explainRuntimeError(*model, reply.error()));
+    std::vector<RunOutcome> outcomes;
+    for (const proto::RunReply::Run &run : reply.run()) {
+        RunOutcome &outcome = outcomes.emplace_back(RunOutcome{.seconds = run.seconds()});
+        if (run.has_error()) {
+            outcome.failure = explainRuntimeError(*model, run.error());
+            continue;
+        }
+        std::map<std::string_view, const proto::RunnerValue *> headers;
+        for (const auto &[name, header] : std::views::zip(names, run.output()))
+            headers[name] = &header;
+        for (const auto &[probe, name] : std::views::zip(wanted, probed.outputs))
+            outcome.values.push_back(
+                {probe.name, asDeclared(valueOfOutput(*headers.at(name), file), *model, probe),
+                 probe.graph});
+        if (options.profiles) {
+            TRY_ASSIGN(outcome.profile, readProfile(*model, reply.profile()));
+        }
     }
-    return outcome;
+    return outcomes;
 }
 
-} // namespace
+std::chrono::seconds timeToRun(const Model &model)
+{
+    constexpr std::uint64_t bytesPerSecond = 8U << 20U;
+    return std::chrono::seconds(60 + (totalWeights(model).bytes / bytesPerSecond));
+}
 
 Result<RunOutcome> runModel(const Ref<Model> &model, const NamedValues &inputs,
                             const RunOptions &options, const Progress &progress)
 {
-    TRY_ASSIGN(RunOutcome outcome, runOnce(model, inputs, options, progress));
-    if (!outcome.failure || !options.optimizes || options.profiles || !options.retriesUnoptimized)
+    const auto runOnce = [&](const RunOptions &how) {
+        return runOnEach(model, {&inputs, 1}, how, progress)
+            .transform(
+                [](std::vector<RunOutcome> outcomes) { return std::move(outcomes.front()); });
+    };
+    TRY_ASSIGN(RunOutcome outcome, runOnce(options));
+    if (!outcome.failure || !options.optimizes || options.profiles)
         return outcome;
     RunOptions plain = options;
     plain.optimizes = false;
-    TRY_ASSIGN(RunOutcome unoptimized, runOnce(model, inputs, plain, progress));
+    TRY_ASSIGN(RunOutcome unoptimized, runOnce(plain));
     if (!unoptimized.failure)
         unoptimized.note = "it ran only with the runtime's optimiser off. With it on: " +
                            describeFailure(*outcome.failure);

@@ -18,8 +18,7 @@ struct RunOptions
     /// but it can make a model with wrong declarations fail, so only a run that measures goes
     /// without.
     bool sharesBuffers = true;
-    bool retriesUnoptimized = true; // if the run fails
-    bool profiles = false;          // which turns optimisation off
+    bool profiles = false; // which turns optimisation off
     std::chrono::milliseconds time = std::chrono::milliseconds::max();
     std::uint64_t mebibytes = std::uint64_t{1} << 30U;
 };
@@ -36,7 +35,17 @@ struct RunOutcome
 };
 
 /// Blocks until the run ends or is cancelled. What the runtime rejects is no error, but an outcome.
+/// If only the optimiser fails, the model is run without it.
 Result<RunOutcome> runModel(const Ref<Model> &model, const NamedValues &inputs,
                             const RunOptions &options = {}, const Progress &progress = {});
+
+/// Loads the model once, and has one outcome for each sample. They all name the same inputs.
+Result<std::vector<RunOutcome>> runOnEach(const Ref<Model> &model,
+                                          std::span<const NamedValues> samples,
+                                          const RunOptions &options, const Progress &progress);
+
+/// Random inputs may send a Loop round for ever, so runs that the user did not start have this
+/// limit.
+std::chrono::seconds timeToRun(const Model &model);
 
 } // namespace smith

@@ -63,6 +63,10 @@ RunFailure explainRuntimeError(const Model &model, std::string_view error)
     proto::TrialResult::Failure cause;
     cause.set_message(error);
     failure.isModelsFault = refusalOf(cause) == Refusal::Invalid;
+    static const QRegularExpression shortage(
+        "bad_alloc|Failed to allocate|has no room for the results");
+    failure.isOfMachine = text.contains(shortage);
+    failure.isModelsFault = failure.isModelsFault && !failure.isOfMachine;
     if (text.contains("is not a registered function/op"))
         failure.message += "; libraries of custom operators are never loaded";
     return failure;

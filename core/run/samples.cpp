@@ -109,7 +109,7 @@ Result<Samples> samplesOf(const InputChoices &choices)
 std::optional<std::size_t> nextReadable(Samples &samples, std::size_t index)
 {
     for (; index < samples.choices.size(); ++index) {
-        // A file that the user named is never skipped: its error comes when it is read.
+        // Without a folder there is nothing to go on with, so the error comes when it is read.
         const Result<> checked =
             samples.names.empty() ? Result<>() : checkSampleFiles(samples.choices[index]);
         if (checked)

@@ -6,6 +6,9 @@
 #include "core/run/added_edge_steps.h"
 #include "core/run/divergence.h"
 #include "core/run/samples.h"
+#include "core/run/telling_samples.h"
+
+#include <deque>
 
 namespace smith {
 namespace {
@@ -77,38 +80,34 @@ public:
         return {};
     }
 
-    Result<> run(InputChoices choices, Depth depth)
+    Result<> prepare(InputChoices choices)
     {
         TRY(makeSharedInputs(std::move(choices)));
-        TRY(feedPreprocessed());
-        RunOptions options{.optimizes = false, .sharesBuffers = false};
-        for (const ModelDiff::NamePairs *pairs : {&m_outputs, &m_diff.inputs}) {
-            for (const auto &[old, now] : *pairs) {
-                if (!old.empty() && !now.empty() &&
-                    (pairs == &m_outputs || !inputNamed(*m_diff.before, old)))
-                    options.probes.push_back({m_diff.before->graph->id, std::string(old)});
-            }
-        }
-        TRY_ASSIGN(const RunOutcome before, runModel(m_diff.before, m_oldInputs, options, m_quiet));
-        m_result.oldFailure = before.failure;
-        TRY(m_progress.advance(1, 4));
-        TRY(feedCuts(before));
-        RunOptions ofNew{.optimizes = false, .sharesBuffers = depth == Depth::Outputs};
-        for (const std::string_view now : m_outputs | std::views::values) {
-            if (!now.empty() && positionsNamed(m_diff.after->graph->outputs, now).empty())
-                ofNew.probes.push_back({m_diff.after->graph->id, std::string(now)});
-        }
-        TRY_ASSIGN(const RunOutcome after,
-                   runModel(m_diff.after, m_result.newInputs, ofNew, m_quiet));
-        m_result.newFailure = after.failure;
-        m_result.results = after.values;
-        TRY(m_progress.advance(2, 4));
-        if (!before.failure && !after.failure)
-            TRY(compareOutputs(before, after));
-        if (before.failure)
+        return feedPreprocessed();
+    }
+    const NamedValues &oldInputs() const { return m_oldInputs; }
+
+    Result<> takeOld(RunOutcome outcome)
+    {
+        m_old = std::move(outcome);
+        m_result.oldFailure = m_old.failure;
+        return feedCuts(m_old);
+    }
+
+    Result<> takeNew(const RunOutcome &outcome)
+    {
+        m_result.newFailure = outcome.failure;
+        m_result.results = outcome.values;
+        if (!m_old.failure && !outcome.failure)
+            TRY(compareOutputs(m_old, outcome));
+        return m_old.failure || m_result.agreement() == Agreement::Different ? Result<>()
+                                                                             : findUntakenEdit();
+    }
+
+    Result<> findWhereTheyPart()
+    {
+        if (m_old.failure || m_result.agreement() != Agreement::Different)
             return {};
-        if (m_result.agreement() != Agreement::Different)
-            return findUntakenEdit();
         std::vector<std::string> differing;
         for (const Verification::Output &output : m_result.outputs) {
             if (output.comparison && output.comparison->agreement() == Agreement::Different)
@@ -268,7 +267,65 @@ private:
     Verification m_result;
     std::vector<std::pair<Ref<ValueInfo>, std::string>> m_preprocessed;
     NamedValues m_oldInputs;
+    RunOutcome m_old;
 };
+
+// A model that was cut has ends that the other has only as inner values.
+std::pair<RunOptions, RunOptions> optionsForEnds(const ModelDiff &diff,
+                                                 const ModelDiff::NamePairs &outputs, Depth depth)
+{
+    RunOptions ofOld{.optimizes = false, .sharesBuffers = false};
+    for (const ModelDiff::NamePairs *pairs : {&outputs, &diff.inputs}) {
+        for (const auto &[old, now] : *pairs) {
+            if (!old.empty() && !now.empty() &&
+                (pairs == &outputs || !inputNamed(*diff.before, old)))
+                ofOld.probes.push_back({diff.before->graph->id, std::string(old)});
+        }
+    }
+    RunOptions ofNew{.optimizes = false, .sharesBuffers = depth == Depth::Outputs};
+    for (const std::string_view now : outputs | std::views::values) {
+        if (!now.empty() && positionsNamed(diff.after->graph->outputs, now).empty())
+            ofNew.probes.push_back({diff.after->graph->id, std::string(now)});
+    }
+    return {ofOld, ofNew};
+}
+
+// After the usual random inputs come those with padding, a past and the other branches.
+std::vector<InputChoices> furtherSamples(const Ref<Model> &model, const InputChoices &choices)
+{
+    constexpr std::size_t mostFurther = 2;
+    std::vector<InputChoices> further;
+    if (!choices.files.empty() || !choices.folder.empty() || !choices.typed.empty())
+        return further;
+    for (const InputChoices &telling :
+         tellingSamples(model) | std::views::drop(1) | std::views::take(mostFurther)) {
+        InputChoices &sample = further.emplace_back(choices);
+        sample.preferredSizes = telling.preferredSizes;
+        sample.style = telling.style;
+    }
+    return further;
+}
+
+auto badnessOf(const Verification &found)
+{
+    double error = 0;
+    for (const Verification::Output &output : found.outputs)
+        error = std::max(error, output.comparison.value_or(Comparison()).largestError);
+    return std::pair(found.agreement(), error);
+}
+
+// A further sample counts only where it finds a difference, or reaches what the usual one did not.
+bool tellsMore(const Verification &further, const Verification &usual)
+{
+    if (further.oldFailure || usual.agreement() == Agreement::Different)
+        return false;
+    if (further.agreement() == Agreement::Different)
+        return true;
+    if (further.agreement() == Agreement::Inconclusive)
+        return false;
+    return !usual.untaken.empty() ||
+           (usual.agreement() == Agreement::Identical && further.agreement() == Agreement::Close);
+}
 
 } // namespace
 
@@ -289,24 +346,49 @@ Agreement Verification::agreement() const
 Result<Verification> verifyModels(const ModelDiff &diff, const InputChoices &choices,
                                   Tolerance tolerance, const Progress &progress, Depth depth)
 {
-    const auto badness = [](const Verification &found) {
-        double error = 0;
-        for (const Verification::Output &output : found.outputs)
-            error = std::max(error, output.comparison.value_or(Comparison()).largestError);
-        return std::pair(found.agreement(), error);
-    };
+    const Progress quiet{progress.stop};
     TRY_ASSIGN(const Samples samples, samplesOf(choices).and_then(spreadSamples));
+    const std::size_t asked = samples.choices.size();
+    std::vector<InputChoices> all = samples.choices;
+    all.append_range(furtherSamples(diff.after, choices));
     const AddedEdgeSteps steps = addedEdgeSteps(diff);
-    std::unique_ptr<Verifier> worst;
-    for (const InputChoices &sample : samples.choices) {
-        auto verifier = std::make_unique<Verifier>(diff, steps, tolerance, progress);
-        TRY(verifier->run(sample, depth));
-        if (!worst || badness(verifier->result()) > badness(worst->result()))
-            worst = std::move(verifier);
+    std::deque<Verifier> verifiers;
+    std::vector<NamedValues> inputs;
+    for (const InputChoices &sample : all) {
+        const Result<> prepared =
+            verifiers.emplace_back(diff, steps, tolerance, progress).prepare(sample);
+        if (!prepared && verifiers.size() <= asked)
+            return Failure(prepared.error());
+        if (prepared)
+            inputs.push_back(verifiers.back().oldInputs());
+        else
+            verifiers.pop_back();
     }
+    const auto [ofOld, ofNew] = optionsForEnds(diff, steps.outputs, depth);
+    TRY_ASSIGN(std::vector<RunOutcome> olds, runOnEach(diff.before, inputs, ofOld, quiet));
+    TRY(progress.advance(1, 4));
+    std::vector<Verifier *> running;
+    inputs.clear();
+    for (auto &&[verifier, old] : std::views::zip(verifiers, olds)) {
+        if (old.failure && running.size() >= asked)
+            continue;
+        TRY(verifier.takeOld(std::move(old)));
+        running.push_back(&verifier);
+        inputs.push_back(verifier.result().newInputs);
+    }
+    TRY_ASSIGN(const std::vector<RunOutcome> news, runOnEach(diff.after, inputs, ofNew, quiet));
+    TRY(progress.advance(2, 4));
+    Verifier *worst = running.front();
+    for (std::size_t index = 0; Verifier *verifier : running) {
+        TRY(verifier->takeNew(news[index]));
+        if (index++ < asked ? badnessOf(verifier->result()) > badnessOf(worst->result())
+                            : tellsMore(verifier->result(), worst->result()))
+            worst = verifier;
+    }
+    TRY(worst->findWhereTheyPart());
     if (depth == Depth::Layers)
         TRY(worst->addLayers());
-    worst->result().sampleCount = samples.choices.size();
+    worst->result().sampleCount = asked;
     worst->result().skipped = samples.skipped;
     return std::move(worst->result());
 }

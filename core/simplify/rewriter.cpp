@@ -69,7 +69,7 @@ IdMap<NodeId, bool> Rewriter::findFixedNodes(const Analysis &analysis) const
         const bool cannotStore = m_editor.opset(graph) < 9 && !m_editor.canHaveInitializers(graph);
         isFixed[id] =
             cannotStore || !analysis.reached(node.id) || wrong.contains(node.id) ||
-            node.refersToCaller() ||
+            node.refersToCaller() || m_scope.leftAlone.contains(node.id) ||
             (m_scope.selection && node.id <= m_scope.lastOldId &&
              !m_scope.selection->contains(node.id)) ||
             (!m_spokenFor.empty() && (std::ranges::any_of(m_editor.reads(id), isTaken) ||

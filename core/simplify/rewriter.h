@@ -15,6 +15,7 @@ struct RewriteScope
     /// If set, only these nodes change, and those that came later than `lastOldId`.
     std::optional<absl::flat_hash_set<RecordId>> selection;
     RecordId lastOldId = 0;
+    absl::flat_hash_set<RecordId> leftAlone;
     /// What the nodes took at first, less what folded constants have added.
     std::uint64_t bytesForNodes = 0;
     bool foldsConstants = true;

@@ -2,7 +2,9 @@
 
 #include "core/base/text.h"
 #include "core/model/summary.h"
+#include "core/run/input_role.h"
 #include "core/simplify/simplify_passes.h"
+#include "core/tensor/dimensions.h"
 
 namespace smith {
 namespace {
@@ -122,6 +124,7 @@ Result<> refuseBrokenWiring(const Analysis &analysis)
 RewriteScope scopeOf(const Model &model, const SimplifyOptions &options)
 {
     RewriteScope scope{.lastOldId = model.lastId,
+                       .leftAlone = {options.leftAlone.begin(), options.leftAlone.end()},
                        .foldsConstants = !options.skippedPasses.contains("fold-constants")};
     forEachNode(model, [&](const GraphPath &, std::size_t, const Node &node) {
         scope.bytesForNodes += bytesOfNode(node);
@@ -137,6 +140,69 @@ RewriteScope scopeOf(const Model &model, const SimplifyOptions &options)
             selection.insert(index.node(node).id);
     }
     return scope;
+}
+
+// The names that more than one axis of the inputs has.
+std::set<std::string> sharedSizeNames(const Model &model)
+{
+    std::set<std::string> seen;
+    std::set<std::string> shared;
+    for (const Ref<ValueInfo> &input : realInputs(*model.graph)) {
+        for (const Dimension &size : input->proto().type().tensor_type().shape().dim()) {
+            if (!isPlaceholderName(size.dim_param()) && !seen.insert(size.dim_param()).second)
+                shared.insert(size.dim_param());
+        }
+    }
+    return shared;
+}
+
+// Exporters often give a cache's length the name of the new tokens' length, though they differ.
+Result<Ref<Model>> withCacheLengthsApart(const Ref<Model> &model)
+{
+    const std::set<std::string> shared = sharedSizeNames(*model);
+    if (shared.empty())
+        return model;
+    GraphEditor editor(model);
+    std::vector<std::tuple<ValueId, int, std::string>> caches;
+    std::set<std::string> namesOfOthers;
+    for (const Ref<ValueInfo> &input : realInputs(*model->graph)) {
+        const auto &sizes = input->proto().type().tensor_type().shape().dim();
+        const auto cacheAxis = roleOfInput(editor, *input).cacheAxis;
+        for (int axis = 0; axis < sizes.size(); ++axis) {
+            if (cacheAxis == axis || cacheAxis == axis - sizes.size())
+                caches.emplace_back(editor.find(editor.mainGraph(), input->name()), axis,
+                                    sizes[axis].dim_param());
+            else if (shared.contains(sizes[axis].dim_param()))
+                namesOfOthers.insert(sizes[axis].dim_param());
+        }
+    }
+    for (const auto &[input, axis, name] : caches) {
+        if (namesOfOthers.contains(name))
+            editor.retype(input, [&](onnx::TypeProto &type) {
+                type.mutable_tensor_type()->mutable_shape()->mutable_dim(axis)->set_dim_param(
+                    name + "_of_cache");
+            });
+    }
+    return editor.commit().transform([](const Committed &apart) { return apart.model; });
+}
+
+// Nothing where no rewrite has rested on open sizes.
+std::optional<std::string> assumptionsOf(const Model &model, const Simplified &result)
+{
+    const auto hasRun = [&](std::string_view pass) { return result.rewriteCounts.contains(pass); };
+    const auto hasOpenBatch = [](const Ref<ValueInfo> &input) {
+        const auto &sizes = input->proto().type().tensor_type().shape().dim();
+        return !sizes.empty() && !isNumber(sizes[0]);
+    };
+    std::vector<std::string> assumed;
+    const bool hasFixedTargets = hasRun("constant-targets") || hasRun("reshapes");
+    if (hasFixedTargets && std::ranges::any_of(realInputs(*model.graph), hasOpenBatch))
+        assumed.emplace_back("the batch is not empty");
+    if (const auto shared = sharedSizeNames(model);
+        !shared.empty() && (hasFixedTargets || hasRun("equal-sizes") || hasRun("fold-sizes")))
+        assumed.push_back(std::format("sizes with the same name are equal ({})",
+                                      elided(joined(shared, ", ", printable), 100)));
+    return assumed.empty() ? std::nullopt : std::optional(joined(assumed, ", and that "));
 }
 
 std::size_t countWithFunctions(const Model &model)
@@ -159,6 +225,8 @@ Report reportOn(const Ref<Model> &before, const Simplified &result, const Rewrit
             count != result.rewriteCounts.end())
             report.push_back(remark(std::format("  {}: {}", pass.name, grouped(count->second))));
     }
+    if (const auto assumed = assumptionsOf(*before, result))
+        report.push_back(remark("Assumed that " + *assumed));
     constexpr std::size_t mostNotes = 5;
     for (const std::string &cause :
          scope.uncomputable | std::views::values | std::views::take(mostNotes))
@@ -220,7 +288,8 @@ Result<Simplified> simplify(const Ref<Model> &model, const SimplifyOptions &opti
     // Each level of nested branches or calls takes a round or two.
     constexpr int mostRounds = 256;
     for (int round = 0; round < mostRounds; ++round) {
-        TRY_ASSIGN(const Ref<Analysis> analysis, analyzer(withoutDefaults(result.model)));
+        TRY_ASSIGN(const Ref<Model> toProve, withCacheLengthsApart(withoutDefaults(result.model)));
+        TRY_ASSIGN(const Ref<Analysis> analysis, analyzer(toProve));
         TRY(refuseBrokenWiring(*analysis));
         GraphEditor editor(result.model);
         Rewriter rewriter(editor, *analysis, scope, progress);

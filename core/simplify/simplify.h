@@ -12,6 +12,7 @@ struct SimplifyOptions
     /// Of nodes. Those in their subgraphs count as selected too.
     std::optional<std::vector<RecordId>> selection;
     std::set<std::string, std::less<>> skippedPasses;
+    std::vector<RecordId> leftAlone;
 };
 
 /// For cleaning up after another rewrite: only its own nodes change, and none becomes another kind

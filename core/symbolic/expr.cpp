@@ -283,6 +283,8 @@ Expr floorDivide(const Expr &a, const Expr &divisor)
     if (!number) {
         if (a == divisor)
             return 1;
+        if (a.number() >= 0 && (a + 1).isAtMost(divisor))
+            return 0;
         if (const auto quotient = a.dividedExactly(divisor))
             return floorDivide(*quotient, divisor.m_terms[0].coefficient);
         return Expr(0).isAtMost(a) ? Expr::unknownSize() : Expr::unknown();

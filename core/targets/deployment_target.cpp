@@ -111,7 +111,7 @@ Result<> takeOperatorNames(const std::string &text, DeploymentTarget &target)
                                 .toStdString());
         return names;
     };
-    const QString whole = QString::fromStdString(text).remove(comment);
+    const QString whole = withoutUnsupportedSections(QString::fromStdString(text)).remove(comment);
     TRY_ASSIGN(const auto supported, supportedInTable(whole, [&](const QString &cell) {
                    const std::vector<std::string> names = namesIn(cell);
                    return !names.empty() && spellings.contains(lowered(names.front()));

@@ -17,9 +17,10 @@ std::optional<bool> answerIn(const QString &cell)
     constexpr auto options =
         QRegularExpression::CaseInsensitiveOption | QRegularExpression::UseUnicodePropertiesOption;
     static const QRegularExpression yes(
-        R"(^[*`\s]*((yes|true|supported|partial(ly)?|limited)\b|(y|ok)[*`]*$|[✓✔✅☑√]))", options);
+        R"(^[*`\s]*((yes|true|partial(ly)?|limited)\b|(y|ok|supported)[*`]*($|\s*[,(])|[✓✔✅☑√🟢🟡]|:\w*check\w*:))",
+        options);
     static const QRegularExpression no(
-        R"(^[*`\s]*((no|n|none)[*`]*($|\s*[,.(])|(false|unsupported|not (yet )?(supported|implemented)|not yet)\b|[✗✘❌✖×]))",
+        R"(^[*`\s]*((no|n|none)[*`]*($|\s*[,.(])|(false|unsupported|not (yet )?(supported|implemented)|not yet)\b|[✗✘❌✖×🔴⛔🚫]|:(x|no_entry\w*):))",
         options);
     if (cell.contains(no))
         return false;
@@ -32,6 +33,31 @@ std::optional<bool> answerInColumn(const QString &cell)
     static const QRegularExpression blank(R"(^(|[-–—]+|n/a)$)",
                                           QRegularExpression::CaseInsensitiveOption);
     return cell.contains(blank) ? false : answerIn(cell);
+}
+
+// What 1, 0 and x mean shows only from the rest of their column.
+void spellOutMarks(std::vector<QStringList> &rows, const OperatorTest &namesOperator)
+{
+    std::map<qsizetype, std::vector<QString *>> columns;
+    for (QStringList &row : rows) {
+        const auto name = std::ranges::find_if(row, namesOperator);
+        for (auto cell = name; name != row.end() && ++cell != row.end();)
+            columns[cell - row.begin()].push_back(&*cell);
+    }
+    for (const std::vector<QString *> &cells : columns | std::views::values) {
+        std::set<QString> marks;
+        for (const QString *cell : cells)
+            marks.insert(cell->toLower());
+        const bool isBinary = marks == std::set<QString>{"0", "1"};
+        const bool hasYes =
+            std::ranges::any_of(marks, [](const QString &mark) { return answerIn(mark) == true; });
+        for (QString *cell : cells) {
+            if (isBinary)
+                *cell = *cell == "1" ? "yes" : "no";
+            else if (cell->toLower() == "x")
+                *cell = hasYes ? "no" : "yes";
+        }
+    }
 }
 
 std::vector<QStringList> supportRowsOf(const QString &text)
@@ -51,10 +77,19 @@ std::vector<QStringList> supportRowsOf(const QString &text)
 
 } // namespace
 
-Result<std::optional<QString>>
-supportedInTable(const QString &text, const std::function<bool(const QString &)> &namesOperator)
+QString withoutUnsupportedSections(QString text)
+{
+    static const QRegularExpression section(
+        R"(^[#*\s]*(not (yet )?supported|unsupported)( op\w*| layers)?[:*\t ]*\r?$(\n(?!#|\**supported).*)*)",
+        QRegularExpression::MultilineOption | QRegularExpression::CaseInsensitiveOption);
+    return text.remove(section);
+}
+
+Result<std::optional<QString>> supportedInTable(const QString &text,
+                                                const OperatorTest &namesOperator)
 {
     std::vector<QStringList> rows = supportRowsOf(text);
+    spellOutMarks(rows, namesOperator);
     std::set<qsizetype> columns;
     std::optional<qsizetype> nameColumn;
     std::size_t firstRow = 0;
@@ -69,12 +104,21 @@ supportedInTable(const QString &text, const std::function<bool(const QString &)>
             columns.insert(column);
         }
     }
-    if (!nameColumn)
+    // A remark on one line of a plain list makes no table.
+    const auto hasColumn = [&](const QStringList &row) { return row.size() > *columns.begin(); };
+    if (!nameColumn || rows.size() < 2 ||
+        2 * std::ranges::count_if(rows, hasColumn) <= std::ssize(rows))
         return std::nullopt;
     const bool hasHeader = firstRow > 0 && !namesOperator(rows.front().value(*nameColumn));
     const auto isAboutSupport = [&](qsizetype column) {
         return hasHeader && rows.front().value(column).contains("support", Qt::CaseInsensitive);
     };
+    for (const qsizetype column : columns) {
+        if (hasHeader && answerIn(rows.front().value(column)) == false)
+            return fail(ErrorCode::Unreadable,
+                        "its column {} says what does not run; list what does",
+                        inQuotes(elided(rows.front()[column].toStdString(), 60)));
+    }
     if (std::ranges::any_of(columns, isAboutSupport))
         std::erase_if(columns, std::not_fn(isAboutSupport));
 

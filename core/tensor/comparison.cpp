@@ -38,6 +38,7 @@ Result<> compareBlock(const TensorData &before, const TensorData &after, std::ui
         if (!std::isfinite(old) || !std::isfinite(now)) {
             ++(std::isfinite(old) || std::isfinite(now) ? into.notFiniteInOne
                                                         : into.notFiniteInBoth);
+            into.notFiniteInNew += std::isfinite(old) ? 1U : 0U;
             continue;
         }
         const double error = std::max(std::abs(now - old), isExact && isUnequal ? 1.0 : 0.0);

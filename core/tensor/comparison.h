@@ -22,6 +22,7 @@ struct Comparison
     std::uint64_t unequal = 0; // bit for bit
     std::uint64_t beyondTolerance = 0;
     std::uint64_t notFiniteInOne = 0;
+    std::uint64_t notFiniteInNew = 0; // of those
     std::uint64_t notFiniteInBoth = 0;
     // Of the elements that are finite on both sides.
     std::uint64_t measured = 0;

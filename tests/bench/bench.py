@@ -268,7 +268,7 @@ def opset(bench: Bench) -> Iterator[Row]:
 def simplify(bench: Bench) -> Iterator[Row]:
     output = bench.model("saved")
     cases = [
-        ("7,000 nodes", "untied7k", [(["--no-verify"], 0.05, 100), ([], 0.33, 200)]),
+        ("7,000 nodes", "untied7k", [(["--no-verify"], 0.05, 100), ([], 0.1, 200)]),
         ("fixed shapes, 110 MB", "windowed", [([], 0.2, 500)]),
         ("600 MB", "dropouts", [(["--no-verify"], 0.1, 100)]),
     ]
@@ -286,6 +286,14 @@ def simplify(bench: Bench) -> Iterator[Row]:
     small, large = costs(*commands, runs=3, output=output)
     output.unlink()
     yield ratio("simplify, 100,000 / 10,000 nodes", large.seconds, small.seconds, 15)
+
+
+def verifying(bench: Bench) -> Iterator[Row]:
+    output = bench.model("saved")
+    edit = bench.smith("set-version", "open_axes", "--opset", "21", "-o", output)
+    ours, checking = costs(edit, bench.smith("check", "open_axes"), output=output)
+    yield ratio("verifying two nodes, nine open axes / check", ours.seconds, checking.seconds, 10)
+    yield Row("the same: memory", ours.mebibytes, 200, " MiB")
 
 
 def building(bench: Bench) -> Iterator[Row]:
@@ -376,6 +384,7 @@ GROUPS: list[Callable[[Bench], Iterator[Row]]] = [
     rewrites,
     opset,
     simplify,
+    verifying,
     building,
     precision,
     diff,

@@ -1,4 +1,4 @@
-# The peers that ./dev bench measures against, besides Python's onnx. ./dev schemas uses it too.
+# The peers that ./dev bench measures against, besides Python's onnx.
 name: onnxsmith-bench
 channels:
   - conda-forge
@@ -6,6 +6,8 @@ channels:
 dependencies:
   - graphviz
   - python=3.11
-  - onnxruntime=1.24=*cpu*
   - onnx=1.22
   - onnxslim
+  - pip
+  - pip:
+      - onnxruntime==1.32.0

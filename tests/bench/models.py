@@ -296,6 +296,14 @@ def crowded() -> onnx.ModelProto:
     return model
 
 
+def open_axes() -> onnx.ModelProto:
+    sizes = "[A,B,C,D,E,F,G,H,I]"
+    return onnx.parser.parse_model(
+        f"""<ir_version: 8, opset_import: ["": 13]> g (float{sizes} x) => (float{sizes} y) {{
+        m = ReduceMean <axes = [-1]> (x) y = Sub (x, m) }}"""
+    )
+
+
 def published(name: str) -> onnx.ModelProto:
     """One of the real networks, without weights, that come with onnx."""
     return onnx.load(Path(onnx.__file__).parent / f"backend/test/data/light/light_{name}.onnx")
@@ -322,6 +330,7 @@ def main(folder: Path) -> None:
         "wide10k": lambda: wide(10_000),
         "wide100k": lambda: wide(100_000),
         "crowded": crowded,
+        "open_axes": open_axes,
         "resnet50": lambda: published("resnet50"),
         "inception_v1": lambda: published("inception_v1"),
         "densenet121": lambda: published("densenet121"),

@@ -1,4 +1,5 @@
 // No command gives away what it should keep, or destroys what it was not asked to replace.
+#include "core/base/text.h"
 #include "tests/support/program.h"
 
 #include <QJsonObject>
@@ -6,6 +7,7 @@
 #include <linux/filter.h>
 #include <linux/seccomp.h>
 #include <sys/prctl.h>
+#include <sys/socket.h>
 #include <sys/syscall.h>
 
 namespace smith::test {
@@ -37,19 +39,36 @@ class LeaksTest : public QObject
         return bytes;
     }
 
+    // It holds for the programs that this one starts too.
+    static void filterCalls(std::vector<sock_filter> steps)
+    {
+        const sock_fprog program{static_cast<unsigned short>(steps.size()), steps.data()};
+        if (::prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) != 0 ||
+            ::prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &program) != 0)
+            std::_Exit(99);
+    }
+
     // As a file system that lacks the call would answer.
     static void makeUnsupported(unsigned call)
     {
-        std::array<sock_filter, 4> steps{{
+        filterCalls({
             {BPF_LD | BPF_W | BPF_ABS, 0, 0, offsetof(seccomp_data, nr)},
             {BPF_JMP | BPF_JEQ | BPF_K, 0, 1, call},
             {BPF_RET | BPF_K, 0, 0, SECCOMP_RET_ERRNO | EOPNOTSUPP},
             {BPF_RET | BPF_K, 0, 0, SECCOMP_RET_ALLOW},
-        }};
-        const sock_fprog program{steps.size(), steps.data()};
-        if (::prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) != 0 ||
-            ::prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &program) != 0)
-            std::_Exit(99);
+        });
+    }
+
+    static void dieAtNetworkSocket()
+    {
+        filterCalls({
+            {BPF_LD | BPF_W | BPF_ABS, 0, 0, offsetof(seccomp_data, nr)},
+            {BPF_JMP | BPF_JEQ | BPF_K, 0, 3, SYS_socket},
+            {BPF_LD | BPF_W | BPF_ABS, 0, 0, offsetof(seccomp_data, args)},
+            {BPF_JMP | BPF_JEQ | BPF_K, 1, 0, AF_UNIX},
+            {BPF_RET | BPF_K, 0, 0, SECCOMP_RET_KILL_PROCESS},
+            {BPF_RET | BPF_K, 0, 0, SECCOMP_RET_ALLOW},
+        });
     }
 
 private Q_SLOTS:
@@ -126,6 +145,27 @@ private Q_SLOTS:
             QVERIFY(m_folder->read(name.toStdString() + ".data").contains(m_secret));
         }
         QCOMPARE(std::ranges::distance(std::filesystem::directory_iterator(*m_folder / "out")), 8);
+    }
+
+    // With its telemetry on, the runtime would keep an identifier in the user's cache.
+    void noProgramOpensANetworkSocketOrLeavesTelemetry()
+    {
+        const std::string home = pathToText(*m_folder / "out");
+        const auto prepare = [&] {
+            ::unsetenv("ORT_DISABLE_TELEMETRY");
+            ::setenv("HOME", home.c_str(), 1);
+            ::setenv("XDG_CACHE_HOME", home.c_str(), 1);
+            dieAtNetworkSocket();
+        };
+        m_folder->write("plain.onnx", parseModel("g (float[2] x) => (float[2] y) { y = Neg (x) }"));
+        succeed({"run", "m.onnx"}, prepare);
+        succeed({"screenshot", "m.onnx", "-o", "window.png"}, prepare);
+        VERIFY_CONTAINS(
+            smith({"set-version", "plain.onnx", "--opset", "21", "-o", "n.onnx"}, prepare).out,
+            "\nverified");
+        for (const auto &entry : std::filesystem::recursive_directory_iterator(*m_folder / "out"))
+            QVERIFY2(!lowered(pathToText(entry.path())).contains("onnxruntime"),
+                     entry.path().c_str());
     }
 
     void controlsInNamesDoNotReachTheTerminal()

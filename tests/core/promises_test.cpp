@@ -1,7 +1,7 @@
 // Edits that promise the same results keep that promise, and a broken one is noticed.
 #include "core/edit/dry_run.h"
 #include "core/run/inputs.h"
-#include "core/run/promises/verify_promise.h"
+#include "core/run/judge/judge.h"
 #include "tests/support/analyses.h"
 #include "tests/support/runs.h"
 
@@ -20,8 +20,8 @@ class PromisesTest : public QObject
     static Ref<Model> verified(const Ref<Model> &model, const std::string &edit)
     {
         const DryRun run = must(dryRunOf(model, edit));
-        if (!run.isVerified || !run.addedErrors.empty())
-            throw std::runtime_error(edit + " " + run.verification + problemLines(run.addedErrors));
+        if (!isVerified(run) || !run.addedErrors.empty())
+            throw std::runtime_error(edit + " " + verdictLine(run) + problemLines(run.addedErrors));
         return run.after.corrected;
     }
 
@@ -94,11 +94,11 @@ private Q_SLOTS:
     {
         const Ref<Model> model =
             modelOf("g (float[3,3] x) => (float[3,3] y) { [soft] y = Softmax (x) }");
-        const PromiseOutcome outcome =
-            must(verifyPromise(Promise::SameResults, assessmentOf(model),
-                               assessmentOf(model, setEdit("soft", {"axis=0"})), {}));
-        QVERIFY(!outcome.isKept);
-        VERIFY_CONTAINS(problemLines(outcome.problems), "error soft: ");
+        const Judgement outcome =
+            must(judgePromise(Promise::SameResults, assessmentOf(model),
+                              assessmentOf(model, setEdit("soft", {"axis=0"})), {}));
+        VERIFY_CONTAINS(outcome.verdict.line(), "not verified: the results differ");
+        VERIFY_CONTAINS(problemLines({outcome.difference.value()}), "error soft: ");
     }
 
     void theBatchPassesWhatKeepsSamplesApart()

@@ -303,9 +303,10 @@ private Q_SLOTS:
                     must(dryRun(analyses, model,
                                 editFrom(std::format("shrink {{ type: 'float16' converts_io: {} }}",
                                                      pickFrom({"true", "false"})))));
-                log = problemLines(run.addedErrors) + run.verification +
+                log = problemLines(run.addedErrors) + verdictLine(run) +
                       checkerComplaint(load(bytesOf(run.after.corrected)));
-                REQUIRE(log == run.verification && (run.isVerified || run.applied.model == model));
+                REQUIRE(log == verdictLine(run) &&
+                        (hasMeasuredError(run) || run.applied.model == model));
             });
         QVERIFY2(failure.empty(), failure.c_str());
     }

@@ -145,7 +145,7 @@ private Q_SLOTS:
         const DryRun run = must(dryRun(
             analyses, model,
             ruleEdit("find (x) => (y) { y = Relu (x) } replace (x) => (y) { y = Abs (x) }")));
-        VERIFY_CONTAINS(run.verification, "results differ: act_Abs");
+        VERIFY_CONTAINS(verdictLine(run), "results differ: act_Abs");
         QVERIFY(run.addedErrors.empty());
     }
 

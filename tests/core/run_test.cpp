@@ -77,8 +77,8 @@ private Q_SLOTS:
         VERIFY_CONTAINS(describeFailure(failure),
                         "at:1: ONNX Runtime: The input tensor cannot be reshaped");
         VERIFY_CONTAINS(
-            textOf(outcomeOf(modelOf("g (float x) => (float y) { y = Neg (x) }", 27, 13))),
-            "set-version --opset 25");
+            textOf(outcomeOf(modelOf("g (float x) => (float y) { y = Neg (x) }", 29, 13))),
+            "set-version --opset 27");
     }
 
     void valuesInBodiesAndFunctionsCanBeProbed()

@@ -98,9 +98,9 @@ private Q_SLOTS:
         for (const Ref<Model> &model : models) {
             AnalysisCache analyses(model);
             const DryRun run = must(dryRun(analyses, model, editFrom("set_batch { size: '3' }")));
-            QVERIFY2(run.isVerified, (model->graph->nodes[0]->op() + " " + run.verification +
-                                      problemLines(run.addedErrors))
-                                         .c_str());
+            QVERIFY2(isVerified(run), (model->graph->nodes[0]->op() + " " + verdictLine(run) +
+                                       problemLines(run.addedErrors))
+                                          .c_str());
         }
     }
 
@@ -166,9 +166,11 @@ private Q_SLOTS:
     void aRunSurvivesTheOptimizer()
     {
         const Ref<Model> model = modelOf(
-            R"(g (float[1,1,4,4] x) => (float[1,1,7,7] y) <int64[8] p = {0, 0, 2, 2, 0, 0, 2, 2}> {
-            t = Pad (x, p)
-            y = MaxPool <kernel_shape = [2, 2], pads = [0, 0, 0, 0]> (t) })");
+            R"(g (float16[2,2] h) => (float[2,2] y)
+            <float two = {2}, float eps = {1e-5}, float[2] s = {1, 2}, float[2] b = {3, 4}> {
+            x = Cast <to = 1> (h) m = ReduceMean <axes = [-1]> (x) d = Sub (x, m) p = Pow (d, two)
+            v = ReduceMean <axes = [-1]> (p) e = Add (v, eps) r = Sqrt (e) n = Div (d, r)
+            a = Mul (n, s) y = Add (a, b) })");
         const RunOutcome outcome =
             must(runModel(model, must(makeInputs(wantedInputs(model), {})).values));
         QVERIFY(!outcome.failure);

@@ -3,7 +3,7 @@
 #include "core/edit/dry_run.h"
 #include "core/model/summary.h"
 #include "core/run/inputs.h"
-#include "core/run/promises/verify_promise.h"
+#include "core/run/judge/judge.h"
 #include "core/simplify/simplify_passes.h"
 #include "core/text/readable_text.h"
 #include "tests/support/analyses.h"
@@ -482,10 +482,10 @@ private Q_SLOTS:
                        editFrom(std::format("set_tensor {{ target {{ name: 's' }} value: '{}' }}",
                                             elements)));
             return must(
-                verifyPromise(Promise::SameResults, assessmentOf(before), assessmentOf(after), {}));
+                judgePromise(Promise::SameResults, assessmentOf(before), assessmentOf(after), {}));
         };
-        QVERIFY(verdict("-1, -2").isKept);
-        QCOMPARE(verdict("-1, 2").summary, "the results differ");
+        QCOMPARE(verdict("-1, -2").verdict.statusText(), "verified");
+        QVERIFY(verdict("-1, 2").difference.has_value());
     }
 
     void aRandomModelKeepsItsResultsAndASecondRunChangesNothing()

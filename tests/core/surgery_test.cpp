@@ -480,9 +480,6 @@ private Q_SLOTS:
             function.mutable_opset_import(0)->set_version(21);
         QCOMPARE(bytesOf(converted), proto.SerializeAsString());
         VERIFY_CONTAINS(refusal(converted, "set_version { ir: 7 }"), "the function");
-        VERIFY_CONTAINS(
-            must(smith::apply(converted, editFrom("set_version { opset: 26 }"))).report[0].note,
-            "only up to 25");
     }
 
     void aConversionKeepsNamesAndAddsNothingNeedless()

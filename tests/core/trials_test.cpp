@@ -53,8 +53,6 @@ private Q_SLOTS:
                  "g (float[1,1,2] x) => (float[1,1,4] y) <float[3] s = {1, 1, 2}> {"
                  "y = Resize <coordinate_transformation_mode = \"tf_half_pixel_for_nn\"> (x, , s) "
                  "}",
-                 "g (float[1,1,3] x, float[1,2,2] w) => (float[1,2,6] y) {"
-                 "y = ConvTranspose <strides = [2], output_shape = [1, 2, 6]> (x, w) }",
                  "g (float[2] x) => (float[2] y) <float d = {0}> { y = Div (x, d) }",
                  "g (float[1,6,2] x, float[3] s) => (float[1,6,2] y) {"
                  "y = GroupNormalization <num_groups = 3> (x, s, s) }",

@@ -174,6 +174,12 @@ private Q_SLOTS:
         row("index,name\n0,ant\n1,\"bee, wild\"\n2,cat\n");
         row("name;id\ncat;2\nant;0\nbee, wild;1\n");
         row("index,mid,display_name\n0,/m/1,ant\n1,/m/2,\"bee, wild\"\n2,/m/3,cat\n");
+        row("Signs\n\"ClassId\",\"SignName\",\"State\"\n0,ant,ok\n1,\"bee, wild\",ok\n2,cat,\n");
+        row("bee, wild 1\nant 0\ncat 2\n");
+        row("__ignore__\n_background_\nant\nbee, wild\ncat");
+        row("item {\n id: 1\n name: 'ant'\n}\nitem { name: '/m/2' id: 2 display_name: 'bee, wild' "
+            "}\nitem { id: 3 name: 'cat' }");
+        row(R"([{"id": 2, "name": "cat"}, {"id": 0, "name": "ant"}, {"name": "bee, wild", "id": 1}])");
         row("0 ant\n1 bee, wild\n2 cat\n");
         row("1: ant\n2: bee, wild\n3: cat\n");
         row("path: ../data\nnames:\n  0: ant\n  1: 'bee, wild'\n  2: cat # no insect\ndownload: "
@@ -184,6 +190,7 @@ private Q_SLOTS:
         row("background\nant\ncat", "background|ant|cat");
         row("a\n#\nb", "a|#|b");
         row("1 euro\n2 euro\n3 euro", "1 euro|2 euro|3 euro");
+        row("1 finger\n2 fingers\n3 fingers", "1 finger|2 fingers|3 fingers");
         row("0\n1\n2", "0|1|2");
         row("ant\nbee\ncat\ndog", "");
     }
@@ -197,19 +204,28 @@ private Q_SLOTS:
 
     void onlyTheOperatorsThatATableSaysYesToAreSupported()
     {
-        for (const char *table : {"Operator,Supported\nRelu,Yes\nNeg,No\nNot,yes\n",
-                                  "| Op | Supported | Note |\n|---|:-:|---|\n| Relu | ✅ | |\n| "
-                                  "Neg | ❌ | use Mul |\n| Not | ✅ | |",
-                                  "Relu\tY\nNeg\t\nNot\tY", "Relu: true\nNeg: false\nNot: true",
-                                  "Id;Name;Supported;Quantised\n1;Relu;Yes (2D);No\n2;Neg;Not "
-                                  "supported;No\n3;Not;Yes;Yes",
-                                  "Relu, Not"}) {
+        for (const char *table :
+             {"Operator,Supported\nRelu,Yes\nNeg,No\nNot,yes\n",
+              "| Op | Supported | Note |\n|---|:-:|---|\n| Relu | ✅ | |\n| "
+              "Neg | ❌ | use Mul |\n| Not | ✅ | |",
+              "Relu\tY\nNeg\t\nNot\tY", "Relu: true\nNeg: false\nNot: true",
+              "Id;Name;Supported;Quantised\n1;Relu;Yes (2D);No\n2;Neg;Not "
+              "supported;No\n3;Not;Yes;Yes",
+              "Op,Supported\nRelu,1\nNeg,0\nNot,1", "Relu,x\nNeg,\nNot,X", "Relu|✔\nNeg|x\nNot|✔",
+              "Relu | :heavy_check_mark:\nNeg | :x:\nNot | 🟢",
+              "## Supported\nRelu\n\n## Not supported\n| Neg |\n## Also\nNot", "Relu, Not"}) {
             const Ref<DeploymentTarget> target = must(parseDeploymentTarget(table, "t"));
             QCOMPARE(joined(target->operators | std::views::keys, " "), "Not Relu");
         }
         VERIFY_CONTAINS(
             errorOf(parseDeploymentTarget("Op,CPU,NPU\nRelu,Yes,Yes\nNeg,Yes,No", "t")).message,
             "differ on \"Neg\"");
+        for (const char *list :
+             {"Supported operators: Neg, Relu, Not", "Neg\nRelu\nNot limited to bool"})
+            QVERIFY(must(parseDeploymentTarget(list, "t"))->operators.contains("Neg"));
+        VERIFY_CONTAINS(
+            errorOf(parseDeploymentTarget("Op,Unsupported\nRelu,\nNeg,Yes", "t")).message,
+            "what does not run");
         VERIFY_CONTAINS(errorOf(parseDeploymentTarget("Relu,Yes\nNeg,soon", "t")).message,
                         "neither yes nor no");
     }

@@ -10,6 +10,7 @@ from pathlib import Path
 import numpy as np
 import onnx
 from onnx import numpy_helper
+from oracle import agree, read
 from peer import PeerTest
 
 BACKEND = Path(onnx.__file__).parent / "backend/test/data"
@@ -25,31 +26,6 @@ DISAGREEING = (
     "test_resize_downsample_scales_linear_align_corners",
     "test_training_dropout",  # random
 )
-
-
-def read(path, declared):
-    kind = declared.WhichOneof("value")
-    message, convert = {
-        "sequence_type": (onnx.SequenceProto, numpy_helper.to_list),
-        "optional_type": (onnx.OptionalProto, numpy_helper.to_optional),
-    }.get(kind, (onnx.TensorProto, numpy_helper.to_array))
-    return convert(message.FromString(path.read_bytes()))
-
-
-def agree(ours, theirs):
-    if isinstance(theirs, list):
-        return len(ours) == len(theirs) and all(map(agree, ours, theirs))
-    if theirs is None or ours is None:
-        return ours is theirs
-    if (ours.dtype, ours.shape) != (theirs.dtype, theirs.shape):
-        return False
-    if "float" not in ours.dtype.name:
-        return np.array_equal(ours, theirs)
-    tolerance = 1e-3 if ours.dtype.itemsize > 2 else 1e-2
-    ours, theirs = ours.astype(float), theirs.astype(float)
-    # A Fourier transform's zeros are as exact as its largest terms.
-    scale = np.max(np.abs(theirs), where=np.isfinite(theirs), initial=1)
-    return np.allclose(ours, theirs, tolerance, 1e-6 * scale, equal_nan=True)
 
 
 class BackendTest(PeerTest):

@@ -19,11 +19,11 @@ class PeerTest(unittest.TestCase):
     def setUp(self):
         self.folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
 
-    def smith(self, *arguments, status=0):
+    def smith(self, *arguments, status=0, stream=None):
         command = [os.environ["ONNXSMITH"], *map(str, arguments)]
         done = subprocess.run(command, cwd=self.folder, capture_output=True, text=True)
         self.assertEqual(done.returncode, status, done.stderr)
-        return done.stdout if status == 0 else done.stderr
+        return getattr(done, stream or ("stdout" if status == 0 else "stderr"))
 
     def save(self, model, name="m.onnx"):
         onnx.save(model, self.folder / name)

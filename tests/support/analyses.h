@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/analysis/assessment.h"
+#include "core/edit/dry_run.h"
 #include "tests/support/models.h"
 
 namespace smith::test {
@@ -14,6 +15,20 @@ Assessment assessmentOf(const Ref<Model> &model, const Edit &edit);
 
 /// One line for each: "error node: message".
 std::string problemLines(const Problems &problems);
+/// Empty if the edit promised nothing.
+inline std::string verdictLine(const DryRun &run)
+{
+    return run.verdict ? run.verdict->line() : "";
+}
+inline bool isVerified(const DryRun &run)
+{
+    return verdictLine(run).starts_with("verified");
+}
+/// Whether a lossy edit was run, on whatever inputs.
+inline bool hasMeasuredError(const DryRun &run)
+{
+    return verdictLine(run).contains(": largest error");
+}
 /// Of a node's output, in any graph.
 std::string inferredType(const Assessment &assessment, const std::string &value);
 

@@ -77,6 +77,8 @@ private:
         const std::string a = pickBelow(2) == 0 ? scope.values.back() : pickFrom(scope.values);
         const std::string b = pickFrom(scope.values);
         const std::size_t kind = 11 - pickBelow(12); // so that a case shrinks to plain nodes
+        if (pickBelow(3) == 2)
+            return writeLayer(text, a, b);
         if (kind == 0 && depth < 2 && !scope.condition.empty()) {
             const std::string taken = writeBranch(scope, depth);
             const std::string other = writeBranch(scope, depth);
@@ -124,6 +126,66 @@ private:
                    std::format("{} ({})",
                                pickFrom({"Neg", "Tanh", "Sigmoid", "Softmax", "Elu <alpha = 0.5>"}),
                                a));
+    }
+
+    std::string floats(std::string &text, std::string_view shape, int count)
+    {
+        return add(text, std::format("Constant <value = float{} {}> ()", shape, numbers(count)));
+    }
+    std::string integers(std::string &text, const std::string &list)
+    {
+        return add(text, std::format("Constant <value = int64[{}] {{{}}}> ()",
+                                     std::ranges::count(list, ',') + 1, list));
+    }
+    std::string reshaped(std::string &text, const std::string &value, const std::string &target)
+    {
+        return add(text, std::format("Reshape ({}, {})", value, integers(text, target)));
+    }
+
+    // The operators of trained models, on two channels of two elements.
+    std::string writeLayer(std::string &text, const std::string &a, const std::string &b)
+    {
+        const auto call = [&]<class... Names>(std::string_view op, const Names &...inputs) {
+            return add(text, std::format("{} ({})", op,
+                                         joined(std::vector<std::string>{inputs...}, ", ")));
+        };
+        const auto constant = [&](std::string_view value) {
+            return add(text, std::format("Constant <value = {}> ()", value));
+        };
+        const auto channels = [&](const std::string &value) {
+            return reshaped(text, value, "0, 2, 2");
+        };
+        const auto flat = [&](const std::string &value) { return call("Flatten", value); };
+        switch (pickBelow(8)) {
+        case 0:
+            return call("Clip", a, constant("float {-0.25}"), constant("float {0.5}"));
+        case 1:
+            return call("Cast <to = 1>", call("Neg", call("Cast <to = 11>", a)));
+        case 2:
+            return call("Gather <axis = 1>", a, integers(text, "3, 0, 0, 2"));
+        case 3:
+            return call("Slice", call("Pad", a, integers(text, "0, 1, 0, 2")), integers(text, "2"),
+                        integers(text, "-1"), integers(text, "1"));
+        case 4:
+            return call("Gemm <alpha = 0.5, transB = 1>", a, floats(text, "[4,4]", 16),
+                        floats(text, "[4]", 4));
+        case 5:
+            return flat(
+                call(pickFrom({"MaxPool", "AveragePool"}) + " <kernel_shape = [2], pads = [1, 0]>",
+                     channels(a)));
+        case 6:
+            return flat(call("BatchNormalization",
+                             call("Conv <pads = [1, 1]>", channels(a), floats(text, "[2,2,3]", 12)),
+                             floats(text, "[2]", 2), floats(text, "[2]", 2), floats(text, "[2]", 2),
+                             constant("float[2] {0.5, 2}")));
+        default:
+            const std::string keys = channels(b);
+            const std::string scores =
+                call("MatMul", channels(a), call("Transpose <perm = [0, 2, 1]>", keys));
+            const std::string masked =
+                call("Add", scores, constant("float[2,2] {0, -10000, 0, 0}"));
+            return flat(call("MatMul", call("Softmax", masked), keys));
+        }
     }
 
     std::string writeBranch(Scope scope, int depth)

@@ -144,6 +144,27 @@ private Q_SLOTS:
         QCOMPARE(operatorsOf(*load(ui.folder.read("out.onnx"))), "Neg Abs");
     }
 
+    void anUndoPastASaveIntoAnotherFolderIsRestored()
+    {
+        WindowDriver ui;
+        ui.folder.write("w.data", std::string(8, '\0'));
+        create_directory(ui.folder / "other");
+        ui.window.enableRecovery(ui.folder / "recovery");
+        ui.open(externalModel("w.data"));
+        must(ui.document().submit(editFrom("set_doc_string { text: 'undone' }")));
+        saveAs(ui, "other/n.onnx");
+        ui.trigger("undo");
+        copyAsAfterAKill(ui.folder / "recovery", ui.folder / "killed");
+        ui.answer("Restore", "Restore");
+        ui.window.enableRecovery(ui.folder / "killed");
+        ui.settle();
+        QVERIFY(!findChangedFile(ui.document().storage()));
+        ui.trigger("save");
+        const OpenedModel saved = must(openModel(ui.folder / "other/n.onnx"));
+        QCOMPARE(saved.model->proto().doc_string(), "");
+        QVERIFY(dataOf(*saved.model->graph->initializers[0]));
+    }
+
     void theSavedModelIsTheSameAndNoMoreReadable_data()
     {
         QTest::addColumn<QString>("text");
@@ -207,6 +228,10 @@ private Q_SLOTS:
         ui.chooseFile("r.textproto");
         ui.trigger("applyRecipe");
         checkSaveAs("applied.onnx", expected);
+        std::filesystem::remove(folder / "r.textproto");
+        ui.chooseFile("r.textproto");
+        ui.trigger("exportRecipe");
+        QVERIFY(exists(folder / "r.textproto"));
         QVERIFY(ui.hasMetAllDialogs());
     }
 };

@@ -64,7 +64,7 @@ private Q_SLOTS:
             m_ui->widget<QComboBox>("mode").setFocus();
             for (const QChar letter : QString(typed))
                 m_ui->type(letter);
-            m_ui->press(Qt::Key_Return);
+            m_ui->press(QString(typed).isUpper() ? Qt::Key_Tab : Qt::Key_Return);
             QCOMPARE(m_ui->parameter("secretPad", "mode"), chosen);
         }
     }

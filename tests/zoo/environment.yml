@@ -9,7 +9,6 @@ dependencies:
   - pip
   # judging
   - onnx=1.22
-  - onnxruntime=1.24=*cpu*
   # exporting
   - pytorch=2.13=cpu*
   - transformers=4.57
@@ -19,6 +18,7 @@ dependencies:
   - scikit-learn
   - scipy
   - pip:
+      - onnxruntime==1.32.0
       - onnxscript==0.7.*
       # The codecs of conda-forge's build conflict with those of torchvision, which timm needs.
       - scikit-image==0.26.*

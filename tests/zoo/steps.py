@@ -8,6 +8,7 @@ from xml.etree import ElementTree
 
 import numpy as np
 import onnx
+from faults import faults
 from PIL import Image
 from runtime import sample_files
 from trial import Trial, require
@@ -82,13 +83,14 @@ def render(trial: Trial) -> str:
     file = trial.scratch / "graph.svg"
     trial.smith("render", "-o", file, "--expand", "all", "--every-node")
     labels = {"".join(text.itertext()) for text in ElementTree.parse(file).iterfind(".//{*}text")}
-    missing = {node.op_type for node in trial.graph.node} - labels
+    # A Constant is shown on the card of its reader.
+    missing = {node.op_type for node in trial.graph.node} - labels - {"Constant"}
     require(not missing, f"the picture has no {', '.join(sorted(missing))}")
     return "ok"
 
 
 def simplify(trial: Trial) -> str:
-    count = node_count(trial.edit("simplify").graph)
+    count = node_count(trial.edit("simplify", is_exact=True).graph)
     require(count <= node_count(trial.graph), f"the model grew to {count} nodes")
     return f"{trial.judge_exact(trial.outputs_of_result())}, {count} nodes"
 
@@ -104,10 +106,20 @@ def int8(trial: Trial) -> str:
 
 
 def opset(trial: Trial) -> str:
-    imports = trial.edit("set-version", "--opset", str(NEW_OPSET)).opset_import
+    imports = trial.edit("set-version", "--opset", str(NEW_OPSET), is_exact=True).opset_import
     versions = {entry.version for entry in imports if entry.domain in ("", "ai.onnx")}
     require(versions == {NEW_OPSET}, f"the result imports the opsets {versions}")
     return trial.judge_exact(trial.outputs_of_result())
+
+
+def fuse(trial: Trial) -> str:
+    """The operators that it makes need the new opset."""
+    newer = Trial(trial.program, trial.scratch / "newer.onnx", trial.measure, trial.scratch)
+    trial.smith("set-version", "--opset", str(NEW_OPSET), "-o", newer.model)
+    newer.result = trial.result
+    count = node_count(newer.edit("fuse", is_exact=True).graph)
+    trial.seconds = newer.seconds
+    return f"{trial.judge_exact(trial.outputs_of_result())}, {count} nodes"
 
 
 def run(trial: Trial) -> str:
@@ -121,4 +133,17 @@ def run(trial: Trial) -> str:
 
 
 Step = Callable[[Trial], str]
-STEPS: list[Step] = [info, save, screenshot, check, render, simplify, float16, int8, opset, run]
+STEPS: list[Step] = [
+    info,
+    save,
+    screenshot,
+    check,
+    render,
+    simplify,
+    float16,
+    int8,
+    opset,
+    fuse,
+    run,
+    faults,
+]

@@ -99,11 +99,12 @@ class Trial:
         require(done.returncode == 0, f"{command} exits with {done.returncode}: {done.stderr}")
         return done.stdout
 
-    def edit(self, command: str, *arguments: str | Path) -> onnx.ModelProto:
+    def edit(self, command: str, *arguments: str | Path, is_exact: bool = False) -> onnx.ModelProto:
         done = self.attempt(command, *arguments, "-o", self.result)
         if done.returncode == 1 and not self.result.exists():
             raise Refused(done.stderr)
         require(done.returncode == 0, f"{command} exits with {done.returncode}: {done.stderr}")
+        require(not is_exact or "not verified" not in done.stdout, done.stdout.splitlines()[-1])
         complaint = checker_complaint(self.result) if self.is_valid else ""
         require(not complaint, f"ONNX's checker passes only the original: {complaint}")
         return onnx.load(self.result, load_external_data=False)

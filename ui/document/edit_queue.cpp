@@ -113,8 +113,8 @@ void EditQueue::announceVerdict(const DryRun &run)
     std::vector<std::string> parts{summarizeReport(run.applied.report)};
     if (!run.addedWarnings.empty())
         parts.push_back("warning: " + describeProblem(run.addedWarnings.front()));
-    if (!run.verification.empty())
-        parts.push_back(run.isVerified ? "verified" : run.verification);
+    if (run.verdict)
+        parts.push_back(run.isInDoubt() ? run.verdict->line() : run.verdict->statusText());
     if (parts.size() > 1)
         Q_EMIT m_document.announced(toQt(elided(joined(parts, "; "), 300)));
 }

@@ -433,11 +433,10 @@ void EditDialog::showOutcome(Result<DryRun> outcome)
                 : joined(report, "\n",
                          [](const ReportLine &line) { return elided(describeLine(line), 400); });
         QStringList lines{"Preview: " + toQt(text), listedProblems(outcome->addedWarnings)};
-        if (!outcome->verification.empty())
-            lines.append(asSentence(elided(outcome->verification, 400)));
+        if (outcome->verdict)
+            lines.append(asSentence(elided(outcome->verdict->line(), 400)));
         lines.removeAll("");
-        const bool isSound = outcome->addedWarnings.empty() &&
-                             (outcome->verification.empty() || outcome->isVerified);
+        const bool isSound = outcome->addedWarnings.empty() && !outcome->isInDoubt();
         const char *tone = outcome->applied.model == outcome->before ? "dim" : "accent";
         m_outcome->showNote(lines.join('\n'), isSound ? tone : "warning");
     }

@@ -15,11 +15,11 @@ void applyRecipe(Document &document, QWidget *parent)
         "Recipes (*.textproto *.txtpb);;All files (*)");
     if (path.isEmpty())
         return;
-    Sources sources;
-    sources.add(toPath(path));
     if (const auto recipe = readRecipe(toPath(path)); recipe)
-        std::ignore = document.submit(
-            {.edit = editOf(*recipe), .origin = Submission::Origin::Command, .sources = sources});
+        std::ignore =
+            document.submit({.edit = editOf(*recipe),
+                             .origin = Submission::Origin::Command,
+                             .sources = {.privacy = privacyOfRecipe(*recipe, toPath(path))}});
     else
         tell(parent, "The model was not changed", asSentence(recipe.error().message));
 }

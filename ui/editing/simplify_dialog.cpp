@@ -286,7 +286,7 @@ void SimplifyDialog::showVerdict(Result<DryRun> run)
             "This would damage the model. Leave out a pass, or select fewer nodes.\n" +
                 listedProblems(run->addedErrors),
             "error");
-    QStringList lines{asSentence(elided(run->verification, 400)),
+    QStringList lines{run->verdict ? asSentence(elided(run->verdict->line(), 400)) : "",
                       listedProblems(run->addedWarnings)};
     // The counts, which are indented, stand beside the passes.
     for (const ReportLine &line : run->applied.report) {
@@ -294,11 +294,11 @@ void SimplifyDialog::showVerdict(Result<DryRun> run)
             lines.append(asSentence(elided(text, 200)));
     }
     lines.removeAll("");
-    if (canApply && run->isVerified)
+    if (canApply && run->verdict && !run->isInDoubt())
         lines.front().prepend("✓ ");
     m_verdict->showNote(
         lines.mid(0, 4).join('\n'),
-        !canApply ? "" : (run->isVerified && run->addedWarnings.empty() ? "" : "warning"));
+        !canApply ? "" : (!run->isInDoubt() && run->addedWarnings.empty() ? "" : "warning"));
     if (canApply)
         m_run = *std::move(run);
     if (std::exchange(m_appliesWhenReady, false) && canApply)

@@ -45,7 +45,16 @@ void ChoiceCell::keyPressEvent(QKeyEvent *event)
 
 bool ChoiceCell::eventFilter(QObject * /*watched*/, QEvent *event)
 {
-    return event->type() == QEvent::KeyPress && takeKey(*static_cast<QKeyEvent *>(event));
+    if (event->type() != QEvent::KeyPress)
+        return false;
+    const auto &key = *static_cast<QKeyEvent *>(event);
+    if (key.key() != Qt::Key_Tab && key.key() != Qt::Key_Backtab)
+        return takeKey(key);
+    setCurrentIndex(view()->currentIndex().row());
+    hidePopup();
+    focusNextPrevChild(key.key() == Qt::Key_Tab);
+    Q_EMIT textActivated(currentText());
+    return true;
 }
 
 } // namespace smith

@@ -1,5 +1,5 @@
 // A drop-down in which typing opens the list and moves to the choice that was typed. Nothing is
-// chosen before Enter, so that a stray key does not change the model.
+// chosen before Enter or Tab, so that a stray key does not change the model.
 #pragma once
 
 #include <QComboBox>

@@ -98,7 +98,7 @@ std::optional<std::filesystem::path> askForNewFile(QWidget *parent, const QStrin
         return std::nullopt;
     if (chosenFilter != nullptr)
         *chosenFilter = dialog.selectedNameFilter();
-    return toPath(dialog.selectedFiles().front());
+    return toPath(QDir::cleanPath(dialog.selectedFiles().front()));
 }
 
 } // namespace smith

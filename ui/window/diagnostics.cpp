@@ -17,7 +17,7 @@ namespace {
 
 struct LogFile
 {
-    std::mutex mutex;
+    std::recursive_mutex mutex; // since Qt may warn while an entry is written
     QString path;
     QtMessageHandler formerHandler = nullptr;
 
@@ -37,9 +37,9 @@ void writeLogEntry(QtMsgType type, const QMessageLogContext &context, const QStr
     constexpr QLatin1StringView prefix("onnxsmith.");
     LogFile &log = logFile();
     const QLatin1StringView category(context.category);
+    const std::scoped_lock turn(log.mutex);
     if (!category.startsWith(prefix))
         return log.formerHandler(type, context, message);
-    const std::scoped_lock turn(log.mutex);
     // It is opened for each entry, since several windows may share it.
     QFile file(log.path);
     if (!file.open(QFile::Append, QFile::ReadOwner | QFile::WriteOwner))
@@ -75,10 +75,10 @@ void keepLogIn(const Path &file)
     {
         const std::scoped_lock turn(log.mutex);
         log.path = pathText(file);
+        if (log.formerHandler == nullptr)
+            log.formerHandler = qInstallMessageHandler(writeLogEntry);
     }
     QLoggingCategory::setFilterRules(file.empty() ? "" : "onnxsmith.*.info=true");
-    if (log.formerHandler == nullptr)
-        log.formerHandler = qInstallMessageHandler(writeLogEntry);
     std::error_code ignored;
     create_directories(file.parent_path(), ignored);
     qCInfo(windowLog).noquote() << "start of" << QApplication::applicationVersion();

@@ -357,11 +357,17 @@ void MainWindow::closeEvent(QCloseEvent *event)
 {
     // No tab closes until all have agreed, so that Cancel leaves everything as it was.
     std::vector<Ref<Model>> givenUp = std::exchange(m_givenUp, {});
-    for (int index = 0; index < m_tabs->count(); ++index) {
-        auto *page = qobject_cast<DocumentPage *>(m_tabs->widget(index));
-        if (page == nullptr || page->canCloseUnasked() ||
-            std::ranges::contains(givenUp, page->document().model()))
-            continue;
+    // Each search starts anew, since tabs may come and go while a question is open.
+    const auto nextToAsk = [&]() -> DocumentPage * {
+        for (int index = 0; index < m_tabs->count(); ++index) {
+            if (auto *page = qobject_cast<DocumentPage *>(m_tabs->widget(index));
+                page != nullptr && !page->canCloseUnasked() &&
+                !std::ranges::contains(givenUp, page->document().model()))
+                return page;
+        }
+        return nullptr;
+    };
+    while (DocumentPage *page = nextToAsk()) {
         m_tabs->setCurrentWidget(page);
         const auto goOn = [this, givenUp] {
             m_givenUp = givenUp;

@@ -44,6 +44,9 @@ Result<Restored> restore(const AbandonedJournal &journal, const Progress &progre
         restored.storage.otherSources.add(applied.filesRead);
     }
     if (journal.recipe.value().source().has_base_path() && !start.storage.path.empty()) {
+        // A new name was chosen for these edits already.
+        if (start.storage.path != start.storage.openedPath)
+            restored.history.markSaved(restored.history.current());
         // What is on disk is none of the steps. If it cannot be read, any other snapshot says so.
         const auto onDisk = openModel(start.storage.path, progress);
         restored.history.markSaved(onDisk ? onDisk->model

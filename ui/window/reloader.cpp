@@ -9,6 +9,25 @@
 
 namespace smith {
 
+namespace {
+
+// What was verified on the old file says nothing of the new one. Other errors may be on the way to
+// a model that works, as they were when the user made the edits.
+Result<Applied> replay(AnalysisCache &analyses, const Ref<Model> &model, Edit edit,
+                       const Progress &progress)
+{
+    setVerify(edit, Verify::ByRunning);
+    if (isQuick(edit))
+        return apply(model, edit, progress);
+    TRY_ASSIGN(DryRun run, dryRun(analyses, model, edit, progress));
+    if (const auto broken = std::ranges::find(run.addedErrors, Rule::Results, &Problem::rule);
+        broken != run.addedErrors.end())
+        return fail(ErrorCode::Refused, "{}", describeProblem(*broken));
+    return std::move(run.applied);
+}
+
+} // namespace
+
 struct Reloader::Reloaded
 {
     History history;
@@ -84,8 +103,10 @@ void Reloader::reloadWith(std::span<const History::Step> steps)
             Reloaded reloaded{History(opened.model), std::move(opened.storage), {}};
             if (!steps.empty())
                 reloaded.storage.otherSources = sources;
+            AnalysisCache analyses(opened.model);
             for (const History::Step &step : steps) {
-                const auto applied = apply(reloaded.history.current(), step.edit, progress);
+                const auto applied =
+                    replay(analyses, reloaded.history.current(), step.edit, progress);
                 TRY(progress.advance(0, 0));
                 if (applied)
                     reloaded.history.add(*applied);
@@ -149,7 +170,8 @@ void Reloader::noticeChange(const Path &file)
     Q_EMIT m_document.changedOnDisk();
     if (!stampOf(file))
         m_banner.showNotice(name + " was moved or deleted. Saving writes the model again.");
-    else if (m_document.history().steps().size() == 1 && !m_drafts.exist())
+    else if (m_document.history().steps().size() == 1 && !m_document.history().isModified() &&
+             !m_drafts.exist())
         reloadWith({});
     else
         offerReload("Another program changed " + name + ".");

@@ -159,10 +159,6 @@ private:
                 kinds.push_back({*key});
             kinds[place->second].nodes.push_back(node);
         }
-        std::erase_if(kinds, [&](const NodeKind &kind) {
-            const Ref<OperatorSchema> schema = m_index.schema(kind.nodes.front());
-            return schema && schema->domain.empty() && schema->sinceVersion > newestRunnableOpset;
-        });
         if (kinds.size() > mostTrials) {
             std::ranges::stable_partition(kinds, [&](const NodeKind &kind) {
                 return std::ranges::any_of(

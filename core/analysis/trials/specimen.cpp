@@ -234,7 +234,9 @@ SpecimenPlan SpecimenMaker::planOf(const Region &region, std::uint64_t mostEleme
         for (Sample &sample : input.samples)
             sample.data = keeps ? sample.data : std::nullopt;
         if (!keeps && input.samples.size() > 1 &&
-            input.samples.front().dims == input.samples.back().dims)
+            std::ranges::all_of(input.samples, [&](const Sample &sample) {
+                return sample.dims == input.samples.front().dims;
+            }))
             input.samples.resize(1);
         plan.hasOpenSizes = plan.hasOpenSizes || input.samples.size() > 1;
         held.emplace_back(standIn.inferred->samples);
@@ -251,7 +253,10 @@ SpecimenPlan SpecimenMaker::planOf(const Region &region, std::uint64_t mostEleme
     // These do far more than one step for each element.
     const OperatorFacts &facts = factsOf(m_index.node(region.nodes.back()).key());
     const bool isHeavy = facts.has(Trait::Convolves) || facts.has(Trait::MultipliesMatrices);
-    for (std::size_t setting = 0; plan.canRun && setting < (plan.hasOpenSizes ? 3 : 1); ++setting) {
+    plan.elements.resize(1);
+    for (const SpecimenPlan::Input &input : plan.inputs)
+        plan.elements.resize(std::max(plan.elements.size(), input.samples.size()));
+    for (std::size_t setting = 0; plan.canRun && setting < plan.elements.size(); ++setting) {
         for (const std::span<const Sample> samples : held)
             plan.elements[setting] +=
                 std::min(elementCount(sampleAt(samples, setting).dims).value_or(UINT64_MAX),

@@ -34,7 +34,7 @@ struct SpecimenPlan
     std::vector<Input> inputs;
     /// The settings of the open sizes at which it is cheap to run. None if it can only be loaded.
     std::vector<std::size_t> settings;
-    std::array<std::uint64_t, 3> elements{}; // of its inputs and outputs, at each setting
+    std::vector<std::uint64_t> elements; // of its inputs and outputs, at each setting
     bool hasOpenSizes = false;
     /// Whether the shapes of all its inputs and outputs are proven.
     bool isProven = true;

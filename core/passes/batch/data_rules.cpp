@@ -240,6 +240,19 @@ void followGather(BatchStep &step)
     step.carry(data, data.axis < axis ? data.axis : data.axis + indexShape->size() - 1);
 }
 
+void followGatherElements(BatchStep &step)
+{
+    const BatchState data = step.state(0);
+    const BatchState indices = step.state(1);
+    if (!data.isCarried() || !indices.isCarried() || data.axis != indices.axis ||
+        data.outer != indices.outer || step.extents(0).empty() || step.extents(1).empty() ||
+        step.extents(0)[data.axis] != step.extents(1)[data.axis])
+        return step.lose();
+    if (axisIn(step.number("axis", 0), step.extents(0).size()) == data.axis)
+        return step.block("it picks among the samples");
+    step.give(data);
+}
+
 void followMatrixProduct(BatchStep &step)
 {
     const std::array ranks{step.extents(0).size(), step.extents(1).size()};
@@ -423,6 +436,7 @@ BatchRule dataRuleFor(OpKey op)
         {"DynamicQuantizeLinear", [](BatchStep &step) { step.block(acrossSamples); }},
         {"Einsum", followEinsum},
         {"Gather", followGather},
+        {"GatherElements", followGatherElements},
         {"GridSample", followGridSample},
         {"MeanVarianceNormalization", [](BatchStep &step) { step.block(acrossSamples); }},
         {"Pad", followPerAxis},

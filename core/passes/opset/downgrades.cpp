@@ -1,6 +1,7 @@
 // How a node is written for the version of its operator before the one that it has.
 #include "core/passes/opset/version_step.h"
 #include "core/tensor/constants.h"
+#include "core/tensor/dimensions.h"
 
 #include <cmath>
 
@@ -211,6 +212,24 @@ Result<> fromResizeAxes(VersionStep &step)
     return {};
 }
 
+bool isProvenEqual(const Dimension &a, const Dimension &b)
+{
+    return (isNumber(a) || !a.dim_param().empty()) && isSameSize(a, b);
+}
+
+// All parts but the last have the size divided by their number, rounded up.
+ValueId computedSplit(VersionStep &step, std::int64_t axis, std::int64_t parts)
+{
+    const ValueId size = step.before(
+        "Gather", {step.before("Shape", {step.input(0)}), step.integers("axis", {axis})});
+    const ValueId others = step.integers("others", {parts - 1});
+    const ValueId part =
+        step.before("Div", {step.before("Add", {size, others}), step.integers("parts", {parts})});
+    ValueIds sizes(static_cast<std::size_t>(parts), part);
+    sizes.back() = step.before("Sub", {size, step.before("Mul", {part, others})});
+    return step.before("Concat", sizes, {{"axis", std::int64_t{0}}});
+}
+
 Result<> fromUnevenSplit(VersionStep &step)
 {
     if (!step.has("num_outputs"))
@@ -219,12 +238,18 @@ Result<> fromUnevenSplit(VersionStep &step)
     const Dims shape = step.shapeOf(step.input(0)).value_or(Dims());
     const std::int64_t axis = step.integer("axis", 0);
     const auto place = static_cast<std::size_t>(axis < 0 ? axis + std::ssize(shape) : axis);
-    if (place >= shape.size() || shape[place] < 0)
-        return fail(
-            ErrorCode::Refused,
-            "the size that it splits is not known, and before opset 18 that has to divide evenly");
+    const auto first = step.sizesOf(step.editor.output(step.id));
+    const auto last =
+        step.sizesOf(step.editor.output(step.id, static_cast<std::size_t>(parts - 1)));
     step.drop("num_outputs");
-    if (shape[place] % parts != 0) {
+    if (place < std::min(first.size(), last.size()) && isProvenEqual(first[place], last[place]))
+        return {};
+    if (place >= shape.size() || shape[place] < 0) {
+        if (step.target() < 13)
+            return fail(ErrorCode::Refused, "the size that it splits is not known, and before "
+                                            "opset 13 that has to divide evenly");
+        step.setInput(1, computedSplit(step, axis, parts));
+    } else if (shape[place] % parts != 0) {
         Dims sizes(static_cast<std::size_t>(parts), (shape[place] / parts) + 1);
         sizes.back() = shape[place] - (sizes.front() * (parts - 1));
         step.setInput(1, step.integers("split", sizes));
@@ -243,12 +268,39 @@ Result<> fromShapeRange(VersionStep &step)
     return {};
 }
 
+// A 0 may stay where the size that it would copy is the same one.
 Result<> fromLiteralZeros(VersionStep &step)
 {
-    if (step.integer("allowzero", 0) != 0 &&
-        (!std::ranges::contains(step.integersAt(1).value_or(Dims{0}), 0) ||
-         step.isNeverEmpty(step.editor.output(step.id))))
+    if (step.integer("allowzero", 0) == 0)
+        return {};
+    if (!std::ranges::contains(step.integersAt(1).value_or(Dims{0}), 0)) {
         step.drop("allowzero");
+        return {};
+    }
+    const auto from = step.sizesOf(step.input(0));
+    const auto to = step.sizesOf(step.editor.output(step.id));
+    Dims replaced(to.size(), 0);
+    std::size_t unforeseen = to.empty() ? 2 : 0;
+    for (std::size_t axis = 0; axis < to.size(); ++axis) {
+        if (to[axis].dim_value() > 0 || (axis < from.size() && isProvenEqual(from[axis], to[axis])))
+            continue;
+        replaced[axis] = 1;
+        unforeseen += to[axis].dim_param().empty() ? 1U : 0U;
+    }
+    const auto count = std::ranges::count(replaced, 1);
+    if (unforeseen > 1 || (unforeseen == 1 && count > 1))
+        return {}; // there can be only one -1, so the attribute stays and is refused
+    step.drop("allowzero");
+    if (count > 0)
+        step.setInput(1, step.withLiteralZeros(step.input(1), replaced));
+    return {};
+}
+
+Result<> fromDilations(VersionStep &step)
+{
+    if (const auto dilations = step.attribute<Dims>("dilations");
+        dilations && std::ranges::count(*dilations, 1) == std::ssize(*dilations))
+        step.drop("dilations");
     return {};
 }
 
@@ -345,7 +397,9 @@ VersionRules downgradeRules()
                  step.set("mode", "bi" + *mode);
              return {};
          }},
+        {19, "AveragePool", fromDilations},
         {18, laterReductions, fromAxesInput},
+        {18, "LpPool", fromDilations},
         {18, "Pad", fromPadAxes},
         {18, "Resize", fromResizeAxes},
         {18, "Split", fromUnevenSplit},
@@ -405,6 +459,7 @@ VersionRules downgradeRules()
              return fromNegativeAxes(step);
          }},
         {11, "Slice", fromNegativeSliceAxes},
+        {10, "MaxPool", fromDilations},
         {10, "Resize",
          [](Step &step) -> Result<> {
              TRY_ASSIGN(const std::vector<float> scales, step.floatsAt(1));

@@ -2,6 +2,7 @@
 
 #include "core/base/text.h"
 #include "core/literals/value_text.h"
+#include "core/passes/opset/later_opsets.h"
 #include "core/passes/opset/version_step.h"
 
 namespace smith {
@@ -105,6 +106,14 @@ Result<std::size_t> convertOpset(GraphEditor &editor, int opset, const EditConte
         return fail(ErrorCode::Refused, "its training information cannot be converted");
     OpsetConversion conversion{editor, context, opset};
     const std::vector<NodeId> nodes = editor.allNodes();
+    for (const NodeId node : nodes) {
+        if (!editor.node(node).key().domain.empty() ||
+            editor.opset(editor.graphOf(node)) <= newestOpset())
+            continue;
+        TRY_ASSIGN(const Ref<Analysis> analysis, context.analysis());
+        if (const auto known = requireUnchangedSinceKnownOpset(editor, *analysis, node); !known)
+            return failIn(editor.label(node), known.error());
+    }
     for (std::size_t done = 0; const NodeId original : nodes) {
         TRY(context.progress.advance(done++, nodes.size()));
         if (!editor.node(original).key().domain.empty())

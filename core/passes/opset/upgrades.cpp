@@ -87,10 +87,16 @@ Result<> toSingleAxis(VersionStep &step)
     const std::int64_t axis = step.integer("axis", 1);
     if (axis == -1 || step.rankOf(step.input(0)) == axis + 1)
         return {};
+    const bool mayBeEmpty = std::ranges::any_of(step.shapeOf(step.input(0)).value_or(Dims{-1, -1}) |
+                                                    std::views::drop(axis == 1 ? 1 : 0),
+                                                [](std::int64_t size) { return size <= 0; });
     const ValueId shape = step.before("Shape", {step.input(0)});
     step.setInput(0, step.before("Flatten", {step.input(0)}, {{"axis", axis}}));
     step.set("axis", std::int64_t{-1});
-    step.after("Reshape", {shape});
+    if (mayBeEmpty && step.target() >= 14)
+        step.after("Reshape", {shape}, {{"allowzero", std::int64_t{1}}});
+    else
+        step.after("Reshape", {mayBeEmpty ? step.withLiteralZeros(shape, {1}) : shape});
     return {};
 }
 
@@ -319,6 +325,13 @@ VersionRules upgradeRules()
              return {};
          }},
         {21, "GroupNormalization", toScaleForEachChannel},
+        // Until 22, ONNX inferred one position more than runtimes give, and files declare that.
+        {22, "AveragePool LpPool MaxPool",
+         [](Step &step) -> Result<> {
+             if (step.integer("ceil_mode", 0) != 0)
+                 step.editor.reviewDeclarations();
+             return {};
+         }},
     });
 }
 

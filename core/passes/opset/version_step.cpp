@@ -47,13 +47,10 @@ std::optional<Dims> VersionStep::shapeOf(ValueId value) const
     return dims;
 }
 
-bool VersionStep::isNeverEmpty(ValueId value) const
+std::vector<Dimension> VersionStep::sizesOf(ValueId value) const
 {
-    const auto type = provenTypeOf(value);
-    return type && type->has_shape() &&
-           std::ranges::all_of(type->shape().dim(), [](const Dimension &size) {
-               return size.dim_value() > 0 || !size.dim_param().empty();
-           });
+    const auto type = provenTypeOf(value).value_or(onnx::TypeProto::Tensor());
+    return {std::from_range, type.shape().dim()};
 }
 
 Result<std::int64_t> VersionStep::rankOf(ValueId value) const
@@ -234,6 +231,13 @@ void VersionStep::after(OpKey op, const ValueIds &furtherInputs, Attributes attr
     std::ranges::copy(furtherInputs, std::back_inserter(inputs));
     const NodeId follower = add(editor.after(id), op, std::move(inputs), attributes);
     editor.update(follower, [&](Node &draft) { draft.mutableProto().set_output(0, name); });
+}
+
+// The quotient is 1 only where a size is 0. Unlike a comparison, it leaves the sizes known.
+ValueId VersionStep::withLiteralZeros(ValueId target, const Dims &marks)
+{
+    const ValueId divisor = before("Add", {before("Abs", {target}), integers("one", {1})});
+    return before("Sub", {target, before("Div", {integers("marks", marks), divisor})});
 }
 
 VersionRules byOperatorAndVersion(std::initializer_list<VersionRuleRow> rows)

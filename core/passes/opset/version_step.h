@@ -50,8 +50,8 @@ public:
 
     /// -1 stands for a size that is no number.
     std::optional<Dims> shapeOf(ValueId value) const;
-    /// Each of its sizes is a number above 0, or follows from the sizes of the inputs.
-    bool isNeverEmpty(ValueId value) const;
+    /// Empty if the rank is not known. A size that follows from those of the inputs has a name.
+    std::vector<Dimension> sizesOf(ValueId value) const;
     Result<std::int64_t> rankOf(ValueId value) const;
     Result<const ElementType *> elementTypeOf(ValueId value) const;
     /// Fails unless the input is a constant that no caller can override.
@@ -77,6 +77,10 @@ public:
     ValueId before(OpKey op, ValueIds inputs, Attributes attributes = {});
     /// Adds a node that reads this one's first output, and takes over that output's name.
     void after(OpKey op, const ValueIds &furtherInputs, Attributes attributes = {});
+
+    /// A target for a Reshape before opset 14, where a 0 copies a size. On the marked axes a 0
+    /// becomes -1, which comes to 0 since there are no elements.
+    ValueId withLiteralZeros(ValueId target, const Dims &marks);
 
 private:
     std::string stemFor(std::string_view role) const;

@@ -1,5 +1,7 @@
 // A factor and an offset for each channel go into the weight and the bias of the layer before.
+#include "core/operators/picking.h"
 #include "core/simplify/simplify_passes.h"
+#include "core/tensor/constants.h"
 #include "core/tensor/scaled_data.h"
 
 namespace smith {
@@ -166,6 +168,21 @@ bool foldInto(Rewriter &rewriter, NodeId node, const Layer &layer, const Affine 
     return true;
 }
 
+// 41 times the float nearest to 1/41 is under 1, so a whole quotient would be rounded down.
+bool isRoundedSoon(const GraphIndex &graph, ValueId value, int depth = 0)
+{
+    return std::ranges::any_of(graph.uses(value), [&](NodeSlot use) {
+        const Node &reader = graph.node(use.node);
+        const OperatorFacts &facts = factsOf(reader.key());
+        if (picksOrRounds(reader))
+            return (reader.is("Cast") || facts.has(Trait::Elementwise)) && !isQuantizing(reader);
+        return depth < 3 &&
+               (facts.has(Trait::MovesData) || reader.is("Add") || reader.is("Sub") ||
+                reader.is("Clip")) &&
+               isRoundedSoon(graph, graph.output(use.node), depth + 1);
+    });
+}
+
 } // namespace
 
 bool foldAffine(Rewriter &rewriter, NodeId node)
@@ -179,6 +196,8 @@ bool foldAffine(Rewriter &rewriter, NodeId node)
                                  ? rewriter.ownProducer(node, slot)
                                  : NodeId();
         const auto layer = layerOf(rewriter, first);
+        if (layer && isRoundedSoon(rewriter.graph(), rewriter.graph().output(node)))
+            return false;
         const auto affine = layer ? affineOf(rewriter, node, slot, *layer) : std::nullopt;
         if (layer && affine && foldInto(rewriter, first, *layer, *affine)) {
             rewriter.absorb(first, node);

@@ -1,4 +1,4 @@
-#include "core/run/promises/batch_slices.h"
+#include "core/run/judge/batch_slices.h"
 
 #include "core/model/summary.h"
 #include "core/tensor/dimensions.h"

@@ -1,4 +1,4 @@
-#include "core/run/promises/region_pairs.h"
+#include "core/run/judge/region_pairs.h"
 
 #include "core/operators/operator_facts.h"
 

@@ -1,0 +1,79 @@
+#include "core/run/judge/paired_runs.h"
+
+#include "core/analysis/overview.h"
+#include "core/model/summary.h"
+
+#include <future>
+
+namespace smith {
+
+RunOptions boundedRun(const Model &model, bool optimizes)
+{
+    // To share buffers is what shows wrong declarations, but takes quadratic time to plan.
+    constexpr std::uint64_t mostNodesToShare = 3000;
+    return {.optimizes = optimizes,
+            .sharesBuffers = countNodes(model) <= mostNodesToShare,
+            .time = timeToRun(model),
+            .mebibytes = 8192 + (3 * (totalWeights(model).bytes >> 20U))};
+}
+
+Result<Outcomes> runSide(const RunSide &side, const Progress &progress)
+{
+    const auto outcomes = runOnEach(side.model, side.samples, side.options, {progress.stop});
+    TRY(progress.advance(0, 0));
+    if (outcomes)
+        return outcomes;
+    return Outcomes(side.samples.size(),
+                    {RunFailure{.message = outcomes.error().message,
+                                .isOfMachine = outcomes.error().code == ErrorCode::Unwritable}});
+}
+
+Result<std::pair<Outcomes, Outcomes>> runSides(const RunSide &before, const RunSide &after,
+                                               const Progress &progress)
+{
+    constexpr std::uint64_t mostBytesTwice = 1U << 30U;
+    auto pending =
+        std::async(totalWeights(*before.model).bytes <= mostBytesTwice ? std::launch::async
+                                                                       : std::launch::deferred,
+                   [&] { return runSide(before, progress); });
+    TRY_ASSIGN(Outcomes news, runSide(after, progress));
+    TRY_ASSIGN(Outcomes olds, pending.get());
+    return std::pair(std::move(olds), std::move(news));
+}
+
+std::optional<Evidence> judgeFailures(const RunOutcome &before, const RunOutcome &after)
+{
+    using Kind = Evidence::Kind;
+    if (before.failure && before.failure->isOfMachine)
+        return Evidence{Kind::Failed,
+                        "on the model before the edit, " + describeFailure(*before.failure)};
+    if (before.failure)
+        return Evidence{Kind::Unknown, "the model did not run on random inputs before the edit: " +
+                                           describeFailure(*before.failure)};
+    if (after.failure && after.failure->isModelsFault)
+        return Evidence{Kind::Different,
+                        "the model ran before, and now fails: " + after.failure->message,
+                        after.failure->node};
+    return after.failure.transform(
+        [](const RunFailure &failure) { return Evidence{Kind::Failed, describeFailure(failure)}; });
+}
+
+Leeway leewayOfWhole(const GraphIndex &model)
+{
+    return {1e-3, std::ranges::any_of(model.allNodes(), [&](NodeId node) {
+                return model.node(node).key().name == "QuantizeLinear";
+            })};
+}
+
+bool drawsRandomNumbers(const GraphIndex &model)
+{
+    return std::ranges::any_of(model.allNodes(), [&](NodeId node) { return model.isRandom(node); });
+}
+
+RecordId producerOfOutput(const GraphIndex &model, std::string_view name)
+{
+    const NodeId producer = model.producer(model.find(model.mainGraph(), name));
+    return producer ? model.node(producer).id : 0;
+}
+
+} // namespace smith

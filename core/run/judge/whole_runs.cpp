@@ -1,0 +1,252 @@
+#include "core/run/judge/whole_runs.h"
+
+#include "core/base/text.h"
+#include "core/run/judge/picks.h"
+
+namespace smith {
+namespace {
+
+class WholeRuns
+{
+    using Kind = Evidence::Kind;
+
+public:
+    WholeRuns(const WholeComparison &models, const Progress &progress)
+        : m_models(models), m_index(*models.after), m_quiet{progress.stop}
+    {}
+
+    Result<Evidence> run(std::span<ChangedPart> parts)
+    {
+        if (drawsRandomNumbers(m_index))
+            return Evidence{Kind::Unknown, "the model draws random numbers"};
+        if (const Result<> made = makeSamples(); !made)
+            return m_quiet.advance(0, 0).transform(
+                [&] { return Evidence{Kind::Unknown, made.error().message}; });
+        TRY_ASSIGN(const auto outcomes, runBoth({}));
+        TRY_ASSIGN(Evidence evidence, compareOutputs(outcomes.first, outcomes.second));
+        // What is known of the parts says which rewrite to take back, so it is wanted either way.
+        if (evidence.kind != Kind::Failed && std::ranges::any_of(outcomes.first, hasRun)) {
+            TRY(probeParts(parts, true));
+            TRY(probeParts(parts, false));
+        }
+        if (evidence.kind != Kind::Same || !m_models.triesOptimizer)
+            return evidence;
+        TRY_ASSIGN(const auto fault, findOptimizerFault(outcomes.first));
+        return fault.value_or(evidence);
+    }
+
+private:
+    static bool hasRun(const RunOutcome &outcome) { return !outcome.failure; }
+
+    Result<> makeSamples()
+    {
+        constexpr std::uint64_t mostElements = 1U << 23U;
+        for (const InputChoices &choices : m_models.samples) {
+            TRY_ASSIGN(RunInputs made, makeInputs(wantedInputs(m_models.before), choices, m_quiet));
+            if (std::ranges::any_of(made.values, [](const NamedValue &input) {
+                    return input.value.tensor.count() > mostElements;
+                }))
+                return fail(ErrorCode::Refused, "its inputs are too large to run it for each edit");
+            m_samples.push_back(std::move(made.values));
+            m_descriptions.push_back(std::move(made.description));
+        }
+        return {};
+    }
+
+    // With probes it gives only those.
+    Result<std::pair<Outcomes, Outcomes>> runBoth(const std::vector<Probe> &probes) const
+    {
+        const auto sideOf = [&](const Ref<Model> &model) {
+            RunSide side{model, m_samples, boundedRun(*model)};
+            side.options.probes = probes;
+            side.options.givesOutputs = probes.empty();
+            return side;
+        };
+        return runSides(sideOf(m_models.before), sideOf(m_models.after), m_quiet);
+    }
+
+    // The place of the first value that differs, and how.
+    using Mismatch = std::optional<std::pair<std::size_t, std::string>>;
+
+    Result<Mismatch> firstMismatch(const NamedValues &olds, const NamedValues &news) const
+    {
+        for (std::size_t index = 0; index < olds.size(); ++index) {
+            TRY_ASSIGN(const auto difference,
+                       differenceBeyondRounding(olds[index].value, news[index].value, m_leeway));
+            if (difference)
+                return std::pair(index, *difference);
+        }
+        return std::nullopt;
+    }
+
+    Result<bool> isExcusedByPicks(std::size_t sample, const NamedValues &values,
+                                  bool optimizes) const
+    {
+        std::vector<std::string> names;
+        for (const NamedValue &value : values) {
+            if (value.graph == m_models.after->graph->id)
+                names.push_back(value.name);
+        }
+        return differOnlyByPicks(m_models.before, m_models.after, m_samples[sample], names,
+                                 optimizes, m_quiet);
+    }
+
+    Result<std::optional<Evidence>> findDifference(std::size_t sample, const RunOutcome &old,
+                                                   const RunOutcome &now, bool isOptimized) const
+    {
+        auto evidence = judgeFailures(old, now);
+        TRY_ASSIGN(const Mismatch mismatch,
+                   evidence ? std::nullopt : firstMismatch(old.values, now.values));
+        TRY_ASSIGN(const bool isExcused,
+                   mismatch ? isExcusedByPicks(sample, now.values, isOptimized) : true);
+        if (mismatch && !isExcused) {
+            const std::string &name = now.values[mismatch->first].name;
+            evidence = {
+                Kind::Different,
+                std::format("the output {} would change: {}", printable(name), mismatch->second),
+                producerOfOutput(m_index, name)};
+        }
+        if (evidence && evidence->kind == Kind::Different)
+            evidence->text += ", on " + m_descriptions[sample];
+        return evidence;
+    }
+
+    Result<Evidence> compareOutputs(const Outcomes &olds, const Outcomes &news) const
+    {
+        std::optional<Evidence> doubt;
+        std::size_t agreeing = 0;
+        for (std::size_t sample = 0; sample < m_samples.size(); ++sample) {
+            TRY_ASSIGN(const auto evidence,
+                       findDifference(sample, olds[sample], news[sample], false));
+            if (evidence && evidence->kind != Kind::Unknown)
+                return *evidence;
+            doubt = doubt ? doubt : evidence;
+            agreeing += std::ranges::any_of(olds[sample].values, [](const NamedValue &output) {
+                return compareValues(output.value, output.value, {})
+                           .transform(&Comparison::agreement) != Agreement::Inconclusive;
+            });
+        }
+        if (agreeing == 0)
+            return doubt.value_or(
+                Evidence{Kind::Unknown, "on random inputs its results are empty or not finite"});
+        return Evidence{Kind::Same, "the whole model" +
+                                        (agreeing > 1 ? " on " + counted(agreeing, "sample") : "")};
+    }
+
+    // Not every subgraph lets a value out, so those in the main graph have runs of their own.
+    Result<> probeParts(std::span<ChangedPart> parts, bool isInMainGraph) const
+    {
+        constexpr std::uint64_t mostElementsAtOnce = 1U << 25U;
+        std::vector<ChangedPart *> batch;
+        std::uint64_t elements = 0;
+        for (ChangedPart &part : parts) {
+            const bool isOpen =
+                part.alarmSetting || (part.isRewritten && part.evidence.kind == Kind::Unknown);
+            if (!isOpen || part.results.empty() ||
+                (part.results.front().graph == m_models.after->graph->id) != isInMainGraph)
+                continue;
+            if ((elements += part.elements) > mostElementsAtOnce) {
+                TRY(probeBatch(std::exchange(batch, {})));
+                elements = part.elements;
+            }
+            batch.push_back(&part);
+        }
+        return probeBatch(batch);
+    }
+
+    Result<> probeBatch(std::span<ChangedPart *const> batch) const
+    {
+        std::vector<Probe> probes;
+        for (const ChangedPart *part : batch)
+            probes.append_range(part->results);
+        if (probes.empty())
+            return {};
+        TRY_ASSIGN(const auto outcomes, runBoth(probes));
+        std::vector<std::optional<bool>> excuses(m_samples.size());
+        bool hasFoundFault = false;
+        for (std::size_t first = 0; ChangedPart *part : batch) {
+            const auto valuesIn = [&](const RunOutcome &outcome) {
+                return NamedValues(std::from_range, outcome.values | std::views::drop(first) |
+                                                        std::views::take(part->results.size()));
+            };
+            std::set<std::size_t> agreeing;
+            std::optional<std::string> difference;
+            for (std::size_t sample = 0; sample < m_samples.size() && !difference; ++sample) {
+                const RunOutcome &now = outcomes.second[sample];
+                const NamedValues olds =
+                    now.failure ? NamedValues() : valuesIn(outcomes.first[sample]);
+                TRY_ASSIGN(const Mismatch mismatch, firstMismatch(olds, valuesIn(now)));
+                if (mismatch && !excuses[sample]) {
+                    TRY_ASSIGN(excuses[sample], isExcusedByPicks(sample, now.values, false));
+                }
+                if (mismatch && excuses[sample] == false)
+                    difference = mismatch->second;
+                else if (std::ranges::any_of(olds, [](const NamedValue &old) {
+                             return tellsNothing(old.value) == false;
+                         }))
+                    agreeing.insert(sample);
+            }
+            first += part->results.size();
+            // Later parts only inherit the error of the first that is wrong.
+            if (difference && !std::exchange(hasFoundFault, true))
+                part->evidence = {Kind::Different, "its results would change: " + *difference,
+                                  part->evidence.node};
+            else if (!difference && clears(*part, agreeing, outcomes.first))
+                part->evidence = {Kind::Same, {}, part->evidence.node};
+        }
+        return {};
+    }
+
+    // An alarm stands unless the whole has agreed at those sizes, or cannot run at them.
+    static bool clears(const ChangedPart &part, const std::set<std::size_t> &agreeing,
+                       const Outcomes &olds)
+    {
+        const std::size_t setting = std::min(part.alarmSetting.value_or(0), olds.size() - 1);
+        return !agreeing.empty() &&
+               (!part.alarmSetting || agreeing.contains(setting) || olds[setting].failure);
+    }
+
+    // What the optimiser does to the old model as well is not the edit's fault.
+    Result<std::optional<Evidence>> findOptimizerFault(const Outcomes &plain) const
+    {
+        const auto optimized = [&](const Ref<Model> &model) {
+            return runSide({model, m_samples, boundedRun(*model, true)}, m_quiet);
+        };
+        TRY_ASSIGN(const Outcomes news, optimized(m_models.after));
+        Outcomes olds;
+        for (std::size_t sample = 0; sample < m_samples.size(); ++sample) {
+            TRY_ASSIGN(auto fault, findDifference(sample, plain[sample], news[sample], true));
+            if (!fault || fault->kind == Kind::Unknown)
+                continue;
+            if (olds.empty()) {
+                TRY_ASSIGN(olds, optimized(m_models.before));
+            }
+            TRY_ASSIGN(const Mismatch ofOld,
+                       olds[sample].failure
+                           ? std::nullopt
+                           : firstMismatch(plain[sample].values, olds[sample].values));
+            if (olds[sample].failure || ofOld)
+                continue;
+            fault->text = "with the runtime's optimiser on, " + fault->text;
+            return fault;
+        }
+        return std::nullopt;
+    }
+
+    const WholeComparison &m_models;
+    const GraphIndex m_index;
+    const Progress m_quiet;
+    const Leeway m_leeway = leewayOfWhole(m_index);
+    std::vector<NamedValues> m_samples;
+    std::vector<std::string> m_descriptions;
+};
+
+} // namespace
+
+Result<Evidence> compareWholeModels(const WholeComparison &models, std::span<ChangedPart> parts,
+                                    const Progress &progress)
+{
+    return WholeRuns(models, progress).run(parts);
+}
+
+} // namespace smith
