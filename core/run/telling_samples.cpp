@@ -50,8 +50,10 @@ InputSizes sizesAt(const TellingSetting &setting, std::span<const WantedInput> i
         for (int axis = 0; axis < rank; ++axis) {
             if (const auto name = openSizeName(*input.declaration, axis);
                 name && !sizes.contains(*name)) {
+                // A size without a name may be a state's batch or a length, so it gets both.
+                const bool mayBeBatch = axis == 0 || (name->ends_with(']') && setting.batch <= 2);
                 const bool isLaterBatch =
-                    axis == 0 && likely.at(*name) == 1 && !caches.contains(*name) &&
+                    mayBeBatch && likely.at(*name) == 1 && !caches.contains(*name) &&
                     (name->ends_with(']') || &setting == tellingSettings.data());
                 const std::int64_t size = isLaterBatch ? setting.batch : choose(*name);
                 sizes[*name] = size;

@@ -2,6 +2,7 @@
 #include "core/edit/dry_run.h"
 #include "core/run/inputs.h"
 #include "core/run/judge/judge.h"
+#include "core/run/telling_samples.h"
 #include "tests/support/analyses.h"
 #include "tests/support/runs.h"
 
@@ -88,6 +89,16 @@ private Q_SLOTS:
             [mean] y = ReduceMean (x, a) })",
                                          18);
         VERIFY_CONTAINS(errorOf(dryRunOf(model, toOpset(17))).message, "mean");
+    }
+
+    void aStateWithoutNamesIsTriedWithTheBatchOfTheInput()
+    {
+        const auto samples = tellingSamples(
+            modelOf("g (float[?,4] x, float[2,?,4] state) => (y) { y = custom.Cell (x, state) }"));
+        for (const auto &[sample, batch] : std::views::zip(samples, std::array{1, 2})) {
+            QCOMPARE(sample.preferredSizes.at("x[0]"), batch);
+            QCOMPARE(sample.preferredSizes.at("state[1]"), batch);
+        }
     }
 
     void aBrokenPromiseIsAnError()

@@ -206,11 +206,9 @@ private Q_SLOTS:
     {
         for (const char *table :
              {"Operator,Supported\nRelu,Yes\nNeg,No\nNot,yes\n",
-              "| Op | Supported | Note |\n|---|:-:|---|\n| Relu | ✅ | |\n| "
-              "Neg | ❌ | use Mul |\n| Not | ✅ | |",
+              "|Op|Supported|Note|\n|---|:-:|---|\n|Relu|✅| |\n|Neg|❌|use Mul|\n|Not|✅| |",
               "Relu\tY\nNeg\t\nNot\tY", "Relu: true\nNeg: false\nNot: true",
-              "Id;Name;Supported;Quantised\n1;Relu;Yes (2D);No\n2;Neg;Not "
-              "supported;No\n3;Not;Yes;Yes",
+              "Id;Name;Supported;Int8\n1;Relu;Yes (2D);No\n2;Neg;Not supported;No\n3;Not;Yes;Yes",
               "Op,Supported\nRelu,1\nNeg,0\nNot,1", "Relu,x\nNeg,\nNot,X", "Relu|✔\nNeg|x\nNot|✔",
               "Relu | :heavy_check_mark:\nNeg | :x:\nNot | 🟢",
               "## Supported\nRelu\n\n## Not supported\n| Neg |\n## Also\nNot", "Relu, Not"}) {

@@ -118,7 +118,8 @@ class VerdictsTest(PeerTest):
 
     def test_a_dynamic_quantisation_expands_for_zeros(self):
         self.write(
-            "g (float[6] x) => (uint8[6] y, float s, uint8 z) { y, s, z = DynamicQuantizeLinear (x) }"
+            """g (float[6] x) => (uint8[6] y, float s, uint8 z) {
+               y, s, z = DynamicQuantizeLinear (x) }"""
         )
         self.assert_keeps("expand op:*", {"x": noise(6)}, {"x": np.zeros(6, np.float32)})
 
@@ -212,6 +213,16 @@ class VerdictsTest(PeerTest):
         ):
             self.write(text)
             self.assertIn("not verified: the results differ", self.edit("rewrite r.onnxtxt"))
+
+    def test_a_detector_that_finds_nothing_in_noise_is_verified(self):
+        self.write(
+            """g (float[1,8,H,W] x) => (float[1,8,H,W] y) { c = Conv (x, w) m = Mul (c, k)
+               a = Add (m, b) y = Sigmoid (a) }""",
+            w=noise(8, 8, 1, 1) / 8,
+            k=noise(8, 1, 1),
+            b=-16.5,
+        )
+        self.assert_keeps("simplify", {"x": 30 * noise(1, 8, 4, 4)})
 
     def test_a_comparison_tries_padded_masks(self):
         text = """g (float[B,T] x, int64[B,T] mask) => (float[B,T] y) <float one = {1}> {

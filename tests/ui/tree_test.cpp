@@ -8,6 +8,8 @@
 #include "ui/widgets/plain_text.h"
 #include "ui/widgets/row_delegate.h"
 
+#include <QTreeView>
+
 namespace smith::test {
 
 class TreeTest : public QObject

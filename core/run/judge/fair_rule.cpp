@@ -6,11 +6,12 @@
 
 namespace smith {
 
+// The tails of Sigmoid and Erf are no more exact than this, however small they are.
+constexpr double smallestTellingValue = 1e-5;
+
 Result<std::optional<std::string>> differenceBeyondRounding(const RunValue &before,
                                                             const RunValue &after, Leeway leeway)
 {
-    // The tails of Sigmoid and Erf are no more exact than this, however small they are.
-    constexpr double smallestError = 1e-5;
     TRY_ASSIGN(const Comparison found, compareValues(before, after, {0, 0}));
     const bool isTensor = before.kind == RunValue::Kind::Tensor;
     const ElementType &type = isTensor ? before.tensor.type->part() : float32Type();
@@ -18,17 +19,18 @@ Result<std::optional<std::string>> differenceBeyondRounding(const RunValue &befo
     const double share = std::max({leeway.ofLargestFloat32, std::ldexp(16.0, -type.mantissaBits),
                                    leeway.isQuantized ? 0.05 : 0, leeway.isExtreme ? 0.01 : 0});
     const double steps = leeway.isQuantized && type.isInteger() && type.bits <= 16 ? 2 : 0;
-    const double allowed =
-        isFloat ? std::max(share * found.largestMagnitude, leeway.isExtreme ? smallestError : 0)
-                : steps;
+    const double allowed = isFloat
+                               ? std::max(share * found.largestMagnitude,
+                                          leeway.isExtreme ? smallestTellingValue : leeway.absolute)
+                               : steps;
     bool isSame = found.mismatch.empty() &&
                   (leeway.isExtreme ? found.notFiniteInNew : found.notFiniteInOne) == 0 &&
                   (found.measured > 0 ? found.largestError <= allowed : found.beyondTolerance == 0);
     if (isSame && isTensor && isFloat && type.bits >= 32 && !leeway.isQuantized &&
-        !leeway.isExtreme && found.largestError > smallestError) {
+        !leeway.isExtreme && found.largestError > smallestTellingValue) {
         TRY_ASSIGN(const auto channels, channelErrors(before.tensor, after.tensor));
         isSame = std::ranges::all_of(channels, [&](const ChannelError &channel) {
-            return channel.error <= std::max(10 * share * channel.scale, smallestError);
+            return channel.error <= std::max(10 * share * channel.scale, smallestTellingValue);
         });
     }
     return isSame ? std::nullopt : std::optional(describeComparison(found));
@@ -52,7 +54,7 @@ Result<bool> tellsNothing(const RunValue &value)
 {
     TRY_ASSIGN(const Comparison found, compareValues(value, value, {}));
     return found.elements == found.notFiniteInBoth ||
-           (found.measured > 0 && found.largestMagnitude == 0);
+           (found.measured > 0 && found.largestMagnitude < smallestTellingValue);
 }
 
 } // namespace smith

@@ -13,6 +13,8 @@ struct Leeway
     /// The inputs were extreme. Rounding then counts for more, and it is no fault to be finite
     /// where the old result is not.
     bool isExtreme = false;
+    /// Of a Sigmoid whose results are all near 0, only this much is left, and it is noise.
+    double absolute = 0;
 };
 
 /// Nothing if they are the same but for rounding, as a whole and in each channel.
@@ -24,7 +26,7 @@ Result<std::optional<std::string>> differenceBeyondRounding(const RunValue &befo
 Result<bool> hasRuinedChannel(const RunValue &before, const RunValue &after,
                               const Comparison &whole);
 
-/// Whether it is empty, all zeros or nowhere finite, so that agreeing with it proves nothing.
+/// Whether it is empty, all but zero or nowhere finite, so that agreeing with it proves nothing.
 Result<bool> tellsNothing(const RunValue &value);
 
 } // namespace smith

@@ -60,9 +60,12 @@ std::optional<Evidence> judgeFailures(const RunOutcome &before, const RunOutcome
 
 Leeway leewayOfWhole(const GraphIndex &model)
 {
-    return {1e-3, std::ranges::any_of(model.allNodes(), [&](NodeId node) {
-                return model.node(node).key().name == "QuantizeLinear";
-            })};
+    const auto quantizes = [&](NodeId node) {
+        return model.node(node).key().name == "QuantizeLinear";
+    };
+    return {.ofLargestFloat32 = 1e-3,
+            .isQuantized = std::ranges::any_of(model.allNodes(), quantizes),
+            .absolute = 5e-7};
 }
 
 bool drawsRandomNumbers(const GraphIndex &model)

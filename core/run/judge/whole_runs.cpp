@@ -145,7 +145,8 @@ private:
             if (!isOpen || part.results.empty() ||
                 (part.results.front().graph == m_models.after->graph->id) != isInMainGraph)
                 continue;
-            if ((elements += part.elements) > mostElementsAtOnce) {
+            elements += part.elements;
+            if (elements > mostElementsAtOnce) {
                 TRY(probeBatch(std::exchange(batch, {})));
                 elements = part.elements;
             }
