@@ -85,7 +85,7 @@ Result<Path> DocumentFolder::makeSubfolder()
     TRY(make());
     // A folder that was taken over has some already.
     for (std::error_code error; !error;) {
-        const Path subfolder = m_path / std::to_string(++m_lastSubfolder);
+        Path subfolder = m_path / std::to_string(++m_lastSubfolder);
         if (std::filesystem::create_directory(subfolder, error))
             return subfolder;
     }

@@ -43,6 +43,9 @@ InputSizes sizesAt(const TellingSetting &setting, std::span<const WantedInput> i
         // Sound at half the rate comes in pieces of half the length.
         if (usual > usualSide && setting.batch == 2)
             return usual / 2;
+        // A streaming model gets each piece with the end of the one before it.
+        if (usual > usualSide && setting.batch == 3)
+            return usual + (usual / 8);
         return &setting == tellingSettings.data() ? usual : std::min(side, usual + 3);
     };
     for (const WantedInput &input : inputs) {
@@ -51,7 +54,7 @@ InputSizes sizesAt(const TellingSetting &setting, std::span<const WantedInput> i
             if (const auto name = openSizeName(*input.declaration, axis);
                 name && !sizes.contains(*name)) {
                 // A size without a name may be a state's batch or a length, so it gets both.
-                const bool mayBeBatch = axis == 0 || (name->ends_with(']') && setting.batch <= 2);
+                const bool mayBeBatch = axis == 0 || (name->ends_with(']') && setting.batch <= 3);
                 const bool isLaterBatch =
                     mayBeBatch && likely.at(*name) == 1 && !caches.contains(*name) &&
                     (name->ends_with(']') || &setting == tellingSettings.data());

@@ -95,7 +95,7 @@ private Q_SLOTS:
     {
         const auto samples = tellingSamples(
             modelOf("g (float[?,4] x, float[2,?,4] state) => (y) { y = custom.Cell (x, state) }"));
-        for (const auto &[sample, batch] : std::views::zip(samples, std::array{1, 2})) {
+        for (const auto &[sample, batch] : std::views::zip(samples, std::array{1, 2, 3})) {
             QCOMPARE(sample.preferredSizes.at("x[0]"), batch);
             QCOMPARE(sample.preferredSizes.at("state[1]"), batch);
         }

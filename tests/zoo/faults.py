@@ -6,7 +6,7 @@ import random
 import onnx
 from measures import drift
 from runtime import outputs_of
-from trial import Trial, Wrong, require
+from trial import Trial, Wrong, nodes_of, require
 
 FAULTS = 12
 LEAST_DRIFT = 1e-2
@@ -44,7 +44,7 @@ def faults(trial: Trial) -> str:
     chance, model = random.Random(trial.model.name), onnx.load(trial.model)
     # By operator first, or nearly all faults would be in the commonest ones.
     by_operator: dict[str, list[onnx.NodeProto]] = {}
-    for node in model.graph.node:
+    for node in nodes_of(model.graph):
         if node.input and len(node.output) == 1:
             by_operator.setdefault(node.op_type, []).append(node)
     caught, missed = 0, []

@@ -2,7 +2,7 @@
 
 import filecmp
 import json
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -11,17 +11,9 @@ import onnx
 from faults import faults
 from PIL import Image
 from runtime import sample_files
-from trial import Trial, require
+from trial import Trial, nodes_of, require
 
 NEW_OPSET = 23
-
-
-def nodes_of(graph: onnx.GraphProto) -> Iterator[onnx.NodeProto]:
-    for node in graph.node:
-        yield node
-        for attribute in node.attribute:
-            if attribute.HasField("g"):
-                yield from nodes_of(attribute.g)
 
 
 def node_count(graph: onnx.GraphProto) -> int:

@@ -4,6 +4,7 @@ import os
 import signal
 import subprocess
 import time
+from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
 
@@ -36,6 +37,14 @@ class Crashed(Failure):
 def require(condition: object, complaint: str) -> None:
     if not condition:
         raise Wrong(complaint)
+
+
+def nodes_of(graph: onnx.GraphProto) -> Iterator[onnx.NodeProto]:
+    for node in graph.node:
+        yield node
+        for attribute in node.attribute:
+            if attribute.HasField("g"):
+                yield from nodes_of(attribute.g)
 
 
 def checker_complaint(model: Path) -> str:
