@@ -57,6 +57,11 @@ class ArchiveTest(unittest.TestCase):
         (self.folder / "grey.jpg").write_bytes(picture)
         self.assertIn("class", self.smith("run model.onnx --input image=grey.jpg --top 1"))
 
+    def test_it_reads_a_webp(self):
+        picture = "524946461e000000574542505650384c110000002f000000000750c00216b0ff8188e87f0000"
+        (self.folder / "grey.webp").write_bytes(bytes.fromhex(picture))
+        self.assertIn("class", self.smith("run model.onnx --input image=grey.webp --top 1"))
+
     def test_it_edits_runs_and_saves_on_x11_with_only_its_own_files(self):
         server = self.start(
             ["Xvfb", "-displayfd", "1", "-screen", "0", "1280x720x24", "-nolisten", "tcp"],
@@ -104,11 +109,12 @@ class ArchiveTest(unittest.TestCase):
     def test_it_carries_licences_wayland_and_the_desktop_files(self):
         for path in (
             "lib/qt6/plugins/platforms/libqwayland.so",
+            "lib/qt6/plugins/imageformats/libqtiff.so",
             "share/applications/onnxsmith.desktop",
             "share/bash-completion/completions/onnxsmith",
             "share/icons/hicolor/scalable/apps/onnxsmith.svg",
             "share/mime/packages/onnxsmith.xml",
-            *(f"share/licenses/{name}" for name in ("qt6-charts", "libonnx", "onnxruntime-cpp")),
+            *(f"share/licenses/{name}" for name in ("qt6-charts", "libonnx", "onnxruntime")),
         ):
             self.assertTrue((self.tree / path).exists(), path)
 
