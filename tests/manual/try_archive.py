@@ -58,7 +58,8 @@ class ArchiveTest(unittest.TestCase):
         self.assertIn("class", self.smith("run model.onnx --input image=grey.jpg --top 1"))
 
     def test_it_reads_a_webp(self):
-        picture = "524946461e000000574542505650384c110000002f000000000750c00216b0ff8188e87f0000"
+        picture = "52494646240000005745425056503820180000005001009d"
+        picture += "012a0400040001402625a40004740000e4400000"
         (self.folder / "grey.webp").write_bytes(bytes.fromhex(picture))
         self.assertIn("class", self.smith("run model.onnx --input image=grey.webp --top 1"))
 
