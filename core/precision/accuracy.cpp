@@ -73,6 +73,9 @@ Result<Accuracy> measureAccuracy(const Ref<Model> &model, std::span<const Refere
             results[result.name] = &result.value;
         for (const NamedValue &old : reference.outputs) {
             const RunValue &now = *results.at(old.name);
+            const bool isLoud = reference.source == Reference::Source::Loud;
+            if (isLoud && !haveSameShape(old.value, now))
+                continue;
             if (!haveSameShape(old.value, now)) {
                 accuracy.changedShape =
                     std::format("the output {} went from {} to {}", printable(old.name),
@@ -80,6 +83,13 @@ Result<Accuracy> measureAccuracy(const Ref<Model> &model, std::span<const Refere
                 continue;
             }
             TRY_ASSIGN(const Comparison found, compareValues(old.value, now, {}, progress));
+            // A detector finds nothing in noise, and what is left of its scores is rounding.
+            const bool isAllButZero =
+                reference.source == Reference::Source::Random && found.measured > 0 &&
+                found.largestMagnitude > 0 &&
+                std::max(found.largestMagnitude, found.largestError) < smallestTellingValue;
+            if ((isLoud || isAllButZero) && found.notFiniteInOne == 0)
+                continue;
             if (old.value.kind != RunValue::Kind::Tensor ||
                 old.value.tensor.type->kind == ElementType::Kind::Float) {
                 addFloats(found, static_cast<std::size_t>(sample), accuracy);

@@ -11,6 +11,8 @@ struct Reference
 {
     NamedValues inputs;
     NamedValues outputs;
+    /// Loud inputs are far from what most models expect, so on them only an overflow counts.
+    enum class Source : std::uint8_t { Given, Random, Loud } source = Source::Given;
 };
 
 /// The worst of all outputs in floats, and of all samples.

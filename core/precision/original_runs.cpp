@@ -39,7 +39,9 @@ Result<OriginalRuns> runOriginalModel(const OriginalRequest &request, Magnitudes
         runs.whyNone = "the model did not run before the edit: " + cause;
         return runs;
     };
+    using enum Reference::Source;
     std::vector<NamedValues> samples;
+    std::vector<Reference::Source> sources;
     for (const InputChoices &choices : request.samples) {
         const auto made = makeInputs(wanted, choices, progress);
         TRY(progress.advance(0, 0));
@@ -48,14 +50,17 @@ Result<OriginalRuns> runOriginalModel(const OriginalRequest &request, Magnitudes
         if (!made)
             return without(made.error().message);
         samples.push_back(runs.asked.emplace_back(*made).values);
+        sources.push_back(made->randomCount > 0 ? Random : Given);
     }
     const RunInputs &first = runs.asked.front();
     for (const InputChoices &choices :
          request.toGauge != nullptr && first.randomCount > 0
              ? samplesForRanges(request.model, request.samples.front())
              : std::vector<InputChoices>()) {
-        if (const auto made = makeInputs(wanted, choices, progress))
+        if (const auto made = makeInputs(wanted, choices, progress)) {
             samples.push_back(made->values);
+            sources.push_back(choices.style.isLoud ? Loud : Random);
+        }
     }
     const auto outcomes = request.toGauge != nullptr
                               ? runForMagnitudes(*request.toGauge, samples, magnitudes, progress)
@@ -78,7 +83,7 @@ Result<OriginalRuns> runOriginalModel(const OriginalRequest &request, Magnitudes
         if (failure && index < runs.asked.size())
             return without(describeFailure(*failure));
         if (!failure)
-            runs.references.push_back({samples[index], (*outcomes)[index].values});
+            runs.references.push_back({samples[index], (*outcomes)[index].values, sources[index]});
     }
     runs.conditions =
         runs.asked.size() > 1 ? counted(runs.asked.size(), "sample") : first.description;

@@ -223,6 +223,7 @@ class VerdictsTest(PeerTest):
             b=-16.5,
         )
         self.assert_keeps("simplify", {"x": 30 * noise(1, 8, 4, 4)})
+        self.assertIn("Converted", self.edit("precision float16"))
 
     def test_a_comparison_tries_padded_masks(self):
         text = """g (float[B,T] x, int64[B,T] mask) => (float[B,T] y) <float one = {1}> {

@@ -1,12 +1,15 @@
 // What keeps a slip of the hand, or another program, from costing work or telling secrets.
 #include "tests/support/window_driver.h"
+#include "ui/properties/property_row.h"
 #include "ui/run/differences_panel.h"
 #include "ui/widgets/plain_text.h"
 #include "ui/window/diagnostics.h"
 
 #include <QClipboard>
 #include <QComboBox>
+#include <QContextMenuEvent>
 #include <QFileDialog>
+#include <QMenu>
 
 namespace smith::test {
 
@@ -67,6 +70,24 @@ private Q_SLOTS:
             m_ui->press(QString(typed).isUpper() ? Qt::Key_Tab : Qt::Key_Return);
             QCOMPARE(m_ui->parameter("secretPad", "mode"), chosen);
         }
+    }
+
+    void aRowMayGoWhileItsMenuIsOpen()
+    {
+        m_ui->find("secretPad");
+        const QPointer row = m_ui->widget<QComboBox>("mode").parentWidget();
+        QVERIFY(qobject_cast<PropertyRow *>(row) != nullptr);
+        bool wasOpen = false;
+        QTimer::singleShot(0, this, [&] {
+            wasOpen = qobject_cast<QMenu *>(QApplication::activePopupWidget()) != nullptr;
+            submit("remove_nodes { target { query: 'secretPad' } bypass: true }");
+            QCoreApplication::sendPostedEvents(nullptr, QEvent::DeferredDelete);
+        });
+        QContextMenuEvent event(QContextMenuEvent::Mouse, {5, 5}, row->mapToGlobal(QPoint(5, 5)));
+        QApplication::sendEvent(row, &event);
+        QTRY_VERIFY(row.isNull());
+        QVERIFY(wasOpen);
+        QVERIFY(QApplication::activePopupWidget() == nullptr);
     }
 
     void savingAPartProposesANewNameOnce()

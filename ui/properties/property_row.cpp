@@ -6,6 +6,7 @@
 #include "ui/properties/large_editor.h"
 #include "ui/properties/value_cell.h"
 #include "ui/theme/icons.h"
+#include "ui/widgets/context_menu.h"
 #include "ui/widgets/elided_label.h"
 #include "ui/widgets/plain_text.h"
 #include "ui/widgets/reading_label.h"
@@ -43,7 +44,12 @@ PropertyRow::PropertyRow()
       m_makeConstant(addRowAction("weight", Qt::ALT | Qt::Key_K)),
       m_remove(addRowAction("close", Qt::ALT | Qt::Key_Delete))
 {
-    setContextMenuPolicy(Qt::ActionsContextMenu);
+    setContextMenuPolicy(Qt::CustomContextMenu);
+    connect(this, &QWidget::customContextMenuRequested, this, [this](QPoint point) {
+        QMenu &menu = newContextMenu(this);
+        menu.addActions(actions());
+        menu.popup(mapToGlobal(point));
+    });
     m_type->setFont(scaledFont(0.88));
     m_line->setMaxLength(INT_MAX);
     m_reading->setContentsMargins(2, 2, 0, 4);

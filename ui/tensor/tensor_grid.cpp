@@ -3,6 +3,7 @@
 #include "core/base/text.h"
 #include "core/literals/cell_text.h"
 #include "ui/theme/theme.h"
+#include "ui/widgets/context_menu.h"
 #include "ui/widgets/plain_text.h"
 
 #include <QApplication>
@@ -290,14 +291,14 @@ void TensorGrid::mouseDoubleClickEvent(QMouseEvent *event)
 
 void TensorGrid::contextMenuEvent(QContextMenuEvent *event)
 {
-    QMenu menu(this);
+    QMenu &menu = newContextMenu(this);
     menu.addAction("&Edit", Qt::Key_F2, [this] { edit(std::nullopt); })
         ->setEnabled(m_writer != nullptr);
     menu.addAction("&Copy", QKeySequence::Copy, [this] { copy(); });
     menu.addAction("&Paste", QKeySequence::Paste, [this] { paste(); })
         ->setEnabled(m_writer != nullptr);
     menu.addAction("Select &All", QKeySequence::SelectAll, [this] { selectAll(); });
-    menu.exec(event->globalPos());
+    menu.popup(event->globalPos());
 }
 
 void TensorGrid::edit(const std::optional<QString> &firstText)

@@ -1,6 +1,7 @@
 #include "ui/text/text_viewer.h"
 
 #include "ui/theme/theme.h"
+#include "ui/widgets/context_menu.h"
 #include "ui/widgets/plain_text.h"
 #include "ui/widgets/syntax.h"
 
@@ -264,11 +265,11 @@ void TextViewer::keyPressEvent(QKeyEvent *event)
 
 void TextViewer::contextMenuEvent(QContextMenuEvent *event)
 {
-    QMenu menu(this);
+    QMenu &menu = newContextMenu(this);
     menu.addAction("&Copy", QKeySequence::Copy, [this] { copy(); })
         ->setEnabled(m_anchor != m_cursor);
     menu.addAction("Select &All", QKeySequence::SelectAll, [this] { selectAll(); });
-    menu.exec(event->globalPos());
+    menu.popup(event->globalPos());
 }
 
 } // namespace smith

@@ -6,9 +6,6 @@
 
 namespace smith {
 
-// The tails of Sigmoid and Erf are no more exact than this, however small they are.
-constexpr double smallestTellingValue = 1e-5;
-
 Result<std::optional<std::string>> differenceBeyondRounding(const RunValue &before,
                                                             const RunValue &after, Leeway leeway)
 {

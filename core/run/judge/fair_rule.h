@@ -5,6 +5,9 @@
 
 namespace smith {
 
+/// The tails of Sigmoid and Erf are no more exact than this, however small they are.
+constexpr double smallestTellingValue = 1e-5;
+
 /// How far two results may be apart.
 struct Leeway
 {
