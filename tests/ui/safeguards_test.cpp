@@ -90,6 +90,22 @@ private Q_SLOTS:
         QVERIFY(QApplication::activePopupWidget() == nullptr);
     }
 
+    void aClickThatAppliesAnEditLeavesWhatWasClickedAlive()
+    {
+        m_ui->find("soft");
+        m_ui->typeInto("axis", "7");
+        m_ui->press(Qt::Key_Return);
+        const QPointer problem = &m_ui->widget<QLabel>("problem");
+        auto &field = m_ui->widget<QLineEdit>("axis");
+        field.setFocus();
+        field.selectAll();
+        QTest::keyClicks(&field, "0");
+        problem->setFocus(Qt::MouseFocusReason);
+        QVERIFY(!problem.isNull());
+        m_ui->settle();
+        QCOMPARE(m_ui->parameter("soft", "axis"), "0");
+    }
+
     void savingAPartProposesANewNameOnce()
     {
         m_ui->folder.write("m-part.onnx", "taken");

@@ -1,6 +1,7 @@
 #include "ui/canvas/graph_panel.h"
 
 #include "core/base/text.h"
+#include "ui/widgets/clear_layout.h"
 #include "ui/widgets/plain_text.h"
 
 #include <QHBoxLayout>
@@ -84,11 +85,7 @@ void GraphPanel::addButtons(const QList<QAction *> &leading, const QList<QAction
 
 void GraphPanel::showBreadcrumbs()
 {
-    while (const QLayoutItem *item = m_breadcrumbs->takeAt(0)) {
-        item->widget()->hide();
-        item->widget()->deleteLater();
-        delete item;
-    }
+    clearLayout(*m_breadcrumbs);
     const auto add = [&](const std::string &name, RecordId graph) {
         if (m_breadcrumbs->count() > 0)
             m_breadcrumbs->addWidget(plainLabel("›", "dim"));

@@ -4,6 +4,7 @@
 #include "ui/inspector/model_totals.h"
 #include "ui/links/link_list.h"
 #include "ui/theme/icons.h"
+#include "ui/widgets/clear_layout.h"
 #include "ui/widgets/elided_label.h"
 #include "ui/widgets/plain_text.h"
 
@@ -208,8 +209,7 @@ void Inspector::refresh()
 
 void Inspector::showProblems(const Problems &problems)
 {
-    while (m_problems->count() > 0)
-        delete m_problems->itemAt(0)->widget();
+    clearLayout(*m_problems);
     for (const Problem &problem : problems | std::views::take(5)) {
         QLabel *label = wrappingLabel(asSentence(problem.message),
                                       problem.severity == Severity::Error ? "error" : "warning");
@@ -220,8 +220,7 @@ void Inspector::showProblems(const Problems &problems)
 
 void Inspector::showFacts(const std::vector<std::pair<QString, QString>> &facts)
 {
-    while (m_facts->rowCount() > 0)
-        m_facts->removeRow(0);
+    clearForm(*m_facts);
     for (const auto &[name, value] : facts)
         m_facts->addRow(plainLabel(name, "dim"), wrappingLabel(value));
 }

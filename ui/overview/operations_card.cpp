@@ -2,6 +2,7 @@
 
 #include "core/base/text.h"
 #include "ui/links/link_list.h"
+#include "ui/widgets/clear_layout.h"
 #include "ui/widgets/elided_label.h"
 #include "ui/widgets/plain_text.h"
 
@@ -34,8 +35,7 @@ void OperationsCard::showSizes(const InputSizes &open)
     if (std::ranges::equal(open | std::views::keys, m_sizes | std::views::keys))
         return;
     m_sizes = open;
-    while (m_sizeRows->rowCount() > 0)
-        m_sizeRows->removeRow(0);
+    clearForm(*m_sizeRows);
     for (const auto &[name, size] : m_sizes | std::views::take(mostRows)) {
         auto *box = new QSpinBox;
         box->setRange(0, INT_MAX);

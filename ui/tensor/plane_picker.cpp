@@ -1,5 +1,6 @@
 #include "ui/tensor/plane_picker.h"
 
+#include "ui/widgets/clear_layout.h"
 #include "ui/widgets/plain_text.h"
 
 #include <QBoxLayout>
@@ -62,7 +63,7 @@ void PlanePicker::showChoice()
     const Dims &dims = *m_dims;
     m_rows->clear();
     m_columns->clear();
-    qDeleteAll(m_positions->findChildren<QWidget *>(Qt::FindDirectChildrenOnly));
+    clearLayout(*m_positions->layout());
     for (std::size_t axis = 0; axis < dims.size(); ++axis) {
         const QString title = QString("axis %1").arg(axis);
         for (QComboBox *box : {m_rows, m_columns})

@@ -7,6 +7,7 @@
 #include "ui/jobs/job_bar.h"
 #include "ui/pictures/tensor_picture.h"
 #include "ui/theme/theme.h"
+#include "ui/widgets/clear_layout.h"
 #include "ui/widgets/lazy_panel.h"
 #include "ui/widgets/plain_text.h"
 
@@ -169,8 +170,7 @@ void TensorCharts::measure()
 
 void TensorCharts::showStatistics(const StatisticsText &rows)
 {
-    while (m_figures->rowCount() > 0)
-        m_figures->removeRow(0);
+    clearForm(*m_figures);
     for (const auto &[name, value] : rows) {
         QLabel *figure = plainLabel(
             toQt(value), (name == "NaN" || name == "Inf") && value != "0" ? "error" : "");
