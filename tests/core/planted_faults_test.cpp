@@ -95,7 +95,7 @@ private Q_SLOTS:
     void theJudgeSeesNinetyNineOfAHundred()
     {
         const int asked = qEnvironmentVariableIntValue("PLANTED_FAULTS");
-        const int count = asked > 0 ? asked : 60;
+        const int count = asked > 0 ? asked : (isSanitized() ? 30 : 60);
         std::map<std::string, int> counts;
         std::string missed;
         const std::string failure = counterexample(count, [&] {

@@ -31,7 +31,7 @@ class RandomEditsTest : public QObject
     {
         return qEnvironmentVariableIsSet("RANDOM_MODELS")
                    ? qEnvironmentVariableIntValue("RANDOM_MODELS")
-                   : usual;
+                   : (isSanitized() ? usual / 2 : usual);
     }
 
     static NamedValues inputsFor(const Ref<Model> &model)

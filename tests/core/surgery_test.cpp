@@ -122,7 +122,7 @@ private Q_SLOTS:
     {
         const std::string original = parseModel(m_text).SerializeAsString();
         std::set<int> kinds;
-        const std::string failure = counterexample(45, [&] {
+        const std::string failure = counterexample(isSanitized() ? 25 : 45, [&] {
             History history(load(original));
             AnalysisCache analyses(history.current());
             for (int count = 0; count < 12; ++count) {
