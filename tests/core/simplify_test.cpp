@@ -490,8 +490,9 @@ private Q_SLOTS:
 
     void aRandomModelKeepsItsResultsAndASecondRunChangesNothing()
     {
-        std::size_t removed = 0;
-        const std::string failure = counterexample(25, [&] {
+        int removed = 0;
+        const int count = isSanitized() ? 10 : 25;
+        const std::string failure = counterexample(count, [&] {
             const Ref<Model> model = load(randomModel());
             const Ref<Model> after = simplified(model).model;
             try {
@@ -504,10 +505,10 @@ private Q_SLOTS:
                 throw std::runtime_error(error.what() +
                                          must(readableText(*model, TextFormat::Onnxtxt)));
             }
-            removed += countNodes(*model) > countNodes(*after) ? 1U : 0U;
+            removed += countNodes(*model) > countNodes(*after) ? 1 : 0;
         });
         QVERIFY2(failure.empty(), failure.c_str());
-        QCOMPARE_GE(removed, 15U);
+        QCOMPARE_GE(removed, count * 3 / 5);
     }
 };
 

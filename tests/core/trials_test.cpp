@@ -99,8 +99,8 @@ private Q_SLOTS:
             return problemsOf("g (float[1,1,1500,1500] x, " + slope +
                               " s) => (float[] y) { [it] y = PRelu (x, s) }");
         };
-        VERIFY_CONTAINS(withSlope("float[2]"), "error it: ");
-        VERIFY_CONTAINS(withSlope("float[1400]"), "in place of 1500");
+        VERIFY_CONTAINS(withSlope("float[1,2]"), "error it: ");
+        VERIFY_CONTAINS(withSlope("float[1,1400]"), "in place of 1500");
         QCOMPARE(withSlope("float[1500]"), "");
     }
 
