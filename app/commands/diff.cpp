@@ -20,11 +20,12 @@ struct DiffOptions
     std::string absolute = std::format("{:g}", Tolerance().absolute);
     std::string relative = std::format("{:g}", Tolerance().relative);
     bool runs = false;
+    bool judgesResultsOnly = false;
     bool comparesLayers = false;
     bool isJson = false;
 };
 
-QJsonValue jsonOf(Agreement agreement)
+QJsonValue jsonOfAgreement(Agreement agreement)
 {
     return std::array{"identical", "close", "inconclusive",
                       "different"}[static_cast<std::size_t>(agreement)];
@@ -33,18 +34,18 @@ QJsonValue jsonOf(Agreement agreement)
 QJsonObject jsonOf(const Verification &verification)
 {
     QJsonArray outputs;
-    for (const Verification::Output &output : verification.outputs) {
-        const Comparison found = output.comparison.value_or(Comparison());
+    for (const ComparedValue &output : verification.values) {
+        const Comparison found = output.deviation.value_or(Deviation()).measured;
         const auto measured = [&](std::optional<double> value) {
             return found.measured > 0 && value ? QJsonValue(*value) : QJsonValue();
         };
-        outputs.append(
-            QJsonObject{{"name", jsonText(output.name)},
-                        {"verdict", output.comparison ? jsonOf(found.agreement()) : QJsonValue()},
-                        {"detail", jsonText(describeOutput(output))},
-                        {"max_abs_error", measured(found.largestError)},
-                        {"max_rel_error", measured(found.largestRelativeError)},
-                        {"cosine", measured(found.cosine())}});
+        outputs.append(QJsonObject{
+            {"name", jsonText(output.name)},
+            {"verdict", output.agreement().transform(jsonOfAgreement).value_or(QJsonValue())},
+            {"detail", jsonText(describeOutput(output))},
+            {"max_abs_error", measured(found.largestError)},
+            {"max_rel_error", measured(found.largestRelativeError)},
+            {"cosine", measured(found.cosine())}});
     }
     QJsonArray layers;
     for (const LayerError &layer : verification.layers)
@@ -58,7 +59,7 @@ QJsonObject jsonOf(const Verification &verification)
     const auto failure = [](const std::optional<RunFailure> &found) {
         return found ? jsonText(describeFailure(*found)) : QJsonValue();
     };
-    return {{"verdict", jsonOf(verification.agreement())},
+    return {{"verdict", jsonOfAgreement(verification.verdict())},
             {"atol", verification.tolerance.absolute},
             {"rtol", verification.tolerance.relative},
             {"random_inputs", verification.inputs.randomCount > 0},
@@ -100,7 +101,7 @@ void printVerification(const Verification &verification)
 {
     printLine(std::format("\n{}, {}", verdictOf(verification), conditionsOf(verification)));
     std::vector<std::vector<std::string>> rows;
-    for (const Verification::Output &output : verification.outputs)
+    for (const ComparedValue &output : verification.values)
         rows.push_back({printable(output.name), describeOutput(output)});
     printTable(rows, "  ");
     for (const auto &[failure, side] :
@@ -147,7 +148,8 @@ Result<ExitStatus> runDiff(const DiffOptions &options)
         printVerification(*verification);
     if (!diff.unread.empty())
         printMessage(diff.unread);
-    if (!diff.differences.empty() || (verification && verification->agreement() > Agreement::Close))
+    if ((!diff.differences.empty() && !options.judgesResultsOnly) ||
+        (verification && verification->verdict() > Agreement::Close))
         return ExitStatus::Negative;
     return diff.unread.empty() ? ExitStatus::Done : ExitStatus::Trouble;
 }
@@ -163,6 +165,8 @@ CommandAction declareDiff(CLI::App &parser)
     std::vector<CLI::Option *> ofRun = addInputOptions(parser, options->inputs);
     ofRun.push_back(parser.add_flag("--layers", options->comparesLayers,
                                     "Also give the error after each node"));
+    ofRun.push_back(parser.add_flag("--results-only", options->judgesResultsOnly,
+                                    "Let the exit status follow the results alone"));
     ofRun.push_back(parser.add_option("--atol", options->absolute, "Absolute tolerance")
                         ->type_name("X")
                         ->capture_default_str());

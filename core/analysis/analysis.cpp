@@ -94,7 +94,7 @@ Result<Ref<Analysis>> analyze(const Ref<Model> &model, const Progress &progress,
     worker->send(workerRequest(*model, {}));
     TRY(progress.advance(0, 0));
     TrialRunner runner(limits, progress);
-    if (trials != nullptr && trials->isEmpty())
+    if (trials != nullptr)
         runner.warmUp();
     const GraphIndex index(*model);
     Problems structural;

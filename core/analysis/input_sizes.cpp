@@ -7,6 +7,8 @@
 #include "core/process/child_process.h"
 #include "core/tensor/dimensions.h"
 
+#include <future>
+
 namespace smith {
 
 std::optional<std::string> openSizeName(const ValueInfo &input, int axis)
@@ -83,14 +85,13 @@ struct Sampling
 
 // All settings have the same names.
 Sampling inferAtSettings(const Ref<Model> &model, std::span<const InputSizes> settings,
-                         const std::function<bool(const std::string &)> &isSettled,
-                         const Progress &progress)
+                         const std::set<std::string> &settled, const Progress &progress)
 {
     proto::WorkerRequest request;
     for (const std::string &key : settings.front() | std::views::keys) {
         proto::WorkerRequest::OpenSize &size = *request.add_open_size();
         size.set_name(nameForInference(key));
-        size.set_is_settled(isSettled(key));
+        size.set_is_settled(settled.contains(key));
     }
     for (const InputSizes &setting : settings) {
         const auto numbers = setting | std::views::values;
@@ -110,32 +111,51 @@ Sampling inferAtSettings(const Ref<Model> &model, std::span<const InputSizes> se
     return sampling;
 }
 
-} // namespace
-
-std::vector<InputSizes> fittedSizes(const Ref<Model> &model, std::vector<InputSizes> settings,
-                                    const std::set<std::string> &settled, const Progress &progress)
+std::vector<InputSizes> fittedAsIn(const Sampling &sampling, std::vector<InputSizes> settings)
 {
-    const auto isSettled = [&](const std::string &key) { return settled.contains(key); };
-    const proto::InferenceReply reply = inferAtSettings(model, settings, isSettled, progress)
-                                            .reply.value_or(proto::InferenceReply());
-    for (auto &&[setting, fitted] : std::views::zip(settings, reply.fitted_setting())) {
+    if (!sampling.reply)
+        return settings;
+    for (auto &&[setting, fitted] : std::views::zip(settings, sampling.reply->fitted_setting())) {
         for (auto &&[size, number] : std::views::zip(setting | std::views::values, fitted.size()))
             size = number;
     }
     return settings;
 }
 
-Result<Ref<Analysis>> inferSamples(const Ref<Model> &model, std::span<const InputSizes> settings,
-                                   const Progress &progress)
+Ref<Analysis> analysisOf(const Sampling &sampling)
 {
-    const Sampling sampling =
-        inferAtSettings(model, settings, [](const std::string &) { return true; }, progress);
-    TRY(progress.advance(0, 0));
     auto analysis = std::make_shared<Analysis>();
     analysis->model = sampling.named;
     if (sampling.reply)
         analysis->takeReply(*sampling.reply);
     return analysis;
+}
+
+} // namespace
+
+std::vector<InputSizes> fittedSizes(const Ref<Model> &model,
+                                    const std::vector<InputSizes> &settings,
+                                    const std::set<std::string> &settled, const Progress &progress)
+{
+    return fittedAsIn(inferAtSettings(model, settings, settled, progress), settings);
+}
+
+SampledPair inferSamples(const Ref<Model> &before, const Ref<Model> &after,
+                         const std::vector<InputSizes> &preferred, const Progress &progress)
+{
+    const auto sampleAt = [&](const std::vector<InputSizes> &settings) {
+        auto pending = std::async(std::launch::async, [&] {
+            return analysisOf(inferAtSettings(after, settings, {}, progress));
+        });
+        const Sampling old = inferAtSettings(before, settings, {}, progress);
+        return SampledPair{fittedAsIn(old, settings), analysisOf(old), pending.get()};
+    };
+    // Most models take the preferred sizes, and then one pass both fits and samples.
+    SampledPair first = sampleAt(preferred);
+    if (first.settings == preferred)
+        return first;
+    const SampledPair second = sampleAt(first.settings);
+    return {first.settings, second.before, second.after};
 }
 
 Ref<Model> withInputSizes(const Ref<Model> &model, const InputSizes &sizes)

@@ -17,13 +17,22 @@ InputSizes openSizes(const Model &model);
 
 /// Changes as few sizes as it takes for the nodes to fit together, and none of `settled`. It blocks
 /// while the worker runs, and changes nothing if that fails.
-std::vector<InputSizes> fittedSizes(const Ref<Model> &model, std::vector<InputSizes> settings,
+std::vector<InputSizes> fittedSizes(const Ref<Model> &model,
+                                    const std::vector<InputSizes> &settings,
                                     const std::set<std::string> &settled, const Progress &progress);
 
-/// Its values have a sample for each setting. Its model is a copy in which the sizes have other
-/// names.
-Result<Ref<Analysis>> inferSamples(const Ref<Model> &model, std::span<const InputSizes> settings,
-                                   const Progress &progress);
+/// The values of both have a sample for each setting. Their models are copies in which the sizes
+/// have other names.
+struct SampledPair
+{
+    std::vector<InputSizes> settings;
+    Ref<Analysis> before;
+    Ref<Analysis> after;
+};
+
+/// At the settings nearest to the preferred ones that fit the model before an edit.
+SampledPair inferSamples(const Ref<Model> &before, const Ref<Model> &after,
+                         const std::vector<InputSizes> &preferred, const Progress &progress);
 
 /// For inference only: just the inputs change.
 Ref<Model> withInputSizes(const Ref<Model> &model, const InputSizes &sizes);

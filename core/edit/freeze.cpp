@@ -52,31 +52,36 @@ public:
                                     [](const Dimension &size) { return isNumber(size); });
     }
 
-    // Says which sizes it has.
-    Result<std::string> fill(const ValueInfo &input, std::optional<int> cacheAxis,
-                             const Ref<Tensor> &element)
+    // The first axis whose size is open, and follows from no other input.
+    std::optional<int> unnamedAxis(const ValueInfo &input) const
+    {
+        const auto &sizes = input.proto().type().tensor_type().shape().dim();
+        for (int axis = 0; axis < sizes.size(); ++axis) {
+            if (!isNumber(sizes[axis]) && !isPast(input, axis) &&
+                !m_sources.contains(sizes[axis].dim_param()))
+                return axis;
+        }
+        return std::nullopt;
+    }
+
+    // Says which sizes it has. The input has no unnamed axis.
+    std::string fill(const ValueInfo &input, const Ref<Tensor> &element)
     {
         m_place = {m_editor.mainGraph(), {}, true};
         m_name = input.name();
         const auto &sizes = input.proto().type().tensor_type().shape().dim();
         ValueIds parts;
         std::string note = "at the sizes of the other inputs";
-        for (const auto &[axis, size] : sizes | std::views::enumerate) {
-            const bool isPast = (cacheAxis == axis || cacheAxis == axis - sizes.size()) &&
-                                lowered(m_name + size.dim_param()).contains("past");
-            const auto source = m_sources.find(size.dim_param());
-            if (isPast && !isNumber(size))
+        for (int axis = 0; axis < sizes.size(); ++axis) {
+            const bool isEmpty = isPast(input, axis);
+            if (isEmpty)
                 note += ", and empty as before a decoder's first step";
-            if (isNumber(size) || isPast)
-                parts.push_back(list(std::max<std::int64_t>(size.dim_value(), 0)));
-            else if (source != m_sources.end())
-                parts.push_back(add(
-                    "Gather", {add("Shape", {source->second.first}), list(source->second.second)}));
-            else
-                return fail(ErrorCode::BadValue,
-                            "{} is {}, and no other input names its size on axis {}; give both "
-                            "inputs one name for it, or write the shape in numbers before fill",
-                            printable(m_name), formatType(input.proto().type()), axis);
+            if (isNumber(sizes[axis]) || isEmpty) {
+                parts.push_back(list(std::max<std::int64_t>(sizes[axis].dim_value(), 0)));
+            } else {
+                const auto [other, otherAxis] = m_sources.at(sizes[axis].dim_param());
+                parts.push_back(add("Gather", {add("Shape", {other}), list(otherAxis)}));
+            }
         }
         const ValueId shape = add("Concat", parts, {makeAttribute("axis", std::int64_t{0})});
         const ValueId filled = add("Expand", {constant("fill", element), shape});
@@ -86,6 +91,13 @@ public:
     }
 
 private:
+    bool isPast(const ValueInfo &input, int axis) const
+    {
+        const Dimension &size = input.proto().type().tensor_type().shape().dim(axis);
+        return lowered(input.name() + size.dim_param()).contains("past") &&
+               roleOfInput(m_editor, input).cacheAxis == axis;
+    }
+
     ValueId constant(std::string_view role, const Ref<Tensor> &tensor)
     {
         return m_editor.constant({m_editor.mainGraph(), {}, true},
@@ -135,8 +147,14 @@ Result<Report> freeze(GraphEditor &editor, const proto::Freeze &edit, const Edit
         if (request.has_value() ? trimmed(request.value()).empty() : !hasDefault)
             return fail(ErrorCode::BadValue, "{} needs a value", printable(name));
         const Ref<ValueInfo> declared = editor.declaration(value, Role::Input);
-        const bool followsOthers = Filler::isNeededFor(*declared, request.value());
-        const auto cacheAxis = roleOfInput(editor, *declared).cacheAxis;
+        const bool isOpen = Filler::isNeededFor(*declared, request.value());
+        const auto unnamed = isOpen ? filler.unnamedAxis(*declared) : std::nullopt;
+        if (unnamed && !edit.may_guess())
+            return fail(ErrorCode::BadValue,
+                        "{} is {}, and no other input names its size on axis {}; give both inputs "
+                        "one name for it, or write the shape in numbers before fill",
+                        printable(name), formatType(declared->proto().type()), *unnamed);
+        const bool followsOthers = isOpen && !unnamed;
         Ref<Tensor> tensor;
         if (request.has_value()) {
             TRY_ASSIGN(tensor, typedTensor(editor, followsOthers ? asScalar(*declared) : declared,
@@ -147,9 +165,9 @@ Result<Report> freeze(GraphEditor &editor, const proto::Freeze &edit, const Edit
         std::vector<Ref<ValueInfo>> inputs = editor.declarations(graph, Role::Input);
         std::erase_if(inputs, [&](const Ref<ValueInfo> &input) { return input->name() == name; });
         editor.setInterface(graph, Role::Input, inputs);
-        std::string note;
+        std::string note = unnamed ? "at the guessed sizes " + formatType(*tensor) : "";
         if (followsOthers) {
-            TRY_ASSIGN(note, filler.fill(*declared, cacheAxis, tensor));
+            note = filler.fill(*declared, tensor);
             editor.sortTopologically(graph);
         } else if (tensor) {
             editor.defineConstant({graph, {}, true}, value, tensor);

@@ -82,9 +82,12 @@ public:
             m_editor.setInput(use.node, use.slot, m_last);
         m_type.mutable_tensor_type()->set_elem_type(fed->code);
         m_editor.retype(m_input, [&](onnx::TypeProto &type) { type = m_type; });
-        return Report{action(std::format("The input {} is now {}, through {}", printable(name),
+        Report report{action(std::format("The input {} is now {}, through {}", printable(name),
                                          formatType(m_type), joined(m_steps, ", ")),
                              {m_editor.node(m_editor.producer(m_last)).id})};
+        if (m_isGuessed)
+            report.front().note = "with a guess at the axis of the channels";
+        return report;
     }
 
 private:
@@ -101,6 +104,8 @@ private:
         else if (channels && m_dims.size() == 4 && m_dims[*channels] != count &&
                  (m_dims[*channels] < 0 || m_dims[*channels] > mostChannels) &&
                  (count > 1 || m_edit.has_layout() || m_edit.swaps_channels()))
+            m_isGuessed = true;
+        if (m_isGuessed && !m_edit.may_guess())
             return fail(ErrorCode::Refused,
                         "neither {} nor the nodes that read it tell which axis has the channels; "
                         "give that axis its size first",
@@ -214,6 +219,7 @@ private:
     const Dims m_dims;      // that the model takes
     const ElementType *m_own;
     std::size_t m_channels = 0;
+    bool m_isGuessed = false;
     bool m_isPicture = false;
     std::vector<std::string> m_steps;
 };

@@ -233,13 +233,15 @@ private:
             return std::nullopt;
         const auto first = std::span(m_references).first(1);
         TRY_ASSIGN(Accuracy optimized,
-                   measureAccuracy(variant.applied.model, first, m_quiet, true));
+                   measureAccuracy(variant.applied.model, first, allowedLoss(), m_quiet, true));
         if (!optimized.failure && (optimized.isFinite || !variant.accuracy.isFinite))
             return std::nullopt;
-        TRY_ASSIGN(const Accuracy plain, measureAccuracy(variant.applied.model, first, m_quiet));
+        TRY_ASSIGN(const Accuracy plain,
+                   measureAccuracy(variant.applied.model, first, allowedLoss(), m_quiet));
         if (plain.failure || !plain.isFinite)
             return plain.failure;
-        TRY_ASSIGN(const Accuracy original, measureAccuracy(m_start, first, m_quiet, true));
+        TRY_ASSIGN(const Accuracy original,
+                   measureAccuracy(m_start, first, allowedLoss(), m_quiet, true));
         if (original.failure || !original.isFinite)
             return std::nullopt;
         RunFailure failure = optimized.failure.value_or(RunFailure{"its results are not finite"});
@@ -264,12 +266,14 @@ private:
             TRY_ASSIGN(const Committed fused, editor.commit());
             variant.runnable = fused.model;
         }
-        TRY_ASSIGN(variant.accuracy, measureAccuracy(variant.runnable, m_references, m_quiet));
+        TRY_ASSIGN(variant.accuracy,
+                   measureAccuracy(variant.runnable, m_references, allowedLoss(), m_quiet));
         // That simulation fails on an empty value.
         if (isQuantizing() && variant.accuracy.failure &&
             variant.runnable != variant.applied.model) {
             variant.runnable = variant.applied.model;
-            TRY_ASSIGN(variant.accuracy, measureAccuracy(variant.runnable, m_references, m_quiet));
+            TRY_ASSIGN(variant.accuracy,
+                       measureAccuracy(variant.runnable, m_references, allowedLoss(), m_quiet));
         }
         return variant;
     }
@@ -296,12 +300,15 @@ private:
         }
     }
 
-    double leastCosine() const { return m_type.bits == 4 ? 0.9 : 0.99; }
+    Loss allowedLoss() const
+    {
+        return {m_type.bits == 4 ? 0.9 : 0.99,
+                m_type.code == onnx::TensorProto::FLOAT16 ? 1.2 : HUGE_VAL};
+    }
 
     bool meetsTolerance(const Accuracy &accuracy) const
     {
-        return !accuracy.failure && accuracy.isFinite && accuracy.cosine >= leastCosine() &&
-               accuracy.changedShape.empty() && accuracy.ruin.empty() &&
+        return !accuracy.failure && accuracy.excess.empty() && accuracy.changedShape.empty() &&
                accuracy.error <= m_edit.tolerance();
     }
 
@@ -351,25 +358,20 @@ private:
         return best;
     }
 
-    bool keepsMeaning(const Accuracy &accuracy) const
-    {
-        return accuracy.isFinite && accuracy.cosine >= leastCosine() && accuracy.ruin.empty() &&
-               (m_type.code != onnx::TensorProto::FLOAT16 || accuracy.largestFactor <= 1.2);
-    }
-
-    // As long as they pass they count, since a seed may fix them.
+    // A seed may fix an output that random numbers reach, so it is left out only if it fails.
     Result<> disregardRandomOutputs(Variant &variant)
     {
         const Accuracy &accuracy = variant.accuracy;
         if (m_references.empty() || accuracy.failure || !accuracy.isFinite ||
-            (keepsMeaning(accuracy) && (!m_edit.has_tolerance() || meetsTolerance(accuracy))))
+            (accuracy.excess.empty() && (!m_edit.has_tolerance() || meetsTolerance(accuracy))))
             return {};
         std::vector<Reference> steady = withoutRandomOutputs(*m_start, m_references);
         if (steady.front().outputs.size() == m_references.front().outputs.size())
             return {};
         m_references = std::move(steady);
         m_whyUnmeasured = "the model draws random numbers";
-        TRY_ASSIGN(variant.accuracy, measureAccuracy(variant.runnable, m_references, m_quiet));
+        TRY_ASSIGN(variant.accuracy,
+                   measureAccuracy(variant.runnable, m_references, allowedLoss(), m_quiet));
         return {};
     }
 
@@ -385,19 +387,14 @@ private:
             m_whyUnmeasured = accuracy.changedShape + ", on " + m_conditions;
         else if (!accuracy.hasMeasured && m_whyUnmeasured.empty())
             m_whyUnmeasured = noFloatOutput;
-        if (keepsMeaning(accuracy))
+        if (accuracy.excess.empty())
             return {};
         TRY_ASSIGN(const std::vector<LayerError> layers, layersByShare(variant));
-        const std::string sign =
-            accuracy.cosine < leastCosine()
-                ? std::format("cosine {:.3f}, under {}", accuracy.cosine, leastCosine())
-                : (accuracy.ruin.empty()
-                       ? std::format("off by a factor of {:.2f}", accuracy.largestFactor)
-                       : accuracy.ruin);
         return fail(
             ErrorCode::Refused,
             "as {} the results would {}, on {}{}. Keep such nodes, or give a tolerance",
-            m_type.name, accuracy.isFinite ? "lose their meaning (" + sign + ")" : "not be finite",
+            m_type.name,
+            accuracy.isFinite ? "lose their meaning (" + accuracy.excess + ")" : "not be finite",
             m_conditions,
             layers.empty() ? ""
                            : "; the largest share of the error is from " +

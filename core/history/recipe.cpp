@@ -23,6 +23,17 @@ Result<std::string> textOfEdits(std::span<const RecordedEdit> edits, const Impor
     return text;
 }
 
+// A step that 0.2.0 recorded may rest on a guess that the command now refuses to make.
+void allowGuesses(Edit &edit)
+{
+    if (edit.has_freeze() && !edit.freeze().has_may_guess())
+        edit.mutable_freeze()->set_may_guess(true);
+    if (edit.has_preprocess() && !edit.preprocess().has_may_guess())
+        edit.mutable_preprocess()->set_may_guess(true);
+    for (int index = 0; index < edit.all().edit_size(); ++index)
+        allowGuesses(*edit.mutable_all()->mutable_edit(index));
+}
+
 } // namespace
 
 RecordedEdit recordedEdit(const Applied &applied)
@@ -104,6 +115,7 @@ Result<proto::Recipe> readRecipe(const Path &path)
     if (recipe.version() != recipeVersion)
         return failure(std::format("it has to start with the line version: {}", recipeVersion));
     for (Edit &edit : *recipe.mutable_edit()) {
+        allowGuesses(edit);
         forEachImport(edit, [&](std::string &import, ImportKind) {
             import = pathToText(path.parent_path() / pathFromText(import));
         });

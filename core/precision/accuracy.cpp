@@ -11,26 +11,83 @@
 namespace smith {
 namespace {
 
-void addFloats(const Comparison &found, std::size_t sample, Accuracy &accuracy)
+// Sums up the comparisons of all samples.
+class AccuracyTally
 {
-    const double error =
-        found.largestError / (found.largestMagnitude > 0 ? found.largestMagnitude : 1);
-    if (error > accuracy.error || found.notFiniteInOne > 0)
-        accuracy.worstSample = sample;
-    accuracy.error = std::max(accuracy.error, error);
-    accuracy.cosine =
-        std::min(accuracy.cosine, found.cosine().value_or(found.squaresBefore > 0 ? 0 : 1));
-    if (const auto [least, most] = std::minmax(found.squaresBefore, found.squaresAfter); least > 0)
-        accuracy.largestFactor = std::max(accuracy.largestFactor, std::sqrt(most / least));
-    accuracy.isFinite = accuracy.isFinite && found.notFiniteInOne == 0;
-    accuracy.hasMeasured = accuracy.hasMeasured || found.measured + found.notFiniteInOne > 0;
-}
+public:
+    void add(const Reference &reference, const NamedValue &old, const Deviation &deviation)
+    {
+        const Comparison &found = deviation.measured;
+        const bool isLoud = reference.source == Reference::Source::Loud;
+        if (found.hasOtherShape && !isLoud)
+            m_accuracy.changedShape =
+                std::format("the output {} changed: {}", printable(old.name), found.mismatch);
+        // A detector finds nothing in noise, and what is left of its scores is rounding.
+        const bool isAllButZero =
+            reference.source == Reference::Source::Random && found.measured > 0 &&
+            found.largestMagnitude > 0 &&
+            std::max(found.largestMagnitude, found.largestError) < smallestTellingValue;
+        if (found.hasOtherShape || ((isLoud || isAllButZero) && found.notFiniteInOne == 0))
+            return;
+        if (m_accuracy.excess.empty() && !deviation.excess.empty())
+            m_accuracy.excess = std::format("{}: {}", printable(old.name), deviation.excess);
+        if (old.value.kind != RunValue::Kind::Tensor ||
+            old.value.tensor.type->kind == ElementType::Kind::Float)
+            addFloats(found);
+        else
+            addIntegers(old, found);
+    }
 
-bool haveSameShape(const RunValue &one, const RunValue &other)
-{
-    return one.tensor.dims == other.tensor.dims &&
-           std::ranges::equal(one.items, other.items, haveSameShape);
-}
+    void nextSample() { ++m_sample; }
+
+    Accuracy finish()
+    {
+        // One label that flips on noise says little.
+        constexpr std::uint64_t fewestIntegers = 8;
+        for (const auto &[name, count] : m_integers) {
+            if (m_accuracy.excess.empty() && count.all >= fewestIntegers &&
+                2 * count.changed > count.all)
+                m_accuracy.excess = std::format("{} of the {} in {} change", grouped(count.changed),
+                                                counted(count.all, "integer"), printable(name));
+        }
+        return m_accuracy;
+    }
+
+private:
+    struct Integers
+    {
+        std::uint64_t all = 0;
+        std::uint64_t changed = 0;
+    };
+
+    void addFloats(const Comparison &found)
+    {
+        const double error =
+            found.largestError / (found.largestMagnitude > 0 ? found.largestMagnitude : 1);
+        if (error > m_accuracy.error || found.notFiniteInOne > 0)
+            m_accuracy.worstSample = m_sample;
+        m_accuracy.error = std::max(m_accuracy.error, error);
+        m_accuracy.cosine = std::min(m_accuracy.cosine, found.cosineOrBound());
+        m_accuracy.isFinite = m_accuracy.isFinite && found.notFiniteInOne == 0;
+        m_accuracy.hasMeasured =
+            m_accuracy.hasMeasured || found.measured + found.notFiniteInOne > 0;
+    }
+
+    void addIntegers(const NamedValue &old, const Comparison &found)
+    {
+        m_accuracy.integers += found.elements;
+        m_accuracy.changedIntegers += found.unequal;
+        // The bytes of a picture are rounded floats, and may be off by a step or two.
+        const ElementType &type = *old.value.tensor.type;
+        const bool isPicture = type.bits == 8 && type.isInteger() && found.cosine() > 0.999;
+        m_integers[old.name].all += found.elements;
+        m_integers[old.name].changed += isPicture ? 0 : found.unequal;
+    }
+
+    Accuracy m_accuracy;
+    std::size_t m_sample = 0;
+    std::map<std::string, Integers> m_integers;
+};
 
 } // namespace
 
@@ -45,7 +102,7 @@ Result<NamedValues> inputsFor(const Model &model, NamedValues inputs)
 }
 
 Result<Accuracy> measureAccuracy(const Ref<Model> &model, std::span<const Reference> references,
-                                 const Progress &progress, bool optimizes)
+                                 const Loss &allowed, const Progress &progress, bool optimizes)
 {
     std::vector<NamedValues> samples;
     for (const Reference &reference : references) {
@@ -57,64 +114,20 @@ Result<Accuracy> measureAccuracy(const Ref<Model> &model, std::span<const Refere
                                                   .sharesBuffers = false,
                                                   .time = timeToRun(*model) * std::ssize(samples)}},
                                                 progress));
-    Accuracy accuracy;
-    struct Integers
-    {
-        std::uint64_t all = 0;
-        std::uint64_t changed = 0;
-    };
-    std::map<std::string, Integers> integers;
-    for (const auto &[sample, reference] : references | std::views::enumerate) {
-        const RunOutcome &outcome = outcomes[static_cast<std::size_t>(sample)];
-        if (outcome.failure)
-            return Accuracy{outcome.failure};
-        absl::flat_hash_map<std::string_view, const RunValue *> results;
-        for (const NamedValue &result : outcome.values)
-            results[result.name] = &result.value;
-        for (const NamedValue &old : reference.outputs) {
-            const RunValue &now = *results.at(old.name);
-            const bool isLoud = reference.source == Reference::Source::Loud;
-            if (isLoud && !haveSameShape(old.value, now))
-                continue;
-            if (!haveSameShape(old.value, now)) {
-                accuracy.changedShape =
-                    std::format("the output {} went from {} to {}", printable(old.name),
-                                describeType(old.value), describeType(now));
-                continue;
-            }
-            TRY_ASSIGN(const Comparison found, compareValues(old.value, now, {}, progress));
-            // A detector finds nothing in noise, and what is left of its scores is rounding.
-            const bool isAllButZero =
-                reference.source == Reference::Source::Random && found.measured > 0 &&
-                found.largestMagnitude > 0 &&
-                std::max(found.largestMagnitude, found.largestError) < smallestTellingValue;
-            if ((isLoud || isAllButZero) && found.notFiniteInOne == 0)
-                continue;
-            if (old.value.kind != RunValue::Kind::Tensor ||
-                old.value.tensor.type->kind == ElementType::Kind::Float) {
-                addFloats(found, static_cast<std::size_t>(sample), accuracy);
-                TRY_ASSIGN(const bool isRuined, hasRuinedChannel(old.value, now, found));
-                if (isRuined)
-                    accuracy.ruin = "the smaller channels of " + printable(old.name) + " are lost";
-            } else {
-                accuracy.integers += found.elements;
-                accuracy.changedIntegers += found.unequal;
-                integers[old.name].all += found.elements;
-                // The bytes of a picture are rounded floats, and may be off by a step or two.
-                const bool isLevels = old.value.tensor.type->bits == 8 &&
-                                      old.value.tensor.type->isInteger() && found.cosine() > 0.999;
-                integers[old.name].changed += isLevels ? 0 : found.unequal;
-            }
-        }
+    AccuracyTally tally;
+    for (const auto &[reference, outcome] : std::views::zip(references, outcomes)) {
+        std::vector<NamePair> pairs;
+        for (const NamedValue &old : reference.outputs)
+            pairs.emplace_back(old.name, old.name);
+        TRY_ASSIGN(const ComparedRun run,
+                   compareRuns({.values = reference.outputs}, outcome, allowed, pairs, progress));
+        if (run.newFailure)
+            return Accuracy{run.newFailure};
+        for (const auto &[old, value] : std::views::zip(reference.outputs, run.values))
+            tally.add(reference, old, value.deviation.value_or(Deviation()));
+        tally.nextSample();
     }
-    // One label that flips on noise says little.
-    constexpr std::uint64_t fewestIntegers = 8;
-    for (const auto &[name, count] : integers) {
-        if (count.all >= fewestIntegers && 2 * count.changed > count.all)
-            accuracy.ruin = std::format("{} of the {} in {} change", grouped(count.changed),
-                                        counted(count.all, "integer"), printable(name));
-    }
-    return accuracy;
+    return tally.finish();
 }
 
 std::vector<Reference> withoutRandomOutputs(const Model &model, std::vector<Reference> references)

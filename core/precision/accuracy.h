@@ -1,6 +1,7 @@
 // What a model with smaller numbers has lost.
 #pragma once
 
+#include "core/run/judge/allowance.h"
 #include "core/run/layer_errors.h"
 #include "core/run/runtime.h"
 
@@ -23,20 +24,19 @@ struct Accuracy
     double cosine = 1;
     bool isFinite = true;
     bool hasMeasured = false;
-    /// The cosine is blind to a factor, and so to all that befalls a single number.
-    double largestFactor = 1;
     std::size_t worstSample = 0;
     /// How an output changed its shape, which leaves nothing to measure in it. Empty if none did.
     std::string changedShape;
     /// Classes and counts jump where two scores are close, so some of them may change.
     std::uint64_t integers = 0;
     std::uint64_t changedIntegers = 0;
-    /// What has become of an output that a cosine does not show. Empty if nothing has.
-    std::string ruin;
+    /// How an output goes beyond what may be lost. Empty if none does.
+    std::string excess;
 };
 
 Result<Accuracy> measureAccuracy(const Ref<Model> &model, std::span<const Reference> references,
-                                 const Progress &progress, bool optimizes = false);
+                                 const Loss &allowed, const Progress &progress,
+                                 bool optimizes = false);
 
 /// Without the outputs that random numbers reach.
 std::vector<Reference> withoutRandomOutputs(const Model &model, std::vector<Reference> references);

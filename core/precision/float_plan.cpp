@@ -175,8 +175,7 @@ void FloatPlan::classify(ValueId value)
     const double magnitude = magnitudeOf(value);
     const ElementType &type = m_request.type;
     // Half the range is left for other inputs, and for the sum of two masks.
-    if (magnitude > elementAsDouble(type, elementFromDouble(type, HUGE_VAL) - 1) / 2 ||
-        (isParameter && isOlderMask(m_index, value)))
+    if (magnitude > largestFinite(type) / 2 || (isParameter && isOlderMask(m_index, value)))
         m_roles[value] = isParameter ? ValueRole::Mask : ValueRole::OutOfRange;
     else if (magnitude > 0 &&
              magnitude < elementAsDouble(type, ElementBits{1}

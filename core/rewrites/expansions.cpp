@@ -248,11 +248,6 @@ std::string Expansion::number(double value)
                : toOwnType(body.number(value, float32Type()));
 }
 
-double largestFinite(const ElementType &type)
-{
-    return elementAsDouble(type, elementFromDouble(type, HUGE_VAL) - 1);
-}
-
 ExpansionRule *ownExpansion(OpKey op)
 {
     static const RuleTable<ExpansionRule *> rules{

@@ -41,6 +41,4 @@ ExpansionRule *ownExpansion(OpKey op);
 
 ExpansionRule expandAttention, expandEinsum;
 
-double largestFinite(const ElementType &type);
-
 } // namespace smith

@@ -16,7 +16,7 @@ struct InputRole
     bool isSound = false;
     /// It holds the number of keys that an attention has seen, or that number less one.
     enum class Length : std::uint8_t { None, Total, LastPosition } length = Length::None;
-    /// The axis along which new steps are appended to it. There it may be empty.
+    /// The axis, from the front, along which new steps are appended to it. There it may be empty.
     std::optional<int> cacheAxis;
 };
 

@@ -102,7 +102,7 @@ Result<Comparison> compareValues(const RunValue &before, const RunValue &after, 
     TRY_ASSIGN(const auto news, partsOf(after));
     Comparison comparison;
     if (olds.size() != news.size() || (!olds.empty() && olds.front().suffix != news.front().suffix))
-        return Comparison{std::format("{} → {}", describeType(before), describeType(after))};
+        return Comparison{std::format("{} → {}", describeType(before), describeType(after)), true};
     for (const auto &[old, now] : std::views::zip(olds, news)) {
         if (old.columnNames != now.columnNames)
             comparison.mismatch = "the keys differ";

@@ -5,6 +5,7 @@
 #include "core/model/scope.h"
 #include "core/run/added_edge_steps.h"
 #include "core/run/divergence.h"
+#include "core/run/judge/paired_runs.h"
 #include "core/run/samples.h"
 #include "core/run/telling_samples.h"
 
@@ -50,8 +51,8 @@ Ref<ValueInfo> sharedInput(const ValueInfo &before, const ValueInfo &after, bool
 bool hasExchangedOutputs(const Verification &verification)
 {
     const auto isAlone = [&](bool isNew) {
-        return std::ranges::any_of(verification.outputs, [&](const Verification::Output &output) {
-            return !output.comparison && output.isNew == isNew;
+        return std::ranges::any_of(verification.values, [&](const ComparedValue &output) {
+            return !output.deviation && output.isNew == isNew;
         });
     };
     return isAlone(true) && isAlone(false);
@@ -66,9 +67,10 @@ public:
           m_outputs(steps.outputs),
           m_preprocessedInputs(steps.preprocessedInputs),
           m_progress(progress),
-          m_quiet{progress.stop},
-          m_result{tolerance}
-    {}
+          m_quiet{progress.stop}
+    {
+        m_result.tolerance = tolerance;
+    }
 
     Verification &result() { return m_result; }
 
@@ -90,32 +92,34 @@ public:
     Result<> takeOld(RunOutcome outcome)
     {
         m_old = std::move(outcome);
-        m_result.oldFailure = m_old.failure;
         return feedCuts(m_old);
     }
 
     Result<> takeNew(const RunOutcome &outcome)
     {
-        m_result.newFailure = outcome.failure;
         m_result.results = outcome.values;
-        if (!m_old.failure && !outcome.failure)
-            TRY(compareOutputs(m_old, outcome));
-        return m_old.failure || m_result.agreement() == Agreement::Different ? Result<>()
-                                                                             : findUntakenEdit();
+        ComparedRun &compared = m_result;
+        TRY_ASSIGN(compared, compareRuns(m_old, outcome, m_result.tolerance, m_outputs, m_quiet));
+        return m_old.failure || m_result.verdict() == Agreement::Different ? Result<>()
+                                                                           : findUntakenEdit();
     }
 
     Result<> findWhereTheyPart()
     {
-        if (m_old.failure || m_result.agreement() != Agreement::Different)
+        if (m_old.failure || m_result.verdict() != Agreement::Different)
             return {};
         std::vector<std::string> differing;
-        for (const Verification::Output &output : m_result.outputs) {
-            if (output.comparison && output.comparison->agreement() == Agreement::Different)
+        for (const ComparedValue &output : m_result.values) {
+            if (output.agreement() == Agreement::Different)
                 differing.push_back(output.name);
         }
         TRY_ASSIGN(m_result.divergence,
                    findDivergence({m_diff, m_oldInputs, m_result.newInputs, m_result.tolerance},
                                   differing, m_quiet));
+        TRY_ASSIGN(const ComparedRun fairly,
+                   compareRuns(m_old, {m_result.newFailure, m_result.results},
+                               roundingOfWhole(GraphIndex(*m_diff.after)), m_outputs, m_quiet));
+        m_result.isRounding = fairly.agreement() == Agreement::Close;
         return {};
     }
 
@@ -216,22 +220,6 @@ private:
         return {};
     }
 
-    Result<> compareOutputs(const RunOutcome &before, const RunOutcome &after)
-    {
-        for (const auto &[old, now] : m_outputs) {
-            Verification::Output &output = m_result.outputs.emplace_back(
-                std::string(now.empty() ? old : now), std::nullopt, !now.empty());
-            if (!old.empty() && !now.empty()) {
-                TRY_ASSIGN(
-                    output.comparison,
-                    compareValues(std::ranges::find(before.values, old, &NamedValue::name)->value,
-                                  std::ranges::find(after.values, now, &NamedValue::name)->value,
-                                  m_result.tolerance, m_quiet));
-            }
-        }
-        return {};
-    }
-
     // Results that agree say nothing of a branch that these inputs do not take.
     Result<> findUntakenEdit()
     {
@@ -309,38 +297,33 @@ std::vector<InputChoices> furtherSamples(const Ref<Model> &model, const InputCho
 auto badnessOf(const Verification &found)
 {
     double error = 0;
-    for (const Verification::Output &output : found.outputs)
-        error = std::max(error, output.comparison.value_or(Comparison()).largestError);
-    return std::pair(found.agreement(), error);
+    for (const ComparedValue &output : found.values)
+        error = std::max(error, output.deviation.value_or(Deviation()).measured.largestError);
+    return std::pair(found.verdict(), error);
 }
 
 // A further sample counts only where it finds a difference, or reaches what the usual one did not.
 bool tellsMore(const Verification &further, const Verification &usual)
 {
-    if (further.oldFailure || usual.agreement() == Agreement::Different)
+    if (further.oldFailure || usual.verdict() == Agreement::Different)
         return false;
-    if (further.agreement() == Agreement::Different)
+    if (further.verdict() == Agreement::Different)
         return true;
-    if (further.agreement() == Agreement::Inconclusive)
+    if (further.verdict() == Agreement::Inconclusive)
         return false;
     return !usual.untaken.empty() ||
-           (usual.agreement() == Agreement::Identical && further.agreement() == Agreement::Close);
+           (usual.verdict() == Agreement::Identical && further.verdict() == Agreement::Close);
 }
 
 } // namespace
 
-Agreement Verification::agreement() const
+Agreement Verification::verdict() const
 {
-    if (oldFailure || newFailure)
-        return oldFailure && newFailure ? Agreement::Inconclusive : Agreement::Different;
-    if (divergence && divergence->isByChance)
+    if (!oldFailure && !newFailure && divergence && divergence->isByChance)
         return Agreement::Inconclusive;
-    std::optional<Agreement> worst;
-    for (const Output &output : outputs)
-        worst = std::max(worst, output.comparison.transform(&Comparison::agreement));
-    return std::max(worst.value_or(Agreement::Inconclusive),
-                    hasExchangedOutputs(*this) || !untaken.empty() ? Agreement::Inconclusive
-                                                                   : Agreement::Identical);
+    return hasExchangedOutputs(*this) || !untaken.empty()
+               ? std::max(agreement(), Agreement::Inconclusive)
+               : agreement();
 }
 
 Result<Verification> verifyModels(const ModelDiff &diff, const InputChoices &choices,
@@ -400,19 +383,19 @@ std::string verdictOf(const Verification &verification)
                                        : "The new model runs, and the old one does not";
     if (verification.newFailure)
         return "The old model runs, and the new one does not";
-    const auto isCompared = [](const Verification::Output &output) {
-        return output.comparison.has_value();
+    const auto isCompared = [](const ComparedValue &output) {
+        return output.deviation.has_value();
     };
-    if (std::ranges::none_of(verification.outputs, isCompared))
+    if (std::ranges::none_of(verification.values, isCompared))
         return "Inconclusive: the models have no output in common";
     if (verification.divergence && verification.divergence->isByChance)
         return "Inconclusive: the model draws random numbers";
     if (!verification.untaken.empty())
         return "Inconclusive: these inputs do not reach " + verification.untaken;
-    const std::string subject = std::ranges::all_of(verification.outputs, isCompared)
+    const std::string subject = std::ranges::all_of(verification.values, isCompared)
                                     ? "The results"
                                     : "The results that both have";
-    switch (verification.agreement()) {
+    switch (verification.verdict()) {
     case Agreement::Identical:
         return subject + " are identical";
     case Agreement::Close:
@@ -424,7 +407,8 @@ std::string verdictOf(const Verification &verification)
     case Agreement::Different:
         break;
     }
-    return "The results differ";
+    return verification.isRounding ? "The results differ, but by no more than rounding explains"
+                                   : "The results differ";
 }
 
 std::string describeSamples(const Verification &verification)
@@ -445,11 +429,11 @@ std::string conditionsOf(const Verification &verification)
                        verification.tolerance.relative);
 }
 
-std::string describeOutput(const Verification::Output &output)
+std::string describeOutput(const ComparedValue &output)
 {
-    if (!output.comparison)
+    if (!output.deviation)
         return output.isNew ? "only in the new model" : "only in the old model";
-    return describeComparison(*output.comparison);
+    return describeComparison(output.deviation->measured);
 }
 
 } // namespace smith

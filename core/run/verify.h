@@ -4,29 +4,19 @@
 
 #include "core/run/divergence.h"
 #include "core/run/inputs.h"
+#include "core/run/judge/compared_run.h"
 #include "core/run/layer_errors.h"
-#include "core/run/runtime.h"
 
 namespace smith {
 
-struct Verification
+/// The worst of the samples.
+struct Verification : ComparedRun
 {
-    struct Output
-    {
-        std::string name;
-        /// Nothing if only one model has it; `isNew` says which.
-        std::optional<Comparison> comparison;
-        bool isNew = true;
-    };
-
     Tolerance tolerance;
     RunInputs inputs;
     // These two belong to the new model.
     NamedValues newInputs;
     NamedValues results;
-    std::optional<RunFailure> oldFailure;
-    std::optional<RunFailure> newFailure;
-    std::vector<Output> outputs;
     std::optional<Divergence> divergence;
     /// Only if they were asked for.
     std::vector<LayerError> layers;
@@ -34,7 +24,11 @@ struct Verification
     std::vector<std::string> skipped; // see Samples
     std::string untaken;              // a changed node in a branch that was not taken
 
-    Agreement agreement() const;
+    /// The results are beyond the tolerance, but within what an exact edit may change.
+    bool isRounding = false;
+
+    /// It also weighs what the runs have left out.
+    Agreement verdict() const;
 };
 
 enum class Depth : std::uint8_t { Outputs, Layers };
@@ -50,6 +44,6 @@ std::string verdictOf(const Verification &verification);
 std::string describeSamples(const Verification &verification);
 /// The inputs and the tolerance that the verdict holds for.
 std::string conditionsOf(const Verification &verification);
-std::string describeOutput(const Verification::Output &output);
+std::string describeOutput(const ComparedValue &output);
 
 } // namespace smith

@@ -169,7 +169,7 @@ Result<Ref<Model>> withCacheLengthsApart(const Ref<Model> &model)
         const auto &sizes = input->proto().type().tensor_type().shape().dim();
         const auto cacheAxis = roleOfInput(editor, *input).cacheAxis;
         for (int axis = 0; axis < sizes.size(); ++axis) {
-            if (cacheAxis == axis || cacheAxis == axis - sizes.size())
+            if (cacheAxis == axis)
                 caches.emplace_back(editor.find(editor.mainGraph(), input->name()), axis,
                                     sizes[axis].dim_param());
             else if (shared.contains(sizes[axis].dim_param()))

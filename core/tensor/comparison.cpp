@@ -63,6 +63,7 @@ Result<> compareElements(const TensorData &before, const TensorData &after, Tole
     if (into.mismatch.empty() && (before.type != after.type || before.dims != after.dims))
         into.mismatch = std::format("{} → {}", formatType(before.type->code, before.dims),
                                     formatType(after.type->code, after.dims));
+    into.hasOtherShape = into.hasOtherShape || before.dims != after.dims;
     if (before.dims != after.dims || !before.strings != !after.strings ||
         before.type->partCount() != after.type->partCount())
         return {};

@@ -18,6 +18,7 @@ enum class Agreement : std::uint8_t { Identical, Close, Inconclusive, Different 
 struct Comparison
 {
     std::string mismatch; // "BEFORE → AFTER", if the types or shapes differ
+    bool hasOtherShape = false;
     std::uint64_t elements = 0;
     std::uint64_t unequal = 0; // bit for bit
     std::uint64_t beyondTolerance = 0;
@@ -36,6 +37,8 @@ struct Comparison
     Agreement agreement() const;
     /// Nothing if a side is all zeros.
     std::optional<double> cosine() const;
+    /// Without a cosine, it is 0 if the new side has lost all, and otherwise 1.
+    double cosineOrBound() const { return cosine().value_or(squaresBefore > 0 ? 0 : 1); }
 };
 
 /// Adds to `into`, so that several tensors can count as one result.

@@ -25,7 +25,7 @@ int exponentBias(const ElementType &type)
            (type.specials == Specials::NanAtMinusZero ? 1 : 0);
 }
 
-ElementBits largestFinite(const ElementType &type)
+ElementBits largestFiniteBits(const ElementType &type)
 {
     const ElementBits top = lowBits(type.bits - 1);
     if (type.specials == Specials::Ieee)
@@ -65,7 +65,7 @@ std::optional<ElementBits> nearestPowerOfTwo(const ElementType &type, double val
 double floatValue(const ElementType &type, ElementBits bits)
 {
     if (type.specials == Specials::PowersOfTwo)
-        return bits > largestFinite(type)
+        return bits > largestFiniteBits(type)
                    ? NAN
                    : std::ldexp(1.0, static_cast<int>(bits) - powersOfTwoBias);
     if (type.specials == Specials::NanAtMinusZero && bits == signBit(type))
@@ -75,9 +75,10 @@ double floatValue(const ElementType &type, ElementBits bits)
     const ElementBits hiddenBit = exponent > 0 ? lowBits(type.mantissaBits) + 1 : 0;
     double value = std::ldexp(static_cast<double>((bits & lowBits(type.mantissaBits)) | hiddenBit),
                               std::max(exponent, 1) - exponentBias(type) - type.mantissaBits);
-    if (magnitude > largestFinite(type))
-        value = type.specials == Specials::Ieee && magnitude == largestFinite(type) + 1 ? INFINITY
-                                                                                        : NAN;
+    if (magnitude > largestFiniteBits(type))
+        value = type.specials == Specials::Ieee && magnitude == largestFiniteBits(type) + 1
+                    ? INFINITY
+                    : NAN;
     return magnitude == bits ? value : -value;
 }
 
@@ -114,7 +115,7 @@ std::optional<ElementBits> nearestFloat(const ElementType &type, double value)
     if (type.specials == Specials::PowersOfTwo)
         return nearestPowerOfTwo(type, value);
     const ElementBits sign = std::signbit(value) ? signBit(type) : 0;
-    const ElementBits beyond = largestFinite(type) + 1;
+    const ElementBits beyond = largestFiniteBits(type) + 1;
     if (std::isfinite(value)) {
         const ElementBits magnitude = roundedMagnitude(type, std::abs(value));
         if (magnitude == 0 && type.specials == Specials::NanAtMinusZero)
@@ -131,7 +132,12 @@ std::optional<ElementBits> nearestFloat(const ElementType &type, double value)
 ElementBits elementFromDouble(const ElementType &type, double value)
 {
     return nearestFloat(type, value)
-        .value_or((value < 0 ? signBit(type) : 0) | (largestFinite(type) + 1));
+        .value_or((value < 0 ? signBit(type) : 0) | (largestFiniteBits(type) + 1));
+}
+
+double largestFinite(const ElementType &type)
+{
+    return elementAsDouble(type, largestFiniteBits(type));
 }
 
 std::optional<ElementBits> exactInteger(const ElementType &type, bool isNegative,
@@ -149,7 +155,7 @@ std::string describeRange(const ElementType &type)
         return std::format("-{} to {}", signBit(type), highestInteger(type));
     if (type.kind != ElementType::Kind::Float)
         return std::format("0 to {}", highestInteger(type));
-    const double highest = floatValue(type, largestFinite(type));
+    const double highest = floatValue(type, largestFiniteBits(type));
     return std::format("{:g} to {:g}",
                        type.specials == Specials::PowersOfTwo ? floatValue(type, 0) : -highest,
                        highest);

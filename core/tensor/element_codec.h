@@ -27,6 +27,9 @@ std::optional<ElementBits> nearestFloat(const ElementType &type, double value);
 /// For a float type with infinities, which is what a value that is too large becomes.
 ElementBits elementFromDouble(const ElementType &type, double value);
 
+/// For a float type.
+double largestFinite(const ElementType &type);
+
 /// For a signed, unsigned or bool type. Nothing if the value is outside its range.
 std::optional<ElementBits> exactInteger(const ElementType &type, bool isNegative,
                                         std::uint64_t magnitude);

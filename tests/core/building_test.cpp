@@ -261,7 +261,7 @@ private Q_SLOTS:
         QCOMPARE(interfaceOf(ranked),
                  "x uint8[1,1,2,3] → top_scores float32[1,2], top_classes int64[1,2]");
         VERIFY_CONTAINS(resultOf(ranked, {{"x", "10, 20, 30, 40, 50, 60"}}), "top_classes 1, 3");
-        QCOMPARE(must(verifyModels(must(diffModels(model, ranked)), {}, {})).agreement(),
+        QCOMPARE(must(verifyModels(must(diffModels(model, ranked)), {}, {})).verdict(),
                  Agreement::Identical);
         const Ref<Model> last =
             modelOf("g (float[1,1,2,3] x) => (float[1,6] y) { y = Flatten (x) }");

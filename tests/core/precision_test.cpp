@@ -286,7 +286,7 @@ private Q_SLOTS:
              {"w", noise({64, 64}, 1, 2)}});
         const DryRun run = shrunk(model, "type: 'int8'");
         QVERIFY(!hasMeasuredError(run));
-        VERIFY_CONTAINS(verdictLine(run), "the output y went from int64[2,256] to int64[2,0]");
+        VERIFY_CONTAINS(verdictLine(run), "the output y changed: int64[2,256] → int64[2,0]");
         VERIFY_CONTAINS(reportOf(shrunk(model, "type: 'int8' tolerance: 0.1")),
                         "the tolerance needs them: v");
     }

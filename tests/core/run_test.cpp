@@ -187,8 +187,8 @@ private Q_SLOTS:
               "cast_interface { name: 'x' type: 'float64' }", "set_version { opset: 21 }",
               "extract { output: 'c' }", "extract { input { name: 'c' } }",
               "add_outputs { value: 'n' }"})
-            QVERIFY2(verified(model, edit).agreement() == Agreement::Identical, edit);
-        QCOMPARE(verified(model, "cast_interface { name: 'y' type: 'float16' }").agreement(),
+            QVERIFY2(verified(model, edit).verdict() == Agreement::Identical, edit);
+        QCOMPARE(verified(model, "cast_interface { name: 'y' type: 'float16' }").verdict(),
                  Agreement::Different);
     }
 
@@ -246,7 +246,7 @@ private Q_SLOTS:
     {
         const Verification rounded =
             verified(modelOf(m_chain), "cast_interface { name: 'x' type: 'float16' }");
-        QCOMPARE(rounded.agreement(), Agreement::Different);
+        QCOMPARE(rounded.verdict(), Agreement::Different);
         VERIFY_CONTAINS(conditionsOf(rounded),
                         "x converted from float32 to float16 for the new model");
     }
@@ -268,10 +268,11 @@ private Q_SLOTS:
             return modelOf(std::format(
                 "g (float[4] x) => (float[4] y) <float k = {{{}}}> {{ y = Div (x, k) }}", divisor));
         };
-        QCOMPARE(verified(with("0"), with("0")).agreement(), Agreement::Inconclusive);
-        QCOMPARE(verified(with("1"), with("0")).agreement(), Agreement::Different);
-        QCOMPARE(verified(with("1"), with("1.000001")).agreement(), Agreement::Close);
-        const Comparison halved = must(verified(with("1"), with("2")).outputs.at(0).comparison);
+        QCOMPARE(verified(with("0"), with("0")).verdict(), Agreement::Inconclusive);
+        QCOMPARE(verified(with("1"), with("0")).verdict(), Agreement::Different);
+        QCOMPARE(verified(with("1"), with("1.000001")).verdict(), Agreement::Close);
+        const Comparison halved =
+            must(verified(with("1"), with("2")).values.at(0).deviation).measured;
         QCOMPARE(halved.largestRelativeError, 0.5);
         QCOMPARE(must(halved.cosine()), 1.0);
     }

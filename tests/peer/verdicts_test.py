@@ -56,6 +56,38 @@ class VerdictsTest(PeerTest):
     def operators(self):
         return [node.op_type for node in self.load().graph.node]
 
+    def test_a_large_offset_is_not_scaled_into_weights(self):
+        for nodes in (
+            "y = BatchNormalization(c, one, zero, mean, variance)",
+            "d = Sub(c, offset) y = Mul(d, gain)",
+        ):
+            self.write(
+                f"g (float[1,1,4,4] x) => (float[1,1,4,4] y) {{ c = Conv(x, w) {nodes} }}",
+                w=np.ones((1, 1, 1, 1)),
+                one=[1],
+                zero=[0],
+                mean=[101325],
+                variance=[0.3],
+                offset=101325,
+                gain=1.7,
+            )
+            self.assert_keeps("simplify", {"x": 101325 + noise(1, 1, 4, 4)})
+
+    def test_a_stored_recipe_keeps_the_guesses_that_a_command_refuses(self):
+        self.write("g (float[N,3,4,4] x, float[K] b) => (float[N,3,4,4] y) { y = Add(x, b) }")
+        self.assertIn("no other input names", self.edit("freeze b=fill 0", status=1))
+        recipe = 'version: 1 edit { freeze { input { name: "b" value: "fill 0" } } }'
+        (self.folder / "r.textproto").write_text(recipe)
+        self.assertIn("guessed", self.edit("apply r.textproto"))
+        self.assertEqual([value.name for value in self.load().graph.input], ["x"])
+
+        self.write("g (float[A,B,C,D] x) => (float[A,B,C,D] y) { y = Relu(x) }")
+        self.assertIn("which axis", self.edit("preprocess x --mean 1,2,3", status=1))
+        recipe = 'version: 1 edit { preprocess { input: "x" mean: "1,2,3" } }'
+        (self.folder / "r.textproto").write_text(recipe)
+        self.assertIn("guess", self.edit("apply r.textproto"))
+        self.assertEqual(self.operators(), ["Sub", "Relu"])
+
     def test_attention_goes_down_with_padding_a_past_and_single_queries(self):
         self.write(
             """g (float[B,4,Q,8] q, float[B,2,Q,8] k, float[B,2,Q,8] v, bool[B,1,Q,T] mask,

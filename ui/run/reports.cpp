@@ -104,7 +104,7 @@ RunReport runReport(const RunInputs &inputs, const RunOutcome &outcome, const Cl
 RunReport verificationReport(const Verification &verification, const Model &model,
                              const QString &baseline)
 {
-    RunReport report{agreementIcon(verification.agreement()),
+    RunReport report{agreementIcon(verification.verdict()),
                      toQt(verdictOf(verification)),
                      QString("Against %1, %2.").arg(baseline, toQt(conditionsOf(verification))),
                      {},
@@ -117,16 +117,15 @@ RunReport verificationReport(const Verification &verification, const Model &mode
         addFailure(*verification.oldFailure, "The old model: ", false, report);
     if (verification.newFailure)
         addFailure(*verification.newFailure, {}, true, report);
-    for (const Verification::Output &output :
-         verification.outputs | std::views::take(mostReportRows)) {
+    for (const ComparedValue &output : verification.values | std::views::take(mostReportRows)) {
         RunReport::Row &row = report.rows.emplace_back(
-            output.comparison ? agreementIcon(output.comparison->agreement()) : icon("output"),
+            output.deviation ? agreementIcon(output.deviation->agreement()) : icon("output"),
             displayName(output.name) + "  —  " + toQt(describeOutput(output)));
         if (output.isNew)
             std::tie(row.selection, row.command) =
                 std::pair(Selection::ofValue(model.graph->id, output.name), "showTensor");
     }
-    addRemainder(verification.outputs.size(), "diff", report);
+    addRemainder(verification.values.size(), "diff", report);
     return report;
 }
 

@@ -47,8 +47,7 @@ bool needsItsSurroundings(const GraphIndex &index, NodeId inner)
 bool onlyComputesWithItsInputs(const OperatorFacts &facts)
 {
     return facts.has(Trait::Elementwise) || facts.category == Category::Quantization ||
-           facts.category == Category::Normalization || facts.has(Trait::Convolves) ||
-           facts.has(Trait::MultipliesMatrices);
+           facts.category == Category::Normalization || isLayer(facts);
 }
 
 // Such a list holds sizes, axes or counts, and the node may reject any that we make up.
@@ -72,6 +71,11 @@ bool hasUnknownSize(const Inferred &inferred)
 }
 
 } // namespace
+
+bool isLayer(const OperatorFacts &facts)
+{
+    return facts.has(Trait::Convolves) || facts.has(Trait::MultipliesMatrices);
+}
 
 const Inferred &SpecimenMaker::typeOfStored(const AnyTensor &tensor)
 {
@@ -130,8 +134,8 @@ SpecimenMaker::StandIn SpecimenMaker::standInFor(ValueId value)
 
 bool SpecimenMaker::keepsElements(const Region &region, NodeId node) const
 {
-    return region.keepsAllConstants ||
-           !onlyComputesWithItsInputs(factsOf(m_index.node(node).key()));
+    const OperatorFacts &facts = factsOf(m_index.node(node).key());
+    return !onlyComputesWithItsInputs(facts) || (region.keepsAllConstants && !isLayer(facts));
 }
 
 const std::optional<SpecimenMaker::Callees> &SpecimenMaker::calleesOf(std::size_t function)

@@ -12,9 +12,12 @@ struct Region
     absl::InlinedVector<NodeId, 1> nodes;
     ValueIds outputs;
     /// Otherwise constants that only take part in arithmetic get stand-ins, so that more regions
-    /// are alike.
+    /// are alike. The weights of layers always do.
     bool keepsAllConstants = false;
 };
+
+/// A convolution or a product of matrices, whose weights differ from node to node.
+bool isLayer(const OperatorFacts &facts);
 
 /// For each large size, the small one that takes its place.
 using ReducedSizes = std::map<std::int64_t, std::int64_t>;

@@ -86,34 +86,18 @@ private:
                });
     }
 
-    Result<Evidence> judge(const RunOutcome &whole, const RunOutcome &part,
-                           std::int64_t start) const
+    Result<Evidence> judge(RunOutcome whole, RunOutcome part, std::int64_t start) const
     {
-        if (const auto failure =
-                m_isGrown ? judgeFailures(part, whole) : judgeFailures(whole, part))
-            return *failure;
-        bool tells = false;
-        for (const auto &[all, some] : std::views::zip(whole.values, part.values)) {
-            tells = tells ||
-                    compareValues(some.value, some.value, {}).transform(&Comparison::agreement) !=
-                        Agreement::Inconclusive;
-            if (mayBeSizes(all.value, some.value))
-                continue;
-            TRY_ASSIGN(const RunValue slice,
-                       samplesOfOutput(all.value, some.value, start, m_few, m_many));
-            TRY_ASSIGN(const auto difference,
-                       differenceBeyondRounding(m_isGrown ? some.value : slice,
-                                                m_isGrown ? slice : some.value,
-                                                leewayOfWhole(m_index)));
-            if (difference)
-                return Evidence{
-                    Kind::Different,
-                    std::format("the output {} would change: {}", printable(all.name), *difference),
-                    producerOfOutput(m_index, all.name)};
+        for (auto &&[all, some] : std::views::zip(whole.values, part.values)) {
+            TRY_ASSIGN(all.value,
+                       mayBeSizes(all.value, some.value)
+                           ? some.value
+                           : samplesOfOutput(all.value, some.value, start, m_few, m_many));
         }
-        return tells ? Evidence{Kind::Same}
-                     : Evidence{Kind::Unknown,
-                                "on random inputs its results are empty or not finite"};
+        if (!m_isGrown)
+            std::swap(whole, part);
+        TRY_ASSIGN(const ComparedRun run, compareRuns(part, whole, roundingOfWhole(m_index)));
+        return run.evidence(m_index);
     }
 
     const Ref<Model> &m_before;

@@ -17,6 +17,8 @@ struct Evidence
     Kind kind = Kind::Unknown;
     std::string text;  // what was compared, why nothing is known, or what differs
     RecordId node = 0; // of the new model, where the difference shows
+
+    bool isFault() const { return kind == Kind::Failed || kind == Kind::Different; }
 };
 
 } // namespace smith

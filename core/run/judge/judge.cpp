@@ -3,6 +3,7 @@
 #include "core/analysis/overview.h"
 #include "core/base/text.h"
 #include "core/model/summary.h"
+#include "core/process/trial_runner.h"
 #include "core/run/judge/batch_runs.h"
 #include "core/run/judge/whole_runs.h"
 #include "core/run/telling_samples.h"
@@ -41,9 +42,11 @@ public:
     // The parts see faults that the outputs hide, and the whole sees what lies between the parts.
     Result<Evidence> run(std::vector<RecordId> &blamed)
     {
+        TrialRunner runner({}, m_quiet);
+        runner.warmUp();
         TRY(chooseSamples());
         Ledger ledger(*m_oldSamples, *m_newSamples);
-        TRY(ledger.runSmallParts(m_quiet));
+        TRY(ledger.runSmallParts(runner, m_quiet));
         TRY(m_progress.advance(1, 3));
         Evidence whole{EvidenceKind::Unknown, tooLargeToRun};
         if (isWorthRunningWhole(ledger.parts)) {
@@ -54,7 +57,7 @@ public:
         }
         TRY(m_progress.advance(2, 3));
         if (whole.kind != EvidenceKind::Different && std::ranges::none_of(ledger.parts, isWrong))
-            TRY(ledger.runLargeParts(m_quiet));
+            TRY(ledger.runLargeParts(runner, m_quiet));
         for (const ChangedPart &part : ledger.parts | std::views::filter(isWrong))
             blamed.append_range(part.oldNodes);
         return conclude(ledger.parts, whole);
@@ -76,18 +79,15 @@ private:
         m_samples = tellingSamples(m_before.corrected);
         if (m_samples.front().preferredSizes.empty())
             return {};
-        const std::vector<InputSizes> settings = fittedSizes(
-            m_before.corrected,
-            {std::from_range, m_samples | std::views::transform(&InputChoices::preferredSizes)}, {},
+        const SampledPair sampled = inferSamples(
+            m_before.analysis->model, m_after.analysis->model,
+            {std::from_range, m_samples | std::views::transform(&InputChoices::preferredSizes)},
             m_quiet);
-        for (auto &&[sample, setting] : std::views::zip(m_samples, settings))
+        for (auto &&[sample, setting] : std::views::zip(m_samples, sampled.settings))
             sample.sizes = setting;
-        auto pending = std::async(std::launch::async, [&] {
-            return inferSamples(m_before.analysis->model, settings, m_quiet);
-        });
-        TRY_ASSIGN(m_newSamples, inferSamples(m_after.analysis->model, settings, m_quiet));
-        TRY_ASSIGN(m_oldSamples, pending.get());
-        return {};
+        m_oldSamples = sampled.before;
+        m_newSamples = sampled.after;
+        return m_quiet.advance(0, 0);
     }
 
     bool isWorthRunningWhole(std::span<const ChangedPart> parts) const
@@ -111,7 +111,7 @@ private:
     {
         if (const auto wrong = std::ranges::find_if(parts, isWrong); wrong != parts.end())
             return wrong->evidence;
-        if (whole.kind == EvidenceKind::Different || whole.kind == EvidenceKind::Failed)
+        if (whole.isFault())
             return whole;
         if (const auto open = std::ranges::find_if(parts, isOpen); open != parts.end())
             return {

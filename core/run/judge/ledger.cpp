@@ -25,10 +25,9 @@ public:
     }
 
     // Parts go to the runtime in batches, which bounds the memory for their values.
-    Result<> runUnknownParts(bool areLarge, const Progress &progress)
+    Result<> runUnknownParts(bool areLarge, TrialRunner &runner, const Progress &progress)
     {
         constexpr std::uint64_t mostInBatch = 1U << 24U;
-        TrialRunner runner({}, progress);
         std::vector<std::pair<std::size_t, PartTrials>> batch;
         std::uint64_t elements = 0;
         for (std::size_t index = 0; index < m_parts.size(); ++index) {
@@ -166,7 +165,7 @@ private:
         if (!entry.regions || !oldKey || !newKey) {
             entry.regions.reset();
         } else if (const auto [place, isNew] = m_places.try_emplace(
-                       {*oldKey, absl::HashOf(*newKey, newWeightsOf(entry.regions->after))},
+                       {*oldKey, absl::HashOf(*newKey, newWeightsOf(*entry.regions))},
                        m_parts.size());
                    !isNew) {
             return m_parts[place->second].oldNodes.append_range(oldNodes);
@@ -189,14 +188,22 @@ private:
         m_entries.push_back(std::move(entry));
     }
 
-    // Each weight that the edit has made is tried, however like another it looks.
-    std::vector<ValueId> newWeightsOf(const Region &region) const
+    // Each weight that the edit has made, or has given to a layer, is tried, however like another
+    // it looks.
+    std::vector<ValueId> newWeightsOf(const RegionPair &regions) const
     {
+        const GraphIndex &news = m_after.index;
+        NameSet readBefore;
+        for (const NodeId node : regions.before.nodes) {
+            for (const ValueId input : m_before.index.reads(node))
+                readBefore.insert(m_before.index.name(input));
+        }
         std::vector<ValueId> weights;
-        for (const NodeId node : region.nodes) {
-            for (const ValueId input : m_after.index.inputs(node)) {
-                if (const Ref<Tensor> tensor = input ? m_after.index.denseTensor(input) : nullptr;
-                    tensor && tensor->newData)
+        for (const NodeId node : regions.after.nodes) {
+            for (const ValueId input : news.reads(node)) {
+                const Ref<Tensor> tensor = news.denseTensor(input);
+                if (tensor && (tensor->newData || (isLayer(factsOf(news.node(node).key())) &&
+                                                   !readBefore.contains(news.name(input)))))
                     weights.push_back(input);
             }
         }
@@ -217,14 +224,14 @@ Ledger::Ledger(const Analysis &before, const Analysis &after)
 
 Ledger::~Ledger() = default;
 
-Result<> Ledger::runSmallParts(const Progress &progress)
+Result<> Ledger::runSmallParts(TrialRunner &runner, const Progress &progress)
 {
-    return m_runs->runUnknownParts(false, progress);
+    return m_runs->runUnknownParts(false, runner, progress);
 }
 
-Result<> Ledger::runLargeParts(const Progress &progress)
+Result<> Ledger::runLargeParts(TrialRunner &runner, const Progress &progress)
 {
-    return m_runs->runUnknownParts(true, progress);
+    return m_runs->runUnknownParts(true, runner, progress);
 }
 
 } // namespace smith

@@ -9,7 +9,9 @@
 
 namespace smith {
 
-/// It stands for all parts that differ only in their names.
+class TrialRunner;
+
+/// One entry stands for all parts that differ only in their names.
 struct ChangedPart
 {
     Evidence evidence;
@@ -33,9 +35,9 @@ public:
     ~Ledger();
 
     /// Runs the parts that are small enough.
-    Result<> runSmallParts(const Progress &progress);
+    Result<> runSmallParts(TrialRunner &runner, const Progress &progress);
     /// Runs the rewritten ones of which nothing is known yet, one at a time and at nearly any size.
-    Result<> runLargeParts(const Progress &progress);
+    Result<> runLargeParts(TrialRunner &runner, const Progress &progress);
 
     std::vector<ChangedPart> parts;
 

@@ -41,24 +41,7 @@ Result<std::pair<Outcomes, Outcomes>> runSides(const RunSide &before, const RunS
     return std::pair(std::move(olds), std::move(news));
 }
 
-std::optional<Evidence> judgeFailures(const RunOutcome &before, const RunOutcome &after)
-{
-    using Kind = Evidence::Kind;
-    if (before.failure && before.failure->isOfMachine)
-        return Evidence{Kind::Failed,
-                        "on the model before the edit, " + describeFailure(*before.failure)};
-    if (before.failure)
-        return Evidence{Kind::Unknown, "the model did not run on random inputs before the edit: " +
-                                           describeFailure(*before.failure)};
-    if (after.failure && after.failure->isModelsFault)
-        return Evidence{Kind::Different,
-                        "the model ran before, and now fails: " + after.failure->message,
-                        after.failure->node};
-    return after.failure.transform(
-        [](const RunFailure &failure) { return Evidence{Kind::Failed, describeFailure(failure)}; });
-}
-
-Leeway leewayOfWhole(const GraphIndex &model)
+Rounding roundingOfWhole(const GraphIndex &model)
 {
     const auto quantizes = [&](NodeId node) {
         return model.node(node).key().name == "QuantizeLinear";
@@ -71,12 +54,6 @@ Leeway leewayOfWhole(const GraphIndex &model)
 bool drawsRandomNumbers(const GraphIndex &model)
 {
     return std::ranges::any_of(model.allNodes(), [&](NodeId node) { return model.isRandom(node); });
-}
-
-RecordId producerOfOutput(const GraphIndex &model, std::string_view name)
-{
-    const NodeId producer = model.producer(model.find(model.mainGraph(), name));
-    return producer ? model.node(producer).id : 0;
 }
 
 } // namespace smith

@@ -1,10 +1,7 @@
 // Runs an old and a new model on the same samples.
 #pragma once
 
-#include "core/graph/graph_index.h"
-#include "core/run/judge/evidence.h"
-#include "core/run/judge/fair_rule.h"
-#include "core/run/runtime.h"
+#include "core/run/judge/compared_run.h"
 
 namespace smith {
 
@@ -26,14 +23,9 @@ Result<Outcomes> runSide(const RunSide &side, const Progress &progress);
 Result<std::pair<Outcomes, Outcomes>> runSides(const RunSide &before, const RunSide &after,
                                                const Progress &progress);
 
-/// What it means that one of the two has failed. Nothing if both ran.
-std::optional<Evidence> judgeFailures(const RunOutcome &before, const RunOutcome &after);
-
 /// Errors grow from layer to layer, so a whole model gets more room than a part.
-Leeway leewayOfWhole(const GraphIndex &model);
+Rounding roundingOfWhole(const GraphIndex &model);
 
 bool drawsRandomNumbers(const GraphIndex &model);
-/// The id of the node that makes a value of the main graph, or 0.
-RecordId producerOfOutput(const GraphIndex &model, std::string_view name);
 
 } // namespace smith

@@ -1,7 +1,7 @@
 #include "core/run/judge/part_trials.h"
 
 #include "core/process/trial_runner.h"
-#include "core/run/judge/fair_rule.h"
+#include "core/run/judge/compared_run.h"
 #include "core/tensor/attributes.h"
 
 #include <random>
@@ -121,6 +121,14 @@ std::vector<PartTrials::Attempt> attemptsFor(std::vector<std::size_t> settings,
     return attempts;
 }
 
+RunOutcome outcomeOf(const proto::TrialResult::Run &run)
+{
+    RunOutcome outcome;
+    for (const proto::RunnerValue &output : run.output())
+        outcome.values.push_back({{}, valueOfOutput(output, nullptr)});
+    return outcome;
+}
+
 std::string_view describeStyle(ValueStyle style)
 {
     return std::array{"", " on large values", " on values far from zero", " on zeros",
@@ -184,16 +192,13 @@ Result<PartOutcome> judgePart(std::span<const PartTrials::Attempt> attempts,
             return PartOutcome{{Kind::Different, std::format("it ran before, and now fails{}: {}",
                                                              where, plainMessageOf(now.failure()))},
                                attempt};
-        for (const auto &[oldOutput, newOutput] : std::views::zip(old.output(), now.output())) {
-            TRY_ASSIGN(const auto difference,
-                       differenceBeyondRounding(
-                           valueOfOutput(oldOutput, nullptr), valueOfOutput(newOutput, nullptr),
-                           {.isExtreme = attempt.style != ValueStyle::Ordinary}));
-            if (difference)
-                return PartOutcome{{Kind::Different, std::format("its results would change{}: {}",
-                                                                 where, *difference)},
-                                   attempt};
-        }
+        TRY_ASSIGN(const ComparedRun run,
+                   compareRuns(outcomeOf(old), outcomeOf(now),
+                               Rounding{.isExtreme = attempt.style != ValueStyle::Ordinary}));
+        if (const ComparedValue *value = run.firstDifference())
+            return PartOutcome{{Kind::Different, std::format("its results would change{}: {}",
+                                                             where, value->deviation->excess)},
+                               attempt};
         outcome.evidence = {Kind::Same};
     }
     return outcome;

@@ -48,13 +48,11 @@ Result<bool> differOnlyByPicks(const Ref<Model> &before, const Ref<Model> &after
     const RunOutcome now = runWithSubstitutes({after, inputs}, picks, newNames, progress, optimizes)
                                .value_or(RunOutcome{RunFailure()});
     TRY(progress.advance(0, 0));
-    const Leeway leeway = leewayOfWhole(news);
-    for (const auto &[was, is] : std::views::zip(old.values, now.values)) {
-        TRY_ASSIGN(const auto difference, differenceBeyondRounding(was.value, is.value, leeway));
-        if (difference && !std::ranges::contains(picked, is.name))
-            return false;
-    }
-    return !now.failure;
+    TRY_ASSIGN(ComparedRun run, compareRuns(old, now, roundingOfWhole(news)));
+    std::erase_if(run.values, [&](const ComparedValue &value) {
+        return std::ranges::contains(picked, value.name);
+    });
+    return !now.failure && run.firstDifference() == nullptr;
 }
 
 } // namespace smith

@@ -65,20 +65,6 @@ private:
         return runSides(sideOf(m_models.before), sideOf(m_models.after), m_quiet);
     }
 
-    // The place of the first value that differs, and how.
-    using Mismatch = std::optional<std::pair<std::size_t, std::string>>;
-
-    Result<Mismatch> firstMismatch(const NamedValues &olds, const NamedValues &news) const
-    {
-        for (std::size_t index = 0; index < olds.size(); ++index) {
-            TRY_ASSIGN(const auto difference,
-                       differenceBeyondRounding(olds[index].value, news[index].value, m_leeway));
-            if (difference)
-                return std::pair(index, *difference);
-        }
-        return std::nullopt;
-    }
-
     Result<bool> isExcusedByPicks(std::size_t sample, const NamedValues &values,
                                   bool optimizes) const
     {
@@ -91,23 +77,18 @@ private:
                                  optimizes, m_quiet);
     }
 
-    Result<std::optional<Evidence>> findDifference(std::size_t sample, const RunOutcome &old,
-                                                   const RunOutcome &now, bool isOptimized) const
+    Result<Evidence> judgeSample(std::size_t sample, const RunOutcome &old, const RunOutcome &now,
+                                 bool isOptimized) const
     {
-        auto evidence = judgeFailures(old, now);
-        TRY_ASSIGN(const Mismatch mismatch,
-                   evidence ? std::nullopt : firstMismatch(old.values, now.values));
-        TRY_ASSIGN(const bool isExcused,
-                   mismatch ? isExcusedByPicks(sample, now.values, isOptimized) : true);
-        if (mismatch && !isExcused) {
-            const std::string &name = now.values[mismatch->first].name;
-            evidence = {
-                Kind::Different,
-                std::format("the output {} would change: {}", printable(name), mismatch->second),
-                producerOfOutput(m_index, name)};
+        TRY_ASSIGN(const ComparedRun run, compareRuns(old, now, m_rounding));
+        if (run.firstDifference() != nullptr) {
+            TRY_ASSIGN(const bool isExcused, isExcusedByPicks(sample, now.values, isOptimized));
+            if (isExcused)
+                return Evidence{Kind::Same};
         }
-        if (evidence && evidence->kind == Kind::Different)
-            evidence->text += ", on " + m_descriptions[sample];
+        Evidence evidence = run.evidence(m_index);
+        if (evidence.kind == Kind::Different)
+            evidence.text += ", on " + m_descriptions[sample];
         return evidence;
     }
 
@@ -116,19 +97,17 @@ private:
         std::optional<Evidence> doubt;
         std::size_t agreeing = 0;
         for (std::size_t sample = 0; sample < m_samples.size(); ++sample) {
-            TRY_ASSIGN(const auto evidence,
-                       findDifference(sample, olds[sample], news[sample], false));
-            if (evidence && evidence->kind != Kind::Unknown)
-                return *evidence;
-            doubt = doubt ? doubt : evidence;
-            agreeing += std::ranges::any_of(olds[sample].values, [](const NamedValue &output) {
-                return compareValues(output.value, output.value, {})
-                           .transform(&Comparison::agreement) != Agreement::Inconclusive;
-            });
+            TRY_ASSIGN(const Evidence evidence,
+                       judgeSample(sample, olds[sample], news[sample], false));
+            if (evidence.isFault())
+                return evidence;
+            if (evidence.kind == Kind::Same)
+                ++agreeing;
+            else if (!doubt)
+                doubt = evidence;
         }
-        if (agreeing == 0)
-            return doubt.value_or(
-                Evidence{Kind::Unknown, "on random inputs its results are empty or not finite"});
+        if (doubt && agreeing == 0)
+            return *doubt;
         return Evidence{Kind::Same, "the whole model" +
                                         (agreeing > 1 ? " on " + counted(agreeing, "sample") : "")};
     }
@@ -166,24 +145,25 @@ private:
         std::vector<std::optional<bool>> excuses(m_samples.size());
         bool hasFoundFault = false;
         for (std::size_t first = 0; ChangedPart *part : batch) {
-            const auto valuesIn = [&](const RunOutcome &outcome) {
-                return NamedValues(std::from_range, outcome.values | std::views::drop(first) |
-                                                        std::views::take(part->results.size()));
+            const auto ofPart = [&](const RunOutcome &outcome) {
+                return RunOutcome{outcome.failure,
+                                  {std::from_range, outcome.values | std::views::drop(first) |
+                                                        std::views::take(part->results.size())}};
             };
             std::set<std::size_t> agreeing;
             std::optional<std::string> difference;
             for (std::size_t sample = 0; sample < m_samples.size() && !difference; ++sample) {
                 const RunOutcome &now = outcomes.second[sample];
-                const NamedValues olds =
-                    now.failure ? NamedValues() : valuesIn(outcomes.first[sample]);
-                TRY_ASSIGN(const Mismatch mismatch, firstMismatch(olds, valuesIn(now)));
-                if (mismatch && !excuses[sample]) {
+                TRY_ASSIGN(const ComparedRun run,
+                           compareRuns(ofPart(outcomes.first[sample]), ofPart(now), m_rounding));
+                const ComparedValue *differing = run.firstDifference();
+                if (differing != nullptr && !excuses[sample]) {
                     TRY_ASSIGN(excuses[sample], isExcusedByPicks(sample, now.values, false));
                 }
-                if (mismatch && excuses[sample] == false)
-                    difference = mismatch->second;
-                else if (std::ranges::any_of(olds, [](const NamedValue &old) {
-                             return tellsNothing(old.value) == false;
+                if (differing != nullptr && excuses[sample] == false)
+                    difference = differing->deviation->excess;
+                else if (std::ranges::any_of(run.values, [](const ComparedValue &value) {
+                             return !tellsNothing(value.deviation->measured);
                          }))
                     agreeing.insert(sample);
             }
@@ -216,19 +196,17 @@ private:
         TRY_ASSIGN(const Outcomes news, optimized(m_models.after));
         Outcomes olds;
         for (std::size_t sample = 0; sample < m_samples.size(); ++sample) {
-            TRY_ASSIGN(auto fault, findDifference(sample, plain[sample], news[sample], true));
-            if (!fault || fault->kind == Kind::Unknown)
+            TRY_ASSIGN(Evidence fault, judgeSample(sample, plain[sample], news[sample], true));
+            if (!fault.isFault())
                 continue;
             if (olds.empty()) {
                 TRY_ASSIGN(olds, optimized(m_models.before));
             }
-            TRY_ASSIGN(const Mismatch ofOld,
-                       olds[sample].failure
-                           ? std::nullopt
-                           : firstMismatch(plain[sample].values, olds[sample].values));
-            if (olds[sample].failure || ofOld)
+            TRY_ASSIGN(const ComparedRun ofOld,
+                       compareRuns(plain[sample], olds[sample], m_rounding));
+            if (ofOld.newFailure || ofOld.firstDifference() != nullptr)
                 continue;
-            fault->text = "with the runtime's optimiser on, " + fault->text;
+            fault.text = "with the runtime's optimiser on, " + fault.text;
             return fault;
         }
         return std::nullopt;
@@ -237,7 +215,7 @@ private:
     const WholeComparison &m_models;
     const GraphIndex m_index;
     const Progress m_quiet;
-    const Leeway m_leeway = leewayOfWhole(m_index);
+    const Rounding m_rounding = roundingOfWhole(m_index);
     std::vector<NamedValues> m_samples;
     std::vector<std::string> m_descriptions;
 };

@@ -9,6 +9,9 @@ namespace {
 
 using Reals = std::vector<double>;
 
+// A larger offset cancels most of a result's digits. To scale first would round the rest away.
+constexpr double largestOffset = 1000;
+
 // What a node does to the channels of one input: x * factor + offset.
 struct Affine
 {
@@ -110,6 +113,8 @@ std::optional<Affine> affineOfNorm(const Rewriter &rewriter, NodeId norm, const 
         attributeAs<float>(rewriter.graph().node(norm), "epsilon").value_or(1e-5F);
     Affine affine;
     for (const auto &[scale, bias, mean, variance] : std::apply(std::views::zip, parameters)) {
+        if (std::abs(mean) > largestOffset * std::sqrt(variance + epsilon))
+            return std::nullopt;
         affine.factors.push_back(scale / std::sqrt(variance + epsilon));
         affine.offsets.push_back(bias - (mean * affine.factors.back()));
     }
@@ -145,9 +150,14 @@ bool foldInto(Rewriter &rewriter, NodeId node, const Layer &layer, const Affine 
     if (!std::ranges::all_of(affine.factors, isTame) ||
         !std::ranges::all_of(affine.offsets, isTame))
         return false;
+    const auto isLarge = [](double offset) { return std::abs(offset) > largestOffset; };
+    const bool scales = std::ranges::count(affine.factors, 1) != std::ssize(affine.factors);
+    if (std::ranges::any_of(layer.bias, isLarge) ||
+        (!scales && std::ranges::any_of(affine.offsets, isLarge)))
+        return false;
     const ValueId weight = graph.input(node, 1);
     const std::string stem(graph.name(weight));
-    if (std::ranges::count(affine.factors, 1) != std::ssize(affine.factors)) {
+    if (scales) {
         // A weight that others read too would have to be stored twice.
         constexpr std::uint64_t mostBytesToCopy = 1024;
         const bool isShared = graph.useCount(weight, 2) > 1 && layer.weight.dims.size() > 1;
