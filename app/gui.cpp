@@ -1,7 +1,7 @@
 #include "app/gui.h"
 
-#include "core/system/desktop.h"
-#include "core/text/text_format.h"
+#include "core/base/system/desktop.h"
+#include "core/io/text/text_format.h"
 #include "ui/theme/theme.h"
 #include "ui/widgets/plain_text.h"
 #include "ui/window/diagnostics.h"

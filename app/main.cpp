@@ -1,7 +1,7 @@
 #include "app/commands/commands.h"
 #include "app/gui.h"
+#include "core/base/system/process.h"
 #include "core/base/text.h"
-#include "core/system/process.h"
 #include "ui/pictures/picture_decoder.h"
 
 #include <QLoggingCategory>
@@ -22,7 +22,7 @@ std::string overview()
 {
     std::string text = "COMMANDS:\n";
     for (const Command &command : allCommands())
-        text += std::format("  {:<13}{}\n", command.name, command.summary);
+        text += formatted("  {:<13}{}\n", command.name, command.summary);
     return text + "\nEXAMPLES:\n"
                   "  onnxsmith model.onnx\n"
                   "  onnxsmith find model.onnx op:Slice\n"
@@ -47,7 +47,7 @@ Result<bool> parse(CLI::App &parser, std::vector<std::string> arguments,
         parser.parse(arguments);
     } catch (const CLI::CallForHelp &) {
         // Not as a footer, whose lines CLI11 would reflow.
-        printLine(std::format("{}\n\n{}", trimmed(parser.help()), epilogue));
+        printLine(formatted("{}\n\n{}", trimmed(parser.help()), epilogue));
         return false;
     } catch (const CLI::CallForVersion &version) {
         printLine(version.what());
@@ -63,10 +63,10 @@ Result<bool> parse(CLI::App &parser, std::vector<std::string> arguments,
 
 Result<ExitStatus> execute(const Command &command, std::vector<std::string> arguments)
 {
-    CLI::App parser(std::string(command.summary), std::format("onnxsmith {}", command.name));
+    CLI::App parser(std::string(command.summary), formatted("onnxsmith {}", command.name));
     const CommandAction action = command.declare(parser);
     TRY_ASSIGN(const bool hasWork,
-               parse(parser, std::move(arguments), std::format("EXAMPLES:\n{}", command.examples)));
+               parse(parser, std::move(arguments), formatted("EXAMPLES:\n{}", command.examples)));
     return hasWork ? action() : ExitStatus::Done;
 }
 

@@ -10,7 +10,25 @@ add_link_options(LINKER:--as-needed)
 
 set(standard_headers
   <algorithm> <expected> <filesystem> <format> <functional> <map> <memory> <optional> <ranges>
-  <set> <span> <stop_token> <string> <unordered_map> <variant> <vector>)
+  <set> <span> <stop_token> <string> <unordered_map> <variant> <vector>
+  <absl/container/flat_hash_map.h> <absl/container/flat_hash_set.h> <absl/container/inlined_vector.h>)
+
+set(UNITY_BATCH_SIZE 14 CACHE STRING "The most files of a folder that are compiled as one")
+
+# Each folder is batched by itself, so that a new file recompiles only its neighbours.
+function(batch_by_folder folder)
+  file(GLOB sources ${folder}/*.cpp)
+  list(LENGTH sources count)
+  math(EXPR batches "(${count} + ${UNITY_BATCH_SIZE} - 1) / ${UNITY_BATCH_SIZE}")
+  cmake_path(RELATIVE_PATH folder BASE_DIRECTORY ${PROJECT_SOURCE_DIR} OUTPUT_VARIABLE name)
+  string(MAKE_C_IDENTIFIER ${name} name)
+  set(place 0)
+  foreach(source IN LISTS sources)
+    math(EXPR batch "${place} * ${batches} / ${count}")
+    math(EXPR place "${place} + 1")
+    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${name}${batch})
+  endforeach()
+endfunction()
 
 # Adds FILES and the sources in and below FOLDERS (by default the current one), with the project's
 # warnings.
@@ -19,12 +37,21 @@ function(onnxsmith_sources target)
   if(NOT arg_FOLDERS)
     set(arg_FOLDERS .)
   endif()
-  set(sources ${arg_FILES})
+  list(TRANSFORM arg_FILES PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/ OUTPUT_VARIABLE sources)
   foreach(folder IN LISTS arg_FOLDERS)
     cmake_path(ABSOLUTE_PATH folder NORMALIZE)
     file(GLOB_RECURSE found CONFIGURE_DEPENDS ${folder}/*.cpp ${folder}/*.h)
     list(APPEND sources ${found})
   endforeach()
+  if(UNITY_BY_FOLDER)
+    set(folders ${sources})
+    list(TRANSFORM folders REPLACE "/[^/]*$" "")
+    list(REMOVE_DUPLICATES folders)
+    foreach(folder IN LISTS folders)
+      batch_by_folder(${folder})
+    endforeach()
+    set_target_properties(${target} PROPERTIES UNITY_BUILD_MODE GROUP)
+  endif()
   target_sources(${target} PRIVATE ${sources})
   target_include_directories(${target} PUBLIC ${PROJECT_SOURCE_DIR})
   target_compile_options(${target} PRIVATE

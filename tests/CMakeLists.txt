@@ -4,27 +4,35 @@ find_path(ONNX_BACKEND_DATA light REQUIRED
   PATH_SUFFIXES lib/python3.11/site-packages/onnx/backend/test/data
   DOC "backend/test/data of Python's onnx 1.22")
 
-# One executable, since each costs a precompiled header and a link. Each file is one CTest test.
-add_executable(onnxsmith-tests)
-set_target_properties(onnxsmith-tests PROPERTIES AUTOMOC ON AUTOGEN_ORIGIN_DEPENDS OFF)
-onnxsmith_sources(onnxsmith-tests FOLDERS core ui cli support
-  PRECOMPILE <QtWidgets> <QTest> <proto/edits.pb.h> <rapidcheck.h>)
-target_compile_options(onnxsmith-tests PRIVATE -O0) # halves the time to build them
-target_compile_definitions(onnxsmith-tests PRIVATE ONNX_BACKEND_DATA="${ONNX_BACKEND_DATA}"
-  MANUAL_FOLDER="${PROJECT_SOURCE_DIR}/docs")
-target_link_libraries(onnxsmith-tests PRIVATE onnxsmith_ui Qt6::Test rapidcheck)
-add_dependencies(onnxsmith-tests onnxsmith)
-set_property(TARGET onnxsmith-tests APPEND PROPERTY
-  COMPILE_DEFINITIONS BUNDLED_RUNTIME_VERSION="${RUNTIME_VERSION}")
+add_library(onnxsmith_test_support OBJECT)
+onnxsmith_sources(onnxsmith_test_support FOLDERS support PRECOMPILE <QTest> <rapidcheck.h>)
+target_compile_definitions(onnxsmith_test_support PUBLIC ONNX_BACKEND_DATA="${ONNX_BACKEND_DATA}"
+  MANUAL_FOLDER="${PROJECT_SOURCE_DIR}/docs" BUNDLED_RUNTIME_VERSION="${RUNTIME_VERSION}")
+target_link_libraries(onnxsmith_test_support PUBLIC onnxsmith_core Qt6::Test rapidcheck)
+target_compile_options(onnxsmith_test_support PUBLIC -O0) # halves the time to build the tests
 
-file(GLOB_RECURSE suites CONFIGURE_DEPENDS *_test.cpp)
-foreach(suite IN LISTS suites)
-  cmake_path(GET suite STEM name)
-  add_test(NAME ${name} COMMAND onnxsmith-tests ${name})
-  cmake_path(GET suite PARENT_PATH folder)
-  cmake_path(GET folder FILENAME label)
-  set_tests_properties(${name} PROPERTIES LABELS ${label})
-endforeach()
+# Each file is one CTest test, labelled with its folder.
+function(add_suites program)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "FOLDERS;PRECOMPILE")
+  add_executable(${program})
+  set_target_properties(${program} PROPERTIES AUTOMOC ON AUTOGEN_ORIGIN_DEPENDS OFF)
+  onnxsmith_sources(${program} FOLDERS ${arg_FOLDERS} PRECOMPILE <QTest> ${arg_PRECOMPILE})
+  target_link_libraries(${program} PRIVATE onnxsmith_test_support)
+  foreach(folder IN LISTS arg_FOLDERS)
+    file(GLOB suites CONFIGURE_DEPENDS ${folder}/*_test.cpp)
+    foreach(suite IN LISTS suites)
+      cmake_path(GET suite STEM name)
+      add_test(NAME ${name} COMMAND ${program} ${name})
+      set_tests_properties(${name} PROPERTIES LABELS ${folder})
+    endforeach()
+  endforeach()
+endfunction()
+
+add_suites(onnxsmith-core-tests FOLDERS core PRECOMPILE <rapidcheck.h>)
+add_dependencies(onnxsmith-core-tests onnxsmith-worker onnxsmith-runner)
+add_suites(onnxsmith-ui-tests FOLDERS ui cli PRECOMPILE <QtWidgets>)
+target_link_libraries(onnxsmith-ui-tests PRIVATE onnxsmith_ui)
+add_dependencies(onnxsmith-ui-tests onnxsmith)
 
 # These hold the program to what Python's onnx and NumPy make of its files.
 find_program(PYTHON_WITH_ONNX python3 REQUIRED)

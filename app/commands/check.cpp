@@ -1,8 +1,8 @@
 #include "app/commands/commands.h"
 #include "core/analysis/assessment.h"
 #include "core/base/text.h"
-#include "core/catalog/catalog.h"
-#include "core/targets/target_check.h"
+#include "core/transform/catalog/catalog.h"
+#include "core/transform/targets/target_check.h"
 
 #include <QJsonArray>
 #include <QJsonObject>
@@ -30,7 +30,7 @@ Result<ExitStatus> runCheck(const ReportOptions &options, const std::string &tar
                                     {"node", jsonText(problem.nodeLabel)},
                                     {"message", jsonText(problem.message)}});
         else
-            printLine(std::format("{}: {}", severity, describeProblem(problem)));
+            printLine(formatted("{}: {}", severity, describeProblem(problem)));
     }
     if (options.isJson)
         printJson(QJsonObject{{"problems", list}});
@@ -49,7 +49,7 @@ CommandAction declareCheck(CLI::App &parser)
     addJsonFlag(parser, options->isJson);
     parser
         .add_option("--target", *target,
-                    std::format("Also list what this cannot run: {}", targetHelp))
+                    formatted("Also list what this cannot run: {}", targetHelp))
         ->type_name("NAME|FILE");
     return [options, target] { return runCheck(*options, *target); };
 }

@@ -1,7 +1,7 @@
 #include "app/commands/command.h"
 
 #include "core/base/text.h"
-#include "core/catalog/catalog.h"
+#include "core/transform/catalog/catalog.h"
 
 #include <QJsonDocument>
 

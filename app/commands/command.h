@@ -1,8 +1,8 @@
 // What a command is, and what the commands share: output and common arguments.
 #pragma once
 
-#include "core/edit/apply.h"
 #include "core/io/reader.h"
+#include "core/transform/framework/apply.h"
 
 #include <QJsonValue>
 

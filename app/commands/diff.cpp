@@ -1,8 +1,8 @@
 #include "app/commands/commands.h"
 #include "app/commands/running.h"
 #include "core/base/text.h"
-#include "core/run/run_settings.h"
-#include "core/run/verify.h"
+#include "core/runtime/compare/verify.h"
+#include "core/runtime/inputs/run_settings.h"
 
 #include <QJsonArray>
 #include <QJsonObject>
@@ -17,8 +17,8 @@ struct DiffOptions
     std::string before;
     std::string after;
     InputOptions inputs;
-    std::string absolute = std::format("{:g}", Tolerance().absolute);
-    std::string relative = std::format("{:g}", Tolerance().relative);
+    std::string absolute = formatted("{:g}", Tolerance().absolute);
+    std::string relative = formatted("{:g}", Tolerance().relative);
     bool runs = false;
     bool judgesResultsOnly = false;
     bool comparesLayers = false;
@@ -90,16 +90,16 @@ void printDiffAsJson(const ModelDiff &diff, const std::optional<Verification> &v
 void printDiff(const ModelDiff &diff)
 {
     for (const Difference &difference : diff.differences)
-        printLine(std::format("{} {}{}{}", "+-~"[static_cast<std::size_t>(difference.kind)],
-                              difference.subject, difference.detail.empty() ? "" : ": ",
-                              difference.detail));
+        printLine(formatted("{} {}{}{}", "+-~"[static_cast<std::size_t>(difference.kind)],
+                            difference.subject, difference.detail.empty() ? "" : ": ",
+                            difference.detail));
     printLine(summarizeDiff(diff) +
               (diff.notes.empty() ? "" : " (" + joined(diff.notes, "; ") + ")"));
 }
 
 void printVerification(const Verification &verification)
 {
-    printLine(std::format("\n{}, {}", verdictOf(verification), conditionsOf(verification)));
+    printLine(formatted("\n{}, {}", verdictOf(verification), conditionsOf(verification)));
     std::vector<std::vector<std::string>> rows;
     for (const ComparedValue &output : verification.values)
         rows.push_back({printable(output.name), describeOutput(output)});
@@ -107,19 +107,19 @@ void printVerification(const Verification &verification)
     for (const auto &[failure, side] :
          {std::pair{verification.oldFailure, "old"}, {verification.newFailure, "new"}}) {
         if (failure)
-            printLine(std::format("  The {} model: {}", side, describeFailure(*failure)));
+            printLine(formatted("  The {} model: {}", side, describeFailure(*failure)));
     }
     if (verification.divergence)
-        printLine(std::format("They part at {}: {}", verification.divergence->label,
-                              verification.divergence->detail));
+        printLine(formatted("They part at {}: {}", verification.divergence->label,
+                            verification.divergence->detail));
     if (verification.layers.empty())
         return;
     rows = {{"largest error", "relative", "own", "share", "cosine", "node"}};
     for (const LayerError &layer : verification.layers)
         rows.push_back(
-            {std::format("{:.3g}", layer.largestError), std::format("{:.3g}", layer.relativeError),
-             std::format("{:.3g}", layer.ownError), std::format("{:.1f}%", 100 * layer.share),
-             layer.cosine ? std::format("{:.6f}", *layer.cosine) : "", layer.label});
+            {formatted("{:.3g}", layer.largestError), formatted("{:.3g}", layer.relativeError),
+             formatted("{:.3g}", layer.ownError), formatted("{:.1f}%", 100 * layer.share),
+             layer.cosine ? formatted("{:.6f}", *layer.cosine) : "", layer.label});
     printLine("");
     printTable(rows, "  ");
 }

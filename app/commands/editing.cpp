@@ -2,10 +2,10 @@
 
 #include "core/analysis/analysis_cache.h"
 #include "core/base/text.h"
-#include "core/edit/dry_run.h"
-#include "core/edit/target.h"
-#include "core/history/recipe.h"
-#include "core/operators/operator_schema.h"
+#include "core/model/operators/operator_schema.h"
+#include "core/transform/framework/dry_run.h"
+#include "core/transform/framework/node_selection.h"
+#include "core/transform/history/recipe.h"
 
 #include <absl/strings/str_replace.h>
 
@@ -20,7 +20,7 @@ std::string listed(const auto &items, const auto &describe, std::string_view ind
         joined(items | std::views::take(mostLinesOfAKind), "\n",
                [&](const auto &item) { return std::string(indent) + describe(item); });
     if (items.size() > mostLinesOfAKind)
-        text += std::format("\n{}and {} more", indent, grouped(items.size() - mostLinesOfAKind));
+        text += formatted("\n{}and {} more", indent, grouped(items.size() - mostLinesOfAKind));
     return text;
 }
 
@@ -94,7 +94,7 @@ Result<> reviewProblems(const DryRun &run, const EditOptions &options)
                 ErrorCode::Refused,
                 "{}: this edit would add {}, so nothing was written; --force writes it anyway\n{}",
                 printable(options.model), errors, list);
-        printMessage(std::format("this edit adds {}\n{}", errors, list));
+        printMessage(formatted("this edit adds {}\n{}", errors, list));
     }
     if (!run.addedWarnings.empty())
         printMessage(listed(

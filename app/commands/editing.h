@@ -2,8 +2,8 @@
 #pragma once
 
 #include "app/commands/command.h"
-#include "core/catalog/catalog.h"
 #include "core/io/save.h"
+#include "core/transform/catalog/catalog.h"
 
 namespace smith {
 

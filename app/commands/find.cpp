@@ -1,6 +1,6 @@
 #include "app/commands/commands.h"
+#include "core/analysis/query/query.h"
 #include "core/base/text.h"
-#include "core/query/query.h"
 
 #include <QJsonArray>
 #include <QJsonObject>
@@ -13,7 +13,7 @@ std::string describeScope(const Model &model, const GraphPath &graph)
 {
     if (!graph.steps.empty()) {
         const NodePath owner = graph.owner();
-        return std::format(
+        return formatted(
             "{} of {}",
             printable(nodeAt(model, owner).attributes[graph.steps.back().attribute]->name()),
             nodeLabel(model, owner));

@@ -1,7 +1,7 @@
 #include "app/commands/commands.h"
+#include "core/analysis/parameters/parameter_text.h"
+#include "core/analysis/query/query.h"
 #include "core/base/text.h"
-#include "core/parameters/parameter_text.h"
-#include "core/query/query.h"
 
 #include <QJsonArray>
 #include <QJsonObject>
@@ -52,11 +52,11 @@ QJsonObject parameterAsJson(const Parameter &parameter)
 std::vector<std::string> parameterAsRow(const Parameter &parameter)
 {
     const auto text = formatParameter(parameter);
-    std::string value = text ? elided(*text, 72) : std::format("({})", text.error().message);
+    std::string value = text ? elided(*text, 72) : formatted("({})", text.error().message);
     if (parameter.state == Parameter::State::Absent)
         value += parameter.value ? "  (default)" : "(not set)";
     if (parameter.fault)
-        value += std::format("  ({})", *parameter.fault);
+        value += formatted("  ({})", *parameter.fault);
     return {printable(parameter.name), parameterTypeName(parameter), value};
 }
 
@@ -76,8 +76,7 @@ Result<ExitStatus> runGet(const GetOptions &options)
         const std::string label = nodeLabel(model, path);
         const auto parameters = chosenParameters(index, index.nodeAt(path), options.parameter);
         if (!parameters)
-            return failIn(std::format("{}: {}", printable(options.model), label),
-                          parameters.error());
+            return failIn(formatted("{}: {}", printable(options.model), label), parameters.error());
         if (options.isJson) {
             QJsonArray list;
             for (const Parameter &parameter : *parameters)
@@ -89,7 +88,7 @@ Result<ExitStatus> runGet(const GetOptions &options)
             const std::string text = formatParameter(parameters->front()).value_or("");
             values.push_back(paths->size() == 1 ? std::vector{text} : std::vector{label, text});
         } else {
-            printLine(std::format("{}  ({})", label, printable(node.op())));
+            printLine(formatted("{}  ({})", label, printable(node.op())));
             printTable(*parameters | std::views::transform(parameterAsRow) |
                            std::ranges::to<std::vector>(),
                        "  ");

@@ -3,7 +3,7 @@
 #include "core/analysis/overview.h"
 #include "core/base/text.h"
 #include "core/model/summary.h"
-#include "core/tensor/type_text.h"
+#include "core/model/tensor/type_text.h"
 
 #include <QJsonArray>
 #include <QJsonObject>
@@ -40,7 +40,7 @@ std::string describeOperations(const Totals &totals)
     if (!totals.sizes.empty())
         text += " with " + elided(describeSizes(totals.sizes), 120);
     if (const std::size_t missing = totals.uncountedNodes(); missing > 0)
-        text += std::format("; {} could not be counted", counted(missing, "node"));
+        text += formatted("; {} could not be counted", counted(missing, "node"));
     return text;
 }
 
@@ -86,7 +86,7 @@ void printSection(std::string_view title, const auto &items, const auto &cellsOf
         rows.push_back(cellsOf(item));
     if (rows.empty())
         return;
-    printLine(std::format("\n{}", title));
+    printLine(formatted("\n{}", title));
     printTable(rows, "  ");
 }
 
@@ -106,8 +106,8 @@ void printInfo(const OpenedModel &opened, const Totals &totals)
     };
     printSection("Inputs", realInputs(*model.graph), valueCells);
     if (const auto weights = weightInputs(*model.graph); !weights.empty())
-        printLine(std::format("  and {} that a caller may override: {}",
-                              counted(weights.size(), "weight"), listNames(weights, 200)));
+        printLine(formatted("  and {} that a caller may override: {}",
+                            counted(weights.size(), "weight"), listNames(weights, 200)));
     printSection("Outputs", model.graph->outputs, valueCells);
     printSection("Metadata", model.proto().metadata_props(), [](const auto &entry) {
         return Cells{printable(entry.key()), printable(elided(entry.value(), 100))};

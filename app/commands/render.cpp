@@ -1,9 +1,9 @@
 #include "app/commands/commands.h"
 #include "app/gui.h"
+#include "core/analysis/query/query.h"
 #include "core/base/text.h"
-#include "core/diagram/essentials.h"
-#include "core/literals/number_text.h"
-#include "core/query/query.h"
+#include "core/model/literals/number_text.h"
+#include "core/picture/diagram/collapsed_diagram.h"
 #include "ui/canvas/marks.h"
 #include "ui/pictures/picture.h"
 
@@ -57,7 +57,7 @@ Result<OpenGroups> chooseGroups(const Diagram &diagram, std::span<const std::str
         return fail(ErrorCode::NoMatch, "no group is named {}; {}", inQuotes(name),
                     names.empty()
                         ? "this graph has none"
-                        : std::format("did you mean {}?", inQuotes(nearestWord(name, names))));
+                        : formatted("did you mean {}?", inQuotes(nearestWord(name, names))));
     }
     return open;
 }
@@ -111,7 +111,7 @@ Result<ExitStatus> runRender(RenderOptions options)
          diff ? std::span(diff->differences) : std::span<Difference>())
         notable.insert(difference.node);
     if (!options.scene.showsEveryNode && !std::ranges::contains(options.expansions, "all"))
-        diagram = essentialsOf(diagram, notable);
+        diagram = collapsedDiagram(diagram, notable);
     TRY_ASSIGN(OpenGroups open, chooseGroups(*diagram, options.expansions));
     if (diff && options.expansions.empty())
         openDifferences(*diagram, *diff, open);

@@ -1,10 +1,10 @@
 #include "app/commands/commands.h"
 #include "app/commands/running.h"
 #include "core/base/text.h"
-#include "core/run/classes.h"
-#include "core/run/runtime.h"
-#include "core/run/samples.h"
-#include "core/run/value_file.h"
+#include "core/runtime/classes.h"
+#include "core/runtime/inputs/samples.h"
+#include "core/runtime/runtime.h"
+#include "core/runtime/value_file.h"
 
 namespace smith {
 namespace {
@@ -25,13 +25,13 @@ struct RunCommandOptions
 void printProfile(const Profile &profile)
 {
     constexpr std::size_t mostRows = 20;
-    printLine(std::format("\nThe slowest of {}, which take {} (median of {}, not optimised):",
-                          counted(profile.nodes.size(), "node"), durationText(profile.total),
-                          counted(static_cast<std::uint64_t>(profile.runs), "run")));
+    printLine(formatted("\nThe slowest of {}, which take {} (median of {}, not optimised):",
+                        counted(profile.nodes.size(), "node"), durationText(profile.total),
+                        counted(static_cast<std::uint64_t>(profile.runs), "run")));
     std::vector<std::vector<std::string>> rows;
     for (const NodeTime &time : profile.nodes | std::views::take(mostRows))
         rows.push_back({durationText(time.seconds),
-                        std::format("{:.1f}%", 100 * time.seconds / std::max(profile.total, 1e-9)),
+                        formatted("{:.1f}%", 100 * time.seconds / std::max(profile.total, 1e-9)),
                         printable(time.op), time.label});
     printTable(rows, "  ");
 }
@@ -59,7 +59,7 @@ Result<> printOutputs(const NamedValues &outputs, const ClassListing &listing)
         for (const auto &[sample, best] : samples | std::views::enumerate) {
             for (const ScoredClass &one : best)
                 rows.push_back({samples.size() > 1 && &one == best.data()
-                                    ? std::format("  sample {}", sample)
+                                    ? formatted("  sample {}", sample)
                                     : "",
                                 one.score, one.label});
         }
@@ -107,7 +107,7 @@ Result<> runSample(const RunCommandOptions &options, const OpenedModel &opened,
         TRY(writeValueFiles(
             outcome.values, outputFolder, "output",
             {options.isNpy, options.storage == "raw" ? DataForm::Raw : DataForm::Typed}, sources));
-    printLine(std::format("Ran in {} on {}", durationText(outcome.seconds), inputs.description));
+    printLine(formatted("Ran in {} on {}", durationText(outcome.seconds), inputs.description));
     TRY(printOutputs(outcome.values, listing));
     if (options.profiles)
         printProfile(outcome.profile);

@@ -1,8 +1,8 @@
 #include "app/commands/running.h"
 
 #include "core/base/text.h"
-#include "core/catalog/command_edits.h"
-#include "core/run/run_settings.h"
+#include "core/runtime/inputs/run_settings.h"
+#include "core/transform/catalog/command_edits.h"
 
 namespace smith {
 

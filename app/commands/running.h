@@ -2,8 +2,8 @@
 #pragma once
 
 #include "app/commands/command.h"
-#include "core/run/inputs.h"
-#include "core/run/run_settings.h"
+#include "core/runtime/inputs/inputs.h"
+#include "core/runtime/inputs/run_settings.h"
 
 namespace smith {
 

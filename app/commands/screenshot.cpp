@@ -3,7 +3,7 @@
 #include "app/commands/commands.h"
 #include "app/gui.h"
 #include "core/base/text.h"
-#include "core/history/recipe.h"
+#include "core/transform/history/recipe.h"
 #include "ui/pictures/picture.h"
 
 #include <QRegularExpression>

@@ -1,7 +1,7 @@
 #include "app/commands/commands.h"
 #include "core/analysis/analysis.h"
 #include "core/base/text.h"
-#include "core/tensor/type_text.h"
+#include "core/model/tensor/type_text.h"
 
 #include <QJsonArray>
 #include <QJsonObject>

@@ -1,11 +1,11 @@
 #include "app/commands/commands.h"
+#include "core/analysis/query/find_tensor.h"
 #include "core/base/text.h"
 #include "core/io/tensor_file.h"
-#include "core/literals/cell_text.h"
-#include "core/query/find_tensor.h"
-#include "core/tensor/statistics.h"
-#include "core/tensor/tensor_place.h"
-#include "core/tensor/type_text.h"
+#include "core/model/literals/cell_text.h"
+#include "core/model/tensor/statistics.h"
+#include "core/model/tensor/tensor_place.h"
+#include "core/model/tensor/type_text.h"
 
 #include <QByteArrayView>
 #include <QJsonObject>

@@ -1,8 +1,8 @@
 #include "core/base/text.h"
 
 #include "app/commands/commands.h"
-#include "core/query/query.h"
-#include "core/text/readable_text.h"
+#include "core/analysis/query/query.h"
+#include "core/io/text/readable_text.h"
 
 namespace smith {
 namespace {

@@ -2,8 +2,8 @@
 // (proto/runner.proto). It registers no library of custom operators, whatever the model names.
 #include "app/runner/trials.h"
 #include "app/runner/values.h"
-#include "core/system/path_text.h"
-#include "core/system/process.h"
+#include "core/base/system/path_text.h"
+#include "core/base/system/process.h"
 
 #include <QLibrary>
 

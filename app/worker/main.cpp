@@ -1,7 +1,7 @@
 // onnxsmith-worker MEBIBYTES: infers a model's types (proto/worker.proto).
 // libonnx can crash or run away on odd models, so it runs here.
-#include "core/inference/answer.h"
-#include "core/system/process.h"
+#include "core/analysis/inference/answer.h"
+#include "core/base/system/process.h"
 
 #include <google/protobuf/io/zero_copy_stream_impl.h>
 #include <google/protobuf/util/delimited_message_util.h>

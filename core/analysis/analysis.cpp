@@ -1,10 +1,11 @@
 #include "core/analysis/analysis.h"
 
 #include "core/analysis/checks.h"
+#include "core/analysis/inference/request.h"
 #include "core/analysis/trials/node_trials.h"
-#include "core/inference/request.h"
-#include "core/process/child_process.h"
-#include "core/tensor/type_text.h"
+#include "core/base/process/child_process.h"
+#include "core/model/tensor/type_text.h"
+#include "proto/worker.pb.h"
 
 namespace smith {
 namespace {
@@ -13,7 +14,8 @@ Ref<Analysis> unfinished(const std::shared_ptr<Analysis> &analysis, RecordId nod
                          std::string message)
 {
     analysis->isComplete = false;
-    analysis->problems.push_back({Severity::Error, Rule::Worker, {node}, {}, std::move(message)});
+    analysis->problems.push_back(
+        {Severity::Error, ProblemKind::Worker, {node}, {}, std::move(message)});
     return analysis;
 }
 
@@ -46,7 +48,7 @@ void Analysis::takeReply(const proto::InferenceReply &reply)
 
     // What inference makes of a node that is wrong anyway is a consequence.
     for (const Problem &problem : problems) {
-        if (problem.severity == Severity::Error && problem.rule != Rule::DuplicateNodeName)
+        if (problem.severity == Severity::Error && problem.rule != ProblemKind::DuplicateNodeName)
             m_spans[problem.subject.node].isReached = false;
     }
     for (const auto &conflict : reply.conflict()) {
@@ -119,9 +121,9 @@ Result<Ref<Analysis>> analyze(const Ref<Model> &model, const Progress &progress,
         if (!received)
             return unfinished(
                 analysis, received.error().node,
-                std::format(
-                    "shape inference {}{}, so shapes and types are not checked or corrected",
-                    received.error().cause, received.error().node != 0 ? " at this node" : ""));
+                formatted("shape inference {}{}, so shapes and types are not checked or corrected",
+                          received.error().cause,
+                          received.error().node != 0 ? " at this node" : ""));
         analysis->takeReply(reply);
         if (trials == nullptr)
             return analysis;

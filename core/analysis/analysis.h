@@ -3,9 +3,9 @@
 
 #include "core/analysis/problem.h"
 #include "core/base/progress.h"
-#include "core/graph/graph_index.h"
-#include "core/tensor/dimensions.h"
-#include "core/tensor/tensor_data.h"
+#include "core/model/graph/graph_index.h"
+#include "core/model/tensor/dimensions.h"
+#include "core/model/tensor/tensor_data.h"
 
 namespace smith {
 
@@ -16,7 +16,7 @@ class InferenceReply;
 }
 
 /// What a tensor would be if the model's open sizes had certain numbers.
-struct Sample
+struct SampledTensor
 {
     Dims dims;                       // negative where the setting is too small for the model
     std::optional<std::string> data; // laid out as `raw_data`
@@ -31,7 +31,7 @@ struct Inferred
 
     /// None if the rank is unknown, one if nothing is open, and otherwise one for each setting of
     /// the open sizes: usually three, from small to large.
-    std::vector<Sample> samples;
+    std::vector<SampledTensor> samples;
     /// The elements of a short list of integers, as far as they are numbers.
     std::vector<std::optional<std::int64_t>> numbers;
     /// For each size, and each element of such a list. Within one analysis, two are equal if what

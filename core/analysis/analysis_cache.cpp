@@ -1,6 +1,6 @@
 #include "core/analysis/analysis_cache.h"
 
-#include "core/process/child_process.h"
+#include "core/base/process/child_process.h"
 
 namespace smith {
 

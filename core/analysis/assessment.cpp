@@ -2,7 +2,7 @@
 
 #include "core/analysis/declared_type.h"
 #include "core/base/text.h"
-#include "core/tensor/type_text.h"
+#include "core/model/tensor/type_text.h"
 
 #include <map>
 #include <set>
@@ -65,7 +65,7 @@ public:
         reportWrongTypes();
         if (m_staleCount > 1)
             m_result.problems[m_firstStale].message +=
-                std::format(" (and likewise {})", counted(m_staleCount - 1, "later value"));
+                formatted(" (and likewise {})", counted(m_staleCount - 1, "later value"));
         if (replacements.empty())
             return;
         if (!m_corrected)
@@ -135,11 +135,11 @@ private:
         Subject subject = m_index.subjectOf(value);
         subject.node = m_index.producer(value) ? slotOf(m_index, value).owner : 0;
         Problem problem{isError ? Severity::Error : Severity::Warning,
-                        Rule::Declaration,
+                        ProblemKind::Declaration,
                         subject,
                         {},
-                        std::format("{} is declared as {}, but is {}", inQuotes(info.name()),
-                                    formatType(info.proto().type()), now.inferred->text)};
+                        formatted("{} is declared as {}, but is {}", inQuotes(info.name()),
+                                  formatType(info.proto().type()), now.inferred->text)};
         if (isModelOutput) {
             problem.fix = Fix{"Declare the outputs as they are inferred"};
             problem.fix->edit.mutable_declare();
@@ -175,12 +175,12 @@ private:
         m_hasUnverified = true;
         m_result.problems.push_back(
             {Severity::Warning,
-             Rule::UnverifiedDeclaration,
+             ProblemKind::UnverifiedDeclaration,
              {node},
              {},
-             std::format("{} stays declared as {}: it follows an unknown operator whose inputs or "
-                         "attributes changed, so it cannot be checked, and a runtime may trust it",
-                         inQuotes(info.name()), formatType(info.proto().type()))});
+             formatted("{} stays declared as {}: it follows an unknown operator whose inputs or "
+                       "attributes changed, so it cannot be checked, and a runtime may trust it",
+                       inQuotes(info.name()), formatType(info.proto().type()))});
     }
 
     Assessment &m_result;
@@ -203,12 +203,12 @@ Problem problemOf(const Analysis::Conflict &conflict, const Analysis &opened)
     const InferredValue before = opened.value({conflict.node, 0});
     if (conflict.provenance == 0 || before.provenance == conflict.provenance)
         return {Severity::Error,
-                Rule::Inference,
+                ProblemKind::Inference,
                 {conflict.node},
                 {},
                 conflict.message + (conflict.provenance != 0 ? ", going by declared shapes" : "")};
     return {Severity::Warning,
-            Rule::Inference,
+            ProblemKind::Inference,
             {conflict.node},
             {},
             conflict.message + "; this rests on declared shapes that could not be verified"};
@@ -231,14 +231,14 @@ void labelAndSort(const Model &model, Problems &problems)
 
 bool stopsARun(const Problem &problem)
 {
-    return problem.severity == Severity::Error || problem.rule == Rule::RuntimeGap;
+    return problem.severity == Severity::Error || problem.rule == ProblemKind::RuntimeGap;
 }
 
 // A node that follows an error is not checked, and one with a conflict is not tried.
 bool wasUnchecked(const Analysis &analysis, const Problem &problem)
 {
     return !analysis.reached(problem.subject.node) ||
-           (problem.rule == Rule::Runtime &&
+           (problem.rule == ProblemKind::Runtime &&
             std::ranges::contains(analysis.conflicts, problem.subject.node,
                                   &Analysis::Conflict::node));
 }
@@ -252,7 +252,8 @@ Problems newSuspects(const Analysis &before, const Analysis &after, Severity sev
     for (const Analysis::Conflict &suspect : after.suspects) {
         if (!old.contains(suspect.node) &&
             before.triedWithSuccess.contains(suspect.node) == (severity == Severity::Error))
-            problems.push_back({severity, Rule::Runtime, {suspect.node}, {}, suspect.message});
+            problems.push_back(
+                {severity, ProblemKind::Runtime, {suspect.node}, {}, suspect.message});
     }
     labelAndSort(*after.model, problems);
     return problems;
@@ -284,13 +285,13 @@ Problems addedErrors(const Assessment &before, const Assessment &after)
     Problems added;
     for (const Problem &problem : after.problems) {
         const bool needsInference =
-            problem.rule == Rule::Inference || problem.rule == Rule::Declaration ||
-            problem.rule == Rule::Runtime || problem.rule == Rule::RuntimeGap;
+            problem.rule == ProblemKind::Inference || problem.rule == ProblemKind::Declaration ||
+            problem.rule == ProblemKind::Runtime || problem.rule == ProblemKind::RuntimeGap;
         const bool wasHidden = needsInference && before.analysis->isComplete &&
                                problem.subject.node <= before.analysis->model->lastId &&
                                wasUnchecked(*before.analysis, problem);
         // No verdict is no permission.
-        if (problem.rule == Rule::Worker ||
+        if (problem.rule == ProblemKind::Worker ||
             (stopsARun(problem) && !wasHidden && !old.contains(problem.identity())))
             added.push_back(problem);
     }
@@ -303,9 +304,9 @@ Problems addedWarnings(const Assessment &before, const Assessment &after)
     std::set<decltype(Problem().identity())> old;
     for (const Problem &problem : before.problems)
         old.insert(problem.identity());
-    constexpr std::array telling{Rule::Inference,    Rule::UnverifiedDeclaration,
-                                 Rule::DeadBranch,   Rule::Kernel,
-                                 Rule::RuntimeShape, Rule::UnknownOperator};
+    constexpr std::array telling{ProblemKind::Inference,    ProblemKind::UnverifiedDeclaration,
+                                 ProblemKind::DeadBranch,   ProblemKind::Kernel,
+                                 ProblemKind::RuntimeShape, ProblemKind::UnknownOperator};
     Problems added;
     for (const Problem &problem : after.problems) {
         if (problem.severity == Severity::Warning && !old.contains(problem.identity()) &&
@@ -328,8 +329,8 @@ std::string describeProblem(const Problem &problem)
 
 std::string describeCorrection(const Correction &correction)
 {
-    return std::format("declared type of {}{}: {} → {}", correction.isOutput ? "the output " : "",
-                       printable(correction.value), correction.before, correction.after);
+    return formatted("declared type of {}{}: {} → {}", correction.isOutput ? "the output " : "",
+                     printable(correction.value), correction.before, correction.after);
 }
 
 } // namespace smith

@@ -1,7 +1,7 @@
 #include "core/analysis/checks.h"
 #include "core/base/text.h"
+#include "core/model/operators/operator_schema.h"
 #include "core/model/summary.h"
-#include "core/operators/operator_schema.h"
 
 #include <onnx/defs/schema.h>
 
@@ -29,14 +29,14 @@ void checkVersions(const GraphIndex &index, Problems &problems)
     const std::int64_t version = model.proto().ir_version();
     if (version <= 0)
         problems.push_back(
-            {Severity::Error, Rule::IrVersion, {}, {}, "the model has no IR version"});
+            {Severity::Error, ProblemKind::IrVersion, {}, {}, "the model has no IR version"});
     if (version > onnx::IR_VERSION) {
         problems.push_back({Severity::Warning,
-                            Rule::IrVersion,
+                            ProblemKind::IrVersion,
                             {},
                             {},
-                            std::format("IR version {} is newer than {}, the newest known here",
-                                        version, int{onnx::IR_VERSION})});
+                            formatted("IR version {} is newer than {}, the newest known here",
+                                      version, int{onnx::IR_VERSION})});
     }
     const auto opset = opsetVersion(model, {}, "");
     bool usesStandard = model.proto().opset_import().empty();
@@ -48,7 +48,7 @@ void checkVersions(const GraphIndex &index, Problems &problems)
     if (!opset && usesStandard) {
         problems.push_back(
             {model.proto().opset_import().empty() ? Severity::Error : Severity::Warning,
-             Rule::OpsetImport,
+             ProblemKind::OpsetImport,
              {},
              {},
              "the model imports no standard opset, so its operators are not checked; the file may "
@@ -57,11 +57,11 @@ void checkVersions(const GraphIndex &index, Problems &problems)
     }
     if (opset > newestOpset()) {
         problems.push_back({Severity::Warning,
-                            Rule::OpsetImport,
+                            ProblemKind::OpsetImport,
                             {},
                             {},
-                            std::format("opset {} is newer than {}, the newest known here",
-                                        opset.value_or(0), newestOpset())});
+                            formatted("opset {} is newer than {}, the newest known here",
+                                      opset.value_or(0), newestOpset())});
     }
 }
 
@@ -72,20 +72,20 @@ void checkInterface(const Model &model, Problems &problems)
         if (type.value_case() == onnx::TypeProto::VALUE_NOT_SET ||
             (type.has_tensor_type() && type.tensor_type().elem_type() == 0))
             problems.push_back({Severity::Error,
-                                Rule::UntypedInput,
+                                ProblemKind::UntypedInput,
                                 {0, model.graph->id, input->name()},
                                 input->name(),
-                                std::format("the input {} has no type", inQuotes(input->name()))});
+                                formatted("the input {} has no type", inQuotes(input->name()))});
     }
     std::set<std::string_view> keys;
     for (const auto &entry : model.proto().metadata_props()) {
         if (!keys.insert(entry.key()).second)
             problems.push_back(
                 {Severity::Warning,
-                 Rule::DuplicateMetadata,
+                 ProblemKind::DuplicateMetadata,
                  {},
                  entry.key(),
-                 std::format("the metadata has the key {} twice", inQuotes(entry.key()))});
+                 formatted("the metadata has the key {} twice", inQuotes(entry.key()))});
     }
 }
 
@@ -122,10 +122,10 @@ void checkRecursion(const GraphIndex &index, Problems &problems)
             } else if (visits[call.callee] == Visit::Open) {
                 problems.push_back(
                     {Severity::Error,
-                     Rule::Recursion,
+                     ProblemKind::Recursion,
                      {call.node},
                      {},
-                     std::format(
+                     formatted(
                          "this call makes the function {} call itself, which ONNX does not allow",
                          inQuotes(model.functions[call.callee]->proto().name()))});
             }
@@ -165,8 +165,8 @@ Fix fixByImport(const GraphIndex &index, std::string_view domain)
     if (const auto found = std::ranges::find_if(candidates, fitsAll); found != candidates.end())
         version = *found;
 
-    Fix fix{std::format("Import {} at opset {}",
-                        domain.empty() ? "the standard operators" : printable(domain), version)};
+    Fix fix{formatted("Import {} at opset {}",
+                      domain.empty() ? "the standard operators" : printable(domain), version)};
     fix.edit.mutable_set_version()->set_opset(version);
     if (!domain.empty())
         fix.edit.mutable_set_version()->set_domain(domain);

@@ -1,8 +1,8 @@
 #include "core/analysis/checks.h"
 #include "core/base/text.h"
-#include "core/operators/operator_facts.h"
-#include "core/operators/operator_schema.h"
-#include "core/tensor/constants.h"
+#include "core/model/operators/operator_facts.h"
+#include "core/model/operators/operator_schema.h"
+#include "core/model/tensor/constants.h"
 
 #include <map>
 
@@ -33,27 +33,26 @@ public:
         if (schema->isDeprecated && isNew)
             // ONNX Runtime still has the old GroupNormalization.
             add(schema->key() == "GroupNormalization" ? Severity::Warning : Severity::Error,
-                Rule::DeprecatedOperator, {},
-                std::format("{} was withdrawn from ONNX in opset {}", schema->name,
-                            schema->sinceVersion));
+                ProblemKind::DeprecatedOperator, {},
+                formatted("{} was withdrawn from ONNX in opset {}", schema->name,
+                          schema->sinceVersion));
         for (const AttributeSchema &attribute : schema->attributes) {
             if (attribute.isRequired && !findAttribute(node, attribute.name))
-                add(Severity::Error, Rule::Attribute, attribute.name,
-                    std::format("{} requires the attribute {}", schema->name, attribute.name));
+                add(Severity::Error, ProblemKind::Attribute, attribute.name,
+                    formatted("{} requires the attribute {}", schema->name, attribute.name));
         }
         checkSlots(*schema, "input", schema->inputs, node.proto().input());
         if (!schema->inputs.empty() && schema->inputs.back().arity == SlotSchema::Arity::Variadic &&
             !schema->inputs.back().typeVariable.empty() &&
             std::ranges::contains(
                 node.proto().input() | std::views::drop(schema->inputs.size() - 1), ""))
-            add(Severity::Error, Rule::Arity, "gap",
-                std::format("one of its inputs is left out, which {} does not allow",
-                            schema->name));
+            add(Severity::Error, ProblemKind::Arity, "gap",
+                formatted("one of its inputs is left out, which {} does not allow", schema->name));
         checkSlots(*schema, "output", schema->outputs, node.proto().output());
     }
 
 private:
-    void add(Severity severity, Rule rule, std::string key, std::string message)
+    void add(Severity severity, ProblemKind rule, std::string key, std::string message)
     {
         m_problems.push_back({severity, rule, {m_node->id}, std::move(key), std::move(message)});
     }
@@ -66,21 +65,20 @@ private:
             printable(domain.empty() ? m_node->op() : domain + "." + m_node->op());
         const auto version = opsetVersion(m_index.model(), graph, domain);
         if (m_node->op().empty())
-            add(Severity::Error, Rule::UnknownOperator, {}, "it has no operator");
+            add(Severity::Error, ProblemKind::UnknownOperator, {}, "it has no operator");
         else if (version && isDefaultDomain(domain))
-            add(Severity::Warning, Rule::UnknownOperator, {},
-                std::format("ONNX has no operator {} at opset {}, so such nodes are not checked",
-                            name, *version));
+            add(Severity::Warning, ProblemKind::UnknownOperator, {},
+                formatted("ONNX has no operator {} at opset {}, so such nodes are not checked",
+                          name, *version));
         else if (version)
-            add(Severity::Warning, Rule::UnknownOperator, {},
-                std::format("{} is not a standard operator, so such nodes are not checked", name));
+            add(Severity::Warning, ProblemKind::UnknownOperator, {},
+                formatted("{} is not a standard operator, so such nodes are not checked", name));
         if (version || m_node->op().empty() ||
             isDefaultDomain(domain)) // a missing standard opset is the model's problem
             return;
-        add(Severity::Warning, Rule::UnknownOperator, {},
-            std::format(
-                "the model does not import the domain of {}, so its shapes are not inferred",
-                name));
+        add(Severity::Warning, ProblemKind::UnknownOperator, {},
+            formatted("the model does not import the domain of {}, so its shapes are not inferred",
+                      name));
         m_problems.back().fix = fixByImport(m_index, domain);
     }
 
@@ -88,8 +86,8 @@ private:
     {
         const Attribute &attribute = *m_node->attributes[position];
         const auto fault = [&](const std::string &cause, Severity severity = Severity::Error) {
-            add(severity, Rule::Attribute, attribute.name(),
-                std::format("attribute {}: {}", inQuotes(attribute.name()), cause));
+            add(severity, ProblemKind::Attribute, attribute.name(),
+                formatted("attribute {}: {}", inQuotes(attribute.name()), cause));
         };
         const AttributeSchema *expected =
             schema != nullptr ? schema->attribute(attribute.name()) : nullptr;
@@ -98,14 +96,14 @@ private:
         } else if (findAttribute(*m_node, attribute.name()) != position) {
             fault("the node has it twice");
         } else if (attribute.proto().type() == onnx::AttributeProto::UNDEFINED) {
-            fault(std::format("it has no type; set it again as {}:{}", printable(attribute.name()),
-                              attributeTypeName(typeOf(attribute))));
+            fault(formatted("it has no type; set it again as {}:{}", printable(attribute.name()),
+                            attributeTypeName(typeOf(attribute))));
         } else if (!attribute.proto().ref_attr_name().empty() && !graph.function) {
             fault("it refers to a function's attribute, but is in no function");
         } else if (const auto slot = schema != nullptr ? schema->inputInPlaceOf(attribute.name())
                                                        : std::nullopt) {
-            fault(std::format("at this opset, {} takes {} as an input", schema->name,
-                              schema->inputs[*slot].name));
+            fault(formatted("at this opset, {} takes {} as an input", schema->name,
+                            schema->inputs[*slot].name));
             m_problems.back()
                 .fix.emplace("Move the attributes that have become inputs")
                 .edit.mutable_move_attributes();
@@ -113,14 +111,13 @@ private:
                                           // older runtimes.
             if (schema != nullptr && !attribute.name().starts_with("__") &&
                 schema->key() != "LayerNormalization")
-                fault(std::format("{} has no such attribute", printable(schema->name)),
+                fault(formatted("{} has no such attribute", printable(schema->name)),
                       schema->sinceVersion > 0 && !schema->isRuntimeOnly ? Severity::Error
                                                                          : Severity::Warning);
         } else if (expected->type != onnx::AttributeProto::UNDEFINED &&
                    expected->type != typeOf(attribute)) {
-            fault(std::format("its type is {}, but {} takes {}",
-                              attributeTypeName(typeOf(attribute)), printable(schema->name),
-                              attributeTypeName(expected->type)));
+            fault(formatted("its type is {}, but {} takes {}", attributeTypeName(typeOf(attribute)),
+                            printable(schema->name), attributeTypeName(expected->type)));
         } else if (const std::string *bad = firstDisallowed(attribute, *expected)) {
             // ONNX Runtime overlooks letter case, an empty string and the opset.
             const auto isTolerated = [&](const std::string &allowed) {
@@ -132,8 +129,8 @@ private:
                     return std::ranges::any_of(
                         factsOf(schema->key()).allowedStrings(expected->name, opset), isTolerated);
                 });
-            fault(std::format("{} is not one of {}", inQuotes(elided(*bad, 40)),
-                              joined(expected->allowedStrings, ", ")),
+            fault(formatted("{} is not one of {}", inQuotes(elided(*bad, 40)),
+                            joined(expected->allowedStrings, ", ")),
                   runs || schema->isRuntimeOnly ? Severity::Warning : Severity::Error);
         }
     }
@@ -159,17 +156,17 @@ private:
         const auto count = static_cast<std::size_t>(names.size());
         if (count > slots.size() &&
             (slots.empty() || slots.back().arity != SlotSchema::Arity::Variadic)) {
-            add(Severity::Error, Rule::Arity, noun,
-                std::format("it has {}, but {} has at most {}", counted(count, noun),
-                            printable(schema.name), slots.size()));
+            add(Severity::Error, ProblemKind::Arity, noun,
+                formatted("it has {}, but {} has at most {}", counted(count, noun),
+                          printable(schema.name), slots.size()));
             return;
         }
         // A function's caller may leave out what the body treats as optional.
         for (std::size_t slot = 0; schema.sinceVersion > 0 && slot < slots.size(); ++slot) {
             if (slots[slot].arity == SlotSchema::Arity::Single &&
                 (slot >= count || names[static_cast<int>(slot)].empty()))
-                add(Severity::Error, Rule::Arity, noun + " " + slots[slot].name,
-                    std::format("{} requires the {} {}", schema.name, noun, slots[slot].name));
+                add(Severity::Error, ProblemKind::Arity, noun + " " + slots[slot].name,
+                    formatted("{} requires the {} {}", schema.name, noun, slots[slot].name));
         }
     }
 

@@ -1,11 +1,11 @@
 #include "core/analysis/checks.h"
 #include "core/analysis/declared_type.h"
 #include "core/base/text.h"
-#include "core/bytes/data_file.h"
+#include "core/model/bytes/data_file.h"
+#include "core/model/operators/operator_facts.h"
 #include "core/model/scope.h"
-#include "core/operators/operator_facts.h"
-#include "core/tensor/tensor_data.h"
-#include "core/tensor/type_text.h"
+#include "core/model/tensor/tensor_data.h"
+#include "core/model/tensor/type_text.h"
 
 #include <set>
 
@@ -55,8 +55,8 @@ std::optional<std::string> entryFault(const onnx::TensorProto &tensor)
         const bool isKnown =
             std::ranges::contains(keys, entry.key()) || entry.key().starts_with("prepacked");
         if (!isKnown || entry.value().empty())
-            return std::format("ONNX Runtime rejects the {} entry {} of its external data",
-                               isKnown ? "empty" : "unknown", inQuotes(entry.key()));
+            return formatted("ONNX Runtime rejects the {} entry {} of its external data",
+                             isKnown ? "empty" : "unknown", inQuotes(entry.key()));
     }
     return std::nullopt;
 }
@@ -87,8 +87,8 @@ std::optional<std::string> sizeFault(const Tensor &tensor)
     const std::uint64_t expected = amount->isRaw ? bytes : entries;
     if (amount->size == expected)
         return std::nullopt;
-    return std::format("{} takes {}, but it has {}", formatType(tensor),
-                       counted(expected, amount->isRaw ? "byte" : "value"), grouped(amount->size));
+    return formatted("{} takes {}, but it has {}", formatType(tensor),
+                     counted(expected, amount->isRaw ? "byte" : "value"), grouped(amount->size));
 }
 
 class TensorCheck
@@ -141,10 +141,11 @@ private:
             if (tensor && findMismatch(input->proto().type(), typeOfTensor(tensor->proto())) !=
                               Mismatch::None)
                 m_problems.push_back(
-                    {Severity::Error, Rule::TensorData, m_index.subjectOf(value), input->name(),
-                     std::format("the input {} is declared as {}, but its default is {}",
-                                 inQuotes(input->name()), formatType(input->proto().type()),
-                                 formatType(*tensor))});
+                    {Severity::Error, ProblemKind::TensorData, m_index.subjectOf(value),
+                     input->name(),
+                     formatted("the input {} is declared as {}, but its default is {}",
+                               inQuotes(input->name()), formatType(input->proto().type()),
+                               formatType(*tensor))});
         }
     }
 
@@ -159,14 +160,14 @@ private:
         if (tensor.isExternal() && !externalRange(tensor, rawSize(tensor.proto()).value_or(0))) {
             if (m_badFiles.insert(tensor.dataFile->location).second)
                 m_problems.push_back({Severity::Error,
-                                      Rule::DataFile,
+                                      ProblemKind::DataFile,
                                       {},
                                       tensor.dataFile->location,
-                                      std::format("{} {}: {}", role, inQuotes(name), *fault)});
+                                      formatted("{} {}: {}", role, inQuotes(name), *fault)});
             return;
         }
-        m_problems.push_back({Severity::Error, Rule::TensorData, subject(), name,
-                              std::format("{} {}: {}", role, inQuotes(name), *fault)});
+        m_problems.push_back({Severity::Error, ProblemKind::TensorData, subject(), name,
+                              formatted("{} {}: {}", role, inQuotes(name), *fault)});
     }
 
     void checkVersion(std::int64_t code, std::string_view name)
@@ -175,12 +176,12 @@ private:
         if (needed > m_model.proto().ir_version() && needed > 3 && m_newTypes.insert(code).second) {
             m_problems.push_back(
                 {Severity::Warning,
-                 Rule::TypeVersion,
+                 ProblemKind::TypeVersion,
                  {},
                  elementTypeName(code),
-                 std::format("{} is {}, which needs IR version {}, but the model has {}",
-                             inQuotes(name), elementTypeName(code), needed,
-                             m_model.proto().ir_version())});
+                 formatted("{} is {}, which needs IR version {}, but the model has {}",
+                           inQuotes(name), elementTypeName(code), needed,
+                           m_model.proto().ir_version())});
         }
     }
 

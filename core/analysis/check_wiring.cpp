@@ -1,6 +1,6 @@
 #include "core/analysis/checks.h"
 #include "core/base/text.h"
-#include "core/graph/topological_order.h"
+#include "core/model/graph/topological_order.h"
 
 namespace smith {
 namespace {
@@ -34,7 +34,7 @@ public:
     }
 
 private:
-    Problem &add(Severity severity, Rule rule, NodeId node, std::string_view key,
+    Problem &add(Severity severity, ProblemKind rule, NodeId node, std::string_view key,
                  std::string message)
     {
         return m_problems.emplace_back(severity, rule, Subject{node ? m_index.node(node).id : 0},
@@ -52,8 +52,8 @@ private:
         NameSet seen;
         for (const auto &record : list) {
             if (!seen.insert(record->name()).second)
-                add(severity, Rule::DuplicateValue, m_index.ownerOf(graph), record->name(),
-                    std::format("there are two {} named {}", what, inQuotes(record->name())));
+                add(severity, ProblemKind::DuplicateValue, m_index.ownerOf(graph), record->name(),
+                    formatted("there are two {} named {}", what, inQuotes(record->name())));
         }
     }
 
@@ -82,10 +82,10 @@ private:
             const ValueId other =
                 first != output ? first : earlierOuterValue(m_index.graphOf(node), name);
             if (other)
-                add(Severity::Error, Rule::DuplicateValue, node, name,
-                    std::format("its output {} is already defined, by {}", inQuotes(name),
-                                m_index.producer(other) ? shortLabel(m_index.producer(other))
-                                                        : "an input or a weight"));
+                add(Severity::Error, ProblemKind::DuplicateValue, node, name,
+                    formatted("its output {} is already defined, by {}", inQuotes(name),
+                              m_index.producer(other) ? shortLabel(m_index.producer(other))
+                                                      : "an input or a weight"));
         }
     }
 
@@ -95,8 +95,8 @@ private:
             const std::string_view name = m_index.name(input);
             if (input && m_index.kind(input) == ValueKind::Undefined &&
                 m_undefined.insert(name).second)
-                add(Severity::Error, Rule::UndefinedValue, node, name,
-                    std::format("it reads {}, which nothing defines", inQuotes(name)));
+                add(Severity::Error, ProblemKind::UndefinedValue, node, name,
+                    formatted("it reads {}, which nothing defines", inQuotes(name)));
         }
     }
 
@@ -105,12 +105,12 @@ private:
         const ValueId value = m_index.find(graph, name);
         if ((value && m_index.graphOf(value) == graph) || m_undefined.contains(name))
             return;
-        add(Severity::Error, Rule::UndefinedOutput, m_index.ownerOf(graph), name,
+        add(Severity::Error, ProblemKind::UndefinedOutput, m_index.ownerOf(graph), name,
             earlierOuterValue(graph, name)
-                ? std::format("a subgraph returns the outer value {} directly; it has to pass "
-                              "through an Identity",
-                              inQuotes(name))
-                : std::format("nothing defines the output {}", inQuotes(name)));
+                ? formatted("a subgraph returns the outer value {} directly; it has to pass "
+                            "through an Identity",
+                            inQuotes(name))
+                : formatted("nothing defines the output {}", inQuotes(name)));
     }
 
     // The node that makes the value, if it is in the same graph as `reader`.
@@ -141,8 +141,8 @@ private:
                 const NodeId producer = producerBeside(node, read);
                 if (!producer || m_index.positionOf(producer) < m_index.positionOf(node))
                     continue;
-                add(Severity::Warning, Rule::NodeOrder, node, {},
-                    std::format(
+                add(Severity::Warning, ProblemKind::NodeOrder, node, {},
+                    formatted(
                         "it reads {} before the node that makes it; ONNX wants nodes in order, "
                         "though ONNX Runtime sorts them",
                         inQuotes(m_index.name(read))))
@@ -177,7 +177,7 @@ private:
             std::vector<std::string> labels;
             for (std::size_t next = producerOf[position]; next != position; next = producerOf[next])
                 labels.push_back(shortLabel(nodes[next]));
-            add(Severity::Error, Rule::Cycle, nodes[position], {},
+            add(Severity::Error, ProblemKind::Cycle, nodes[position], {},
                 "it depends on its own output" +
                     (labels.empty() ? "" : ", through " + elided(joined(labels, ", "), 300)));
         }
@@ -190,7 +190,7 @@ private:
             // The runtime has made weights of the Constants before it looks at the names.
             if (const std::string &name = m_index.node(node).name();
                 !name.empty() && !m_index.node(node).is("Constant") && ++counts[name] == 2)
-                add(Severity::Error, Rule::DuplicateNodeName, node, {},
+                add(Severity::Error, ProblemKind::DuplicateNodeName, node, {},
                     "an earlier node has the same name, which ONNX Runtime rejects")
                     .fix = fixByPass("Make the node names unique", "name-nodes");
         }

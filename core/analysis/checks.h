@@ -2,9 +2,9 @@
 // working when the worker does not.
 #pragma once
 
+#include "core/analysis/inference/request.h"
 #include "core/analysis/problem.h"
-#include "core/graph/graph_index.h"
-#include "core/inference/request.h"
+#include "core/model/graph/graph_index.h"
 #include "core/model/model.h"
 
 #include <unordered_map>

@@ -1,7 +1,7 @@
 #include "core/analysis/declared_type.h"
 
 #include "core/analysis/analysis.h"
-#include "core/tensor/dimensions.h"
+#include "core/model/tensor/dimensions.h"
 
 #include <algorithm>
 
@@ -94,7 +94,7 @@ Mismatch findMismatch(const onnx::TypeProto &declared, const onnx::TypeProto &in
     return !ours.has_shape() || !theirs.has_shape() ||
                    std::ranges::equal(ours.shape().dim(), theirs.shape().dim(), agree)
                ? Mismatch::None
-               : Mismatch::Shape;
+               : Mismatch::Sizes;
 }
 
 bool fixesVaryingSize(const onnx::TypeProto &declared, const onnx::TypeProto &inferred)

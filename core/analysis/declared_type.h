@@ -1,7 +1,7 @@
 // A type that the file declares, held against what inference found.
 #pragma once
 
-#include "core/tensor/dimensions.h"
+#include "core/model/tensor/dimensions.h"
 
 #include <onnx/onnx_pb.h>
 
@@ -9,7 +9,7 @@ namespace smith {
 
 struct Inferred;
 
-enum class Mismatch : std::uint8_t { None, Shape, Type };
+enum class Mismatch : std::uint8_t { None, Sizes, Type };
 
 /// Only numbers contradict numbers: a name may stand for anything.
 Mismatch findMismatch(const onnx::TypeProto &declared, const onnx::TypeProto &inferred);

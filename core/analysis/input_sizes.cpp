@@ -1,11 +1,12 @@
 #include "core/analysis/input_sizes.h"
 
 #include "core/analysis/checks.h"
-#include "core/inference/request.h"
+#include "core/analysis/inference/request.h"
+#include "core/base/process/child_process.h"
 #include "core/model/paths.h"
 #include "core/model/summary.h"
-#include "core/process/child_process.h"
-#include "core/tensor/dimensions.h"
+#include "core/model/tensor/dimensions.h"
+#include "proto/worker.pb.h"
 
 #include <future>
 
@@ -16,7 +17,7 @@ std::optional<std::string> openSizeName(const ValueInfo &input, int axis)
     const auto &size = input.proto().type().tensor_type().shape().dim(axis);
     if (isNumber(size))
         return std::nullopt;
-    return isPlaceholderName(size.dim_param()) ? std::format("{}[{}]", input.name(), axis)
+    return isPlaceholderName(size.dim_param()) ? formatted("{}[{}]", input.name(), axis)
                                                : size.dim_param();
 }
 
@@ -74,7 +75,7 @@ withOpenSizesChanged(const Ref<Model> &model, const InputSizes &sizes,
 // Inference follows only sizes that have a name, so each gets one.
 std::string nameForInference(const std::string &key)
 {
-    return std::format("size{}", std::hash<std::string>{}(key));
+    return formatted("size{}", std::hash<std::string>{}(key));
 }
 
 struct Sampling

@@ -3,8 +3,8 @@
 #include "core/analysis/graph_shapes.h"
 #include "core/base/text.h"
 #include "core/io/reader.h"
-#include "core/operators/operator_schema.h"
-#include "core/tensor/constants.h"
+#include "core/model/operators/operator_schema.h"
+#include "core/model/tensor/constants.h"
 
 #include <QScopedValueRollback>
 
@@ -235,7 +235,7 @@ Result<OperationCount> countOperations(const Ref<Model> &model, const InputSizes
 std::string describeSizes(const InputSizes &sizes)
 {
     return joined(sizes, ", ", [](const auto &entry) {
-        return std::format("{} = {}", printable(entry.first), entry.second);
+        return formatted("{} = {}", printable(entry.first), entry.second);
     });
 }
 

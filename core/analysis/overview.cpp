@@ -2,7 +2,7 @@
 
 #include "core/base/text.h"
 #include "core/model/summary.h"
-#include "core/tensor/packed_weights.h"
+#include "core/model/tensor/packed_weights.h"
 
 namespace smith {
 namespace {
@@ -137,11 +137,11 @@ Portions portionsByModule(const Graph &graph, const ModuleTree &modules,
         if (!isSplit[module] || amounts[position] > 0) {
             std::string label = labels[module];
             if (isSplit[module] && areFew)
-                label = node->name().empty() ? std::format("{} {}", printable(node->op()),
-                                                           printable(node->firstOutput()))
+                label = node->name().empty() ? formatted("{} {}", printable(node->op()),
+                                                         printable(node->firstOutput()))
                                              : printable(node->name());
             else if (isSplit[module])
-                label += std::format("{}all {}", label.empty() ? "" : ": ", printable(node->op()));
+                label += formatted("{}all {}", label.empty() ? "" : ": ", printable(node->op()));
             Portion &portion = portions[{module, label}];
             portion.label = label;
             portion.amount += amounts[position];

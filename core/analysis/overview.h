@@ -1,9 +1,9 @@
 // What a model is made of: its operators, and its weights by module, by type and by size.
 #pragma once
 
-#include "core/graph/module_tree.h"
-#include "core/operators/operator_facts.h"
-#include "core/tensor/tensor_place.h"
+#include "core/model/graph/module_tree.h"
+#include "core/model/operators/operator_facts.h"
+#include "core/model/tensor/tensor_place.h"
 
 namespace smith {
 

@@ -2,66 +2,66 @@
 
 namespace smith {
 
-std::string_view ruleId(Rule rule)
+std::string_view ruleId(ProblemKind rule)
 {
     switch (rule) {
-    case Rule::IrVersion:
+    case ProblemKind::IrVersion:
         return "ir-version";
-    case Rule::OpsetImport:
+    case ProblemKind::OpsetImport:
         return "opset-import";
-    case Rule::UntypedInput:
+    case ProblemKind::UntypedInput:
         return "untyped-input";
-    case Rule::DuplicateMetadata:
+    case ProblemKind::DuplicateMetadata:
         return "duplicate-metadata";
-    case Rule::Recursion:
+    case ProblemKind::Recursion:
         return "recursion";
-    case Rule::UnknownOperator:
+    case ProblemKind::UnknownOperator:
         return "unknown-operator";
-    case Rule::DeprecatedOperator:
+    case ProblemKind::DeprecatedOperator:
         return "deprecated-operator";
-    case Rule::Attribute:
+    case ProblemKind::Attribute:
         return "attribute";
-    case Rule::Arity:
+    case ProblemKind::Arity:
         return "arity";
-    case Rule::TensorData:
+    case ProblemKind::TensorData:
         return "tensor-data";
-    case Rule::DataFile:
+    case ProblemKind::DataFile:
         return "data-file";
-    case Rule::TypeVersion:
+    case ProblemKind::TypeVersion:
         return "type-version";
-    case Rule::DuplicateValue:
+    case ProblemKind::DuplicateValue:
         return "duplicate-value";
-    case Rule::UndefinedValue:
+    case ProblemKind::UndefinedValue:
         return "undefined-value";
-    case Rule::UndefinedOutput:
+    case ProblemKind::UndefinedOutput:
         return "undefined-output";
-    case Rule::NodeOrder:
+    case ProblemKind::NodeOrder:
         return "node-order";
-    case Rule::Cycle:
+    case ProblemKind::Cycle:
         return "cycle";
-    case Rule::DuplicateNodeName:
+    case ProblemKind::DuplicateNodeName:
         return "duplicate-node-name";
-    case Rule::Inference:
+    case ProblemKind::Inference:
         return "inference";
-    case Rule::Declaration:
+    case ProblemKind::Declaration:
         return "declaration";
-    case Rule::UnverifiedDeclaration:
+    case ProblemKind::UnverifiedDeclaration:
         return "unverified-declaration";
-    case Rule::DeadBranch:
+    case ProblemKind::DeadBranch:
         return "dead-branch";
-    case Rule::Runtime:
+    case ProblemKind::Runtime:
         return "runtime";
-    case Rule::RuntimeGap:
+    case ProblemKind::RuntimeGap:
         return "runtime-gap";
-    case Rule::RuntimeShape:
+    case ProblemKind::RuntimeShape:
         return "runtime-shape";
-    case Rule::Kernel:
+    case ProblemKind::Kernel:
         return "kernel";
-    case Rule::Results:
+    case ProblemKind::Results:
         return "results";
-    case Rule::Target:
+    case ProblemKind::Target:
         return "target";
-    case Rule::Worker:
+    case ProblemKind::Worker:
         return "worker";
     }
     return {};

@@ -11,7 +11,7 @@ namespace smith {
 
 enum class Severity : std::uint8_t { Warning, Error };
 
-enum class Rule : std::uint8_t {
+enum class ProblemKind : std::uint8_t {
     IrVersion,
     OpsetImport,
     UntypedInput,
@@ -44,7 +44,7 @@ enum class Rule : std::uint8_t {
 };
 
 /// Such as `node-order`. These are public: `check --json` prints them.
-std::string_view ruleId(Rule rule);
+std::string_view ruleId(ProblemKind rule);
 
 /// An edit that mends all the problems of a rule.
 struct Fix
@@ -57,7 +57,7 @@ Fix fixByPass(std::string title, std::string_view pass);
 struct Problem
 {
     Severity severity = Severity::Error;
-    Rule rule = Rule::Inference;
+    ProblemKind rule = ProblemKind::Inference;
     Subject subject;
     /// Tells apart the problems that one rule finds at one node: an attribute's name, say.
     std::string key;
@@ -69,7 +69,8 @@ struct Problem
     /// comes first.
     auto identity() const
     {
-        return std::tuple(rule, rule == Rule::Kernel ? 0 : subject.node, std::string_view(key));
+        return std::tuple(rule, rule == ProblemKind::Kernel ? 0 : subject.node,
+                          std::string_view(key));
     }
 };
 

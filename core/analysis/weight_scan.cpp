@@ -2,7 +2,7 @@
 
 #include "core/analysis/overview.h"
 #include "core/base/text.h"
-#include "core/tensor/statistics.h"
+#include "core/model/tensor/statistics.h"
 
 namespace smith {
 namespace {
@@ -18,9 +18,9 @@ std::optional<Finding> findingOf(const TensorPlace &place, const Statistics &sta
     const bool isSevere = !parts.empty();
     if (std::max(-statistics.range.lowest, statistics.range.highest) >= float16Limit)
         parts.push_back(
-            std::format("{} is outside float16", -statistics.range.lowest > statistics.range.highest
-                                                     ? statistics.lowestText
-                                                     : statistics.highestText));
+            formatted("{} is outside float16", -statistics.range.lowest > statistics.range.highest
+                                                   ? statistics.lowestText
+                                                   : statistics.highestText));
     return parts.empty() ? std::nullopt
                          : std::optional(Finding{place, joined(parts, ", "), isSevere});
 }

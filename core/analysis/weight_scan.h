@@ -1,7 +1,7 @@
 // Looks for NaN, infinities and values that float16 cannot hold.
 #pragma once
 
-#include "core/tensor/tensor_place.h"
+#include "core/model/tensor/tensor_place.h"
 
 namespace smith {
 

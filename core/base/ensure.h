@@ -1,7 +1,8 @@
 // Checks of the program's own invariants, which stay on in a release.
 #pragma once
 
-#include <format>
+#include "core/base/format.h"
+
 #include <source_location>
 #include <stdexcept>
 
@@ -11,7 +12,7 @@ namespace smith {
                                        std::source_location place = std::source_location::current())
 {
     throw std::logic_error(
-        std::format("internal error: {} does not hold, in {}", condition, place.function_name()));
+        formatted("internal error: {} does not hold, in {}", condition, place.function_name()));
 }
 
 } // namespace smith

@@ -1,10 +1,11 @@
 // The outcome of work that can fail: a value, or an error with a code, a message and a place.
 #pragma once
 
+#include "core/base/format.h"
+
 #include <cstddef>
 #include <cstdint>
 #include <expected>
-#include <format>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -51,20 +52,20 @@ using Failure = std::unexpected<Error>;
 template <class... Args>
 Failure fail(ErrorCode code, std::format_string<Args...> message, Args &&...args)
 {
-    return Failure(Error{code, std::format(message, std::forward<Args>(args)...), std::nullopt});
+    return Failure(Error{code, formatted(message, std::forward<Args>(args)...), std::nullopt});
 }
 
 template <class... Args>
 Failure failAt(TextSpan place, std::format_string<Args...> message, Args &&...args)
 {
     return Failure(
-        Error{ErrorCode::BadValue, std::format(message, std::forward<Args>(args)...), place});
+        Error{ErrorCode::BadValue, formatted(message, std::forward<Args>(args)...), place});
 }
 
 /// Says what an error is about: "subject: message".
 inline Failure failIn(std::string_view subject, Error error)
 {
-    error.message = std::format("{}: {}", subject, error.message);
+    error.message = formatted("{}: {}", subject, error.message);
     return Failure(std::move(error));
 }
 

@@ -1,12 +1,13 @@
 #include "core/base/text.h"
 
+#include "core/base/format.h"
+
 #include <QByteArrayView>
 #include <QString>
 
 #include <algorithm>
 #include <array>
 #include <bit>
-#include <format>
 #include <numeric>
 #include <vector>
 
@@ -86,7 +87,7 @@ std::string inQuotes(std::string_view bytes)
             text += {'\\', names[at]};
         } else if (length == 0 || isControl(character)) {
             for (const char byte : character)
-                text += std::format("\\x{:02x}", static_cast<unsigned char>(byte));
+                text += formatted("\\x{:02x}", static_cast<unsigned char>(byte));
         } else {
             text += character;
         }
@@ -117,9 +118,9 @@ std::string withControlsEscaped(std::string_view text)
         const std::size_t length = characterLength(text);
         const std::string_view character = text.substr(0, std::max<std::size_t>(length, 1));
         if (length == 0)
-            escaped += std::format("\\x{:02x}", static_cast<unsigned char>(text[0]));
+            escaped += formatted("\\x{:02x}", static_cast<unsigned char>(text[0]));
         else if (isControl(character) && character != "\n" && character != "\t")
-            escaped += std::format("\\u{:04x}", static_cast<unsigned>(codeOf(character)));
+            escaped += formatted("\\u{:04x}", static_cast<unsigned>(codeOf(character)));
         else
             escaped += character;
         text.remove_prefix(character.size());
@@ -165,7 +166,7 @@ std::string grouped(std::uint64_t number)
 
 std::string counted(std::uint64_t count, std::string_view noun)
 {
-    return std::format("{} {}{}", grouped(count), noun, count == 1 ? "" : "s");
+    return formatted("{} {}{}", grouped(count), noun, count == 1 ? "" : "s");
 }
 
 std::string roundedCount(double count)
@@ -174,7 +175,7 @@ std::string roundedCount(double count)
     std::size_t power = 0;
     for (; count >= 999.5 && power + 1 < prefixes.size(); ++power)
         count /= 1000;
-    return std::string(trimmed(std::format("{:.3g} {}", count, prefixes[power])));
+    return std::string(trimmed(formatted("{:.3g} {}", count, prefixes[power])));
 }
 
 std::string byteSize(std::uint64_t bytes)
@@ -186,7 +187,7 @@ std::string byteSize(std::uint64_t bytes)
     std::size_t unit = 0;
     for (; size >= 1024 && unit + 1 < units.size(); ++unit)
         size /= 1024;
-    return std::format("{:.1f} {}", size, units[unit]);
+    return formatted("{:.1f} {}", size, units[unit]);
 }
 
 std::string nearestWord(std::string_view word, std::span<const std::string> candidates)

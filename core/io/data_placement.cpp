@@ -1,8 +1,8 @@
 #include "core/io/data_placement.h"
 
+#include "core/base/system/atomic_file.h"
 #include "core/base/text.h"
-#include "core/bytes/patchwork.h"
-#include "core/system/atomic_file.h"
+#include "core/model/bytes/patchwork.h"
 
 #include <ranges>
 
@@ -14,9 +14,8 @@ std::string numberedLocation(const Path &location, int number)
 {
     if (number == 1)
         return pathToText(location);
-    return pathToText(location.parent_path() / std::format("{}-{}{}", pathToText(location.stem()),
-                                                           number,
-                                                           pathToText(location.extension())));
+    return pathToText(location.parent_path() / formatted("{}-{}{}", pathToText(location.stem()),
+                                                         number, pathToText(location.extension())));
 }
 
 // The gaps between the parts read as zeros.

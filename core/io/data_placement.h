@@ -2,9 +2,9 @@
 // data file is ever altered: other models may use it.
 #pragma once
 
-#include "core/bytes/byte_source.h"
+#include "core/base/system/atomic_file.h"
 #include "core/io/storage.h"
-#include "core/system/atomic_file.h"
+#include "core/model/bytes/byte_source.h"
 
 namespace smith {
 

@@ -1,7 +1,7 @@
 #include "core/io/destination.h"
 
+#include "core/base/system/atomic_file.h"
 #include "core/base/text.h"
-#include "core/system/atomic_file.h"
 
 namespace smith {
 

@@ -1,9 +1,9 @@
 // Where a file may be written, given the files that a model rests on.
 #pragma once
 
+#include "core/base/system/atomic_file.h"
 #include "core/io/file_kind.h"
 #include "core/io/storage.h"
-#include "core/system/atomic_file.h"
 
 namespace smith {
 

@@ -3,7 +3,7 @@
 #include "core/base/text.h"
 #include "core/io/foreign_file.h"
 #include "core/io/reader.h"
-#include "core/text/text_format.h"
+#include "core/io/text/text_format.h"
 
 #include <QRegularExpression>
 

@@ -1,7 +1,7 @@
 // Keeps an output from replacing a file of another kind, as after a slip in a command line.
 #pragma once
 
-#include "core/system/files.h"
+#include "core/base/system/files.h"
 
 namespace smith {
 

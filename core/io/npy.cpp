@@ -1,9 +1,9 @@
 #include "core/io/npy.h"
 
 #include "core/base/text.h"
-#include "core/literals/number_list.h"
-#include "core/tensor/conversion.h"
-#include "core/tensor/plane.h"
+#include "core/model/literals/number_list.h"
+#include "core/model/tensor/conversion.h"
+#include "core/model/tensor/plane.h"
 
 #include <QByteArrayView>
 #include <QRegularExpression>
@@ -24,7 +24,7 @@ std::string numpyCode(const ElementType &type)
     using Kind = ElementType::Kind;
     if ((!type.isOrdinary() && type.kind != Kind::Complex) || type.name == "bfloat16")
         return {};
-    return std::format("{}{}", "iubfc"[static_cast<int>(type.kind)], type.bits / 8);
+    return formatted("{}{}", "iubfc"[static_cast<int>(type.kind)], type.bits / 8);
 }
 
 struct NpyHeader
@@ -165,7 +165,7 @@ paddedStrings(const Ref<std::vector<std::string>> &strings)
         }
         return Result<>();
     };
-    return std::pair(isUnicode ? std::format("U{}", width / 4) : std::format("S{}", width),
+    return std::pair(isUnicode ? formatted("U{}", width / 4) : formatted("S{}", width),
                      std::make_shared<const ByteSource>(width * strings->size(), read));
 }
 
@@ -224,9 +224,9 @@ Result<Patchwork> encodeNpy(const TensorData &data, const Progress &progress)
         code = numpyCode(wider);
         bytes = converted.data.bytes;
     }
-    std::string header = std::format(
-        "{{'descr': '<{}', 'fortran_order': False, 'shape': ({}), }}", code,
-        joined(data.dims, " ", [](std::int64_t size) { return std::format("{},", size); }));
+    std::string header =
+        formatted("{{'descr': '<{}', 'fortran_order': False, 'shape': ({}), }}", code,
+                  joined(data.dims, " ", [](std::int64_t size) { return formatted("{},", size); }));
     // Version 1, with the data at a multiple of 64 bytes.
     header.append(63 - ((10 + header.size()) % 64), ' ') += '\n';
     Patchwork file(std::string(npyMagic) + '\1' + '\0' + static_cast<char>(header.size()) +

@@ -1,8 +1,8 @@
 // NumPy's .npy files, versions 1 to 3. Pickled objects are never read.
 #pragma once
 
-#include "core/bytes/patchwork.h"
-#include "core/tensor/tensor_data.h"
+#include "core/model/bytes/patchwork.h"
+#include "core/model/tensor/tensor_data.h"
 
 namespace smith {
 

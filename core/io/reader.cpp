@@ -2,10 +2,10 @@
 
 #include "core/base/log.h"
 #include "core/base/text.h"
-#include "core/bytes/wire.h"
 #include "core/io/foreign_file.h"
-#include "core/tensor/element_type.h"
-#include "core/text/text_file.h"
+#include "core/io/text/text_file.h"
+#include "core/model/bytes/wire.h"
+#include "core/model/tensor/element_type.h"
 
 namespace smith {
 namespace {

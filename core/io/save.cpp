@@ -1,14 +1,14 @@
 #include "core/io/save.h"
 
 #include "core/base/log.h"
+#include "core/base/system/atomic_file.h"
 #include "core/base/text.h"
-#include "core/bytes/wire.h"
 #include "core/io/data_placement.h"
+#include "core/io/text/text_file.h"
 #include "core/io/weight_layout.h"
 #include "core/io/writer.h"
+#include "core/model/bytes/wire.h"
 #include "core/model/tensor_walk.h"
-#include "core/system/atomic_file.h"
-#include "core/text/text_file.h"
 
 #include <set>
 
@@ -78,7 +78,7 @@ Result<bool> repackDataFiles(const Ref<Model> &model, const DataFileSet &inUse, 
         TRY_ASSIGN(const Ref<DataFile> repacked,
                    repackDataFile(*model, named, tensors[named], placement, saved.storage));
         if (repacked)
-            saved.notes.push_back(std::format(
+            saved.notes.push_back(formatted(
                 "note: the weights in use from {} now stand beside the saved model, in {}",
                 printable(file->location), printable(repacked->location)));
         hasMoved = hasMoved || repacked;
@@ -97,10 +97,10 @@ Result<> checkLinkedDestination(const DataFile &placed, const Path &target, Save
             ErrorCode::Refused,
             "{} is a link, and the {} beside it would hide this model's weights; save to {} itself",
             shownPath(destination), printable(placed.location), shownPath(target));
-    saved.notes.push_back(std::format("{} is a link, and runtimes look for {} beside the path that "
-                                      "they are given; load {} itself",
-                                      shownPath(destination.filename()), printable(placed.location),
-                                      shownPath(target)));
+    saved.notes.push_back(formatted("{} is a link, and runtimes look for {} beside the path that "
+                                    "they are given; load {} itself",
+                                    shownPath(destination.filename()), printable(placed.location),
+                                    shownPath(target)));
     return {};
 }
 
@@ -122,7 +122,7 @@ Result<> placeDataFiles(const DataFileSet &inUse, const Storage &old, const Path
         } else {
             TRY_ASSIGN(const Ref<DataFile> placed, placement.place(file));
             TRY(checkLinkedDestination(*placed, target, saved));
-            saved.notes.push_back(std::format(
+            saved.notes.push_back(formatted(
                 "note: {} now stands beside the saved model too{}", printable(file->location),
                 placed->location == file->location ? "" : ", as " + printable(placed->location)));
             file = placed;
@@ -178,9 +178,9 @@ Result<> takeOverForeignWeights(const Ref<Model> &model, WeightPlace place,
                    externalizeWeights(model, WeightsToMove::Foreign, placement, storage));
         if (file)
             saved.notes.push_back(
-                std::format("note: the weights that were added are in {}, which has to stay beside "
-                            "the model",
-                            printable(file->location)));
+                formatted("note: the weights that were added are in {}, which has to stay beside "
+                          "the model",
+                          printable(file->location)));
     }
     return embedForeignWeights(model, storage);
 }
@@ -211,7 +211,7 @@ Result<Arranged> arrangeWeights(const Ref<Model> &model, const SaveOptions &opti
     if (!file) {
         saved.notes.emplace_back("the model's file holds no weights that are large enough to move");
     } else {
-        saved.notes.push_back(std::format(
+        saved.notes.push_back(formatted(
             "{}{} of weights are in {}, which has to stay beside the model",
             options.weights == WeightPlace::External ? ""
                                                      : "the model would have passed 2 GiB, so ",
@@ -245,7 +245,7 @@ Result<Patchwork> encodeText(const Model &model, const Storage &old, const SaveO
         if (!options.acceptsLoss)
             return fail(ErrorCode::Lossy, "as {}, {} would lose {}", textFormatName(format),
                         shownPath(path.filename()), losses);
-        saved.notes.push_back(std::format("{} lacks {}", shownPath(path.filename()), losses));
+        saved.notes.push_back(formatted("{} lacks {}", shownPath(path.filename()), losses));
     }
     content.append(bytesInMemory(std::move(result->text)));
     return content;

@@ -1,7 +1,7 @@
 // Where a model is on disk, as of its opening or its last save.
 #pragma once
 
-#include "core/bytes/data_file.h"
+#include "core/model/bytes/data_file.h"
 
 #include <map>
 #include <set>

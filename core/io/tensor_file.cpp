@@ -1,13 +1,13 @@
 #include "core/io/tensor_file.h"
 
+#include "core/base/system/atomic_file.h"
 #include "core/base/text.h"
-#include "core/bytes/wire.h"
 #include "core/io/destination.h"
 #include "core/io/npy.h"
 #include "core/io/reader.h"
 #include "core/io/writer.h"
-#include "core/literals/cell_text.h"
-#include "core/system/atomic_file.h"
+#include "core/model/bytes/wire.h"
+#include "core/model/literals/cell_text.h"
 
 #include <QByteArrayView>
 

@@ -1,9 +1,9 @@
 // One tensor in a file of its own: .npy, a TensorProto in .pb, or .csv, which is only written.
 #pragma once
 
-#include "core/bytes/patchwork.h"
 #include "core/io/storage.h"
-#include "core/tensor/tensor_data.h"
+#include "core/model/bytes/patchwork.h"
+#include "core/model/tensor/tensor_data.h"
 
 namespace smith {
 

@@ -1,10 +1,10 @@
 #include "core/io/weight_layout.h"
 
 #include "core/base/text.h"
-#include "core/bytes/wire.h"
-#include "core/graph/graph_index.h"
+#include "core/model/bytes/wire.h"
+#include "core/model/graph/graph_index.h"
+#include "core/model/tensor/tensor_place.h"
 #include "core/model/tensor_walk.h"
-#include "core/tensor/tensor_place.h"
 
 namespace smith {
 namespace {

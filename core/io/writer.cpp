@@ -1,7 +1,7 @@
 #include "core/io/writer.h"
 
-#include "core/bytes/wire.h"
-#include "core/tensor/typed_field.h"
+#include "core/model/bytes/wire.h"
+#include "core/model/tensor/typed_field.h"
 
 #include <map>
 

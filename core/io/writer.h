@@ -5,7 +5,7 @@
 // place, whatever encoding their writer chose, and only the rest is serialised.
 #pragma once
 
-#include "core/bytes/patchwork.h"
+#include "core/model/bytes/patchwork.h"
 #include "core/model/model.h"
 
 namespace smith {

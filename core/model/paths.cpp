@@ -150,7 +150,7 @@ std::string nodeLabel(const Node &node, std::optional<std::size_t> positionInMai
     if (!node.name().empty())
         return printable(node.name());
     if (positionInMainGraph)
-        return std::format("at:{}", *positionInMainGraph);
+        return formatted("at:{}", *positionInMainGraph);
     return "out:" + printable(node.firstOutput());
 }
 

@@ -1,7 +1,7 @@
 // What every part of a model has: an identity, its own fields, and its place in the source file.
 #pragma once
 
-#include "core/system/files.h"
+#include "core/base/system/files.h"
 
 #include <memory>
 #include <vector>

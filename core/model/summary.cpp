@@ -61,8 +61,8 @@ std::vector<std::pair<std::string, std::string>> modelFacts(const Model &model)
 {
     const onnx::ModelProto &proto = model.proto();
     const auto opsetText = [](const onnx::OperatorSetIdProto &opset) {
-        return std::format("{} {}", opset.domain().empty() ? "ai.onnx" : printable(opset.domain()),
-                           opset.version());
+        return formatted("{} {}", opset.domain().empty() ? "ai.onnx" : printable(opset.domain()),
+                         opset.version());
     };
     std::vector<std::pair<std::string, std::string>> facts{
         {"Graph", printable(model.graph->proto().name())},

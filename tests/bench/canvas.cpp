@@ -54,7 +54,7 @@ void measureFrames(const OpenedModel &opened, Figures &figures)
             times.push_back(secondsOf([&] { panel.canvas().repaint(); }));
         }
         std::ranges::sort(times);
-        figures[std::format("{}", zoom)] = times[times.size() * 95 / 100];
+        figures[formatted("{}", zoom)] = times[times.size() * 95 / 100];
     }
     document.setParent(nullptr);
 }

@@ -1,6 +1,6 @@
 // How long the window does not answer, on a model that has too much of everything.
 #include "core/base/text.h"
-#include "core/edit/target.h"
+#include "core/transform/framework/node_selection.h"
 #include "tests/bench/figures.h"
 #include "ui/inspector/inspector.h"
 #include "ui/theme/theme.h"
@@ -75,11 +75,11 @@ void measureUndoMemory(DocumentPage &page, Figures &figures)
         before = step == 0 ? residentMebibytes() : before;
         Edit edit;
         *edit.mutable_set_parameters()->mutable_target() =
-            targetOf(*page.document().model(), std::array{NodePath{{}, 1}});
+            selectionOf(*page.document().model(), std::array{NodePath{{}, 1}});
         auto &assignment = *edit.mutable_set_parameters()->add_assignment();
         assignment.set_name("words");
         assignment.set_value(joined(std::views::iota(step, step + 250'000), ", ",
-                                    [](int word) { return std::format("w{}", word); }));
+                                    [](int word) { return formatted("w{}", word); }));
         std::ignore = page.document().submit(edit);
         waitUntilSettled(page);
     }

@@ -1,8 +1,8 @@
 // Measures what happens inside one process, for bench.py: onnxsmith-bench WORK MODEL prints JSON.
-#include "core/edit/target.h"
-#include "core/history/history.h"
+#include "core/analysis/query/query.h"
 #include "core/io/reader.h"
-#include "core/query/query.h"
+#include "core/transform/framework/node_selection.h"
+#include "core/transform/history/history.h"
 #include "tests/bench/figures.h"
 
 #include <chrono>
@@ -24,7 +24,7 @@ Result<> measureEdits(const Ref<Model> &model, Figures &figures)
         const auto &paths = index % 2 == 0 ? attributes : constants;
         Edit edit;
         *edit.mutable_set_parameters()->mutable_target() =
-            targetOf(*model, std::span(paths).subspan(index / 2 * 7 % paths.size(), 1));
+            selectionOf(*model, std::span(paths).subspan(index / 2 * 7 % paths.size(), 1));
         auto &assignment = *edit.mutable_set_parameters()->add_assignment();
         assignment.set_name(index % 2 == 0 ? "axis" : "ends");
         assignment.set_value(std::to_string(index + 100));

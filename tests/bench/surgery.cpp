@@ -1,6 +1,6 @@
 #include "core/analysis/analysis_cache.h"
-#include "core/edit/apply.h"
-#include "core/text/text_format.h"
+#include "core/io/text/text_format.h"
+#include "core/transform/framework/apply.h"
 #include "tests/bench/figures.h"
 
 namespace smith {
@@ -13,22 +13,21 @@ Result<> measureSurgery(const Ref<Model> &opened, Figures &figures)
     while (graph.nodes[position]->op() != "Softmax")
         ++position;
     const std::string_view value = graph.nodes[position]->firstOutput();
-    const std::string target = std::format("target {{ query: 'at:{}' }}", position);
+    const std::string target = formatted("target {{ query: 'at:{}' }}", position);
     const std::initializer_list<std::pair<const char *, std::string>> edits{
-        {"end here", std::format("extract {{ output: '{}' }}", value)},
-        {"start here", std::format("extract {{ input {{ name: '{}' }} }}", value)},
-        {"rename",
-         std::format("rename_value {{ from: '{}' to: 'other' }}", graph.inputs[0]->name())},
-        {"add an output", std::format("add_outputs {{ value: '{}' }}", value)},
-        {"replace", std::format("replace_operator {{ {} op: 'LogSoftmax' }}", target)},
-        {"bypass", std::format("remove_nodes {{ {} bypass: true }}", target)},
+        {"end here", formatted("extract {{ output: '{}' }}", value)},
+        {"start here", formatted("extract {{ input {{ name: '{}' }} }}", value)},
+        {"rename", formatted("rename_value {{ from: '{}' to: 'other' }}", graph.inputs[0]->name())},
+        {"add an output", formatted("add_outputs {{ value: '{}' }}", value)},
+        {"replace", formatted("replace_operator {{ {} op: 'LogSoftmax' }}", target)},
+        {"bypass", formatted("remove_nodes {{ {} bypass: true }}", target)},
         {"bypass all of a kind", "remove_nodes { target { query: 'op:Softmax' } bypass: true }"},
         {"IR version", "set_version { ir: 7 }"},
         {"cast",
-         std::format("cast_interface {{ name: '{}' type: 'float16' }}", graph.inputs[0]->name())},
-        {"insert", std::format("insert_node {{ op: 'Neg' after: '{}' }}", value)},
+         formatted("cast_interface {{ name: '{}' type: 'float16' }}", graph.inputs[0]->name())},
+        {"insert", formatted("insert_node {{ op: 'Neg' after: '{}' }}", value)},
         {"rewire",
-         std::format("rewire {{ {} input: '@0' value: '{}' }}", target, graph.inputs[0]->name())},
+         formatted("rewire {{ {} input: '@0' value: '{}' }}", target, graph.inputs[0]->name())},
         {"prune", "run_pass { name: 'prune' }"},
         {"sort", "run_pass { name: 'sort-nodes' }"},
         {"unique names", "run_pass { name: 'name-nodes' }"},

@@ -1,4 +1,4 @@
-#include "core/literals/cell_text.h"
+#include "core/model/literals/cell_text.h"
 #include "tests/support/program.h"
 
 #include <QImage>
@@ -49,8 +49,8 @@ private Q_SLOTS:
         ones.set_raw_data(std::string(elements, '\1'));
         m_folder->write("ones.pb", ones.SerializeAsString());
         for (int index = 0; index < 60; ++index) {
-            *model.mutable_graph()->add_initializer() = zeros(std::format("w{}", index), elements);
-            recipe += std::format(
+            *model.mutable_graph()->add_initializer() = zeros(formatted("w{}", index), elements);
+            recipe += formatted(
                 "edit {{ set_tensor {{ target {{ name: 'w{}' }} file: 'ones.pb' }} }}\n", index);
         }
         m_folder->write("m.onnx", model);
@@ -168,9 +168,9 @@ private Q_SLOTS:
         QVERIFY(smith({"--version"}).out.starts_with("onnxsmith 0."));
         for (const char *command : {"info", "find", "get", "set", "unset", "set-meta", "convert",
                                     "check", "shapes", "render", "screenshot"}) {
-            VERIFY_CONTAINS(smith({"--help"}).out, std::format("  {} ", command));
+            VERIFY_CONTAINS(smith({"--help"}).out, formatted("  {} ", command));
             VERIFY_CONTAINS(smith({command, "--help"}).out,
-                            std::format("EXAMPLES:\n  onnxsmith {} ", command));
+                            formatted("EXAMPLES:\n  onnxsmith {} ", command));
         }
     }
 

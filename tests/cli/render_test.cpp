@@ -95,7 +95,7 @@ private Q_SLOTS:
     {
         std::string body;
         for (int index = 0; index < 1000; ++index)
-            body += std::format("v{} = Relu (v{}) ", index + 1, index);
+            body += formatted("v{} = Relu (v{}) ", index + 1, index);
         m_folder.write("long.onnx",
                        parseModel("g (float[2] v0) => (float[2] v1000) { " + body + "}"));
         const Outcome outcome =

@@ -1,5 +1,5 @@
-#include "core/graph/graph_editor.h"
-#include "core/literals/value_text.h"
+#include "core/model/graph/graph_editor.h"
+#include "core/model/literals/value_text.h"
 #include "tests/support/models.h"
 
 namespace smith::test {

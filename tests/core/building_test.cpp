@@ -1,14 +1,14 @@
 // Joining, pasting, and the steps before and after a model, judged by running.
 #include "core/base/text.h"
-#include "core/edit/dry_run.h"
-#include "core/edit/snippet.h"
-#include "core/history/document_folder.h"
-#include "core/history/recipe.h"
 #include "core/io/save.h"
 #include "core/model/summary.h"
-#include "core/run/inputs.h"
-#include "core/run/verify.h"
-#include "core/tensor/type_text.h"
+#include "core/model/tensor/type_text.h"
+#include "core/runtime/compare/verify.h"
+#include "core/runtime/inputs/inputs.h"
+#include "core/transform/compose/snippet.h"
+#include "core/transform/framework/dry_run.h"
+#include "core/transform/history/document_folder.h"
+#include "core/transform/history/recipe.h"
 #include "tests/support/analyses.h"
 #include "tests/support/property.h"
 #include "tests/support/runs.h"
@@ -32,7 +32,7 @@ class BuildingTest : public QObject
     }
     static Edit joinEdit(const Path &second, const std::string &more = {})
     {
-        return editFrom(std::format("join {{ file: '{}' {} }}", second.string(), more));
+        return editFrom(formatted("join {{ file: '{}' {} }}", second.string(), more));
     }
     static std::string interfaceOf(const Ref<Model> &model)
     {
@@ -200,7 +200,7 @@ private Q_SLOTS:
         const Path second = folder.write("b.onnx", parseModel(text));
         QCOMPARE(edited(modelOf(text), joinEdit(second))->graph->valueInfos.size(), 1U);
         QCOMPARE(edited(modelOf(text),
-                        editFrom(std::format("paste {{ file: '{}' after: 'x' }}", second.string())))
+                        editFrom(formatted("paste {{ file: '{}' after: 'x' }}", second.string())))
                      ->graph->valueInfos.size(),
                  1U);
     }
@@ -237,7 +237,7 @@ private Q_SLOTS:
     void channelsAreTheSmallEndOrElseAskedFor()
     {
         const auto withInput = [](const std::string &type) {
-            return modelOf(std::format("g ({0} x) => ({0} y) {{ y = Neg (x) }}", type));
+            return modelOf(formatted("g ({0} x) => ({0} y) {{ y = Neg (x) }}", type));
         };
         VERIFY_CONTAINS(interfaceOf(edited(withInput("float[N,32,32,2]"),
                                            editFrom("preprocess { input: 'x' layout: 'nchw' }"))),

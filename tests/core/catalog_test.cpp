@@ -1,4 +1,4 @@
-#include "core/catalog/catalog.h"
+#include "core/transform/catalog/catalog.h"
 #include "tests/support/models.h"
 
 namespace smith::test {

@@ -1,5 +1,5 @@
+#include "core/analysis/diff/diff.h"
 #include "core/base/text.h"
-#include "core/diff/diff.h"
 #include "tests/support/models.h"
 
 #include <random>
@@ -14,8 +14,8 @@ class DiffTest : public QObject
     {
         return joined(must(diffModels(before, after)).differences, "\n",
                       [](const Difference &difference) {
-                          return std::format("{}{}: {}", "+-~"[static_cast<int>(difference.kind)],
-                                             difference.subject, difference.detail);
+                          return formatted("{}{}: {}", "+-~"[static_cast<int>(difference.kind)],
+                                           difference.subject, difference.detail);
                       });
     }
 
@@ -34,24 +34,24 @@ class DiffTest : public QObject
         };
         for (std::size_t index = 1; index <= count; ++index) {
             body += random() % 3 == 0
-                        ? std::format("v{} = Sub (v{}, v{}) ", index, index - 1, earlier(index))
-                        : std::format("v{} = {} <alpha = 1.0> (v{}) ", index,
-                                      random() % 2 == 0 ? "Elu" : "Selu", earlier(index));
+                        ? formatted("v{} = Sub (v{}, v{}) ", index, index - 1, earlier(index))
+                        : formatted("v{} = {} <alpha = 1.0> (v{}) ", index,
+                                    random() % 2 == 0 ? "Elu" : "Selu", earlier(index));
         }
         return parseModel(
-            std::format("g (float[2] v0) => (float[2] y) {{ {} y = Neg (v{}) }}", body, count));
+            formatted("g (float[2] v0) => (float[2] y) {{ {} y = Neg (v{}) }}", body, count));
     }
 
     // As an exporter would: an old name is likely to be another node's now.
     static void renumber(onnx::ModelProto &model, int offset)
     {
         for (int index = offset; onnx::NodeProto &node : *model.mutable_graph()->mutable_node()) {
-            node.set_name(std::format("node_{}", index++));
+            node.set_name(formatted("node_{}", index++));
             for (auto *names : {node.mutable_input(), node.mutable_output()}) {
                 for (std::string &name : *names)
                     name = name == "v0" || name == "y"
                                ? name
-                               : std::format("v{}", std::stoi(name.substr(1)) + offset);
+                               : formatted("v{}", std::stoi(name.substr(1)) + offset);
             }
         }
     }
@@ -72,7 +72,7 @@ private Q_SLOTS:
                 continue;
             node.mutable_attribute(0)->set_f(2);
             QCOMPARE(linesOf(load(before), load(after)),
-                     std::format("~{}: alpha 1 → 2", node.name()));
+                     formatted("~{}: alpha 1 → 2", node.name()));
         }
     }
 
@@ -147,10 +147,10 @@ private Q_SLOTS:
     {
         const auto text = [](std::string_view input, std::string_view captured,
                              std::string_view op) {
-            return std::format(R"(g ({}, bool c) => (float[2] y) {{ a = Abs (x) b = custom.F (x)
+            return formatted(R"(g ({}, bool c) => (float[2] y) {{ a = Abs (x) b = custom.F (x)
                 [if] y = If (c) <then_branch = t () => (float[2] r) {{ [inner] r = Neg ({}) }}, else_branch = e () => (float[2] s) {{ s = Add (a, b) }}> }}
                 <domain: "custom", opset_import: ["": 17]> F (p) => (q) {{ [body] q = {} (p) }})",
-                               input, captured, op);
+                             input, captured, op);
         };
         QCOMPARE(linesOf(text("float[2] x", "a", "Sin"), text("float[N] x", "b", "Cos")),
                  "~input x: float32[2] → float32[N]\n~inner: input X from a → b\n~body: operator "
@@ -170,10 +170,10 @@ private Q_SLOTS:
                          "g (float x1) => (float y) { x2 = Abs (x1) y = Neg (x2) }"),
                  "~input x1: renamed from x");
         const auto withDefault = [](std::string_view type) {
-            return std::format("g (float x) => (float y) {{ y = custom.F (x) }} <domain: "
-                               "\"custom\", opset_import: [\"\": 17]> F <k: tensor = {}[1] {{1}}> "
-                               "(p) => (q) {{ q = Neg (p) }}",
-                               type);
+            return formatted("g (float x) => (float y) {{ y = custom.F (x) }} <domain: "
+                             "\"custom\", opset_import: [\"\": 17]> F <k: tensor = {}[1] {{1}}> "
+                             "(p) => (q) {{ q = Neg (p) }}",
+                             type);
         };
         QCOMPARE(linesOf(withDefault("float"), withDefault("int64")),
                  "~function custom.F, default k: float32[1] 1 → int64[1] 1");

@@ -1,8 +1,8 @@
 // The index, the editor and adopt, by themselves.
 #include "core/base/text.h"
-#include "core/graph/adopt.h"
-#include "core/graph/topological_order.h"
 #include "core/io/save.h"
+#include "core/model/graph/adopt.h"
+#include "core/model/graph/topological_order.h"
 #include "tests/support/models.h"
 
 namespace smith::test {
@@ -91,11 +91,11 @@ private Q_SLOTS:
         QFETCH(const int, expected);
         const std::string header = R"(<domain: "custom", opset_import: ["": 17, "custom": 1]>)";
         const Ref<Model> model =
-            modelOf(std::format("g (float x, float d) => (float y) <float w = {{0.5}}, float d = "
-                                "{{1}}, bool yes = {{1}}, bool no = {{0}}> {{ {1} }}"
-                                "{0} Calm (p) => (q) {{ q = Neg (p) }} {0} Outer (p) => (q) {{ q = "
-                                "custom.Noisy (p) }} {0} Noisy (p) => (q) {{ q = Bernoulli (p) }}",
-                                header, nodes.toStdString()));
+            modelOf(formatted("g (float x, float d) => (float y) <float w = {{0.5}}, float d = "
+                              "{{1}}, bool yes = {{1}}, bool no = {{0}}> {{ {1} }}"
+                              "{0} Calm (p) => (q) {{ q = Neg (p) }} {0} Outer (p) => (q) {{ q = "
+                              "custom.Noisy (p) }} {0} Noisy (p) => (q) {{ q = Bernoulli (p) }}",
+                              header, nodes.toStdString()));
         const GraphIndex index(*model);
         QCOMPARE(static_cast<int>(index.constancy(valueNamed(index, "y"))), expected);
     }

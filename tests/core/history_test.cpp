@@ -1,7 +1,7 @@
 #include "core/base/text.h"
-#include "core/edit/target.h"
-#include "core/history/history.h"
 #include "core/model/scope.h"
+#include "core/transform/framework/node_selection.h"
+#include "core/transform/history/history.h"
 #include "tests/support/models.h"
 #include "tests/support/property.h"
 
@@ -87,16 +87,16 @@ private Q_SLOTS:
     {
         const Ref<Model> model = modelOf(m_text);
         const std::vector paths{nodeNamed(model, "body"), nodeNamed(model, "inner")};
-        const proto::Target target = targetOf(*model, paths);
+        const proto::NodeSelection target = selectionOf(*model, paths);
         std::string shifted = m_text;
         shifted.insert(shifted.find("[a]"), "extra = Relu (x) ");
         const Ref<Model> other = modelOf(shifted);
         const GraphIndex index(*other);
-        QCOMPARE(must(resolveTarget(index, target)),
+        QCOMPARE(must(resolveNodes(index, target)),
                  (std::vector{index.nodeAt(nodeNamed(other, "inner")),
                               index.nodeAt(nodeNamed(other, "body"))}));
         shifted.replace(shifted.find("inner"), 5, "other");
-        VERIFY_CONTAINS(errorOf(resolveTarget(GraphIndex(*modelOf(shifted)), target)).message,
+        VERIFY_CONTAINS(errorOf(resolveNodes(GraphIndex(*modelOf(shifted)), target)).message,
                         "inner");
     }
 

@@ -1,5 +1,5 @@
 #include "core/base/text.h"
-#include "core/diagram/arrangement.h"
+#include "core/picture/diagram/arrangement.h"
 #include "tests/support/models.h"
 #include "tests/support/property.h"
 
@@ -50,19 +50,19 @@ class LayoutTest : public QObject
         for (std::size_t index = 1; index <= count; ++index) {
             onnx::NodeProto &node = *proto.mutable_graph()->add_node();
             if (hasModules && pickBelow(4) == 0)
-                module = std::format("/m{}/{}", pickBelow(4),
-                                     pickBelow(2) == 0 ? "" : std::format("n{}/", pickBelow(3)));
+                module = formatted("/m{}/{}", pickBelow(4),
+                                   pickBelow(2) == 0 ? "" : formatted("n{}/", pickBelow(3)));
             node.set_name(module + "op");
             node.set_op_type(std::array{"Add", "Sub", "Shape"}[pickBelow(hasSizes ? 3 : 2)]);
-            node.add_output(std::format("v{}", index));
+            node.add_output(formatted("v{}", index));
             for (std::size_t inputs = pickBelow(4); inputs > 0; --inputs) {
                 const std::size_t near = index - 1 - pickBelow(std::min<std::size_t>(index, 3));
-                node.add_input(std::format(
+                node.add_input(formatted(
                     "v{}",
                     pickBelow(4) != 0 ? near : pickBelow(pickBelow(20) == 0 ? count : index)));
             }
         }
-        proto.mutable_graph()->mutable_output(0)->set_name(std::format("v{}", count));
+        proto.mutable_graph()->mutable_output(0)->set_name(formatted("v{}", count));
         return load(proto);
     }
 
@@ -217,7 +217,7 @@ private Q_SLOTS:
     {
         std::string body = "h0 = Relu (x) ";
         for (int layer = 1; layer <= 50; ++layer)
-            body += std::format("h{} = Sub (h{}, mask) ", layer, layer - 1);
+            body += formatted("h{} = Sub (h{}, mask) ", layer, layer - 1);
         const Diagram diagram = buildDiagram(
             modelOf("g (float[2] x, float[2] mask) => (float[2] h50) { " + body + "}"), {});
         const Arrangement placed = arranged(diagram, {});
@@ -231,7 +231,7 @@ private Q_SLOTS:
     {
         std::string body = "alias = Identity (w) k = Constant <value_float = 1.0> () ";
         for (int layer = 0; layer < 3; ++layer)
-            body += std::format(
+            body += formatted(
                 R"(["/layers.{0}/Mul"] m{0} = Mul (h{0}, alias) ["/layers.{0}/Add"] h{1} = Add (m{0}, k) )",
                 layer, layer + 1);
         const Diagram diagram =
@@ -250,7 +250,7 @@ private Q_SLOTS:
             std::string body;
             for (const auto &[layer, tail] : tails | std::views::enumerate)
                 body +=
-                    std::format(
+                    formatted(
                         R"(["/l.{0}/MatMul"] m{0} = MatMul (h{0}, w) ["/l.{0}/Tail"] h{1} = {2} (m{0}) )",
                         layer, layer + 1, tail) +
                     (layer == 0 ? R"(["/l.0/Abs"] shared = Abs (h0) )" : "");
@@ -271,7 +271,7 @@ private Q_SLOTS:
     {
         std::string body;
         for (int layer = 0; layer < 6; ++layer)
-            body += std::format(
+            body += formatted(
                 R"(["/l.{0}/a"] a{0} = Neg (h{0}) ["/l.{0}/b"] b{0} = Exp (mask) ["/l.{0}/c"] h{1} = Sub (a{0}, b{0}) )",
                 layer, layer + 1);
         const Diagram diagram = buildDiagram(
@@ -297,8 +297,8 @@ private Q_SLOTS:
     {
         std::string body;
         for (int block = 0; block < 2000; ++block)
-            body += std::format("a{0} = Neg (h{0}) b{0} = Exp (a{0}) h{1} = Add (h{0}, b{0}) ",
-                                block, block + 1);
+            body += formatted("a{0} = Neg (h{0}) b{0} = Exp (a{0}) h{1} = Add (h{0}, b{0}) ", block,
+                              block + 1);
         const Diagram diagram =
             buildDiagram(modelOf("g (float[2] h0) => (float[2] h2000) { " + body + "}"), {});
         const Arrangement placed = arranged(diagram, initialGroups(diagram));

@@ -1,5 +1,5 @@
-#include "core/text/readable_text.h"
-#include "core/text/text_file.h"
+#include "core/io/text/readable_text.h"
+#include "core/io/text/text_file.h"
 #include "tests/support/models.h"
 
 namespace smith::test {

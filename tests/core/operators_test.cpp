@@ -1,7 +1,7 @@
 // Holds the operator table to libonnx's schemas.
 #include "core/base/text.h"
-#include "core/operators/operator_schema.h"
-#include "core/operators/runtime_schemas.h"
+#include "core/model/operators/operator_schema.h"
+#include "core/model/operators/runtime_schemas.h"
 #include "tests/support/models.h"
 
 #include <onnx/defs/schema.h>

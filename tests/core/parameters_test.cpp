@@ -1,6 +1,6 @@
-#include "core/operators/operator_facts.h"
-#include "core/parameters/parameter_text.h"
-#include "core/parameters/plain_terms.h"
+#include "core/analysis/parameters/parameter_text.h"
+#include "core/analysis/parameters/plain_terms.h"
+#include "core/model/operators/operator_facts.h"
 #include "tests/support/models.h"
 
 #include <onnx/defs/schema.h>

@@ -1,5 +1,5 @@
-#include "core/run/inputs.h"
-#include "core/run/layer_errors.h"
+#include "core/runtime/compare/layer_errors.h"
+#include "core/runtime/inputs/inputs.h"
 #include "tests/support/models.h"
 
 namespace smith::test {
@@ -14,8 +14,8 @@ class PiecewiseRunTest : public QObject
         std::string nodes = "v0 = Neg (x) shape = Shape (v0) ";
         for (int index = 1; index < 8; ++index)
             nodes +=
-                std::format("v{} = Add (v{}, {}) ", index, index - 1, index == 5 ? "odd" : "one");
-        return modelOf(std::format(
+                formatted("v{} = Add (v{}, {}) ", index, index - 1, index == 5 ? "odd" : "one");
+        return modelOf(formatted(
             "g (float[N,1024] x) => (float[N,1024] y) <float one = {{1}}, float odd = {{{}}}> "
             "{{ {} v8 = Reshape (v7, shape) y = Sub (v8, v0) }}",
             fifthTerm, nodes));
@@ -58,8 +58,8 @@ private Q_SLOTS:
         std::string largest;
         std::string own;
         for (const LayerError &layer : layers) {
-            largest += std::format("{} ", layer.largestError);
-            own += std::format("{:.2f} ", layer.ownError);
+            largest += formatted("{} ", layer.largestError);
+            own += formatted("{:.2f} ", layer.ownError);
         }
         QCOMPARE(largest, "0 0 0 0 0 3 3 3 3 3 ");
         QCOMPARE(own, "0.00 0.00 0.00 0.00 0.00 0.50 0.00 0.00 0.00 0.00 ");

@@ -1,7 +1,7 @@
 // Plants small faults in random models. The judge has to see those that a plain run shows.
 #include "core/base/text.h"
-#include "core/run/inputs.h"
-#include "core/run/judge/judge.h"
+#include "core/runtime/compare/judge.h"
+#include "core/runtime/inputs/inputs.h"
 #include "tests/support/analyses.h"
 #include "tests/support/property.h"
 #include "tests/support/random_model.h"
@@ -27,7 +27,7 @@ class PlantedFaultsTest : public QObject
     // Says what it did.
     static std::string plantFault(onnx::NodeProto &node)
     {
-        const std::string where = std::format(" of {} ({})", node.output(0), node.op_type());
+        const std::string where = formatted(" of {} ({})", node.output(0), node.op_type());
         const std::size_t kind = pickBelow(3);
         if (kind == 0 && node.input_size() > 1) {
             node.mutable_input()->SwapElements(node.input_size() - 2, node.input_size() - 1);
@@ -111,11 +111,11 @@ private Q_SLOTS:
                 ++counts[isSeen ? "without effect" : "not running"];
                 return;
             }
-            const Judgement judgement = must(
-                judgePromise(Promise::SameResults, assessmentOf(model), assessmentOf(faulty), {}));
+            const Judgement judgement = must(judgeGuarantee(
+                Guarantee::SameResults, assessmentOf(model), assessmentOf(faulty), {}));
             ++counts[judgement.difference ? "caught" : "missed"];
             if (!judgement.difference)
-                missed += std::format("{}: {}\n", fault, judgement.verdict.line());
+                missed += formatted("{}: {}\n", fault, judgement.verdict.line());
         });
         QVERIFY2(failure.empty(), failure.c_str());
         for (const auto &[outcome, number] : counts)

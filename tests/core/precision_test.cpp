@@ -1,20 +1,18 @@
 // Smaller numbers, what they cost, and the real inputs that measure it.
+#include "core/analysis/query/find_tensor.h"
 #include "core/base/text.h"
-#include "core/edit/dry_run.h"
-#include "core/history/recipe.h"
 #include "core/io/tensor_file.h"
-#include "core/literals/tensor_text.h"
-#include "core/precision/fewest_kept.h"
-#include "core/query/find_tensor.h"
-#include "core/run/classes.h"
-#include "core/run/inputs.h"
-#include "core/run/verify.h"
-#include "core/tensor/dequantize.h"
-#include "core/tensor/float_data.h"
+#include "core/model/literals/tensor_text.h"
+#include "core/model/tensor/dequantize.h"
+#include "core/model/tensor/float_data.h"
+#include "core/runtime/classes.h"
+#include "core/runtime/compare/verify.h"
+#include "core/runtime/inputs/inputs.h"
+#include "core/transform/framework/dry_run.h"
+#include "core/transform/history/recipe.h"
+#include "core/transform/precision/fewest_kept.h"
 #include "tests/support/analyses.h"
 #include "tests/support/runs.h"
-
-#include <QImage>
 
 #include <cmath>
 #include <random>
@@ -161,7 +159,7 @@ private Q_SLOTS:
         QFETCH(const QString, nodes);
         QFETCH(const QString, listed);
         const DryRun run =
-            shrunk(modelOf(std::format(
+            shrunk(modelOf(formatted(
                        "g (float[2,2] i) => (float[2,2] o) <float lowest = {{-3e38}}, float tiny = "
                        "{{1e-12}}, float large = {{2000}}, float step = {{0.01}}> {{ x = Sigmoid "
                        "(i) {} o = Tanh (y) }}",
@@ -210,9 +208,9 @@ private Q_SLOTS:
         const Folder folder;
         must(writeTensorFile({noise({2, 64}, 200)}, folder / "x.npy", {}));
         const Ref<Model> model = perceptron(1000);
-        const DryRun run = shrunk(
-            model, std::format("type: 'float16' inputs {{ given {{ name: 'x' file: '{}' }} }}",
-                               (folder / "x.npy").string()));
+        const DryRun run =
+            shrunk(model, formatted("type: 'float16' inputs {{ given {{ name: 'x' file: '{}' }} }}",
+                                    (folder / "x.npy").string()));
         QCOMPARE(storedTypes(run), "float16 float32 float32");
         QCOMPARE(storedTypes(shrunk(model, "type: 'float16'")), "float16 float16 float16");
         std::filesystem::remove(folder / "x.npy");
@@ -233,10 +231,10 @@ private Q_SLOTS:
             const TensorData weight = noise(dims, 1);
             for (const auto &[type, mostError] :
                  {std::pair{"int8", 5.0 / 254}, {"int4", 5.0 / 15}}) {
-                const DryRun run = shrunk(withWeights(std::format("g {}", nodes), {{"w", weight}}),
-                                          std::format("type: '{}' block: 16", type));
+                const DryRun run = shrunk(withWeights(formatted("g {}", nodes), {{"w", weight}}),
+                                          formatted("type: '{}' block: 16", type));
                 QVERIFY2(hasMeasuredError(run), verdictLine(run).c_str());
-                QVERIFY(storedTypes(run).starts_with(std::format("{} float32", type)));
+                QVERIFY(storedTypes(run).starts_with(formatted("{} float32", type)));
                 QVERIFY2(!reportOf(run).contains("optimiser"), reportOf(run).c_str());
                 Comparison found;
                 must(compareTensors(
@@ -343,11 +341,11 @@ private Q_SLOTS:
     void eachOutputOfANodeCountsAndSoDoesOneThatTheModelGives()
     {
         const auto model = [](const char *type, const char *factor) {
-            return modelOf(std::format("g ({0}[4] x) => ({0}[4] b, {0}[4] y) <{0} k = {{{1}}}> {{ "
-                                       "[call] a, b = custom.F (x, k) [scale] y = Mul (b, k) }} "
-                                       "<domain: \"custom\", opset_import: [\"\" : 17]> F (p, f) "
-                                       "=> (q, r) {{ q = Neg (p) r = Mul (p, f) }}",
-                                       type, factor));
+            return modelOf(formatted("g ({0}[4] x) => ({0}[4] b, {0}[4] y) <{0} k = {{{1}}}> {{ "
+                                     "[call] a, b = custom.F (x, k) [scale] y = Mul (b, k) }} "
+                                     "<domain: \"custom\", opset_import: [\"\" : 17]> F (p, f) "
+                                     "=> (q, r) {{ q = Neg (p) r = Mul (p, f) }}",
+                                     type, factor));
         };
         for (const char *type : {"float", "double"}) {
             const auto layers =
@@ -436,31 +434,6 @@ private Q_SLOTS:
             QCOMPARE(std::ranges::max(layers, {}, &LayerError::share).label, "second");
             QCOMPARE(layers.back().label, "third");
         }
-    }
-
-    void aPictureIsLaidOutAsTheInputNeeds()
-    {
-        const Folder folder;
-        QImage image(2, 1, QImage::Format_RGB32);
-        image.setPixel(0, 0, qRgb(255, 0, 51));
-        image.setPixel(1, 0, qRgb(0, 102, 0));
-        QVERIFY(image.save(QString::fromStdString(folder / "a.PNG")));
-        const auto given = [&](const std::string &type, const PictureScaling &scaling = {}) {
-            const RunValue value =
-                must(makeInputs(wantedInputs(modelOf(
-                                    std::format("g ({} x) => (y) {{ y = Identity (x) }}", type))),
-                                {.files = {{"x", folder / "a.PNG"}}, .scaling = scaling}))
-                    .values.front()
-                    .value;
-            return describeType(value) + " " + must(previewOf(value));
-        };
-        QCOMPARE(given("float[N,3,H,W]", {{0, 0, 1}, {2}}),
-                 "float32[1,3,1,2] 0.5, 0, 0, 0.2, -0.4, -0.5");
-        QCOMPARE(given("uint8[N,H,W,3]"), "uint8[1,1,2,3] 255, 0, 51, 0, 102, 0");
-        QCOMPARE(given("uint8[1,1,1,2]"), "uint8[1,1,1,2] 82, 60");
-        QVERIFY(given("uint8[N,28,28]").starts_with("uint8[1,28,28] 82"));
-        for (const char *vectors : {"float[1,784]", "float[N,64]"})
-            QVERIFY_THROWS_EXCEPTION(std::exception, given(vectors));
     }
 
     void labelsAreReadAsPeopleKeepThem()

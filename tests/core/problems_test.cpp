@@ -1,4 +1,4 @@
-#include "core/process/child_process.h"
+#include "core/base/process/child_process.h"
 #include "tests/support/analyses.h"
 
 namespace smith::test {

@@ -1,6 +1,6 @@
+#include "core/analysis/query/query.h"
 #include "core/base/text.h"
-#include "core/graph/module_tree.h"
-#include "core/query/query.h"
+#include "core/model/graph/module_tree.h"
 #include "tests/support/models.h"
 
 namespace smith::test {

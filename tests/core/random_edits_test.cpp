@@ -1,14 +1,14 @@
 // Edits on random models, judged by ONNX Runtime and libonnx.
 #include "core/base/text.h"
-#include "core/edit/dry_run.h"
-#include "core/edit/snippet.h"
-#include "core/graph/adopt.h"
-#include "core/history/history.h"
-#include "core/history/recipe.h"
+#include "core/io/text/readable_text.h"
+#include "core/model/graph/adopt.h"
 #include "core/model/summary.h"
-#include "core/passes/pass.h"
-#include "core/run/inputs.h"
-#include "core/text/readable_text.h"
+#include "core/runtime/inputs/inputs.h"
+#include "core/transform/compose/snippet.h"
+#include "core/transform/framework/dry_run.h"
+#include "core/transform/framework/edit_context.h"
+#include "core/transform/history/history.h"
+#include "core/transform/history/recipe.h"
 #include "tests/support/analyses.h"
 #include "tests/support/property.h"
 #include "tests/support/random_model.h"
@@ -53,7 +53,7 @@ class RandomEditsTest : public QObject
         for (const NodeId node : index.allNodes()) {
             const ValueId output = index.output(node);
             const std::string name(index.name(output));
-            const std::string target = std::format("target {{ query: 'out:{}' }}", name);
+            const std::string target = formatted("target {{ query: 'out:{}' }}", name);
             producers.push_back(target);
             byOperator[std::string(index.node(node).op())].push_back(target);
             if (index.graphOf(node) != index.mainGraph())
@@ -65,31 +65,31 @@ class RandomEditsTest : public QObject
         }
 
         std::vector<Choice> choices{
-            {std::format("run_pass {{ name: '{}' }}",
-                         passTable()[pickBelow(passTable().size())].name),
+            {formatted("run_pass {{ name: '{}' }}",
+                       passTable()[pickBelow(passTable().size())].name),
              true},
             {"run_pass { name: 'prune' flag: 'sort' flag: 'unique-names' }"},
             {"reorder_interface { input: 'c' }"},
-            {std::format("rename_node {{ {} to: 'named{}' }}", pickFrom(producers), serial)},
-            {std::format("insert_node {{ op: 'Identity' after: '{}' }}", pickFrom(floats))},
-            {std::format(
+            {formatted("rename_node {{ {} to: 'named{}' }}", pickFrom(producers), serial)},
+            {formatted("insert_node {{ op: 'Identity' after: '{}' }}", pickFrom(floats))},
+            {formatted(
                 "insert_node {{ op: 'Mul' after: '{}' assignment {{ name: 'B' value: '1' }} }}",
                 pickFrom(floats))},
-            {std::format("set_version {{ opset: {} }}", 13 + pickBelow(9)), true},
-            {std::format("paste {{ text: 'a = Neg (x) x2 = Neg (a)' after: '{}' }}",
-                         pickFrom(floats))},
+            {formatted("set_version {{ opset: {} }}", 13 + pickBelow(9)), true},
+            {formatted("paste {{ text: 'a = Neg (x) x2 = Neg (a)' after: '{}' }}",
+                       pickFrom(floats))},
             {"set_version { ir: 10 }"},
             {"set_batch { size: 'B' }", true},
         };
         if (!inner.empty()) {
-            choices.push_back({std::format("rename_value {{ from: '{}' to: 'renamed{}' }}",
-                                           pickFrom(inner), serial)});
-            choices.push_back({std::format("add_outputs {{ value: '{}' }}", pickFrom(inner))});
+            choices.push_back({formatted("rename_value {{ from: '{}' to: 'renamed{}' }}",
+                                         pickFrom(inner), serial)});
+            choices.push_back({formatted("add_outputs {{ value: '{}' }}", pickFrom(inner))});
         }
         if (byOperator.contains("Identity"))
-            choices.push_back({std::format("remove_nodes {{ {} bypass: true }}",
-                                           pickFrom(byOperator["Identity"])),
-                               true});
+            choices.push_back(
+                {formatted("remove_nodes {{ {} bypass: true }}", pickFrom(byOperator["Identity"])),
+                 true});
         if (byOperator.contains("Add"))
             choices.push_back({"replace_operator { target { query: 'op:Add' } op: 'Sum' }"});
         if (byOperator.contains("Transpose"))
@@ -168,7 +168,7 @@ class RandomEditsTest : public QObject
         const std::vector<int> places(isList ? 2 + pickBelow(2) : 1);
         const std::string value = joined(
             places, ",", [](int) { return pickFrom({"0", "1", "2", "-1", "3", "4", "-2"}); });
-        return setEdit(std::format("out:{}", index.name(index.output(node))), {name + "=" + value});
+        return setEdit(formatted("out:{}", index.name(index.output(node))), {name + "=" + value});
     }
 
     // Adds the model and the log to a failure's message.
@@ -183,8 +183,8 @@ class RandomEditsTest : public QObject
                 property(proto, log);
             } catch (const std::exception &error) {
                 throw std::runtime_error(
-                    std::format("{}\n{}\n{}", error.what(), log,
-                                must(readableText(*load(proto), TextFormat::Onnxtxt))));
+                    formatted("{}\n{}\n{}", error.what(), log,
+                              must(readableText(*load(proto), TextFormat::Onnxtxt))));
             }
         });
     }
@@ -238,9 +238,9 @@ private Q_SLOTS:
                 const RunValue passed = resultsOf(first, inputs).front().value;
                 if (passed.tensor.dims != ofSecond.front().value.tensor.dims)
                     return;
-                const Edit edit = editFrom(
-                    std::format("join {{ file: '{}' connect {{ value: '{}' input: 'x' }} }}",
-                                folder.write("b.onnx", bytesOf(second)).string(), link));
+                const Edit edit =
+                    editFrom(formatted("join {{ file: '{}' connect {{ value: '{}' input: 'x' }} }}",
+                                       folder.write("b.onnx", bytesOf(second)).string(), link));
                 const Ref<Model> both = load(bytesOf(edited(first, edit)));
                 log = checkerComplaint(both);
                 REQUIRE(log.empty());
@@ -301,8 +301,8 @@ private Q_SLOTS:
                 AnalysisCache analyses(model);
                 const DryRun run =
                     must(dryRun(analyses, model,
-                                editFrom(std::format("shrink {{ type: 'float16' converts_io: {} }}",
-                                                     pickFrom({"true", "false"})))));
+                                editFrom(formatted("shrink {{ type: 'float16' converts_io: {} }}",
+                                                   pickFrom({"true", "false"})))));
                 log = problemLines(run.addedErrors) + verdictLine(run) +
                       checkerComplaint(load(bytesOf(run.after.corrected)));
                 REQUIRE(log == verdictLine(run) &&

@@ -1,8 +1,8 @@
 // Mending a model's header, interface and declarations, and finding what a runtime complains of.
 #include "core/analysis/analysis_cache.h"
+#include "core/analysis/query/query.h"
 #include "core/model/summary.h"
-#include "core/query/query.h"
-#include "core/tensor/type_text.h"
+#include "core/model/tensor/type_text.h"
 #include "tests/support/analyses.h"
 #include "tests/support/models.h"
 #include "tests/support/suite.h"
@@ -61,7 +61,7 @@ private Q_SLOTS:
     {
         for (const char *wrong : {"float[1,19]", "int64[1,width]", "float[2]"})
             QCOMPARE(outputType(fixed(parseModel(
-                         std::format("g (float[1,width] x) => ({} y) {{ y = Relu (x) }}", wrong)))),
+                         formatted("g (float[1,width] x) => ({} y) {{ y = Relu (x) }}", wrong)))),
                      "float32[1,width]");
     }
 
@@ -98,7 +98,7 @@ private Q_SLOTS:
         const Ref<Model> model =
             modelOf("g (float[2] x) => (float[2] y) { s = Sigmoid (x) n = Neg (s) y = Neg (n) }");
         const auto reading = [](const std::string &where, const std::string &value) {
-            return editFrom(std::format(
+            return editFrom(formatted(
                 "insert_node {{ op: 'Mul' {} read {{ input: 'B' value: '{}' }} }}", where, value));
         };
         QCOMPARE(edited(model, reading("after: 's'", "x"))->graph->nodes[1]->input(1), "x");

@@ -1,8 +1,8 @@
 // Rules, expanding and fusing, judged by running.
-#include "core/edit/dry_run.h"
-#include "core/patterns/rule_text.h"
-#include "core/patterns/rules.h"
-#include "core/run/inputs.h"
+#include "core/analysis/patterns/rule_text.h"
+#include "core/analysis/patterns/rules.h"
+#include "core/runtime/inputs/inputs.h"
+#include "core/transform/framework/dry_run.h"
 #include "tests/support/analyses.h"
 #include "tests/support/runs.h"
 
@@ -85,9 +85,9 @@ private Q_SLOTS:
             const char *axes =
                 opset < 18 ? "<axes = [1], keepdims = 0> (s)" : "<keepdims = 0> (s, k)";
             sameAfter(
-                std::format("g (float[N,4] x) => (y) <float far = {{1000}}, int64[1] k = {{1}}> "
-                            "{{ s = Add (x, far) [it] y = ReduceLogSumExp {} }}",
-                            axes),
+                formatted("g (float[N,4] x) => (y) <float far = {{1000}}, int64[1] k = {{1}}> "
+                          "{{ s = Add (x, far) [it] y = ReduceLogSumExp {} }}",
+                          axes),
                 expand, opset);
         }
         sameAfter("g (float[2,1] a, float[3,4] b) => (y) { [it] y = Einsum <equation = "
@@ -222,7 +222,7 @@ private Q_SLOTS:
             const Ref<Model> after =
                 sameAfter("g (float[N,4] x, float[4] w) => (y) { a = LayerNormalization (x, w) b = "
                           "Gelu (a) c = HardSwish (b) y = Mish (c) }",
-                          editFrom(std::format("set_version {{ opset: {} }}", opset)), 20);
+                          editFrom(formatted("set_version {{ opset: {} }}", opset)), 20);
             QCOMPARE(opsetVersion(*after, {}, ""), opset);
         }
     }

@@ -1,6 +1,6 @@
 #include "core/base/text.h"
-#include "core/literals/cell_text.h"
-#include "core/run/verify.h"
+#include "core/model/literals/cell_text.h"
+#include "core/runtime/compare/verify.h"
 #include "tests/support/analyses.h"
 
 #include <thread>
@@ -215,7 +215,7 @@ private Q_SLOTS:
     {
         const auto blamed = [](std::string_view before, std::string_view after) {
             const auto with = [](std::string_view weights) {
-                return modelOf(std::format(
+                return modelOf(formatted(
                     "g (float[8] x) => (float[8] y) <float big = {{1000000}}, {}> {{ [dead] d = "
                     "Mul (x, u) [up] a = Mul (x, u) [down] b = Mul (a, v) [shift] c = Add (b, e) "
                     "[gap] g = Sub (c, b) [gain] y = Mul (g, big) }}",
@@ -265,7 +265,7 @@ private Q_SLOTS:
     void whatIsNotFiniteIsNeverTheSame()
     {
         const auto with = [](std::string_view divisor) {
-            return modelOf(std::format(
+            return modelOf(formatted(
                 "g (float[4] x) => (float[4] y) <float k = {{{}}}> {{ y = Div (x, k) }}", divisor));
         };
         QCOMPARE(verified(with("0"), with("0")).verdict(), Agreement::Inconclusive);

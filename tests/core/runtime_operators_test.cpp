@@ -1,14 +1,14 @@
 // ONNX Runtime's own operators, and the inputs of a run, held to what the runtime does.
 #include "core/analysis/operation_count.h"
 #include "core/analysis/overview.h"
+#include "core/analysis/parameters/plain_terms.h"
+#include "core/analysis/query/find_tensor.h"
 #include "core/base/text.h"
-#include "core/edit/dry_run.h"
-#include "core/parameters/plain_terms.h"
-#include "core/query/find_tensor.h"
-#include "core/run/inputs.h"
-#include "core/run/runtime.h"
-#include "core/tensor/dequantize.h"
-#include "core/tensor/type_text.h"
+#include "core/model/tensor/dequantize.h"
+#include "core/model/tensor/type_text.h"
+#include "core/runtime/inputs/inputs.h"
+#include "core/runtime/runtime.h"
+#include "core/transform/framework/dry_run.h"
 #include "tests/support/analyses.h"
 #include "tests/support/models.h"
 #include "tests/support/runs.h"
@@ -38,10 +38,10 @@ class RuntimeOperatorsTest : public QObject
     // K is no multiple of the block size, so its rows are padded.
     static Ref<Model> packedProduct(const std::string &rows = "1")
     {
-        return microsoftModel(std::format(R"(g (float[{},40] x) => (float[?,2] y)
+        return microsoftModel(formatted(R"(g (float[{},40] x) => (float[?,2] y)
             <uint8[2,3,8] w = {{{}}}, float[6] s = {{{}}}, uint8[4] z = {{{}}}> {{
             [it] y = com.microsoft.MatMulNBits <K = 40, N = 2, bits = 4, block_size = 16> (x, w, s, z) }})",
-                                          rows, numbers(48, 250), numbers(6, 5), numbers(4, 250)));
+                                        rows, numbers(48, 250), numbers(6, 5), numbers(4, 250)));
     }
 
     const std::vector<std::string> m_layers{

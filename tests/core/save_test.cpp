@@ -1,5 +1,5 @@
+#include "core/base/system/atomic_file.h"
 #include "core/io/save.h"
-#include "core/system/atomic_file.h"
 #include "tests/support/models.h"
 
 namespace smith::test {

@@ -1,7 +1,7 @@
+#include "core/analysis/symbolic/fold_constant.h"
+#include "core/analysis/symbolic/operation.h"
 #include "core/model/summary.h"
-#include "core/symbolic/fold_constant.h"
-#include "core/symbolic/operation.h"
-#include "core/tensor/type_text.h"
+#include "core/model/tensor/type_text.h"
 #include "tests/support/analyses.h"
 #include "tests/support/property.h"
 
@@ -46,7 +46,7 @@ class ShapesTest : public QObject
         int index = 0;
         for (const Ref<ValueInfo> &input : realInputs(*load(proto)->graph)) {
             const Path file =
-                path.parent_path() / std::format("test_data_set_0/input_{}.pb", index++);
+                path.parent_path() / formatted("test_data_set_0/input_{}.pb", index++);
             onnx::TensorProto tensor;
             if (!input->proto().type().has_tensor_type() || !exists(file) ||
                 !tensor.ParseFromString(readFile(file)) ||
@@ -181,7 +181,7 @@ private Q_SLOTS:
                     const Inferred *inferred =
                         slot ? assessment.analysis->value(*slot).inferred : nullptr;
                     const Path expected =
-                        path.parent_path() / std::format("test_data_set_0/output_{}.pb", index);
+                        path.parent_path() / formatted("test_data_set_0/output_{}.pb", index);
                     if (inferred == nullptr || !inferred->type.has_tensor_type() ||
                         !exists(expected))
                         continue;
@@ -189,8 +189,7 @@ private Q_SLOTS:
                     if (const std::string cause =
                             contradiction(inferred->type.tensor_type(), expected);
                         !cause.empty())
-                        fault +=
-                            std::format(" {} is {}, {}", output->name(), inferred->text, cause);
+                        fault += formatted(" {} is {}, {}", output->name(), inferred->text, cause);
                 }
                 if (!fault.empty())
                     faults.append(QString::fromStdString(path.parent_path().filename().string() +
@@ -211,7 +210,7 @@ private Q_SLOTS:
             for (const auto &[place, output] :
                  index.declaredValues(index.mainGraph(), Role::Output) | std::views::enumerate) {
                 const Path file =
-                    path.parent_path() / std::format("test_data_set_0/output_{}.pb", place);
+                    path.parent_path() / formatted("test_data_set_0/output_{}.pb", place);
                 const Ref<Tensor> folded = foldConstant(index, output);
                 const auto ours = folded ? contentsOf(*folded) : std::nullopt;
                 if (!ours || !exists(file) || !index.producer(output))

@@ -1,11 +1,11 @@
 // Each pass of the simplifier, before and after, with the near misses that it has to leave alone.
 #include "core/base/text.h"
-#include "core/edit/dry_run.h"
+#include "core/io/text/readable_text.h"
 #include "core/model/summary.h"
-#include "core/run/inputs.h"
-#include "core/run/judge/judge.h"
-#include "core/simplify/simplify_passes.h"
-#include "core/text/readable_text.h"
+#include "core/runtime/compare/judge.h"
+#include "core/runtime/inputs/inputs.h"
+#include "core/transform/framework/dry_run.h"
+#include "core/transform/simplify/simplify_passes.h"
 #include "tests/support/analyses.h"
 #include "tests/support/property.h"
 #include "tests/support/random_model.h"
@@ -164,9 +164,9 @@ private Q_SLOTS:
               "one) e = Exp (v) q = Squeeze (e, one) w = Unsqueeze (q, two) y = ReduceSum "
               "<keepdims = 0> (w, zero)"}) {
             const Ref<Model> model =
-                modelOf(std::format("g (float[N,past] x) => (y) <int64[1] zero = {{0}}, int64[1] "
-                                    "one = {{1}}, int64[1] two = {{2}}> {{ {} }}",
-                                    nodes));
+                modelOf(formatted("g (float[N,past] x) => (y) <int64[1] zero = {{0}}, int64[1] "
+                                  "one = {{1}}, int64[1] two = {{2}}> {{ {} }}",
+                                  nodes));
             const NamedValues inputs =
                 must(makeInputs(wantedInputs(model), {.sizes = {{"N", 2}, {"past", 0}}})).values;
             requireSameResults(resultsOf(model, inputs),
@@ -194,8 +194,8 @@ private Q_SLOTS:
     void noOpsGoAndTheirNearMissesStay()
     {
         const auto around = [](const std::string &weights, const std::string &node) {
-            return std::format("g (float[1,2,3] x) => (y) <{}> {{ t = {} y = Exp (t) }}", weights,
-                               node);
+            return formatted("g (float[1,2,3] x) => (y) <{}> {{ t = {} y = Exp (t) }}", weights,
+                             node);
         };
         check({
             {"no-ops", around("", "Dropout (x)"), "Exp"},
@@ -279,14 +279,14 @@ private Q_SLOTS:
     void layersTakeWhatFollowsThem()
     {
         const auto of = [](const std::string &nodes) {
-            return std::format("g (float[1,2,2,2] x) => (y) <{}, float[2,2,1,1] w = {{1, 2, 3, "
-                               "4}}, float[2,1,1,1] d = {{5, 6}}, float[2,1,1] k = {{2, 3}}, "
-                               "int64[8] pads = {{0, 0, 1, 0, 0, 0, 2, 1}}> {{ {} }}",
-                               norm, nodes);
+            return formatted("g (float[1,2,2,2] x) => (y) <{}, float[2,2,1,1] w = {{1, 2, 3, "
+                             "4}}, float[2,1,1,1] d = {{5, 6}}, float[2,1,1] k = {{2, 3}}, "
+                             "int64[8] pads = {{0, 0, 1, 0, 0, 0, 2, 1}}> {{ {} }}",
+                             norm, nodes);
         };
-        const std::string matrices = std::format("g (float[N,2] x) => (y) <{}, float[2,2] w = {{1, "
-                                                 "2, 3, 4}}, float[1,1,2] deep = {{1, 2}}>",
-                                                 norm);
+        const std::string matrices = formatted("g (float[N,2] x) => (y) <{}, float[2,2] w = {{1, "
+                                               "2, 3, 4}}, float[1,1,2] deep = {{1, 2}}>",
+                                               norm);
         check({
             {"scale-into-weights",
              of("c = Conv (x, w) y = BatchNormalization <epsilon = 0.5> (c, s, b, m, v)"), "Conv"},
@@ -479,10 +479,10 @@ private Q_SLOTS:
         const auto verdict = [&](const char *elements) {
             const Ref<Model> after =
                 edited(edited(before, editFrom("make_constant { name: 's' }")),
-                       editFrom(std::format("set_tensor {{ target {{ name: 's' }} value: '{}' }}",
-                                            elements)));
-            return must(
-                judgePromise(Promise::SameResults, assessmentOf(before), assessmentOf(after), {}));
+                       editFrom(formatted("set_tensor {{ target {{ name: 's' }} value: '{}' }}",
+                                          elements)));
+            return must(judgeGuarantee(Guarantee::SameResults, assessmentOf(before),
+                                       assessmentOf(after), {}));
         };
         QCOMPARE(verdict("-1, -2").verdict.statusText(), "verified");
         QVERIFY(verdict("-1, 2").difference.has_value());

@@ -1,13 +1,13 @@
 #include "core/analysis/analysis_cache.h"
 #include "core/base/text.h"
-#include "core/edit/dry_run.h"
-#include "core/edit/target.h"
-#include "core/history/document_folder.h"
-#include "core/history/recipe.h"
 #include "core/io/tensor_file.h"
-#include "core/literals/tensor_text.h"
-#include "core/tensor/type_text.h"
-#include "core/text/readable_text.h"
+#include "core/io/text/readable_text.h"
+#include "core/model/literals/tensor_text.h"
+#include "core/model/tensor/type_text.h"
+#include "core/transform/framework/dry_run.h"
+#include "core/transform/framework/node_selection.h"
+#include "core/transform/history/document_folder.h"
+#include "core/transform/history/recipe.h"
 #include "tests/support/analyses.h"
 #include "tests/support/property.h"
 
@@ -45,8 +45,8 @@ class SurgeryTest : public QObject
     static std::string wiringOf(const Ref<Model> &model)
     {
         return joined(model->graph->nodes, "; ", [](const Ref<Node> &node) {
-            return std::format("{} = {} ({})", joined(node->proto().output(), ", "), node->op(),
-                               joined(node->proto().input(), ", "));
+            return formatted("{} = {} ({})", joined(node->proto().output(), ", "), node->op(),
+                             joined(node->proto().input(), ", "));
         });
     }
 
@@ -73,39 +73,36 @@ class SurgeryTest : public QObject
             nodes.push_back("out:" + std::string(node.firstOutput()));
             anyValues.emplace_back(node.firstOutput());
         });
-        const std::string target = std::format("target {{ query: '{}' }}", pickFrom(nodes));
+        const std::string target = formatted("target {{ query: '{}' }}", pickFrom(nodes));
         const std::string value = pickFrom(values);
         return editFrom(pickFrom({
-            std::format("extract {{ output: '{}' }}", value),
-            std::format("extract {{ input {{ name: '{}' }} }}", value),
-            std::format("extract {{ keep {{ query: '{}' }} }}", pickFrom(nodes)),
-            std::format("set_batch {{ size: '{}' }}", pickFrom({"1", "3", "B"})),
-            std::format("set_input {{ name: 'x' type: '{}' }}",
-                        pickFrom({"float32[2,4]", "float32[M,4]", "float64"})),
+            formatted("extract {{ output: '{}' }}", value),
+            formatted("extract {{ input {{ name: '{}' }} }}", value),
+            formatted("extract {{ keep {{ query: '{}' }} }}", pickFrom(nodes)),
+            formatted("set_batch {{ size: '{}' }}", pickFrom({"1", "3", "B"})),
+            formatted("set_input {{ name: 'x' type: '{}' }}",
+                      pickFrom({"float32[2,4]", "float32[M,4]", "float64"})),
             "set_dim { size { name: 'N' value: '2' } }",
-            std::format("rename_value {{ from: '{}' to: '{}' }}", value,
-                        pickFrom({"fresh", "new", pickFrom(anyValues)})),
-            std::format("rename_node {{ {} to: '{}' }}", target,
-                        pickFrom({"act", "other", "named"})),
-            std::format("add_outputs {{ value: '{}' }}", value),
-            std::format("remove_from_interface {{ {}: '{}' }}", pickFrom({"input", "output"}),
-                        pickFrom({"spare", "y", "z", "x"})),
+            formatted("rename_value {{ from: '{}' to: '{}' }}", value,
+                      pickFrom({"fresh", "new", pickFrom(anyValues)})),
+            formatted("rename_node {{ {} to: '{}' }}", target, pickFrom({"act", "other", "named"})),
+            formatted("add_outputs {{ value: '{}' }}", value),
+            formatted("remove_from_interface {{ {}: '{}' }}", pickFrom({"input", "output"}),
+                      pickFrom({"spare", "y", "z", "x"})),
             "reorder_interface { input: 'c' output: 'z' }",
-            std::format("replace_operator {{ {} op: '{}' }}", target,
-                        pickFrom({"Elu", "Sub", "Sum", "Identity", "TopK"})),
-            std::format("remove_nodes {{ {} }}", target),
-            std::format("remove_nodes {{ {} bypass: true }}", target),
-            std::format("set_version {{ {} }}",
-                        pickFrom({"opset: 13", "opset: 21", "ir: 7", "ir: 10"})),
-            std::format("cast_interface {{ name: '{}' type: 'float16' }}",
-                        pickFrom({"x", "y", "z"})),
-            std::format("insert_node {{ op: 'Neg' after: '{}' }}", value),
-            std::format("insert_node {{ op: 'Add' after: '{}' before {{ query: '{}' }} assignment "
-                        "{{ name: 'B' value: '1' }} }}",
-                        pickFrom(anyValues), pickFrom(nodes)),
-            std::format("rewire {{ {} input: '@0' value: '{}' }}", target, pickFrom(anyValues)),
-            std::format("run_pass {{ name: '{}' }}",
-                        pickFrom({"prune", "sort-nodes", "name-nodes"})),
+            formatted("replace_operator {{ {} op: '{}' }}", target,
+                      pickFrom({"Elu", "Sub", "Sum", "Identity", "TopK"})),
+            formatted("remove_nodes {{ {} }}", target),
+            formatted("remove_nodes {{ {} bypass: true }}", target),
+            formatted("set_version {{ {} }}",
+                      pickFrom({"opset: 13", "opset: 21", "ir: 7", "ir: 10"})),
+            formatted("cast_interface {{ name: '{}' type: 'float16' }}", pickFrom({"x", "y", "z"})),
+            formatted("insert_node {{ op: 'Neg' after: '{}' }}", value),
+            formatted("insert_node {{ op: 'Add' after: '{}' before {{ query: '{}' }} assignment "
+                      "{{ name: 'B' value: '1' }} }}",
+                      pickFrom(anyValues), pickFrom(nodes)),
+            formatted("rewire {{ {} input: '@0' value: '{}' }}", target, pickFrom(anyValues)),
+            formatted("run_pass {{ name: '{}' }}", pickFrom({"prune", "sort-nodes", "name-nodes"})),
         }));
     }
 
@@ -250,7 +247,7 @@ private Q_SLOTS:
              {"Bernoulli (p)", "Dropout (p, half, yes)",
               "If (yes) <then_branch = t () => (float[2] a) { a = RandomUniformLike (p) }, "
               "else_branch = e () => (float[2] b) { b = Neg (p) }>"}) {
-            const Ref<Model> model = modelOf(std::format(
+            const Ref<Model> model = modelOf(formatted(
                 "g (float[2] x) => (float[2] y) <float[2] p = {{0.5, 0.5}}, float half = {{0.5}}, "
                 "bool yes = {{1}}> {{ m = {} [mul] t = Mul (m, x) y = Neg (t) }}",
                 draw));
@@ -363,9 +360,8 @@ private Q_SLOTS:
         const Ref<Model> model = modelOf("g (float[1,2,8] x) => (float[1,4,4] y) <int64[3] s = {1, "
                                          "4, 4}> { [culprit] y = Reshape (x, s) }");
         for (const char *type : {"[1,h,w]", "[1,8,2]"})
-            VERIFY_CONTAINS(
-                refusal(model, std::format("set_input {{ name: 'x' type: '{}' }}", type)),
-                "culprit");
+            VERIFY_CONTAINS(refusal(model, formatted("set_input {{ name: 'x' type: '{}' }}", type)),
+                            "culprit");
         VERIFY_CONTAINS(
             interfaceOf(after(modelOf("g (float[1,2] x) => (float[1,2] y) { y = Neg (x) }"),
                               "set_input { name: 'x' type: '[1,w]' }")),
@@ -429,11 +425,11 @@ private Q_SLOTS:
                  {19, 18, R"(Pad <mode = "wrap"> (x, i))"},
                  {13, 11, "ReduceSum (x, i)"}}) {
             const Ref<Model> model = modelOf(
-                std::format(
+                formatted(
                     "g (float[1,4] x, float[2] s, int64[1] i = {{1}}) => (float[] y) {{ y = {} }}",
                     node),
                 from);
-            VERIFY_CONTAINS(refusal(model, std::format("set_version {{ opset: {} }}", to)),
+            VERIFY_CONTAINS(refusal(model, formatted("set_version {{ opset: {} }}", to)),
                             "cannot go");
         }
     }
@@ -458,9 +454,9 @@ private Q_SLOTS:
               "GatherND (x, flat)", "custom.Mystery (x)",
               "MeanVarianceNormalization <axes = [0]> (x)"}) {
             const Ref<Model> model =
-                modelOf(std::format("g (float[1,6] x) => (float[] y) <int64[2] flat = {{2, 3}}, "
-                                    "int64 zero = {{0}}> {{ [culprit] y = {} }}",
-                                    node));
+                modelOf(formatted("g (float[1,6] x) => (float[] y) <int64[2] flat = {{2, 3}}, "
+                                  "int64 zero = {{0}}> {{ [culprit] y = {} }}",
+                                  node));
             VERIFY_CONTAINS(refusal(model, "set_batch { size: 'N' }"), "culprit");
             VERIFY_CONTAINS(interfaceOf(after(model, "set_batch { size: 'N' force: true }")),
                             "x float32[N,6]");
@@ -503,8 +499,8 @@ private Q_SLOTS:
         must(writeTensorFile({must(parseTensorData("float32[4] fill 9", {}))}, folder / "w.npy",
                              {}));
         History history(modelOf(m_text));
-        const Edit edit = editFrom(std::format("set_tensor {{ target {{ name: 'w' }} file: '{}' }}",
-                                               (folder / "w.npy").string()));
+        const Edit edit = editFrom(formatted("set_tensor {{ target {{ name: 'w' }} file: '{}' }}",
+                                             (folder / "w.npy").string()));
         DocumentFolder own;
         history.add(must(
             own.copyImports(history.current(), must(smith::apply(history.current(), edit)), {})));

@@ -1,9 +1,9 @@
 // What targets state, and fitting models to them.
 #include "core/base/text.h"
-#include "core/edit/dry_run.h"
-#include "core/rewrites/substitutes.h"
-#include "core/run/inputs.h"
-#include "core/targets/target_check.h"
+#include "core/runtime/inputs/inputs.h"
+#include "core/transform/expand/substitutes.h"
+#include "core/transform/framework/dry_run.h"
+#include "core/transform/targets/target_check.h"
 #include "tests/support/analyses.h"
 #include "tests/support/property.h"
 #include "tests/support/runs.h"
@@ -125,9 +125,9 @@ private Q_SLOTS:
         const Ref<Model> model = modelOf(
             "g (float[N,2] x, int64[2] s) => (y) { [a] p = LeakyRelu (x) [b] y = Reshape (p, s) }");
         const auto with = [&](const std::string &relu, const std::string &reshape = {}) {
-            return linesFor(model, std::format("version: 1 operator {{ name: 'LeakyRelu' {} }} "
-                                               "operator {{ name: 'Reshape' {} }}",
-                                               relu, reshape));
+            return linesFor(model, formatted("version: 1 operator {{ name: 'LeakyRelu' {} }} "
+                                             "operator {{ name: 'Reshape' {} }}",
+                                             relu, reshape));
         };
         QCOMPARE(
             with("since: 16 types: 'T: float32' attribute { name: 'alpha' only: '0.01' } rank: 2"),
@@ -175,13 +175,13 @@ private Q_SLOTS:
             {"Unsqueeze", "y = Unsqueeze (x, first)"}};
         for (const Substitute &way : substitutes()) {
             const std::string nodes =
-                special.contains(way.op) ? special.at(way.op) : std::format("y = {} (x)", way.op);
+                special.contains(way.op) ? special.at(way.op) : formatted("y = {} (x)", way.op);
             const std::string operators = operatorsFor(
-                std::format(
+                formatted(
                     "g (float[1,2,3,2] x) => (y) <float[2] k = {{2, 3}}, "
                     "float three = {{3}}, int64 last = {{-1}}, int64[1] first = {{0}}> {{ {} }}",
                     nodes),
-                std::format("Exp {}", way.needs));
+                formatted("Exp {}", way.needs));
             QVERIFY2(
                 !QString::fromStdString(operators).split(' ').contains(QString::fromUtf8(way.op)),
                 operators.c_str());

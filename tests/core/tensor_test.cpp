@@ -1,16 +1,16 @@
 #include "core/analysis/operation_count.h"
 #include "core/analysis/overview.h"
+#include "core/analysis/query/find_tensor.h"
 #include "core/analysis/weight_scan.h"
 #include "core/base/text.h"
-#include "core/history/history.h"
 #include "core/io/save.h"
-#include "core/literals/cell_block.h"
-#include "core/literals/cell_text.h"
-#include "core/literals/tensor_text.h"
-#include "core/query/find_tensor.h"
-#include "core/tensor/dequantize.h"
-#include "core/tensor/profiles.h"
-#include "core/tensor/statistics.h"
+#include "core/model/literals/cell_block.h"
+#include "core/model/literals/cell_text.h"
+#include "core/model/literals/tensor_text.h"
+#include "core/model/tensor/dequantize.h"
+#include "core/model/tensor/profiles.h"
+#include "core/model/tensor/statistics.h"
+#include "core/transform/history/history.h"
 #include "tests/support/analyses.h"
 #include "tests/support/property.h"
 
@@ -59,7 +59,7 @@ class TensorTest : public QObject
     static OpenedModel hugeExternal(const Folder &folder, std::int64_t count)
     {
         onnx::ModelProto proto = holding(
-            std::format("float[{}] w = [{}: {}]", count, inQuotes("location"), inQuotes("w.data")));
+            formatted("float[{}] w = [{}: {}]", count, inQuotes("location"), inQuotes("w.data")));
         std::filesystem::resize_file(folder.write("w.data", ""),
                                      4 * static_cast<std::uint64_t>(count));
         return must(openModel(folder.write("m.onnx", proto)));
@@ -77,8 +77,8 @@ private Q_SLOTS:
                          const bool isStrings = type.kind == ElementType::Kind::String;
                          const Ref<Model> filled =
                              edited(load(holding("float w = {0}")),
-                                    valuesEdit(std::format("{}[{}] fill {}", type.name, count,
-                                                           isStrings ? "\"1\"" : "1")));
+                                    valuesEdit(formatted("{}[{}] fill {}", type.name, count,
+                                                         isStrings ? "\"1\"" : "1")));
                          const Folder folder;
                          const DataForm form = pickBelow(2) == 0 ? DataForm::Raw : DataForm::Typed;
                          must(saveModel(filled, {}, folder / "m.onnx", {.form = form}));
@@ -92,7 +92,7 @@ private Q_SLOTS:
                              const std::string text = pickBelow(3) == 0 ? "1" : other;
                              must(history.apply(cellEdit(dims, index, text)));
                              expected[index] =
-                                 textOf(parsed(std::format("{}[] {}", type.name, text)));
+                                 textOf(parsed(formatted("{}[] {}", type.name, text)));
                              std::erase(expected[index], '"');
                          }
                          const Ref<Model> saved = load(bytesOf(history.current()));
@@ -125,7 +125,7 @@ private Q_SLOTS:
                  {"type_protos", "float16; sparse<int8[2]>"},
                  {"sparse_tensors", "float32[2,2] 0, 0, 1.5, 0"}}) {
             const Ref<Model> saved =
-                load(bytesOf(edited(model, setEdit("n", {std::format("k:{}={}", type, text)}))));
+                load(bytesOf(edited(model, setEdit("n", {formatted("k:{}={}", type, text)}))));
             QCOMPARE(parameterText(saved, "n", "k"), text);
             QCOMPARE(edited(saved, setEdit("n", {"k= " + text})), saved);
         }
@@ -236,9 +236,9 @@ private Q_SLOTS:
     {
         const auto values = [](const std::string &scale, const std::string &call) {
             const Ref<Model> model =
-                modelOf(std::format("g () => (float y) <int8[2,3] w = {{1, 2, 3, 4, 5, 6}}, {}> {{ "
-                                    "y = DequantizeLinear {} }}",
-                                    scale, call),
+                modelOf(formatted("g () => (float y) <int8[2,3] w = {{1, 2, 3, 4, 5, 6}}, {}> {{ "
+                                  "y = DequantizeLinear {} }}",
+                                  scale, call),
                         21, 10);
             const auto result = dequantized(*model, must(findTensor(*model, "w")));
             return result ? textOf(*result) : "none";
@@ -307,9 +307,9 @@ private Q_SLOTS:
         std::string nodes;
         for (int layer = 0; layer < 20; ++layer) {
             for (const char *part : {"a", "b"})
-                nodes += std::format("[\"/layers.{0}/{1}/Neg\"] n{0}{1} = Neg (x) "
-                                     "[\"/layers.{0}/{1}/Add\"] y{0}{1} = Add (x, w{0}{1}) ",
-                                     layer, part);
+                nodes += formatted("[\"/layers.{0}/{1}/Neg\"] n{0}{1} = Neg (x) "
+                                   "[\"/layers.{0}/{1}/Add\"] y{0}{1} = Add (x, w{0}{1}) ",
+                                   layer, part);
         }
         const Ref<Model> model = modelOf("g (float x) => (float y) { " + nodes + " }");
         const Portions portions =

@@ -1,5 +1,5 @@
 // What only ONNX Runtime knows of a node reaches the problems.
-#include "core/edit/dry_run.h"
+#include "core/transform/framework/dry_run.h"
 #include "tests/support/analyses.h"
 
 namespace smith::test {

@@ -1,7 +1,7 @@
-#include "core/literals/number_text.h"
-#include "core/literals/string_text.h"
-#include "core/literals/value_text.h"
-#include "core/tensor/type_text.h"
+#include "core/model/literals/number_text.h"
+#include "core/model/literals/string_text.h"
+#include "core/model/literals/value_text.h"
+#include "core/model/tensor/type_text.h"
 #include "tests/support/models.h"
 #include "tests/support/property.h"
 
@@ -133,7 +133,7 @@ private Q_SLOTS:
     {
         std::string text = "w";
         for (int word = 1; word < 500'000; ++word)
-            text += std::format(", w{}", word);
+            text += formatted(", w{}", word);
         const std::vector<std::string> words = must(parseStringList(text));
         QCOMPARE(words.size(), 500'000U);
         QCOMPARE(words.back(), "w499999");

@@ -1,21 +1,21 @@
 // The harnesses of ./dev fuzz, one for each parser of ours. FUZZ_TARGET chooses among them. Besides
 // what the sanitizers find, each aborts if a promise of its parser is broken.
 #include "core/analysis/checks.h"
-#include "core/diagram/diagram.h"
-#include "core/diagram/essentials.h"
-#include "core/diff/diff.h"
-#include "core/edit/snippet.h"
-#include "core/graph/graph_editor.h"
-#include "core/history/recipe.h"
+#include "core/analysis/diff/diff.h"
+#include "core/analysis/query/query.h"
 #include "core/io/npy.h"
 #include "core/io/reader.h"
 #include "core/io/writer.h"
-#include "core/literals/cell_text.h"
-#include "core/literals/value_text.h"
+#include "core/model/graph/graph_editor.h"
+#include "core/model/literals/cell_text.h"
+#include "core/model/literals/value_text.h"
 #include "core/model/tensor_walk.h"
-#include "core/query/query.h"
-#include "core/run/classes.h"
-#include "core/targets/target_check.h"
+#include "core/picture/diagram/collapsed_diagram.h"
+#include "core/picture/diagram/diagram.h"
+#include "core/runtime/classes.h"
+#include "core/transform/compose/snippet.h"
+#include "core/transform/history/recipe.h"
+#include "core/transform/targets/target_check.h"
 
 #include <QByteArray>
 
@@ -83,7 +83,7 @@ void fuzzReader(std::string_view bytes)
     checkTensors(index, problems);
     checkHeader(index, problems);
     forEachGraph(*model, [&](const GraphPath &path, const Graph &) {
-        essentialsOf(std::make_shared<const Diagram>(buildDiagram(model, path)));
+        collapsedDiagram(std::make_shared<const Diagram>(buildDiagram(model, path)));
     });
     std::ignore = diffModels(model, subject());
     std::ignore = diffModels(model, openModelBytes(bytes, "m.onnx").value().model);

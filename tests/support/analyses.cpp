@@ -1,8 +1,8 @@
 #include "tests/support/analyses.h"
 
 #include "core/analysis/checks.h"
+#include "core/analysis/inference/answer.h"
 #include "core/base/text.h"
-#include "core/inference/answer.h"
 #include "proto/worker.pb.h"
 
 #include <fstream>

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/analysis/assessment.h"
-#include "core/edit/dry_run.h"
+#include "core/transform/framework/dry_run.h"
 #include "tests/support/models.h"
 
 namespace smith::test {

@@ -1,11 +1,11 @@
 #include "tests/support/models.h"
 
+#include "core/analysis/parameters/parameter_text.h"
+#include "core/analysis/query/query.h"
 #include "core/base/text.h"
-#include "core/bytes/wire.h"
+#include "core/io/text/text_format.h"
 #include "core/io/writer.h"
-#include "core/parameters/parameter_text.h"
-#include "core/query/query.h"
-#include "core/text/text_format.h"
+#include "core/model/bytes/wire.h"
 
 #include <onnx/checker.h>
 #include <onnx/defs/parser.h>
@@ -18,7 +18,7 @@ namespace fs = std::filesystem;
 
 onnx::ModelProto parseModel(const std::string &text, int opset, int irVersion)
 {
-    const std::string whole = std::format(
+    const std::string whole = formatted(
         R"(<ir_version: {}, opset_import: ["" : {}, "custom" : 1]> {})", irVersion, opset, text);
     onnx::ModelProto proto;
     if (const auto status = onnx::OnnxParser::Parse(proto, whole.c_str()); !status.IsOK())

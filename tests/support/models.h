@@ -1,10 +1,10 @@
 // Builds models for tests, and reads them back with protobuf alone.
 #pragma once
 
-#include "core/edit/apply.h"
+#include "core/analysis/parameters/parameters.h"
 #include "core/io/reader.h"
 #include "core/model/paths.h"
-#include "core/parameters/parameters.h"
+#include "core/transform/framework/apply.h"
 #include "tests/support/suite.h"
 
 #include <QTemporaryDir>

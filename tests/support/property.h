@@ -1,11 +1,12 @@
 // Property tests with fixed seeds, so that a failure repeats.
 #pragma once
 
+#include "core/base/format.h"
+
 #include <QDeadlineTimer>
 
 #include <rapidcheck.h>
 
-#include <format>
 #include <stdexcept>
 
 namespace smith::test {
@@ -61,4 +62,4 @@ inline std::string pickFrom(const std::vector<std::string> &items)
 /// Fails the property.
 #define REQUIRE(...)                                                                               \
     ((__VA_ARGS__) ? void()                                                                        \
-                   : throw std::runtime_error(std::format("line {}: {}", __LINE__, #__VA_ARGS__)))
+                   : throw std::runtime_error(formatted("line {}: {}", __LINE__, #__VA_ARGS__)))

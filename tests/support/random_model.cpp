@@ -18,7 +18,7 @@ public:
         const std::string body = writeSteps(scope, 3 + pickBelow(8), 0);
         std::set<std::string> outputs{scope.values.back()};
         outputs.insert(scope.values[2 + pickBelow(scope.values.size() - 2)]);
-        return std::format(
+        return formatted(
             "g ({0} x, {0} x2, bool c, float[4] offset) => ({1}) <float[4] offset = {2}, "
             "float[4] bias = {3}, float[4,4] square = {4}, float[4,4] mixer = {5}> {{ {6} }} {7}",
             m_type,
@@ -44,7 +44,7 @@ private:
         return "{" +
                joined(std::views::iota(0, count), ", ",
                       [&](int place) {
-                          return std::format(
+                          return formatted(
                               "{:.2f}", (static_cast<double>(
                                              (start + (static_cast<std::size_t>(place) * 4)) % 9) -
                                          4) /
@@ -53,14 +53,14 @@ private:
                "}";
     }
 
-    std::string fresh(std::string_view stem) { return std::format("{}{}", stem, ++m_count); }
+    std::string fresh(std::string_view stem) { return formatted("{}{}", stem, ++m_count); }
 
     // Appends a node with one output, and returns that.
     std::string add(std::string &text, const std::string &call)
     {
         const std::string output = fresh("v");
         const std::string name = pickBelow(4) == 0 ? "" : "[" + fresh("n") + "]";
-        text += std::format("{} {} = {}\n", name, output, call);
+        text += formatted("{} {} = {}\n", name, output, call);
         return output;
     }
 
@@ -82,75 +82,74 @@ private:
         if (kind == 0 && depth < 2 && !scope.condition.empty()) {
             const std::string taken = writeBranch(scope, depth);
             const std::string other = writeBranch(scope, depth);
-            return add(text, std::format("If ({}) <then_branch = {}, else_branch = {}>",
-                                         scope.condition, taken, other));
+            return add(text, formatted("If ({}) <then_branch = {}, else_branch = {}>",
+                                       scope.condition, taken, other));
         }
         if (kind == 1 && depth < 2) {
             const std::string trips = add(text, "Constant <value = int64 {2}> ()");
             const std::string goesOn = add(text, "Constant <value = bool {1}> ()");
-            return add(text, std::format("Loop ({}, {}, {}) <body = {}>", trips, goesOn, a,
-                                         writeLoopBody(scope, depth)));
+            return add(text, formatted("Loop ({}, {}, {}) <body = {}>", trips, goesOn, a,
+                                       writeLoopBody(scope, depth)));
         }
         if (kind == 2 && !m_functions.empty())
-            return add(text,
-                       std::format("custom.{} <slope = 0.25> ({})", pickFrom(m_functions), a));
+            return add(text, formatted("custom.{} <slope = 0.25> ({})", pickFrom(m_functions), a));
         if (kind == 3 && !scope.matrices.empty())
-            return add(text, std::format("MatMul ({}, {})", a, pickFrom(scope.matrices)));
+            return add(text, formatted("MatMul ({}, {})", a, pickFrom(scope.matrices)));
         if (kind == 4 || kind == 5) {
             if (scope.rows.empty() || kind == 5)
                 scope.rows.push_back(
-                    add(text, std::format("Constant <value = float[4] {}> ()", numbers(4))));
-            return add(text, std::format("Add ({}, {})", a, pickFrom(scope.rows)));
+                    add(text, formatted("Constant <value = float[4] {}> ()", numbers(4))));
+            return add(text, formatted("Add ({}, {})", a, pickFrom(scope.rows)));
         }
         if (kind == 6) {
             const std::string blocks = add(text, "Constant <value = int64[3] {-1, 2, 2}> ()");
-            const std::string folded = add(text, std::format("Reshape ({}, {})", a, blocks));
+            const std::string folded = add(text, formatted("Reshape ({}, {})", a, blocks));
             const std::string turned =
-                add(text, std::format("Transpose <perm = [0, 2, 1]> ({})", folded));
-            const std::string shape = add(text, std::format("Shape ({})", a));
-            return add(text, std::format("Reshape ({}, {})", turned, shape));
+                add(text, formatted("Transpose <perm = [0, 2, 1]> ({})", folded));
+            const std::string shape = add(text, formatted("Shape ({})", a));
+            return add(text, formatted("Reshape ({}, {})", turned, shape));
         }
         if (kind == 7) {
             const std::string sizes = add(text, "Constant <value = int64[2] {1, 3}> ()");
             const std::string head = fresh("v");
             const std::string tail = fresh("v");
-            text += std::format("{}, {} = Split <axis = 1> ({}, {})\n", head, tail, a, sizes);
-            return add(text, std::format("Concat <axis = 1> ({}, {})", tail, head));
+            text += formatted("{}, {} = Split <axis = 1> ({}, {})\n", head, tail, a, sizes);
+            return add(text, formatted("Concat <axis = 1> ({}, {})", tail, head));
         }
         if (kind == 8)
             return add(text,
-                       std::format("{} ({}, {})", pickFrom({"Add", "Sub", "Mul", "Max"}), a, b));
+                       formatted("{} ({}, {})", pickFrom({"Add", "Sub", "Mul", "Max"}), a, b));
         if (kind == 9)
-            return add(text, std::format("Identity ({})", a));
+            return add(text, formatted("Identity ({})", a));
         return add(text,
-                   std::format("{} ({})",
-                               pickFrom({"Neg", "Tanh", "Sigmoid", "Softmax", "Elu <alpha = 0.5>"}),
-                               a));
+                   formatted("{} ({})",
+                             pickFrom({"Neg", "Tanh", "Sigmoid", "Softmax", "Elu <alpha = 0.5>"}),
+                             a));
     }
 
     std::string floats(std::string &text, std::string_view shape, int count)
     {
-        return add(text, std::format("Constant <value = float{} {}> ()", shape, numbers(count)));
+        return add(text, formatted("Constant <value = float{} {}> ()", shape, numbers(count)));
     }
     std::string integers(std::string &text, const std::string &list)
     {
-        return add(text, std::format("Constant <value = int64[{}] {{{}}}> ()",
-                                     std::ranges::count(list, ',') + 1, list));
+        return add(text, formatted("Constant <value = int64[{}] {{{}}}> ()",
+                                   std::ranges::count(list, ',') + 1, list));
     }
     std::string reshaped(std::string &text, const std::string &value, const std::string &target)
     {
-        return add(text, std::format("Reshape ({}, {})", value, integers(text, target)));
+        return add(text, formatted("Reshape ({}, {})", value, integers(text, target)));
     }
 
     // The operators of trained models, on two channels of two elements.
     std::string writeLayer(std::string &text, const std::string &a, const std::string &b)
     {
         const auto call = [&]<class... Names>(std::string_view op, const Names &...inputs) {
-            return add(text, std::format("{} ({})", op,
-                                         joined(std::vector<std::string>{inputs...}, ", ")));
+            return add(text,
+                       formatted("{} ({})", op, joined(std::vector<std::string>{inputs...}, ", ")));
         };
         const auto constant = [&](std::string_view value) {
-            return add(text, std::format("Constant <value = {}> ()", value));
+            return add(text, formatted("Constant <value = {}> ()", value));
         };
         const auto channels = [&](const std::string &value) {
             return reshaped(text, value, "0, 2, 2");
@@ -193,8 +192,8 @@ private:
         const std::string weight = fresh("w");
         scope.rows.push_back(weight);
         const std::string body = writeSteps(scope, 1 + pickBelow(3), depth + 1);
-        return std::format("{} () => ({} {}) <float[4] {} = {}> {{ {} }}", fresh("branch"), m_type,
-                           scope.values.back(), weight, numbers(4), body);
+        return formatted("{} () => ({} {}) <float[4] {} = {}> {{ {} }}", fresh("branch"), m_type,
+                         scope.values.back(), weight, numbers(4), body);
     }
 
     std::string writeLoopBody(Scope scope, int depth)
@@ -203,10 +202,10 @@ private:
         const std::string condition = fresh("on");
         scope.values.push_back(carried);
         std::string body = writeSteps(scope, 1 + pickBelow(3), depth + 1);
-        const std::string goesOn = add(body, std::format("Identity ({})", condition));
-        return std::format("{0} (int64 {1}, bool {2}, {3} {4}) => (bool {5}, {3} {6}) {{ {7} }}",
-                           fresh("body"), fresh("i"), condition, m_type, carried, goesOn,
-                           scope.values.back(), body);
+        const std::string goesOn = add(body, formatted("Identity ({})", condition));
+        return formatted("{0} (int64 {1}, bool {2}, {3} {4}) => (bool {5}, {3} {6}) {{ {7} }}",
+                         fresh("body"), fresh("i"), condition, m_type, carried, goesOn,
+                         scope.values.back(), body);
     }
 
     void writeFunction()
@@ -215,8 +214,8 @@ private:
         Scope scope{{fresh("p")}};
         std::string body = writeSteps(scope, 1 + pickBelow(3), 2);
         const std::string result =
-            add(body, std::format("LeakyRelu <alpha: float = @slope> ({})", scope.values.back()));
-        m_functionTexts += std::format(
+            add(body, formatted("LeakyRelu <alpha: float = @slope> ({})", scope.values.back()));
+        m_functionTexts += formatted(
             R"(<domain: "custom", opset_import: ["": {}, "custom": 1]> {} <slope> ({}) => ({}) {{ {} }} )",
             opset, name, scope.values.front(), result, body);
         m_functions.push_back(name);

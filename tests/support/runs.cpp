@@ -1,7 +1,7 @@
 #include "tests/support/runs.h"
 
-#include "core/run/runtime.h"
-#include "core/tensor/comparison.h"
+#include "core/model/tensor/comparison.h"
+#include "core/runtime/runtime.h"
 #include "tests/support/property.h"
 
 namespace smith::test {

@@ -1,7 +1,7 @@
 // Lets ONNX Runtime judge a model.
 #pragma once
 
-#include "core/run/run_value.h"
+#include "core/runtime/run_value.h"
 #include "tests/support/models.h"
 
 namespace smith::test {

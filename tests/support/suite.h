@@ -13,6 +13,9 @@ namespace smith::test {
 
 std::map<std::string, std::function<std::unique_ptr<QObject>()>> &suites();
 
+/// Runs the suite that the first argument names. The other arguments are Qt Test's.
+int runSuite();
+
 template <class Suite>
 bool registerSuite(const char *file) noexcept
 {

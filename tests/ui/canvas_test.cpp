@@ -1,4 +1,4 @@
-#include "tests/support/window_driver.h"
+#include "tests/ui/support/window_driver.h"
 #include "ui/canvas/graph_panel.h"
 #include "ui/window/screenshot.h"
 
@@ -84,7 +84,7 @@ private Q_SLOTS:
     {
         std::string layers;
         for (int layer = 0; layer < 24; ++layer)
-            layers += std::format(
+            layers += formatted(
                 R"(["/layers.{0}/Neg"] n{0} = Neg (h{0}) ["/layers.{0}/Add"] h{1} = Add (h{0}, n{0}) )",
                 layer, layer + 1);
         m_ui = std::make_unique<WindowDriver>();
@@ -259,7 +259,7 @@ private Q_SLOTS:
     {
         std::string layers;
         for (int layer = 0; layer < 24; ++layer)
-            layers += std::format(
+            layers += formatted(
                 R"(["/l.{0}/Neg"] n{0} = Neg (h{0}) ["/l.{0}/Elu"] h{1} = Elu <alpha = 2.0> (n{0}) )",
                 layer, layer + 1);
         m_ui = std::make_unique<WindowDriver>();

@@ -1,9 +1,9 @@
 // Editing values, versions and long texts in the inspector, and the dialogs that add or rewire a
 // node.
 #include "core/base/text.h"
-#include "core/tensor/type_text.h"
+#include "core/model/tensor/type_text.h"
 #include "tests/support/suite.h"
-#include "tests/support/window_driver.h"
+#include "tests/ui/support/window_driver.h"
 #include "ui/canvas/graph_panel.h"
 #include "ui/charts/bar_chart.h"
 #include "ui/properties/text_pages.h"
@@ -186,10 +186,10 @@ private Q_SLOTS:
     {
         onnx::ModelProto model = protoOf(m_ui->document().model());
         const std::string text = joined(std::views::iota(0, 40'000), " ",
-                                        [](int index) { return std::format("é{}", index); });
+                                        [](int index) { return formatted("é{}", index); });
         for (int index = 0; index < 60; ++index) {
             onnx::StringStringEntryProto &entry = *model.add_metadata_props();
-            entry.set_key(std::format("key{}", index));
+            entry.set_key(formatted("key{}", index));
             entry.set_value(index == 30 ? text : "short");
         }
         reopen(model);
@@ -229,7 +229,7 @@ private Q_SLOTS:
         for (int index = 0;
              const char *op : {"Abs", "Neg", "Relu", "Exp", "Sin", "Cos", "Tan", "Tanh", "Erf",
                                "Floor", "Ceil", "Round", "Sign", "Elu"}) {
-            nodes += std::format("v{} = {} (v{}) ", index + 1, op, index);
+            nodes += formatted("v{} = {} (v{}) ", index + 1, op, index);
             ++index;
         }
         reopen(parseModel("g (float[2] v0) => (float[2] v14) {" + nodes + "}"));

@@ -1,7 +1,7 @@
 // Building a model and getting it ready to deploy, by keys, clicks and drops.
 #include "core/base/text.h"
-#include "core/tensor/type_text.h"
-#include "tests/support/window_driver.h"
+#include "core/model/tensor/type_text.h"
+#include "tests/ui/support/window_driver.h"
 #include "ui/canvas/graph_panel.h"
 #include "ui/charts/layer_chart.h"
 #include "ui/charts/picture_chart.h"

@@ -1,6 +1,6 @@
 // Every kind of edit outlives a crash, the loss of the files that it read, and an undo past a save.
-#include "core/edit/dry_run.h"
-#include "tests/support/window_driver.h"
+#include "core/transform/framework/dry_run.h"
+#include "tests/ui/support/window_driver.h"
 #include "ui/widgets/plain_text.h"
 
 namespace smith::test {
@@ -133,10 +133,10 @@ private Q_SLOTS:
                         parseModel("g (float[2] p) => (float[2] q) { q = Abs (p) }"));
         ui.folder.write(
             "recovery/open-1/edits.textproto",
-            std::format("version: 1 source {{ path: '{}' size: {} modified_seconds: {} "
-                        "modified_nanoseconds: {} }} edit {{ join {{ file: 'values.1.onnx' }} }}",
-                        model.string(), stamp.size, stamp.modifiedSeconds,
-                        stamp.modifiedNanoseconds));
+            formatted("version: 1 source {{ path: '{}' size: {} modified_seconds: {} "
+                      "modified_nanoseconds: {} }} edit {{ join {{ file: 'values.1.onnx' }} }}",
+                      model.string(), stamp.size, stamp.modifiedSeconds,
+                      stamp.modifiedNanoseconds));
         ui.answer("Restore", "Restore");
         ui.window.enableRecovery(ui.folder / "recovery");
         ui.settle();

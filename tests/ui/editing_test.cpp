@@ -1,4 +1,4 @@
-#include "tests/support/window_driver.h"
+#include "tests/ui/support/window_driver.h"
 #include "ui/properties/property_row.h"
 #include "ui/tree/outline_model.h"
 

@@ -1,4 +1,4 @@
-#include "tests/support/window_driver.h"
+#include "tests/ui/support/window_driver.h"
 #include "ui/jobs/job_bar.h"
 #include "ui/widgets/plain_text.h"
 

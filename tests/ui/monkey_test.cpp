@@ -1,7 +1,7 @@
 // MONKEY_SEED, MONKEY_ACTIONS and MONKEY_MODEL choose other runs than the usual ones.
 #include "core/io/save.h"
 #include "core/io/tensor_file.h"
-#include "tests/support/monkey.h"
+#include "tests/ui/support/monkey.h"
 #include "ui/document/sample_model.h"
 #include "ui/widgets/plain_text.h"
 #include "ui/window/document_page.h"

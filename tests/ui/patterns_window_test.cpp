@@ -1,6 +1,6 @@
 // Blocks, rules, fusing and expanding, by keys and clicks.
 #include "core/base/text.h"
-#include "tests/support/window_driver.h"
+#include "tests/ui/support/window_driver.h"
 #include "ui/canvas/graph_panel.h"
 #include "ui/canvas/graph_view.h"
 

@@ -1,7 +1,7 @@
-#include "core/edit/target.h"
-#include "core/tensor/type_text.h"
+#include "core/model/tensor/type_text.h"
+#include "core/transform/framework/node_selection.h"
 #include "tests/support/analyses.h"
-#include "tests/support/window_driver.h"
+#include "tests/ui/support/window_driver.h"
 #include "ui/widgets/row_delegate.h"
 
 #include <QLabel>
@@ -59,7 +59,7 @@ private Q_SLOTS:
         const Ref<Model> model = m_ui->document().model();
         Edit edit = setEdit("pool", {"strides=1,2"});
         *edit.mutable_set_parameters()->mutable_target() =
-            targetOf(*model, std::array{nodeNamed(model, "pool")});
+            selectionOf(*model, std::array{nodeNamed(model, "pool")});
         must(m_ui->document().submit(edit));
         QVERIFY(!m_ui->document().isAssessed());
         m_ui->press(Qt::CTRL | Qt::Key_S);

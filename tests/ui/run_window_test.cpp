@@ -1,7 +1,7 @@
 #include "core/io/tensor_file.h"
 #include "tests/support/analyses.h"
 #include "tests/support/program.h"
-#include "tests/support/window_driver.h"
+#include "tests/ui/support/window_driver.h"
 #include "ui/canvas/graph_panel.h"
 #include "ui/charts/bar_chart.h"
 

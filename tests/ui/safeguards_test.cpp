@@ -1,5 +1,5 @@
 // What keeps a slip of the hand, or another program, from costing work or telling secrets.
-#include "tests/support/window_driver.h"
+#include "tests/ui/support/window_driver.h"
 #include "ui/properties/property_row.h"
 #include "ui/run/differences_panel.h"
 #include "ui/widgets/plain_text.h"
@@ -21,10 +21,10 @@ class SafeguardsTest : public QObject
 
     static onnx::ModelProto paddedModel(const std::string &last = "Softmax")
     {
-        return parseModel(std::format(R"(g (float[2,4] secretInput) => (float[2,6] y)
+        return parseModel(formatted(R"(g (float[2,4] secretInput) => (float[2,6] y)
             <int64[4] pads = {{0, 1, 0, 1}}> {{
                 [secretPad] p = Pad <mode = "reflect"> (secretInput, pads) [soft] y = {} (p) }})",
-                                      last));
+                                    last));
     }
     void submit(const std::string &edit)
     {

@@ -1,5 +1,5 @@
 // Simplifying and freezing, by keys and clicks.
-#include "tests/support/window_driver.h"
+#include "tests/ui/support/window_driver.h"
 #include "ui/charts/bar_chart.h"
 
 #include <QCheckBox>

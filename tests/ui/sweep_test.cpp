@@ -1,6 +1,6 @@
 // Shows everything that the window can show, at many sizes and in both themes.
-#include "core/operators/operator_schema.h"
-#include "tests/support/window_driver.h"
+#include "core/model/operators/operator_schema.h"
+#include "tests/ui/support/window_driver.h"
 #include "ui/inspector/inspector.h"
 #include "ui/theme/theme.h"
 #include "ui/widgets/plain_text.h"
@@ -54,7 +54,7 @@ class SweepTest : public QObject
                 onnx::NodeProto &node = *model.mutable_graph()->add_node();
                 node.set_op_type(row.key.name);
                 node.set_domain(row.key.domain);
-                node.add_output(std::format("y{}", model.graph().node_size()));
+                node.add_output(formatted("y{}", model.graph().node_size()));
                 for (std::size_t slot = 0; schema && slot < schema->inputs.size(); ++slot)
                     node.add_input("x");
                 int &version = versions[node.domain()];

@@ -1,8 +1,8 @@
 // The rows of the tree, and the panels around the canvas.
 #include "core/base/text.h"
-#include "core/tensor/type_text.h"
+#include "core/model/tensor/type_text.h"
 #include "tests/support/suite.h"
-#include "tests/support/window_driver.h"
+#include "tests/ui/support/window_driver.h"
 #include "ui/canvas/graph_panel.h"
 #include "ui/widgets/elision.h"
 #include "ui/widgets/plain_text.h"
@@ -80,7 +80,7 @@ private Q_SLOTS:
         m_ui->open(parseModel(
             "g (float[2] v0) => (float[2] v200) {" +
             joined(std::views::iota(0, 200), " ",
-                   [](int index) { return std::format("v{} = Neg (v{})", index + 1, index); }) +
+                   [](int index) { return formatted("v{} = Neg (v{})", index + 1, index); }) +
             "}"));
         m_ui->clickRow("tree", "Neg (25)");
         QCOMPARE(m_ui->document().selection().nodes.size(), 25U);
@@ -103,7 +103,7 @@ private Q_SLOTS:
         std::vector<std::string> names;
         for (const char *head : {"cls_logits", "bbox_pred"}) {
             for (int level = 0; level < 5; ++level)
-                names.push_back(std::format("/rpn/head/{}_{}/Conv_output_0", head, level));
+                names.push_back(formatted("/rpn/head/{}_{}/Conv_output_0", head, level));
         }
         const QFontMetrics metrics(QApplication::font());
         QSet<QString> shown;

@@ -2,7 +2,7 @@
 // boxes around runs of them make a tree with no sorting.
 #pragma once
 
-#include "core/layout/layered.h"
+#include "core/picture/layout/layered.h"
 
 #include <QRectF>
 

@@ -1,11 +1,11 @@
 #include "ui/canvas/card_face.h"
 
+#include "core/analysis/parameters/parameters.h"
 #include "core/base/text.h"
-#include "core/literals/value_text.h"
+#include "core/model/literals/value_text.h"
 #include "core/model/modules.h"
-#include "core/operators/operator_facts.h"
-#include "core/parameters/parameters.h"
-#include "core/tensor/type_text.h"
+#include "core/model/operators/operator_facts.h"
+#include "core/model/tensor/type_text.h"
 
 #include <QFontMetricsF>
 
@@ -36,7 +36,7 @@ std::string constantText(const Tensor &tensor, bool isSliceBound = false)
                 if (isSliceBound && text.size() == 20 && text.starts_with("-92233720368547758"))
                     return std::string("start");
                 return values->type->kind == ElementType::Kind::Float && text.size() > 7
-                           ? std::format("{:.4g}", elementAsDouble(*values->type, bits))
+                           ? formatted("{:.4g}", elementAsDouble(*values->type, bits))
                            : text;
             };
             const std::string list = joined(values->elements, ", ", brief);
@@ -63,9 +63,9 @@ std::string roughCount(double count)
 {
     for (const auto &[unit, letter] : {std::pair{1e9, "B"}, {1e6, "M"}, {1e3, "K"}}) {
         if (count >= unit * 0.9995)
-            return std::format("{:.3g}{}", count / unit, letter);
+            return formatted("{:.3g}{}", count / unit, letter);
     }
-    return std::format("{}", count);
+    return formatted("{}", count);
 }
 
 } // namespace
@@ -314,7 +314,7 @@ CardFace FaceMaker::groupFace(Index index)
     const Diagram::Group &group = whole.groups[index];
     if (group.kind == Diagram::Group::Kind::Sizes) {
         const std::string title =
-            std::format("{} · {}", groupTitle(index), counted(group.end - group.first, "op"));
+            formatted("{} · {}", groupTitle(index), counted(group.end - group.first, "op"));
         return {.title = title,
                 .category = categoryOf("Shape"),
                 .size = {2 * std::ceil((m_widths.of(title, TextStyle::Body) / 2) + 19),
@@ -343,7 +343,7 @@ CardFace FaceMaker::groupFace(Index index)
     face.subtitle = counted(group.nodeCount, "op") +
                     (weights > 0 ? " · " + roughCount(weights) + " weights" : "");
     if (const Index ends = shown.end - shown.first - shown.nodeCount; ends > 0)
-        face.subtitle += std::format(" · {} in and out", grouped(ends));
+        face.subtitle += formatted(" · {} in and out", grouped(ends));
     const double width = std::max(m_widths.of(face.title, TextStyle::Title) + 18,
                                   m_widths.of(face.subtitle, TextStyle::Body));
     face.size = {std::max(156.0, 2 * std::ceil((width / 2) + 14)), 60};

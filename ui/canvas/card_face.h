@@ -1,10 +1,10 @@
 // What a card says and how large that makes it. Needs no painter, so it runs on a job's thread.
 #pragma once
 
-#include "core/diagram/arrangement.h"
-#include "core/graph/graph_index.h"
-#include "core/operators/operator_schema.h"
-#include "core/tensor/packed_weights.h"
+#include "core/model/graph/graph_index.h"
+#include "core/model/operators/operator_schema.h"
+#include "core/model/tensor/packed_weights.h"
+#include "core/picture/diagram/arrangement.h"
 #include "ui/theme/categories.h"
 
 namespace smith {

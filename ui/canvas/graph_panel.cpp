@@ -21,11 +21,11 @@ GraphPanel::GraphPanel(Document &document, const SceneOptions &options)
       m_whereabouts(plainLabel({}, "dim"))
 {
     auto *crumbs = new QWidget;
-    auto *trail = new QHBoxLayout(crumbs);
-    trail->setContentsMargins({});
-    trail->setSpacing(0);
-    trail->addLayout(m_breadcrumbs);
-    trail->addWidget(m_whereabouts, 1);
+    auto *walk = new QHBoxLayout(crumbs);
+    walk->setContentsMargins({});
+    walk->setSpacing(0);
+    walk->addLayout(m_breadcrumbs);
+    walk->addWidget(m_whereabouts, 1);
     m_whereabouts->setObjectName("whereabouts");
     m_whereabouts->setWordWrap(false);
     m_whereabouts->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);

@@ -1,7 +1,7 @@
 #include "ui/canvas/graph_view.h"
 
-#include "core/diagram/diagram_cache.h"
-#include "core/diagram/essentials.h"
+#include "core/picture/diagram/collapsed_diagram.h"
+#include "core/picture/diagram/diagram_cache.h"
 #include "ui/canvas/minimap.h"
 
 #include <QLineF>
@@ -95,7 +95,7 @@ void GraphView::rebuild(Arrival arrival)
                                        : std::nullopt](const Progress &progress) -> Ref<Scene> {
             Ref<Diagram> built = diagram ? diagram : diagrams->diagramOf(model, path);
             if (!diagram && !options.showsEveryNode)
-                built = essentialsOf(built, revealed);
+                built = collapsedDiagram(built, revealed);
             OpenGroups unfolded = groups ? *groups : initialGroups(*built);
             if (before)
                 keepShown(*before->diagram, before->arrangement, *built, unfolded);

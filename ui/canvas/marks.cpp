@@ -132,7 +132,7 @@ Marks::Tint diffTint(const BoxEntries &entries)
         }))
         return {Marks::Tint::Hue::Changed, 0, tag};
     return {static_cast<Marks::Tint::Hue>(shown), 0,
-            nodes > 1 ? std::format("{} {}", grouped(nodes), word) : word};
+            nodes > 1 ? formatted("{} {}", grouped(nodes), word) : word};
 }
 
 } // namespace

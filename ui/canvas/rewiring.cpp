@@ -1,6 +1,6 @@
 #include "ui/canvas/rewiring.h"
 
-#include "core/edit/target.h"
+#include "core/transform/framework/node_selection.h"
 
 #include <QLineF>
 
@@ -52,8 +52,8 @@ Edit rewiringEdit(const LooseEnd &end, std::string_view source)
 {
     Edit edit;
     *edit.mutable_rewire()->mutable_target() =
-        targetOf(*end.scene->diagram->model, {&end.reader, 1});
-    edit.mutable_rewire()->set_input(std::format("@{}", end.slot));
+        selectionOf(*end.scene->diagram->model, {&end.reader, 1});
+    edit.mutable_rewire()->set_input(formatted("@{}", end.slot));
     edit.mutable_rewire()->set_value(source);
     return edit;
 }

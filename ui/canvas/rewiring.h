@@ -1,7 +1,7 @@
 // Dragging an arrowhead off its wire and onto another source.
 #pragma once
 
-#include "core/edit/apply.h"
+#include "core/transform/framework/apply.h"
 #include "ui/canvas/scene.h"
 
 namespace smith {

@@ -2,7 +2,7 @@
 // the series and the grid, and the labels are painted here, since it would read them as HTML.
 #pragma once
 
-#include "core/tensor/histogram.h"
+#include "core/model/tensor/histogram.h"
 
 #include <QWidget>
 

@@ -152,14 +152,14 @@ void HeatMapChart::mouseMoveEvent(QMouseEvent *event)
 {
     const auto cell = cellAt(event->position());
     const std::uint64_t joined = m_map.rowsPerCell * m_map.columnsPerCell;
-    setToolTip(
-        cell ? toQt(std::format("Row {}, column {}: {:g}{}", cell->first * m_map.rowsPerCell,
-                                cell->second * m_map.columnsPerCell,
-                                m_map.cells[(cell->first * m_map.columns) + cell->second],
-                                joined > 1 ? std::format("\nFurthest from zero of {} × {} values",
-                                                         m_map.rowsPerCell, m_map.columnsPerCell)
-                                           : ""))
-             : QString());
+    setToolTip(cell
+                   ? toQt(formatted("Row {}, column {}: {:g}{}", cell->first * m_map.rowsPerCell,
+                                    cell->second * m_map.columnsPerCell,
+                                    m_map.cells[(cell->first * m_map.columns) + cell->second],
+                                    joined > 1 ? formatted("\nFurthest from zero of {} × {} values",
+                                                           m_map.rowsPerCell, m_map.columnsPerCell)
+                                               : ""))
+                   : QString());
 }
 
 void HeatMapChart::mousePressEvent(QMouseEvent *event)

@@ -1,7 +1,7 @@
 // A plane of a tensor as colours, with their legend.
 #pragma once
 
-#include "core/tensor/profiles.h"
+#include "core/model/tensor/profiles.h"
 #include "ui/charts/chart.h"
 
 namespace smith {

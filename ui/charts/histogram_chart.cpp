@@ -123,8 +123,8 @@ void HistogramChart::mouseMoveEvent(QMouseEvent *event)
         const auto bin = static_cast<std::size_t>(
             std::clamp(place, 0.0, static_cast<double>(m_histogram.counts.size() - 1)));
         setToolTip(
-            toQt(std::format("{} from {:g} to below {:g}\nDrag across to zoom",
-                             counted(m_histogram.counts[bin], "value"), edge(bin), edge(bin + 1))));
+            toQt(formatted("{} from {:g} to below {:g}\nDrag across to zoom",
+                           counted(m_histogram.counts[bin], "value"), edge(bin), edge(bin + 1))));
     }
 }
 

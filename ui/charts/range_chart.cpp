@@ -88,12 +88,12 @@ void RangeChart::mouseMoveEvent(QMouseEvent *event)
     const std::uint64_t first = channel / m_ranges.channelsPerBand * m_ranges.channelsPerBand;
     const std::uint64_t last = std::min(first + m_ranges.channelsPerBand, m_ranges.channels) - 1;
     const Interval band = m_ranges.bands[channel / m_ranges.channelsPerBand];
-    setToolTip(toQt(std::format("{}: {}",
-                                first == last ? std::format("Channel {}", first)
-                                              : std::format("Channels {} to {}", first, last),
-                                band.lowest > band.highest
-                                    ? "no finite values"
-                                    : std::format("{:g} to {:g}", band.lowest, band.highest))));
+    setToolTip(toQt(formatted("{}: {}",
+                              first == last ? formatted("Channel {}", first)
+                                            : formatted("Channels {} to {}", first, last),
+                              band.lowest > band.highest
+                                  ? "no finite values"
+                                  : formatted("{:g} to {:g}", band.lowest, band.highest))));
 }
 
 } // namespace smith

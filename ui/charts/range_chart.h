@@ -1,7 +1,7 @@
 // The lowest and the highest value of each channel.
 #pragma once
 
-#include "core/tensor/profiles.h"
+#include "core/model/tensor/profiles.h"
 #include "ui/charts/chart.h"
 
 namespace smith {

@@ -1,8 +1,8 @@
 #include "ui/document/document.h"
 
-#include "core/diagram/diagram_cache.h"
-#include "core/edit/target.h"
-#include "core/targets/target_check.h"
+#include "core/picture/diagram/diagram_cache.h"
+#include "core/transform/framework/node_selection.h"
+#include "core/transform/targets/target_check.h"
 #include "ui/widgets/plain_text.h"
 
 namespace smith {
@@ -193,7 +193,7 @@ void Document::reset(History history, Storage storage)
 {
     const GraphIndex index(*history.current());
     const auto nodes =
-        resolveTarget(index, targetOf(*model(), locateNodes(*model(), m_selection.nodes)));
+        resolveNodes(index, selectionOf(*model(), locateNodes(*model(), m_selection.nodes)));
     std::vector<RecordId> ids;
     for (const NodeId node : nodes.value_or(std::vector<NodeId>()))
         ids.push_back(index.node(node).id);

@@ -2,11 +2,11 @@
 #pragma once
 
 #include "core/analysis/analysis_cache.h"
-#include "core/history/document_folder.h"
-#include "core/history/history.h"
 #include "core/io/reader.h"
-#include "core/run/run_settings.h"
-#include "core/run/run_value.h"
+#include "core/runtime/inputs/run_settings.h"
+#include "core/runtime/run_value.h"
+#include "core/transform/history/document_folder.h"
+#include "core/transform/history/history.h"
 #include "ui/document/edit_queue.h"
 #include "ui/document/overlay.h"
 #include "ui/document/selection.h"

@@ -1,7 +1,7 @@
 // Makes a document's edits one after another, in the order in which the user asked for them.
 #pragma once
 
-#include "core/edit/dry_run.h"
+#include "core/transform/framework/dry_run.h"
 #include "ui/jobs/job.h"
 
 #include <deque>

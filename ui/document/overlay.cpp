@@ -39,7 +39,7 @@ std::string percentText(double share)
 {
     if (!std::isfinite(share))
         return "not finite";
-    return share >= 0.1 ? std::format("{:.0f}%", 100 * share) : std::format("{:.2g}%", 100 * share);
+    return share >= 0.1 ? formatted("{:.0f}%", 100 * share) : formatted("{:.2g}%", 100 * share);
 }
 
 } // namespace smith

@@ -1,9 +1,9 @@
 // Colours that take the place of the operators' own on the canvas: a diff, or a profile's heat.
 #pragma once
 
-#include "core/diff/diff.h"
-#include "core/run/layer_errors.h"
-#include "core/run/profile.h"
+#include "core/analysis/diff/diff.h"
+#include "core/runtime/compare/layer_errors.h"
+#include "core/runtime/profile.h"
 
 namespace smith {
 

@@ -1,6 +1,6 @@
 #include "ui/document/sample_model.h"
 
-#include "core/tensor/tensor_values.h"
+#include "core/model/tensor/tensor_values.h"
 
 #include <QFile>
 

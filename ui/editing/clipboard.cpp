@@ -2,12 +2,12 @@
 
 #include "core/analysis/declared_type.h"
 #include "core/base/text.h"
-#include "core/edit/graft.h"
-#include "core/edit/snippet.h"
-#include "core/edit/target.h"
-#include "core/graph/readable_values.h"
+#include "core/model/graph/readable_values.h"
 #include "core/model/summary.h"
-#include "core/tensor/type_text.h"
+#include "core/model/tensor/type_text.h"
+#include "core/transform/compose/embed.h"
+#include "core/transform/compose/snippet.h"
+#include "core/transform/framework/node_selection.h"
 #include "ui/editing/edit_dialog.h"
 #include "ui/editing/node_requests.h"
 #include "ui/widgets/dialogs.h"
@@ -98,10 +98,10 @@ EditRequest pasteRequest(const Edit &blank, const Graph &snippet, const PasteSit
     const auto onWire = std::ranges::find_if(inputs, std::bind_front(&PasteSite::fits, &site));
     const bool isMain = site.graph == index.mainGraph();
 
-    EditRequest request{"Paste", toQt(std::format("Say what the {} are to read.",
-                                                  snippet.nodes.size() == 1
-                                                      ? "node's inputs"
-                                                      : counted(snippet.nodes.size(), "node")))};
+    EditRequest request{"Paste", toQt(formatted("Say what the {} are to read.",
+                                                snippet.nodes.size() == 1
+                                                    ? "node's inputs"
+                                                    : counted(snippet.nodes.size(), "node")))};
     for (const Ref<ValueInfo> &input : inputs) {
         const bool hasNamesake = static_cast<bool>(index.find(site.graph, input->name()));
         request.fields.push_back(
@@ -176,7 +176,7 @@ void copySelection(Document &document, AfterCopy then, QWidget *parent)
             Q_EMIT document.announced(toQt("Copied " + counted(nodes.size(), "node")));
             if (then == AfterCopy::Remove) {
                 Edit removal;
-                *removal.mutable_remove_nodes()->mutable_target() = targetOf(*model, nodes);
+                *removal.mutable_remove_nodes()->mutable_target() = selectionOf(*model, nodes);
                 removal.mutable_remove_nodes()->set_bypass(true);
                 // What cannot be bypassed is deleted, after a question if that breaks the model.
                 std::ignore = document.submit(

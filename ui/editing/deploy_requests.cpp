@@ -1,17 +1,18 @@
 #include "ui/editing/deploy_requests.h"
 
 #include "core/base/text.h"
-#include "core/edit/target.h"
-#include "core/edit/test_inputs.h"
-#include "core/targets/target_check.h"
+#include "core/transform/framework/node_selection.h"
+#include "core/transform/framework/test_inputs.h"
+#include "core/transform/targets/target_check.h"
 #include "ui/widgets/plain_text.h"
 
 namespace smith {
 namespace {
 
 // The fields that follow a request's own two.
-EditRequest shrinkRequest(EditRequest request, const Selected &selected, const Document &document,
-                          const std::function<Result<>(const EditValues &, proto::Shrink &)> &fill)
+EditRequest
+shrinkRequest(EditRequest request, const Selected &selected, const Document &document,
+              const std::function<Result<>(const EditValues &, proto::ChangePrecision &)> &fill)
 {
     constexpr auto theSelection = "the selection";
     const InputChoices inputs = document.runSettings().inputs;
@@ -30,10 +31,10 @@ EditRequest shrinkRequest(EditRequest request, const Selected &selected, const D
          .description = "The largest error of an output, as a share of its largest value"});
     request.make = [=](const EditValues &values) -> Result<Edit> {
         Edit edit;
-        proto::Shrink &shrink = *edit.mutable_shrink();
+        proto::ChangePrecision &shrink = *edit.mutable_shrink();
         TRY(fill(values, shrink));
         if (values[2].second == theSelection)
-            *shrink.add_keep() = targetOf(*selected.model, selected.nodes);
+            *shrink.add_keep() = selectionOf(*selected.model, selected.nodes);
         else if (!values[2].second.empty())
             shrink.add_keep()->set_query(values[2].second);
         if (!values[3].second.empty()) {
@@ -79,7 +80,7 @@ EditRequest precisionRequest(const Selected &selected, const Document &document)
                             .options = {"Weights and arithmetic", "Those, and inputs and outputs",
                                         "Only weights"}}}},
                          selected, document,
-                         [](const EditValues &values, proto::Shrink &shrink) -> Result<> {
+                         [](const EditValues &values, proto::ChangePrecision &shrink) -> Result<> {
                              shrink.set_type(std::array{"float16", "bfloat16",
                                                         "float32"}[std::stoul(values[0].second)]);
                              if (values[1].second == "1")
@@ -99,7 +100,8 @@ EditRequest quantizeRequest(const Selected &selected, const Document &document)
           {.name = "Block",
            .placeholder = "32",
            .applies = [](const EditValues &values) { return values[0].second == "1"; }}}},
-        selected, document, [](const EditValues &values, proto::Shrink &shrink) -> Result<> {
+        selected, document,
+        [](const EditValues &values, proto::ChangePrecision &shrink) -> Result<> {
             shrink.set_type(values[0].second == "0" ? "int8" : "int4");
             if (!values[1].second.empty()) {
                 TRY_ASSIGN(const std::int64_t block, parseCount("block", values[1].second));

@@ -1,7 +1,7 @@
 // The dialogs that get a model ready for where it has to run.
 #pragma once
 
-#include "core/catalog/catalog.h"
+#include "core/transform/catalog/catalog.h"
 #include "ui/editing/edit_dialog.h"
 
 namespace smith {

@@ -34,7 +34,7 @@ QString listedProblems(const Problems &problems)
         joined(problems | std::views::take(mostShown), "\n",
                [](const Problem &problem) { return elided(describeProblem(problem), 300); });
     if (problems.size() > mostShown)
-        list += std::format("\nand {} more", grouped(problems.size() - mostShown));
+        list += formatted("\nand {} more", grouped(problems.size() - mostShown));
     return toQt(list);
 }
 

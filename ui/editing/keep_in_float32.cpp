@@ -1,7 +1,7 @@
 #include "ui/editing/keep_in_float32.h"
 
 #include "core/base/text.h"
-#include "core/edit/target.h"
+#include "core/transform/framework/node_selection.h"
 
 namespace smith {
 
@@ -21,15 +21,15 @@ void keepSelection(Document &document)
         return;
     }
     Edit edit = history.steps()[history.position()].edit;
-    *edit.mutable_shrink()->add_keep() = targetOf(before, nodes);
+    *edit.mutable_shrink()->add_keep() = selectionOf(before, nodes);
     const std::string subject =
         nodes.size() == 1 ? nodeLabel(before, nodes.front()) : counted(nodes.size(), "node");
     std::ignore =
         document.submit({.edit = edit,
                          .origin = Submission::Origin::Command,
                          .revised = document.model(),
-                         .summaryOfRevision = std::format("Kept {} out of the {} conversion",
-                                                          subject, edit.shrink().type())});
+                         .summaryOfRevision = formatted("Kept {} out of the {} conversion", subject,
+                                                        edit.shrink().type())});
 }
 
 } // namespace smith

@@ -1,6 +1,6 @@
 #include "ui/editing/menu_items.h"
 
-#include "core/catalog/selection_edits.h"
+#include "core/transform/catalog/selection_edits.h"
 #include "ui/editing/build_requests.h"
 #include "ui/editing/requests.h"
 #include "ui/editing/simplify_dialog.h"

@@ -1,7 +1,7 @@
 // Connects the catalog's menu items to a document.
 #pragma once
 
-#include "core/catalog/catalog.h"
+#include "core/transform/catalog/catalog.h"
 #include "ui/document/document.h"
 
 #include <QWidget>

@@ -1,13 +1,13 @@
 #include "ui/editing/node_requests.h"
 
+#include "core/analysis/parameters/parameters.h"
 #include "core/base/text.h"
-#include "core/edit/operator_choice.h"
-#include "core/edit/target.h"
-#include "core/graph/readable_values.h"
-#include "core/literals/string_text.h"
-#include "core/literals/value_text.h"
-#include "core/parameters/parameters.h"
-#include "core/tensor/type_text.h"
+#include "core/model/graph/readable_values.h"
+#include "core/model/literals/string_text.h"
+#include "core/model/literals/value_text.h"
+#include "core/model/tensor/type_text.h"
+#include "core/transform/basic/operator_choice.h"
+#include "core/transform/framework/node_selection.h"
 #include "ui/widgets/plain_text.h"
 
 #include <QRegularExpression>
@@ -51,7 +51,7 @@ QStringList operatorChoices(const Surroundings &around)
         std::views::transform(toQt) | std::ranges::to<QStringList>();
     for (const OperatorFacts &row : runtimeOperatorTable()) {
         if (row.key.domain == microsoftDomain)
-            names.append(toQt(std::format("{}.{}", row.key.domain, row.key.name)));
+            names.append(toQt(formatted("{}.{}", row.key.domain, row.key.name)));
     }
     return names;
 }
@@ -214,7 +214,7 @@ std::optional<EditRequest> insertRequest(const Selected &selected)
     readers.resize(isForMany ? 0 : std::min(readers.size(), mostListed));
     if (isForMany)
         *blank.mutable_insert_node()->mutable_after_each() =
-            targetOf(*selected.model, selected.nodes);
+            selectionOf(*selected.model, selected.nodes);
     else
         blank.mutable_insert_node()->set_after(chosen->name);
     QStringList options{"all that read it"};
@@ -232,7 +232,7 @@ std::optional<EditRequest> insertRequest(const Selected &selected)
         proto::InsertNode &insertion = *edit.mutable_insert_node();
         if (const std::size_t reader = std::stoul(values[0].second); reader > 0)
             *insertion.mutable_before() =
-                targetOf(*around->model, std::array{around->index.pathOf(readers[reader - 1])});
+                selectionOf(*around->model, std::array{around->index.pathOf(readers[reader - 1])});
         else if (around->graph != around->index.mainGraph() && insertion.has_after())
             *insertion.mutable_scope() =
                 addressOf(*around->model, around->index.pathOf(around->graph));
@@ -256,7 +256,8 @@ std::optional<EditRequest> replaceRequest(const Selected &selected)
              ? describeNode(around->index, around->index.nodeAt(selected.nodes.front()))
              : toQt(counted(selected.nodes.size(), "node"))) +
         ". Parameters that still apply are kept.";
-    request.make = [target = targetOf(*selected.model, selected.nodes)](const EditValues &values) {
+    request.make = [target =
+                        selectionOf(*selected.model, selected.nodes)](const EditValues &values) {
         Edit edit;
         proto::ReplaceOperator &replacement = *edit.mutable_replace_operator();
         *replacement.mutable_target() = target;
@@ -308,7 +309,7 @@ std::optional<EditRequest> rewireRequest(const Selected &selected, const Ref<Ana
                 return inferred != nullptr ? toQt(inferred->text) : QString();
             },
         .make =
-            [target = targetOf(*selected.model, std::span(selected.nodes).first(1))](
+            [target = selectionOf(*selected.model, std::span(selected.nodes).first(1))](
                 const EditValues &given) {
                 Edit edit;
                 *edit.mutable_rewire()->mutable_target() = target;

@@ -1,7 +1,7 @@
 // The dialogs that insert a node, replace an operator and rewire an input.
 #pragma once
 
-#include "core/catalog/catalog.h"
+#include "core/transform/catalog/catalog.h"
 #include "ui/editing/edit_dialog.h"
 
 namespace smith {

@@ -1,11 +1,11 @@
 #include "ui/editing/pattern_requests.h"
 
+#include "core/analysis/patterns/block.h"
+#include "core/analysis/patterns/rule_text.h"
 #include "core/base/text.h"
-#include "core/edit/compound.h"
-#include "core/edit/target.h"
-#include "core/patterns/block.h"
-#include "core/patterns/rule_text.h"
-#include "core/rewrites/rewrites.h"
+#include "core/transform/framework/edit_steps.h"
+#include "core/transform/framework/node_selection.h"
+#include "core/transform/rewrite/rewrites.h"
 #include "ui/widgets/plain_text.h"
 
 namespace smith {
@@ -48,7 +48,7 @@ EditRequest expandRequest(const Selected &selected)
                                  : "The " + counted(selected.nodes.size(), "selected node"))};
     if (alike != selected.nodes)
         options.append(
-            toQt(std::format("All {} {} nodes", grouped(alike.size()), printable(first.op()))));
+            toQt(formatted("All {} {} nodes", grouped(alike.size()), printable(first.op()))));
     return {.title = "Expand into simpler operators",
             .explanation = "An operator becomes the simpler ones that define it, and a call the "
                            "nodes of its function.",
@@ -56,8 +56,8 @@ EditRequest expandRequest(const Selected &selected)
             .make =
                 [selected, alike](const EditValues &values) {
                     Edit edit;
-                    *edit.mutable_expand()->mutable_target() =
-                        targetOf(*selected.model, values[0].second == "0" ? selected.nodes : alike);
+                    *edit.mutable_expand()->mutable_target() = selectionOf(
+                        *selected.model, values[0].second == "0" ? selected.nodes : alike);
                     return edit;
                 },
             .tagOfReplaced = "expands"};
@@ -93,7 +93,7 @@ EditRequest fuseRequest(const Selected &selected)
                 if (values[0].second != "0")
                     fuse.add_only(blockTitles[std::stoul(values[0].second) - 1]);
                 if (values[1].second != "0")
-                    *fuse.mutable_select() = targetOf(*selected.model, selected.nodes);
+                    *fuse.mutable_select() = selectionOf(*selected.model, selected.nodes);
                 if (values[2].second == "0")
                     return edit;
                 Edit both;

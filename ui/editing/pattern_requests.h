@@ -1,7 +1,7 @@
 // The dialogs that change an operator or a block everywhere.
 #pragma once
 
-#include "core/catalog/catalog.h"
+#include "core/transform/catalog/catalog.h"
 #include "ui/editing/edit_dialog.h"
 
 namespace smith {

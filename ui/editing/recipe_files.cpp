@@ -1,6 +1,6 @@
 #include "ui/editing/recipe_files.h"
 
-#include "core/history/recipe.h"
+#include "core/transform/history/recipe.h"
 #include "ui/widgets/dialogs.h"
 #include "ui/widgets/plain_text.h"
 

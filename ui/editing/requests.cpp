@@ -1,15 +1,15 @@
 #include "ui/editing/requests.h"
 
 #include "core/analysis/input_sizes.h"
+#include "core/analysis/parameters/parameters.h"
 #include "core/base/ensure.h"
 #include "core/base/text.h"
-#include "core/edit/target.h"
-#include "core/literals/number_text.h"
-#include "core/literals/string_text.h"
-#include "core/literals/value_text.h"
+#include "core/model/literals/number_text.h"
+#include "core/model/literals/string_text.h"
+#include "core/model/literals/value_text.h"
 #include "core/model/summary.h"
-#include "core/parameters/parameters.h"
-#include "core/tensor/type_text.h"
+#include "core/model/tensor/type_text.h"
+#include "core/transform/framework/node_selection.h"
 #include "ui/editing/build_requests.h"
 #include "ui/editing/deploy_requests.h"
 #include "ui/editing/node_requests.h"
@@ -185,7 +185,7 @@ EditRequest renameNodeRequest(const Model &model, const NodePath &node)
     return {.title = "Rename the node",
             .explanation = "Its outputs keep their names. To rename one of them, select its wire.",
             .fields = {{"Name", name.empty() ? QString() : toQt(formatString(name)), "no name"}},
-            .make = [target = targetOf(model, {&node, 1})](const EditValues &values) {
+            .make = [target = selectionOf(model, {&node, 1})](const EditValues &values) {
                 Edit edit;
                 *edit.mutable_rename_node()->mutable_target() = target;
                 edit.mutable_rename_node()->set_to(values[0].second);

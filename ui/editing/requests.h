@@ -1,7 +1,7 @@
 // What each dialog of the Model menu asks, and the edit that it makes of the answers.
 #pragma once
 
-#include "core/catalog/catalog.h"
+#include "core/transform/catalog/catalog.h"
 #include "ui/editing/edit_dialog.h"
 
 namespace smith {

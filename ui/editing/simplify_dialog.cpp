@@ -1,10 +1,10 @@
 #include "ui/editing/simplify_dialog.h"
 
 #include "core/base/text.h"
-#include "core/edit/target.h"
 #include "core/io/writer.h"
 #include "core/model/tensor_walk.h"
-#include "core/simplify/simplify_passes.h"
+#include "core/transform/framework/node_selection.h"
+#include "core/transform/simplify/simplify_passes.h"
 #include "ui/charts/bar_chart.h"
 #include "ui/document/document.h"
 #include "ui/editing/edit_questions.h"
@@ -92,7 +92,7 @@ struct SimplifyDialog::Preview
 SimplifyDialog::SimplifyDialog(const Selected &selected, Document &document, QWidget *parent)
     : QDialog(parent),
       m_document(document),
-      m_selection(targetOf(*selected.model, selected.nodes)),
+      m_selection(selectionOf(*selected.model, selected.nodes)),
       m_onlySelection(
           new QCheckBox(toQt("Only the " + counted(selected.nodes.size(), "selected node")))),
       m_nodes(plainLabel("…")),
@@ -155,7 +155,7 @@ QWidget *SimplifyDialog::makePassList()
     for (const SimplifyPass &pass : simplifyPasses()) {
         const PassRow row{pass.name, new QCheckBox(toQt(pass.summary)), plainLabel({}, "dim")};
         row.tick->setObjectName(toQt(pass.name));
-        row.tick->setToolTip(asToolTip(toQt(std::format("As a command: --skip {}", pass.name))));
+        row.tick->setToolTip(asToolTip(toQt(formatted("As a command: --skip {}", pass.name))));
         row.tick->setChecked(true);
         row.tick->hide();
         row.count->hide();
@@ -257,14 +257,16 @@ void SimplifyDialog::showPreview(Result<Preview> preview)
             row.count->show();
         }
     }
-    if (run.applied.claims.empty() || !run.addedErrors.empty())
+    if (run.applied.guarantees.empty() || !run.addedErrors.empty())
         return showVerdict(run);
     m_verdict->showNote("Running it against the model as it is…", "dim");
     m_bar->setCancelText("Skip Verifying");
     m_job.start(
         [analyses = m_document.analyses(), run](const Progress &progress) {
             DryRun verified = run;
-            return verifyClaims(*analyses, verified, progress).transform([&] { return verified; });
+            return verifyGuarantees(*analyses, verified, progress).transform([&] {
+                return verified;
+            });
         },
         [this, run](Result<DryRun> verified) {
             // To stop a long verification is to go on without it.

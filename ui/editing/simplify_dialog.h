@@ -1,8 +1,8 @@
 // Shows what simplifying would do, pass by pass, and verifies it before it is applied.
 #pragma once
 
-#include "core/catalog/catalog.h"
-#include "core/edit/dry_run.h"
+#include "core/transform/catalog/catalog.h"
+#include "core/transform/framework/dry_run.h"
 #include "ui/jobs/job.h"
 
 #include <QDialog>
@@ -43,7 +43,7 @@ private:
     void showVerdict(Result<DryRun> run);
 
     Document &m_document;
-    const proto::Target m_selection;
+    const proto::NodeSelection m_selection;
     QCheckBox *m_onlySelection;
     std::vector<PassRow> m_passes;
     QLabel *m_nodes;

@@ -1,10 +1,10 @@
 #include "ui/inspector/block_content.h"
 
+#include "core/analysis/parameters/parameters.h"
+#include "core/analysis/patterns/block.h"
+#include "core/analysis/patterns/matcher.h"
 #include "core/base/text.h"
-#include "core/parameters/parameters.h"
-#include "core/patterns/block.h"
-#include "core/patterns/matcher.h"
-#include "core/tensor/type_text.h"
+#include "core/model/tensor/type_text.h"
 #include "ui/inspector/parameter_properties.h"
 #include "ui/widgets/plain_text.h"
 
@@ -102,7 +102,7 @@ bool describeBlock(Document &document, const std::vector<NodePath> &paths,
                 });
             property.name = toQt(part.name) + (earlier > 0 ? QString(" %1").arg(earlier + 1) : "");
             property.description =
-                toQt(std::format("The input {} of {}.", input.toStdString(), index.label(node)));
+                toQt(formatted("The input {} of {}.", input.toStdString(), index.label(node)));
             property.remove = nullptr;
             content.properties.push_back(std::move(property));
         }

@@ -4,7 +4,7 @@
 #include "core/analysis/overview.h"
 #include "core/base/text.h"
 #include "core/model/summary.h"
-#include "core/tensor/type_text.h"
+#include "core/model/tensor/type_text.h"
 #include "ui/widgets/plain_text.h"
 
 namespace smith {
@@ -25,8 +25,8 @@ Result<ModelTotals::Facts> countTotals(const Ref<Model> &model, const Progress &
                                                                   : ", with pictures of 224 × 224";
     return ModelTotals::Facts{
         {"Parameters",
-         toQt(std::format("{} in {}", roundedCount(static_cast<double>(weights.elements)),
-                          byteSize(weights.bytes)))},
+         toQt(formatted("{} in {}", roundedCount(static_cast<double>(weights.elements)),
+                        byteSize(weights.bytes)))},
         {"MACs", toQt(work)}};
 }
 

@@ -1,7 +1,7 @@
 #include "ui/inspector/operator_documentation.h"
 
 #include "core/base/text.h"
-#include "core/literals/value_text.h"
+#include "core/model/literals/value_text.h"
 #include "ui/widgets/plain_text.h"
 
 #include <QRegularExpression>

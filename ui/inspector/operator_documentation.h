@@ -1,7 +1,7 @@
 // An operator's schema as text for the inspector. Null stands for an unknown operator.
 #pragma once
 
-#include "core/operators/operator_schema.h"
+#include "core/model/operators/operator_schema.h"
 #include "ui/inspector/content.h"
 
 namespace smith {

@@ -1,10 +1,10 @@
 #include "ui/inspector/parameter_properties.h"
 
+#include "core/analysis/parameters/parameter_text.h"
 #include "core/base/text.h"
-#include "core/catalog/selection_edits.h"
-#include "core/edit/target.h"
-#include "core/literals/value_text.h"
-#include "core/parameters/parameter_text.h"
+#include "core/model/literals/value_text.h"
+#include "core/transform/catalog/selection_edits.h"
+#include "core/transform/framework/node_selection.h"
 #include "ui/widgets/plain_text.h"
 
 namespace smith {
@@ -44,7 +44,7 @@ Edit unsetParameterEdit(const Model &model, std::span<const NodePath> paths,
                         const std::string &name)
 {
     Edit edit;
-    *edit.mutable_unset_parameters()->mutable_target() = targetOf(model, paths);
+    *edit.mutable_unset_parameters()->mutable_target() = selectionOf(model, paths);
     edit.mutable_unset_parameters()->add_name(name);
     return edit;
 }
@@ -235,7 +235,7 @@ Edit setParameterEdit(const Model &model, std::span<const NodePath> paths, const
                       const std::string &text, const std::string &type)
 {
     Edit edit;
-    *edit.mutable_set_parameters()->mutable_target() = targetOf(model, paths);
+    *edit.mutable_set_parameters()->mutable_target() = selectionOf(model, paths);
     auto &assignment = *edit.mutable_set_parameters()->add_assignment();
     assignment.set_name(name);
     assignment.set_value(text);

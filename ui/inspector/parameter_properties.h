@@ -1,8 +1,8 @@
 // The parameters of the selected nodes as rows of the inspector's table.
 #pragma once
 
-#include "core/edit/apply.h"
 #include "core/model/paths.h"
+#include "core/transform/framework/apply.h"
 #include "ui/document/document.h"
 #include "ui/properties/property.h"
 

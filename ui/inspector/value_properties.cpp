@@ -2,12 +2,12 @@
 
 #include "core/analysis/declared_type.h"
 #include "core/base/text.h"
-#include "core/edit/target.h"
-#include "core/literals/string_text.h"
-#include "core/literals/type_parser.h"
+#include "core/model/literals/string_text.h"
+#include "core/model/literals/type_parser.h"
 #include "core/model/summary.h"
-#include "core/passes/set_dim.h"
-#include "core/tensor/type_text.h"
+#include "core/model/tensor/type_text.h"
+#include "core/transform/batch/set_dim.h"
+#include "core/transform/framework/node_selection.h"
 #include "ui/widgets/plain_text.h"
 
 namespace smith {

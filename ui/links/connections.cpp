@@ -49,7 +49,7 @@ LinkRow nodeLink(const Node &node, int indent)
 
 LinkRow moreRow(std::size_t count, int indent)
 {
-    return {.text = toQt(std::format("and {} more", grouped(count))),
+    return {.text = toQt(formatted("and {} more", grouped(count))),
             .indent = indent,
             .tone = RowTone::Dim};
 }
@@ -83,11 +83,10 @@ std::vector<LinkRow> readerLinks(const Model &model, const GraphPath &graph,
             if (use.node)
                 readers.push_back(nodeAt(model, {use.graph, *use.node}).id);
         }
-        rows.push_back(
-            {.text = toQt(std::format("Select all {}", counted(readers.size(), "reader"))),
-             .target = Selection::ofNodes(readers),
-             .indent = indent,
-             .tone = RowTone::Link});
+        rows.push_back({.text = toQt(formatted("Select all {}", counted(readers.size(), "reader"))),
+                        .target = Selection::ofNodes(readers),
+                        .indent = indent,
+                        .tone = RowTone::Link});
     }
     if (uses.empty())
         rows.push_back(

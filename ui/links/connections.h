@@ -1,7 +1,7 @@
 // The inspector's links: from a node to the producers of its inputs and the readers of its outputs.
 #pragma once
 
-#include "core/operators/operator_schema.h"
+#include "core/model/operators/operator_schema.h"
 #include "ui/document/document.h"
 #include "ui/links/link_row.h"
 

@@ -1,8 +1,8 @@
 #include "ui/links/shown_type.h"
 
-#include "core/literals/value_text.h"
-#include "core/tensor/constants.h"
-#include "core/tensor/type_text.h"
+#include "core/model/literals/value_text.h"
+#include "core/model/tensor/constants.h"
+#include "core/model/tensor/type_text.h"
 #include "ui/widgets/plain_text.h"
 
 namespace smith {

@@ -40,9 +40,9 @@ void ScanCard::restart(std::uint64_t bytes)
     m_job.abandon();
     m_findings->hide();
     m_start->show();
-    m_verdict->setText(toQt(
-        std::format("A scan reads {} and looks for NaN, infinities and values outside float16.",
-                    byteSize(bytes))));
+    m_verdict->setText(
+        toQt(formatted("A scan reads {} and looks for NaN, infinities and values outside float16.",
+                       byteSize(bytes))));
     if (bytes <= mostBytesScannedUnasked)
         scan();
 }

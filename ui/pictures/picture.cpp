@@ -51,7 +51,7 @@ Result<> checkPictureSize(QSizeF area, const PictureStyle &style)
                 "PDF, fold groups or select a part{}",
                 area.width() * style.scale, area.height() * style.scale,
                 largest >= 0.1
-                    ? std::format(", or use a scale of at most {}", std::floor(largest * 100) / 100)
+                    ? formatted(", or use a scale of at most {}", std::floor(largest * 100) / 100)
                     : "");
 }
 

@@ -1,8 +1,8 @@
 #include "ui/pictures/picture_decoder.h"
 
+#include "core/base/system/files.h"
+#include "core/base/system/process.h"
 #include "core/base/text.h"
-#include "core/system/files.h"
-#include "core/system/process.h"
 #include "ui/pictures/exif_orientation.h"
 #include "ui/widgets/plain_text.h"
 

@@ -1,7 +1,7 @@
 // Reads the pictures that runs take as inputs.
 #pragma once
 
-#include "core/run/picture_input.h"
+#include "core/runtime/inputs/picture_input.h"
 
 namespace smith {
 

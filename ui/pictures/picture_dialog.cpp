@@ -1,7 +1,7 @@
 #include "ui/pictures/picture_dialog.h"
 
 #include "core/base/text.h"
-#include "core/diagram/essentials.h"
+#include "core/picture/diagram/collapsed_diagram.h"
 #include "ui/canvas/painter_surface.h"
 #include "ui/jobs/job_bar.h"
 #include "ui/theme/theme.h"
@@ -45,7 +45,7 @@ Result<Ref<Scene>> sceneForPicture(const Ref<Scene> &shown,
         TRY_ASSIGN(diagram, diagramOfNodes(diagram->model, locateNodes(*diagram->model, *nodes)));
     }
     if (options.showsEveryNode != !diagram->whole)
-        diagram = diagram->whole ? diagram->whole : essentialsOf(diagram);
+        diagram = diagram->whole ? diagram->whole : collapsedDiagram(diagram);
     OpenGroups open = groups == AllOpen
                           ? allGroups(*diagram)
                           : (groups == ModulesOpen ? moduleGroups(*diagram) : OpenGroups());
@@ -192,9 +192,9 @@ void PictureDialog::check()
     const auto size = m_subject.value_or(Failure(Error{})).and_then([&](const Subject &subject) {
         return checkPictureSize(subject.area.size(), style()).transform([&] {
             const QSizeF pixels = subject.area.size() * m_scale->value();
-            return std::format("{} × {} pixels",
-                               grouped(static_cast<std::uint64_t>(std::ceil(pixels.width()))),
-                               grouped(static_cast<std::uint64_t>(std::ceil(pixels.height()))));
+            return formatted("{} × {} pixels",
+                             grouped(static_cast<std::uint64_t>(std::ceil(pixels.width()))),
+                             grouped(static_cast<std::uint64_t>(std::ceil(pixels.height()))));
         });
     });
     m_note->showReading(size);

@@ -1,7 +1,7 @@
 #include "ui/pictures/tensor_picture.h"
 
-#include "core/tensor/picture_layout.h"
-#include "core/tensor/plane.h"
+#include "core/model/tensor/picture_layout.h"
+#include "core/model/tensor/plane.h"
 
 #include <cmath>
 

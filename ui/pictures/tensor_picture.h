@@ -1,8 +1,8 @@
 // A tensor as a picture.
 #pragma once
 
-#include "core/run/inputs.h"
-#include "core/run/picture_input.h"
+#include "core/runtime/inputs/inputs.h"
+#include "core/runtime/inputs/picture_input.h"
 
 #include <QImage>
 

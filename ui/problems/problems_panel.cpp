@@ -1,9 +1,9 @@
 #include "ui/problems/problems_panel.h"
 
 #include "core/base/text.h"
+#include "core/model/graph/dead_code.h"
 #include "core/model/summary.h"
-#include "core/passes/dead_code.h"
-#include "core/targets/deployment_target.h"
+#include "core/transform/targets/deployment_target.h"
 #include "ui/theme/icons.h"
 #include "ui/widgets/plain_text.h"
 #include "ui/widgets/row_delegate.h"
@@ -108,23 +108,23 @@ void ProblemsPanel::refresh()
             addFix(*problem.fix);
     }
     if (assessment->problems.size() > mostProblemRows)
-        addNote({}, std::format("and {} more, which the check command lists",
-                                grouped(assessment->problems.size() - mostProblemRows)));
+        addNote({}, formatted("and {} more, which the check command lists",
+                              grouped(assessment->problems.size() - mostProblemRows)));
     if (assessment->problems.empty())
         addNote(icon("check"),
                 m_document.target()
-                    ? std::format("No problems, and nothing that {} is known to reject.",
-                                  printable(m_document.target()->facts.title()))
+                    ? formatted("No problems, and nothing that {} is known to reject.",
+                                printable(m_document.target()->facts.title()))
                     : "No problems.");
     if (const std::size_t count = weightInputs(*assessment->analysis->model->graph).size();
         count > 0) {
-        Fix fix{std::format("Take {} off the inputs, so that runtimes treat them as constants",
-                            counted(count, "weight"))};
+        Fix fix{formatted("Take {} off the inputs, so that runtimes treat them as constants",
+                          counted(count, "weight"))};
         fix.edit.mutable_remove_from_interface()->set_weights(true);
         addFix(fix);
     }
     if (!m_unneeded.empty())
-        addFix(fixByPass(std::format("Prune {} that no output needs", m_unneeded), "prune"));
+        addFix(fixByPass(formatted("Prune {} that no output needs", m_unneeded), "prune"));
     for (const Correction &correction : assessment->corrections | std::views::take(mostProblemRows))
         addRow(
             icon("info", &Theme::accent), {correction.node},
@@ -132,8 +132,8 @@ void ProblemsPanel::refresh()
                 toQt(describeCorrection(correction)),
             {});
     if (assessment->corrections.size() > mostProblemRows)
-        addNote({}, std::format("and {} more corrections",
-                                grouped(assessment->corrections.size() - mostProblemRows)));
+        addNote({}, formatted("and {} more corrections",
+                              grouped(assessment->corrections.size() - mostProblemRows)));
     doItemsLayout();
     verticalScrollBar()->setValue(scroll);
 }

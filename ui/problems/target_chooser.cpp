@@ -1,6 +1,6 @@
 #include "ui/problems/target_chooser.h"
 
-#include "core/targets/deployment_target.h"
+#include "core/transform/targets/deployment_target.h"
 #include "ui/widgets/dialogs.h"
 #include "ui/widgets/plain_text.h"
 

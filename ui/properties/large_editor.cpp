@@ -1,7 +1,7 @@
 #include "ui/properties/large_editor.h"
 
 #include "core/base/text.h"
-#include "core/literals/string_text.h"
+#include "core/model/literals/string_text.h"
 #include "ui/properties/numbered_text_edit.h"
 #include "ui/properties/paged_text_edit.h"
 #include "ui/theme/icons.h"

@@ -1,7 +1,7 @@
 #include "ui/properties/property_row.h"
 
 #include "core/base/text.h"
-#include "core/literals/string_text.h"
+#include "core/model/literals/string_text.h"
 #include "ui/properties/choice_cell.h"
 #include "ui/properties/large_editor.h"
 #include "ui/properties/value_cell.h"

@@ -1,10 +1,10 @@
 #include "ui/run/inputs_dialog.h"
 
 #include "core/base/text.h"
-#include "core/run/classes.h"
-#include "core/run/samples.h"
-#include "core/run/value_file.h"
-#include "core/tensor/type_text.h"
+#include "core/model/tensor/type_text.h"
+#include "core/runtime/classes.h"
+#include "core/runtime/inputs/samples.h"
+#include "core/runtime/value_file.h"
 #include "ui/charts/picture_chart.h"
 #include "ui/pictures/tensor_picture.h"
 #include "ui/theme/theme.h"
@@ -134,8 +134,8 @@ InputsDialog::InputsDialog(const Document &document, RunSettings settings, const
     addHeading("Random values", *form);
     m_seed = addNumber("Seed", std::to_string(m_settings.inputs.seed), *form);
     addHeading("Tolerance of Verify", *form);
-    m_absolute = addNumber("Absolute", std::format("{:g}", m_settings.tolerance.absolute), *form);
-    m_relative = addNumber("Relative", std::format("{:g}", m_settings.tolerance.relative), *form);
+    m_absolute = addNumber("Absolute", formatted("{:g}", m_settings.tolerance.absolute), *form);
+    m_relative = addNumber("Relative", formatted("{:g}", m_settings.tolerance.relative), *form);
 
     auto *area = new QScrollArea;
     area->setObjectName("fields");
@@ -194,7 +194,7 @@ void InputsDialog::addPictureFields(QFormLayout &form)
         return field;
     };
     const auto listed = [](std::span<const double> numbers) {
-        return toQt(joined(numbers, ", ", [](double number) { return std::format("{}", number); }));
+        return toQt(joined(numbers, ", ", [](double number) { return formatted("{}", number); }));
     };
     auto *imageNet = new QPushButton("ImageNet");
     imageNet->setFlat(true);
@@ -265,8 +265,8 @@ void InputsDialog::addInputRow(std::size_t index)
         makeToolButton("picture", "Choose a File for " + name + "…", [this, take] {
             take(QFileDialog::getOpenFileName(
                 this, "Choose an input", pathText(m_folder),
-                toQt(std::format("Pictures and tensors (*{} *.npy *.pb);;All files (*)",
-                                 joined(pictureExtensions, " *")))));
+                toQt(formatted("Pictures and tensors (*{} *.npy *.pb);;All files (*)",
+                               joined(pictureExtensions, " *")))));
         });
     QToolButton *browseFolder =
         makeToolButton("module", "Choose a Folder of Samples for " + name + "…", [this, take] {

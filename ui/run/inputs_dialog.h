@@ -1,7 +1,7 @@
 // Asks where each input of a run comes from, for the open sizes, and for the tolerance.
 #pragma once
 
-#include "core/run/run_settings.h"
+#include "core/runtime/inputs/run_settings.h"
 #include "ui/document/document.h"
 
 #include <QDialog>

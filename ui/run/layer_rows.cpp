@@ -70,8 +70,8 @@ QVariant LayerRows::data(const QModelIndex &index, int role) const
     case Qt::ToolTipRole:
         return asToolTip(
             displayName(layer.op) + "  " +
-            toQt(std::format("{}\nLargest difference: {:.2g}{}", layer.label, layer.largestError,
-                             layer.cosine ? std::format("\nCosine: {:.6f}", *layer.cosine) : "")));
+            toQt(formatted("{}\nLargest difference: {:.2g}{}", layer.label, layer.largestError,
+                           layer.cosine ? formatted("\nCosine: {:.6f}", *layer.cosine) : "")));
     case Qt::TextAlignmentRole:
         return alignmentOf(index.column());
     case ToneRole:

@@ -1,7 +1,7 @@
 // The table of Error by Layer.
 #pragma once
 
-#include "core/run/layer_errors.h"
+#include "core/runtime/compare/layer_errors.h"
 
 #include <QAbstractTableModel>
 

@@ -2,7 +2,7 @@
 // on the canvas.
 #pragma once
 
-#include "core/run/verify.h"
+#include "core/runtime/compare/verify.h"
 #include "ui/jobs/job.h"
 #include "ui/run/baseline.h"
 #include "ui/run/report_panel.h"

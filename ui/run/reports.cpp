@@ -35,8 +35,8 @@ void addFailure(const RunFailure &failure, const QString &prefix, bool isOfDocum
 void addRemainder(std::size_t count, const char *command, RunReport &report)
 {
     if (count > mostReportRows)
-        report.rows.push_back({.text = toQt(std::format("and {} more, which the {} command lists",
-                                                        grouped(count - mostReportRows), command)),
+        report.rows.push_back({.text = toQt(formatted("and {} more, which the {} command lists",
+                                                      grouped(count - mostReportRows), command)),
                                .tone = RowTone::Dim});
 }
 
@@ -95,8 +95,8 @@ RunReport runReport(const RunInputs &inputs, const RunOutcome &outcome, const Cl
     const auto fits = [&](std::size_t count) { return !fittedLabels(labels, count).empty(); };
     if (!labels.empty() && std::ranges::none_of(counts, fits) &&
         std::ranges::any_of(counts, std::identity()))
-        report.detail += toQt(std::format(" No output has as many classes as the {}.",
-                                          counted(labels.size(), "label")));
+        report.detail += toQt(formatted(" No output has as many classes as the {}.",
+                                        counted(labels.size(), "label")));
     addRemainder(outcome.values.size(), "run", report);
     return report;
 }
@@ -111,7 +111,7 @@ RunReport verificationReport(const Verification &verification, const Model &mode
                      {{"Inputs…", "runInputs"}}};
     if (const auto &divergence = verification.divergence)
         report.rows.push_back(nodeRow(
-            toQt(std::format("They part at {}  —  {}", divergence->label, divergence->detail)),
+            toQt(formatted("They part at {}  —  {}", divergence->label, divergence->detail)),
             divergence->node));
     if (verification.oldFailure)
         addFailure(*verification.oldFailure, "The old model: ", false, report);
@@ -170,11 +170,11 @@ RunReport emptyProfileReport()
 RunReport profileReport(const RunInputs &inputs, const Profile &profile)
 {
     return {icon("time", &Theme::accent),
-            toQt(std::format("{} in {}", durationText(profile.total),
-                             counted(profile.nodes.size(), "node"))),
-            toQt(std::format("The median of {} without optimisation, on {}.",
-                             counted(static_cast<std::uint64_t>(profile.runs), "run"),
-                             inputs.description)),
+            toQt(formatted("{} in {}", durationText(profile.total),
+                           counted(profile.nodes.size(), "node"))),
+            toQt(formatted("The median of {} without optimisation, on {}.",
+                           counted(static_cast<std::uint64_t>(profile.runs), "run"),
+                           inputs.description)),
             {},
             {{"Profile Again", "profile"}, {"Inputs…", "runInputs"}}};
 }

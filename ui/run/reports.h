@@ -1,8 +1,8 @@
 // Runs, verifications and diffs as the panels show them.
 #pragma once
 
-#include "core/run/classes.h"
-#include "core/run/verify.h"
+#include "core/runtime/classes.h"
+#include "core/runtime/compare/verify.h"
 #include "ui/overview/chart_card.h"
 #include "ui/run/report_panel.h"
 

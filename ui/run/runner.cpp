@@ -2,8 +2,8 @@
 
 #include "core/base/text.h"
 #include "core/model/summary.h"
-#include "core/run/samples.h"
-#include "core/run/value_file.h"
+#include "core/runtime/inputs/samples.h"
+#include "core/runtime/value_file.h"
 #include "ui/pictures/tensor_picture.h"
 #include "ui/run/inputs_dialog.h"
 #include "ui/run/reports.h"
@@ -123,7 +123,7 @@ void Runner::startRun(const RunOptions &options)
             TRY_ASSIGN(RunInputs inputs,
                        makeInputs(wantedInputs(model), samples.choices[index], progress));
             if (count > 1)
-                inputs.description += std::format(", sample {} of {}", index + 1, count);
+                inputs.description += formatted(", sample {} of {}", index + 1, count);
             TRY_ASSIGN(RunOutcome outcome, runModel(model, inputs.values, options, progress));
             const QImage picture = pictureAmong(inputs, progress);
             return Ran{snapshot,

@@ -2,8 +2,8 @@
 // came of it.
 #pragma once
 
-#include "core/run/run_settings.h"
-#include "core/run/runtime.h"
+#include "core/runtime/inputs/run_settings.h"
+#include "core/runtime/runtime.h"
 #include "ui/run/baseline.h"
 #include "ui/run/report_panel.h"
 

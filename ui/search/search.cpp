@@ -1,9 +1,9 @@
 #include "ui/search/search.h"
 
+#include "core/analysis/query/query.h"
 #include "core/base/text.h"
-#include "core/query/query.h"
-#include "core/tensor/constants.h"
-#include "core/tensor/type_text.h"
+#include "core/model/tensor/constants.h"
+#include "core/model/tensor/type_text.h"
 #include "ui/links/connections.h"
 #include "ui/widgets/plain_text.h"
 
@@ -27,7 +27,7 @@ public:
 
     LinkSection section(std::string_view title) const
     {
-        return {toQt(std::format("{} ({})", title, grouped(m_count))),
+        return {toQt(formatted("{} ({})", title, grouped(m_count))),
                 m_ranks | std::views::join | std::views::take(mostHits) |
                     std::ranges::to<std::vector>()};
     }

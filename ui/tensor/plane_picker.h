@@ -1,7 +1,7 @@
 // Chooses the axes of the rows and the columns, and the position on all others.
 #pragma once
 
-#include "core/tensor/plane.h"
+#include "core/model/tensor/plane.h"
 
 #include <QWidget>
 

@@ -2,8 +2,8 @@
 // the background, and only when it is shown.
 #pragma once
 
-#include "core/tensor/plane.h"
-#include "core/tensor/statistics.h"
+#include "core/model/tensor/plane.h"
+#include "core/model/tensor/statistics.h"
 #include "ui/jobs/job.h"
 
 #include <QWidget>

@@ -1,8 +1,8 @@
 // What the Tensor tab can show of the selection: the model's tensors, and the results of a run.
 #pragma once
 
-#include "core/run/probes.h"
-#include "core/tensor/tensor_place.h"
+#include "core/model/tensor/tensor_place.h"
+#include "core/runtime/probes.h"
 #include "ui/document/document.h"
 
 namespace smith {

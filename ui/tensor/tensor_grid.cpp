@@ -1,7 +1,7 @@
 #include "ui/tensor/tensor_grid.h"
 
 #include "core/base/text.h"
-#include "core/literals/cell_text.h"
+#include "core/model/literals/cell_text.h"
 #include "ui/theme/theme.h"
 #include "ui/widgets/context_menu.h"
 #include "ui/widgets/plain_text.h"
@@ -200,11 +200,11 @@ void TensorGrid::reportCurrent()
     const CellBlock block = selection();
     const auto report =
         readCells(m_data, index, 1).transform([&](const std::vector<std::string> &cells) {
-            return std::format("{} = {}{}", formatCoordinates(m_data.dims, index),
-                               elided(cells.front(), 100),
-                               block.rows * block.columns > 1
-                                   ? std::format("   ({} × {} selected)", block.rows, block.columns)
-                                   : "");
+            return formatted("{} = {}{}", formatCoordinates(m_data.dims, index),
+                             elided(cells.front(), 100),
+                             block.rows * block.columns > 1
+                                 ? formatted("   ({} × {} selected)", block.rows, block.columns)
+                                 : "");
         });
     setAccessibleDescription(toQt(report.value_or("")));
     Q_EMIT reported(report);

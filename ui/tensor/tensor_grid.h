@@ -2,7 +2,7 @@
 // is no QTableView, whose rows and pixels are counted in 32 bits.
 #pragma once
 
-#include "core/literals/cell_block.h"
+#include "core/model/literals/cell_block.h"
 
 #include <QAbstractScrollArea>
 

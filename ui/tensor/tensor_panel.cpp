@@ -1,10 +1,10 @@
 #include "ui/tensor/tensor_panel.h"
 
 #include "core/base/text.h"
-#include "core/edit/target.h"
 #include "core/io/tensor_file.h"
-#include "core/tensor/dequantize.h"
-#include "core/tensor/type_text.h"
+#include "core/model/tensor/dequantize.h"
+#include "core/model/tensor/type_text.h"
+#include "core/transform/framework/node_selection.h"
 #include "ui/charts/chart_picture.h"
 #include "ui/jobs/job_bar.h"
 #include "ui/tensor/plane_picker.h"
@@ -175,9 +175,9 @@ QString TensorPanel::describeShown() const
                     : "  ·  result from before the last edit");
     const AnyTensor &tensor = m_shown->place->tensor;
     return toQt(m_dequantized->isChecked() && m_data
-                    ? std::format("{} as {}", formatType(tensor),
-                                  formatType(m_data->type->code, m_data->dims))
-                    : std::format("{}  ·  {}", formatType(tensor), byteSize(sizeOf(tensor).bytes)));
+                    ? formatted("{} as {}", formatType(tensor),
+                                formatType(m_data->type->code, m_data->dims))
+                    : formatted("{}  ·  {}", formatType(tensor), byteSize(sizeOf(tensor).bytes)));
 }
 
 void TensorPanel::showChosenTensor()

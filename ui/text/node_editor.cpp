@@ -1,8 +1,8 @@
 #include "ui/text/node_editor.h"
 
 #include "core/base/text.h"
-#include "core/edit/target.h"
-#include "core/text/readable_text.h"
+#include "core/io/text/readable_text.h"
+#include "core/transform/framework/node_selection.h"
 #include "ui/properties/large_editor.h"
 #include "ui/widgets/dialogs.h"
 #include "ui/widgets/plain_text.h"
@@ -22,13 +22,13 @@ void editNodeAsText(Document &document, QWidget *parent)
         });
     if (!text || text->size() > longestEditableText) {
         tell(parent, "This node cannot be edited as text",
-             asSentence(text ? std::format("its text takes {}, and the limit is {}; edit its "
-                                           "parameters or its inner nodes instead",
-                                           byteSize(text->size()), byteSize(longestEditableText))
+             asSentence(text ? formatted("its text takes {}, and the limit is {}; edit its "
+                                         "parameters or its inner nodes instead",
+                                         byteSize(text->size()), byteSize(longestEditableText))
                              : text.error().message));
         return;
     }
-    const auto editFor = [target = targetOf(*model, paths)](const std::string &typed) {
+    const auto editFor = [target = selectionOf(*model, paths)](const std::string &typed) {
         Edit edit;
         *edit.mutable_set_node_text()->mutable_target() = target;
         edit.mutable_set_node_text()->set_text(typed);

@@ -1,8 +1,8 @@
 #include "ui/text/text_panel.h"
 
 #include "core/base/text.h"
+#include "core/io/text/readable_text.h"
 #include "core/model/scope.h"
-#include "core/text/readable_text.h"
 #include "ui/jobs/job_bar.h"
 #include "ui/text/node_editor.h"
 #include "ui/text/text_viewer.h"
@@ -186,8 +186,8 @@ void TextPanel::showMatch()
 {
     m_matchCount->setVisible(!m_find->text().isEmpty());
     m_matchCount->setText(m_matches.empty() ? "No match"
-                                            : toQt(std::format("{} of {}", grouped(m_match + 1),
-                                                               grouped(m_matches.size()))));
+                                            : toQt(formatted("{} of {}", grouped(m_match + 1),
+                                                             grouped(m_matches.size()))));
     if (!m_matches.empty())
         m_viewer->select({m_matches[m_match], m_find->text().toStdString().size()});
 }

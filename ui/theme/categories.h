@@ -1,7 +1,7 @@
 // The colour of each category of operators.
 #pragma once
 
-#include "core/operators/operator_facts.h"
+#include "core/model/operators/operator_facts.h"
 #include "ui/theme/theme.h"
 
 #include <string_view>

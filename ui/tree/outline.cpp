@@ -1,13 +1,13 @@
 #include "ui/tree/outline.h"
 
 #include "core/analysis/declared_type.h"
+#include "core/analysis/query/query.h"
 #include "core/base/text.h"
-#include "core/graph/module_tree.h"
+#include "core/model/graph/module_tree.h"
 #include "core/model/modules.h"
 #include "core/model/summary.h"
-#include "core/query/query.h"
-#include "core/tensor/tensor_place.h"
-#include "core/tensor/type_text.h"
+#include "core/model/tensor/tensor_place.h"
+#include "core/model/tensor/type_text.h"
 #include "ui/widgets/elision.h"
 
 #include <QHash>
@@ -103,7 +103,7 @@ private:
             around.kind == ItemKind::Module ? shortName(node, around.label) : node.name();
         const std::size_t item =
             add(parent, ItemKind::Node, {},
-                node.name().empty() ? std::format("→ {}", node.firstOutput())
+                node.name().empty() ? formatted("→ {}", node.firstOutput())
                                     : std::string(name == node.op() ? "" : name),
                 0);
         m_outline.items[item].node = &node;
@@ -286,7 +286,7 @@ private:
             const Graph &graph = m_index.graph(id);
             const SubgraphStep step = m_index.pathOf(id).steps.back();
             const Attribute &attribute = *m_index.node(node).attributes[step.attribute];
-            const std::string suffix = attribute.graph ? "" : std::format("[{}]", step.graph);
+            const std::string suffix = attribute.graph ? "" : formatted("[{}]", step.graph);
             const std::size_t item = add(parent, ItemKind::Subgraph, attribute.name() + suffix,
                                          grouped(graph.nodes.size()), graph.id);
             addGraph(item, id);

@@ -4,8 +4,8 @@
 
 #include "core/analysis/assessment.h"
 #include "core/analysis/problem.h"
-#include "core/diagram/diagram_cache.h"
 #include "core/model/paths.h"
+#include "core/picture/diagram/diagram_cache.h"
 #include "ui/document/selection.h"
 
 #include <unordered_set>

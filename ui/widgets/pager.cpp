@@ -37,10 +37,10 @@ void Pager::showItem(std::size_t item)
     m_page = std::min(item, std::max<std::size_t>(m_count, 1) - 1) / m_perPage;
     m_previous->setEnabled(m_page > 0);
     m_next->setEnabled(end() < m_count);
-    m_label->setText(toQt(m_perPage == 1
-                              ? std::format("Page {} of {}", grouped(end()), grouped(m_count))
-                              : std::format("{} to {} of {}", grouped(first() + 1), grouped(end()),
-                                            grouped(m_count))));
+    m_label->setText(toQt(
+        m_perPage == 1
+            ? formatted("Page {} of {}", grouped(end()), grouped(m_count))
+            : formatted("{} to {} of {}", grouped(first() + 1), grouped(end()), grouped(m_count))));
 }
 
 void Pager::turnBy(int step)

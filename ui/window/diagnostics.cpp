@@ -1,7 +1,7 @@
 #include "ui/window/diagnostics.h"
 
 #include "core/base/log.h"
-#include "core/operators/operator_schema.h"
+#include "core/model/operators/operator_schema.h"
 #include "ui/widgets/plain_text.h"
 
 #include <QApplication>

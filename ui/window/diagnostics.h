@@ -2,7 +2,7 @@
 // is a name or a value of a model, or a path.
 #pragma once
 
-#include "core/system/path_text.h"
+#include "core/base/system/path_text.h"
 
 #include <QString>
 

@@ -1,8 +1,8 @@
 #include "ui/window/main_window.h"
 
 #include "core/base/text.h"
+#include "core/model/operators/operator_schema.h"
 #include "core/model/summary.h"
-#include "core/operators/operator_schema.h"
 #include "ui/canvas/graph_panel.h"
 #include "ui/document/sample_model.h"
 #include "ui/editing/build_requests.h"
@@ -65,9 +65,9 @@ bool isSameEntry(const Path &a, const Path &b)
 QString statusSummary(const Model &model)
 {
     const auto opset = opsetVersion(model, {}, "");
-    return toQt(std::format("{}  ·  {}IR {}", counted(countNodes(model), "node"),
-                            opset ? std::format("opset {}  ·  ", *opset) : "",
-                            model.proto().ir_version()));
+    return toQt(formatted("{}  ·  {}IR {}", counted(countNodes(model), "node"),
+                          opset ? formatted("opset {}  ·  ", *opset) : "",
+                          model.proto().ir_version()));
 }
 
 } // namespace

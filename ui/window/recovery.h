@@ -1,7 +1,7 @@
 // Keeps a document's journal up to date, and offers back the edits that a crash has left.
 #pragma once
 
-#include "core/history/journal.h"
+#include "core/transform/history/journal.h"
 #include "ui/document/document.h"
 
 class QWidget;

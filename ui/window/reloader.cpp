@@ -20,7 +20,8 @@ Result<Applied> replay(AnalysisCache &analyses, const Ref<Model> &model, Edit ed
     if (isQuick(edit))
         return apply(model, edit, progress);
     TRY_ASSIGN(DryRun run, dryRun(analyses, model, edit, progress));
-    if (const auto broken = std::ranges::find(run.addedErrors, Rule::Results, &Problem::rule);
+    if (const auto broken =
+            std::ranges::find(run.addedErrors, ProblemKind::Results, &Problem::rule);
         broken != run.addedErrors.end())
         return fail(ErrorCode::Refused, "{}", describeProblem(*broken));
     return std::move(run.applied);

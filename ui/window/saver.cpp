@@ -1,7 +1,7 @@
 #include "ui/window/saver.h"
 
 #include "core/base/text.h"
-#include "core/text/text_format.h"
+#include "core/io/text/text_format.h"
 #include "ui/editing/edit_questions.h"
 #include "ui/widgets/banner.h"
 #include "ui/widgets/dialogs.h"
@@ -20,9 +20,9 @@ QString freeStemOf(const Path &folder, const Path &name, const std::string &vari
     const std::string stem = pathToText(name.stem());
     if (variant.empty())
         return toQt(stem);
-    std::string free = std::format("{}-{}", stem, variant);
+    std::string free = formatted("{}-{}", stem, variant);
     for (int number = 2; stampOf(folder / (pathFromText(free) += name.extension())); ++number)
-        free = std::format("{}-{}-{}", stem, variant, number);
+        free = formatted("{}-{}-{}", stem, variant, number);
     return toQt(free);
 }
 
@@ -102,7 +102,7 @@ bool Saver::confirmErrors(const Problems &added)
 {
     if (added.empty())
         return true;
-    const bool isUnchecked = std::ranges::contains(added, Rule::Worker, &Problem::rule);
+    const bool isUnchecked = std::ranges::contains(added, ProblemKind::Worker, &Problem::rule);
     const auto answer = ask(m_page,
                             isUnchecked ? "Your edits could not be checked"
                                         : toQt("Your edits add " + counted(added.size(), "error")),

@@ -1,6 +1,6 @@
 #include "ui/window/screenshot.h"
 
-#include "core/query/query.h"
+#include "core/analysis/query/query.h"
 #include "ui/widgets/commands.h"
 #include "ui/window/document_page.h"
 #include "ui/window/main_window.h"

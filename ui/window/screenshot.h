@@ -1,8 +1,8 @@
 // A picture of the real window, independent of the user's settings.
 #pragma once
 
-#include "core/edit/apply.h"
 #include "core/io/reader.h"
+#include "core/transform/framework/apply.h"
 #include "ui/theme/theme.h"
 
 #include <QSize>

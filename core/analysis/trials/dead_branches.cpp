@@ -1,5 +1,6 @@
 #include "core/analysis/trials/dead_branches.h"
 
+#include "core/analysis/trials/runtime_messages.h"
 #include "core/io/writer.h"
 #include "core/model/tensor_walk.h"
 
@@ -41,12 +42,12 @@ Result<> judgeDeadBranches(Analysis &analysis, TrialRunner &runner)
         std::vector<proto::Trial> trials(1);
         trials.front().set_model(*std::move(bytes));
         TRY_ASSIGN(const auto results, runner.run(std::move(trials)));
-        isRefused = results.front().load_failure().message().contains("InferenceError");
+        isRefused = readRuntimeMessage(results.front().load_failure().message()).isOfInference;
     }
     for (const Analysis::Conflict &conflict : analysis.deadConflicts)
         analysis.problems.push_back(
             {isRefused ? Severity::Error : Severity::Warning,
-             Rule::DeadBranch,
+             ProblemKind::DeadBranch,
              {conflict.node},
              {},
              conflict.message +

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "core/analysis/analysis.h"
-#include "core/process/trial_runner.h"
+#include "core/analysis/trials/trial_runner.h"
 
 namespace smith {
 

@@ -2,11 +2,11 @@
 
 #include "core/analysis/trials/dead_branches.h"
 #include "core/analysis/trials/reduced_sizes.h"
-#include "core/analysis/trials/specimen.h"
+#include "core/analysis/trials/runtime_messages.h"
+#include "core/analysis/trials/trial_model.h"
 #include "core/base/text.h"
-#include "core/operators/runtime_gaps.h"
-#include "core/tensor/dimensions.h"
-#include "core/tensor/type_text.h"
+#include "core/model/tensor/dimensions.h"
+#include "core/model/tensor/type_text.h"
 
 namespace smith {
 namespace {
@@ -19,7 +19,7 @@ struct NodeKind
 {
     std::uint64_t key = 0;
     std::vector<NodeId> nodes;
-    SpecimenPlan plan;
+    TrialPlan plan;
     ReducedSizes reduced;
     Ref<proto::TrialResult> result;
 };
@@ -167,12 +167,12 @@ private:
             kinds.resize(mostTrials);
             m_analysis.problems.push_back(
                 {Severity::Warning,
-                 Rule::Runtime,
+                 ProblemKind::Runtime,
                  {},
                  {},
-                 std::format("it has more than {} distinct nodes, and ONNX Runtime has tried only "
-                             "that many, the edited ones first",
-                             grouped(mostTrials))});
+                 formatted("it has more than {} distinct nodes, and ONNX Runtime has tried only "
+                           "that many, the edited ones first",
+                           grouped(mostTrials))});
         }
         return kinds;
     }
@@ -186,7 +186,7 @@ private:
         for (const std::size_t setting : kind.plan.settings) {
             for (const double filler : {1, 0})
                 *trial.add_attempt() =
-                    kind.plan.attemptAt(setting, [&](const SpecimenPlan::Input &input) {
+                    kind.plan.attemptAt(setting, [&](const TrialPlan::Input &input) {
                         return patternOf(*input.type, 64, [&] { return filler; });
                     });
         }
@@ -221,7 +221,6 @@ private:
         const Refusal refusal = refusalOf(failure);
         for (const NodeId node : kind.nodes)
             m_faulty.insert(m_index.node(node).id);
-        const bool isAlone = companionsOf(first).empty();
         if (refusal != Refusal::Invalid && m_index.node(first).hasSubgraphs())
             return;
         if (refusal == Refusal::Unsupported)
@@ -231,41 +230,60 @@ private:
                 reportMissingKernel(kind);
             else if (op.domain.empty() && registeredSchema(op, newestOpset()) != nullptr)
                 refuse(kind.nodes, op,
-                       std::format("{} does not exist yet at opset {}", op.name,
-                                   m_index.opset(m_index.graphOf(first)).value_or(0)));
+                       formatted("{} does not exist yet at opset {}", op.name,
+                                 m_index.opset(m_index.graphOf(first)).value_or(0)));
             return;
         }
 
         const std::string message =
             plainMessageOf(failure) +
             (kind.reduced.empty() ? "" : ", when tried with " + describeReduction(kind.reduced));
-        const auto failsAlike = [&](const proto::TrialResult::Run &run) {
-            return run.failure().message() == failure.message();
-        };
-        // The runtime may know less of the shapes than we do, and a subgraph may never run.
-        const bool restsOnShapes =
-            !isAtLoading ||
-            failure.message().contains(isAlone ? "ShapeInferenceError" : "Inference");
-        const bool isAsGiven =
-            isAlone && (kind.reduced.empty() || factsOf(op).has(Trait::Elementwise));
-        const bool isSure =
-            isAsGiven && (isAtLoading ? hasProvenInputs(first)
-                                      : kind.plan.isProven && !kind.plan.hasOpenSizes &&
-                                            std::ranges::all_of(kind.result->run(), failsAlike));
-        const bool isTelling = isAtLoading || !kind.plan.hasOpenSizes ||
-                               (kind.plan.settings.size() > 1 && !meetsUnknownSize(first));
+        const Blame blame = blameFor(kind, failure, isAtLoading);
         for (const NodeId node : kind.nodes) {
-            if (!restsOnShapes || (isSure && !m_index.ownerOf(m_index.graphOf(node))))
+            const bool alwaysRuns = !m_index.ownerOf(m_index.graphOf(node));
+            if (blame == Blame::Certain || (blame == Blame::IfItRuns && alwaysRuns))
                 refuse(
                     std::array{node}, op,
                     (isAtLoading ? "ONNX Runtime refuses it: " : "ONNX Runtime fails to run it: ") +
                         message);
-            else if (isTelling)
+            else if (blame != Blame::None)
                 suspect(std::array{node},
-                        std::format("ONNX Runtime fails to run it{}: {}",
-                                    kind.plan.hasOpenSizes ? " at small and large sizes alike" : "",
-                                    message));
+                        formatted("ONNX Runtime fails to run it{}: {}",
+                                  kind.plan.hasOpenSizes ? " at small and large sizes alike" : "",
+                                  message));
         }
+    }
+
+    // What a failed trial says of the real node. The first row that fits counts.
+    //
+    //   Certain    The runtime refuses to load the node, whatever its shapes.
+    //   IfItRuns   The trial had the node's real shapes. A subgraph may never run, though.
+    //   Possible   The shapes or the values were made up.
+    //   None       The sizes were made up, and only one setting was tried or they may not fit.
+    enum class Blame : std::uint8_t { Certain, IfItRuns, Possible, None };
+
+    Blame blameFor(const NodeKind &kind, const proto::TrialResult::Failure &failure,
+                   bool isAtLoading) const
+    {
+        const NodeId first = kind.nodes.front();
+        const bool isAlone = companionsOf(first).empty();
+        const RuntimeMessage message = readRuntimeMessage(failure.message());
+        if (isAtLoading && !(isAlone ? message.isOfShapeInference : message.isOfInference))
+            return Blame::Certain;
+        const auto failsAlike = [&](const proto::TrialResult::Run &run) {
+            return run.failure().message() == failure.message();
+        };
+        const bool keepsSizes =
+            kind.reduced.empty() || factsOf(m_index.node(first).key()).has(Trait::Elementwise);
+        const bool hasRealInputs = isAtLoading
+                                       ? hasProvenInputs(first)
+                                       : kind.plan.isProven && !kind.plan.hasOpenSizes &&
+                                             std::ranges::all_of(kind.result->run(), failsAlike);
+        if (isAlone && keepsSizes && hasRealInputs)
+            return Blame::IfItRuns;
+        const bool failsAtAnySize = kind.plan.settings.size() > 1 && !meetsUnknownSize(first);
+        return isAtLoading || !kind.plan.hasOpenSizes || failsAtAnySize ? Blame::Possible
+                                                                        : Blame::None;
     }
 
     // An unknown size of one input may be a named one of another, which a trial sets apart.
@@ -297,11 +315,12 @@ private:
     {
         const bool isKnownGap = isRuntimeGap(op, message);
         for (const NodeId node : nodes)
-            m_analysis.problems.push_back({isKnownGap ? Severity::Warning : Severity::Error,
-                                           isKnownGap ? Rule::RuntimeGap : Rule::Runtime,
-                                           {m_index.node(node).id},
-                                           {},
-                                           message + (isKnownGap ? "; ONNX allows this" : "")});
+            m_analysis.problems.push_back(
+                {isKnownGap ? Severity::Warning : Severity::Error,
+                 isKnownGap ? ProblemKind::RuntimeGap : ProblemKind::Runtime,
+                 {m_index.node(node).id},
+                 {},
+                 message + (isKnownGap ? "; ONNX allows this" : "")});
     }
 
     void suspect(std::span<const NodeId> nodes, const std::string &message)
@@ -325,19 +344,18 @@ private:
                 types.push_back(elementTypeName(code));
         }
         const OpKey op = m_index.node(first).key();
-        std::string what =
-            std::format("{} at opset {}", printable(op.name),
-                        m_index.opset(m_index.graphOf(first), op.domain).value_or(1));
-        const std::string key = std::format("{} {}", op.name, joined(types, " "));
+        std::string what = formatted("{} at opset {}", printable(op.name),
+                                     m_index.opset(m_index.graphOf(first), op.domain).value_or(1));
+        const std::string key = formatted("{} {}", op.name, joined(types, " "));
         if (!types.empty())
             what += " with " + joined(types, " and ");
         if (m_missingKernels.insert(key).second)
             m_analysis.problems.push_back(
                 {Severity::Warning,
-                 Rule::Kernel,
+                 ProblemKind::Kernel,
                  {m_index.node(first).id},
                  key,
-                 std::format("ONNX Runtime's CPU has no kernel for this {}", what)});
+                 formatted("ONNX Runtime's CPU has no kernel for this {}", what)});
     }
 
     void compareShapes(NodeId node, const proto::TrialResult::Run &run)
@@ -362,7 +380,7 @@ private:
     const GraphIndex &m_index;
     Analysis &m_analysis;
     ShapeOverrides &m_overrides;
-    SpecimenMaker m_maker;
+    TrialMaker m_maker;
     std::set<std::string> m_missingKernels;
     absl::flat_hash_set<RecordId> m_faulty;
 };
@@ -378,13 +396,13 @@ void reportOverrides(const ShapeOverrides &overrides, Analysis &analysis)
             continue;
         analysis.problems.push_back(
             {Severity::Warning,
-             Rule::RuntimeShape,
+             ProblemKind::RuntimeShape,
              {shapes.node()},
              {},
-             std::format("ONNX Runtime gives {}, which is shown here, but tools that go by ONNX's "
-                         "shape inference expect {}",
-                         now->text,
-                         formatType(now->type.tensor_type().elem_type(), shapes.inferred()))});
+             formatted("ONNX Runtime gives {}, which is shown here, but tools that go by ONNX's "
+                       "shape inference expect {}",
+                       now->text,
+                       formatType(now->type.tensor_type().elem_type(), shapes.inferred()))});
     }
 }
 
@@ -393,19 +411,19 @@ void mergeWithWarnings(Problems &problems)
 {
     absl::flat_hash_set<RecordId> refused;
     for (const Problem &problem : problems) {
-        if (problem.rule == Rule::Runtime && problem.severity == Severity::Error)
+        if (problem.rule == ProblemKind::Runtime && problem.severity == Severity::Error)
             refused.insert(problem.subject.node);
     }
     absl::flat_hash_set<RecordId> explained;
     for (Problem &problem : problems) {
-        if (problem.rule == Rule::Attribute && refused.contains(problem.subject.node)) {
+        if (problem.rule == ProblemKind::Attribute && refused.contains(problem.subject.node)) {
             problem.severity = Severity::Error;
             explained.insert(problem.subject.node);
         }
     }
     std::erase_if(problems, [&](const Problem &problem) {
-        return (problem.rule == Rule::Runtime && explained.contains(problem.subject.node)) ||
-               (problem.rule == Rule::UnknownOperator && !problem.fix &&
+        return (problem.rule == ProblemKind::Runtime && explained.contains(problem.subject.node)) ||
+               (problem.rule == ProblemKind::UnknownOperator && !problem.fix &&
                 refused.contains(problem.subject.node));
     });
 }

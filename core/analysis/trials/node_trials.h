@@ -2,9 +2,9 @@
 #pragma once
 
 #include "core/analysis/analysis.h"
+#include "core/analysis/inference/request.h"
 #include "core/analysis/trials/trial_cache.h"
-#include "core/inference/request.h"
-#include "core/process/trial_runner.h"
+#include "core/analysis/trials/trial_runner.h"
 
 namespace smith {
 

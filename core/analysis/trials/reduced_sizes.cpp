@@ -1,7 +1,7 @@
 #include "core/analysis/trials/reduced_sizes.h"
 
 #include "core/base/text.h"
-#include "core/operators/operator_facts.h"
+#include "core/model/operators/operator_facts.h"
 
 namespace smith {
 namespace {
@@ -15,10 +15,10 @@ bool takesAnySizes(const OperatorFacts &facts)
 }
 
 // Those of weights and channels, which attributes such as `group` refer to.
-std::set<std::int64_t> tiedSizes(const SpecimenPlan &plan, const OperatorFacts &facts)
+std::set<std::int64_t> tiedSizes(const TrialPlan &plan, const OperatorFacts &facts)
 {
     std::set<std::int64_t> sizes;
-    for (const SpecimenPlan::Input &input : plan.inputs) {
+    for (const TrialPlan::Input &input : plan.inputs) {
         const Dims &dims = input.samples.front().dims;
         if (input.isWeight && !facts.has(Trait::Elementwise))
             sizes.insert_range(dims);
@@ -41,13 +41,13 @@ std::int64_t smallestSizeFor(const Node &node)
 
 } // namespace
 
-ReducedSizes reduceSizes(SpecimenPlan &plan, const Node &node, std::uint64_t mostElements)
+ReducedSizes reduceSizes(TrialPlan &plan, const Node &node, std::uint64_t mostElements)
 {
     const OperatorFacts &facts = factsOf(node.key());
     if (!plan.canRun || !takesAnySizes(facts) || facts.category == Category::Reshaping)
         return {};
     std::set<std::int64_t> sizes;
-    for (const SpecimenPlan::Input &input : plan.inputs)
+    for (const TrialPlan::Input &input : plan.inputs)
         sizes.insert_range(input.samples.front().dims);
 
     const std::set<std::int64_t> tied = tiedSizes(plan, facts);
@@ -60,9 +60,9 @@ ReducedSizes reduceSizes(SpecimenPlan &plan, const Node &node, std::uint64_t mos
             reduced[size] = next++;
     }
 
-    std::vector<SpecimenPlan::Input> inputs = plan.inputs;
+    std::vector<TrialPlan::Input> inputs = plan.inputs;
     std::uint64_t elements = 0;
-    for (SpecimenPlan::Input &input : inputs) {
+    for (TrialPlan::Input &input : inputs) {
         input.samples.resize(1);
         for (std::int64_t &size : input.samples.front().dims)
             size = reduced.contains(size) ? reduced[size] : size;
@@ -78,7 +78,7 @@ ReducedSizes reduceSizes(SpecimenPlan &plan, const Node &node, std::uint64_t mos
 std::string describeReduction(const ReducedSizes &reduced)
 {
     return joined(reduced, " and ", [](const auto &entry) {
-        return std::format("{} in place of {}", entry.second, entry.first);
+        return formatted("{} in place of {}", entry.second, entry.first);
     });
 }
 

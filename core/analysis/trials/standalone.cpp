@@ -1,6 +1,6 @@
 #include "core/analysis/trials/standalone.h"
 
-#include "core/tensor/tensor_data.h"
+#include "core/model/tensor/tensor_data.h"
 
 namespace smith {
 namespace {

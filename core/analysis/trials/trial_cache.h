@@ -17,12 +17,6 @@ class TrialResult;
 class TrialCache
 {
 public:
-    bool isEmpty() const
-    {
-        const std::scoped_lock lock(m_mutex);
-        return m_results.empty();
-    }
-
     /// Null if it has not been tried.
     Ref<proto::TrialResult> find(std::uint64_t key) const
     {

@@ -1,0 +1,160 @@
+// What is drawn of one graph, before it has sizes or places: cards, the values between them, and
+// the groups that can fold.
+#pragma once
+
+#include "core/analysis/analysis.h"
+#include "core/analysis/patterns/block.h"
+#include "core/model/graph/module_tree.h"
+#include "core/picture/layout/layered.h"
+
+#include <absl/container/flat_hash_map.h>
+#include <absl/container/inlined_vector.h>
+
+#include <unordered_map>
+#include <unordered_set>
+
+namespace smith {
+
+struct Diagram
+{
+    /// Most are short, and there are several for each node.
+    using Indices = absl::InlinedVector<Index, 4>;
+
+    struct Card
+    {
+        enum class Kind : std::uint8_t {
+            Node,
+            Input,
+            Output,
+            Outer, // a value from an enclosing graph, or from outside the part that is shown
+        };
+
+        Kind kind = Kind::Node;
+        const Node *node = nullptr;
+        std::size_t position = 0; // of the node in its graph
+        Indices inputs;           // values by slot, then those that its subgraphs capture
+        Indices outputs;
+        Index group = 0;
+        Index ownValue = noIndex; // what an input's or output's card stands for
+    };
+
+    struct Value
+    {
+        std::string_view name;
+        Index producer = noIndex; // none for a constant, which is written on its readers' cards
+        Ref<Tensor> constant;
+        ValueSlot slot;
+        RecordId graph = 0;                           // that defines it
+        absl::InlinedVector<RecordId, 2> foldedNodes; // that make the constant
+        Indices readers;
+        bool isStored = true;  // unlike what a ConstantOfShape fills
+        bool isSizes = false;  // shape arithmetic, not data
+        bool isHidden = false; // nodes without a card compute it
+        int quantizedType =
+            0; // in which it is stored, or that nodes without a card take it through
+    };
+
+    struct Member
+    {
+        bool isGroup = false;
+        Index index = 0;
+    };
+
+    struct Group
+    {
+        enum class Kind : std::uint8_t { Module, Run, Section, Sizes, Block, Moves };
+
+        Kind kind = Kind::Module;
+        std::string name;
+        std::vector<Member> members; // producers before readers
+        Index parent = 0;
+        /// Its cards, with those of the groups below, are the indices from `first` to before `end`.
+        Index first = 0;
+        Index end = 0;
+        std::size_t key = 0; // the same in the diagram of the next snapshot
+        Index nodeCount = 0; // of those cards, the ones that are nodes
+        /// What a section holds, or the module that a block is all of.
+        std::string note;
+        BlockKind block = BlockKind::Linear;
+
+        /// To the eye it is one card, so it stays folded when the modules around it are opened.
+        bool isOneStep() const { return kind == Kind::Block || kind == Kind::Moves; }
+
+        /// A section has only a number for a name.
+        const std::string &title() const
+        {
+            return kind == Kind::Section && !note.empty() ? note : name;
+        }
+    };
+
+    Ref<Model> model; // which all of this points into
+    GraphPath path;
+    /// Producers before readers, except in a cycle; such a connection gets no wire.
+    std::vector<Card> cards;
+    std::vector<Value> values;
+    std::vector<Group> groups; // 0 is the whole graph
+    /// A constant's node maps to the card of its first reader.
+    absl::flat_hash_map<RecordId, Index> cardOfNode;
+
+    /// Of just some nodes, so that its outputs need not be the model's.
+    bool isExcerpt = false;
+    /// If this leaves nodes out: the diagram that has them all, with the same values and groups.
+    Ref<Diagram> whole;
+    /// Those that it leaves out. Each maps to the card of a node that needs it.
+    absl::flat_hash_set<RecordId> hiddenNodes;
+
+    const Diagram &withAllNodes() const { return whole ? *whole : *this; }
+    /// With the nodes that have no card.
+    std::vector<RecordId> nodesOfGroup(Index group) const
+    {
+        const Diagram &all = withAllNodes();
+        return all.nodesOf(all.groups[group].first, all.groups[group].end);
+    }
+
+    std::span<const Index> readersOf(Index value) const
+    {
+        if (value == noIndex)
+            return {};
+        return values[value].readers;
+    }
+    bool hasWire(Index value, Index reader) const
+    {
+        return value != noIndex && values[value].producer < reader;
+    }
+    void forEachCard(const Member &member, const auto &visit) const
+    {
+        if (!member.isGroup)
+            visit(member.index);
+        for (const Member &inner :
+             member.isGroup ? groups[member.index].members : std::span<const Member>())
+            forEachCard(inner, visit);
+    }
+
+    /// With the nodes of the constants that only these cards read.
+    std::vector<RecordId> nodesOf(Index first, Index end) const;
+};
+
+/// With `only`, of just those nodes, between cards for the values that enter and leave them.
+Diagram buildDiagram(const Ref<Model> &model, const GraphPath &path,
+                     const std::unordered_set<RecordId> *only = nullptr);
+
+/// The same with an index of the model, for a caller that wants many.
+Diagram buildDiagram(const Ref<Model> &model, const GraphIndex &index, GraphId graph,
+                     const std::unordered_set<RecordId> *only = nullptr);
+
+/// The diagram of the selected nodes alone, which have to be in one graph.
+Result<Ref<Diagram>> diagramOfNodes(const Ref<Model> &model, std::span<const NodePath> nodes);
+
+/// As against the small constants that are only parameters.
+bool isWeight(const Tensor &constant);
+
+struct PlacedBlock
+{
+    BlockKind kind;
+    std::vector<Index> cards;
+};
+
+/// Fills in the groups, and renumbers the cards to fit them.
+void groupCards(Diagram &diagram, ModuleTree tree, std::span<const PlacedBlock> blocks);
+
+} // namespace smith

@@ -1,0 +1,23 @@
+// Which of a diagram's groups are open.
+#pragma once
+
+#include "core/picture/diagram/diagram.h"
+
+namespace smith {
+
+/// By the groups' keys, so it outlives edits.
+using OpenGroups = std::unordered_set<std::size_t>;
+
+OpenGroups allGroups(const Diagram &diagram);
+/// All but the recognised blocks.
+OpenGroups moduleGroups(const Diagram &diagram);
+/// Those of a small graph; of a large one, as much as fits a screen.
+OpenGroups initialGroups(const Diagram &diagram);
+
+/// Opens the group and those around it.
+void openUpTo(const Diagram &diagram, Index group, OpenGroups &open);
+
+/// The groups with this name or path (`layers.0/mlp`), as `*` and `?` match.
+std::vector<Index> findGroups(const Diagram &diagram, std::string_view pattern);
+
+} // namespace smith

@@ -1,0 +1,37 @@
+#include "core/transform/basic/boundary.h"
+
+namespace smith {
+
+Result<proto::Extract> boundaryOf(const GraphIndex &index, std::span<const NodeId> nodes)
+{
+    const GraphId graph = index.mainGraph();
+    const absl::flat_hash_set<NodeId> kept(nodes.begin(), nodes.end());
+    const auto isReadOutside = [&](ValueId value) {
+        return index.isDeclaredAs(value, Role::Output) ||
+               std::ranges::any_of(index.uses(value), [&](NodeSlot use) {
+                   return !kept.contains(index.ancestorIn(graph, use.node));
+               });
+    };
+    proto::Extract boundary;
+    absl::flat_hash_set<ValueId> entering;
+    for (const NodeId node : nodes) {
+        if (index.graphOf(node) != graph)
+            continue;
+        for (const ValueId read : index.reads(node)) {
+            if (!kept.contains(index.producer(read)) &&
+                index.constancy(read) == Constancy::Varying && entering.insert(read).second)
+                boundary.add_input()->set_name(index.name(read));
+        }
+        for (const ValueId output : index.outputs(node)) {
+            if (index.constancy(output) == Constancy::Varying &&
+                (isReadOutside(output) || (index.slotOf(output) == 0 && !index.isUsed(output))))
+                boundary.add_output(index.name(output));
+        }
+    }
+    if (boundary.output().empty())
+        return fail(ErrorCode::Refused,
+                    "choose nodes of the main graph that compute something from its inputs");
+    return boundary;
+}
+
+} // namespace smith

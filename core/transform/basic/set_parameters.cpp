@@ -1,0 +1,79 @@
+#include "core/analysis/parameters/parameter_text.h"
+#include "core/base/text.h"
+#include "core/transform/basic/assign_parameter.h"
+#include "core/transform/framework/kinds.h"
+
+namespace smith {
+namespace {
+
+void omitInput(Node &node, std::size_t slot)
+{
+    auto &inputs = *node.mutableProto().mutable_input();
+    inputs[static_cast<int>(slot)].clear();
+    while (!inputs.empty() && inputs.rbegin()->empty())
+        inputs.RemoveLast();
+}
+
+Result<ReportLine> unset(GraphEditor &editor, NodeId node, const std::string &name)
+{
+    TRY_ASSIGN(const Parameter parameter, findParameter(editor, node, name));
+    ReportLine::Assignment change{editor.label(node), parameter.name};
+    if (parameter.state == Parameter::State::Absent) {
+        if (parameter.type == onnx::AttributeProto::UNDEFINED)
+            return fail(ErrorCode::NoMatch, "it has no attribute {}", inQuotes(name));
+        change.isRedundant = true;
+        return ReportLine{change};
+    }
+    if (parameter.isRequired)
+        return fail(ErrorCode::Refused, "{} requires {}", printable(editor.node(node).op()),
+                    printable(name));
+    if (parameter.state == Parameter::State::Computed)
+        return fail(ErrorCode::Refused, "{}: {}", printable(name), parameter.whyComputed);
+
+    change.before = elided(formatParameter(parameter).value_or("?"), 400);
+    if (parameter.slot && parameter.isFolded)
+        editor.keep(editor.input(node, *parameter.slot));
+    editor.update(node, [&](Node &draft) {
+        if (parameter.slot)
+            omitInput(draft, *parameter.slot);
+        else
+            std::erase_if(draft.attributes,
+                          [&](const Ref<Attribute> &set) { return set->name() == name; });
+    });
+    return ReportLine{change, {editor.node(node).id}};
+}
+
+} // namespace
+
+Result<Report> setParameters(GraphEditor &editor, const proto::SetParameters &edit,
+                             const Progress &progress)
+{
+    TRY_ASSIGN(const std::vector<NodeId> nodes, resolveNodes(editor, edit.target()));
+    ParameterWriter writer(editor);
+    Report report;
+    for (std::size_t done = 0; const NodeId node : nodes) {
+        TRY(progress.advance(done++, nodes.size()));
+        if (const auto assigned = writer.assignAll(node, edit.assignment(), report); !assigned)
+            return failIn(editor.label(node), assigned.error());
+    }
+    return report;
+}
+
+Result<Report> unsetParameters(GraphEditor &editor, const proto::UnsetParameters &edit)
+{
+    TRY_ASSIGN(const std::vector<NodeId> nodes, resolveNodes(editor, edit.target()));
+    Report report;
+    // Last to first, since a subgraph that is unset takes its nodes with it.
+    for (const NodeId node : nodes | std::views::reverse) {
+        for (const std::string &name : edit.name() | std::views::reverse) {
+            auto line = unset(editor, node, name);
+            if (!line)
+                return failIn(editor.label(node), line.error());
+            report.push_back(*std::move(line));
+        }
+    }
+    std::ranges::reverse(report);
+    return report;
+}
+
+} // namespace smith

@@ -1,0 +1,18 @@
+// Other ways to write simple operators, for a target that lacks them.
+#pragma once
+
+#include "core/transform/expand/expansions.h"
+
+namespace smith {
+
+struct Substitute
+{
+    std::string_view op;
+    std::string_view needs; // operators, with spaces between
+    ExpansionRule *rule = nullptr;
+};
+
+/// For one operator, the better come first.
+std::span<const Substitute> substitutes();
+
+} // namespace smith

@@ -1,0 +1,96 @@
+#include "core/analysis/patterns/matcher.h"
+#include "core/analysis/patterns/rules.h"
+#include "core/base/text.h"
+#include "core/model/graph/substitute.h"
+#include "core/transform/rewrite/rewrites.h"
+
+namespace smith {
+namespace {
+
+// A mistyped name would otherwise only match nothing, or count as someone's custom operator.
+Result<> checkOperators(const GraphIndex &index, const Function &function)
+{
+    const std::int64_t opset = index.opset(index.mainGraph()).value_or(newestOpset());
+    for (const Ref<Node> &node : function.body.nodes) {
+        if (!node->key().domain.empty() || index.schemaFor(index.mainGraph(), *node))
+            continue;
+        if (factsOf(node->key()).isKnown())
+            return fail(ErrorCode::BadValue, "{}: the model's opset, {}, has no {}",
+                        function.proto().name(), opset, node->op());
+        return fail(ErrorCode::BadValue, "{}: there is no operator {}; did you mean {}?",
+                    function.proto().name(), inQuotes(node->op()),
+                    nearestWord(node->op(), standardOperators(opset)));
+    }
+    return {};
+}
+
+Result<std::size_t> applyEverywhere(GraphEditor &editor, const RewriteRule &rule,
+                                    const ChosenNodes &chosen, const Progress &progress)
+{
+    // What the rule has made is not matched again, so that it always ends.
+    const RecordId lastId = editor.model().lastId;
+    const RecordId lastOldId = editor.snapshot()->lastId;
+    Matcher matcher(editor, [&](NodeId node) {
+        const RecordId id = editor.node(node).id;
+        return !editor.isErased(node) && id <= lastId &&
+               (!chosen || id > lastOldId || chosen->contains(node));
+    });
+    const std::vector<NodeId> nodes = editor.allNodes();
+    std::size_t count = 0;
+    for (std::size_t done = 0; const NodeId node : nodes) {
+        TRY(progress.advance(done++, nodes.size()));
+        auto match = matcher.matchAt(rule.find, node);
+        if (!match)
+            continue;
+        Substitution substitution{*rule.replace, {}, {}, {}, std::move(match->attributes)};
+        substitution.inputs.assign(match->values.begin(),
+                                   match->values.begin() + rule.replace->proto().input_size());
+        for (const std::size_t output : rule.find.outputs)
+            substitution.outputs.push_back(match->values[output]);
+        substitution.anchor =
+            editor.producer(std::ranges::max(substitution.outputs, {}, [&](ValueId output) {
+                return editor.positionOf(editor.producer(output));
+            }));
+        const std::string label = editor.label(substitution.anchor);
+        if (const auto substituted = substitute(editor, substitution); !substituted)
+            return failIn(label, substituted.error());
+        ++count;
+    }
+    return count;
+}
+
+} // namespace
+
+Result<Report> rewriteByRules(GraphEditor &editor, const std::string &rules,
+                              const ChosenNodes &chosen, EditContext &context)
+{
+    const auto parsed = parseRules(rules);
+    if (!parsed)
+        return failIn("the rule", parsed.error());
+    std::vector<std::size_t> counts;
+    bool hasSeveralOutputs = false;
+    for (const RewriteRule &rule : *parsed) {
+        TRY(checkOperators(editor, *rule.find.function));
+        TRY(checkOperators(editor, *rule.replace));
+        TRY_ASSIGN(counts.emplace_back(), applyEverywhere(editor, rule, chosen, context.progress));
+        hasSeveralOutputs = hasSeveralOutputs || rule.find.outputs.size() > 1;
+    }
+    const std::size_t total = std::ranges::fold_left(counts, 0UZ, std::plus());
+    if (total == 0)
+        return fail(ErrorCode::NoMatch, "the rule matches nowhere");
+    // An output may now be made after its reader.
+    for (const GraphId graph : hasSeveralOutputs ? editor.graphs() : std::vector<GraphId>()) {
+        if (editor.sortTopologically(graph).hasCycle())
+            return fail(ErrorCode::Refused,
+                        "a node would depend on its own output, which is a cycle");
+    }
+    context.guarantee = Guarantee::SameResults;
+    context.acceptsOtherResults = true;
+    Report report{
+        action(formatted("Replaced {} {}", grouped(total), total == 1 ? "match" : "matches"))};
+    if (counts.size() > 1)
+        report.front().note = "by rule: " + joined(counts, ", ", grouped);
+    return report;
+}
+
+} // namespace smith
