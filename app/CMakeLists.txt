@@ -4,6 +4,7 @@ onnxsmith_sources(onnxsmith FOLDERS commands FILES main.cpp gui.cpp gui.h
 target_compile_definitions(onnxsmith PRIVATE CLI11_COMPILE ONNXSMITH_VERSION="${PROJECT_VERSION}"
   RUNTIME_VERSION="${RUNTIME_VERSION}")
 target_link_libraries(onnxsmith PRIVATE onnxsmith_ui CLI11::CLI11)
+link_all_edits(onnxsmith)
 set_source_files_properties(commands/cli11.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 add_dependencies(onnxsmith onnxsmith-worker onnxsmith-runner)
 

@@ -73,12 +73,11 @@ Result<ExitStatus> execute(const Command &command, std::vector<std::string> argu
 Result<ExitStatus> run(const std::vector<std::string> &arguments)
 {
     const std::string first = arguments.empty() ? "-" : arguments.front();
+    if (const auto command = findCommandNamed(first))
+        return execute(*command, {arguments.begin() + 1, arguments.end()});
     std::vector<std::string> names;
-    for (const Command &command : allCommands()) {
-        if (command.name == first)
-            return execute(command, {arguments.begin() + 1, arguments.end()});
+    for (const Command &command : allCommands())
         names.emplace_back(command.name);
-    }
     if (!first.starts_with('-') && first.find_first_of("./") == std::string::npos &&
         !stampOf(first)) {
         return fail(ErrorCode::Usage,

@@ -58,5 +58,11 @@ function(onnxsmith_sources target)
     -Wall -Wextra -Wpedantic -Wconversion -Wshadow -Wold-style-cast -Wnon-virtual-dtor
     -Woverloaded-virtual -Wimplicit-fallthrough -Wno-missing-field-initializers)
   target_compile_definitions(${target} PRIVATE QT_NO_KEYWORDS)
-  target_precompile_headers(${target} PRIVATE ${standard_headers} <onnx/onnx_pb.h> ${arg_PRECOMPILE})
+  target_precompile_headers(${target} PRIVATE ${standard_headers} <onnx/onnx_pb.h>
+    <google/protobuf/descriptor.pb.h> ${arg_PRECOMPILE})
+endfunction()
+
+# Each edit registers itself and nothing names it, so the linker has to be told to keep them all.
+function(link_all_edits target)
+  set_property(TARGET ${target} PROPERTY LINK_LIBRARY_OVERRIDE_onnxsmith_core WHOLE_ARCHIVE)
 endfunction()

@@ -16,4 +16,6 @@ install(FILES ../resources/icons/logo.svg DESTINATION ${data}/icons/hicolor/scal
   RENAME onnxsmith.svg)
 install(FILES ../README.md ../CHANGELOG.md DESTINATION ${data}/doc/onnxsmith)
 install(FILES ../proto/edits.proto DESTINATION ${data}/doc/onnxsmith/proto)
+install(DIRECTORY ../core/transform DESTINATION ${data}/doc/onnxsmith/core
+  FILES_MATCHING PATTERN *.proto)
 install(DIRECTORY ../docs DESTINATION ${data}/doc/onnxsmith)

@@ -18,6 +18,7 @@ function(add_suites program)
   set_target_properties(${program} PROPERTIES AUTOMOC ON AUTOGEN_ORIGIN_DEPENDS OFF)
   onnxsmith_sources(${program} FOLDERS ${arg_FOLDERS} PRECOMPILE <QTest> ${arg_PRECOMPILE})
   target_link_libraries(${program} PRIVATE onnxsmith_test_support)
+  link_all_edits(${program})
   foreach(folder IN LISTS arg_FOLDERS)
     file(GLOB suites CONFIGURE_DEPENDS ${folder}/*_test.cpp)
     foreach(suite IN LISTS suites)
@@ -46,13 +47,16 @@ endforeach()
 # The longest start first, so that the short ones fill the other cores meanwhile.
 set_tests_properties(backend_test backend_rewrites_test hardening_test random_edits_test surgery_test
   monkey_test sweep_test PROPERTIES COST 60)
+set_property(TEST backend_test backend_rewrites_test sweep_test APPEND PROPERTY LABELS long)
 set_property(TEST monkey_test sweep_test APPEND PROPERTY LABELS nets)
 
 add_executable(onnxsmith-bench EXCLUDE_FROM_ALL)
 onnxsmith_sources(onnxsmith-bench FOLDERS bench)
 target_link_libraries(onnxsmith-bench PRIVATE onnxsmith_ui)
+link_all_edits(onnxsmith-bench)
 
 # Links only under the fuzz preset.
 add_executable(onnxsmith-fuzz EXCLUDE_FROM_ALL)
 onnxsmith_sources(onnxsmith-fuzz FOLDERS fuzz)
 target_link_libraries(onnxsmith-fuzz PRIVATE onnxsmith_core -fsanitize=fuzzer)
+link_all_edits(onnxsmith-fuzz)

@@ -4,7 +4,7 @@ onnxsmith_sources(onnxsmith_ui PRECOMPILE <QtWidgets>)
 target_link_libraries(onnxsmith_ui PUBLIC onnxsmith_core Qt6::Widgets PRIVATE Qt6::Svg Qt6::Charts)
 
 file(GLOB_RECURSE resources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/resources/*)
-list(FILTER resources EXCLUDE REGEX "/(activations.onnxtxt|targets/.*)$") # core has those
+list(FILTER resources EXCLUDE REGEX "/([a-z]*.onnxtxt|targets/.*)$") # core has those
 qt_add_resources(onnxsmith_ui resources BASE ${PROJECT_SOURCE_DIR}/resources FILES ${resources})
 
 # The linter reads the unity batches, and moc's code is not ours to lint.

@@ -2,6 +2,7 @@
 #include "core/analysis/assessment.h"
 #include "core/base/text.h"
 #include "core/transform/catalog/catalog.h"
+#include "core/transform/targets/fit.pb.h"
 #include "core/transform/targets/target_check.h"
 
 #include <QJsonArray>
@@ -49,7 +50,8 @@ CommandAction declareCheck(CLI::App &parser)
     addJsonFlag(parser, options->isJson);
     parser
         .add_option("--target", *target,
-                    formatted("Also list what this cannot run: {}", targetHelp))
+                    "Also list what this cannot run: " +
+                        optionsOf(*proto::Fit::descriptor()).front().help())
         ->type_name("NAME|FILE");
     return [options, target] { return runCheck(*options, *target); };
 }

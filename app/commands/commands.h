@@ -20,5 +20,6 @@ extern const Command screenshotCommand;
 
 /// In the order of `--help`.
 std::vector<Command> allCommands();
+std::optional<Command> findCommandNamed(std::string_view name);
 
 } // namespace smith

@@ -1,5 +1,5 @@
 #include "app/commands/commands.h"
-#include "app/commands/running.h"
+#include "app/commands/declared_options.h"
 #include "core/base/text.h"
 #include "core/runtime/compare/verify.h"
 #include "core/runtime/inputs/run_settings.h"
@@ -16,7 +16,7 @@ struct DiffOptions
 {
     std::string before;
     std::string after;
-    InputOptions inputs;
+    Arguments inputs;
     std::string absolute = formatted("{:g}", Tolerance().absolute);
     std::string relative = formatted("{:g}", Tolerance().relative);
     bool runs = false;
@@ -162,7 +162,7 @@ CommandAction declareDiff(CLI::App &parser)
     addJsonFlag(parser, options->isJson);
     CLI::Option *run =
         parser.add_flag("--run", options->runs, "Also run both, and compare the results");
-    std::vector<CLI::Option *> ofRun = addInputOptions(parser, options->inputs);
+    std::vector<CLI::Option *> ofRun = addOptions(parser, inputOptions(), options->inputs);
     ofRun.push_back(parser.add_flag("--layers", options->comparesLayers,
                                     "Also give the error after each node"));
     ofRun.push_back(parser.add_flag("--results-only", options->judgesResultsOnly,

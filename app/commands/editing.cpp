@@ -1,5 +1,6 @@
 #include "app/commands/editing.h"
 
+#include "app/commands/declared_options.h"
 #include "core/analysis/analysis_cache.h"
 #include "core/base/text.h"
 #include "core/model/operators/operator_schema.h"
@@ -7,7 +8,8 @@
 #include "core/transform/framework/node_selection.h"
 #include "core/transform/history/recipe.h"
 
-#include <absl/strings/str_replace.h>
+#include <QJsonArray>
+#include <QJsonObject>
 
 namespace smith {
 namespace {
@@ -44,6 +46,7 @@ struct EditOptions
     bool isForced = false;
     bool appends = false;
     bool skipsVerification = false;
+    bool isJson = false;
 };
 
 void addEditOptions(CLI::App &parser, EditOptions &options)
@@ -62,25 +65,7 @@ void addEditOptions(CLI::App &parser, EditOptions &options)
     parser.add_flag(
         "--force", options.isForced,
         "Write the result even if the edit adds errors, or its text format loses something");
-}
-
-void addArgument(CLI::App &parser, const Argument &argument, std::vector<std::string> &values)
-{
-    using enum Argument::Count;
-    const std::string help(argument.help);
-    if (argument.count == Flag) {
-        parser.add_flag_callback(argument.name, [&values] { values.emplace_back(); }, help);
-        return;
-    }
-    CLI::Option *option =
-        argument.count == One || argument.count == Optional
-            ? parser.add_option_function<std::string>(
-                  argument.name, [&values](const std::string &value) { values.push_back(value); },
-                  help)
-            : parser.add_option(argument.name, values, help)
-                  ->allow_extra_args(!argument.name.starts_with('-'));
-    option->type_name(std::string(argument.valueName))
-        ->required(argument.count == One || argument.count == OneOrMore);
+    addJsonFlag(parser, options.isJson);
 }
 
 // Prints what the edit may have done besides, and fails if it adds an error.
@@ -103,16 +88,27 @@ Result<> reviewProblems(const DryRun &run, const EditOptions &options)
     return {};
 }
 
-Result<ExitStatus> runEdit(const EditOptions &options, const std::string &replayed,
-                           const Edit &edit)
+// What there is to tell, also of an edit that was refused.
+struct EditOutcome
 {
+    std::optional<DryRun> run;
+    std::optional<std::string> saved;
+};
+
+Result<> editAndSave(const EditCommand &command, const EditOptions &options, const Arguments &given,
+                     EditOutcome &outcome)
+{
+    TRY_ASSIGN(const Edit edit, command.makeEdit(given, options.isForced));
     if (options.output.empty() && !options.isInPlace)
         return fail(ErrorCode::Usage, "say where the result goes: -o OUT or --in-place");
     const std::string &destination = options.isInPlace ? options.model : options.output;
     TRY_ASSIGN(const OpenedModel opened, openModel(options.model));
     Storage storage = opened.storage;
     storage.otherSources = filesNamedBy(edit);
-    storage.otherSources.add(pathFromText(replayed));
+    for (const CommandOption &option : command.options) {
+        if (option.declared->kind() == proto::Option::SOURCE_FILE)
+            storage.otherSources.add(pathFromText(given.all(option.name()).front()));
+    }
     const auto existing = options.appends ? ExistingRecipe::Extend : ExistingRecipe::Replace;
     if (!options.recipe.empty()) {
         if (isSamePlace(std::filesystem::absolute(options.recipe),
@@ -126,57 +122,96 @@ Result<ExitStatus> runEdit(const EditOptions &options, const std::string &replay
                             options.skipsVerification ? Verify::Skip : Verify::ByRunning);
     if (!run)
         return failIn(printable(options.model), withWayOut(run.error()));
+    outcome.run = *run;
     TRY(reviewProblems(*run, options));
     storage.otherSources.add(run->applied.filesRead);
     TRY(saveForCommand(run->after.corrected, storage, destination,
                        {.acceptsLoss = options.isForced}));
+    outcome.saved = destination;
     if (!options.recipe.empty()) {
         if (const auto written = writeRecipe(std::array{recordedEdit(run->applied)}, options.recipe,
                                              storage, existing);
             !written)
             return failIn("the model is saved, but not the recipe", written.error());
     }
-    for (const ReportLine &line : run->applied.report)
+    return {};
+}
+
+void printReport(const DryRun &run)
+{
+    for (const ReportLine &line : run.applied.report)
         printLine(describeLine(line));
     // Outputs go first, since they are what callers see.
-    std::vector<Correction> corrections = run->after.corrections;
+    std::vector<Correction> corrections = run.after.corrections;
     std::ranges::stable_partition(corrections, &Correction::isOutput);
     if (!corrections.empty())
         printLine(listed(corrections, describeCorrection, ""));
-    if (run->verdict)
-        printLine(run->verdict->line());
-    return ExitStatus::Done;
+    if (run.verdict)
+        printLine(run.verdict->line());
 }
 
-CommandAction declareEdit(const CatalogEntry &entry, CLI::App &parser)
+QJsonObject jsonOfOutcome(const EditOutcome &outcome, const Result<> &result)
+{
+    const DryRun run = outcome.run.value_or(DryRun());
+    QJsonArray changes;
+    QJsonArray notes;
+    for (const ReportLine &line : run.applied.report)
+        (line.isChange() ? changes : notes).append(jsonText(trimmed(describeLine(line))));
+    for (const Correction &correction : run.after.corrections)
+        changes.append(jsonText(describeCorrection(correction)));
+    const auto textsOf = [](const Problems &problems) {
+        QJsonArray texts;
+        for (const Problem &problem : problems)
+            texts.append(jsonText(describeProblem(problem)));
+        return texts;
+    };
+    QJsonArray errors = textsOf(run.addedErrors);
+    if (!result && (errors.isEmpty() || result.error().code != ErrorCode::Refused))
+        errors.append(jsonText(result.error().message));
+    return {{"saved", outcome.saved ? jsonText(*outcome.saved) : QJsonValue()},
+            {"changes", changes},
+            {"notes", notes},
+            {"warnings", textsOf(run.addedWarnings)},
+            {"errors", errors},
+            {"verdict", run.verdict ? QJsonObject{{"status", jsonText(run.verdict->statusText())},
+                                                  {"detail", jsonText(run.verdict->detail)}}
+                                    : QJsonValue()}};
+}
+
+CommandAction declareEdit(const EditCommand &command, CLI::App &parser)
 {
     const auto options = std::make_shared<EditOptions>();
-    const auto given = std::make_shared<GivenArguments>();
+    const auto given = std::make_shared<Arguments>(command.name());
     addEditOptions(parser, *options);
-    for (const Argument &argument : entry.arguments)
-        addArgument(parser, argument, given->values[argument.name]);
-    if (entry.listing) {
+    addOptions(parser, command.options, *given);
+    if (command.declared->takes_inputs())
+        addOptions(parser, inputOptions(), *given);
+    if (const auto listing = command.functions().listing; listing != nullptr) {
         // Like --help, it needs no model.
-        const auto list = [&entry] {
-            printTable(entry.listing());
+        const auto list = [listing] {
+            printTable(listing());
             throw CLI::Success();
         };
         parser.add_flag_callback("--list", list, "List the passes")->trigger_on_parse();
     }
-    return [&entry, options, given] {
-        given->values["--force"].resize(options->isForced ? 1 : 0);
-        return entry.make(*given).and_then(std::bind_front(
-            runEdit, *options, given->one("RECIPE") + given->one("RULE") + given->one("--target")));
+    return [&command, options, given] {
+        EditOutcome outcome;
+        const Result<> result = editAndSave(command, *options, *given, outcome);
+        if (options->isJson)
+            printJson(jsonOfOutcome(outcome, result));
+        else if (result)
+            printReport(outcome.run.value());
+        return result.transform([] { return ExitStatus::Done; });
     };
 }
 
 } // namespace
 
-Command editCommand(const CatalogEntry &entry)
+Command editCommand(const EditCommand &command)
 {
-    const std::string examples =
-        "  onnxsmith " + absl::StrReplaceAll(entry.examples, {{"\n", "\n  onnxsmith "}});
-    return {entry.command, entry.summary, examples, std::bind_front(declareEdit, std::cref(entry))};
+    return {command.name(), command.declared->summary(),
+            "  onnxsmith " + joined(command.declared->example(), "\n  onnxsmith "),
+            std::bind_front(declareEdit, std::cref(command))};
 }
 
 Result<> saveForCommand(const Ref<Model> &model, const Storage &storage, const std::string &path,

@@ -7,9 +7,9 @@
 
 namespace smith {
 
-/// It opens, applies, checks, saves, and prints the report. Nothing is written if the edit is
-/// refused or, unless forced, adds an error. The entry must outlive the command.
-Command editCommand(const CatalogEntry &entry);
+/// The command opens, applies, checks, saves, and prints the report. Nothing is written if the edit
+/// is refused or, unless forced, adds an error.
+Command editCommand(const EditCommand &command);
 
 /// Saves, and prints what happened to external data.
 Result<> saveForCommand(const Ref<Model> &model, const Storage &storage, const std::string &path,

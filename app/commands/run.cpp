@@ -1,10 +1,13 @@
 #include "app/commands/commands.h"
-#include "app/commands/running.h"
+#include "app/commands/declared_options.h"
 #include "core/base/text.h"
 #include "core/runtime/classes.h"
 #include "core/runtime/inputs/samples.h"
 #include "core/runtime/runtime.h"
 #include "core/runtime/value_file.h"
+
+#include <QJsonArray>
+#include <QJsonObject>
 
 namespace smith {
 namespace {
@@ -12,7 +15,7 @@ namespace {
 struct RunCommandOptions
 {
     std::string model;
-    InputOptions inputs;
+    Arguments inputs;
     std::vector<std::string> probes;
     std::string outputs;
     std::string storage = "raw";
@@ -20,6 +23,7 @@ struct RunCommandOptions
     std::string labels;
     bool isNpy = false;
     bool profiles = false;
+    bool isJson = false;
 };
 
 void printProfile(const Profile &profile)
@@ -43,19 +47,39 @@ struct ClassListing
     bool areLabelsGiven = false;
 };
 
-Result<> printOutputs(const NamedValues &outputs, const ClassListing &listing)
+using BestClasses = std::vector<std::vector<ScoredClass>>;
+
+// For each output; empty for one that has no scores, and unless classes were asked for.
+Result<std::vector<BestClasses>> classesOf(const NamedValues &outputs, const ClassListing &listing)
+{
+    std::vector<BestClasses> all(outputs.size());
+    for (auto &&[output, best] : std::views::zip(outputs, all)) {
+        if (listing.count > 0 && classCountOf(output.value.tensor)) {
+            TRY_ASSIGN(best, bestClasses(output.value.tensor, listing.count, listing.labels));
+        }
+    }
+    return all;
+}
+
+Result<> checkLabelsFit(const NamedValues &outputs, const ClassListing &listing)
+{
+    const auto fits = [&](const NamedValue &output) {
+        const auto classes = classCountOf(output.value.tensor);
+        return classes && !fittedLabels(listing.labels, *classes).empty();
+    };
+    if (listing.areLabelsGiven && std::ranges::none_of(outputs, fits))
+        return fail(ErrorCode::BadValue,
+                    "there are {}, and no output has scores for as many classes",
+                    counted(listing.labels.size(), "label"));
+    return {};
+}
+
+Result<> printOutputs(const NamedValues &outputs, std::span<const BestClasses> classes)
 {
     std::vector<std::vector<std::string>> rows;
-    bool fitsLabels = false;
-    for (const NamedValue &output : outputs) {
-        const auto classes = listing.count > 0 ? classCountOf(output.value.tensor) : std::nullopt;
-        TRY_ASSIGN(const std::string preview, classes ? "" : previewOf(output.value));
+    for (const auto &[output, samples] : std::views::zip(outputs, classes)) {
+        TRY_ASSIGN(const std::string preview, samples.empty() ? previewOf(output.value) : "");
         rows.push_back({printable(output.name), describeType(output.value), preview});
-        if (!classes)
-            continue;
-        fitsLabels = fitsLabels || !fittedLabels(listing.labels, *classes).empty();
-        TRY_ASSIGN(const auto samples,
-                   bestClasses(output.value.tensor, listing.count, listing.labels));
         for (const auto &[sample, best] : samples | std::views::enumerate) {
             for (const ScoredClass &one : best)
                 rows.push_back({samples.size() > 1 && &one == best.data()
@@ -65,11 +89,38 @@ Result<> printOutputs(const NamedValues &outputs, const ClassListing &listing)
         }
     }
     printTable(rows, "  ");
-    if (listing.areLabelsGiven && !fitsLabels)
-        return fail(ErrorCode::BadValue,
-                    "there are {}, and no output has scores for as many classes",
-                    counted(listing.labels.size(), "label"));
     return {};
+}
+
+QJsonObject jsonOfRun(const RunInputs &inputs, const RunOutcome &outcome,
+                      std::span<const BestClasses> classes, const ClassListing &listing)
+{
+    QJsonArray outputs;
+    for (const auto &[output, samples] : std::views::zip(outcome.values, classes)) {
+        QJsonObject entry{{"name", jsonText(output.name)},
+                          {"type", jsonText(describeType(output.value))}};
+        QJsonArray listed;
+        for (const auto &[sample, best] : samples | std::views::enumerate) {
+            for (const ScoredClass &one : best)
+                listed.append(QJsonObject{{"sample", static_cast<qint64>(sample)},
+                                          {"index", static_cast<qint64>(one.index)},
+                                          {"label", jsonText(one.label)},
+                                          {"score", one.value}});
+        }
+        if (listing.count > 0)
+            entry["classes"] = listed;
+        outputs.append(entry);
+    }
+    QJsonObject run{{"inputs", jsonText(inputs.description)},
+                    {"seconds", outcome.seconds},
+                    {"outputs", outputs}};
+    QJsonArray profile;
+    for (const NodeTime &time : outcome.profile.nodes)
+        profile.append(QJsonObject{
+            {"node", jsonText(time.label)}, {"op", jsonText(time.op)}, {"seconds", time.seconds}});
+    if (!profile.isEmpty())
+        run["profile"] = profile;
+    return run;
 }
 
 // Each is named after its file, without the extension unless that tells two of them apart.
@@ -91,7 +142,7 @@ std::vector<Path> outputFoldersOf(const Samples &samples, const Path &outputs)
 
 Result<> runSample(const RunCommandOptions &options, const OpenedModel &opened,
                    const InputChoices &choices, const Path &outputFolder, const RunOptions &request,
-                   const ClassListing &listing)
+                   const ClassListing &listing, QJsonArray &runs)
 {
     TRY_ASSIGN(const RunInputs inputs, makeInputs(wantedInputs(opened.model), choices));
     TRY_ASSIGN(const RunOutcome outcome, runModel(opened.model, inputs.values, request));
@@ -107,11 +158,16 @@ Result<> runSample(const RunCommandOptions &options, const OpenedModel &opened,
         TRY(writeValueFiles(
             outcome.values, outputFolder, "output",
             {options.isNpy, options.storage == "raw" ? DataForm::Raw : DataForm::Typed}, sources));
-    printLine(formatted("Ran in {} on {}", durationText(outcome.seconds), inputs.description));
-    TRY(printOutputs(outcome.values, listing));
-    if (options.profiles)
-        printProfile(outcome.profile);
-    return {};
+    TRY_ASSIGN(const auto classes, classesOf(outcome.values, listing));
+    if (options.isJson) {
+        runs.append(jsonOfRun(inputs, outcome, classes, listing));
+    } else {
+        printLine(formatted("Ran in {} on {}", durationText(outcome.seconds), inputs.description));
+        TRY(printOutputs(outcome.values, classes));
+        if (options.profiles)
+            printProfile(outcome.profile);
+    }
+    return checkLabelsFit(outcome.values, listing);
 }
 
 Result<ExitStatus> runRun(const RunCommandOptions &options)
@@ -134,8 +190,16 @@ Result<ExitStatus> runRun(const RunCommandOptions &options)
     }
     const std::vector<Path> folders = outputFoldersOf(samples, pathFromText(options.outputs));
     TRY_ASSIGN(std::optional index, anyReadable(samples));
+    QJsonArray runs;
     for (; index; index = nextReadable(samples, *index + 1))
-        TRY(runSample(options, opened, samples.choices[*index], folders[*index], request, listing));
+        TRY(runSample(options, opened, samples.choices[*index], folders[*index], request, listing,
+                      runs));
+    if (options.isJson) {
+        QJsonObject first = runs.first().toObject();
+        if (!samples.names.empty())
+            first["samples"] = runs;
+        printJson(first);
+    }
     if (!samples.skipped.empty())
         printMessage(describeSkipped(samples.skipped));
     return ExitStatus::Done;
@@ -145,7 +209,7 @@ CommandAction declareRun(CLI::App &parser)
 {
     const auto options = std::make_shared<RunCommandOptions>();
     addModelArgument(parser, options->model);
-    addInputOptions(parser, options->inputs);
+    addOptions(parser, inputOptions(), options->inputs);
     parser.add_option("--probe", options->probes, "Also give this value, after the outputs")
         ->allow_extra_args(false)
         ->type_name("VALUE");
@@ -164,6 +228,7 @@ CommandAction declareRun(CLI::App &parser)
                     "The names of the classes, if not those of the metadata")
         ->type_name("FILE");
     parser.add_flag("--profile", options->profiles, "List the slowest nodes");
+    addJsonFlag(parser, options->isJson);
     return [options] { return runRun(*options); };
 }
 

@@ -41,17 +41,13 @@ Result<ExitStatus> runScreenshot(const ScreenshotOptions &options)
     if (lowered(pathToText(Path(options.output).extension())) != ".png")
         return fail(ErrorCode::Usage, "{}: a screenshot is a .png file", printable(options.output));
     TRY_ASSIGN(const OpenedModel opened, openModel(options.model));
-    TRY_ASSIGN(const proto::Recipe recipe,
-               options.recipe.empty() ? proto::Recipe() : readRecipe(options.recipe));
+    TRY_ASSIGN(const Recipe recipe, options.recipe.empty() ? Recipe() : readRecipe(options.recipe));
     const auto application = makeApplication(Display::None);
     TRY_ASSIGN(
         const std::string picture,
-        takeScreenshot(opened, {options.nodes,
-                                QString::fromStdString(options.tab),
-                                size,
+        takeScreenshot(opened, {options.nodes, QString::fromStdString(options.tab), size,
                                 options.theme == "dark" ? ThemeChoice::Dark : ThemeChoice::Light,
-                                {recipe.edit().begin(), recipe.edit().end()},
-                                QString::fromStdString(options.command)}));
+                                recipe.edits, QString::fromStdString(options.command)}));
     Storage sources = opened.storage;
     sources.otherSources.add(pathFromText(options.recipe));
     TRY(writePicture(picture, options.output, sources));

@@ -24,7 +24,7 @@ std::string receiveBytes(std::uint64_t size)
     return bytes;
 }
 
-// It is loaded by hand, since its telemetry has to be off before any of its code runs.
+// The library is loaded by hand, since its telemetry has to be off before any of its code runs.
 void loadRuntime()
 {
     qputenv("ORT_DISABLE_TELEMETRY", "1");
@@ -41,7 +41,8 @@ Ort::SessionOptions optionsFor(const proto::RunRequest &request)
 {
     Ort::SessionOptions options;
     options.SetGraphOptimizationLevel(request.optimizes() ? ORT_ENABLE_ALL : ORT_DISABLE_ALL);
-    // Such a session runs once, so a second form of its weights would only take memory.
+    // A session without the optimiser runs once, so a second form of its weights would only take
+    // memory.
     if (!request.optimizes()) {
         options.AddConfigEntry(kOrtSessionOptionsConfigDisablePrepacking, "1");
         options.DisableCpuMemArena();

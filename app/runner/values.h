@@ -10,7 +10,7 @@ namespace smith {
 
 ONNXTensorElementDataType runtimeTypeOf(int onnxType);
 
-/// These throw, as the runtime does.
+/// Reading and writing throw on failure, as the runtime does.
 void readInput(std::span<char> into);
 void writeOutput(std::string_view bytes);
 

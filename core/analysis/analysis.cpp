@@ -31,6 +31,9 @@ void Analysis::takeReply(const proto::InferenceReply &reply)
         inferred.sizeSymbols.assign_range(fact.size_symbol());
         inferred.elementSymbols.assign_range(fact.element_symbol());
         inferred.expressions.assign_range(fact.expression());
+        for (const auto &product : fact.product())
+            inferred.products[static_cast<int>(product.axis())] = {
+                product.coefficient(), {std::from_range, product.factor()}};
         for (const auto &sample : fact.sample())
             inferred.samples.emplace_back(Dims(std::from_range, sample.dims()),
                                           sample.has_data() ? std::optional(sample.data())

@@ -2,10 +2,13 @@
 #pragma once
 
 #include "core/analysis/problem.h"
+#include "core/analysis/size_product.h"
 #include "core/base/progress.h"
 #include "core/model/graph/graph_index.h"
 #include "core/model/tensor/dimensions.h"
 #include "core/model/tensor/tensor_data.h"
+
+#include <map>
 
 namespace smith {
 
@@ -38,6 +41,9 @@ struct Inferred
     /// they stand for is equal in every run.
     std::vector<std::uint32_t> sizeSymbols;
     std::vector<std::uint32_t> elementSymbols;
+
+    /// By axis, the sizes that are products of several factors.
+    std::map<int, SizeProduct> products;
 
     bool isExpression(const Dimension &size) const
     {
@@ -107,7 +113,7 @@ private:
 Result<Ref<Analysis>> analyze(const Ref<Model> &model, const Progress &progress = {});
 Result<Ref<Analysis>> analyze(const Ref<Model> &model, const Progress &progress,
                               const ProcessLimits &limits, TrialCache *trials);
-/// The same without trials, for work that needs only types.
+/// Analyses the model without trying its nodes in the runtime, for work that needs only types.
 Result<Ref<Analysis>> inferTypes(const Ref<Model> &model, const Progress &progress);
 
 /// What the strict inference of ONNX's full checker says. Nothing if the model passes.

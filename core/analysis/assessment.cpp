@@ -141,8 +141,7 @@ private:
                         formatted("{} is declared as {}, but is {}", inQuotes(info.name()),
                                   formatType(info.proto().type()), now.inferred->text)};
         if (isModelOutput) {
-            problem.fix = Fix{"Declare the outputs as they are inferred"};
-            problem.fix->edit.mutable_declare();
+            problem.fix = Fix{"Declare the outputs as they are inferred", "declare {}"};
         }
         if (isError) {
             m_wrongTypes.emplace(value, std::move(problem));

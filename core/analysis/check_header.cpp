@@ -3,6 +3,7 @@
 #include "core/model/operators/operator_schema.h"
 #include "core/model/summary.h"
 
+#include <absl/strings/escaping.h>
 #include <onnx/defs/schema.h>
 
 #include <set>
@@ -165,12 +166,9 @@ Fix fixByImport(const GraphIndex &index, std::string_view domain)
     if (const auto found = std::ranges::find_if(candidates, fitsAll); found != candidates.end())
         version = *found;
 
-    Fix fix{formatted("Import {} at opset {}",
-                      domain.empty() ? "the standard operators" : printable(domain), version)};
-    fix.edit.mutable_set_version()->set_opset(version);
-    if (!domain.empty())
-        fix.edit.mutable_set_version()->set_domain(domain);
-    return fix;
+    return {formatted("Import {} at opset {}",
+                      domain.empty() ? "the standard operators" : printable(domain), version),
+            formatted("set_version {{ opset: {} domain: '{}' }}", version, absl::CEscape(domain))};
 }
 
 void checkHeader(const GraphIndex &index, Problems &problems)

@@ -104,9 +104,8 @@ private:
                                                        : std::nullopt) {
             fault(formatted("at this opset, {} takes {} as an input", schema->name,
                             schema->inputs[*slot].name));
-            m_problems.back()
-                .fix.emplace("Move the attributes that have become inputs")
-                .edit.mutable_move_attributes();
+            m_problems.back().fix =
+                Fix{"Move the attributes that have become inputs", "move_attributes {}"};
         } else if (expected == nullptr) { // LayerNormalization alone allows any, for the sake of
                                           // older runtimes.
             if (schema != nullptr && !attribute.name().starts_with("__") &&

@@ -156,7 +156,7 @@ private:
         const auto fault = sizeFault(tensor);
         if (!fault)
             return;
-        // One line for a file that is missing or cut short, however many tensors it holds.
+        // A data file that is missing or cut short is one problem, however many tensors it holds.
         if (tensor.isExternal() && !externalRange(tensor, rawSize(tensor.proto()).value_or(0))) {
             if (m_badFiles.insert(tensor.dataFile->location).second)
                 m_problems.push_back({Severity::Error,

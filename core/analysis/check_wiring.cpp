@@ -146,7 +146,7 @@ private:
                         "it reads {} before the node that makes it; ONNX wants nodes in order, "
                         "though ONNX Runtime sorts them",
                         inQuotes(m_index.name(read))))
-                    .fix = fixByPass("Sort the nodes", "sort-nodes");
+                    .fix = Fix{"Sort the nodes", "sort_nodes {}"};
                 return;
             }
         }
@@ -192,7 +192,7 @@ private:
                 !name.empty() && !m_index.node(node).is("Constant") && ++counts[name] == 2)
                 add(Severity::Error, ProblemKind::DuplicateNodeName, node, {},
                     "an earlier node has the same name, which ONNX Runtime rejects")
-                    .fix = fixByPass("Make the node names unique", "name-nodes");
+                    .fix = Fix{"Make the node names unique", "name_nodes {}"};
         }
     }
 

@@ -8,7 +8,7 @@ namespace smith {
 /// By the size's name, or `INPUT[AXIS]` for one that has none.
 using InputSizes = std::map<std::string, std::int64_t>;
 
-/// Its key in InputSizes; nothing for a size that is a number.
+/// An open size's key in InputSizes; nothing for a size that is a number.
 std::optional<std::string> openSizeName(const ValueInfo &input, int axis);
 bool looksLikeImage(const ValueInfo &input);
 

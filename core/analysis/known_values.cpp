@@ -1,5 +1,6 @@
 #include "core/analysis/known_values.h"
 
+#include "core/analysis/symbolic/fold_constant.h"
 #include "core/model/tensor/attributes.h"
 #include "core/model/tensor/dimensions.h"
 
@@ -198,10 +199,7 @@ std::int64_t KnownValues::integer(NodeId node, std::string_view attribute,
 std::optional<Numbers> KnownValues::list(NodeId node, std::string_view attribute, std::size_t slot,
                                          std::optional<Numbers> fallback) const
 {
-    if (auto numbers = attributeAs<Numbers>(m_index.node(node), attribute))
-        return numbers;
-    const ValueId input = m_index.input(node, slot);
-    return input ? integers(input) : std::move(fallback);
+    return listParameter(m_index, node, attribute, slot, Defaults::AreUnknown, std::move(fallback));
 }
 
 std::optional<Numbers> KnownValues::fromFront(std::optional<Numbers> axes, ValueId value) const

@@ -15,7 +15,7 @@ struct KnownSize
 {
     std::optional<std::int64_t> number;
     std::uint32_t symbol = 0; // if it is no number
-    /// It follows from the sizes of the inputs, and not from data, which may leave nothing.
+    /// The size follows from the sizes of the inputs, and not from data, which may leave nothing.
     bool followsInputs = true;
 
     bool operator==(const KnownSize &other) const
@@ -40,16 +40,16 @@ public:
     std::optional<KnownSizes> sizes(ValueId value) const;
     std::optional<std::size_t> rank(ValueId value) const;
     bool haveSameSizes(ValueId a, ValueId b) const;
-    /// Of a short list of integers, whether stored or computed.
+    /// The elements of a short list of integers, whether stored or computed.
     std::optional<KnownSizes> elements(ValueId value) const;
     /// What a small value is in every run, though nodes compute it.
     std::optional<TensorData> provenData(ValueId value) const;
-    /// As raw data; nothing if a size is open.
+    /// The value's size as raw data; nothing if a size is open.
     std::optional<std::uint64_t> byteCount(ValueId value) const;
 
     /// Null unless it is a dense stored tensor that no caller can override.
     Ref<Tensor> stored(ValueId value) const;
-    /// The same, and null for a large one too.
+    /// A small stored constant's numbers. Null for a large constant and for any other value.
     const TensorValues *storedValues(ValueId value) const;
     std::optional<Numbers> integers(ValueId value) const;
     std::optional<std::vector<double>> reals(ValueId value) const;
@@ -59,8 +59,7 @@ public:
     std::uint32_t contentKey(ValueId value) const;
 
     std::int64_t integer(NodeId node, std::string_view attribute, std::int64_t fallback) const;
-    /// A list that is an attribute in old opsets and an input in new ones. `fallback` serves if it
-    /// is neither; the result is nothing if it is computed.
+    /// `listParameter`, as a rewrite may rely on it.
     std::optional<Numbers> list(NodeId node, std::string_view attribute, std::size_t slot,
                                 std::optional<Numbers> fallback = {}) const;
     /// Counted from the front. Nothing if one is out of range, or negative at an unknown rank.

@@ -1,6 +1,7 @@
 #include "core/analysis/operation_count.h"
 
 #include "core/analysis/graph_shapes.h"
+#include "core/analysis/symbolic/einsum_equation.h"
 #include "core/base/text.h"
 #include "core/io/reader.h"
 #include "core/model/operators/operator_schema.h"
@@ -12,6 +13,30 @@
 
 namespace smith {
 namespace {
+
+// A size that is no number is NaN, which makes all that is computed from it NaN too.
+using Extents = std::vector<double>;
+
+double volumeOf(std::span<const double> extents)
+{
+    return std::ranges::fold_left(extents, 1.0, std::multiplies());
+}
+
+struct GraphShapes
+{
+    const Analysis &analysis;
+    const GraphIndex &index;
+
+    std::optional<Extents> of(ValueId value) const
+    {
+        return sizesOf(analysis, index, value).transform([](const SizeProducts &sizes) {
+            return Extents(std::from_range,
+                           sizes | std::views::transform([](const SizeProduct &size) {
+                               return std::optional<double>(size.number()).value_or(NAN);
+                           }));
+        });
+    }
+};
 
 class NodeExtents
 {
@@ -83,7 +108,7 @@ double countAttention(const NodeExtents &at)
     return (volumeOf(at.input(0)) + at.outputVolume()) * keys;
 }
 
-// Its keys are in heads or not, or packed with the queries. Earlier ones come from the cache.
+// The keys are in heads or not, or packed with the queries. Earlier ones come from the cache.
 double countMultiHeadAttention(const NodeExtents &at)
 {
     const bool isPacked = at.node.input(1).empty();
@@ -106,33 +131,21 @@ double countProjectingAttention(const NodeExtents &at)
     return (volumeOf(at.input(0)) * at.size(1, 1)) + (2 * at.outputVolume() * keys);
 }
 
-// One for each combination of the letters' values.
+// An Einsum multiplies once for each combination of the letters' values.
 double countEinsum(const NodeExtents &at)
 {
-    std::string equation = attributeAs<std::string>(at.node, "equation").value_or("");
-    std::erase(equation, ' ');
     if (at.node.inputCount() != 2)
         return at.node.inputCount() < 2 ? 0 : NAN;
-    std::map<std::pair<char, std::size_t>, double> sizes;
-    const std::string terms = equation.substr(0, equation.find("->"));
-    for (const auto &[slot, letters] : terms | std::views::split(',') | std::views::enumerate) {
-        const std::string_view term(letters);
-        const Extents extents = at.input(static_cast<std::size_t>(slot));
-        const std::size_t dots = std::min(term.find("..."), term.size());
-        const std::size_t after = dots < term.size() ? term.size() - dots - 3 : 0;
-        if (dots + after > extents.size())
+    const auto equation = parseEinsum(attributeAs<std::string>(at.node, "equation").value_or(""), 2,
+                                      [&](std::size_t slot) { return std::ssize(at.input(slot)); });
+    std::map<char, double> sizes;
+    for (const std::size_t slot : {0UZ, 1UZ}) {
+        if (!equation || equation->operands[slot].size() != at.input(slot).size())
             return NAN;
-        for (std::size_t axis = 0; axis < extents.size(); ++axis) {
-            const std::size_t back = extents.size() - axis;
-            const bool isLetter = axis < dots || back <= after;
-            double &size =
-                sizes
-                    .try_emplace(isLetter
-                                     ? std::pair(term[axis < dots ? axis : term.size() - back], 0UZ)
-                                     : std::pair('.', back - after),
-                                 1)
-                    .first->second;
-            size = size == 1 ? extents[axis] : size;
+        for (const auto &[label, extent] :
+             std::views::zip(equation->operands[slot], at.input(slot))) {
+            double &size = sizes.try_emplace(label, 1).first->second;
+            size = size == 1 ? extent : size;
         }
     }
     return volumeOf(sizes | std::views::values | std::ranges::to<std::vector>());

@@ -24,7 +24,8 @@ using Portions = std::vector<Portion>;
 /// Puts the next two dozen in the place of the bar that stands for all that are left.
 void openOthers(Portions &portions, std::size_t index);
 
-/// Of initializers, Constants and tensor attributes, in all graphs and functions. Reads none.
+/// The size of initializers, Constants and tensor attributes, in all graphs and functions. Reads
+/// none.
 TensorSize totalWeights(const Model &model);
 
 struct Overview

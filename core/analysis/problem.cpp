@@ -67,11 +67,4 @@ std::string_view ruleId(ProblemKind rule)
     return {};
 }
 
-Fix fixByPass(std::string title, std::string_view pass)
-{
-    Fix fix{std::move(title)};
-    fix.edit.mutable_run_pass()->set_name(pass);
-    return fix;
-}
-
 } // namespace smith

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "core/model/subject.h"
-#include "proto/edits.pb.h"
 
 #include <optional>
 #include <vector>
@@ -43,16 +42,15 @@ enum class ProblemKind : std::uint8_t {
     Worker,  // it crashed, or ran out of time or memory
 };
 
-/// Such as `node-order`. These are public: `check --json` prints them.
+/// A problem's id, such as `node-order`. The ids are public: `check --json` prints them.
 std::string_view ruleId(ProblemKind rule);
 
 /// An edit that mends all the problems of a rule.
 struct Fix
 {
     std::string title;
-    proto::Edit edit;
+    std::string edit; // as a recipe spells it
 };
-Fix fixByPass(std::string title, std::string_view pass);
 
 struct Problem
 {

@@ -7,7 +7,7 @@
 namespace smith {
 namespace {
 
-std::optional<Finding> findingOf(const TensorPlace &place, const Statistics &statistics)
+std::optional<OddWeight> findingOf(const TensorPlace &place, const Statistics &statistics)
 {
     constexpr double float16Limit = 65520; // from here on it rounds to infinity
     std::vector<std::string> parts;
@@ -22,16 +22,16 @@ std::optional<Finding> findingOf(const TensorPlace &place, const Statistics &sta
                                                    ? statistics.lowestText
                                                    : statistics.highestText));
     return parts.empty() ? std::nullopt
-                         : std::optional(Finding{place, joined(parts, ", "), isSevere});
+                         : std::optional(OddWeight{place, joined(parts, ", "), isSevere});
 }
 
 } // namespace
 
-Result<std::vector<Finding>> scanWeights(const Model &model, const Progress &progress)
+Result<std::vector<OddWeight>> scanWeights(const Model &model, const Progress &progress)
 {
     const std::uint64_t total = totalWeights(model).bytes;
     std::uint64_t done = 0;
-    std::vector<Finding> findings;
+    std::vector<OddWeight> findings;
     forEachTensorPlace(model, [&](const TensorPlace &place) {
         const ElementType *type = findElementType(elementTypeOf(place.tensor));
         const std::uint64_t size = sizeOf(place.tensor).bytes;
@@ -48,13 +48,13 @@ Result<std::vector<Finding>> scanWeights(const Model &model, const Progress &pro
             });
             if (const auto finding =
                     statistics ? findingOf(place, *statistics)
-                               : Finding{place, "not read: " + statistics.error().message, true})
+                               : OddWeight{place, "not read: " + statistics.error().message, true})
                 findings.push_back(*finding);
         }
         done += size;
     });
     TRY(progress.advance(done, total));
-    std::ranges::stable_partition(findings, &Finding::isSevere);
+    std::ranges::stable_partition(findings, &OddWeight::isSevere);
     return findings;
 }
 

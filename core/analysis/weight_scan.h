@@ -5,7 +5,7 @@
 
 namespace smith {
 
-struct Finding
+struct OddWeight
 {
     TensorPlace tensor;
     std::string message;   // "3 NaN, 1 infinite", or why it could not be read
@@ -13,6 +13,6 @@ struct Finding
 };
 
 /// Reads every float tensor.
-Result<std::vector<Finding>> scanWeights(const Model &model, const Progress &progress = {});
+Result<std::vector<OddWeight>> scanWeights(const Model &model, const Progress &progress = {});
 
 } // namespace smith

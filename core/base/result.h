@@ -43,6 +43,8 @@ struct Error
     ErrorCode code = ErrorCode::Refused;
     std::string message;
     std::optional<TextSpan> place;
+    /// The name at fault, for a caller that can find its place.
+    std::string name;
 };
 
 template <class T = void>
@@ -61,6 +63,9 @@ Failure failAt(TextSpan place, std::format_string<Args...> message, Args &&...ar
     return Failure(
         Error{ErrorCode::BadValue, formatted(message, std::forward<Args>(args)...), place});
 }
+
+/// The message is the name in quotes, and then the cause.
+Failure failAbout(std::string_view name, std::string_view cause);
 
 /// Says what an error is about: "subject: message".
 inline Failure failIn(std::string_view subject, Error error)

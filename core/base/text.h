@@ -15,11 +15,11 @@ std::size_t characterLength(std::string_view text);
 /// In double quotes, with backslash escapes for quotes, controls and bytes that are not UTF-8.
 std::string inQuotes(std::string_view bytes);
 
-/// As it is, unless it holds controls or bytes that are not UTF-8: then in quotes. Names from a
-/// model pass through here, so that they cannot drive a terminal or break a line.
+/// The text as it is, unless it holds controls or bytes that are not UTF-8: then in quotes. Names
+/// from a model pass through here, so that they cannot drive a terminal or break a line.
 std::string printable(std::string_view bytes);
 
-/// With `\uXXXX` for each control but tab and line feed, which JSON and protobuf text read back.
+/// Writes `\uXXXX` for each control but tab and line feed, which JSON and protobuf text read back.
 /// All that commands print passes through here.
 std::string withControlsEscaped(std::string_view text);
 

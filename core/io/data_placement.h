@@ -23,9 +23,10 @@ public:
     /// The file that holds the data of `file` beside the destination, which is no link: one that is
     /// equal to it, or a copy, under a fresh name if its own is taken.
     Result<Ref<DataFile>> place(const Ref<DataFile> &file);
-    /// The same for some parts of it, at new offsets or at their old ones.
+    /// Places some parts of a data file, at new offsets or at their old ones.
     Result<Ref<DataFile>> placeParts(const DataFile &file, const DataParts &parts);
-    /// The same for new data, named after the destination and unlike any data file of `storage`.
+    /// Places new data in a file that is named after the destination and unlike any data file of
+    /// `storage`.
     Result<Ref<DataFile>> placeNew(const DataParts &parts, const Storage &storage);
     /// Whether the destination finds a whole copy of the file by its own name.
     Result<bool> hasCopyOf(const Ref<DataFile> &file) const;

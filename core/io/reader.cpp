@@ -18,7 +18,7 @@ Origin originOf(const WireField &field)
             .fieldNumber = static_cast<std::uint8_t>(field.number)};
 }
 
-// It stops once it is past the limit, and leaves damage for the reader to find.
+// Counting stops once it is past the limit, and leaves damage for the reader to find.
 template <class T>
 std::uint64_t countRecords(WireReader &wire, ByteRange body, int depth)
 {

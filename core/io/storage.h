@@ -37,7 +37,7 @@ struct Storage
     /// For each data file that the tensors in memory name, the one that the file on disk does.
     /// After a Save As, that may be a copy with another name.
     std::map<Ref<DataFile>, Ref<DataFile>, ByLocation> dataFiles;
-    /// Those of the keys that the saved file does not need. Undo may bring them back.
+    /// The files among the keys that the saved model does not need. Undo may bring them back.
     DataFileSet unusedFiles;
 
     /// Tensors that a save has moved in or out of a data file, as it stored them. Later saves do
@@ -48,7 +48,7 @@ struct Storage
     Path openedPath;
     /// The file that was opened, if that was text.
     Ref<InputFile> textFile;
-    /// Of the model's file and its data files, as they were opened.
+    /// Who may read the model's file and its data files, as they were opened.
     Privacy privacy;
     /// Other files that went into it, or that a command reads: recipes, imported values, a second
     /// model.

@@ -25,7 +25,7 @@ Result<> restoreTensors(const Ref<Model> &model, Storage &storage, DataForm form
         const Ref<Tensor> stored = asStored(tensor, storage);
         if (!outcome || !isDue(*stored))
             return tensor;
-        // One that came from the model's file has its data there still.
+        // A tensor that came from the model's file has its data there still.
         const auto result =
             dataOf(tensor->isExternal() ? *stored : *tensor).and_then([&](const TensorData &data) {
                 return withData(*tensor, data, form);

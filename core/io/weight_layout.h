@@ -16,9 +16,9 @@ Result<> embedWeights(const Ref<Model> &model, Storage &storage);
 /// Whether it is another model's, from which an edit took tensors.
 bool isForeign(const Ref<DataFile> &file, const Storage &storage);
 
-/// Of the tensors whose data file is foreign.
+/// Takes the tensors whose data file belongs to another model into the model's own file.
 Result<> embedForeignWeights(const Ref<Model> &model, Storage &storage);
-/// Of the tensors that are not external.
+/// Stores the tensors that are not external in this form.
 Result<> reformWeights(const Ref<Model> &model, DataForm form, Storage &storage);
 
 enum class WeightsToMove : std::uint8_t { Embedded, Foreign, All };

@@ -32,7 +32,7 @@ struct Replacement
     std::size_t storedLeft = 0;
     std::size_t next = 0;
 
-    // With another wire type, a record's field number is just an unknown field.
+    // A field with a record's number but another wire type is just an unknown field.
     bool replaces(const WireField &field) const { return !ofRecords || field.isDelimited; }
     void emit(std::size_t count, Patchwork &out)
     {

@@ -10,7 +10,7 @@ namespace smith {
 /// number would remain (`stage2`, `stage2.1`). The views point into the node.
 std::vector<std::string_view> modulePath(const Node &node);
 
-/// Its name up to the last slash, with which a new node's name starts to be drawn beside it.
+/// The node's name up to the last slash. A new node whose name starts so is drawn beside it.
 std::string_view modulePrefix(const Node &node);
 
 /// The part of the node's name that follows its module's, as in `q_proj/MatMul`.

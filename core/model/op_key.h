@@ -19,7 +19,7 @@ constexpr std::string_view trainingDomain = "ai.onnx.preview.training";
 constexpr std::string_view microsoftDomain = "com.microsoft";
 constexpr std::string_view blockedLayoutDomain = "com.microsoft.nchwc";
 
-/// It refers to the strings that it was made from.
+/// An operator's domain and name. A key refers to the strings that it was made from.
 struct OpKey
 {
     std::string_view domain; // empty for the standard one

@@ -9,7 +9,7 @@
 
 namespace smith {
 
-/// It refers into the records of a model.
+/// The set refers into the records of a model.
 using NameSet = absl::flat_hash_set<std::string_view>;
 
 struct Definition
@@ -42,7 +42,7 @@ std::vector<std::size_t> positionsNamed(const SharedList<T> &list, std::string_v
 std::optional<Definition> findDefinition(const Model &model, const NodePath &reader,
                                          std::string_view name);
 
-/// The same, within the reader's own graph.
+/// Finds a name's definition within the reader's own graph.
 std::optional<Definition> findLocalDefinition(const Model &model, const NodePath &reader,
                                               std::string_view name);
 

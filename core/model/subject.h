@@ -7,7 +7,7 @@
 
 namespace smith {
 
-/// With nothing set, it is the model as a whole.
+/// What a problem or a selection is about. With nothing set, that is the model as a whole.
 struct Subject
 {
     RecordId node = 0;

@@ -13,7 +13,7 @@ std::vector<Ref<ValueInfo>> realInputs(const Graph &graph);
 
 /// The other inputs: those that have a default.
 std::vector<Ref<ValueInfo>> weightInputs(const Graph &graph);
-/// With commas between, and cut after `limit` bytes.
+/// Joins the names with commas, and cuts them after `limit` bytes.
 std::string listNames(std::span<const Ref<ValueInfo>> infos, std::size_t limit);
 
 /// "pytorch 2.1", or empty.

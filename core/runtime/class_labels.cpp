@@ -106,7 +106,8 @@ QStringList linesOfLabelTable(const QStringList &lines)
     return result;
 }
 
-// The same from records with an id and a name, as in COCO's JSON and TensorFlow's label maps.
+// Makes numbered lines from records with an id and a name, as in COCO's JSON and TensorFlow's label
+// maps.
 QStringList linesOfLabelRecords(const QString &text)
 {
     static const QRegularExpression record(R"(\{[^{}]*\})");
@@ -122,7 +123,7 @@ QStringList linesOfLabelRecords(const QString &text)
     return result;
 }
 
-// The same from "dog 1".
+// Makes numbered lines from lines such as "dog 1".
 QStringList linesWithNumbersLast(const QStringList &lines)
 {
     static const QRegularExpression numbered(R"(^(.*\D)[\s,;:](\d{1,6})$)");

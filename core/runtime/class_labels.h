@@ -10,8 +10,8 @@ constexpr std::size_t mostClasses = 1U << 20U;
 
 using ClassLabels = std::vector<std::string>;
 
-/// One to a line, with or without its number; a table; the `names` of a YAML file; or a list or a
-/// dictionary as JSON or Python writes it.
+/// Takes labels one to a line, with or without its number; a table; the `names` of a YAML file; or
+/// a list or a dictionary as JSON or Python writes it.
 Result<ClassLabels> parseClassLabels(const std::string &text);
 Result<ClassLabels> readClassLabels(const Path &path);
 /// From metadata such as `labels`, `names` or `id2label`. Empty if there is none.

@@ -39,7 +39,7 @@ bestClasses(const TensorData &scores, std::size_t count, const ClassLabels &labe
             return std::isnan(numbers[index]) ? -HUGE_VAL : numbers[index];
         });
         for (const std::size_t index : order | std::views::take(count))
-            best.push_back({index,
+            best.push_back({index, numbers[index],
                             !names.empty() && !names[index].empty() ? printable(names[index])
                                                                     : formatted("class {}", index),
                             areProbabilities ? formatted("{:.1f}%", 100 * numbers[index])

@@ -13,6 +13,7 @@ std::optional<std::size_t> classCountOf(const TensorData &scores);
 struct ScoredClass
 {
     std::size_t index = 0;
+    double value = 0;
     std::string label; // "class 7" if there are no labels for so many classes
     std::string score; // as a percentage if the scores add up to 1
 };

@@ -5,7 +5,7 @@
 
 namespace smith {
 
-/// With this before its id, a node's name leads back to it from an error or a profile.
+/// Nodes are named by this tag and their id, which leads back to it from an error or a profile.
 constexpr std::string_view nodeTag = "node#";
 
 /// The location by which weights name the model's own file.

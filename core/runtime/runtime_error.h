@@ -12,7 +12,8 @@ struct RunFailure
     std::string nodeLabel;
     /// False where the runtime lacks a kernel, an opset, time or memory.
     bool isModelsFault = false;
-    /// It lacked time, memory or room, or was killed. So it says nothing about the model.
+    /// The run lacked time, memory or room, or was killed. So the failure says nothing about the
+    /// model.
     bool isOfMachine = false;
 };
 

@@ -201,7 +201,7 @@ Result<> writeValueFiles(const NamedValues &values, const Path &folder, std::str
                      : writeContainer(named, path, format.form, model));
         written.insert(path);
     }
-    // Those of an earlier run would pass for results of this one.
+    // The files of an earlier run would pass for results of this one.
     const QRegularExpression numbered(QString("^%1_\\d+\\.(pb|npy)$").arg(QString::fromUtf8(stem)));
     for (const auto &entry : std::filesystem::directory_iterator(folder, error)) {
         const Path &path = entry.path();

@@ -15,7 +15,7 @@ struct ValueFileFormat
     DataForm form = DataForm::Raw;
 };
 
-/// As `STEM_0.pb` and so on, in a folder that is created if need be. `model` is where they are
+/// Writes `STEM_0.pb` and so on, in a folder that is created if need be. `model` is where they are
 /// from, whose files are never written over.
 Result<> writeValueFiles(const NamedValues &values, const Path &folder, std::string_view stem,
                          ValueFileFormat format, const Storage &model,

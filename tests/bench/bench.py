@@ -204,9 +204,8 @@ def tensors(bench: Bench) -> Iterator[Row]:
 
 def freezes(bench: Bench) -> Iterator[Row]:
     (figures,) = bench.inside("freezes", "crowded", runs=3)
-    for name in sorted(figures.keys() - {"open", "open_mib", "undo_mib"}):
+    for name in sorted(figures.keys() - {"open", "open_mib"}):
         yield Row(name, figures[name] * 1e3, 100, " ms")
-    yield Row("one edit of 250,000 strings: memory for undo", figures["undo_mib"], 4, " MiB")
 
 
 def window_commands(bench: Bench) -> Iterator[Row]:

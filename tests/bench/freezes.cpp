@@ -66,26 +66,6 @@ void measureLargeEditor(DocumentPage &page, const QString &row, const std::strin
                       });
 }
 
-void measureUndoMemory(DocumentPage &page, Figures &figures)
-{
-    constexpr int steps = 24;
-    double before = 0;
-    // The first edits fill the cache of analyses, whose size is fixed.
-    for (int step = -8; step < steps; ++step) {
-        before = step == 0 ? residentMebibytes() : before;
-        Edit edit;
-        *edit.mutable_set_parameters()->mutable_target() =
-            selectionOf(*page.document().model(), std::array{NodePath{{}, 1}});
-        auto &assignment = *edit.mutable_set_parameters()->add_assignment();
-        assignment.set_name("words");
-        assignment.set_value(joined(std::views::iota(step, step + 250'000), ", ",
-                                    [](int word) { return formatted("w{}", word); }));
-        std::ignore = page.document().submit(edit);
-        waitUntilSettled(page);
-    }
-    figures["undo_mib"] = (residentMebibytes() - before) / steps;
-}
-
 } // namespace
 
 void measureFreezes(const OpenedModel &opened, Figures &figures)
@@ -109,7 +89,6 @@ void measureFreezes(const OpenedModel &opened, Figures &figures)
     select(Selection::ofNodes({opened.model->graph->nodes[0]->id}));
     measureLargeEditor(page, "floats", "500,000 floats", figures);
     figures["selecting a model with 500 metadata keys"] = select({});
-    measureUndoMemory(page, figures);
 
     for (int tab = 1; tab < 10; ++tab)
         window.addDocument(opened);

@@ -1,6 +1,7 @@
 // Measures what happens inside one process, for bench.py: onnxsmith-bench WORK MODEL prints JSON.
 #include "core/analysis/query/query.h"
 #include "core/io/reader.h"
+#include "core/transform/basic/parameters.pb.h"
 #include "core/transform/framework/node_selection.h"
 #include "core/transform/history/history.h"
 #include "tests/bench/figures.h"
@@ -23,9 +24,9 @@ Result<> measureEdits(const Ref<Model> &model, Figures &figures)
     for (std::size_t index = 0; index < count; ++index) {
         const auto &paths = index % 2 == 0 ? attributes : constants;
         Edit edit;
-        *edit.mutable_set_parameters()->mutable_target() =
+        *edit.as<proto::SetParameters>().mutable_target() =
             selectionOf(*model, std::span(paths).subspan(index / 2 * 7 % paths.size(), 1));
-        auto &assignment = *edit.mutable_set_parameters()->add_assignment();
+        auto &assignment = *edit.as<proto::SetParameters>().add_assignment();
         assignment.set_name(index % 2 == 0 ? "axis" : "ends");
         assignment.set_value(std::to_string(index + 100));
         Result<Report> report;

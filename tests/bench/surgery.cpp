@@ -1,5 +1,6 @@
 #include "core/analysis/analysis_cache.h"
 #include "core/io/text/text_format.h"
+#include "core/transform/batch/sizes.pb.h"
 #include "core/transform/framework/apply.h"
 #include "tests/bench/figures.h"
 
@@ -37,13 +38,12 @@ Result<> measureSurgery(const Ref<Model> &opened, Figures &figures)
     AnalysisCache analyses(opened);
     Ref<Model> model = opened;
     for (const auto &[name, text] : edits) {
-        Edit edit;
-        TRY(parseTextproto(text, edit));
+        TRY_ASSIGN(const Edit edit, parseEdit(text));
         TRY(analyses.analysisOf(model, {}));
         Result<Applied> applied;
         figures[name] = secondsOf([&] { applied = apply(model, edit, {}, analyses.analyzer()); });
         TRY(applied);
-        model = edit.has_set_dim() ? applied->model : model;
+        model = edit.get<proto::SetDim>() != nullptr ? applied->model : model;
     }
     return {};
 }

@@ -1,5 +1,6 @@
 #include "core/io/text/readable_text.h"
 #include "core/model/tensor/statistics.h"
+#include "core/transform/basic/parameters.pb.h"
 #include "core/transform/history/history.h"
 #include "tests/bench/figures.h"
 #include "ui/tensor/tensor_grid.h"
@@ -43,8 +44,8 @@ Result<> measureGrid(const Ref<Model> &model, Figures &figures)
     const double before = residentMebibytes();
     for (std::uint64_t step = 0; step < 1000; ++step) {
         Edit edit;
-        edit.mutable_set_tensor()->mutable_target()->set_name("w");
-        *edit.mutable_set_tensor()->mutable_cells() =
+        edit.as<proto::SetTensor>().mutable_target()->set_name("w");
+        *edit.as<proto::SetTensor>().mutable_cells() =
             fillCells(tensor, planeOf(tensor.dims, defaultPlane(tensor.dims)),
                       {step % 512, step / 512}, "1")
                 .value();

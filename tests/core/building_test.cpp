@@ -141,9 +141,9 @@ private Q_SLOTS:
               "<ir_version: 6, opset_import: [\"\": 11]> g (float[2] a) => (float[2] b) { u = "
               "Unsqueeze <axes = [0]> (a) s = Squeeze <axes = [0]> (u) b = Mul (s, a) }"}) {
             Edit edit = editFrom("paste { after: 'y' }");
-            edit.mutable_paste()->set_text(text);
+            edit.as<proto::Paste>().set_text(text);
             QCOMPARE(resultOf(edited(model, edit), {{"x", "2, 3"}}), "y 4, 9");
-            edit.mutable_paste()->set_after("x");
+            edit.as<proto::Paste>().set_after("x");
             QCOMPARE(resultOf(edited(model, edit), {{"x", "2, 3"}}), "y -4, -9");
         }
         VERIFY_CONTAINS(
@@ -166,11 +166,11 @@ private Q_SLOTS:
                            std::array{nodeNamed(model, "/m/Mul"), nodeNamed(model, "/m/Abs")}));
         QCOMPARE(interfaceOf(load(snippet.model)), "x float32[2] → h float32[2]");
         Edit edit = editFrom("paste { after: 'h' }");
-        edit.mutable_paste()->set_text(snippet.text);
+        edit.as<proto::Paste>().set_text(snippet.text);
         QCOMPARE(nodeAt(*edited(model, edit), {{}, 5}).name(), "/m_2/Abs");
         edit = editFrom("paste { after: 'a' scope { subgraph { owner { name: 'choose' op: 'If' "
                         "first_output: 'y' } attribute: 'then_branch' } } }");
-        edit.mutable_paste()->set_model(snippet.model);
+        edit.as<proto::Paste>().set_model(snippet.model);
         const Applied applied = must(apply(model, edit));
         QCOMPARE(resultOf(applied.model, {{"x", "1, 1"}, {"c", "true"}}), "y 4, 9");
         QCOMPARE(resultOf(applied.model, {{"x", "1, 1"}, {"c", "false"}}), "y 2, 3");
@@ -185,11 +185,11 @@ private Q_SLOTS:
         const Ref<Model> model =
             modelOf("g (float[2] x, float[2] k = {2, 3}) => (float[2] y) { [mul] y = Mul (x, k) }");
         Edit edit = editFrom("paste { after: 'y' }");
-        edit.mutable_paste()->set_model(
+        edit.as<proto::Paste>().set_model(
             must(copyNodes(*must(analyze(model)), std::array{nodeNamed(model, "mul")})).model);
         QCOMPARE(edited(model, edit)->graph->inputs.size(), 3U);
         QCOMPARE(resultOf(edited(model, edit), {{"x", "1, 1"}}), "y 4, 9");
-        edit.mutable_paste()->add_read()->set_input("x");
+        edit.as<proto::Paste>().add_read()->set_input("x");
         QCOMPARE(realInputs(*edited(model, edit)->graph).size(), 2U);
     }
 

@@ -137,23 +137,6 @@ private Q_SLOTS:
                      }),
                  "");
     }
-
-    void theSnapshotsOfALongListAreMadeAgainForUndo()
-    {
-        History history(modelOf("g (float[2] x) => (float[2] y) { [it] y = custom.Op (x) }"));
-        std::vector<std::string> states;
-        for (int step = 0; step < 6; ++step) {
-            must(history.apply(setEdit(
-                "it", {"list:ints=" + joined(std::views::iota(step, 30'000), ", ",
-                                             [](int item) { return std::to_string(item); })})));
-            states.push_back(bytesOf(history.current()));
-        }
-        QCOMPARE(std::ranges::count(history.steps(), nullptr, &History::Step::model), 3);
-        for (const std::size_t position : {3U, 6U, 2U, 1U, 4U}) {
-            history.moveTo(position);
-            QVERIFY(bytesOf(history.current()) == states[position - 1]);
-        }
-    }
 };
 
 REGISTER_SUITE(HistoryTest)

@@ -1,5 +1,6 @@
 #include "core/io/text/readable_text.h"
 #include "core/io/text/text_file.h"
+#include "core/transform/basic/parameters.pb.h"
 #include "tests/support/models.h"
 
 namespace smith::test {
@@ -14,8 +15,8 @@ class NodeTextTest : public QObject
     {
         const ReadableNode node = must(readableNode(nodeAt(*model, {})));
         Edit edit;
-        edit.mutable_set_node_text()->mutable_target()->set_query("at:0");
-        edit.mutable_set_node_text()->set_text(
+        edit.as<proto::SetNodeText>().mutable_target()->set_query("at:0");
+        edit.as<proto::SetNodeText>().set_text(
             QString::fromStdString(must(messageAsText(node.message, TextFormat::Textproto)))
                 .replace(from, to)
                 .toStdString());

@@ -65,9 +65,9 @@ class RandomEditsTest : public QObject
         }
 
         std::vector<Choice> choices{
-            {formatted("run_pass {{ name: '{}' }}",
-                       passTable()[pickBelow(passTable().size())].name),
-             true},
+            {"prune { sort: true }", true},
+            {"sort_nodes {}", true},
+            {"run_pass { name: 'name-nodes' }", true},
             {"run_pass { name: 'prune' flag: 'sort' flag: 'unique-names' }"},
             {"reorder_interface { input: 'c' }"},
             {formatted("rename_node {{ {} to: 'named{}' }}", pickFrom(producers), serial)},
@@ -99,7 +99,7 @@ class RandomEditsTest : public QObject
     }
 
     static void editAndCompare(const onnx::ModelProto &proto, std::string &log,
-                               std::set<int> &kinds)
+                               std::set<std::string> &kinds)
     {
         const std::string original = proto.SerializeAsString();
         History history(load(original));
@@ -130,7 +130,7 @@ class RandomEditsTest : public QObject
             requireSameResults(expected, resultsOf(saved, inputs));
             history.add(run->applied);
             states.push_back(bytesOf(history.current()));
-            kinds.insert(edit.kind_case());
+            kinds.insert(edit.kindName());
         }
 
         const Folder folder;
@@ -192,7 +192,7 @@ class RandomEditsTest : public QObject
 private Q_SLOTS:
     void harmlessEditsKeepTheResultsAndUndoGivesTheOldBytes()
     {
-        std::set<int> kinds;
+        std::set<std::string> kinds;
         const std::string failure =
             failureOn(40, [&](const onnx::ModelProto &proto, std::string &log) {
                 editAndCompare(proto, log, kinds);
@@ -212,7 +212,7 @@ private Q_SLOTS:
                 AnalysisCache analyses(model);
                 for (int count = 0; count < 4; ++count) {
                     const Edit edit = arbitraryParameter(model);
-                    log = edit.DebugString();
+                    log = editText(edit);
                     const Result<DryRun> run = dryRun(analyses, model, edit);
                     const bool isSilent =
                         run && run->addedErrors.empty() && run->addedWarnings.empty();
@@ -269,10 +269,10 @@ private Q_SLOTS:
             for (std::size_t position = 0; position < model->graph->nodes.size(); ++position)
                 nodes.push_back({{}, position});
             Edit edit = editFrom("paste { adds_outputs: true }");
-            edit.mutable_paste()->set_model(must(copyNodes(*must(analyze(model)), nodes)).model);
-            const Ref<Model> snippet = load(edit.paste().model());
+            edit.as<proto::Paste>().set_model(must(copyNodes(*must(analyze(model)), nodes)).model);
+            const Ref<Model> snippet = load(edit.as<proto::Paste>().model());
             for (const Ref<ValueInfo> &input : snippet->graph->inputs) {
-                proto::Connection &read = *edit.mutable_paste()->add_read();
+                proto::Connection &read = *edit.as<proto::Paste>().add_read();
                 read.set_input(input->name());
                 read.set_value(input->name());
             }

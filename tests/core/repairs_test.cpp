@@ -22,7 +22,7 @@ class RepairsTest : public QObject
             problems, [](const Problem &problem) { return problem.fix.has_value(); });
         if (offer == problems.end())
             throw std::runtime_error("no fix for: " + problemLines(problems));
-        Ref<Model> mended = load(bytesOf(edited(model, offer->fix->edit)));
+        Ref<Model> mended = load(bytesOf(edited(model, must(parseEdit(offer->fix->edit)))));
         if (const std::string left = problemLines(assessmentOf(mended).problems); !left.empty())
             throw std::runtime_error(left);
         return mended;

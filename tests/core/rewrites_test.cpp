@@ -3,6 +3,7 @@
 #include "core/analysis/patterns/rules.h"
 #include "core/runtime/inputs/inputs.h"
 #include "core/transform/framework/dry_run.h"
+#include "core/transform/rewrite/rewrite.pb.h"
 #include "tests/support/analyses.h"
 #include "tests/support/runs.h"
 
@@ -15,7 +16,7 @@ class RewritesTest : public QObject
     static Edit ruleEdit(const std::string &rule)
     {
         Edit edit;
-        edit.mutable_rewrite()->set_rule(rule);
+        edit.as<proto::Rewrite>().set_rule(rule);
         return edit;
     }
 

@@ -51,7 +51,7 @@ class SimplifyTest : public QObject
             const Ref<Model> model = modelOf(one.text, one.opset, one.irVersion);
             const Applied applied = simplified(model);
             QCOMPARE(one.text + " " + operatorsOf(*applied.model), one.text + " " + one.operators);
-            QVERIFY2(one.pass == nullptr || applied.rewriteCounts.contains(one.pass),
+            QVERIFY2(one.pass == nullptr || countsIn(applied.report).contains(one.pass),
                      one.text.c_str());
             if (applied.model == model)
                 continue;

@@ -4,10 +4,14 @@
 #include "core/io/text/readable_text.h"
 #include "core/model/literals/tensor_text.h"
 #include "core/model/tensor/type_text.h"
+#include "core/transform/basic/clean_up.pb.h"
+#include "core/transform/basic/interface.pb.h"
+#include "core/transform/basic/nodes.pb.h"
 #include "core/transform/framework/dry_run.h"
 #include "core/transform/framework/node_selection.h"
 #include "core/transform/history/document_folder.h"
 #include "core/transform/history/recipe.h"
+#include "core/transform/opset/opset.pb.h"
 #include "tests/support/analyses.h"
 #include "tests/support/property.h"
 
@@ -109,16 +113,21 @@ class SurgeryTest : public QObject
     // The others can be asked for something that does not fit, which the dry run then reports.
     static bool mustKeepValid(const Edit &edit)
     {
-        return edit.has_rename_value() || edit.has_rename_node() || edit.has_add_outputs() ||
-               edit.has_reorder_interface() || edit.has_set_version() || edit.has_run_pass() ||
-               edit.has_extract() || edit.has_cast_interface() || edit.has_remove_from_interface();
+        return edit.get<proto::RenameValue>() != nullptr ||
+               edit.get<proto::RenameNode>() != nullptr ||
+               edit.get<proto::AddOutputs>() != nullptr ||
+               edit.get<proto::ReorderInterface>() != nullptr ||
+               edit.get<proto::SetVersion>() != nullptr || edit.get<proto::RunPass>() != nullptr ||
+               edit.get<proto::Extract>() != nullptr ||
+               edit.get<proto::CastInterface>() != nullptr ||
+               edit.get<proto::RemoveFromInterface>() != nullptr;
     }
 
 private Q_SLOTS:
     void randomEditsAreRefusedOrLeaveAValidModelAndUndoGivesTheOriginalBytes()
     {
         const std::string original = parseModel(m_text).SerializeAsString();
-        std::set<int> kinds;
+        std::set<std::string> kinds;
         const std::string failure = counterexample(isSanitized() ? 25 : 45, [&] {
             History history(load(original));
             AnalysisCache analyses(history.current());
@@ -130,19 +139,19 @@ private Q_SLOTS:
                 if (!run || run->applied.model == before)
                     continue;
                 if (!run->addedErrors.empty() && mustKeepValid(edit))
-                    throw std::runtime_error(edit.ShortDebugString() + "\n" +
+                    throw std::runtime_error(editText(edit) + "\n" +
                                              problemLines(run->addedErrors));
                 if (!run->addedErrors.empty())
                     continue;
                 history.add(run->applied);
-                kinds.insert(edit.kind_case());
+                kinds.insert(edit.kindName());
                 // By libonnx's judgement, and by ours on a fresh reading.
                 if (const std::string complaint = checkerComplaint(run->after.corrected);
                     !complaint.empty())
                     throw std::runtime_error(
                         complaint + "\n" +
                         must(readableText(*run->after.corrected, TextFormat::Onnxtxt)) +
-                        edit.ShortDebugString());
+                        editText(edit));
                 REQUIRE(countOf(assessmentOf(load(bytesOf(run->after.corrected))).problems,
                                 Severity::Error) == 0U);
             }

@@ -83,7 +83,7 @@ private Q_SLOTS:
         const Ref<Model> model =
             modelOf("g (float[2] x) => (bool[2] y) { n = Neg (x) y = GreaterOrEqual (x, n) }");
         Edit edit = fitEdit(*must(parseDeploymentTarget("Mul", "NPU")));
-        edit.mutable_fit()->set_force(true);
+        edit.as<proto::Fit>().set_force(true);
         QCOMPARE(operatorsOf(*edited(model, edit)), "Mul GreaterOrEqual");
     }
 
@@ -219,7 +219,7 @@ private Q_SLOTS:
         Edit edit = editFrom("fit { text: 'Mul' }");
         VERIFY_CONTAINS(errorOf(apply(model, edit)).message,
                         "where: the target does not run NonZero");
-        edit.mutable_fit()->set_force(true);
+        edit.as<proto::Fit>().set_force(true);
         QCOMPARE(operatorsOf(*edited(model, edit)), "Mul NonZero");
     }
 };

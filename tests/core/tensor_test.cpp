@@ -4,12 +4,12 @@
 #include "core/analysis/weight_scan.h"
 #include "core/base/text.h"
 #include "core/io/save.h"
-#include "core/model/literals/cell_block.h"
 #include "core/model/literals/cell_text.h"
 #include "core/model/literals/tensor_text.h"
 #include "core/model/tensor/dequantize.h"
 #include "core/model/tensor/profiles.h"
 #include "core/model/tensor/statistics.h"
+#include "core/transform/basic/cell_block.h"
 #include "core/transform/history/history.h"
 #include "tests/support/analyses.h"
 #include "tests/support/property.h"
@@ -35,15 +35,15 @@ class TensorTest : public QObject
     static Edit valuesEdit(const std::string &text)
     {
         Edit edit;
-        edit.mutable_set_tensor()->mutable_target()->set_name("w");
-        edit.mutable_set_tensor()->set_value(text);
+        edit.as<proto::SetTensor>().mutable_target()->set_name("w");
+        edit.as<proto::SetTensor>().set_value(text);
         return edit;
     }
 
     static Edit cellEdit(const Dims &dims, std::uint64_t index, const std::string &text)
     {
         Edit edit = valuesEdit({});
-        proto::SetTensor::Cells &cells = *edit.mutable_set_tensor()->mutable_cells();
+        proto::SetTensor::Cells &cells = *edit.as<proto::SetTensor>().mutable_cells();
         cells.mutable_dims()->Assign(dims.begin(), dims.end());
         cells.add_index(index);
         cells.add_value(text);

@@ -13,6 +13,7 @@
 #include "core/picture/diagram/collapsed_diagram.h"
 #include "core/picture/diagram/diagram.h"
 #include "core/runtime/classes.h"
+#include "core/transform/compose/compose.pb.h"
 #include "core/transform/compose/snippet.h"
 #include "core/transform/history/recipe.h"
 #include "core/transform/targets/target_check.h"

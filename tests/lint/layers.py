@@ -1,33 +1,56 @@
-"""Fails if folders of core or of ui include one another in a cycle: python layers.py ROOT."""
+"""Holds the includes to the order of the layers in docs/architecture.md: python layers.py ROOT."""
 
-import graphlib
-import itertools
 import re
 import sys
-from collections import defaultdict
+from collections.abc import Iterator
 from pathlib import Path
 
+# The row of a layer in the drawing, and the place of a folder in that row. A layer's own files
+# have no place: they may use its folders, and be used by them.
+Place = tuple[int, int | None]
 
-def includes_between_folders(root: Path) -> dict[str, dict[str, str]]:
-    """For each folder, the other folders that it includes, each with one file that does."""
-    edges: dict[str, dict[str, str]] = defaultdict(dict)
-    for path in sorted([*root.glob("core/*/**/*.*"), *root.glob("ui/*/**/*.*")]):
+
+def drawn_places(root: Path) -> dict[str, Place]:
+    page = (root / "docs/architecture.md").read_text()
+    drawing = page.split("## Layers")[1].split("```")[1].removeprefix("text\n")
+    places: dict[str, Place] = {}
+    for row, line in enumerate(re.split(r"\n(?=\S)", drawing)):
+        layer, *folders = line.split()
+        places[layer] = (row, None)
+        places |= {f"{layer}/{name}": (row, place) for place, name in enumerate(folders)}
+    return places
+
+
+def place_of(file: Path, places: dict[str, Place]) -> Place | None:
+    for folder in file.parents:
+        place = places.get(folder.as_posix())
+        if place is not None and (place[1] is not None or folder == file.parent):
+            return place
+    return None
+
+
+def comes_before(used: Place, user: Place) -> bool:
+    if used[0] != user[0]:
+        return used[0] < user[0]
+    return used[1] is not None and user[1] is not None and used[1] < user[1]
+
+
+def violations(root: Path) -> Iterator[str]:
+    places = drawn_places(root)
+    yield from (f"{name} is drawn, but is no folder" for name in places if not (root / name).is_dir())
+    for path in sorted(file for top in ("app", "ui", "core") for file in (root / top).rglob("*")):
+        if path.suffix not in (".h", ".cpp"):
+            continue
         source = path.relative_to(root)
-        folder = "/".join(source.parts[:2])
-        for other, header in re.findall(r'^#include "(\w+/\w+)/(.*)"', path.read_text(), re.M):
-            if other != folder:
-                edges[folder].setdefault(other, f"{source} includes {other}/{header}")
-    return edges
-
-
-def main(root: Path) -> None:
-    edges = includes_between_folders(root)
-    try:
-        graphlib.TopologicalSorter(edges).prepare()
-    except graphlib.CycleError as error:
-        causes = [edges[user][used] for used, user in itertools.pairwise(error.args[1])]
-        sys.exit("\n  ".join(["folders form a cycle:", *causes]))
+        user = place_of(source, places)
+        if user is None:
+            yield f"{source} is in a folder that the drawing lacks"
+            continue
+        for header in re.findall(r'^#include "(.*)"', path.read_text(), re.M):
+            used = place_of(Path(header), places)
+            if used is not None and comes_before(used, user):
+                yield f"{source} includes {header}, which is drawn before it"
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]))
+    sys.exit("\n".join(violations(Path(sys.argv[1]))) or None)

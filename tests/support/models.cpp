@@ -6,6 +6,7 @@
 #include "core/io/text/text_format.h"
 #include "core/io/writer.h"
 #include "core/model/bytes/wire.h"
+#include "core/transform/basic/parameters.pb.h"
 
 #include <onnx/checker.h>
 #include <onnx/defs/parser.h>
@@ -76,9 +77,9 @@ std::string checkerComplaint(const Ref<Model> &model)
 Edit setEdit(const std::string &query, const std::vector<std::string> &assignments)
 {
     Edit edit;
-    edit.mutable_set_parameters()->mutable_target()->set_query(query);
+    edit.as<proto::SetParameters>().mutable_target()->set_query(query);
     for (const std::string &text : assignments) {
-        auto &assignment = *edit.mutable_set_parameters()->add_assignment();
+        auto &assignment = *edit.as<proto::SetParameters>().add_assignment();
         const std::string left = text.substr(0, text.find('='));
         assignment.set_name(left.substr(0, left.find(':')));
         if (left.contains(':'))
@@ -91,15 +92,15 @@ Edit setEdit(const std::string &query, const std::vector<std::string> &assignmen
 Edit unsetEdit(const std::string &query, const std::string &name)
 {
     Edit edit;
-    edit.mutable_unset_parameters()->mutable_target()->set_query(query);
-    edit.mutable_unset_parameters()->add_name(name);
+    edit.as<proto::UnsetParameters>().mutable_target()->set_query(query);
+    edit.as<proto::UnsetParameters>().add_name(name);
     return edit;
 }
 
 Edit metadataEdit(const std::string &key, const std::string &value)
 {
     Edit edit;
-    auto &entry = *edit.mutable_set_metadata()->add_entry();
+    auto &entry = *edit.as<proto::SetMetadata>().add_entry();
     entry.set_key(key);
     entry.set_value(value);
     return edit;
@@ -107,9 +108,7 @@ Edit metadataEdit(const std::string &key, const std::string &value)
 
 Edit editFrom(const std::string &text)
 {
-    Edit edit;
-    must(parseTextproto(text, edit));
-    return edit;
+    return must(parseEdit(text));
 }
 
 Ref<Model> edited(const Ref<Model> &model, const Edit &edit)

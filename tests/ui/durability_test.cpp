@@ -1,4 +1,6 @@
 // Every kind of edit outlives a crash, the loss of the files that it read, and an undo past a save.
+#include "core/transform/basic/clean_up.pb.h"
+#include "core/transform/basic/parameters.pb.h"
 #include "core/transform/framework/dry_run.h"
 #include "tests/ui/support/window_driver.h"
 #include "ui/widgets/plain_text.h"
@@ -34,11 +36,11 @@ class DurabilityTest : public QObject
                 [gate] s = HardSigmoid <alpha = 0.16666667> (i) [swish] m = Mul (i, s)
                 [hard] k = HardSwish (m) [scale] y = Mul (k, gain) z = Neg (h) [folds] f = Abs (pair) })");
         *model.mutable_graph()->add_initializer() = ramp("w", 64, 0.01F);
-        if (edit.has_sort_nodes())
+        if (edit.get<proto::SortNodes>() != nullptr)
             model.mutable_graph()->mutable_node()->SwapElements(0, 1);
-        if (edit.has_name_nodes())
+        if (edit.get<proto::NameNodes>() != nullptr)
             model.mutable_graph()->mutable_node(1)->set_name("dense");
-        if (edit.has_move_attributes())
+        if (edit.get<proto::MoveAttributes>() != nullptr)
             return parseModel("g (float[1,4] x) => (float[4] y) { y = Squeeze <axes = [0]> (x) }");
         return model;
     }
@@ -117,10 +119,10 @@ class DurabilityTest : public QObject
 private Q_SLOTS:
     void noKindOfEditIsLeftOut()
     {
-        std::set<int> kinds;
+        std::set<std::string> kinds;
         for (const std::string_view text : edits)
-            kinds.insert(editFrom(std::string(text)).kind_case());
-        QCOMPARE(std::ssize(kinds), Edit::descriptor()->field_count());
+            kinds.insert(editFrom(std::string(text)).kindName());
+        QCOMPARE(kinds.size(), editKinds().size());
     }
 
     void aJournalWithItsImportsBesideItIsRestored()
@@ -221,7 +223,7 @@ private Q_SLOTS:
         ui.trigger("close");
         restoreFrom("undone");
         // These originals have the error that their edit mends.
-        if (edit.has_move_attributes() || edit.has_name_nodes())
+        if (edit.get<proto::MoveAttributes>() != nullptr || edit.get<proto::NameNodes>() != nullptr)
             ui.onOtherDialogs(
                 [](QDialog &dialog) { WindowDriver::clickButton(dialog, "Save Anyway"); });
         checkSaveAs("original.onnx", original);

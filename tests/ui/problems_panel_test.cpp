@@ -1,4 +1,5 @@
 #include "core/model/tensor/type_text.h"
+#include "core/transform/basic/parameters.pb.h"
 #include "core/transform/framework/node_selection.h"
 #include "tests/support/analyses.h"
 #include "tests/ui/support/window_driver.h"
@@ -58,7 +59,7 @@ private Q_SLOTS:
     {
         const Ref<Model> model = m_ui->document().model();
         Edit edit = setEdit("pool", {"strides=1,2"});
-        *edit.mutable_set_parameters()->mutable_target() =
+        *edit.as<proto::SetParameters>().mutable_target() =
             selectionOf(*model, std::array{nodeNamed(model, "pool")});
         must(m_ui->document().submit(edit));
         QVERIFY(!m_ui->document().isAssessed());

@@ -2,7 +2,7 @@
 #include "core/transform/catalog/catalog.h"
 #include "tests/ui/support/window_driver.h"
 #include "ui/canvas/graph_panel.h"
-#include "ui/editing/requests.h"
+#include "ui/editing/menu_items.h"
 #include "ui/widgets/row_delegate.h"
 
 #include <QAbstractItemView>
@@ -227,19 +227,15 @@ private Q_SLOTS:
     {
         const Ref<Model> model = m_ui->document().model();
         const Selected node{model, {nodeNamed(model, "neg")}};
-        const Selected input{model, {}, {0, {}, "x"}};
-        for (const CatalogEntry &entry : editCatalog()) {
-            for (const MenuItem &item : entry.menuItems) {
-                const std::string id(item.id);
-                QVERIFY2(m_ui->window.findChild<QAction *>(QString::fromStdString(id)) != nullptr,
-                         id.c_str());
-                QVERIFY2(item.make || id == "simplify" ||
-                             id == "join" || // which start with dialogs of their own
-                             requestFor(id,
-                                        item.needs == MenuItem::Needs::InputOrOutput ? input : node,
-                                        m_ui->document()),
-                         id.c_str());
-            }
+        const Selected input{model, {}, {0, model->graph->id, "x"}};
+        for (const MenuItem &item : menuSections() | std::views::join) {
+            const std::string &id = item.declared->id();
+            QVERIFY2(m_ui->window.findChild<QAction *>(QString::fromStdString(id)) != nullptr,
+                     id.c_str());
+            const bool takesInput = item.declared->needs() == proto::MenuItem::INPUT_OR_OUTPUT ||
+                                    item.declared->needs() == proto::MenuItem::INPUT;
+            const auto request = requestFor(item, takesInput ? input : node, m_ui->document());
+            QVERIFY2(request && !request->blank.isEmpty(), id.c_str());
         }
     }
 

@@ -232,8 +232,8 @@ private Q_SLOTS:
     void savingAsTextAsksBeforeLosingAnything()
     {
         Edit edit;
-        edit.mutable_set_node_text()->mutable_target()->set_query("one");
-        edit.mutable_set_node_text()->set_text(
+        edit.as<proto::SetNodeText>().mutable_target()->set_query("one");
+        edit.as<proto::SetNodeText>().set_text(
             "input: 't' output: 'u' op_type: 'Elu' doc_string: 'note'");
         must(m_ui->document().submit(edit));
         m_ui->chooseFile("m.onnxtxt");

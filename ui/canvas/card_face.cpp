@@ -268,7 +268,7 @@ CardFace FaceMaker::blockFace(Index index) const
             addRow(face, "W", constantText(*weight.constant) + quantizationMark(weight));
     }
     fitToText(face);
-    // With room for the arrow that unfolds it.
+    // The card needs room for the arrow that unfolds it.
     face.size.rwidth() = std::max(
         face.size.width(), 2 * std::ceil((m_widths.of(face.title, TextStyle::Title) / 2) + 26));
     return face;
@@ -307,7 +307,7 @@ CardFace FaceMaker::valueFace(const Diagram::Card &card) const
     return face;
 }
 
-// It counts the nodes without a card too.
+// A group's face counts the nodes without a card too.
 CardFace FaceMaker::groupFace(Index index)
 {
     const Diagram &whole = m_diagram.withAllNodes();

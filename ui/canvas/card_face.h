@@ -61,7 +61,7 @@ struct CardFace
     std::string subtitle;
     std::vector<Row> rows;
     Category category = Category::Math;
-    /// Of a folded group: the share of each category among its nodes.
+    /// The share of each category among a folded group's nodes.
     std::vector<std::pair<Category, double>> mix;
     QSizeF size;
 

@@ -23,7 +23,7 @@ Index groupAround(const Diagram &diagram, std::span<const Index> cards)
     return group;
 }
 
-// Of a group as a frame, or else of the box that holds the card.
+// The rectangle of a group's frame, or else of the box that holds the card.
 QRectF rectOf(const Scene &scene, std::optional<std::size_t> groupKey, Index card)
 {
     for (const Arrangement::Box &frame : scene.arrangement.frames) {
@@ -276,7 +276,7 @@ void GraphView::setOpen(Index group, bool isOpen)
         m_open[m_graph].insert(target.key);
     else
         m_open[m_graph].erase(target.key);
-    // Its heading stays where it is, as far as that is in view.
+    // The group's heading stays where it is, as far as that is in view.
     const bool isDown = m_options.flow == Flow::TopDown;
     const auto headOf = [isDown](const QRectF &rect) {
         return isDown ? QPointF(rect.center().x(), rect.top())
@@ -431,7 +431,7 @@ void GraphView::scrollTo(const QRectF &rect)
         overlapWithMinimap(rect).isEmpty())
         return;
     const double zoom = m_camera.zoom < readableZoom ? comfortableZoom : m_camera.zoom;
-    // Of what is larger than the view, the start.
+    // What is larger than the view is shown from its start.
     const QSizeF shown = rect.size().boundedTo(m_viewSize * 0.85 / zoom);
     const bool isDown = m_options.flow == Flow::TopDown;
     setCamera({isDown ? QPointF(rect.center().x(), rect.top() + (shown.height() / 2))

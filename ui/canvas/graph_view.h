@@ -34,8 +34,7 @@ public:
 
     void setOpen(Index group, bool isOpen);
     void setAllOpen(bool isOpen);
-    /// Of the selection: unfolds it if it is a folded group, else folds the group that it is or is
-    /// in.
+    /// Unfolds the selection if it is a folded group, else folds the group that it is or is in.
     void toggleSelectedGroup();
 
     /// Selects without moving anything.

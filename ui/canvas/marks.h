@@ -18,7 +18,7 @@ Index selectedValue(const Diagram &diagram, const Selection &selection);
 /// Shapes and problems only, as a picture shows them.
 Marks assessmentMarks(const Scene &scene, const Assessment *assessment);
 void addOverlay(const Scene &scene, const Overlay &overlay, Marks &marks);
-/// With a trace, all that the selection does not depend on, or does not affect, is faded.
+/// A trace fades all that the selection does not depend on, or does not affect.
 Marks documentMarks(const Scene &scene, const Document &document, Trace trace);
 
 } // namespace smith

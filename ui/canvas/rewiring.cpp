@@ -1,5 +1,6 @@
 #include "ui/canvas/rewiring.h"
 
+#include "core/transform/basic/nodes.pb.h"
 #include "core/transform/framework/node_selection.h"
 
 #include <QLineF>
@@ -51,10 +52,10 @@ std::optional<std::string_view> sourceAt(const Scene &scene, const Hit &hit)
 Edit rewiringEdit(const LooseEnd &end, std::string_view source)
 {
     Edit edit;
-    *edit.mutable_rewire()->mutable_target() =
+    *edit.as<proto::Rewire>().mutable_target() =
         selectionOf(*end.scene->diagram->model, {&end.reader, 1});
-    edit.mutable_rewire()->set_input(formatted("@{}", end.slot));
-    edit.mutable_rewire()->set_value(source);
+    edit.as<proto::Rewire>().set_input(formatted("@{}", end.slot));
+    edit.as<proto::Rewire>().set_value(source);
     return edit;
 }
 

@@ -14,7 +14,7 @@ struct LooseEnd
     std::size_t slot = 0;
 };
 
-/// Of an arrow into a node's own input.
+/// The loose end for the head of an arrow into a node's own input.
 std::optional<LooseEnd> arrowheadAt(const Ref<Scene> &scene, QPointF point, double reach);
 
 /// The value of a wire, or the first that a card gives.

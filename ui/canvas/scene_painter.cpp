@@ -456,7 +456,7 @@ private:
     QColor m_wireColor;
     QColor m_sizesColor;
     std::array<QColor, static_cast<std::size_t>(Category::Math) + 1> m_speckColors;
-    // These describe the item that is being painted.
+    // These members describe the item that is being painted.
     bool m_isFaded = false;
     const Marks::Tint *m_tint = nullptr;
 };

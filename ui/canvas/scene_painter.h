@@ -48,7 +48,7 @@ void paintScene(Surface &surface, const Scene &scene, const Marks &marks, const 
 
 QColor canvasColor(const Theme &theme);
 
-/// With room for the labels and marks that reach beyond the boxes.
+/// Includes room for the labels and marks that reach beyond the boxes.
 QRectF paintedBounds(const Scene &scene, const Marks &marks);
 
 } // namespace smith

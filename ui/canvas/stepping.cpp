@@ -5,7 +5,7 @@
 namespace smith {
 namespace {
 
-// With x across the flow and y along it.
+// A box's place, with x across the flow and y along it.
 QPointF flowPlace(const Scene &scene, Index box)
 {
     const QPointF centre = scene.arrangement.boxes[box].rect.center();
@@ -64,7 +64,7 @@ Index farEndOf(const Scene &scene, Index wire, QPointF point)
     const auto distance = [&](Index card) {
         return QLineF(placed.boxes[placed.boxOfCard[card]].rect.center(), point).length();
     };
-    // Of a trunk's readers, the one that this stretch leads to.
+    // Finds which of a trunk's readers is the one that this stretch leads to.
     const auto isAhead = [&](Index card) {
         const QPointF offset = placed.boxes[placed.boxOfCard[card]].rect.topLeft() - point;
         return (placed.flow == Flow::TopDown ? offset.y() : offset.x()) >= 0;

@@ -32,7 +32,7 @@ std::string labelOfValue(const Scene &scene, const Marks &marks, Index value)
     const Inferred *inferred = inferredAt(scene, marks, value);
     if (inferred == nullptr)
         return {};
-    // Of a shape that is being computed, the elements say more than the length.
+    // For a shape that is being computed, the elements say more than the length.
     if (!inferred->contents.empty())
         return "= " + inferred->contents;
     const int type = inferred->type.tensor_type().elem_type();

@@ -29,7 +29,7 @@ protected:
         std::function<QString(double)> label;
     };
 
-    /// With about this many ticks, at round numbers.
+    /// A scale with about this many ticks, at round numbers.
     static Scale scaleOver(Interval range, int ticks);
 
     /// Has `build` called before the next paint.

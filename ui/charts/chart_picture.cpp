@@ -56,19 +56,22 @@ std::string chartPicture(QWidget &chart, const QString &title, PictureFormat for
     return buffer.data().toStdString();
 }
 
-QString saveChartPicture(QWidget &chart, const QString &title, const Storage &model)
+void saveChartPicture(QWidget &chart, const QString &title, const Storage &model,
+                      const std::function<void(const QString &)> &announce)
 {
-    const auto path =
-        askForNewFile(chart.window(), "Save the chart", model.path.parent_path(), title,
-                      {"PNG pictures (*.png)", "SVG pictures (*.svg)", "PDF documents (*.pdf)"});
-    if (!path)
-        return {};
-    const auto written = pictureFormatOf(*path).and_then([&](PictureFormat format) {
-        return writePicture(chartPicture(chart, title, format), *path, model);
-    });
-    if (!written)
-        tell(chart.window(), "The picture was not saved", asSentence(written.error().message));
-    return written ? "Saved " + pathText(path->filename()) : QString();
+    askForNewFile(&chart, "Save the chart", model.path.parent_path(), title,
+                  {"PNG pictures (*.png)", "SVG pictures (*.svg)", "PDF documents (*.pdf)"},
+                  [&chart, title, model, announce](const Path &path, const QString &) {
+                      const auto written =
+                          pictureFormatOf(path).and_then([&](PictureFormat format) {
+                              return writePicture(chartPicture(chart, title, format), path, model);
+                          });
+                      if (written)
+                          announce("Saved " + pathText(path.filename()));
+                      else
+                          tell(chart.window(), "The picture was not saved",
+                               asSentence(written.error().message));
+                  });
 }
 
 } // namespace smith

@@ -4,11 +4,14 @@
 #include "core/io/storage.h"
 #include "ui/pictures/picture.h"
 
+#include <functional>
+
 namespace smith {
 
 std::string chartPicture(QWidget &chart, const QString &title, PictureFormat format);
 
-/// Asks where, and tells of a failure. Returns what happened, for the status bar.
-QString saveChartPicture(QWidget &chart, const QString &title, const Storage &model);
+/// Asks for a file, writes it, and then gives `announce` a line for the status bar.
+void saveChartPicture(QWidget &chart, const QString &title, const Storage &model,
+                      const std::function<void(const QString &)> &announce);
 
 } // namespace smith

@@ -60,7 +60,7 @@ public:
     /// The latest that is ready, which may be of an earlier snapshot. Null until there is one.
     const Ref<Assessment> &assessment() const { return m_assessment; }
     bool isAssessed() const { return m_assessment && m_assessment->analysis->model == model(); }
-    /// Of the step before the assessed one. Null if there is none.
+    /// The analysis of the step before the assessed one. Null if there is none.
     const Ref<Analysis> &previousAnalysis() const { return m_previousAnalysis; }
     const std::shared_ptr<AnalysisCache> &analyses() const { return m_analyses; }
 

@@ -4,8 +4,6 @@
 #include "ui/document/document.h"
 #include "ui/widgets/plain_text.h"
 
-#include <QPointer>
-
 namespace smith {
 
 EditQueue::EditQueue(Document &document) : QObject(&document), m_document(document) {}
@@ -17,9 +15,7 @@ Result<> EditQueue::submit(Submission submission)
         commit(submission, applied);
         return {};
     }
-    // What the first in the queue asks for takes its place, ahead of those that wait.
-    m_waiting.emplace(m_isServingFirst ? m_waiting.begin() + 1 : m_waiting.end(),
-                      std::move(submission));
+    m_waiting.emplace_back(std::move(submission));
     if (m_waiting.size() == 1)
         advance();
     return {};
@@ -35,17 +31,12 @@ void EditQueue::afterEdits(std::function<void()> action)
 
 void EditQueue::advance()
 {
-    const QPointer self(this); // since an action may close the document
-    while (!m_waiting.empty() && !m_job.isRunning()) {
+    while (!m_waiting.empty() && !m_job.isRunning() && !m_awaitsDecision) {
         const auto *submission = std::get_if<Submission>(&m_waiting.front());
         if (submission == nullptr) {
             const auto action = std::get<std::function<void()>>(m_waiting.front());
-            m_isServingFirst = true;
-            action();
-            if (!self)
-                return;
-            m_isServingFirst = false;
             m_waiting.pop_front();
+            runAhead(action);
         } else if (const DryRun *run = acceptedRunOf(*submission);
                    run != nullptr && run->applied.attachments.empty()) {
             commit(*submission, run->applied);
@@ -79,32 +70,44 @@ void EditQueue::start(const Submission &submission)
         std::bind_front(&EditQueue::finish, this));
 }
 
-// The submission stays first in the queue while the user is asked, so that nothing overtakes it.
+void EditQueue::runAhead(const std::function<void()> &action)
+{
+    const auto later = std::exchange(m_waiting, {});
+    action();
+    m_waiting.append_range(later);
+}
+
 void EditQueue::finish(const Result<DryRun> &run)
 {
-    const QPointer self(this);
     const Submission submission = std::get<Submission>(m_waiting.front());
-    const auto isCurrent = [&] { return run->before == modelToEdit(submission); };
-    bool isWanted = run.has_value();
-    m_isServingFirst = true;
-    if (run && isCurrent() && !run->addedErrors.empty() && confirmErrors &&
-        acceptedRunOf(submission) == nullptr)
-        isWanted = confirmErrors(*run);
-    else if (!run && submission.onFailure)
-        submission.onFailure(run.error());
-    else if (!run && run.error().code != ErrorCode::Cancelled)
-        Q_EMIT refused(run.error());
-    if (!self)
-        return;
-    m_isServingFirst = false;
-    // After a reload or a jump in the history, the edit is made anew on what is there now.
-    if (isWanted && !isCurrent())
-        return advance();
-    if (isWanted) {
-        commit(submission, run->applied);
-        announceVerdict(*run);
+    if (run) {
+        m_awaitsDecision = run->before == modelToEdit(submission) && !run->addedErrors.empty() &&
+                           askAboutErrors && acceptedRunOf(submission) == nullptr;
+        return m_awaitsDecision ? askAboutErrors(*run) : decide(*run, Decision::Keep);
     }
     m_waiting.pop_front();
+    if (submission.onFailure)
+        runAhead([&] { submission.onFailure(run.error()); });
+    else if (run.error().code != ErrorCode::Cancelled)
+        Q_EMIT refused(run.error());
+    advance();
+}
+
+void EditQueue::decide(const DryRun &run, Decision decision)
+{
+    m_awaitsDecision = false;
+    auto &submission = std::get<Submission>(m_waiting.front());
+    // After a reload or a jump in the history, the edit stays first, and is made anew.
+    const bool isCurrent = run.before == modelToEdit(submission);
+    if (decision == Decision::TakeAlternative) {
+        submission.edit = run.applied.alternative.value().edit;
+    } else if (decision == Decision::Drop) {
+        m_waiting.pop_front();
+    } else if (isCurrent) {
+        commit(submission, run.applied);
+        announceVerdict(run);
+        m_waiting.pop_front();
+    }
     advance();
 }
 

@@ -50,19 +50,24 @@ public:
     void afterEdits(std::function<void()> action);
     Job &job() { return m_job; }
 
-    /// Decides about an edit that would add errors. Without it, such an edit is made.
-    std::function<bool(const DryRun &)> confirmErrors;
+    /// Asks about an edit that would add errors. Without it, such an edit is made. The queue waits
+    /// for a call of `decide`, so that nothing overtakes the edit.
+    std::function<void(const DryRun &)> askAboutErrors;
+    enum class Decision : std::uint8_t { Keep, Drop, TakeAlternative };
+    void decide(const DryRun &run, Decision decision);
 
 Q_SIGNALS:
     void refused(const Error &error);
 
 private:
     void advance();
+    /// What the action submits goes ahead of all that waits.
+    void runAhead(const std::function<void()> &action);
     void start(const Submission &submission);
     void finish(const Result<DryRun> &run);
     void announceVerdict(const DryRun &run);
     void commit(const Submission &submission, Applied applied);
-    /// Its dry run, if the user has accepted one of the current snapshot.
+    /// The submission's dry run, if the user has accepted one of the current snapshot.
     const DryRun *acceptedRunOf(const Submission &submission) const;
     /// Null if it has lapsed.
     Ref<Model> modelToEdit(const Submission &submission) const;
@@ -70,7 +75,7 @@ private:
     Document &m_document;
     /// The first is the one in progress.
     std::deque<std::variant<Submission, std::function<void()>>> m_waiting;
-    bool m_isServingFirst = false;
+    bool m_awaitsDecision = false;
     Job m_job{this};
 };
 

@@ -5,11 +5,13 @@
 #include "core/model/graph/readable_values.h"
 #include "core/model/summary.h"
 #include "core/model/tensor/type_text.h"
+#include "core/transform/basic/nodes.pb.h"
+#include "core/transform/compose/compose.pb.h"
 #include "core/transform/compose/embed.h"
 #include "core/transform/compose/snippet.h"
 #include "core/transform/framework/node_selection.h"
+#include "ui/editing/chosen_value.h"
 #include "ui/editing/edit_dialog.h"
-#include "ui/editing/node_requests.h"
 #include "ui/widgets/dialogs.h"
 #include "ui/widgets/plain_text.h"
 
@@ -45,7 +47,7 @@ QPointer<Job> &copyUnderWay()
 Result<Edit> duplicateEdit(const Model &model, const GraphPath &graph, const Snippet &snippet)
 {
     Edit edit;
-    proto::Paste &paste = *edit.mutable_paste();
+    proto::Paste &paste = edit.as<proto::Paste>();
     paste.set_model(snippet.model);
     *paste.mutable_scope() = addressOf(model, graph);
     TRY_ASSIGN(const OpenedModel opened, openSnippet(paste, model));
@@ -57,7 +59,7 @@ Result<Edit> duplicateEdit(const Model &model, const GraphPath &graph, const Sni
     return edit;
 }
 
-// Of several nodes, such as a module, the last one's.
+// If several nodes are selected, such as a module, the wire is the last one's output.
 std::optional<ChosenValue> selectedWire(const Document &document)
 {
     const Selection &selection = document.selection();
@@ -102,42 +104,36 @@ EditRequest pasteRequest(const Edit &blank, const Graph &snippet, const PasteSit
                                                 snippet.nodes.size() == 1
                                                     ? "node's inputs"
                                                     : counted(snippet.nodes.size(), "node")))};
+    request.blank = blank;
     for (const Ref<ValueInfo> &input : inputs) {
+        const int place = request.blank.as<proto::Paste>().read_size();
+        request.blank.as<proto::Paste>().add_read()->set_input(input->name());
         const bool hasNamesake = static_cast<bool>(index.find(site.graph, input->name()));
         request.fields.push_back(
-            {.name = displayName(elided(input->name(), 32)) + "   " +
-                     toQt(input->proto().has_type() ? formatType(input->proto().type()) : ""),
+            {.label = describeInterface(*input),
              .text = toQt(onWire != inputs.end() && *onWire == input
                               ? index.name(site.wire)
                               : (hasNamesake ? input->name() : std::string_view())),
              .placeholder = isMain ? "a new input of the model" : "a value",
-             .suggestions = names});
+             .suggestions = names,
+             .fill = filling<proto::Paste>([place](proto::Paste &edit, const std::string &text) {
+                 edit.mutable_read(place)->set_value(text);
+             })});
     }
-    QStringList results{"Nothing reads it yet"};
+    EditField result{.label = "The result", .choices = {{"Nothing reads it yet"}}};
     if (isMain)
-        results.append("It is an output of the model");
+        result.choices.push_back(
+            {"It is an output of the model",
+             filling<proto::Paste>([](proto::Paste &edit) { edit.set_adds_outputs(true); })});
     if (site.wire)
-        results.append("It takes the place of " + displayName(index.name(site.wire)));
-    const bool replaces = !snippet.outputs.empty() && site.fits(snippet.outputs[0]);
-    request.fields.push_back({.name = "The result",
-                              .text = replaces ? results.back() : results.front(),
-                              .options = results});
-    request.make = [blank, inputs, wire = std::string(index.name(site.wire)),
-                    last = std::to_string(results.size() - 1)](const EditValues &values) {
-        Edit edit = blank;
-        proto::Paste &paste = *edit.mutable_paste();
-        for (const auto &[input, value] : std::views::zip(inputs, values | std::views::values)) {
-            proto::Connection &read = *paste.add_read();
-            read.set_input(input->name());
-            if (!value.empty())
-                read.set_value(value);
-        }
-        if (!wire.empty() && values.back().second == last)
-            paste.set_after(wire);
-        else if (values.back().second != "0")
-            paste.set_adds_outputs(true);
-        return edit;
-    };
+        result.choices.push_back(
+            {"It takes the place of " + displayName(index.name(site.wire)),
+             filling<proto::Paste>([wire = std::string(index.name(site.wire))](proto::Paste &edit) {
+                 edit.set_after(wire);
+             })});
+    if (!snippet.outputs.empty() && site.fits(snippet.outputs[0]))
+        result.text = result.choices.back().text;
+    request.fields.push_back(result);
     return request;
 }
 
@@ -176,14 +172,14 @@ void copySelection(Document &document, AfterCopy then, QWidget *parent)
             Q_EMIT document.announced(toQt("Copied " + counted(nodes.size(), "node")));
             if (then == AfterCopy::Remove) {
                 Edit removal;
-                *removal.mutable_remove_nodes()->mutable_target() = selectionOf(*model, nodes);
-                removal.mutable_remove_nodes()->set_bypass(true);
+                *removal.as<proto::RemoveNodes>().mutable_target() = selectionOf(*model, nodes);
+                removal.as<proto::RemoveNodes>().set_bypass(true);
                 // What cannot be bypassed is deleted, after a question if that breaks the model.
                 std::ignore = document.submit(
                     {.edit = removal,
                      .origin = Submission::Origin::Command,
                      .onFailure = [removal, &document](const Error &error) mutable {
-                         removal.mutable_remove_nodes()->clear_bypass();
+                         removal.as<proto::RemoveNodes>().clear_bypass();
                          if (error.code != ErrorCode::Cancelled)
                              std::ignore = document.submit({removal, Submission::Origin::Command});
                      }});
@@ -206,7 +202,7 @@ void pasteInto(Document &document, const GraphPath &shown, QWidget *parent)
     const Ref<Model> model = document.model();
     const QMimeData *data = QApplication::clipboard()->mimeData();
     Edit edit;
-    proto::Paste &paste = *edit.mutable_paste();
+    proto::Paste &paste = edit.as<proto::Paste>();
     if (data != nullptr && data->hasFormat(onnxMimeType))
         paste.set_model(data->data(onnxMimeType).toStdString());
     else
@@ -233,7 +229,7 @@ void pasteInto(Document &document, const GraphPath &shown, QWidget *parent)
         !site.fits(body.outputs[0])) {
         EditRequest request = pasteRequest(edit, body, site);
         request.sources = sources;
-        EditDialog(std::move(request), document, parent).exec();
+        openDialog(new EditDialog(std::move(request), document, parent));
         return;
     }
     paste.set_after(index.name(site.wire));

@@ -9,6 +9,7 @@
 #include "ui/widgets/row_delegate.h"
 
 #include <QBoxLayout>
+#include <QCheckBox>
 #include <QComboBox>
 #include <QCoreApplication>
 #include <QDialogButtonBox>
@@ -37,7 +38,7 @@ class ChoiceModel : public QStringListModel
 {
 public:
     ChoiceModel(const EditRequest &request, QObject *parent)
-        : QStringListModel(request.choices, parent), m_trailerOf(request.trailerOf)
+        : QStringListModel(request.searched, parent), m_trailerOf(request.trailerOf)
     {}
 
     QVariant data(const QModelIndex &index, int role) const override
@@ -111,9 +112,9 @@ EditDialog::EditDialog(EditRequest request, Document &document, QWidget *parent)
     }
     for (const EditField &field : m_request.fields)
         addField(field, *m_form);
-    if (!m_request.choices.isEmpty())
+    if (!m_request.searched.isEmpty())
         addChoices();
-    if (!m_request.presets.empty())
+    if (!m_request.declared.preset().empty())
         addPresets();
     m_fields->setMinimumWidth(std::max(m_fields->minimumWidth(), m_form->minimumSize().width()));
 
@@ -126,7 +127,10 @@ EditDialog::EditDialog(EditRequest request, Document &document, QWidget *parent)
     m_apply = buttons->addButton("Apply", QDialogButtonBox::AcceptRole);
     if (!m_request.otherAnswer.isEmpty())
         connect(buttons->addButton(m_request.otherAnswer, QDialogButtonBox::ActionRole),
-                &QPushButton::clicked, this, [this] { done(otherResult); });
+                &QPushButton::clicked, this, [this] {
+                    reject();
+                    m_request.onOtherAnswer();
+                });
     layout->addWidget(m_outcome, 1);
     auto *bar = new JobBar(m_job);
 
@@ -136,9 +140,9 @@ EditDialog::EditDialog(EditRequest request, Document &document, QWidget *parent)
     lastRow->addWidget(buttons, 0, Qt::AlignRight);
     layout->addLayout(lastRow);
     m_apply->setDefault(true);
-    enableFields();
+    std::ignore = readRows();
     if (QLineEdit *first = m_filter != nullptr ? m_filter : findChild<QLineEdit *>())
-        (first->isEnabled() ? first : m_inputs.front())->setFocus();
+        (first->isEnabled() ? first : m_rows.front().input)->setFocus();
 
     m_pause.setSingleShot(true);
     m_pause.setInterval(150);
@@ -148,22 +152,25 @@ EditDialog::EditDialog(EditRequest request, Document &document, QWidget *parent)
     changed();
 }
 
-EditDialog::~EditDialog()
+void EditDialog::done(int result)
 {
+    m_pause.stop();
+    m_job.abandon();
     if (m_ownOverlay && m_document.overlay() == m_ownOverlay)
         m_document.setOverlay(m_formerOverlay);
+    QDialog::done(result);
 }
 
 void EditDialog::addField(const EditField &field, QFormLayout &form)
 {
-    if (field.isCode) {
+    if (field.kind == EditField::Kind::Code) {
         auto *code = new QPlainTextEdit(field.text);
         code->setFont(codeFont());
         code->setLineWrapMode(QPlainTextEdit::NoWrap);
         code->setTabChangesFocus(true);
         code->setMinimumSize(code->fontMetrics().averageCharWidth() * 68,
                              code->fontMetrics().lineSpacing() * 17);
-        code->setAccessibleName(field.name);
+        code->setAccessibleName(field.label);
         // Where the part to edit starts.
         code->find("replace", QTextDocument::FindWholeWords | QTextDocument::FindCaseSensitively);
         code->moveCursor(QTextCursor::Down);
@@ -172,10 +179,14 @@ void EditDialog::addField(const EditField &field, QFormLayout &form)
         connect(code, &QPlainTextEdit::textChanged, this, &EditDialog::changed);
         connect(new QShortcut(Qt::CTRL | Qt::Key_Return, this), &QShortcut::activated, this,
                 [this] { m_apply->click(); });
-        m_inputs.push_back(code);
+        m_rows.push_back({field, code});
         return form.addRow(code);
     }
-    if (!field.suggestions.isEmpty()) {
+    if (field.kind == EditField::Kind::Flag) {
+        auto *tick = new QCheckBox(field.label);
+        connect(tick, &QCheckBox::toggled, this, &EditDialog::changed);
+        m_rows.push_back({field, tick});
+    } else if (!field.suggestions.isEmpty()) {
         auto *box = new QComboBox;
         box->setEditable(true);
         box->setInsertPolicy(QComboBox::NoInsert);
@@ -187,36 +198,39 @@ void EditDialog::addField(const EditField &field, QFormLayout &form)
         box->setEditText(field.text);
         box->lineEdit()->setPlaceholderText(field.placeholder);
         connect(box, &QComboBox::editTextChanged, this, &EditDialog::changed);
-        m_inputs.push_back(box);
-    } else if (field.options.isEmpty()) {
+        m_rows.push_back({field, box});
+    } else if (field.choices.empty()) {
         auto *line = new QLineEdit(field.text);
         line->setFont(codeFont());
         line->setPlaceholderText(field.placeholder);
         line->selectAll();
         connect(line, &QLineEdit::textEdited, this, &EditDialog::changed);
-        m_inputs.push_back(line);
+        m_rows.push_back({field, line});
     } else {
         auto *box = new QComboBox;
         box->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
-        box->setMinimumContentsLength(static_cast<int>(
-            std::min<qsizetype>(std::ranges::max(field.options, {}, &QString::size).size(), 48)));
-        box->addItems(field.options);
-
+        qsizetype longest = 0;
+        for (const EditChoice &choice : field.choices) {
+            box->addItem(choice.text);
+            longest = std::max(longest, choice.text.size());
+        }
+        box->setMinimumContentsLength(static_cast<int>(std::min<qsizetype>(longest, 48)));
         box->setCurrentText(field.text);
         connect(box, &QComboBox::currentIndexChanged, this, &EditDialog::changed);
-        m_inputs.push_back(box);
+        m_rows.push_back({field, box});
     }
-    m_inputs.back()->setAccessibleName(field.name);
-    m_inputs.back()->setToolTip(asToolTip(field.description));
-    form.addRow(plainLabel(field.name), m_inputs.back());
-    m_inputs.back()->show(); // now, so that a quick Tab finds it
-    if (m_inputs.size() > 1)
-        setTabOrder(m_inputs[m_inputs.size() - 2], m_inputs.back());
+    QWidget *input = m_rows.back().input;
+    input->setAccessibleName(field.label);
+    input->setToolTip(asToolTip(field.description));
+    form.addRow(plainLabel(field.kind == EditField::Kind::Flag ? QString() : field.label), input);
+    input->show(); // now, so that a quick Tab finds it
+    if (m_rows.size() > 1)
+        setTabOrder(m_rows[m_rows.size() - 2].input, input);
 }
 
 void EditDialog::addChoices()
 {
-    m_filter = static_cast<QLineEdit *>(m_inputs.back());
+    m_filter = static_cast<QLineEdit *>(m_rows.back().input);
     m_filter->installEventFilter(this);
     m_matches = new QSortFilterProxyModel(this);
     m_matches->setSourceModel(new ChoiceModel(m_request, this));
@@ -243,19 +257,20 @@ void EditDialog::addPresets()
 {
     auto *row = new QHBoxLayout;
     row->setSpacing(0);
-    for (const EditPreset &preset : m_request.presets) {
-        auto *button = new QPushButton(preset.title);
+    for (const proto::Dialog::Preset &preset : m_request.declared.preset()) {
+        auto *button = new QPushButton(toQt(preset.title()));
         button->setFlat(true);
         button->setAutoDefault(false);
         row->addWidget(button);
         connect(button, &QPushButton::clicked, this, [this, &preset] {
-            for (QWidget *input : m_inputs) {
-                const auto text = preset.texts.find(input->accessibleName());
-                if (auto *line = qobject_cast<QLineEdit *>(input);
-                    line != nullptr && text != preset.texts.end())
-                    line->setText(text->second);
-                else if (text != preset.texts.end())
-                    static_cast<QComboBox *>(input)->setCurrentText(text->second);
+            for (const proto::Dialog::Preset::Answer &answer : preset.answer()) {
+                QWidget *input = std::ranges::find(m_rows, answer.option(), [](const Row &one) {
+                                     return one.field.option;
+                                 })->input;
+                if (auto *line = qobject_cast<QLineEdit *>(input))
+                    line->setText(toQt(answer.text()));
+                else
+                    static_cast<QComboBox *>(input)->setCurrentText(toQt(answer.text()));
             }
             changed();
         });
@@ -291,7 +306,7 @@ void EditDialog::showChoice()
     if (std::exchange(m_choice, choice) == choice)
         return;
     if (m_request.fieldsFor) {
-        m_inputs.resize(m_request.fields.size());
+        m_rows.resize(m_request.fields.size());
         while (m_choiceForm->rowCount() > 1) // the description stays
             m_choiceForm->removeRow(1);
         m_description->setText(m_request.describe(choice));
@@ -310,41 +325,58 @@ bool EditDialog::eventFilter(QObject *watched, QEvent *event)
     return true;
 }
 
-EditValues EditDialog::values() const
+Result<> EditDialog::fillFrom(const Row &row, Edit &edit) const
 {
-    EditValues all;
-    for (const QWidget *input : m_inputs) {
-        if (const auto *code = qobject_cast<const QPlainTextEdit *>(input)) {
-            all.emplace_back(code->accessibleName().toStdString(),
-                             code->toPlainText().toStdString());
-            continue;
-        }
-        const auto *box = qobject_cast<const QComboBox *>(input);
-        const QLineEdit *line =
-            box != nullptr ? box->lineEdit() : static_cast<const QLineEdit *>(input);
-        all.emplace_back(
-            input->accessibleName().toStdString(),
-            line == nullptr ? std::to_string(box->currentIndex())
-                            : (line == m_filter ? m_choice : line->text().trimmed().toStdString()));
-        if (!input->isEnabled())
-            all.back().second.clear();
+    const EditField &field = row.field;
+    const auto *box = qobject_cast<const QComboBox *>(row.input);
+    if (!field.choices.empty()) {
+        const auto &fill = field.choices[static_cast<std::size_t>(box->currentIndex())].fill;
+        return fill ? fill(edit) : Result<>();
     }
-    return all;
+    if (const auto *tick = qobject_cast<const QCheckBox *>(row.input))
+        return tick->isChecked() ? field.fill(edit, {}) : Result<>();
+    std::string text;
+    if (const auto *code = qobject_cast<const QPlainTextEdit *>(row.input))
+        text = code->toPlainText().toStdString();
+    else if (row.input == m_filter)
+        text = m_choice;
+    else
+        text = (box != nullptr ? box->currentText() : static_cast<QLineEdit *>(row.input)->text())
+                   .trimmed()
+                   .toStdString();
+    if (!text.empty())
+        return field.fill(edit, text);
+    if (!field.isRequired)
+        return {};
+    return fail(ErrorCode::Usage, "{}",
+                m_request.declared.has_hint() ? m_request.declared.hint()
+                                              : "fill in " + field.label.toStdString());
 }
 
-void EditDialog::enableFields()
+Result<Edit> EditDialog::readRows()
 {
-    for (const auto &[field, input] : std::views::zip(m_request.fields, m_inputs)) {
-        if (field.applies) {
-            input->setEnabled(field.applies(values()));
-            m_form->labelForField(input)->setEnabled(input->isEnabled());
+    Edit edit = m_request.blank;
+    bool isAnswered = !m_request.declared.has_hint();
+    for (const Row &row : m_rows) {
+        if (row.field.applies) {
+            row.input->setEnabled(row.field.applies(edit));
+            m_form->labelForField(row.input)->setEnabled(row.input->isEnabled());
         }
+        const std::size_t sizeBefore = edit.message().ByteSizeLong();
+        if (row.input->isEnabled())
+            TRY(fillFrom(row, edit));
+        // A list of which one has to be chosen has an answer from the start, so it does not count.
+        if (!row.field.isRequired || row.field.choices.empty())
+            isAnswered = isAnswered || edit.message().ByteSizeLong() != sizeBefore;
     }
+    if (!isAnswered)
+        return fail(ErrorCode::Usage, "{}", m_request.declared.hint());
+    return edit;
 }
 
 void EditDialog::changed()
 {
-    enableFields();
+    std::ignore = readRows();
     m_job.abandon();
     m_preview.reset();
     m_isUnproven = m_isForced = m_appliesWhenReady = false;
@@ -369,15 +401,10 @@ void EditDialog::fitToContent()
 void EditDialog::tryValues()
 {
     m_pause.stop();
-    auto edit = m_request.make(values());
+    auto edit = readRows();
     if (!edit)
         return showOutcome(Failure(edit.error()));
-    if (m_isForced && edit->has_set_batch())
-        edit->mutable_set_batch()->set_force(true);
-    else if (m_isForced && edit->has_fit())
-        edit->mutable_fit()->set_force(true);
-    else if (m_isForced)
-        edit->mutable_set_input()->set_force(true);
+    setFlags(*edit, proto::FORCES, m_isForced);
     m_outcome->showNote(m_appliesWhenReady ? checkingToApply : "Checking…", "dim");
     m_job.start(
         [analyses = m_document.analyses(), before = m_document.model(), edit,
@@ -389,11 +416,11 @@ void EditDialog::tryValues()
 
 void EditDialog::lightReplaced(const Result<DryRun> &outcome)
 {
-    if (m_request.tagOfReplaced.empty() || !outcome)
+    if (m_request.declared.tag_of_replaced().empty() || !outcome)
         return;
     auto overlay = std::make_shared<Overlay>();
     for (const RecordId node : outcome->applied.changes.erased)
-        overlay->entries.push_back({.node = node, .tag = m_request.tagOfReplaced});
+        overlay->entries.push_back({.node = node, .tag = m_request.declared.tag_of_replaced()});
     m_document.setOverlay(m_ownOverlay = overlay);
 }
 
@@ -446,8 +473,8 @@ void EditDialog::showOutcome(Result<DryRun> outcome)
         m_preview = *std::move(outcome);
     if (wasAsked && m_preview && (!isRisky || m_isForced))
         accept();
-    else if (wasAsked && focusWidget() == m_filter && m_inputs.back() != m_filter)
-        m_inputs[m_request.fields.size()]->setFocus(); // what is missing is likely to be there
+    else if (wasAsked && focusWidget() == m_filter && m_rows.back().input != m_filter)
+        m_rows[m_request.fields.size()].input->setFocus(); // what is missing is likely to be there
 }
 
 void EditDialog::accept()

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "ui/document/document.h"
+#include "ui/editing/edit_request.h"
 
 #include <QDialog>
 #include <QTimer>
@@ -19,77 +20,34 @@ namespace smith {
 
 class ReadingLabel;
 
-/// The fields' names and texts, in their order. For a field of options, the position of the chosen.
-using EditValues = std::vector<std::pair<std::string, std::string>>;
-
-struct EditField
-{
-    QString name;
-    QString text;
-    QString placeholder;
-    QString description;
-    QStringList options;     // to pick from, in place of typing
-    QStringList suggestions; // to pick from or to type over
-    bool isCode = false;     // of many lines
-    /// While this is false, the field is disabled and counts as empty.
-    std::function<bool(const EditValues &)> applies;
-};
-
-/// A button that fills in some fields, by their names.
-struct EditPreset
-{
-    QString title;
-    std::map<QString, QString> texts;
-};
-
-struct EditRequest
-{
-    QString title;
-    QString explanation;
-    std::vector<EditField> fields;
-    /// Listed under the last of the fields, which filters them. Choosing one may bring more fields.
-    QStringList choices;
-    std::function<QString(int choice)> trailerOf;
-    std::function<QString(const std::string &choice)> describe;
-    std::function<std::vector<EditField>(const std::string &choice)> fieldsFor;
-    std::function<Result<Edit>(const EditValues &)> make;
-    /// If set, the nodes that the edit would replace are lit on the canvas, with this tag.
-    std::string tagOfReplaced;
-    std::vector<EditPreset> presets;
-    /// A further button, which ends the dialog with `otherResult`.
-    QString otherAnswer;
-    Sources sources; // see Submission
-};
-
-/// For `make`, while something is yet to be typed.
-inline Failure unfinished(std::string_view hint)
-{
-    return fail(ErrorCode::Usage, "{}", hint);
-}
-
 class EditDialog : public QDialog
 {
 public:
-    static constexpr int otherResult = 2;
-
     EditDialog(EditRequest request, Document &document, QWidget *parent);
 
-    ~EditDialog() override;
-
     void accept() override;
+    void done(int result) override;
 
 protected:
     bool eventFilter(QObject *watched, QEvent *event) override;
 
 private:
+    struct Row
+    {
+        EditField field;
+        QWidget *input = nullptr;
+    };
+
     void addField(const EditField &field, QFormLayout &form);
     void addChoices();
     void addPresets();
     void filterChoices();
     void showChoice();
-    EditValues values() const;
+    Result<> fillFrom(const Row &row, Edit &edit) const;
+    /// Also disables the rows that do not apply.
+    Result<Edit> readRows();
     void changed();
-    void enableFields();
+
     void fitToContent();
     void tryValues();
     void lightReplaced(const Result<DryRun> &outcome);
@@ -99,7 +57,7 @@ private:
     Document &m_document;
     const Ref<Overlay> m_formerOverlay = m_document.overlay();
     Ref<Overlay> m_ownOverlay;
-    std::vector<QWidget *> m_inputs;
+    std::vector<Row> m_rows;
     QLineEdit *m_filter = nullptr;
     QListView *m_list = nullptr;
     QSortFilterProxyModel *m_matches = nullptr;

@@ -1,6 +1,7 @@
 #include "ui/editing/edit_questions.h"
 
 #include "core/base/text.h"
+#include "core/transform/basic/nodes.pb.h"
 #include "ui/widgets/dialogs.h"
 #include "ui/widgets/plain_text.h"
 
@@ -11,19 +12,16 @@ void answerEditQuestionsIn(QWidget *page, Document &document)
     QObject::connect(&document.edits(), &EditQueue::refused, page, [page](const Error &error) {
         tell(page, "The model was not changed", asSentence(error.message));
     });
-    document.edits().confirmErrors = [page, &document](const DryRun &run) {
-        QStringList answers{"Cancel", "&Apply Anyway"};
-        if (run.edit.has_remove_nodes() && !run.edit.remove_nodes().bypass())
-            answers.append("&Bypass Instead");
-        const int answer =
-            askEither(page, toQt("This would add " + counted(run.addedErrors.size(), "error")),
-                      listedProblems(run.addedErrors), answers);
-        if (answer == 2) {
-            Edit bypass = run.edit;
-            bypass.mutable_remove_nodes()->set_bypass(true);
-            std::ignore = document.submit({bypass, Submission::Origin::Command});
-        }
-        return answer == 1;
+    document.edits().askAboutErrors = [page, &document](const DryRun &run) {
+        using enum EditQueue::Decision;
+        const auto deciding = [&](EditQueue::Decision decision) {
+            return [&document, run, decision] { document.edits().decide(run, decision); };
+        };
+        std::vector<Answer> answers{{"Cancel", deciding(Drop)}, {"&Apply Anyway", deciding(Keep)}};
+        if (run.applied.alternative)
+            answers.push_back({toQt(run.applied.alternative->title), deciding(TakeAlternative)});
+        askEither(page, toQt("This would add " + counted(run.addedErrors.size(), "error")),
+                  listedProblems(run.addedErrors), answers);
     };
 }
 

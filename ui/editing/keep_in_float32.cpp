@@ -2,13 +2,14 @@
 
 #include "core/base/text.h"
 #include "core/transform/framework/node_selection.h"
+#include "core/transform/precision/precision.pb.h"
 
 namespace smith {
 
 bool isLastStepAConversion(const Document &document)
 {
     const History &history = document.history();
-    return history.steps()[history.position()].edit.has_shrink();
+    return history.steps()[history.position()].edit.get<proto::ChangePrecision>() != nullptr;
 }
 
 void keepSelection(Document &document)
@@ -21,15 +22,15 @@ void keepSelection(Document &document)
         return;
     }
     Edit edit = history.steps()[history.position()].edit;
-    *edit.mutable_shrink()->add_keep() = selectionOf(before, nodes);
+    *edit.as<proto::ChangePrecision>().add_keep() = selectionOf(before, nodes);
     const std::string subject =
         nodes.size() == 1 ? nodeLabel(before, nodes.front()) : counted(nodes.size(), "node");
-    std::ignore =
-        document.submit({.edit = edit,
-                         .origin = Submission::Origin::Command,
-                         .revised = document.model(),
-                         .summaryOfRevision = formatted("Kept {} out of the {} conversion", subject,
-                                                        edit.shrink().type())});
+    std::ignore = document.submit(
+        {.edit = edit,
+         .origin = Submission::Origin::Command,
+         .revised = document.model(),
+         .summaryOfRevision = formatted("Kept {} out of the {} conversion", subject,
+                                        edit.get<proto::ChangePrecision>()->type())});
 }
 
 } // namespace smith

@@ -1,79 +1,90 @@
 #include "ui/editing/menu_items.h"
 
-#include "core/transform/catalog/selection_edits.h"
-#include "ui/editing/build_requests.h"
-#include "ui/editing/requests.h"
+#include "ui/editing/amendments.h"
+#include "ui/editing/edit_dialog.h"
+#include "ui/editing/join_dialog.h"
 #include "ui/editing/simplify_dialog.h"
 #include "ui/widgets/dialogs.h"
 #include "ui/widgets/plain_text.h"
-
-#include <QFileDialog>
 
 namespace smith {
 
 namespace {
 
-void triggerNow(const MenuItem &item, const Selection &selection, Document &document,
-                QWidget *parent)
+Result<> triggerNow(const MenuItem &item, const Selection &selection, Document &document,
+                    QWidget *parent)
 {
+    const proto::MenuItem &declared = *item.declared;
     const Selected selected{document.model(),
                             locateNodes(*document.model(), selection.nodes),
                             {0, selection.graph, selection.value}};
-    if (item.needs != MenuItem::Needs::Nothing && selected.nodes.size() != selection.nodes.size()) {
-        tell(parent, "The model was not changed", "An earlier edit has removed what was selected.");
-    } else if (item.id == "simplify") {
-        SimplifyDialog(selected, document, parent).exec();
-    } else if (item.id == "join") {
-        if (const QString path = QFileDialog::getOpenFileName(
-                parent, "Choose the model that comes after this one",
-                pathText(document.storage().path.parent_path()), modelFileFilter());
-            !path.isEmpty())
-            joinFile(toPath(path), document, parent);
-    } else if (!item.make) {
-        if (auto request = requestFor(item.id, selected, document))
-            EditDialog(*std::move(request), document, parent).exec();
-    } else if (const Result<Edit> edit = item.make(selected); edit) {
-        std::ignore = document.submit({*edit, Submission::Origin::Command});
+    if (declared.needs() != proto::MenuItem::NOTHING &&
+        selected.nodes.size() != selection.nodes.size())
+        return fail(ErrorCode::NoMatch, "an earlier edit has removed what was selected");
+    if (declared.id() == "simplify") {
+        openDialog(new SimplifyDialog(selected, document, parent));
+    } else if (declared.id() == "join") {
+        askForFile(parent, "Choose the model that comes after this one",
+                   document.storage().path.parent_path(), modelFileFilter(),
+                   [&document, parent](const Path &path) { joinFile(path, document, parent); });
+    } else if (declared.has_dialog()) {
+        TRY_ASSIGN(EditRequest request, requestFor(item, selected, document));
+        openDialog(new EditDialog(std::move(request), document, parent));
     } else {
-        tell(parent, "The model was not changed", asSentence(edit.error().message));
+        TRY_ASSIGN(const Edit edit, item.makeEdit(selected));
+        return document.submit({edit, Submission::Origin::Command});
     }
+    return {};
 }
 
 } // namespace
 
-std::vector<std::vector<const MenuItem *>> menuSections()
+Result<EditRequest> requestFor(const MenuItem &item, const Selected &selected,
+                               const Document &document)
 {
-    std::map<MenuItem::Section, std::vector<const MenuItem *>> sections;
-    for (const CatalogEntry &entry : editCatalog()) {
-        for (const MenuItem &item : entry.menuItems)
-            sections[item.section].push_back(&item);
-    }
-    return sections | std::views::values | std::ranges::to<std::vector>();
+    static const std::map<std::string, Amendment *> amendments{{"insertNode", amendInsert},
+                                                               {"replaceOperator", amendReplace},
+                                                               {"rewire", amendRewire},
+                                                               {"rename", amendRename},
+                                                               {"changeBatch", amendBatch},
+                                                               {"fixSizes", amendSizes},
+                                                               {"setInput", amendInputType},
+                                                               {"freeze", amendFreeze},
+                                                               {"setVersion", amendVersion},
+                                                               {"fitTarget", amendFit},
+                                                               {"replacePattern", amendPattern},
+                                                               {"expandNodes", amendExpand},
+                                                               {"fuse", amendFuse}};
+    TRY_ASSIGN(EditRequest request, declaredRequest(item, selected, document));
+    if (const auto amendment = amendments.find(item.declared->id()); amendment != amendments.end())
+        TRY(amendment->second(request, selected, document));
+    return request;
 }
 
 bool isAvailable(const MenuItem &item, const Document &document)
 {
     const Selection &selection = document.selection();
-    switch (item.needs) {
-    case MenuItem::Needs::Anything:
+    const Graph &graph = *document.model()->graph;
+    const auto isIn = [&](const auto &list) {
+        return !selection.value.empty() && !positionsNamed(list, selection.value).empty();
+    };
+    switch (item.declared->needs()) {
+    case proto::MenuItem::ANYTHING:
         return !selection.nodes.empty() || !selection.value.empty();
-    case MenuItem::Needs::Nodes:
+    case proto::MenuItem::SOME_NODES:
         return !selection.nodes.empty();
-    case MenuItem::Needs::OneNode:
+    case proto::MenuItem::ONE_NODE:
         return selection.nodes.size() == 1;
-    case MenuItem::Needs::OneThing:
+    case proto::MenuItem::ONE_THING:
         return selection.nodes.size() == 1 || !selection.value.empty();
-    case MenuItem::Needs::InputOrOutput:
-        return isInputOrOutput(*document.model(), {0, selection.graph, selection.value});
-    case MenuItem::Needs::Input:
-        return selection.graph == document.model()->graph->id && !selection.value.empty() &&
-               !positionsNamed(document.model()->graph->inputs, selection.value).empty();
-    case MenuItem::Needs::Computed:
+    case proto::MenuItem::INPUT_OR_OUTPUT:
+        return selection.graph == graph.id && (isIn(graph.inputs) || isIn(graph.outputs));
+    case proto::MenuItem::INPUT:
+        return selection.graph == graph.id && isIn(graph.inputs);
+    case proto::MenuItem::COMPUTED_VALUE:
         return selection.nodes.size() == 1 ||
-               (!selection.value.empty() &&
-                positionsNamed(document.model()->graph->inputs, selection.value).empty() &&
-                positionsNamed(document.model()->graph->initializers, selection.value).empty());
-    case MenuItem::Needs::Nothing:
+               (!selection.value.empty() && !isIn(graph.inputs) && !isIn(graph.initializers));
+    case proto::MenuItem::NOTHING:
         break;
     }
     return true;
@@ -82,8 +93,9 @@ bool isAvailable(const MenuItem &item, const Document &document)
 void trigger(const MenuItem &item, Document &document, QWidget *parent)
 {
     // Earlier edits may rename or move what is selected, so the edit is made when they are done.
-    document.edits().afterEdits([&item, &document, parent, selection = document.selection()] {
-        triggerNow(item, selection, document, parent);
+    document.edits().afterEdits([item, &document, parent, selection = document.selection()] {
+        if (const Result<> done = triggerNow(item, selection, document, parent); !done)
+            tell(parent, "The model was not changed", asSentence(done.error().message));
     });
 }
 

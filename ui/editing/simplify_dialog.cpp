@@ -4,6 +4,7 @@
 #include "core/io/writer.h"
 #include "core/model/tensor_walk.h"
 #include "core/transform/framework/node_selection.h"
+#include "core/transform/simplify/simplify.pb.h"
 #include "core/transform/simplify/simplify_passes.h"
 #include "ui/charts/bar_chart.h"
 #include "ui/document/document.h"
@@ -24,7 +25,7 @@
 namespace smith {
 namespace {
 
-// With its weights in data files.
+// Includes the weights in data files.
 std::uint64_t bytesOnDisk(const Model &model)
 {
     std::uint64_t bytes = encodeModel(model).transform(&Patchwork::size).value_or(0);
@@ -34,7 +35,7 @@ std::uint64_t bytesOnDisk(const Model &model)
     return bytes;
 }
 
-// Those that change most come first.
+// The operators that change most come first.
 std::vector<BarChart::Bar> operatorBars(const Model &before, const Model &after)
 {
     std::map<OpKey, std::pair<double, double>> counts;
@@ -191,7 +192,7 @@ QLayout *SimplifyDialog::makeButtons()
 Edit SimplifyDialog::chosenEdit() const
 {
     Edit edit;
-    proto::Simplify &simplify = *edit.mutable_simplify();
+    proto::Simplify &simplify = edit.as<proto::Simplify>();
     if (m_onlySelection->isChecked())
         *simplify.mutable_select() = m_selection;
     for (const PassRow &row : m_passes) {
@@ -248,9 +249,10 @@ void SimplifyDialog::showPreview(Result<Preview> preview)
     constexpr std::size_t mostBars = 40;
     m_chart->setBars(preview->bars | std::views::take(mostBars) | std::ranges::to<std::vector>());
     const DryRun &run = preview->run;
+    const auto counts = countsIn(run.applied.report);
     for (const PassRow &row : m_passes) {
-        const auto count = run.applied.rewriteCounts.find(row.name);
-        const bool hasApplied = count != run.applied.rewriteCounts.end();
+        const auto count = counts.find(row.name);
+        const bool hasApplied = count != counts.end();
         row.count->setText(hasApplied ? toQt(grouped(count->second)) : "–");
         if (hasApplied) {
             row.tick->show();
@@ -290,10 +292,9 @@ void SimplifyDialog::showVerdict(Result<DryRun> run)
             "error");
     QStringList lines{run->verdict ? asSentence(elided(run->verdict->line(), 400)) : "",
                       listedProblems(run->addedWarnings)};
-    // The counts, which are indented, stand beside the passes.
     for (const ReportLine &line : run->applied.report) {
-        if (const std::string text = describeLine(line); !line.isChange() && !text.starts_with(' '))
-            lines.append(asSentence(elided(text, 200)));
+        if (const auto *note = std::get_if<ReportLine::Remark>(&line.content))
+            lines.append(asSentence(elided(note->text, 200)));
     }
     lines.removeAll("");
     if (canApply && run->verdict && !run->isInDoubt())
@@ -305,6 +306,13 @@ void SimplifyDialog::showVerdict(Result<DryRun> run)
         m_run = *std::move(run);
     if (std::exchange(m_appliesWhenReady, false) && canApply)
         accept();
+}
+
+void SimplifyDialog::done(int result)
+{
+    m_pause.stop();
+    m_job.abandon();
+    QDialog::done(result);
 }
 
 void SimplifyDialog::accept()

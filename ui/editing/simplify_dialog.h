@@ -24,6 +24,7 @@ public:
     SimplifyDialog(const Selected &selected, Document &document, QWidget *parent);
 
     void accept() override;
+    void done(int result) override;
 
 private:
     struct Preview;

@@ -17,8 +17,8 @@ public:
     /// Nothing is ever loaded because a text names it.
     QVariant loadResource(int /*type*/, const QUrl & /*name*/) override { return {}; }
 
-    /// It states its height and never sets it: a widget that resizes itself from within its own
-    /// layout can make that go on without end.
+    /// The view states its height and never sets it: a widget that resizes itself from within its
+    /// own layout can make that go on without end.
     int heightForWidth(int width) const override;
     QSize sizeHint() const override { return {}; }
     QSize minimumSizeHint() const override { return {}; }

@@ -5,10 +5,13 @@
 #include "core/model/operators/operator_schema.h"
 #include "core/model/summary.h"
 #include "core/model/tensor/type_text.h"
+#include "core/transform/basic/parameters.pb.h"
+#include "core/transform/opset/opset.pb.h"
 #include "ui/inspector/add_dialog.h"
 #include "ui/inspector/content.h"
 #include "ui/links/connections.h"
 #include "ui/links/shown_type.h"
+#include "ui/widgets/dialogs.h"
 #include "ui/widgets/plain_text.h"
 
 namespace smith {
@@ -46,7 +49,7 @@ Property textProperty(const QString &name, const OptionalText &value, const Opti
 Result<> storeMetadata(Document &document, const std::string &key, const OptionalText &value)
 {
     Edit edit;
-    auto &entry = *edit.mutable_set_metadata()->add_entry();
+    auto &entry = *edit.as<proto::SetMetadata>().add_entry();
     entry.set_key(key);
     if (value)
         entry.set_value(*value);
@@ -74,7 +77,7 @@ Property versionProperty(Document &document, const QString &name, std::int64_t v
     property.write = [&document, fill](const std::string &text) -> Result<> {
         TRY_ASSIGN(const AttributeValue number, parseValue(onnx::AttributeProto::INT, text));
         Edit edit;
-        fill(*edit.mutable_set_version(), std::get<std::int64_t>(number));
+        fill(edit.as<proto::SetVersion>(), std::get<std::int64_t>(number));
         return document.submit({edit, Submission::Origin::Command});
     };
     return property;
@@ -119,7 +122,7 @@ std::vector<Property> modelProperties(Document &document)
     properties.push_back(textProperty(
         "Doc string", docString(model), docString(saved), [&document](const OptionalText &text) {
             Edit edit;
-            edit.mutable_set_doc_string()->set_text(text.value_or(""));
+            edit.as<proto::SetDocString>().set_text(text.value_or(""));
             return document.submit(edit);
         }));
     for (const auto &entry : model.proto().metadata_props() | std::views::take(20 * mostLinks)) {
@@ -240,7 +243,7 @@ InspectorContent describeModel(Document &document)
     content.properties = modelProperties(document);
     content.addText = "Add metadata";
     content.add = [&document](QWidget *parent) {
-        AddDialog(addMetadataRequest(document), parent).exec();
+        openDialog(new AddDialog(addMetadataRequest(document), parent));
     };
     content.problems = problemsOf(document, 0);
     content.links = interfaceOf(document, {});

@@ -9,6 +9,7 @@
 #include "ui/inspector/parameter_properties.h"
 #include "ui/links/connections.h"
 #include "ui/links/shown_type.h"
+#include "ui/widgets/dialogs.h"
 #include "ui/widgets/plain_text.h"
 
 namespace smith {
@@ -149,7 +150,7 @@ InspectorContent describeNodes(Document &document, const std::vector<NodePath> &
     content.properties = parameterProperties(document, paths);
     content.addText = "Add attribute";
     content.add = [&document, paths](QWidget *parent) {
-        AddDialog(addAttributeRequest(document, paths), parent).exec();
+        openDialog(new AddDialog(addAttributeRequest(document, paths), parent));
     };
     return content;
 }

@@ -3,8 +3,9 @@
 #include "core/analysis/parameters/parameter_text.h"
 #include "core/base/text.h"
 #include "core/model/literals/value_text.h"
-#include "core/transform/catalog/selection_edits.h"
+#include "core/transform/basic/parameters.pb.h"
 #include "core/transform/framework/node_selection.h"
+#include "core/transform/simplify/make_constant.h"
 #include "ui/widgets/plain_text.h"
 
 namespace smith {
@@ -44,8 +45,8 @@ Edit unsetParameterEdit(const Model &model, std::span<const NodePath> paths,
                         const std::string &name)
 {
     Edit edit;
-    *edit.mutable_unset_parameters()->mutable_target() = selectionOf(model, paths);
-    edit.mutable_unset_parameters()->add_name(name);
+    *edit.as<proto::UnsetParameters>().mutable_target() = selectionOf(model, paths);
+    edit.as<proto::UnsetParameters>().add_name(name);
     return edit;
 }
 
@@ -65,7 +66,7 @@ std::optional<Edit> restoringEdit(const Model &model, const NodePath &path, cons
 
 void compareWithSaved(const SelectedNodes &nodes, const std::string &name, Property &property)
 {
-    Edit reset;
+    std::vector<Edit> reset;
     bool canReset = true;
     for (const auto &[path, savedPath] : nodes.pairs) {
         const auto now = parameterIfAny(nodes.index, nodes.index.nodeAt(path), name);
@@ -82,10 +83,12 @@ void compareWithSaved(const SelectedNodes &nodes, const std::string &name, Prope
         property.isChanged = true;
         const auto edit = restoringEdit(*nodes.model, path, *old);
         canReset = canReset && edit;
-        *reset.mutable_all()->add_edit() = edit.value_or(Edit());
+        reset.push_back(edit.value_or(Edit()));
     }
     if (property.isChanged && canReset)
-        property.reset = [&document = nodes.document, reset] { return document.submit(reset); };
+        property.reset = [&document = nodes.document, reset] {
+            return document.submit(Edit::inOrder(reset));
+        };
 }
 
 Property::Layout layoutOf(const Parameter &parameter)
@@ -182,7 +185,7 @@ std::optional<Property> sharedProperty(const Ref<SelectedNodes> &nodes, const Pa
     return property;
 }
 
-// Those that nodes compute from sizes that are fixed.
+// Adds the inputs that nodes compute from sizes that are fixed.
 void addProvenInputs(const Ref<SelectedNodes> &nodes, const Analysis &analysis,
                      std::vector<Property> &properties)
 {
@@ -235,8 +238,8 @@ Edit setParameterEdit(const Model &model, std::span<const NodePath> paths, const
                       const std::string &text, const std::string &type)
 {
     Edit edit;
-    *edit.mutable_set_parameters()->mutable_target() = selectionOf(model, paths);
-    auto &assignment = *edit.mutable_set_parameters()->add_assignment();
+    *edit.as<proto::SetParameters>().mutable_target() = selectionOf(model, paths);
+    auto &assignment = *edit.as<proto::SetParameters>().add_assignment();
     assignment.set_name(name);
     assignment.set_value(text);
     if (!type.empty())

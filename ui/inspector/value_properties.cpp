@@ -6,7 +6,10 @@
 #include "core/model/literals/type_parser.h"
 #include "core/model/summary.h"
 #include "core/model/tensor/type_text.h"
+#include "core/transform/basic/interface.pb.h"
+#include "core/transform/basic/nodes.pb.h"
 #include "core/transform/batch/set_dim.h"
+#include "core/transform/batch/sizes.pb.h"
 #include "core/transform/framework/node_selection.h"
 #include "ui/widgets/plain_text.h"
 
@@ -33,21 +36,21 @@ struct SelectedValues
     Result<>
     submitTypes(const std::function<Result<std::string>(const TypedValue &)> &typeFor) const
     {
-        Edit all;
+        std::vector<Edit> all;
         for (const TypedValue &value : values) {
             TRY_ASSIGN(const std::string type, typeFor(value));
-            Edit &edit = *all.mutable_all()->add_edit();
+            Edit &edit = all.emplace_back();
             if (value.isInput) {
-                edit.mutable_set_input()->set_name(value.name);
-                edit.mutable_set_input()->set_type(type);
+                edit.as<proto::SetInput>().set_name(value.name);
+                edit.as<proto::SetInput>().set_type(type);
                 continue;
             }
-            edit.mutable_set_declared_type()->set_name(value.name);
-            edit.mutable_set_declared_type()->set_type(type);
+            edit.as<proto::SetDeclaredType>().set_name(value.name);
+            edit.as<proto::SetDeclaredType>().set_type(type);
             if (scope)
-                *edit.mutable_set_declared_type()->mutable_scope() = *scope;
+                *edit.as<proto::SetDeclaredType>().mutable_scope() = *scope;
         }
-        return document.submit(values.size() == 1 ? all.all().edit(0) : all);
+        return document.submit(values.size() == 1 ? all.front() : Edit::inOrder(all));
     }
 };
 
@@ -72,10 +75,10 @@ Property nameProperty(const Ref<SelectedValues> &selected, const std::string &na
                       .description = "It is renamed wherever it is used."};
     const auto editFor = [selected, name](const std::string &text) {
         Edit edit;
-        edit.mutable_rename_value()->set_from(name);
-        edit.mutable_rename_value()->set_to(text);
+        edit.as<proto::RenameValue>().set_from(name);
+        edit.as<proto::RenameValue>().set_to(text);
         if (selected->scope)
-            *edit.mutable_rename_value()->mutable_scope() = *selected->scope;
+            *edit.as<proto::RenameValue>().mutable_scope() = *selected->scope;
         return edit;
     };
     property.read = [selected](const std::string &text) -> Result<std::string> {
@@ -87,7 +90,7 @@ Property nameProperty(const Ref<SelectedValues> &selected, const std::string &na
         return "name: " + inQuotes(typed);
     };
     property.write = [selected, editFor, read = property.read](const std::string &text) {
-        // As a command, so that the selection follows the name.
+        // A rename is submitted as a command, so that the selection follows the name.
         return read(text).and_then([&](const std::string &) {
             return selected->document.submit({editFor(text), Submission::Origin::Command});
         });
@@ -125,13 +128,13 @@ Property elementProperty(const Ref<SelectedValues> &selected)
         property.choices.append(toQt(type.name));
     property.read = [](const std::string &text) { return text; };
     property.write = [selected](const std::string &text) {
-        Edit all;
+        std::vector<Edit> all;
         for (const TypedValue &value : selected->values) {
-            proto::CastInterface &cast = *all.mutable_all()->add_edit()->mutable_cast_interface();
+            proto::CastInterface &cast = all.emplace_back().as<proto::CastInterface>();
             cast.set_name(value.name);
             cast.set_type(text);
         }
-        return selected->document.submit(all);
+        return selected->document.submit(Edit::inOrder(all));
     };
     return property;
 }
@@ -162,7 +165,7 @@ Property sizeProperty(const Ref<SelectedValues> &selected, int axis)
         TRY_ASSIGN(const Dimension size, parseOneSize(text));
         if (isBatch) {
             Edit edit;
-            edit.mutable_set_batch()->set_size(text);
+            edit.as<proto::SetBatch>().set_size(text);
             return selected->document.submit({edit, Submission::Origin::Command});
         }
         return selected->submitTypes([&](const TypedValue &value) {

@@ -8,7 +8,7 @@
 namespace smith {
 namespace {
 
-// It may be called on any thread.
+// This may be called on any thread.
 void reportException(const std::exception &error)
 {
     const QString cause = dynamic_cast<const std::bad_alloc *>(&error) != nullptr

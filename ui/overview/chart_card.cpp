@@ -58,8 +58,8 @@ ChartCard::ChartCard(const QString &title, Document &document)
     header->addWidget(makeToolButton("picture", "Save " + title + " as a Picture…", [this, title] {
         const QString measure =
             m_series.size() > 1 ? " (" + m_measure->currentText().toLower() + ")" : "";
-        Q_EMIT m_document.announced(
-            saveChartPicture(*m_chart, title + measure, m_document.storage()));
+        saveChartPicture(*m_chart, title + measure, m_document.storage(),
+                         std::bind_front(&Document::announced, &m_document));
     }));
     content->addWidget(m_chart);
     connect(m_measure, &QComboBox::activated, this, &ChartCard::showSeries);

@@ -52,20 +52,20 @@ void ScanCard::scan()
     m_start->hide();
     m_job.start([model = m_document.model()](
                     const Progress &progress) { return scanWeights(*model, progress); },
-                [this, model = m_document.model()](const Result<std::vector<Finding>> &findings) {
+                [this, model = m_document.model()](const Result<std::vector<OddWeight>> &findings) {
                     m_start->setVisible(!findings);
                     if (findings)
                         showFindings(*model, *findings);
                 });
 }
 
-void ScanCard::showFindings(const Model &model, const std::vector<Finding> &findings)
+void ScanCard::showFindings(const Model &model, const std::vector<OddWeight> &findings)
 {
     m_verdict->setText(findings.empty()
                            ? "No weight holds NaN, an infinity or a value outside float16."
                            : toQt("Found in " + counted(findings.size(), "tensor") + ":"));
     std::vector<LinkRow> rows;
-    for (const Finding &finding : findings | std::views::take(mostLinks)) {
+    for (const OddWeight &finding : findings | std::views::take(mostLinks)) {
         rows.push_back({.text = displayName(tensorLabel(model, finding.tensor)),
                         .target = selectionOf(model, finding.tensor),
                         .iconName = finding.isSevere ? "error" : "warning",

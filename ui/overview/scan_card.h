@@ -22,7 +22,7 @@ public:
 
 private:
     void scan();
-    void showFindings(const Model &model, const std::vector<Finding> &findings);
+    void showFindings(const Model &model, const std::vector<OddWeight> &findings);
 
     Document &m_document;
     QLabel *m_verdict;

@@ -5,6 +5,7 @@
 #include "ui/canvas/painter_surface.h"
 #include "ui/jobs/job_bar.h"
 #include "ui/theme/theme.h"
+#include "ui/widgets/dialogs.h"
 #include "ui/widgets/plain_text.h"
 #include "ui/widgets/reading_label.h"
 
@@ -14,7 +15,6 @@
 #include <QComboBox>
 #include <QDialogButtonBox>
 #include <QDoubleSpinBox>
-#include <QFileDialog>
 #include <QFormLayout>
 #include <QGridLayout>
 #include <QMimeData>
@@ -35,7 +35,7 @@ constexpr std::array<std::pair<const char *, bool SceneOptions::*>, 4> pictureDe
      {"&Names", &SceneOptions::showsNames},
      {"E&very node", &SceneOptions::showsEveryNode}}};
 
-// Of the canvas's graph, or of some of its nodes.
+// The scene of the canvas's graph, or of some of its nodes.
 Result<Ref<Scene>> sceneForPicture(const Ref<Scene> &shown,
                                    const std::optional<std::vector<RecordId>> &nodes, int groups,
                                    const SceneOptions &options)
@@ -256,17 +256,17 @@ void PictureDialog::save()
 {
     const QString extension = m_format->currentText().toLower();
     const Document &document = m_view.document();
-    QFileDialog dialog(
+    askForNewFile(
         this, "Save the picture",
-        m_settings.value("picture/folder", pathText(document.storage().path.parent_path()))
-            .toString(),
-        QString("%1 pictures (*.%2)").arg(m_format->currentText(), extension));
-    dialog.setAcceptMode(QFileDialog::AcceptSave);
-    dialog.setDefaultSuffix(extension);
-    dialog.selectFile(QFileInfo(document.title()).completeBaseName() + "." + extension);
-    if (dialog.exec() != QDialog::Accepted)
-        return;
-    const Path path = toPath(dialog.selectedFiles().front());
+        toPath(m_settings.value("picture/folder", pathText(document.storage().path.parent_path()))
+                   .toString()),
+        QFileInfo(document.title()).completeBaseName(),
+        {QString("%1 pictures (*.%2)").arg(m_format->currentText(), extension)},
+        [this](const Path &path, const QString &) { saveTo(path); });
+}
+
+void PictureDialog::saveTo(const Path &path)
+{
     // The name that was typed decides, and a model's own can never be written over.
     const auto format = pictureFormatOf(path);
     if (!format) {
@@ -275,7 +275,7 @@ void PictureDialog::save()
     }
     m_format->setCurrentIndex(static_cast<int>(*format));
     m_settings.setValue("picture/folder", pathText(path.parent_path()));
-    render([path, storage = document.storage()](
+    render([path, storage = m_view.document().storage()](
                const std::string &bytes) { return writePicture(bytes, path, storage); },
            [this, path](const std::string &) {
                Q_EMIT m_view.document().announced("Exported " + pathText(path));

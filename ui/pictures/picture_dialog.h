@@ -35,6 +35,7 @@ private:
     void check();
     void showPreview();
     void save();
+    void saveTo(const Path &path);
     void copy();
     void render(const std::function<Result<>(const std::string &bytes)> &store,
                 const std::function<void(const std::string &bytes)> &done);

@@ -13,7 +13,7 @@
 namespace smith {
 namespace {
 
-// These hold positions in `m_subjects` and in `m_fixes`.
+// These roles hold positions in `m_subjects` and in `m_fixes`.
 constexpr int subjectRole = Qt::UserRole + 100;
 constexpr int fixRole = subjectRole + 1;
 constexpr std::size_t mostProblemRows = 1000;
@@ -45,8 +45,8 @@ ProblemsPanel::ProblemsPanel(Document &document) : m_document(document)
     for (const auto signal : {&QListWidget::itemClicked, &QListWidget::itemActivated}) {
         connect(this, signal, this, [this](const QListWidgetItem *row) {
             if (const QVariant fix = row->data(fixRole); fix.isValid())
-                std::ignore =
-                    m_document.submit({m_fixes[fix.toUInt()].edit, Submission::Origin::Command});
+                std::ignore = m_document.submit(
+                    {parseEdit(m_fixes[fix.toUInt()].edit).value(), Submission::Origin::Command});
         });
     }
     connect(this, &QListWidget::itemSelectionChanged, this,
@@ -118,13 +118,12 @@ void ProblemsPanel::refresh()
                     : "No problems.");
     if (const std::size_t count = weightInputs(*assessment->analysis->model->graph).size();
         count > 0) {
-        Fix fix{formatted("Take {} off the inputs, so that runtimes treat them as constants",
-                          counted(count, "weight"))};
-        fix.edit.mutable_remove_from_interface()->set_weights(true);
-        addFix(fix);
+        addFix({formatted("Take {} off the inputs, so that runtimes treat them as constants",
+                          counted(count, "weight")),
+                "remove_from_interface { weights: true }"});
     }
     if (!m_unneeded.empty())
-        addFix(fixByPass(formatted("Prune {} that no output needs", m_unneeded), "prune"));
+        addFix({formatted("Prune {} that no output needs", m_unneeded), "prune {}"});
     for (const Correction &correction : assessment->corrections | std::views::take(mostProblemRows))
         addRow(
             icon("info", &Theme::accent), {correction.node},

@@ -4,8 +4,6 @@
 #include "ui/widgets/dialogs.h"
 #include "ui/widgets/plain_text.h"
 
-#include <QFileDialog>
-
 namespace smith {
 
 TargetChooser::TargetChooser(Document &document) : m_document(document)
@@ -30,15 +28,17 @@ void TargetChooser::choose(int index)
 {
     if (index == 0)
         return m_document.setTarget(nullptr);
-    const QString chosen =
-        index > 1 ? itemText(index)
-                  : QFileDialog::getOpenFileName(this, "Choose a target, or a list of operators",
-                                                 pathText(m_document.storage().path.parent_path()));
-    const auto target =
-        chosen.isEmpty() ? m_document.target() : findDeploymentTarget(pathToText(toPath(chosen)));
-    if (!target)
-        tell(this, "This target cannot be read", asSentence(target.error().message));
-    m_document.setTarget(target.value_or(m_document.target()));
+    const auto take = [this](const Path &nameOrFile) {
+        const auto target = findDeploymentTarget(pathToText(nameOrFile));
+        if (!target)
+            tell(this, "This target cannot be read", asSentence(target.error().message));
+        m_document.setTarget(target.value_or(m_document.target()));
+    };
+    if (index > 1)
+        return take(toPath(itemText(index)));
+    showTarget();
+    askForFile(this, "Choose a target, or a list of operators",
+               m_document.storage().path.parent_path(), {}, take);
 }
 
 void TargetChooser::showTarget()

@@ -112,7 +112,7 @@ LargeEditor::LargeEditor(Property property, const std::string &text, QWidget *pa
 
 void LargeEditor::check()
 {
-    // One at a time, since a reader is for one thread.
+    // Checks run one at a time, since a reader is for one thread.
     m_checkTimer.stop();
     m_isCheckOutdated = m_job.isRunning();
     if (m_isCheckOutdated)
@@ -157,10 +157,10 @@ void LargeEditor::accept()
 void LargeEditor::reject()
 {
     m_acceptsWhenChecked = false;
-    if (!m_edit->isEdited() ||
-        askEither(this, "Discard what you typed?", "It has not been applied to the model.",
-                  {"&Keep Editing", "&Discard"}) == 1)
-        QDialog::reject();
+    if (!m_edit->isEdited())
+        return QDialog::reject();
+    askEither(this, "Discard what you typed?", "It has not been applied to the model.",
+              {{"&Keep Editing"}, {"&Discard", [this] { QDialog::reject(); }}});
 }
 
 } // namespace smith

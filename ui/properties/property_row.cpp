@@ -7,6 +7,7 @@
 #include "ui/properties/value_cell.h"
 #include "ui/theme/icons.h"
 #include "ui/widgets/context_menu.h"
+#include "ui/widgets/dialogs.h"
 #include "ui/widgets/elided_label.h"
 #include "ui/widgets/plain_text.h"
 #include "ui/widgets/reading_label.h"
@@ -76,7 +77,7 @@ PropertyRow::PropertyRow()
     for (QToolButton *button : std::as_const(m_buttons))
         buttonRow->addWidget(button);
     buttonRow->addStretch();
-    // They take the type's place while they show, so that the value has the rest of the row.
+    // The buttons take the type's place while they show, so that the value has the rest of the row.
     buttons->setFixedWidth(buttonsWidth);
 
     layout->addWidget(buttons, 0, 1, Qt::AlignRight);
@@ -274,13 +275,13 @@ void PropertyRow::openLargeEditor()
 {
     const std::optional<QString> draft = m_draft;
     setDraft(std::nullopt);
-    LargeEditor editor(m_property, draft ? draft->toStdString() : m_property.text, window());
-    const QPointer<PropertyRow> self = this; // a reload may rebuild the table meanwhile
-    const bool isApplied = editor.exec() == QDialog::Accepted;
-    if (!self)
-        return;
-    setDraft(isApplied ? std::nullopt : draft);
-    showValue();
+    auto *editor =
+        new LargeEditor(m_property, draft ? draft->toStdString() : m_property.text, window());
+    connect(editor, &QDialog::finished, this, [this, draft](int result) {
+        setDraft(result == QDialog::Accepted ? std::nullopt : draft);
+        showValue();
+    });
+    openDialog(editor);
 }
 
 QWidget *PropertyRow::editor() const
@@ -323,7 +324,7 @@ bool PropertyRow::eventFilter(QObject *watched, QEvent *event)
 {
     switch (event->type()) {
     case QEvent::ShortcutOverride: {
-        // With nothing typed, undo is the document's and not the cell's.
+        // While nothing is typed, undo is the document's and not the cell's.
         const auto *key = static_cast<QKeyEvent *>(event);
         return key->matches(QKeySequence::Undo) || key->matches(QKeySequence::Redo) ? !m_draft
                                                                                     : false;

@@ -5,8 +5,6 @@
 #include "ui/widgets/dialogs.h"
 #include "ui/widgets/plain_text.h"
 
-#include <QFileDialog>
-
 namespace smith {
 
 DifferencesPanel::DifferencesPanel(Document &document)
@@ -38,11 +36,12 @@ void DifferencesPanel::compareWithFile()
 
 void DifferencesPanel::chooseOtherModel()
 {
-    const Path path = toPath(QFileDialog::getOpenFileName(
-        this, "Compare with an older model", pathText(m_document.storage().path.parent_path()),
-        modelFileFilter()));
-    if (path.empty())
-        return;
+    askForFile(this, "Compare with an older model", m_document.storage().path.parent_path(),
+               modelFileFilter(), std::bind_front(&DifferencesPanel::compareWith, this));
+}
+
+void DifferencesPanel::compareWith(const Path &path)
+{
     m_openJob.start(
         [path](const Progress &progress) { return openModel(path, progress); },
         [this, path](const Result<OpenedModel> &opened) {

@@ -15,6 +15,7 @@ public:
     Baseline baseline() const;
     void compareWithFile();
     void chooseOtherModel();
+    void compareWith(const Path &path);
     Job &job() { return m_job; }
 
 protected:

@@ -8,6 +8,7 @@
 #include "ui/charts/picture_chart.h"
 #include "ui/pictures/tensor_picture.h"
 #include "ui/theme/theme.h"
+#include "ui/widgets/dialogs.h"
 #include "ui/widgets/lazy_panel.h"
 #include "ui/widgets/pager.h"
 #include "ui/widgets/plain_text.h"
@@ -16,7 +17,6 @@
 #include <QComboBox>
 #include <QDialogButtonBox>
 #include <QDir>
-#include <QFileDialog>
 #include <QFormLayout>
 #include <QLineEdit>
 #include <QPushButton>
@@ -207,10 +207,8 @@ void InputsDialog::addPictureFields(QFormLayout &form)
     m_labels =
         addLine("Labels", pathText(m_settings.labels), "a file, if not those of the metadata",
                 makeToolButton("module", "Choose the Labels…", [this] {
-                    if (const QString path = QFileDialog::getOpenFileName(
-                            this, "Choose the labels of the classes", pathText(m_folder));
-                        !path.isEmpty())
-                        m_labels->setText(path);
+                    askForFile(this, "Choose the labels of the classes", m_folder, {},
+                               [this](const Path &path) { m_labels->setText(pathText(path)); });
                 }));
     connect(imageNet, &QPushButton::clicked, this, [this] {
         m_mean->setText(imageNetMean);
@@ -255,23 +253,20 @@ void InputsDialog::addInputRow(std::size_t index)
     field->setToolTip(asToolTip(field->placeholderText() +
                                 "\nThe path of a picture, an .npy or .pb file or a folder of them, "
                                 "or values such as 1, 2, 3 or fill 0"));
-    const auto take = [source, field](const QString &path) {
-        if (!path.isEmpty()) {
-            source->setCurrentIndex(File);
-            field->setText(path);
-        }
+    const auto take = [source, field](const Path &path) {
+        source->setCurrentIndex(File);
+        field->setText(pathText(path));
     };
     QToolButton *browse =
         makeToolButton("picture", "Choose a File for " + name + "…", [this, take] {
-            take(QFileDialog::getOpenFileName(
-                this, "Choose an input", pathText(m_folder),
-                toQt(formatted("Pictures and tensors (*{} *.npy *.pb);;All files (*)",
-                               joined(pictureExtensions, " *")))));
+            askForFile(this, "Choose an input", m_folder,
+                       toQt(formatted("Pictures and tensors (*{} *.npy *.pb);;All files (*)",
+                                      joined(pictureExtensions, " *"))),
+                       take);
         });
     QToolButton *browseFolder =
         makeToolButton("module", "Choose a Folder of Samples for " + name + "…", [this, take] {
-            take(QFileDialog::getExistingDirectory(this, "Choose a folder of pictures or tensors",
-                                                   pathText(m_folder)));
+            askForFolder(this, "Choose a folder of pictures or tensors", m_folder, take);
         });
     connect(field, &QLineEdit::textEdited, this, [source](const QString &text) {
         const bool isPath = text.endsWith(".npy", Qt::CaseInsensitive) ||
@@ -307,14 +302,16 @@ void InputsDialog::showUsedSizes(const InputSizes &sizes)
 
 void InputsDialog::takeFolder()
 {
-    const QString folder = QFileDialog::getExistingDirectory(
-        this, "Choose a folder with input_0.pb and so on", pathText(m_folder));
-    if (folder.isEmpty())
-        return;
-    const auto files = findInputFiles(
-        toPath(folder), m_inputs | std::views::transform([](const WantedInput &input) {
-                            return input.declaration->name();
-                        }) | std::ranges::to<std::vector>());
+    askForFolder(this, "Choose a folder with input_0.pb and so on", m_folder,
+                 std::bind_front(&InputsDialog::takeFilesIn, this));
+}
+
+void InputsDialog::takeFilesIn(const Path &folder)
+{
+    const auto files =
+        findInputFiles(folder, m_inputs | std::views::transform([](const WantedInput &input) {
+                                   return input.declaration->name();
+                               }) | std::ranges::to<std::vector>());
     if (!files)
         return m_reading->showReading(Failure(files.error()));
     for (auto &&[input, row] : std::views::zip(m_inputs, m_rows)) {

@@ -51,6 +51,7 @@ private:
     void addInputRow(std::size_t index);
     void addPictureFields(QFormLayout &form);
     void takeFolder();
+    void takeFilesIn(const Path &folder);
     /// A picture or a file may settle sizes that were left empty.
     void showUsedSizes(const InputSizes &sizes);
     Result<RunSettings> readFields() const;

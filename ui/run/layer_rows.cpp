@@ -24,7 +24,7 @@ QVariant alignmentOf(int column)
 
 } // namespace
 
-// It says each list twice, as in /stage3/stage3.2/Conv.
+// PyTorch's exporter names each list twice, as in /stage3/stage3.2/Conv.
 std::string shortNameOf(const LayerError &layer)
 {
     static const QRegularExpression idle(R"(^/|(?<=/)([^/]+)/(?=\1\.))");

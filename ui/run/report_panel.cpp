@@ -2,6 +2,7 @@
 
 #include "ui/charts/picture_chart.h"
 #include "ui/theme/icons.h"
+#include "ui/widgets/clear_layout.h"
 #include "ui/widgets/commands.h"
 #include "ui/widgets/elided_label.h"
 #include "ui/widgets/plain_text.h"
@@ -76,14 +77,10 @@ void ReportPanel::showReport(RunReport report)
     m_headline->setText(m_report.headline);
     m_detail->setText(m_report.detail);
     m_detail->setVisible(!m_report.detail.isEmpty());
-    while (const QLayoutItem *item = m_buttons->takeAt(0)) {
-        // Otherwise it would go on to a field of the inspector, where a key changes the model.
-        if (item->widget()->hasFocus())
-            setFocus();
-        item->widget()->hide();
-        item->widget()->deleteLater();
-        delete item;
-    }
+    // The focus would otherwise go on to a field of the inspector, where a key changes the model.
+    if (m_buttons->indexOf(focusWidget()) >= 0 && focusWidget()->hasFocus())
+        setFocus();
+    clearLayout(*m_buttons);
     for (const RunReport::Button &choice : m_report.buttons) {
         auto *button = new QPushButton(choice.text);
         button->setFlat(true);

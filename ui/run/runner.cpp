@@ -12,7 +12,6 @@
 #include "ui/widgets/dialogs.h"
 #include "ui/widgets/plain_text.h"
 
-#include <QFileDialog>
 #include <QScrollArea>
 
 namespace smith {
@@ -246,24 +245,31 @@ void Runner::showError(const Error &error)
 
 void Runner::chooseInputs()
 {
-    InputsDialog dialog(m_document, m_document.runSettings(), m_repeat.title, m_page);
-    const int answer = dialog.exec();
-    if (answer != QDialog::Rejected)
-        m_document.setRunSettings(dialog.settings());
-    // A copy, since it is about to be replaced.
-    if (const auto repeat = m_repeat.start; answer == InputsDialog::runResult)
-        repeat();
+    auto *dialog = new InputsDialog(m_document, m_document.runSettings(), m_repeat.title, m_page);
+    connect(dialog, &QDialog::finished, this, [this, dialog](int answer) {
+        if (answer != QDialog::Rejected)
+            m_document.setRunSettings(dialog->settings());
+        // A copy, since it is about to be replaced.
+        if (const auto repeat = m_repeat.start; answer == InputsDialog::runResult)
+            repeat();
+    });
+    openDialog(dialog);
 }
 
 void Runner::saveTestData()
 {
-    const Path folder = toPath(
-        QFileDialog::getExistingDirectory(m_page, "Save the inputs and results in a folder",
-                                          pathText(m_document.storage().path.parent_path())));
-    const bool isInUse = stampOf(folder / "input_0.pb") || stampOf(folder / "output_0.pb");
-    if (folder.empty() || m_saveJob.isRunning() ||
-        (isInUse &&
-         !ask(m_page, "Replace the test data in this folder?", pathText(folder), {"&Replace"})))
+    askForFolder(m_page, "Save the inputs and results in a folder",
+                 m_document.storage().path.parent_path(), [this](const Path &folder) {
+                     if (!stampOf(folder / "input_0.pb") && !stampOf(folder / "output_0.pb"))
+                         return saveTestDataIn(folder);
+                     ask(m_page, "Replace the test data in this folder?", pathText(folder),
+                         {{"&Replace", [this, folder] { saveTestDataIn(folder); }}});
+                 });
+}
+
+void Runner::saveTestDataIn(const Path &folder)
+{
+    if (m_saveJob.isRunning())
         return;
     Storage storage = m_document.storage();
     storage.otherSources.privacy.add(m_inputPrivacy);

@@ -25,7 +25,8 @@ public:
     ReportPanel &profilePanel() { return *m_profile; }
 
     void run();
-    /// With a picture, a tensor or a folder of them for the input, or else for the likeliest one.
+    /// Runs the model with a picture, a tensor or a folder of them for the input, or else for the
+    /// likeliest one.
     void runOn(const Path &path, const std::string &input);
     void runNextSample();
     void probeSelection();
@@ -40,6 +41,7 @@ Q_SIGNALS:
     void panelRequested(const QString &title);
 
 private:
+    void saveTestDataIn(const Path &folder);
     struct Ran;
 
     void startRun(const RunOptions &options);

@@ -2,6 +2,7 @@
 
 #include "core/base/text.h"
 #include "core/model/literals/cell_text.h"
+#include "core/transform/basic/parameters.pb.h"
 #include "ui/theme/theme.h"
 #include "ui/widgets/context_menu.h"
 #include "ui/widgets/plain_text.h"

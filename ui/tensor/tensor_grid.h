@@ -2,7 +2,8 @@
 // is no QTableView, whose rows and pixels are counted in 32 bits.
 #pragma once
 
-#include "core/model/literals/cell_block.h"
+#include "core/transform/basic/cell_block.h"
+#include "core/transform/basic/parameters.pb.h"
 
 #include <QAbstractScrollArea>
 

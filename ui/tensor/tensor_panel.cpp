@@ -4,6 +4,7 @@
 #include "core/io/tensor_file.h"
 #include "core/model/tensor/dequantize.h"
 #include "core/model/tensor/type_text.h"
+#include "core/transform/basic/parameters.pb.h"
 #include "core/transform/framework/node_selection.h"
 #include "ui/charts/chart_picture.h"
 #include "ui/jobs/job_bar.h"
@@ -18,7 +19,6 @@
 #include <QBoxLayout>
 #include <QCheckBox>
 #include <QComboBox>
-#include <QFileDialog>
 #include <QLabel>
 #include <QPointer>
 #include <QPushButton>
@@ -225,7 +225,7 @@ Edit TensorPanel::editOfShownTensor() const
 {
     Edit edit;
     if (m_shown->place)
-        *edit.mutable_set_tensor()->mutable_target() =
+        *edit.as<proto::SetTensor>().mutable_target() =
             addressOf(*m_document.model(), *m_shown->place);
     return edit;
 }
@@ -235,7 +235,7 @@ void TensorPanel::showPlane()
     const TensorGrid::Writer writer =
         [this, blank = editOfShownTensor()](const proto::SetTensor::Cells &cells) {
             Edit edit = blank;
-            *edit.mutable_set_tensor()->mutable_cells() = cells;
+            *edit.as<proto::SetTensor>().mutable_cells() = cells;
             return m_document.submit(edit);
         };
     m_grid->showPlane(m_data.value_or(TensorData{&float32Type(), {0}}), m_picker->choice(),
@@ -258,13 +258,13 @@ void TensorPanel::importValues()
 {
     if (!m_shown || !m_shown->place)
         return;
-    Edit edit = editOfShownTensor();
-    const QString path = QFileDialog::getOpenFileName(
-        this, "Import values", pathText(m_document.storage().path.parent_path()),
-        "Tensors (*.npy *.pb);;All files (*)");
-    edit.mutable_set_tensor()->set_file(pathToText(toPath(path)));
-    if (!path.isEmpty())
-        startImport(edit);
+    askForFile(this, "Import values", m_document.storage().path.parent_path(),
+               "Tensors (*.npy *.pb);;All files (*)",
+               [this, blank = editOfShownTensor()](const Path &path) {
+                   Edit edit = blank;
+                   edit.as<proto::SetTensor>().set_file(pathToText(path));
+                   startImport(edit);
+               });
 }
 
 void TensorPanel::startImport(const Edit &edit)
@@ -275,9 +275,9 @@ void TensorPanel::startImport(const Edit &edit)
         if (error.code != ErrorCode::OtherShape)
             return tell(self, "The values were not imported", asSentence(error.message));
         Edit reshaping = edit;
-        reshaping.mutable_set_tensor()->set_reshape(true);
-        if (ask(self, "The file has another shape", asSentence(error.message), {"&Take Its Shape"}))
-            self->startImport(reshaping);
+        reshaping.as<proto::SetTensor>().set_reshape(true);
+        ask(self, "The file has another shape", asSentence(error.message),
+            {{"&Take Its Shape", [self, reshaping] { self->startImport(reshaping); }}});
     };
     std::ignore = m_document.submit({.edit = edit, .onFailure = explain});
 }
@@ -286,26 +286,29 @@ void TensorPanel::exportValues()
 {
     if (!m_shown || !m_data || m_fileJob.isRunning())
         return;
-    TensorExport tensor{*m_data, m_shown->place ? m_shown->place->name : m_shown->label};
+    const TensorExport shown{*m_data, m_shown->place ? m_shown->place->name : m_shown->label};
     const QString typedFilter = "TensorProto files with typed fields (*.pb)";
-    QString filter;
-    const auto path =
-        askForNewFile(this, "Export the tensor", m_document.storage().path.parent_path(),
-                      m_chooser->currentText() + (m_dequantized->isChecked() ? " dequantised" : ""),
-                      {"NumPy arrays (*.npy)", "TensorProto files with raw data (*.pb)",
-                       typedFilter, "CSV tables (*.csv)"},
-                      &filter);
-    if (!path)
-        return;
-    tensor.form = filter == typedFilter ? DataForm::Typed : DataForm::Raw;
+    askForNewFile(this, "Export the tensor", m_document.storage().path.parent_path(),
+                  m_chooser->currentText() + (m_dequantized->isChecked() ? " dequantised" : ""),
+                  {"NumPy arrays (*.npy)", "TensorProto files with raw data (*.pb)", typedFilter,
+                   "CSV tables (*.csv)"},
+                  [this, shown, typedFilter](const Path &path, const QString &filter) {
+                      TensorExport tensor = shown;
+                      tensor.form = filter == typedFilter ? DataForm::Typed : DataForm::Raw;
+                      startExport(tensor, path);
+                  });
+}
+
+void TensorPanel::startExport(const TensorExport &tensor, const Path &path)
+{
     m_jobBar->setText("Exporting");
     m_fileJob.start(
         [tensor, path, storage = m_document.storage()](const Progress &progress) {
-            return writeTensorFile(tensor, *path, storage, progress);
+            return writeTensorFile(tensor, path, storage, progress);
         },
         [this, path](const Result<> &written) {
             if (written)
-                Q_EMIT m_document.announced("Saved " + pathText(path->filename()));
+                Q_EMIT m_document.announced("Saved " + pathText(path.filename()));
             else if (written.error().code != ErrorCode::Cancelled)
                 tell(this, "The tensor was not exported", asSentence(written.error().message));
         });
@@ -314,10 +317,10 @@ void TensorPanel::exportValues()
 void TensorPanel::saveChart()
 {
     if (m_charts->isVisible())
-        Q_EMIT m_document.announced(saveChartPicture(m_charts->currentChart(),
-                                                     m_charts->currentChart().accessibleName() +
-                                                         " of " + m_chooser->currentText(),
-                                                     m_document.storage()));
+        saveChartPicture(m_charts->currentChart(),
+                         m_charts->currentChart().accessibleName() + " of " +
+                             m_chooser->currentText(),
+                         m_document.storage(), std::bind_front(&Document::announced, &m_document));
 }
 
 } // namespace smith

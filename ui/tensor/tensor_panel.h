@@ -19,6 +19,8 @@ class ReadingLabel;
 class TensorCharts;
 class TensorGrid;
 
+struct TensorExport;
+
 class TensorPanel : public LazyPanel
 {
 public:
@@ -41,6 +43,7 @@ private:
     QString describeShown() const;
     void showPlane();
     void startImport(const Edit &edit);
+    void startExport(const TensorExport &tensor, const Path &path);
     void selectLargestWeight();
     Edit editOfShownTensor() const;
 

@@ -2,6 +2,7 @@
 
 #include "core/base/text.h"
 #include "core/io/text/readable_text.h"
+#include "core/transform/basic/parameters.pb.h"
 #include "core/transform/framework/node_selection.h"
 #include "ui/properties/large_editor.h"
 #include "ui/widgets/dialogs.h"
@@ -30,21 +31,23 @@ void editNodeAsText(Document &document, QWidget *parent)
     }
     const auto editFor = [target = selectionOf(*model, paths)](const std::string &typed) {
         Edit edit;
-        *edit.mutable_set_node_text()->mutable_target() = target;
-        edit.mutable_set_node_text()->set_text(typed);
+        *edit.as<proto::SetNodeText>().mutable_target() = target;
+        edit.as<proto::SetNodeText>().set_text(typed);
         return edit;
     };
     Property property{.name = displayName(nodeLabel(*model, paths.front())),
                       .text = *text,
                       .layout = Property::Layout::Code};
-    property.read = [&](const std::string &typed) {
+    property.read = [model, editFor](const std::string &typed) {
         return apply(model, editFor(typed)).transform([&](const Applied &applied) {
             return std::string(applied.model == model ? "The node as it is"
                                                       : "A changed node; Ctrl+Enter applies it");
         });
     };
-    property.write = [&](const std::string &typed) { return document.submit(editFor(typed)); };
-    LargeEditor(property, *text, parent).exec();
+    property.write = [&document, editFor](const std::string &typed) {
+        return document.submit(editFor(typed));
+    };
+    openDialog(new LargeEditor(property, *text, parent));
 }
 
 } // namespace smith

@@ -17,7 +17,7 @@ namespace {
 
 using ItemKind = OutlineItem::Kind;
 
-// So that layer 10 comes after layer 9.
+// Compares numbers by value, so that layer 10 comes after layer 9.
 bool isBeforeNaturally(std::string_view a, std::string_view b)
 {
     const auto [left, right] = std::ranges::mismatch(a, b);
@@ -163,7 +163,7 @@ private:
         addEach(graph.sparseInitializers);
     }
 
-    // With the nodes that have no card, since they only make or rename a constant.
+    // Includes the nodes that have no card, since they only make or rename a constant.
     void addWeights(std::size_t parent, GraphId id, const Diagram &diagram)
     {
         const Graph &graph = m_index.graph(id);

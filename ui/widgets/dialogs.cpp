@@ -14,10 +14,11 @@ namespace smith {
 namespace {
 
 // Not a QMessageBox, whose second text guesses whether it is markup.
-std::optional<int> showMessage(QWidget *parent, const QString &headline, const QString &detail,
-                               const QStringList &answers, bool canCancel)
+void showMessage(QWidget *parent, const QString &headline, const QString &detail,
+                 const std::vector<Answer> &answers, bool hasCancel,
+                 const std::function<void()> &onReject)
 {
-    QDialog dialog(parent);
+    QDialog &dialog = *new QDialog(parent);
     dialog.setWindowTitle("Onnxsmith");
     dialog.setAccessibleName(headline);
     auto *layout = new QVBoxLayout(&dialog);
@@ -42,34 +43,57 @@ std::optional<int> showMessage(QWidget *parent, const QString &headline, const Q
                          [&dialog, result] { dialog.done(result); });
         return button;
     };
-    for (int index = 1; index < answers.size(); ++index)
-        addButton(answers[index], index + 1);
-    if (canCancel)
+    for (int index = 1; index < std::ssize(answers); ++index)
+        addButton(answers[static_cast<std::size_t>(index)].text, index + 1);
+    if (hasCancel)
         addButton("Cancel", QDialog::Rejected);
-    QPushButton *preferred = addButton(answers.front(), 1);
+    QPushButton *preferred = addButton(answers.front().text, 1);
     preferred->setDefault(true);
     preferred->setFocus();
-    const int result = dialog.exec();
-    return result == QDialog::Rejected ? std::nullopt : std::optional(result - 1);
+    QObject::connect(&dialog, &QDialog::finished, &dialog, [answers, onReject](int result) {
+        const auto &then = result == QDialog::Rejected
+                               ? onReject
+                               : answers[static_cast<std::size_t>(result) - 1].then;
+        if (then)
+            then();
+    });
+    openDialog(&dialog);
+}
+
+void askForExisting(QFileDialog *dialog, QFileDialog::FileMode mode, const PathTaker &take)
+{
+    dialog->setFileMode(mode);
+    dialog->setOption(QFileDialog::ShowDirsOnly, mode == QFileDialog::Directory);
+    QObject::connect(dialog, &QDialog::accepted, dialog, [dialog, take] {
+        for (const QString &path : dialog->selectedFiles())
+            take(toPath(path));
+    });
+    openDialog(dialog);
 }
 
 } // namespace
 
-std::optional<int> ask(QWidget *parent, const QString &question, const QString &detail,
-                       const QStringList &answers)
+void openDialog(QDialog *dialog)
 {
-    return showMessage(parent, question, detail, answers, true);
+    dialog->setAttribute(Qt::WA_DeleteOnClose);
+    dialog->open();
 }
 
-int askEither(QWidget *parent, const QString &question, const QString &detail,
-              const QStringList &answers)
+void ask(QWidget *parent, const QString &question, const QString &detail,
+         const std::vector<Answer> &answers, const std::function<void()> &onCancel)
 {
-    return showMessage(parent, question, detail, answers, false).value_or(0);
+    showMessage(parent, question, detail, answers, true, onCancel);
+}
+
+void askEither(QWidget *parent, const QString &question, const QString &detail,
+               const std::vector<Answer> &answers)
+{
+    showMessage(parent, question, detail, answers, false, answers.front().then);
 }
 
 void tell(QWidget *parent, const QString &headline, const QString &detail)
 {
-    showMessage(parent, headline, detail, {"OK"}, false);
+    askEither(parent, headline, detail, {{"OK"}});
 }
 
 QString modelFileFilter()
@@ -78,27 +102,45 @@ QString modelFileFilter()
            "*.onnxtxt *.onnxtext);;All files (*)";
 }
 
-std::optional<std::filesystem::path> askForNewFile(QWidget *parent, const QString &title,
-                                                   const std::filesystem::path &folder,
-                                                   QString stem, const QStringList &filters,
-                                                   QString *chosenFilter)
+void askForFile(QWidget *parent, const QString &title, const std::filesystem::path &folder,
+                const QString &filter, const PathTaker &take)
 {
-    QFileDialog dialog(parent, title, pathText(folder));
-    dialog.setAcceptMode(QFileDialog::AcceptSave);
-    dialog.setNameFilters(filters);
-    const auto suffixOf = [](const QString &filter) {
-        return QRegularExpression(R"(\*\.(\w+))").match(filter).captured(1);
+    askForExisting(new QFileDialog(parent, title, pathText(folder), filter),
+                   QFileDialog::ExistingFile, take);
+}
+
+void askForFiles(QWidget *parent, const QString &title, const std::filesystem::path &folder,
+                 const QString &filter, const PathTaker &take)
+{
+    askForExisting(new QFileDialog(parent, title, pathText(folder), filter),
+                   QFileDialog::ExistingFiles, take);
+}
+
+void askForFolder(QWidget *parent, const QString &title, const std::filesystem::path &folder,
+                  const PathTaker &take)
+{
+    askForExisting(new QFileDialog(parent, title, pathText(folder)), QFileDialog::Directory, take);
+}
+
+void askForNewFile(QWidget *parent, const QString &title, const std::filesystem::path &folder,
+                   QString stem, const QStringList &filters,
+                   const std::function<void(const std::filesystem::path &, const QString &)> &take)
+{
+    auto *dialog = new QFileDialog(parent, title, pathText(folder));
+    dialog->setAcceptMode(QFileDialog::AcceptSave);
+    dialog->setNameFilters(filters);
+    const auto takeSuffix = [dialog](const QString &filter) {
+        dialog->setDefaultSuffix(QRegularExpression(R"(\*\.(\w+))").match(filter).captured(1));
     };
-    dialog.setDefaultSuffix(suffixOf(filters.front()));
-    QObject::connect(&dialog, &QFileDialog::filterSelected, &dialog,
-                     [&](const QString &filter) { dialog.setDefaultSuffix(suffixOf(filter)); });
+    takeSuffix(filters.front());
+    QObject::connect(dialog, &QFileDialog::filterSelected, dialog, takeSuffix);
     stem = stem.replace(QRegularExpression(R"([/\\:*?"<>|\s]+)"), " ").trimmed().left(120);
-    dialog.selectFile(stem + "." + dialog.defaultSuffix());
-    if (dialog.exec() != QDialog::Accepted)
-        return std::nullopt;
-    if (chosenFilter != nullptr)
-        *chosenFilter = dialog.selectedNameFilter();
-    return toPath(QDir::cleanPath(dialog.selectedFiles().front()));
+    dialog->selectFile(stem + "." + dialog->defaultSuffix());
+    QObject::connect(dialog, &QDialog::accepted, dialog, [dialog, take] {
+        take(toPath(QDir::cleanPath(dialog->selectedFiles().front())),
+             dialog->selectedNameFilter());
+    });
+    openDialog(dialog);
 }
 
 } // namespace smith

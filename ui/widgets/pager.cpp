@@ -1,5 +1,6 @@
 #include "ui/widgets/pager.h"
 
+#include "core/base/format.h"
 #include "core/base/text.h"
 #include "ui/widgets/lazy_panel.h"
 #include "ui/widgets/plain_text.h"

@@ -35,6 +35,9 @@ namespace smith {
 
 namespace {
 
+// The property by which `showPanel` knows a tab, whose title may also show a count.
+constexpr const char *panelKey = "panelKey";
+
 // Beside the tabs, and of one size whatever it holds, so that nothing moves when that changes.
 QHBoxLayout *addCorner(QTabWidget &tabs, int width)
 {
@@ -70,7 +73,7 @@ DocumentPage::DocumentPage(OpenedModel opened, QSettings &settings)
     auto *banner = new Banner;
     m_reloader = new Reloader(m_document, m_fileJob, *banner,
                               {[this] { return !m_inspector->table().drafts().empty(); },
-                               [this] { return settleDrafts(); }},
+                               std::bind_front(&DocumentPage::settleDrafts, this)},
                               this);
     m_saver = new Saver(m_document, m_fileJob, *m_reloader, *banner, this);
     auto *jobBar = new JobBar(m_fileJob);
@@ -119,6 +122,7 @@ DocumentPage::DocumentPage(OpenedModel opened, QSettings &settings)
     showCornerTools();
 
     m_graph->setAccessibleName("Graph");
+    m_graph->setProperty(panelKey, "Graph");
     m_graph->setFocusProxy(&m_graph->canvas());
     m_views->addTab(m_graph, "Graph");
     addLazyView("Overview", [this] { return new OverviewPanel(m_document); });
@@ -202,6 +206,7 @@ void DocumentPage::addLazyView(const QString &title, const std::function<QWidget
 {
     auto *holder = new QWidget;
     holder->setAccessibleName(title);
+    holder->setProperty(panelKey, title);
     (new QVBoxLayout(holder))->setContentsMargins({});
     m_views->addTab(holder, title);
     connect(m_views, &QTabWidget::currentChanged, holder, [this, holder, make] {
@@ -228,7 +233,7 @@ TensorPanel &DocumentPage::showTensor()
 
 void DocumentPage::measureLayers()
 {
-    std::ignore = showPanel(m_layers->accessibleName());
+    std::ignore = showPanel("Layers");
     const Baseline chosen = m_differences->baseline();
     // What a conversion has cost is not to be mixed with earlier edits, or hidden by a save.
     m_layers->measure(
@@ -253,40 +258,39 @@ void DocumentPage::applySettings()
     m_graph->canvas().setWheelZooms(canvasSetting(m_settings, "wheelZooms"));
 }
 
-bool DocumentPage::settleDrafts()
+void DocumentPage::settleDrafts(const std::function<void()> &then)
 {
     if (m_tensor != nullptr && !m_tensor->commit()) {
         if (!m_tensor->isVisible())
             showTensor();
         Q_EMIT m_document.announced("Correct the cell that you typed into, or press Escape there");
-        return false;
+        return;
     }
     PropertyTable &table = m_inspector->table();
     table.commit();
     if (table.drafts().empty())
-        return true;
+        return then();
     const PropertyTable::Draft draft = table.drafts().front();
     const auto nodes = locateNodes(*m_document.model(), draft.subject.nodes);
-    const auto answer = ask(
-        this, "A value that you typed is not applied",
+    const auto show = [this, draft] {
+        m_document.select(draft.subject);
+        m_inspector->focusEditor(draft.name);
+    };
+    const auto discard = [this, then] {
+        m_inspector->table().discardDrafts(1);
+        m_inspector->refresh();
+        settleDrafts(then);
+    };
+    ask(this, "A value that you typed is not applied",
         QString("%1%2: %3")
             .arg(nodes.empty() ? "" : toQt(nodeLabel(*m_document.model(), nodes.front())) + "\n",
                  draft.name, draft.text.left(200)),
-        {"&Show It", "&Discard It"});
-    if (answer == 0) {
-        m_document.select(draft.subject);
-        m_inspector->focusEditor(draft.name);
-    } else if (answer == 1) {
-        table.discardDrafts(1);
-        m_inspector->refresh();
-    }
-    return answer == 1 && settleDrafts();
+        {{"&Show It", show}, {"&Discard It", discard}});
 }
 
 void DocumentPage::whenSettled(const std::function<void()> &action)
 {
-    if (settleDrafts())
-        m_document.edits().afterEdits(action);
+    settleDrafts([this, action] { m_document.edits().afterEdits(action); });
 }
 
 bool DocumentPage::isFileGone() const
@@ -302,28 +306,27 @@ bool DocumentPage::canCloseUnasked() const
            (m_tensor == nullptr || !m_tensor->hasDraft()) && !isFileGone();
 }
 
-bool DocumentPage::confirmClose(const std::function<void()> &retry)
+void DocumentPage::confirmClose(const std::function<void()> &close,
+                                const std::function<void()> &retry)
 {
-    if (m_saver->isSaving()) {
-        m_saver->afterSave(retry);
-        return false;
-    }
-    if (!settleDrafts())
-        return false;
-    if (canCloseUnasked())
-        return true;
-    const auto answer =
+    if (m_saver->isSaving())
+        return m_saver->afterSave(retry);
+    settleDrafts([=, this] {
+        if (canCloseUnasked())
+            return close();
+        const auto save = [this, retry] {
+            m_document.edits().afterEdits([this, retry] { m_saver->save(retry); });
+        };
         ask(this, "Save the changes to " + m_document.title() + "?",
             isFileGone() ? "Its file was moved or deleted, so this may be the last copy."
                          : "They are lost if you close it without saving.",
-            {"&Save", "&Don't Save"});
-    if (answer == 0)
-        m_document.edits().afterEdits([this, retry] { m_saver->save(retry); });
-    return answer == 1;
+            {{"&Save", save}, {"&Don't Save", close}});
+    });
 }
 
 void DocumentPage::addPanel(QWidget *panel, const QString &title, double share)
 {
+    panel->setProperty(panelKey, title);
     m_panels->addTab(panel, title);
     m_panelShares.push_back(share);
 }
@@ -374,7 +377,7 @@ Result<> DocumentPage::showPanel(const QString &title)
     QStringList titles;
     for (QTabWidget *tabs : {m_views, m_panels}) {
         for (int index = 0; index < tabs->count(); ++index) {
-            titles.append(tabs->widget(index)->accessibleName());
+            titles.append(tabs->widget(index)->property(panelKey).toString());
             if (titles.back().compare(title, Qt::CaseInsensitive) != 0)
                 continue;
             if (tabs == m_panels)

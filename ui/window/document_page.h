@@ -51,16 +51,16 @@ public:
     void applySettings();
     Inspector &inspector() { return *m_inspector; }
 
-    /// Applies what is typed. If some of it is bad, asks, and returns whether to go on without it.
-    bool settleDrafts();
+    /// Applies what is typed, and then acts. If some of it is bad, it asks first whether to go on.
+    void settleDrafts(const std::function<void()> &then);
     /// For what has to see all that the user did so far: settles the drafts, waits for the edits
     /// that are under way, and then acts.
     void whenSettled(const std::function<void()> &action);
     /// Whether it has nothing that closing would lose.
     bool canCloseUnasked() const;
-    /// Whether the page can close now. If the user chooses to save first, it cannot, and `retry`
-    /// is called once the save is done.
-    bool confirmClose(const std::function<void()> &retry);
+    /// Calls `close` if nothing would be lost or the user agrees. If the user saves first, it calls
+    /// `retry` once the save is done.
+    void confirmClose(const std::function<void()> &close, const std::function<void()> &retry);
 
     /// Brings forward the panel with this title, in any letter case.
     Result<> showPanel(const QString &title);

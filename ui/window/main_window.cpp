@@ -5,7 +5,7 @@
 #include "core/model/summary.h"
 #include "ui/canvas/graph_panel.h"
 #include "ui/document/sample_model.h"
-#include "ui/editing/build_requests.h"
+#include "ui/editing/join_dialog.h"
 #include "ui/problems/problems_panel.h"
 #include "ui/run/runner.h"
 #include "ui/search/search_box.h"
@@ -24,7 +24,6 @@
 #include "ui/window/welcome_page.h"
 
 #include <QCloseEvent>
-#include <QFileDialog>
 #include <QHBoxLayout>
 #include <QMenuBar>
 #include <QMimeData>
@@ -203,31 +202,31 @@ void MainWindow::enableRecovery(const Path &folder)
 {
     m_recoveryFolder = folder;
     // Each gets a tab of its own, also where two are of one file.
-    for (const Ref<AbandonedJournal> &journal : offerRecovery(this, folder)) {
-        auto *job = new Job(this);
-        job->start([journal](const Progress &progress) { return restore(*journal, progress); },
-                   [this, job, journal](Result<Restored> restored) {
-                       job->deleteLater();
-                       if (!restored)
-                           return tell(this, "The edits could not be restored",
-                                       asSentence(restored.error().message) +
-                                           " They are kept as a recipe in\n" +
-                                           pathText(journal->setAside()));
-                       DocumentPage &page =
-                           addDocument({restored->history.steps().front().model, restored->storage},
-                                       -1, journal->takeFolder());
-                       page.document().reset(std::move(restored->history),
-                                             std::move(restored->storage));
-                   });
-    }
+    offerRecovery(
+        this, findAbandonedJournals(folder), [this](const Ref<AbandonedJournal> &journal) {
+            auto *job = new Job(this);
+            job->start([journal](const Progress &progress) { return restore(*journal, progress); },
+                       [this, job, journal](Result<Restored> restored) {
+                           job->deleteLater();
+                           if (!restored)
+                               return tell(this, "The edits could not be restored",
+                                           asSentence(restored.error().message) +
+                                               " They are kept as a recipe in\n" +
+                                               pathText(journal->setAside()));
+                           DocumentPage &page = addDocument(
+                               {restored->history.steps().front().model, restored->storage}, -1,
+                               journal->takeFolder());
+                           page.document().reset(std::move(restored->history),
+                                                 std::move(restored->storage));
+                       });
+        });
 }
 
 void MainWindow::browse()
 {
     const QString last = recentFiles(m_settings).value(0);
-    for (const QString &path : QFileDialog::getOpenFileNames(
-             this, "Open", last.isEmpty() ? QString() : QFileInfo(last).path(), modelFileFilter()))
-        open(toPath(path));
+    askForFiles(this, "Open", toPath(last).parent_path(), modelFileFilter(),
+                [this](const Path &path) { open(path); });
 }
 
 void MainWindow::beginSearch()
@@ -342,8 +341,9 @@ void MainWindow::closeCurrentTab()
 
 void MainWindow::closeTab(QWidget *page)
 {
-    auto *document = qobject_cast<DocumentPage *>(page);
-    if (document == nullptr || document->confirmClose([this, page] { closeTab(page); }))
+    if (auto *document = qobject_cast<DocumentPage *>(page))
+        document->confirmClose([this, page] { removeTab(page); }, [this, page] { closeTab(page); });
+    else
         removeTab(page);
 }
 
@@ -356,26 +356,25 @@ void MainWindow::removeTab(QWidget *page)
 void MainWindow::closeEvent(QCloseEvent *event)
 {
     // No tab closes until all have agreed, so that Cancel leaves everything as it was.
-    std::vector<Ref<Model>> givenUp = std::exchange(m_givenUp, {});
-    // Each search starts anew, since tabs may come and go while a question is open.
-    const auto nextToAsk = [&]() -> DocumentPage * {
-        for (int index = 0; index < m_tabs->count(); ++index) {
-            if (auto *page = qobject_cast<DocumentPage *>(m_tabs->widget(index));
-                page != nullptr && !page->canCloseUnasked() &&
-                !std::ranges::contains(givenUp, page->document().model()))
-                return page;
-        }
-        return nullptr;
+    const std::vector<Ref<Model>> givenUp = std::exchange(m_givenUp, {});
+    // Queued, since Qt ignores a close that comes during this event.
+    const auto closeAgain = [this](const std::vector<Ref<Model>> &models) {
+        m_givenUp = models;
+        QMetaObject::invokeMethod(this, &QWidget::close, Qt::QueuedConnection);
     };
-    while (DocumentPage *page = nextToAsk()) {
+    for (int index = 0; index < m_tabs->count(); ++index) {
+        auto *page = qobject_cast<DocumentPage *>(m_tabs->widget(index));
+        if (page == nullptr || page->canCloseUnasked() ||
+            std::ranges::contains(givenUp, page->document().model()))
+            continue;
         m_tabs->setCurrentWidget(page);
-        const auto goOn = [this, givenUp] {
-            m_givenUp = givenUp;
-            close();
+        const auto giveUp = [closeAgain, givenUp, page] {
+            std::vector<Ref<Model>> models = givenUp;
+            models.push_back(page->document().model());
+            closeAgain(models);
         };
-        if (!page->confirmClose(goOn))
-            return event->ignore();
-        givenUp.push_back(page->document().model());
+        page->confirmClose(giveUp, std::bind_front(closeAgain, givenUp));
+        return event->ignore();
     }
     while (m_tabs->count() > 0)
         removeTab(m_tabs->currentWidget());

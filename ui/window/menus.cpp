@@ -12,6 +12,7 @@
 #include "ui/tensor/tensor_panel.h"
 #include "ui/text/node_editor.h"
 #include "ui/tree/tree_panel.h"
+#include "ui/widgets/context_menu.h"
 #include "ui/widgets/dialogs.h"
 #include "ui/widgets/plain_text.h"
 #include "ui/window/canvas_settings.h"
@@ -92,15 +93,15 @@ QList<QAction *> Menus::nodeActions() const
 void Menus::showSelectionMenu(QPoint globalPoint)
 {
     const bool isOnNothing = !hasSelection(*m_window.currentPage());
-    QMenu menu(&m_window);
+    QMenu &menu = newContextMenu(&m_window);
     QList<QStringList> sections{{"editSelection", "editText", "copyName"},
                                 {"cut", "copy", "paste", "duplicate"},
                                 {"probe", "keepInFloat32"}};
     for (const auto &items : menuSections()) {
         QStringList &ids = sections.emplaceBack();
-        for (const MenuItem *item : items) {
-            if (item->needs != MenuItem::Needs::Nothing)
-                ids.append(toQt(item->id));
+        for (const MenuItem &item : items) {
+            if (item.declared->needs() != proto::MenuItem::NOTHING)
+                ids.append(toQt(item.declared->id()));
         }
     }
     sections.append(QStringList{"toggleGroup", "upstream", "downstream"});
@@ -113,7 +114,7 @@ void Menus::showSelectionMenu(QPoint globalPoint)
         }
         menu.addSeparator(); // Qt leaves out those with nothing between or after them
     }
-    menu.exec(globalPoint);
+    menu.popup(globalPoint);
 }
 
 void Menus::addAfterEdits(QMenu &menu, const Spec &spec,
@@ -155,7 +156,7 @@ void Menus::addFileMenu(QMenu &menu)
         menu,
         {"export", "&Export or Copy a Picture…", {Qt::CTRL | Qt::SHIFT | Qt::Key_E}, "picture"},
         [this](DocumentPage &page) {
-            PictureDialog(page.graph().view(), m_window.settings(), &m_window).exec();
+            openDialog(new PictureDialog(page.graph().view(), m_window.settings(), &m_window));
         },
         hasScene);
     m_actions.addForPage(
@@ -368,31 +369,32 @@ void Menus::addGraphMenu(QMenu &menu)
 void Menus::addModelMenu(QMenu &menu)
 {
     // The jobs on a whole model come first, and each kind of smaller edit takes one row.
-    using Section = MenuItem::Section;
-    const std::map<Section, QString> submenus{{Section::Nodes, "&Nodes"},
-                                              {Section::Patterns, "Pa&tterns"},
-                                              {Section::Interface, "&Inputs and Outputs"},
-                                              {Section::Sizes, "&Sizes and Types"},
-                                              {Section::Cutting, "Cut"},
-                                              {Section::Cleaning, "Clean &Up"}};
+
+    const std::map<proto::MenuItem::Section, QString> submenus{
+        {proto::MenuItem::NODES, "&Nodes"},
+        {proto::MenuItem::PATTERNS, "Pa&tterns"},
+        {proto::MenuItem::INTERFACE, "&Inputs and Outputs"},
+        {proto::MenuItem::SIZES, "&Sizes and Types"},
+        {proto::MenuItem::CUTTING, "Cut"},
+        {proto::MenuItem::CLEANING, "Clean &Up"}};
     const auto sections = menuSections();
     for (const auto &section : sections) {
-        const auto submenu = submenus.find(section.front()->section);
+        const auto submenu = submenus.find(section.front().declared->section());
         QMenu &parent = submenu != submenus.end() ? *menu.addMenu(submenu->second) : menu;
-        for (const MenuItem *item : section) {
-            Spec spec{toQt(item->id), toQt(item->text)};
-            if (!item->shortcut.empty())
+        for (const MenuItem &item : section) {
+            Spec spec{toQt(item.declared->id()), toQt(item.declared->text())};
+            if (!item.declared->shortcut().empty())
                 spec.shortcuts.append(
-                    QKeySequence(toQt(item->shortcut), QKeySequence::PortableText));
+                    QKeySequence(toQt(item.declared->shortcut()), QKeySequence::PortableText));
             m_actions.addForPage(
                 parent, spec,
                 [item](DocumentPage &page) {
-                    if (page.settleDrafts())
-                        trigger(*item, page.document(), page.window());
+                    page.settleDrafts(
+                        [item, &page] { trigger(item, page.document(), page.window()); });
                 },
-                [item](DocumentPage &page) { return isAvailable(*item, page.document()); });
+                [item](DocumentPage &page) { return isAvailable(item, page.document()); });
         }
-        if (section.front()->section == Section::Deploying)
+        if (section.front().declared->section() == proto::MenuItem::DEPLOYING)
             m_actions.addForPage(menu, {"checkTarget", "&Check for a Target…"},
                                  &DocumentPage::chooseTarget);
         if (&parent == &menu)

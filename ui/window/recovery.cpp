@@ -38,12 +38,12 @@ Result<Restored> restore(const AbandonedJournal &journal, const Progress &progre
 {
     TRY_ASSIGN(const OpenedModel start, journal.openStart());
     Restored restored{History(start.model), start.storage};
-    for (const Edit &edit : journal.recipe.value().edit()) {
+    for (const Edit &edit : journal.recipe.value().edits) {
         TRY_ASSIGN(const Applied applied, apply(restored.history.current(), edit, progress));
         restored.history.add(applied);
         restored.storage.otherSources.add(applied.filesRead);
     }
-    if (journal.recipe.value().source().has_base_path() && !start.storage.path.empty()) {
+    if (journal.source().has_base_path() && !start.storage.path.empty()) {
         // A new name was chosen for these edits already.
         if (start.storage.path != start.storage.openedPath)
             restored.history.markSaved(restored.history.current());
@@ -55,41 +55,43 @@ Result<Restored> restore(const AbandonedJournal &journal, const Progress &progre
     return restored;
 }
 
-std::vector<Ref<AbandonedJournal>> offerRecovery(QWidget *parent, const Path &root)
+void offerRecovery(QWidget *parent, std::vector<Ref<AbandonedJournal>> journals,
+                   const std::function<void(const Ref<AbandonedJournal> &)> &onRestore)
 {
-    std::vector<Ref<AbandonedJournal>> wanted;
-    for (const Ref<AbandonedJournal> &journal : findAbandonedJournals(root)) {
-        const proto::Recipe recipe = journal->recipe.value_or(proto::Recipe());
-        const Path source = recipe.source().path().empty() ? Path("the sample")
-                                                           : pathFromText(recipe.source().path());
-        const QString edits =
-            recipe.edit().empty()
-                ? "undone edits"
-                : toQt(counted(static_cast<std::uint64_t>(recipe.edit_size()), "unsaved edit"));
-        const bool canRestore = journal->canBeRestored();
-        const auto answer =
-            canRestore
-                ? ask(parent, QString("Restore %1 to %2?").arg(edits, pathText(source.filename())),
-                      "Onnxsmith ended before " + pathText(source) +
-                          " was saved. Cancel asks again at the next start.",
-                      {"&Restore", "&Discard"})
-                : ask(parent, "Unsaved edits cannot be restored",
-                      journal->recipe
-                          ? QString(
-                                "%1 has changed or is gone since Onnxsmith ended with %2 to it. "
-                                "You can keep them as a recipe, and apply that to any export.")
-                                .arg(pathText(source), edits)
-                          : asSentence(journal->recipe.error().message),
-                      {"&Keep as a Recipe", "&Discard"});
-        if (answer == 1)
-            journal->discard();
-        else if (answer == 0 && canRestore)
-            wanted.push_back(journal);
-        else if (answer == 0)
-            tell(parent, "The edits are kept",
-                 "Model > Apply a Recipe replays them from\n" + pathText(journal->setAside()));
+    if (journals.empty())
+        return;
+    const Ref<AbandonedJournal> journal = journals.back();
+    journals.pop_back();
+    const auto next = [=] { offerRecovery(parent, journals, onRestore); };
+    const Path source = journal->source().path().empty() ? Path("the sample")
+                                                         : pathFromText(journal->source().path());
+    const std::size_t count = journal->recipe ? journal->recipe->edits.size() : 0;
+    const QString edits = count == 0 ? "undone edits" : toQt(counted(count, "unsaved edit"));
+    const Answer discard{"&Discard", [=] {
+                             journal->discard();
+                             next();
+                         }};
+    if (journal->canBeRestored()) {
+        const auto restoreIt = [=] {
+            onRestore(journal);
+            next();
+        };
+        return ask(parent, QString("Restore %1 to %2?").arg(edits, pathText(source.filename())),
+                   "Onnxsmith ended before " + pathText(source) +
+                       " was saved. Cancel asks again at the next start.",
+                   {{"&Restore", restoreIt}, discard}, next);
     }
-    return wanted;
+    const auto keep = [=] {
+        askEither(parent, "The edits are kept",
+                  "Model > Apply a Recipe replays them from\n" + pathText(journal->setAside()),
+                  {{"OK", next}});
+    };
+    ask(parent, "Unsaved edits cannot be restored",
+        journal->recipe ? QString("%1 has changed or is gone since Onnxsmith ended with %2 to it. "
+                                  "You can keep them as a recipe, and apply that to any export.")
+                              .arg(pathText(source), edits)
+                        : asSentence(journal->recipe.error().message),
+        {{"&Keep as a Recipe", keep}, discard}, next);
 }
 
 } // namespace smith

@@ -31,7 +31,8 @@ struct Restored
 /// Makes the journal's edits again. It may take long.
 Result<Restored> restore(const AbandonedJournal &journal, const Progress &progress);
 
-/// Asks about each, and returns those to restore.
-std::vector<Ref<AbandonedJournal>> offerRecovery(QWidget *parent, const Path &root);
+/// Asks about one after another, and calls `onRestore` for each that the user wants back.
+void offerRecovery(QWidget *parent, std::vector<Ref<AbandonedJournal>> journals,
+                   const std::function<void(const Ref<AbandonedJournal> &)> &onRestore);
 
 } // namespace smith

@@ -52,43 +52,38 @@ Reloader::Reloader(Document &document, Job &job, Banner &banner, Drafts drafts, 
 
 void Reloader::reload()
 {
-    std::optional<int> answer = 1;
-    if (m_document.history().isModified() || m_drafts.exist()) {
-        answer =
-            ask(m_page, "Reload " + m_document.title() + "?", "It has edits that are not saved.",
-                {"&Reload and Replay Edits", "&Discard Edits"});
-    }
-    if (answer == 0)
-        reloadAndReplay();
-    else if (answer == 1)
-        reloadWith({});
+    if (!m_document.history().isModified() && !m_drafts.exist())
+        return reloadWith({});
+    ask(m_page, "Reload " + m_document.title() + "?", "It has edits that are not saved.",
+        {{"&Reload and Replay Edits", [this] { reloadAndReplay(); }},
+         {"&Discard Edits", [this] { reloadWith({}); }}});
 }
 
 void Reloader::reloadAndReplay()
 {
-    if (!m_drafts.settle())
-        return;
-    if (m_document.edits().isBusy()) // they are to be replayed too
-        return m_document.edits().afterEdits([this] { reloadAndReplay(); });
-    const History &history = m_document.history();
-    const auto unsaved = history.stepsSinceSave();
-    if (!unsaved &&
-        !ask(m_page, "Undone steps cannot be replayed",
-             "You undid steps after saving them. If the file on disk has them, they come back.",
-             {"&Reload"}))
-        return;
-    const auto all = history.stepsSinceOpening();
+    // Edits that are under way are to be replayed too.
+    m_drafts.settle([this] { m_document.edits().afterEdits([this] { askWhatToReplay(); }); });
+}
+
+void Reloader::askWhatToReplay()
+{
+    const auto unsaved = m_document.history().stepsSinceSave();
+    const auto all = m_document.history().stepsSinceOpening();
+    const auto replayAll = [this, all] { reloadWith(all); };
+    if (!unsaved)
+        return ask(
+            m_page, "Undone steps cannot be replayed",
+            "You undid steps after saving them. If the file on disk has them, they come back.",
+            {{"&Reload", replayAll}});
     const bool isOurFile = stampOf(m_document.storage().path) == m_document.storage().stamp;
-    std::optional<int> answer = 0;
+    if (isOurFile || unsaved->size() >= all.size())
+        return reloadWith(*unsaved);
     // A new export has none of the saved edits; a file that was amended may have overridden them.
-    if (unsaved && !isOurFile && unsaved->size() < all.size()) {
-        answer = ask(m_page, "Replay the edits that you had saved too?",
-                     "If the file is a new export, it lacks them. If it is yours with changes, "
-                     "replaying them may undo those changes.",
-                     {"&Unsaved Edits Only", "&All Edits"});
-    }
-    if (answer)
-        reloadWith(unsaved && answer == 0 ? *unsaved : all);
+    ask(m_page, "Replay the edits that you had saved too?",
+        "If the file is a new export, it lacks them. If it is yours with changes, "
+        "replaying them may undo those changes.",
+        {{"&Unsaved Edits Only", [this, steps = *unsaved] { reloadWith(steps); }},
+         {"&All Edits", replayAll}});
 }
 
 void Reloader::reloadWith(std::span<const History::Step> steps)
@@ -123,22 +118,23 @@ void Reloader::reloadWith(std::span<const History::Step> steps)
             } else if (m_document.model() != before || m_drafts.exist() != hadDrafts ||
                        QApplication::activeModalWidget()) {
                 offerReload("The reload was put off, since you were editing.");
+            } else if (result->failures.isEmpty()) {
+                finish(*result);
             } else {
-                finish(*std::move(result));
+                ask(m_page,
+                    toQt(counted(static_cast<std::uint64_t>(result->failures.size()), "edit")) +
+                        " cannot be made on the new file",
+                    result->failures.mid(0, 8).join("\n"),
+                    {{"&Reload Without", [this, result] { finish(*result); }}});
             }
         });
 }
 
-void Reloader::finish(Reloaded reloaded)
+void Reloader::finish(const Reloaded &reloaded)
 {
-    const auto failed = static_cast<std::uint64_t>(reloaded.failures.size());
-    if (failed > 0 &&
-        !ask(m_page, toQt(counted(failed, "edit")) + " cannot be made on the new file",
-             reloaded.failures.mid(0, 8).join("\n"), {"&Reload Without"}))
-        return;
     const std::size_t replayed = reloaded.history.position();
     m_banner.hide();
-    m_document.reset(std::move(reloaded.history), std::move(reloaded.storage));
+    m_document.reset(reloaded.history, reloaded.storage);
     Q_EMIT m_document.announced(
         "Reloaded " + m_document.title() +
         (replayed == 0 ? "" : " and replayed " + toQt(counted(replayed, "edit"))));

@@ -19,7 +19,7 @@ public:
     struct Drafts
     {
         std::function<bool()> exist;
-        std::function<bool()> settle; // returns whether none is left
+        std::function<void(const std::function<void()> &then)> settle;
     };
 
     Reloader(Document &document, Job &job, Banner &banner, Drafts drafts, QWidget *page);
@@ -28,6 +28,7 @@ public:
     void reload();
     void reloadAndReplay();
     /// Reads the file anew, and makes the edits of these steps on it.
+    void askWhatToReplay();
     void reloadWith(std::span<const History::Step> steps);
 
 Q_SIGNALS:
@@ -37,7 +38,7 @@ private:
     struct Reloaded;
     using Sighting = std::pair<Path, std::optional<FileStamp>>;
 
-    void finish(Reloaded reloaded);
+    void finish(const Reloaded &reloaded);
     void poll();
     void noticeChange(const Path &file);
     void offerReload(const QString &notice);

@@ -9,7 +9,6 @@
 #include "ui/window/reloader.h"
 
 #include <QApplication>
-#include <QFileDialog>
 
 namespace smith {
 namespace {
@@ -67,10 +66,9 @@ void Saver::askWhere()
         filters.move(static_cast<int>(*format) + 1, 0);
     const Path folder =
         current.empty() || isCached ? toPath(QDir::homePath()) : current.parent_path();
-    if (const auto path = askForNewFile(
-            m_page, isCached ? "Save a copy outside the shared cache" : "Save As", folder,
-            freeStemOf(folder, name, m_document.history().unsavedVariant()), filters))
-        saveTo(*path, NewerFile::Refuse);
+    askForNewFile(m_page, isCached ? "Save a copy outside the shared cache" : "Save As", folder,
+                  freeStemOf(folder, name, m_document.history().unsavedVariant()), filters,
+                  [this](const Path &path, const QString &) { saveTo(path, NewerFile::Refuse); });
 }
 
 void Saver::saveTo(const Path &path, NewerFile newerFile)
@@ -91,27 +89,25 @@ void Saver::saveTo(const Path &path, NewerFile newerFile)
         [this, path, newerFile](Result<Checked> checked) {
             m_isSaving = false;
             if (!checked)
-                explainFailure(checked.error(), path);
-            else if (newerFile == NewerFile::Overwrite ||
-                     confirmErrors(checked->second)) // else asked before
-                write(checked->first, path, {newerFile, m_weights});
+                return explainFailure(checked.error(), path);
+            // Whoever overwrites a newer file was asked about the errors before.
+            confirmErrors(newerFile == NewerFile::Overwrite ? Problems() : checked->second,
+                          [=, this] { write(checked->first, path, {newerFile, m_weights}); });
         });
 }
 
-bool Saver::confirmErrors(const Problems &added)
+void Saver::confirmErrors(const Problems &added, const Continuation &save)
 {
     if (added.empty())
-        return true;
+        return save();
     const bool isUnchecked = std::ranges::contains(added, ProblemKind::Worker, &Problem::rule);
-    const auto answer = ask(m_page,
-                            isUnchecked ? "Your edits could not be checked"
-                                        : toQt("Your edits add " + counted(added.size(), "error")),
-                            listedProblems(added), {"S&how", "&Save Anyway"});
-    if (answer == 0)
-        m_document.select(added.front().subject.node != 0
-                              ? Selection::ofNodes({added.front().subject.node})
-                              : Selection());
-    return answer == 1;
+    const auto show = [this, node = added.front().subject.node] {
+        m_document.select(node != 0 ? Selection::ofNodes({node}) : Selection());
+    };
+    ask(m_page,
+        isUnchecked ? "Your edits could not be checked"
+                    : toQt("Your edits add " + counted(added.size(), "error")),
+        listedProblems(added), {{"S&how", show}, {"&Save Anyway", save}});
 }
 
 void Saver::write(const Assessment &assessment, const Path &path, const SaveOptions &options)
@@ -129,13 +125,14 @@ void Saver::write(const Assessment &assessment, const Path &path, const SaveOpti
                 finish(assessment, *std::move(result));
             } else if (result.error().code != ErrorCode::Lossy) {
                 explainFailure(result.error(), path);
-            } else if (const auto answer = ask(m_page, "This format cannot hold all of the model",
-                                               asSentence(elided(result.error().message, 900)),
-                                               {"Save &As…", "&Save Anyway"});
-                       answer == 0) {
-                askWhere();
-            } else if (answer == 1) {
-                write(assessment, path, {options.newerFile, options.weights, options.form, true});
+            } else {
+                const auto saveAnyway = [=, this] {
+                    write(assessment, path,
+                          {options.newerFile, options.weights, options.form, true});
+                };
+                ask(m_page, "This format cannot hold all of the model",
+                    asSentence(elided(result.error().message, 900)),
+                    {{"Save &As…", [this] { askWhere(); }}, {"&Save Anyway", saveAnyway}});
             }
         });
 }
@@ -161,28 +158,23 @@ void Saver::finish(const Assessment &assessment, SavedModel result)
 void Saver::explainFailure(const Error &error, const Path &path)
 {
     const QString cause = asSentence(error.message);
-    const QString replay = "&Reload and Replay Edits";
+    const Answer replay{"&Reload and Replay Edits", [this] { m_reloader.reloadAndReplay(); }};
+    const Answer elsewhere{"Save &As…", [this] { askWhere(); }};
     if (error.code == ErrorCode::Cancelled) {
         Q_EMIT m_document.announced("Saving was cancelled; nothing was written");
     } else if (error.code == ErrorCode::SourceChanged) {
-        if (ask(m_page, "The model was not saved",
-                cause + " Saving now would mix the old model with the new one. Your edits can be "
-                        "made again on what is on disk.",
-                {replay}))
-            m_reloader.reloadAndReplay();
+        ask(m_page, "The model was not saved",
+            cause + " Saving now would mix the old model with the new one. Your edits can be "
+                    "made again on what is on disk.",
+            {replay});
     } else if (error.code == ErrorCode::TargetChanged) {
-        const auto answer = ask(m_page, "There is a newer file on disk", cause,
-                                {replay, "&Overwrite", "Save &As…"});
-        if (answer == 0)
-            m_reloader.reloadAndReplay();
-        else if (answer == 1)
-            saveTo(path, NewerFile::Overwrite);
-        else if (answer == 2)
-            askWhere();
-    } else if (ask(m_page, "The model was not saved",
-                   cause + " Nothing on disk has changed, and your edits are still here.",
-                   {"Save &As…"})) {
-        askWhere();
+        ask(m_page, "There is a newer file on disk", cause,
+            {replay,
+             {"&Overwrite", [this, path] { saveTo(path, NewerFile::Overwrite); }},
+             elsewhere});
+    } else {
+        ask(m_page, "The model was not saved",
+            cause + " Nothing on disk has changed, and your edits are still here.", {elsewhere});
     }
 }
 

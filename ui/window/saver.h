@@ -35,7 +35,7 @@ Q_SIGNALS:
 private:
     void askWhere();
     void saveTo(const Path &path, NewerFile newerFile);
-    bool confirmErrors(const Problems &added);
+    void confirmErrors(const Problems &added, const Continuation &save);
     void write(const Assessment &assessment, const Path &path, const SaveOptions &options);
     void finish(const Assessment &assessment, SavedModel result);
     void explainFailure(const Error &error, const Path &path);

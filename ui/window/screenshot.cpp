@@ -9,7 +9,6 @@
 #include <QBuffer>
 #include <QSettings>
 #include <QTemporaryDir>
-#include <QTimer>
 
 namespace smith {
 
@@ -48,15 +47,6 @@ Result<std::string> takeScreenshot(const OpenedModel &opened, const ScreenshotRe
             ids.push_back(nodeAt(*page.document().model(), path).id);
     }
     page.document().select(Selection::ofNodes(ids));
-    // A command that opens a dialog gives a picture of that.
-    QPixmap dialogPicture;
-    QTimer::singleShot(0, &window, [&] {
-        if (QWidget *dialog = QApplication::activeModalWidget()) {
-            waitUntilSettled(*dialog);
-            dialogPicture = dialog->grab();
-            dialog->close();
-        }
-    });
     if (!request.command.isEmpty())
         triggerCommand(page, request.command);
     waitUntilSettled(window);
@@ -64,7 +54,9 @@ Result<std::string> takeScreenshot(const OpenedModel &opened, const ScreenshotRe
         TRY(page.showPanel(request.tab));
     waitUntilSettled(window);
     QBuffer buffer;
-    (dialogPicture.isNull() ? window.grab() : dialogPicture).save(&buffer, "PNG");
+    // A command that opens a dialog gives a picture of that.
+    QWidget *dialog = QApplication::activeModalWidget();
+    (dialog != nullptr ? dialog : &window)->grab().save(&buffer, "PNG");
     return buffer.data().toStdString();
 }
 

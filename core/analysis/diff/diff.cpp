@@ -332,7 +332,8 @@ private:
         }
     }
 
-    // Those that are read were compared with their readers. Exporters number the others too.
+    // Constants that a node reads were compared with that node. The rest may differ only in the
+    // numbers that an exporter gave their names.
     Result<> compareUnreadConstants(const DiffGraph &before, const DiffGraph &after)
     {
         const auto unreadIn = [](const DiffGraph &graph) {

@@ -31,7 +31,7 @@ struct ModelDiff
         std::string_view after;
         std::string_view before;
     };
-    /// One is empty where the other model has nothing in its place.
+    /// Old and new names. A name is empty where that model has nothing in the other's place.
     using NamePairs = std::vector<std::pair<std::string_view, std::string_view>>;
 
     Ref<Model> before; // these two hold the names below

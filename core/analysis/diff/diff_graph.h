@@ -20,7 +20,7 @@ struct DiffValue
     DiffNode *producer = nullptr;
     std::size_t slot = 0; // among the producer's outputs
     std::optional<AnyTensor> constant;
-    /// Of a constant's type, shape and first elements.
+    /// A hash of a constant's type, shape and first elements.
     std::uint64_t fingerprint = 0;
     bool isFingerprintWhole = true;
     bool isRead = false;
@@ -80,7 +80,7 @@ public:
 
     /// Here or in a graph around this one; null if there is none.
     DiffValue *find(std::string_view name) const;
-    /// As against null, or a node of a graph around this one.
+    /// False for null, and for a node of a graph around this one.
     bool holds(const DiffNode *entry) const;
 
 private:
@@ -92,7 +92,7 @@ private:
     GraphId m_id;
 };
 
-/// With its domain, unless that is the standard one.
+/// The operator's name, with its domain unless that is the standard one.
 std::string operatorName(const Node &node);
 
 } // namespace smith

@@ -152,7 +152,8 @@ private:
                     continue;
                 const auto pair =
                     std::ranges::find(m_interfaces.inputs, input, &ValuePairs::value_type::second);
-                // With its old name it is the old input, and the nodes between were bypassed.
+                // An input that has its old name is the old input, and the nodes after it were
+                // bypassed.
                 if (pair == m_interfaces.inputs.end() ||
                     (input->twin != nullptr &&
                      (input->twin->name == input->name || input->twin->producer != nullptr)))
@@ -213,7 +214,7 @@ private:
         ++m_pairs;
     }
 
-    // Those whose key occurs once on each side.
+    // Pairs the nodes whose key occurs once on each side.
     void pairUnique(const NodeKey &keyOfNode)
     {
         if (isDone())
@@ -240,7 +241,7 @@ private:
         backward(similarity);
     }
 
-    // Of what it reads, in terms of the old graph. Nothing while an input has no twin.
+    // A hash of what the node reads, in terms of the old graph. Nothing while an input has no twin.
     static std::optional<std::uint64_t> wiringKey(const DiffNode &entry, NodeHash similarity,
                                                   bool isNew)
     {

@@ -26,7 +26,7 @@ bool holdsTensors(const Ref<Attribute> &attribute)
            !attribute->sparseTensors.empty();
 }
 
-// As against a list of sizes or a lone number, whose name says nothing.
+// False for a list of sizes or a lone number, whose name says nothing.
 bool isWeightLike(const AnyTensor &tensor)
 {
     return sizeOf(tensor).elements >
@@ -186,8 +186,8 @@ Result<std::vector<std::string>> ParameterComparer::changesOf(const DiffGraph &o
     std::vector<std::string> changes;
     if (before.contentHash == after.contentHash && after.isHashWhole && before.isHashWhole)
         return changes;
-    // With equal hashes only the rest of large weights is left, and the names are needed only if
-    // that differs.
+    // If the hashes are equal, only the rest of large weights can differ, and only then are names
+    // needed.
     bool isEqual = before.contentHash == after.contentHash &&
                    std::ranges::none_of(after.node->attributes, holdsTensors);
     for (std::size_t slot = 0; isEqual && slot < after.inputs.size(); ++slot) {

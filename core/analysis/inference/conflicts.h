@@ -14,7 +14,7 @@ std::optional<std::string> findShapeConflict(const Operation &operation);
 std::optional<std::string> findTypeConflict(const OperatorSchema &schema,
                                             std::span<const InferredType *const> types);
 
-/// One of libonnx's messages, without its labels.
+/// Strips the labels from a message of libonnx.
 std::string reworded(std::string_view message);
 
 } // namespace smith

@@ -40,7 +40,8 @@ public:
             std::ranges::find(m_call.node.attribute(), name, &onnx::AttributeProto::name);
         if (found != m_call.node.attribute().end())
             return &*found;
-        // Its inference takes the absent attribute for 0, where its schema says 1.
+        // The operator's inference function takes the absent attribute for 0, where its schema says
+        // 1.
         static const onnx::AttributeProto oneSided =
             makeAttribute("onesided", std::int64_t{1})->proto();
         return name == oneSided.name() && opKeyOf(m_call.node) == "STFT" ? &oneSided : nullptr;
@@ -182,7 +183,7 @@ std::vector<ValueFacts> outputsOfUntypedInputs(const Operation &operation,
 // For an output of one of the runtime's operators, where its schema allows several. 0 if unknown.
 int openOutputType(const Operation &operation, std::size_t slot)
 {
-    // With no past to say otherwise, a cache has the type of the queries.
+    // If there is no past to say otherwise, a cache has the type of the queries.
     if (slot > 0 && factsOf(operation.op).has(Trait::Attends))
         return operation.input(0).elementType;
     if (slot > 0)
@@ -192,7 +193,7 @@ int openOutputType(const Operation &operation, std::size_t slot)
     const OperatorDetails &details = factsOf(operation.op).details;
     if (!details.typedLikeInput)
         return static_cast<int>(operation.integer(details.outputTypeAttribute, 0));
-    // That input is a zero point, without which QGemm gives floats.
+    // The input that decides the type is a zero point, without which QGemm gives floats.
     const Operand &like = operation.input(*details.typedLikeInput);
     const int fallback =
         operation.op.name == "QGemm" ? onnx::TensorProto::FLOAT : onnx::TensorProto::UINT8;

@@ -65,8 +65,15 @@ void Reply::addValues(RecordId owner, std::span<const ValueFacts> values)
             for (const std::uint32_t symbol : std::get<2>(entry->first))
                 fact.add_element_symbol(symbol);
             for (const Expr &size :
-                 value.type != nullptr ? value.type->shape.value_or(Shape()) : Shape())
+                 value.type != nullptr ? value.type->shape.value_or(Shape()) : Shape()) {
+                if (const auto parts = size.isKnown() ? size.asProduct() : std::nullopt) {
+                    auto &product = *fact.add_product();
+                    product.set_axis(static_cast<std::uint32_t>(fact.size_symbol_size()));
+                    product.set_coefficient(parts->first);
+                    product.mutable_factor()->Assign(parts->second.begin(), parts->second.end());
+                }
                 fact.add_size_symbol(symbolOf(size));
+            }
             m_sampler.addSamples(value, fact);
         }
         m_message.add_value_fact(entry->second);

@@ -13,7 +13,7 @@ MaybeShape productShape(const Operation &operation, Shape a, Shape b)
 {
     if (a.empty() || b.empty())
         return std::nullopt;
-    // With transBatch, the rows come before the batch.
+    // If transBatch is set, the rows come before the batch.
     for (const auto &[name, shape] : {std::pair{"transBatchA", &a}, {"transBatchB", &b}}) {
         if (operation.integer(name, 0) != 0 && shape->size() > 2)
             std::rotate(shape->begin(), shape->begin() + 1, shape->end() - 1);
@@ -46,8 +46,9 @@ MaybeShape shapeOfStandardTwin(Operation operation, Shape input)
     if (details.shapedLike == "MatMul" || details.shapedLike == "Gemm")
         return second != nullptr ? productShape(operation, input, *second) : std::nullopt;
 
-    const bool hasChannelsLast = input.size() > 2 && (operation.integer("channels_last", 0) != 0 ||
-                                                      operation.op.name.starts_with("Nhwc"));
+    const bool hasChannelsLast =
+        input.size() > 2 && (operation.integer("channels_last", 0) != 0 ||
+                             factsOf(operation.op).has(Trait::ChannelsLast));
     if (hasChannelsLast)
         std::rotate(input.begin() + 1, input.end() - 1, input.end());
     operation.op = details.shapedLike;
@@ -101,7 +102,7 @@ MaybeShape packedGatherShape(const Operation &operation, const Shape &table, std
     return shape;
 }
 
-// Its tensors are every third input, from the third on.
+// The tensors to join are every third input, from the third on.
 MaybeShape quantizedConcatShape(const Operation &operation, const Shape & /*scale*/,
                                 std::size_t /*output*/)
 {
@@ -180,7 +181,7 @@ std::optional<Shape> runtimeOperatorShape(const Operation &operation, std::size_
     const OperatorFacts &facts = factsOf(operation.op);
     if (facts.details.shapedLike != OpKey())
         return shapeOfStandardTwin(operation, *input);
-    // These are early forms of standard operators.
+    // The runtime's operators in the standard domain are early forms of standard operators.
     const bool keepsShape = operation.op.domain.empty() &&
                             (facts.has(Trait::Elementwise) || facts.has(Trait::KeepsShape));
     return keepsShape ? std::optional(*input) : std::nullopt;

@@ -9,7 +9,7 @@
 
 namespace smith {
 
-/// Of a computed value with more elements, only the shape is passed on.
+/// A computed value with more elements than this passes on only its shape.
 constexpr std::size_t mostSampledElements = 32;
 
 class Sampler
@@ -24,7 +24,7 @@ private:
     std::optional<std::string> sampledData(const Contents &contents, std::size_t setting) const;
 
     std::set<std::string, std::less<>> m_batchNames;
-    /// Those of the request, if it has any.
+    /// The settings of the open sizes that the request gave, if any.
     std::vector<std::map<std::string, std::int64_t, std::less<>>> m_settings;
 };
 

@@ -86,7 +86,7 @@ RuleResult splitShape(const Operation &operation, Shape shape, std::size_t outpu
     const auto sizes = operation.list("split", 1, Shape());
     if (!axis || !sizes)
         return std::nullopt;
-    // With num_outputs, the last part may be smaller; otherwise they divide evenly.
+    // If num_outputs is given, the last part may be smaller; otherwise they divide evenly.
     const auto count = static_cast<std::int64_t>(operation.outputCount);
     const bool mayBeUneven = operation.attribute("num_outputs") != nullptr;
     const Expr part = floorDivide(shape[*axis] + (mayBeUneven ? count - 1 : 0), count);

@@ -15,7 +15,7 @@ public:
 
     /// Collects the sizes that the node needs to be equal. `node` is 0 for one that may not run.
     void addDemandsOf(const Operation &operation, RecordId node);
-    /// One for each open size of the request: as the setting has it, unless a demand settles it.
+    /// A number for each open size of the request: the setting's, unless the graph demands another.
     std::vector<std::int64_t> fittedSizes(const proto::SizeSetting &setting);
 
     struct Impossibility

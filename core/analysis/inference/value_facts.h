@@ -11,7 +11,7 @@ struct ValueFacts
     Ref<Contents> contents;
     const onnx::TensorProto *data = nullptr; // of a constant
     std::uint32_t provenance = 0;            // see proto/worker.proto
-    /// It follows an error. Nothing is checked on it, so that one cause gives one problem.
+    /// The value follows an error. Nothing is checked on it, so that one cause gives one problem.
     bool isPoisoned = false;
 };
 

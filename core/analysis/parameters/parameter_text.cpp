@@ -61,7 +61,7 @@ Result<AttributeValue> parseNewInput(std::string_view text, TensorForm form)
     return parseValue(Types::TENSOR, text, nullptr, form);
 }
 
-// As a list of one, it would give a scalar beside it an axis.
+// Stored as a list of one, a lone number would give a scalar beside it an axis.
 bool isLoneOperand(const OperatorSchema &schema, std::string_view text, const AttributeValue &value)
 {
     const auto &dims = std::get<Ref<Tensor>>(value)->proto().dims();

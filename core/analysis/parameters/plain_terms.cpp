@@ -192,12 +192,6 @@ std::string describeAttention(const NodeView &node)
     return node.number("do_rotary") != 0 ? text + ", rotary" : text;
 }
 
-std::string describeRuntimeNormalization(OpKey op)
-{
-    return formatted("{}_norm(x{})", op.name.contains("Simplified") ? "rms" : "layer",
-                     op.name.starts_with("Skip") ? " + skip" : "");
-}
-
 std::string withActivation(const NodeView &node, const std::string &text)
 {
     const auto name = attributeAs<std::string>(node.index.node(node.id), "activation");
@@ -226,8 +220,8 @@ std::string inPlainTerms(const GraphIndex &index, NodeId id, std::optional<std::
         return withActivation(facts, describeProduct(facts));
     if (row.has(Trait::Attends))
         return describeAttention(facts);
-    if (row.details.shapedLike == "Identity" && op.name.ends_with("LayerNormalization"))
-        return describeRuntimeNormalization(op);
+    if (!row.details.formula.empty())
+        return std::string(row.details.formula);
     if (op == OpKey(microsoftDomain, "QuickGelu"))
         return formatted("x * sigmoid({:g} * x)",
                          attributeAs<float>(node, "alpha").value_or(1.702F));

@@ -17,7 +17,7 @@ enum class BlockKind : std::uint8_t {
     Linear
 };
 
-/// As on its card. In the order of the kinds.
+/// The titles of the blocks' cards, in the order of the kinds.
 constexpr auto blockTitles = std::to_array<std::string_view>(
     {"LayerNorm", "RMSNorm", "GELU", "SiLU", "HardSwish", "RoPE", "Attention", "Linear"});
 
@@ -37,8 +37,8 @@ struct Block
     };
 
     BlockKind kind = BlockKind::Linear;
-    /// Those that the data passes. Nothing else reads the elements of what they make, but for
-    /// `output`.
+    /// The nodes that the data passes. No other node reads the elements that they make, except
+    /// through `output`.
     std::vector<NodeId> nodes;
     ValueId output;
     /// Each kind has its own: see the files in blocks/. A name may come more than once.
@@ -52,7 +52,7 @@ struct Block
 
 /// No node is in two of them. It needs no shapes, so it can run before inference has.
 std::vector<Block> findBlocks(const GraphIndex &index, GraphId graph);
-/// The same, starting only from these nodes.
+/// Finds the blocks that start from one of these nodes.
 std::vector<Block> findBlocksAmong(const GraphIndex &index, std::span<const NodeId> nodes);
 
 } // namespace smith

@@ -37,7 +37,7 @@ std::optional<TensorValues> unvaryingValues(const GraphIndex &index, ValueId val
     return values ? std::optional(*values) : std::nullopt;
 }
 
-// One number matches in any shape and type.
+// A single number matches in any shape and type.
 bool holdsSameNumbers(const TensorValues &actual, const TensorValues &wanted, double tolerance)
 {
     if (!actual.type->isOrdinary() || !wanted.type->isOrdinary() ||

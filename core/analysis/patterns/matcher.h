@@ -3,6 +3,7 @@
 
 #include "core/analysis/parameters/tied_type.h"
 #include "core/analysis/patterns/pattern.h"
+#include "core/model/graph/dead_code.h"
 #include "core/model/graph/graph_index.h"
 
 namespace smith {
@@ -15,19 +16,17 @@ struct Match
     absl::InlinedVector<NodeId, 2> noOps;    // that lie between the nodes
 };
 
-/// It knows commutative operands, default attributes and constants by value, and looks through
-/// Identity and through casts that change nothing.
+/// Finds a pattern in a graph. It knows commutative operands, default attributes and constants by
+/// value, and looks through Identity and through casts that change nothing.
 class Matcher
 {
 public:
-    using NodeTest = std::function<bool(NodeId)>;
-
     /// A match holds only nodes that `isAllowed`, if that is given.
     explicit Matcher(const GraphIndex &index, NodeTest isAllowed = {})
         : m_index(index), m_isAllowed(std::move(isAllowed)), m_types(index)
     {}
 
-    /// With this node as the pattern's first step.
+    /// Tries the pattern with this node as its first step.
     std::optional<Match> matchAt(const Pattern &pattern, NodeId anchor);
     /// An Identity, or a Cast to the type that its input provably has.
     bool isNoOp(NodeId node);
@@ -47,7 +46,7 @@ private:
     std::size_t m_tries = 0;
 };
 
-/// Of a value that is one number in every run.
+/// The number in a value that holds the same single number in every run.
 std::optional<double> scalarOf(const GraphIndex &index, ValueId value);
 
 } // namespace smith

@@ -31,16 +31,14 @@ Result<> orderSteps(Pattern &pattern)
                 return bound.empty() || std::ranges::any_of(step.inputs, isBound);
             });
         if (linked == steps.end())
-            return fail(ErrorCode::BadValue, "{} is not connected to the other nodes",
-                        inQuotes(next->node->firstOutput()));
+            return failAbout(next->node->firstOutput(), "is not connected to the other nodes");
         std::iter_swap(next, linked);
         bound.insert_range(next->inputs);
         bound.insert_range(next->outputs);
     }
     for (const auto &[value, name] : pattern.function->proto().input() | std::views::enumerate) {
         if (!bound.contains(static_cast<std::size_t>(value)))
-            return fail(ErrorCode::BadValue, "{} is read by no node, so nothing says what it is",
-                        inQuotes(name));
+            return failAbout(name, "is read by no node, so nothing says what it is");
     }
     return {};
 }
@@ -53,23 +51,21 @@ Result<> checkNames(const Function &function)
     const auto define = [&](const auto &names) -> Result<> {
         for (const std::string &name : names) {
             if (!name.empty() && !defined.insert(name).second)
-                return fail(ErrorCode::BadValue, "{} is defined twice", inQuotes(name));
+                return failAbout(name, "is defined twice");
         }
         return {};
     };
     const auto read = [&](const auto &names) -> Result<> {
         for (const std::string &name : names) {
             if (!defined.contains(name))
-                return fail(ErrorCode::BadValue, "{} is not defined before it is read",
-                            inQuotes(name));
+                return failAbout(name, "is not defined before it is read");
         }
         return {};
     };
     TRY(define(function.proto().input()));
     for (const Ref<Node> &node : function.body.nodes) {
         if (node->hasSubgraphs())
-            return fail(ErrorCode::BadValue, "{} has a subgraph, which a rule cannot have",
-                        inQuotes(node->op()));
+            return failAbout(node->op(), "has a subgraph, which a rule cannot have");
         TRY(read(node->proto().input()));
         TRY(define(node->proto().output()));
     }
@@ -101,10 +97,9 @@ Result<Pattern> compilePattern(const Ref<Function> &function)
         Pattern::Step step{node, numbersOf(node->proto().input()),
                            numbersOf(node->proto().output())};
         if (node->firstOutput().empty())
-            return fail(ErrorCode::BadValue, "{} has no first output", inQuotes(node->op()));
+            return failAbout(node->op(), "has no first output");
         if (node->is("Constant") && node->attributes.size() != 1)
-            return fail(ErrorCode::BadValue, "{} needs one attribute for its value",
-                        inQuotes(node->firstOutput()));
+            return failAbout(node->firstOutput(), "needs one attribute for its value");
         pattern.looksThroughNoOps =
             pattern.looksThroughNoOps && !node->is("Identity") && !node->is("Cast");
         if (node->is("Constant"))

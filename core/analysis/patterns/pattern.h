@@ -33,7 +33,7 @@ struct Pattern
     double tolerance = 1e-6;
 };
 
-/// An error's message starts with the name at fault, in quotes, if there is one.
+/// An error has the name at fault, if there is one.
 Result<Pattern> compilePattern(const Ref<Function> &function);
 
 /// Fails, in the same way, unless each name is defined once and before it is read.

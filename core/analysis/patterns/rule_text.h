@@ -6,8 +6,8 @@
 
 namespace smith {
 
-/// Its `find` and its `replace` both have these nodes of one graph. Small constants are spelled
-/// out, and all else that they read becomes an input.
+/// Writes a rule whose `find` and `replace` both have these nodes of one graph. Small constants are
+/// spelled out, and all else that they read becomes an input.
 Result<std::string> ruleForNodes(const GraphIndex &index, std::span<const NodeId> nodes);
 
 } // namespace smith

@@ -10,7 +10,8 @@ namespace smith {
 namespace {
 
 // The parser keeps no places, so the function is found again by counting, and the name within it.
-Failure locatedInRule(const std::string &text, std::size_t function, const std::string &message)
+Failure locatedInRule(const std::string &text, std::size_t function, const std::string &message,
+                      const std::string &culprit = {})
 {
     QString source = QString::fromStdString(text);
     static const QRegularExpression comment("#[^\n]*");
@@ -21,8 +22,8 @@ Failure locatedInRule(const std::string &text, std::size_t function, const std::
     qsizetype place = 0;
     for (std::size_t count = 0; const QRegularExpressionMatch &match : head.globalMatch(source))
         place = count++ == function ? match.capturedStart() : place;
-    if (message.starts_with('"')) {
-        const QString name = QString::fromStdString(message.substr(1, message.find('"', 1) - 1));
+    if (!culprit.empty()) {
+        const QString name = QString::fromStdString(culprit);
         place = std::max(place, source.indexOf(QRegularExpression(R"((?<!\w))" +
                                                                   QRegularExpression::escape(name) +
                                                                   R"((?!\w))"),
@@ -53,8 +54,7 @@ Result<> checkReplacement(const Function &replace, const Function &find)
     for (const std::string &name : referencesIn(replace)) {
         if (!bound.contains(name) &&
             !std::ranges::contains(replace.defaults, name, &Attribute::name))
-            return fail(ErrorCode::BadValue, "{} is no attribute that find takes from a node",
-                        inQuotes(name));
+            return failAbout(name, "is no attribute that find takes from a node");
     }
     return checkNames(replace);
 }
@@ -83,7 +83,7 @@ Result<std::vector<RewriteRule>> parseRules(const std::string &text)
                       [&](const Pattern &pattern) { rules.emplace_back(pattern); })
                 : checkReplacement(*(rules.back().replace = function), *rules.back().find.function);
         if (!added)
-            return locatedInRule(text, index, added.error().message);
+            return locatedInRule(text, index, added.error().message, added.error().name);
     }
     if (!rules.back().replace)
         return locatedInRule(text, functions.size() - 1,

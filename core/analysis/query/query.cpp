@@ -88,7 +88,8 @@ bool matchesOperator(const Node &node, const std::string &pattern)
     return matchesGlob(lowered(pattern), lowered(name));
 }
 
-// With a value, a default counts: `attr:mode=nearest` finds every Resize that works that way.
+// If the term has a value, defaults count: `attr:mode=nearest` finds every Resize that works that
+// way.
 bool matchesParameter(const GraphIndex &index, NodeId node, const QueryTerm &term)
 {
     const auto parameter = parameterIfAny(index, node, term.text);

@@ -68,7 +68,7 @@ const ElementRule *elementRule(OpKey op)
         {"Sub", {2, [](E a, E b) { return a - b; }, [](double a, double b) { return a - b; }}},
         {"Mul", {2, [](E a, E b) { return a * b; }, [](double a, double b) { return a * b; }}},
         {"Div", {2, truncatedQuotient, [](double a, double b) { return a / b; }}},
-        // With no negative operand, both kinds of remainder agree.
+        // If no operand is negative, both kinds of remainder agree.
         {"Mod", {2, [](E a, E b) { return Expr(0).isAtMost(a) ? a - (b * floorDivide(a, b)) : Expr::unknown(); },
                  [](double a, double b) { return std::fmod(a, b); }}},
         {"Pow", {2, powerOf, [](double a, double b) { return std::pow(a, b); }}},
@@ -166,7 +166,7 @@ Computed evaluateCast(const Operation &operation)
     return result;
 }
 
-// Of a list, which is what a shape is.
+// Only a list is reduced here, since that is what a shape is.
 Computed evaluateReduction(const Operation &operation)
 {
     const Contents &data = *operation.input(0).contents;

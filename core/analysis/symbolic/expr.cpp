@@ -181,6 +181,16 @@ bool Expr::isAtMost(const Expr &other) const
            (atom->operands[0].isAtMost(other) || atom->operands[1].isAtMost(other));
 }
 
+std::optional<std::pair<std::int64_t, std::vector<std::string>>> Expr::asProduct() const
+{
+    if (m_terms.size() != 1 || m_constant != 0 || soleAtom() != nullptr)
+        return std::nullopt;
+    std::vector<std::string> factors;
+    for (const auto &atom : m_terms.front().factors)
+        factors.push_back(atom->text);
+    return std::pair(m_terms.front().coefficient, std::move(factors));
+}
+
 std::string Expr::text() const
 {
     std::string result;

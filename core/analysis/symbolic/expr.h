@@ -35,12 +35,14 @@ public:
     /// Whether it depends on nothing but numbers and the model's own names.
     bool isKnown() const;
     std::optional<std::int64_t> lowerBound() const;
-    /// With a number for each name; a size without a name is asked for by an empty one. Nothing if
-    /// that overflows.
+    /// Evaluates the expression with a number for each name; a size without a name is asked for by
+    /// an empty one. Nothing if that overflows.
     std::optional<std::int64_t>
     valueWith(const std::function<std::int64_t(std::string_view)> &numberFor) const;
     /// An equal expression, of which nothing is concluded from the inputs' sizes being at least 1.
     Expr allowingEmptyInputs() const;
+    /// The coefficient and the texts of the factors, if it is a product and no sum.
+    std::optional<std::pair<std::int64_t, std::vector<std::string>>> asProduct() const;
     /// False if that cannot be proven.
     bool isAtMost(const Expr &other) const;
     /// `2*seq+1`, `(height+1)//2`. Different for different expressions.

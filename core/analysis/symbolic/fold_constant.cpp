@@ -1,6 +1,9 @@
 #include "core/analysis/symbolic/fold_constant.h"
 
 #include "core/analysis/symbolic/evaluate.h"
+#include "core/model/literals/value_text.h"
+#include "core/model/tensor/attributes.h"
+#include "core/model/tensor/constants.h"
 
 #include <deque>
 
@@ -68,6 +71,30 @@ private:
 Ref<Tensor> foldConstant(const GraphIndex &index, ValueId value)
 {
     return ConstantFolder(index).fold(value);
+}
+
+std::optional<Numbers> constantIntegers(const GraphIndex &index, ValueId value, Defaults defaults)
+{
+    const Ref<Tensor> tensor = value ? foldConstant(index, value) : nullptr;
+    if (!tensor || elementCount(tensor->proto().dims()).value_or(UINT64_MAX) > maxTextElements ||
+        (defaults == Defaults::AreUnknown && index.constancy(value) != Constancy::Constant))
+        return std::nullopt;
+    const auto values = readTensorValues(*tensor);
+    if (!values || !values->type->isInteger())
+        return std::nullopt;
+    return Numbers(std::from_range, values->elements | std::views::transform([&](ElementBits bits) {
+                                        return elementAsInteger(*values->type, bits);
+                                    }));
+}
+
+std::optional<Numbers> listParameter(const GraphIndex &index, NodeId node,
+                                     std::string_view attribute, std::size_t slot,
+                                     Defaults defaults, std::optional<Numbers> ifAbsent)
+{
+    if (auto numbers = attributeAs<Numbers>(index.node(node), attribute))
+        return numbers;
+    const ValueId input = index.input(node, slot);
+    return input ? constantIntegers(index, input, defaults) : std::move(ifAbsent);
 }
 
 } // namespace smith

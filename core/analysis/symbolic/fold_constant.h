@@ -10,4 +10,18 @@ namespace smith {
 /// a rewrite that relies on the result has to ask for the value's constancy too.
 Ref<Tensor> foldConstant(const GraphIndex &index, ValueId value);
 
+/// Whether an input's default counts as its value. What is baked into a model must not rest on one,
+/// since a caller may override it.
+enum class Defaults : std::uint8_t { Count, AreUnknown };
+
+/// Nothing unless the value is a constant of integers.
+std::optional<std::vector<std::int64_t>> constantIntegers(const GraphIndex &index, ValueId value,
+                                                          Defaults defaults);
+
+/// A list that is an attribute in old opsets and an input in new ones. `ifAbsent` serves if it is
+/// neither; the result is nothing if it is known only in a run.
+std::optional<std::vector<std::int64_t>>
+listParameter(const GraphIndex &index, NodeId node, std::string_view attribute, std::size_t slot,
+              Defaults defaults, std::optional<std::vector<std::int64_t>> ifAbsent = {});
+
 } // namespace smith

@@ -50,7 +50,7 @@ struct AxisSlice
     Expr count;
 };
 
-/// One for each axis of the input; nothing if the axes or steps are not known.
+/// A slice for each axis of the input; nothing if the axes or steps are not known.
 std::optional<std::vector<AxisSlice>> sliceAxes(const Operation &slice, const Shape &input);
 
 /// Reshape's result, with 0 and -1 resolved. `input` may be null.

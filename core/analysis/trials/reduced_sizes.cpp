@@ -14,7 +14,7 @@ bool takesAnySizes(const OperatorFacts &facts)
            facts.category == Category::Quantization;
 }
 
-// Those of weights and channels, which attributes such as `group` refer to.
+// The sizes of weights and channels, which have to stay since attributes such as `group` refer to.
 std::set<std::int64_t> tiedSizes(const TrialPlan &plan, const OperatorFacts &facts)
 {
     std::set<std::int64_t> sizes;

@@ -38,7 +38,7 @@ ValueIds inputsAndCaptures(const GraphIndex &index, NodeId node)
     return values;
 }
 
-// Such a node needs more than its own message.
+// Whether the node can be tried only with other parts of the model around it.
 bool needsItsSurroundings(const GraphIndex &index, NodeId inner)
 {
     return index.calledFunction(inner) || index.node(inner).refersToCaller();
@@ -50,7 +50,7 @@ bool onlyComputesWithItsInputs(const OperatorFacts &facts)
            facts.category == Category::Normalization || isLayer(facts);
 }
 
-// Such a list holds sizes, axes or counts, and the node may reject any that we make up.
+// Whether the input is a list of sizes, axes or counts. The node may reject any that we make up.
 bool holdsSettings(const OperatorFacts &facts, std::size_t slot, const TrialPlan::Input &input)
 {
     return slot > 0 && input.type->isInteger() && input.samples.front().dims.size() <= 1 &&
@@ -254,7 +254,7 @@ TrialPlan TrialMaker::planOf(const Region &region, std::uint64_t mostElements)
             held.emplace_back(inferred->samples);
     }
 
-    // These do far more than one step for each element.
+    // Heavy operators do far more than one step for each element.
     const OperatorFacts &facts = factsOf(m_index.node(region.nodes.back()).key());
     const bool isHeavy = facts.has(Trait::Convolves) || facts.has(Trait::MultipliesMatrices);
     plan.elements.resize(1);

@@ -59,7 +59,7 @@ public:
     /// Equal for regions that differ only in their names. Nothing for one that cannot stand alone:
     /// it has a large subgraph or attribute, or an input of unknown type.
     std::optional<std::uint64_t> keyOf(const Region &region);
-    /// These two are for a region that has a key. A run may hold up to `mostElements`.
+    /// `planOf` and `modelOf` need a region that has a key. A run may hold up to `mostElements`.
     TrialPlan planOf(const Region &region, std::uint64_t mostElements);
     std::string modelOf(const Region &region, const ReducedSizes &reduced = {});
 

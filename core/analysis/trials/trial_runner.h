@@ -13,7 +13,7 @@ public:
 
     /// Starts the process ahead of its work, since loading the runtime takes a while.
     void warmUp();
-    /// One result for each trial. A trial that crashes the runtime does not spoil the others.
+    /// Gives a result for each trial. A trial that crashes the runtime does not spoil the others.
     Result<std::vector<proto::TrialResult>> run(std::vector<proto::Trial> trials);
 
 private:

@@ -1,5 +1,5 @@
-// One run of onnxsmith-worker or onnxsmith-runner. It blocks, so it belongs on a job's thread or in
-// a command.
+// Runs onnxsmith-worker or onnxsmith-runner. It blocks, so it belongs on a job's thread or in a
+// command.
 #pragma once
 
 #include "core/base/progress.h"

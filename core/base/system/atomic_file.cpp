@@ -90,7 +90,8 @@ Result<std::unique_ptr<AtomicFile>> AtomicFile::create(const Path &target, Priva
     if (exists && ::access(target.c_str(), W_OK) != 0)
         return fail(ErrorCode::Unwritable, "cannot write {}: the file is read-only", name);
 
-    // It starts out as private as its sources, since permissions cannot be taken away everywhere.
+    // The file starts out as private as its sources, since permissions cannot be taken away
+    // everywhere.
     const mode_t denied =
         (privacy.isClosedToGroup ? S_IRWXG : 0U) | (privacy.isClosedToOthers ? S_IRWXO : 0U);
     const mode_t mode = exists ? 0600 : 0666U & ~denied;

@@ -16,7 +16,7 @@ std::optional<FileStamp> stampOfOpen(const Descriptor &descriptor);
 Failure readFailure(const Path &path, int number = errno);
 Failure writeFailure(const Path &path, int number = errno);
 
-/// These go on after an interruption, and leave the cause of a failure in errno.
+/// These calls go on after an interruption, and leave the cause of a failure in errno.
 bool readAll(const Descriptor &descriptor, std::uint64_t offset, std::span<char> into);
 bool writeAll(const Descriptor &descriptor, std::string_view bytes);
 

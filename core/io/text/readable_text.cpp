@@ -16,7 +16,7 @@ namespace {
 
 constexpr std::uint64_t mostReadableElements = 128;
 
-// So that text pasted from another node does not pick up this one's data.
+// Marks a node's own data, so that text pasted from another node does not pick it up.
 std::string ownerMark(const Node &node)
 {
     return formatted(" of {:04x}", qChecksum(QByteArrayView(node.firstOutput())));

@@ -14,7 +14,7 @@ constexpr std::string_view leftOutNote = "[data left out, #";
 Result<std::string> readableText(const Model &model, TextFormat format,
                                  const Progress &progress = {});
 
-/// As one graph that has the nodes, and the weights that they read.
+/// Prints one graph that has the nodes, and the weights that they read.
 Result<std::string> readableText(const Model &model, std::span<const NodePath> nodes,
                                  TextFormat format, const Progress &progress = {});
 

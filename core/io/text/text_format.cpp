@@ -97,7 +97,8 @@ Result<> parseOnnxtxt(const std::string &text,
         if (status.IsOK())
             return {};
         cause = status.ErrorMessage().substr(status.ErrorMessage().rfind('\n') + 1);
-        // That is what the parser says of anything else in the place of an attribute's value.
+        // The parser says "Internal error" of anything unexpected in the place of an attribute's
+        // value.
         if (cause == "Internal error")
             cause = "a value was expected";
     } catch (const std::logic_error &) {

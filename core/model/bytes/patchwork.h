@@ -28,7 +28,7 @@ public:
     /// Streams, so memory does not depend on the size. Fails if `source` changed meanwhile.
     /// It may be null if there are no ranges.
     Result<> writeTo(AtomicFile &file, const InputFile *source, const Progress &progress) const;
-    /// The same, to anything.
+    /// Receives the bytes in order, as a file would.
     using Sink = std::function<Result<>(std::string_view)>;
     Result<> streamTo(const Sink &sink, const Ref<InputFile> &source) const;
     Result<std::string> bytes(const Ref<InputFile> &source) const;

@@ -170,7 +170,7 @@ bool isTensorDataField(int number)
 bool holdsElements(const WireField &field)
 {
     using Proto = onnx::TensorProto;
-    // With another wire type, it is an unknown field.
+    // A field with the right number but another wire type is an unknown field.
     return isTensorDataField(field.number) &&
            (field.isDelimited || (field.number != Proto::kRawDataFieldNumber &&
                                   field.number != Proto::kStringDataFieldNumber));

@@ -16,7 +16,7 @@ struct ChangeSet
     std::vector<RecordId>
         rewired; // they only follow a renamed or replaced value, or hold a changed subgraph
     std::vector<RecordId> erased;
-    /// Those with another name, other elements or another declared type.
+    /// The values with another name, other elements or another declared type.
     std::vector<Subject> values;
     bool hasInterfaceChanged = false; // which inputs or outputs there are, or their order
     bool hasHeaderChanged = false;    // versions, imports, metadata or the list of functions

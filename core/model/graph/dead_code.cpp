@@ -68,28 +68,62 @@ std::size_t eraseUncalledFunctions(GraphEditor &editor)
     return static_cast<std::size_t>(std::ranges::count(isCalled, false));
 }
 
-DeadCode eliminateDeadCode(GraphEditor &editor)
+DeadCode eliminateDeadCode(GraphEditor &editor, const Erasable &erasable)
 {
     DeadCode dead;
     Upstream live(editor);
     // Inner graphs go first, since what they no longer capture may then be dead too.
     for (const GraphId graph : editor.graphs() | std::views::reverse) {
         markLive(editor, graph, live);
-        for (const NodeId node : editor.nodes(graph) | std::views::reverse) {
-            if (!live.contains(node)) {
+        const std::vector<NodeId> nodes = editor.nodes(graph);
+        const auto isSpared = [&](NodeId node) { return erasable.node && !erasable.node(node); };
+        for (const NodeId node : nodes) {
+            if (live.contains(node) || !isSpared(node))
+                continue;
+            for (const ValueId read : editor.reads(node)) {
+                if (editor.graphOf(read) == graph)
+                    live.add(read);
+            }
+        }
+        for (const NodeId node : nodes | std::views::reverse) {
+            if (!live.contains(node) && !isSpared(node)) {
                 editor.erase(node);
                 ++dead.nodes;
             }
         }
         for (const ValueId weight : editor.weights(graph)) {
-            if (!live.contains(weight)) {
+            if (!live.contains(weight) && (!erasable.weight || erasable.weight(weight))) {
                 editor.eraseWeight(weight);
                 ++dead.weights;
             }
         }
     }
-    dead.functions = eraseUncalledFunctions(editor);
+    dead.functions = erasable.functions ? eraseUncalledFunctions(editor) : 0;
     return dead;
+}
+
+ValueIds eraseIfUnread(GraphEditor &editor, NodeId node, const NodeTest &mayErase)
+{
+    const auto isRead = [&](ValueId output) {
+        return editor.isUsed(output) || editor.isUsedInTraining(output);
+    };
+    ValueIds stillRead;
+    for (absl::InlinedVector<NodeId, 8> pending{node}; !pending.empty();) {
+        const NodeId next = pending.back();
+        pending.pop_back();
+        if (!next || editor.isErased(next) || std::ranges::any_of(editor.outputs(next), isRead) ||
+            (mayErase && !mayErase(next)))
+            continue;
+        const ValueIds reads = editor.reads(next);
+        editor.erase(next);
+        for (const ValueId read : reads) {
+            if (isRead(read))
+                stillRead.push_back(read);
+            else
+                pending.push_back(editor.producer(read));
+        }
+    }
+    return stillRead;
 }
 
 std::string describeDeadCode(const DeadCode &dead)

@@ -60,8 +60,8 @@ public:
     /// A false value omits the input.
     void setInput(NodeId node, std::size_t slot, ValueId value);
     ValueId addOutput(NodeId node, const std::string &stem);
-    /// With its subgraphs. What still reads its outputs is left reading undefined values; if that
-    /// is the training information, the commit fails.
+    /// Erases the node with its subgraphs. What still reads its outputs is left reading undefined
+    /// values; if that is the training information, the commit fails.
     void erase(NodeId node);
     bool isErased(NodeId node) const { return m_tables[node].isErased; }
     /// The commit writes the nodes in the order that this returns, unless that has a cycle.
@@ -85,7 +85,8 @@ public:
 
     /// An initializer where the graph can have one, and otherwise a Constant node at `place`.
     ValueId constant(Place place, const std::string &stem, const AnyTensor &tensor);
-    /// The same, but all who ask this editor for equal small tensors in one graph get one value.
+    /// Adds a constant, but all who ask this editor for equal small tensors in one graph get one
+    /// value.
     ValueId sharedConstant(Place place, const std::string &stem, const Ref<Tensor> &tensor);
     /// Makes a constant of a value that has lost its definition, so that its readers stay as they
     /// are. A graph's output becomes a Constant node.

@@ -36,7 +36,7 @@ public:
     /// The main graph, the functions' bodies, and then the subgraphs, each after the graph around
     /// it.
     std::vector<GraphId> graphs() const;
-    /// These two are as in the snapshot, whatever an editor has changed.
+    /// A graph's record and path are as in the snapshot, whatever an editor has changed.
     const Graph &graph(GraphId id) const { return *m_tables[id].record; }
     const GraphPath &pathOf(GraphId graph) const { return m_tables[graph].path; }
     /// The node that holds a subgraph, and that node's graph.
@@ -48,11 +48,11 @@ public:
 
     /// In the file's order.
     std::vector<NodeId> nodes(GraphId graph) const;
-    /// Its inputs, weights and node outputs, in no particular order.
+    /// The graph's inputs, weights and node outputs, in no particular order.
     std::vector<ValueId> values(GraphId graph) const;
     /// Initializers, dense and then sparse, in the file's order.
     std::vector<ValueId> weights(GraphId graph) const;
-    /// One of its lists of declarations, and the values that those name.
+    /// A graph's declarations of one role, and the values that they name.
     std::vector<Ref<ValueInfo>> declarations(GraphId graph, Role role) const;
     std::vector<ValueId> declaredValues(GraphId graph, Role role) const;
 
@@ -63,15 +63,15 @@ public:
         return m_tables.nodeAt(graph, position);
     }
     NodeId nodeAt(const NodePath &path) const { return nodeAt(graphAt(path.graph), path.position); }
-    /// Those of all graphs, each followed by those of its subgraphs.
+    /// The nodes of all graphs, each followed by the nodes of its subgraphs.
     std::vector<NodeId> allNodes() const;
-    /// Those of its subgraphs, at any depth.
+    /// The nodes of a node's subgraphs, at any depth.
     std::vector<NodeId> nodesWithin(NodeId node) const;
     /// In an editor the reference is good until that node changes, and its subgraphs are as they
     /// were.
     const Node &node(NodeId id) const { return *m_tables[id].record; }
     GraphId graphOf(NodeId node) const { return m_tables[node].graph; }
-    /// Its position in the snapshot, whatever an editor has changed.
+    /// The node's position in the snapshot, whatever an editor has changed.
     std::size_t positionOf(NodeId node) const { return m_tables[node].position; }
     NodePath pathOf(NodeId node) const { return {pathOf(graphOf(node)), positionOf(node)}; }
     /// The node itself, or the one of `graph` in whose subgraphs it is.
@@ -86,7 +86,7 @@ public:
     ValueIds outputs(NodeId node) const;
     /// What its subgraphs take from outside, each once, in the order in which they read it.
     ValueIds captures(NodeId node) const;
-    /// Its inputs that are present, and its captures.
+    /// The node's inputs that are present, and its captures.
     ValueIds reads(NodeId node) const;
     absl::InlinedVector<GraphId, 2> subgraphs(NodeId node) const
     {
@@ -104,7 +104,7 @@ public:
 
     /// What the name means in the graph; false if nothing defines it.
     ValueId find(GraphId graph, std::string_view name) const;
-    /// It lives as long as the model or, in an editor, as long as the editor.
+    /// The name lives as long as the model or, in an editor, as long as the editor.
     std::string_view name(ValueId value) const { return value ? m_tables[value].name : ""; }
     ValueKind kind(ValueId value) const
     {
@@ -114,15 +114,15 @@ public:
     GraphId graphOf(ValueId value) const { return m_tables[value].graph; }
     /// False unless a node computes it.
     NodeId producer(ValueId value) const { return value ? m_tables[value].producer : NodeId(); }
-    /// Its place among its producer's outputs, or in its graph's inputs or weights.
+    /// The value's place among its producer's outputs, or in its graph's inputs or weights.
     std::size_t slotOf(ValueId value) const { return m_tables[value].slot; }
     Subject subjectOf(ValueId value) const;
 
     /// The slots that read it, in subgraphs too, in no particular order.
     std::vector<NodeSlot> uses(ValueId value) const;
-    /// Of the nodes that read it, the first in the file. False if there is none.
+    /// The first node in the file that reads the value. False if there is none.
     NodeId firstReader(ValueId value) const;
-    /// Of slots and graph outputs. It may stop counting at `enough`.
+    /// Counts the slots and graph outputs that use the value. Counting may stop at `enough`.
     std::size_t useCount(ValueId value, std::size_t enough = SIZE_MAX) const;
     bool isUsed(ValueId value) const { return value && useCount(value, 1) > 0; }
     /// Whether the model's training information names it.
@@ -142,7 +142,7 @@ public:
     Constancy constancy(ValueId value) const;
     /// What an initializer or a Constant node holds, though it may be only a default.
     std::optional<AnyTensor> storedTensor(ValueId value) const;
-    /// The same if it is dense; otherwise null.
+    /// A stored constant's tensor if it is dense; otherwise null.
     Ref<Tensor> denseTensor(ValueId value) const;
 
 protected:

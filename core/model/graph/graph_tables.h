@@ -100,13 +100,13 @@ public:
     ValueId findLocal(GraphId graph, std::string_view name, std::size_t near = 0);
     /// In this graph or around it.
     ValueId find(GraphId graph, std::string_view name, std::size_t near = 0);
-    /// The same, but a name that nothing defines becomes an undefined value of the outermost graph.
+    /// Looks a name up. One that nothing defines becomes an undefined value of the outermost graph.
     ValueId resolve(GraphId graph, std::string_view name, std::size_t near = 0);
 
     /// Enters all of the graph and of its subgraphs, in time proportional to their size.
     void load(GraphId graph);
     NodeEntry &withInputs(NodeId node);
-    /// It may stop once the value has `enough` uses.
+    /// Finds the value's uses, and may stop once the value has `enough` uses.
     ValueEntry &withUses(ValueId value, std::size_t enough = SIZE_MAX);
     ValueEntry &withDeclarations(ValueId value);
 
@@ -126,7 +126,7 @@ public:
     /// Drops the constancy that was worked out for the node and for all that depends on it.
     void forgetConstancy(NodeId node);
     void forgetAllConstancy();
-    /// Of what each function does, whatever its inputs; empty until it is needed.
+    /// The constancy of what each function does, whatever its inputs; empty until it is needed.
     std::vector<Constancy> functionConstancy;
 
 private:

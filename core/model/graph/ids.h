@@ -86,12 +86,14 @@ struct Declaration
 
 /// The one definition of "constant". A node's outputs have the highest level of all that it reads.
 enum class Constancy : std::uint8_t {
-    /// The same in every run. Only such a value may be baked into the graph by a rewrite.
+    /// The value is the same in every run. Only such a value may be baked into the graph by a
+    /// rewrite.
     Constant,
-    /// It depends on no real input, but a caller may override a default that it rests on, or an
-    /// operator that we do not know computes it. Display, inference and `set` treat it as constant.
+    /// The value depends on no real input, but a caller may override a default that it rests on, or
+    /// an operator that we do not know computes it. Display, inference and `set` treat it as
+    /// constant.
     Presumed,
-    /// It depends on an input, or on random numbers at any depth.
+    /// The value depends on an input, or on random numbers at any depth.
     Varying,
 };
 

@@ -28,6 +28,12 @@ public:
             m_names[name] = slot < std::ssize(m_wanted.inputs)
                                 ? m_editor.name(m_wanted.inputs[static_cast<std::size_t>(slot)])
                                 : "";
+        for (const Ref<Tensor> &weight : m_wanted.function.body.initializers)
+            m_names[weight->name()] =
+                m_editor.name(m_editor.constant(m_place, weight->name(), weight));
+        for (const Ref<SparseTensor> &weight : m_wanted.function.body.sparseInitializers)
+            m_names[weight->name()] =
+                m_editor.name(m_editor.constant(m_place, weight->name(), weight));
         // An output that is an input too, or is given twice, takes an Identity.
         std::vector<std::pair<std::string, ValueId>> aliases;
         for (const auto &[name, output] : std::views::zip(header.output(), m_wanted.outputs)) {
@@ -49,7 +55,10 @@ public:
                             inQuotes(m_editor.name(output)));
         }
         for (const NodeId node : m_perhapsUnread | std::views::reverse)
-            eraseIfUnread(m_editor, node);
+            eraseIfUnread(m_editor, node, [&](NodeId unread) {
+                return std::ranges::contains(m_perhapsUnread, unread) || !m_wanted.mayErase ||
+                       m_wanted.mayErase(unread);
+            });
         return {};
     }
 
@@ -72,8 +81,8 @@ private:
     {
         const auto [entry, isNew] = m_names.try_emplace(local);
         if (isNew && !local.empty())
-            entry->second =
-                m_editor.freshValueName(formatted("{}_{}", m_anchor.firstOutput(), local));
+            entry->second = m_editor.freshValueName(
+                m_wanted.isBranch ? local : formatted("{}_{}", m_anchor.firstOutput(), local));
         return entry->second;
     }
 
@@ -94,7 +103,8 @@ private:
         return {};
     }
 
-    // With new ids. A reference to an attribute that is not given vanishes.
+    // Copies a node of the body with new ids and the call's attributes. A reference to an attribute
+    // that is not given vanishes.
     Result<Ref<Node>> boundCopy(const Node &node)
     {
         TRY(importOperator(node.key()));
@@ -116,7 +126,7 @@ private:
         TRY(std::move(outcome));
         for (Ref<Attribute> &attribute : copy->attributes) {
             const std::string &reference = attribute->proto().ref_attr_name();
-            if (reference.empty())
+            if (reference.empty() || m_wanted.isBranch)
                 continue;
             const auto given = std::ranges::find(m_attributes, reference, &Attribute::name);
             if (given != m_attributes.end() && (*given)->subgraphCount() > 0)
@@ -147,7 +157,7 @@ private:
         return true;
     }
 
-    void add(Node node)
+    void nameAfterAnchor(Node &node)
     {
         const std::string &name = m_anchor.name();
         const std::size_t slash = name.rfind('/');
@@ -159,6 +169,14 @@ private:
             node.mutableProto().set_name(m_editor.freshNodeName(m_place.graph, stem));
         // Exporters keep a node's module there.
         *node.mutableProto().mutable_metadata_props() = m_anchor.proto().metadata_props();
+    }
+
+    void add(Node node)
+    {
+        if (!m_wanted.isBranch)
+            nameAfterAnchor(node);
+        else if (!node.name().empty())
+            node.mutableProto().set_name(m_editor.freshNodeName(m_place.graph, node.name()));
         while (node.inputCount() > 0 && node.input(node.inputCount() - 1).empty())
             node.mutableProto().mutable_input()->RemoveLast();
         m_perhapsUnread.push_back(m_editor.insert(m_place, node));
@@ -190,22 +208,6 @@ private:
 Result<> substitute(GraphEditor &editor, const Substitution &substitution)
 {
     return Substituter(editor, substitution).run();
-}
-
-void eraseIfUnread(GraphEditor &editor, NodeId node)
-{
-    const auto isRead = [&](ValueId output) {
-        return editor.isUsed(output) || editor.isUsedInTraining(output);
-    };
-    for (std::vector pending{node}; !pending.empty();) {
-        const NodeId next = pending.back();
-        pending.pop_back();
-        if (!next || editor.isErased(next) || std::ranges::any_of(editor.outputs(next), isRead))
-            continue;
-        for (const ValueId read : editor.reads(next))
-            pending.push_back(editor.producer(read));
-        editor.erase(next);
-    }
 }
 
 } // namespace smith

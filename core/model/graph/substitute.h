@@ -2,6 +2,7 @@
 // do.
 #pragma once
 
+#include "core/model/graph/dead_code.h"
 #include "core/model/graph/graph_editor.h"
 
 namespace smith {
@@ -16,14 +17,16 @@ struct Substitution
     ValueIds outputs;
     /// What the function's references stand for, besides its defaults.
     std::vector<Ref<Attribute>> attributes;
+    /// True for a branch of the anchor. Its nodes and values then keep their names where those are
+    /// free, and its references to attributes stay.
+    bool isBranch = false;
+    /// Limits which nodes go once nothing reads them.
+    NodeTest mayErase;
 };
 
 /// Copies of the function's nodes make the outputs from now on, so that all readers stay as they
 /// are. What made them goes, as far as nothing else reads it. Fails if the function reads a name
 /// that it does not define, or if an operator means something else at the editor's opset.
 Result<> substitute(GraphEditor &editor, const Substitution &substitution);
-
-/// Erases the node if none of its outputs is read, and then in the same way what it read.
-void eraseIfUnread(GraphEditor &editor, NodeId node);
 
 } // namespace smith

@@ -105,7 +105,7 @@ CommaUse surveyCommas(std::span<const ListItem> items)
     return use;
 }
 
-// As in 0,485,0,456.
+// Detects decimal commas, as in 0,485,0,456.
 bool alternatesWithZeros(std::span<const ListItem> items)
 {
     for (std::size_t index = 0; index < items.size(); ++index) {

@@ -1,4 +1,4 @@
-// One number from text, whatever the locale. The parsers take ASCII (see TypedText).
+// Parses a number from text, whatever the locale. The parsers take ASCII (see TypedText).
 #pragma once
 
 #include "core/base/result.h"

@@ -103,7 +103,7 @@ Result<> checkUnquoted(std::string_view text, TextSpan span, std::size_t number,
     if (item.contains(": '") || item.contains(": \""))
         return failAt(span, "item {} looks like a dictionary's entry; give the strings alone",
                       number);
-    // One label on each line, some with commas of their own, as ImageNet's are.
+    // Each line may be one label, and have commas of their own, as ImageNet's are.
     const std::size_t end = span.start + span.length;
 
     const bool commaInLine = end < text.size() && text[end] == ',' &&
@@ -164,7 +164,7 @@ Result<std::vector<std::string>> parseStringList(std::string_view text)
     };
 
     std::vector<std::string> items;
-    // These are kept, since a search for each item would take minutes in a long line.
+    // The line's ends are kept, since a search for each item would take minutes in a long line.
     const std::size_t lastBreak = text.rfind('\n');
     std::size_t lineEnd = text.find('\n');
     while (at < text.size()) {

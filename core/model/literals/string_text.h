@@ -9,7 +9,7 @@
 
 namespace smith {
 
-/// As it is, or in quotes where that would not parse back or could not be seen.
+/// The string as it is, or in quotes where that would not parse back or could not be seen.
 std::string formatString(std::string_view bytes);
 /// The text as typed, unless all of it is in quotes.
 Result<std::string> parseString(std::string_view text);

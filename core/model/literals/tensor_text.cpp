@@ -143,7 +143,7 @@ struct ParsedTensor
     bool isFill = false;
 };
 
-// These are taken from the text as it was typed, not from its ASCII form.
+// Strings are taken from the text as it was typed, not from its ASCII form.
 Result<ParsedTensor> parseStrings(std::string_view text, const TensorForm &form)
 {
     TensorValues values{form.type};

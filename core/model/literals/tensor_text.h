@@ -33,7 +33,7 @@ std::string formatTensor(const TensorValues &values);
 
 Result<TensorValues> parseTensor(std::string_view text, const TensorForm &form);
 
-/// Of a tensor that `fill X` makes, in bytes.
+/// The largest tensor that `fill X` makes, in bytes.
 constexpr std::uint64_t largestFill = std::uint64_t{1} << 31U;
 
 /// Also for a large tensor, since `fill X` takes no memory.

@@ -9,7 +9,7 @@ namespace smith {
 
 /// A size is a number, a name, or `?` (also `-1` and `None`) for an unknown one.
 Result<onnx::TypeProto> parseType(std::string_view text);
-/// The same, where sizes alone keep the element type of `old`.
+/// Parses a type, where sizes alone keep the element type of `old`.
 Result<onnx::TypeProto> parseTypeOver(const onnx::TypeProto &old, std::string_view text);
 
 } // namespace smith

@@ -54,6 +54,7 @@ enum class Trait : std::uint8_t {
     Random,           // Dropout only in training mode; see GraphIndex::isRandom
     Picks,            // or rounds or compares, so that a last bit can change its result by a step
     Attends,          // each of its queries meets each key
+    ChannelsLast,     // whatever its attributes say
 };
 
 class Traits
@@ -86,6 +87,8 @@ struct OperatorDetails
 {
     /// What one of ONNX Runtime's own does, since its schema has no text.
     std::string_view summary;
+    /// What one of those computes, where that is short and has no parameter.
+    std::string_view formula;
     /// The slot of the weight or the other operand, which follows scales in a quantised operator.
     std::size_t secondOperand = 1;
     /// For one of ONNX Runtime's own: the standard operator that gives its first output's shape.

@@ -64,12 +64,12 @@ struct OperatorSchema
 
 /// The one look-up in libonnx's registry, for this process and the worker. Null if it has none.
 const onnx::OpSchema *registeredSchema(OpKey op, std::int64_t version);
-/// The same, or else one of ONNX Runtime's own.
+/// The standard's schema, or else ONNX Runtime's own.
 const onnx::OpSchema *knownSchema(OpKey op, std::int64_t version);
 const Ref<OperatorSchema> &convertedSchema(const onnx::OpSchema &registered);
 Ref<OperatorSchema> functionSchema(const Function &function);
 
-/// Of the standard domain, as far as libonnx knows.
+/// The newest opset of the standard domain that libonnx knows.
 int newestOpset();
 
 /// Whether that version of its domain has the operator, and has not withdrawn it.

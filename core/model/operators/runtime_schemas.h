@@ -29,7 +29,7 @@ struct RuntimeSchemaRow
 
 /// By domain, name and version.
 std::span<const RuntimeSchemaRow> runtimeSchemaRows();
-/// Of the ONNX Runtime that the rows were taken from.
+/// The version of ONNX Runtime that the rows were taken from.
 std::string_view runtimeSchemaVersion();
 
 /// Null if there is none. These have no inference function, and are not in libonnx's registry.

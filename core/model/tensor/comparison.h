@@ -25,7 +25,7 @@ struct Comparison
     std::uint64_t notFiniteInOne = 0;
     std::uint64_t notFiniteInNew = 0; // of those
     std::uint64_t notFiniteInBoth = 0;
-    // Of the elements that are finite on both sides.
+    // Counts the elements that are finite on both sides.
     std::uint64_t measured = 0;
     double largestError = 0;
     double largestMagnitude = 0;     // before

@@ -41,7 +41,7 @@ struct ElementType
     /// An element of a complex type is two numbers of type `part()`; any other is one of its own.
     std::size_t partCount() const { return kind == Kind::Complex ? 2 : 1; }
     const ElementType &part() const;
-    /// Of `count` elements in `raw_data`.
+    /// The size of `count` elements in `raw_data`.
     std::uint64_t byteCount(std::uint64_t count) const
     {
         return (count * static_cast<std::uint64_t>(bits) + 7) / 8;

@@ -16,7 +16,7 @@ Result<>
 forEachFloatPiece(const TensorData &data, const Progress &progress,
                   const std::function<void(std::uint64_t first, std::span<const float>)> &visit);
 
-/// Of the finite elements.
+/// The largest magnitude among the finite elements.
 Result<double> largestMagnitude(const TensorData &data, const Progress &progress);
 
 /// Rounded to nearest. Nothing is read or computed until the result's bytes are.

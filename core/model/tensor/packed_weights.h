@@ -11,7 +11,7 @@ class ParameterCounts
 public:
     explicit ParameterCounts(const Model &model);
 
-    /// As `sizeOf`, with the numbers of a packed weight in place of its bytes.
+    /// Like `sizeOf`, but counts the numbers of a packed weight in place of its bytes.
     TensorSize sizeOf(const AnyTensor &tensor) const;
 
 private:

@@ -18,7 +18,7 @@ struct PictureLayout
 /// they come first.
 std::optional<PictureLayout> pictureLayoutOf(const Dims &dims, std::int64_t channelCount = 3);
 
-/// With -1 for each open size.
+/// The declared sizes, with -1 for each open one.
 Dims declaredDims(const onnx::TypeProto &type);
 
 } // namespace smith

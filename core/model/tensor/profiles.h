@@ -34,7 +34,7 @@ struct HeatMap
     std::vector<double> cells; // the strongest element of each
 };
 
-/// With at most `mostCells` on each side.
+/// The map has at most `mostCells` on each side.
 Result<HeatMap> heatMapOf(const TensorData &data, const Plane &plane, std::size_t mostCells,
                           const Progress &progress = {});
 

@@ -137,7 +137,7 @@ Result<> readQuantized(const TensorData &source, const TensorData &scales, Scale
     return {};
 }
 
-// Those of a large model in blocks are too many for memory.
+// The scales go to a file, since a large model in blocks has too many for memory.
 Result<TensorData> storedScales(std::span<const float> scales, const Dims &dims,
                                 const ElementType &type)
 {

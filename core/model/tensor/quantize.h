@@ -9,8 +9,8 @@ struct QuantizationScheme
 {
     const ElementType *type = nullptr; // int8 or int4
     std::size_t axis = 0;
-    /// With 0, each position on the axis has one scale. Otherwise so many neighbours on it share
-    /// one.
+    /// If this is 0, each position on the axis has one scale. Otherwise so many neighbours on it
+    /// share one.
     std::int64_t block = 0;
 };
 
@@ -22,7 +22,7 @@ struct QuantizedTensor
     double expectedError = 0;
 };
 
-/// Of float32 or float16, symmetric around zero. It reads the source once.
+/// Quantises float32 or float16 symmetrically around zero, and reads the source once.
 Result<QuantizedTensor> quantizeTensor(const TensorData &source, const QuantizationScheme &scheme,
                                        const Progress &progress);
 

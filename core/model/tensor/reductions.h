@@ -26,7 +26,7 @@ struct Sums
     double squares = 0;
 };
 
-/// Of `x * scale - shift`, over the finite values.
+/// The sums of `x * scale - shift`, over the finite values.
 Sums sumsOf(std::span<const float> values, double scale, double shift);
 Sums sumsOf(std::span<const double> values, double scale, double shift);
 

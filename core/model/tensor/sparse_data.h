@@ -11,10 +11,10 @@ using ElementMap = std::map<std::uint64_t, std::string>;
 
 Result<TensorData> dataOf(const SparseTensor &tensor);
 
-/// With these elements changed. Those that become zero are no longer stored.
+/// A copy with these elements changed. Those that become zero are no longer stored.
 Result<Ref<SparseTensor>> withElements(const SparseTensor &tensor, const ElementMap &changed);
 
-/// With the type and shape of `dense`, and those of its elements that are not zero.
+/// A copy with the type and shape of `dense`, and those of its elements that are not zero.
 Result<Ref<SparseTensor>> withData(const SparseTensor &tensor, const TensorData &dense,
                                    const Progress &progress = {});
 

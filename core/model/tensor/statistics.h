@@ -14,7 +14,7 @@ struct Statistics
     std::uint64_t nans = 0;
     std::uint64_t infinities = 0;
 
-    // Of the finite values, if there are any.
+    // The range of the finite values, if there are any.
     Interval range;
     std::string lowestText; // exact, also past the integers that a double holds
     std::string highestText;

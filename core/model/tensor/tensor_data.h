@@ -29,7 +29,7 @@ struct TensorData
     Ref<TensorData> nonZeros;              // if this is a sparse tensor made dense
 
     std::uint64_t count() const { return elementCount(dims).value_or(0); }
-    /// With two numbers for each complex element.
+    /// Gives two numbers for each complex element.
     Result<std::vector<ElementBits>> readBits(std::uint64_t first, std::size_t elements) const;
     /// A complex element gives its magnitude.
     Result<> readNumbers(std::uint64_t first, std::span<double> into) const;
@@ -50,11 +50,11 @@ DataForm dataFormOf(const Tensor &tensor);
 /// fields stay; an external tensor moves into the model. Strings are always typed.
 Result<Ref<Tensor>> withData(const Tensor &tensor, const TensorData &data, DataForm form);
 
-/// The same, as a message that holds all the elements.
+/// The tensor as a message that holds all the elements.
 Result<onnx::TensorProto> protoWithData(const Tensor &tensor, const TensorData &data,
                                         DataForm form);
 
-/// With no elements, and no mention of a data file.
+/// A copy with no elements, and no mention of a data file.
 Ref<Tensor> withoutData(const Tensor &tensor);
 
 /// The message of a tensor whose data stayed in the source file, with that data.

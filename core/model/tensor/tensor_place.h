@@ -45,10 +45,10 @@ std::optional<TensorPlace> constantPlace(const Model &model, const NodePath &rea
 /// The elements of that constant, if they are real numbers that can be read.
 std::optional<TensorData> realConstant(const Model &model, const NodePath &reader,
                                        std::string_view name);
-/// Those that the node itself holds: a Constant's output, or another node's attributes.
+/// The tensors that the node itself holds: a Constant's output, or another node's attributes.
 std::vector<TensorPlace> tensorsIn(const NodePath &path, const Node &node);
 
-/// Its constant inputs, also through Identity and DequantizeLinear, then those that it holds.
+/// A node's constant inputs, also through Identity and DequantizeLinear, then those that it holds.
 std::vector<TensorPlace> tensorsOfNode(const Model &model, const NodePath &path);
 
 /// Visits the tensors of all graphs and functions.

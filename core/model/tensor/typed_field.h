@@ -12,8 +12,8 @@ int typedFieldNumber(const ElementType &type);
 /// The entries of a message, as raw bytes.
 std::string rawFromEntries(const ElementType &type, const onnx::TensorProto &proto);
 
-/// The same for entries that stayed in the source file. They are decoded as far as they are read,
-/// and reading fails where they turn out not to make `size` bytes.
+/// Raw data for typed entries that stayed in the source file. They are decoded as far as they are
+/// read, and reading fails where they turn out not to make `size` bytes.
 Ref<ByteSource> rawFromStoredEntries(const ElementType &type, const Tensor &tensor,
                                      std::uint64_t size);
 

@@ -144,7 +144,8 @@ private:
         return isHidden;
     }
 
-    // One that would run the height of the graph is one of many with a numbered name.
+    // An input or output that would run the height of the graph is one of many with a numbered
+    // name.
     void placeInterface()
     {
         const auto keyOfName = [](Card::Kind kind, std::string stem) {

@@ -62,7 +62,7 @@ public:
     }
 
 private:
-    // Its place among the diagram's values, which it gets when it is first met.
+    // The value's place among the diagram's values, which it gets when it is first met.
     Index indexOf(ValueId value)
     {
         if (!value)

@@ -68,7 +68,8 @@ struct Diagram
         std::string name;
         std::vector<Member> members; // producers before readers
         Index parent = 0;
-        /// Its cards, with those of the groups below, are the indices from `first` to before `end`.
+        /// The group's cards, with those of the groups below, are the indices from `first` to
+        /// before `end`.
         Index first = 0;
         Index end = 0;
         std::size_t key = 0; // the same in the diagram of the next snapshot
@@ -96,15 +97,15 @@ struct Diagram
     /// A constant's node maps to the card of its first reader.
     absl::flat_hash_map<RecordId, Index> cardOfNode;
 
-    /// Of just some nodes, so that its outputs need not be the model's.
+    /// The diagram shows only some nodes, so its outputs need not be the model's.
     bool isExcerpt = false;
     /// If this leaves nodes out: the diagram that has them all, with the same values and groups.
     Ref<Diagram> whole;
-    /// Those that it leaves out. Each maps to the card of a node that needs it.
+    /// The nodes that have no card. Each maps to the card of a node that needs it.
     absl::flat_hash_set<RecordId> hiddenNodes;
 
     const Diagram &withAllNodes() const { return whole ? *whole : *this; }
-    /// With the nodes that have no card.
+    /// Includes the nodes that have no card.
     std::vector<RecordId> nodesOfGroup(Index group) const
     {
         const Diagram &all = withAllNodes();
@@ -130,22 +131,23 @@ struct Diagram
             forEachCard(inner, visit);
     }
 
-    /// With the nodes of the constants that only these cards read.
+    /// Includes the nodes of the constants that only these cards read.
     std::vector<RecordId> nodesOf(Index first, Index end) const;
 };
 
-/// With `only`, of just those nodes, between cards for the values that enter and leave them.
+/// If `only` is given, the diagram has just those nodes, between cards for the values that enter
+/// and leave them.
 Diagram buildDiagram(const Ref<Model> &model, const GraphPath &path,
                      const std::unordered_set<RecordId> *only = nullptr);
 
-/// The same with an index of the model, for a caller that wants many.
+/// Takes an index of the model, for a caller that builds many diagrams.
 Diagram buildDiagram(const Ref<Model> &model, const GraphIndex &index, GraphId graph,
                      const std::unordered_set<RecordId> *only = nullptr);
 
 /// The diagram of the selected nodes alone, which have to be in one graph.
 Result<Ref<Diagram>> diagramOfNodes(const Ref<Model> &model, std::span<const NodePath> nodes);
 
-/// As against the small constants that are only parameters.
+/// False for the small constants that are only parameters.
 bool isWeight(const Tensor &constant);
 
 struct PlacedBlock

@@ -11,7 +11,7 @@ Result<Ref<Diagram>> diagramOfNodes(const Ref<Model> &model, std::span<const Nod
     const GraphPath &graph = nodes.front().graph;
     std::unordered_set<RecordId> ids;
     for (const NodePath &path : nodes) {
-        // Those in the subgraphs of a selected node are shown as that node.
+        // Nodes in the subgraphs of a selected node are shown as that node.
         NodePath outer = path;
         while (outer.graph != graph && !outer.graph.steps.empty())
             outer = outer.graph.owner();

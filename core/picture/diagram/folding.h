@@ -11,7 +11,7 @@ using OpenGroups = std::unordered_set<std::size_t>;
 OpenGroups allGroups(const Diagram &diagram);
 /// All but the recognised blocks.
 OpenGroups moduleGroups(const Diagram &diagram);
-/// Those of a small graph; of a large one, as much as fits a screen.
+/// All groups of a small graph are open at first; of a large one, as many as fit a screen.
 OpenGroups initialGroups(const Diagram &diagram);
 
 /// Opens the group and those around it.

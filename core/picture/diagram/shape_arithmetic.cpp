@@ -27,7 +27,7 @@ bool computesSizes(const Diagram &diagram, const Diagram::Card &card)
         return false;
     if (!card.node->is("ConstantOfShape") || card.inputs[0] == noIndex)
         return factsOf(card.node->key()).has(Trait::ComputesSizes);
-    // As many ones as a shape has sizes, which is how PyTorch exports expand().
+    // Looks for as many ones as a shape has sizes, which is how PyTorch exports expand().
     const Index producer = diagram.values[card.inputs[0]].producer;
     if (producer == noIndex)
         return true;

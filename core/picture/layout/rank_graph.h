@@ -41,8 +41,8 @@ struct RankGraph
         std::array<End, 2> ends;
         Index net = 0;
         bool yields = false; // another link is better made straight
-        /// It joins two open groups of one size. Lining up their pins would make a staircase of a
-        /// run.
+        /// The edge joins two open groups of one size. Lining up their pins would make a staircase
+        /// of a run.
         bool joinsTwins = false;
     };
 

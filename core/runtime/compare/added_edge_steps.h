@@ -10,8 +10,8 @@ namespace smith {
 struct AddedEdgeSteps
 {
     std::set<std::string_view> preprocessedInputs;
-    /// Those of the diff, but an output that now goes through such steps is paired with the value
-    /// that enters them.
+    /// The diff's pairs of outputs, but an output that now goes through such steps is paired with
+    /// the value that enters them.
     ModelDiff::NamePairs outputs;
 };
 

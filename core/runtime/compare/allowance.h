@@ -19,7 +19,8 @@ struct Rounding
     /// The inputs were extreme. Rounding then counts for more, and it is no fault to be finite
     /// where the old result is not.
     bool isExtreme = false;
-    /// Of a Sigmoid whose results are all near 0, only this much is left, and it is noise.
+    /// A difference that is always allowed. Of a Sigmoid whose results are all near 0, only such
+    /// noise is left.
     double absolute = 0;
 };
 

@@ -121,7 +121,7 @@ private:
         return std::nullopt;
     }
 
-    // As far as both models run.
+    // Compares the values as far as both models run.
     Result<Comparisons> compare(std::span<const Counterpart> values, Until until)
     {
         Comparisons found;

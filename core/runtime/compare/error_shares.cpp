@@ -7,7 +7,7 @@
 namespace smith {
 namespace {
 
-// One that is not finite outweighs all others.
+// An error that is not finite outweighs all others.
 double squared(double error)
 {
     return std::pow(std::fmin(error, 1e100), 2);
@@ -19,7 +19,7 @@ ValueIds sourcesOfError(const GraphIndex &index, NodeId node)
                                                                       : index.reads(node);
 }
 
-// Their inputs count by size, so that a small branch adds little to a large sum.
+// The inputs of sums and joins count by size, so that a small branch adds little to a large sum.
 bool addsOrJoins(const Node &node)
 {
     return std::ranges::contains(std::to_array<OpKey>({"Add", "Concat", "Mean", "Sub", "Sum"}),

@@ -173,7 +173,7 @@ private:
         return {};
     }
 
-    // One more run, of a copy in which the nodes read those values in place of the new model's own.
+    // Runs a copy in which the nodes read the old model's values in place of the new model's own.
     Result<> measureOwnErrors(std::span<const ValueId> batch)
     {
         std::vector<ValueId> values(std::from_range, batch);

@@ -17,7 +17,7 @@ struct LayerError
     /// The length of the difference, as a share of that of the old value. Infinite if only one side
     /// is finite.
     double relativeError = 0;
-    /// The same if the node is given the old model's values, so that it inherits nothing.
+    /// The error if the node is given the old model's values, so that it inherits nothing.
     double ownError = 0;
     /// An estimate of the part that it has in the error of the model's outputs, from 0 to 1.
     double share = 0;
@@ -26,8 +26,8 @@ struct LayerError
 /// For each value of the new main graph, the name of the old one that it stands for.
 using FormerNames = absl::flat_hash_map<std::string, std::string>;
 
-/// One for each node with results in floats, by the worst of them, in the order of the data. It
-/// ends where a model fails.
+/// An entry for each node with results in floats, by the worst of them, in the order of the data.
+/// It ends where a model fails.
 Result<std::vector<LayerError>> compareLayers(const ModelAndInputs &before,
                                               const ModelAndInputs &after, const FormerNames &names,
                                               const Progress &progress);

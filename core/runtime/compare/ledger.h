@@ -20,7 +20,7 @@ struct ChangedPart
     /// What it gives, by names that both models have.
     std::vector<Probe> results;
     std::uint64_t elements = 0; // of those, at the largest setting; 0 if that is not known
-    /// Those that the edit has to leave alone if the part is wrong.
+    /// The nodes that the edit has to leave alone if the part is wrong.
     std::vector<RecordId> oldNodes;
     /// If it differed on ordinary values: at which setting of the sizes. The whole model may clear
     /// it there, since a rewrite can rest on what comes before it.

@@ -10,7 +10,7 @@
 namespace smith {
 namespace {
 
-// The same for a name in both models, and not the same from one place to the next.
+// The pattern is the same for a name in both models, and not the same from one place to the next.
 std::string randomPattern(const TrialPlan::Input &input, ValueStyle style)
 {
     constexpr std::size_t length = 1004; // whole bytes of any type, and no multiple of usual sizes

@@ -25,7 +25,7 @@ public:
           m_otherGraph(otherGraph)
     {}
 
-    /// With what it reads, back to values that both snapshots compute.
+    /// Adds the node with what it reads, back to values that both snapshots compute.
     bool add(NodeId node)
     {
         if (std::ranges::contains(m_nodes, node))

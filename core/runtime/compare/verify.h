@@ -14,7 +14,7 @@ struct Verification : ComparedRun
 {
     Tolerance tolerance;
     RunInputs inputs;
-    // These two belong to the new model.
+    // The inputs and the results of the new model.
     NamedValues newInputs;
     NamedValues results;
     std::optional<Divergence> divergence;
@@ -27,13 +27,13 @@ struct Verification : ComparedRun
     /// The results are beyond the tolerance, but within what an exact edit may change.
     bool isRounding = false;
 
-    /// It also weighs what the runs have left out.
+    /// The verdict also weighs what the runs have left out.
     Agreement verdict() const;
 };
 
 enum class Depth : std::uint8_t { Outputs, Layers };
 
-/// With graph optimisation off. Fails if there are no inputs that suit both.
+/// Runs both models with graph optimisation off. Fails if there are no inputs that suit both.
 Result<Verification> verifyModels(const ModelDiff &diff, const InputChoices &choices,
                                   Tolerance tolerance, const Progress &progress = {},
                                   Depth depth = Depth::Outputs);

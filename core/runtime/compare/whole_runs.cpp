@@ -53,7 +53,7 @@ private:
         return {};
     }
 
-    // With probes it gives only those.
+    // If there are probes, the runs give only those.
     Result<std::pair<Outcomes, Outcomes>> runBoth(const std::vector<Probe> &probes) const
     {
         const auto sideOf = [&](const Ref<Model> &model) {

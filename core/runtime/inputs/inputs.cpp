@@ -12,7 +12,8 @@
 namespace smith {
 namespace {
 
-// Of the tensors in the input: its own, or that of a sequence's or an optional one's items.
+// The type of the tensors in the input: its own, or that of a sequence's or an optional one's
+// items.
 const onnx::TypeProto::Tensor &innerTensorType(const onnx::TypeProto &type)
 {
     if (type.has_optional_type())
@@ -240,7 +241,8 @@ private:
         return m_indexes.try_emplace(&model, model).first->second;
     }
 
-    // As in a decoder's first step, where the first input has one key for each of its positions.
+    // Counts keys as in a decoder's first step, where the first input has one key for each of its
+    // positions.
     std::int64_t keyCount() const
     {
         const Dims dims = dimsOf(*m_inputs.front().declaration);

@@ -8,7 +8,7 @@
 
 namespace smith {
 
-/// Of the input that is made of a picture.
+/// The most pixels of an input that is made of a picture.
 constexpr std::int64_t mostPixels = 1 << 26;
 
 constexpr auto pictureExtensions = std::to_array<std::string_view>(

@@ -28,7 +28,7 @@ struct RandomRequest
     std::size_t position = 0; // among the inputs, so that each gets other numbers
 };
 
-/// The same on every machine.
+/// The numbers are the same on every machine.
 Result<TensorData> randomInput(const RandomRequest &request);
 
 } // namespace smith

@@ -23,41 +23,6 @@ Result<ElementBits> parseNotNegative(const ElementType &type, std::string_view s
 
 } // namespace
 
-Result<std::pair<std::string, std::string>> splitAssignment(const std::string &argument)
-{
-    const std::size_t equals = argument.find('=');
-    if (equals == std::string::npos) {
-        return fail(ErrorCode::Usage,
-                    "{} is not NAME=VALUE; put quotes around a value that has spaces",
-                    inQuotes(argument));
-    }
-    return std::pair(std::string(trimmed(argument.substr(0, equals))), argument.substr(equals + 1));
-}
-
-Result<InputChoices> inputChoicesOf(const InputOptions &options)
-{
-    InputChoices choices{options.folder};
-    for (const std::string &argument : options.files) {
-        TRY_ASSIGN(const auto parts, splitAssignment(argument));
-        choices.files[parts.first] = parts.second;
-    }
-    for (const std::string &argument : options.typed) {
-        TRY_ASSIGN(const auto parts, splitAssignment(argument));
-        if (choices.files.contains(parts.first))
-            return fail(ErrorCode::Usage, "{} has both a file and a value", inQuotes(parts.first));
-        choices.typed[parts.first] = parts.second;
-    }
-    for (const std::string &argument : options.sizes) {
-        TRY_ASSIGN(const auto parts, splitAssignment(argument));
-        TRY_ASSIGN(choices.sizes[parts.first], parseCount(parts.first, parts.second));
-    }
-    TRY_ASSIGN(const std::int64_t seed, parseCount("--seed", options.seed));
-    choices.seed = static_cast<std::uint64_t>(seed);
-    TRY_ASSIGN(choices.scaling.mean, parseChannelNumbers("--mean", options.mean, false));
-    TRY_ASSIGN(choices.scaling.deviation, parseChannelNumbers("--std", options.deviation, true));
-    return choices;
-}
-
 Result<std::vector<double>> parseChannelNumbers(std::string_view subject, std::string_view text,
                                                 bool areDivisors)
 {

@@ -5,7 +5,7 @@
 
 namespace smith {
 
-/// Of a folder, no more are run to compare two models.
+/// The most samples of a folder that are run to compare two models.
 constexpr std::size_t mostSamples = 16;
 
 /// For each input, files or folders of them.
@@ -20,15 +20,15 @@ struct Samples
     std::vector<std::string> skipped;
 };
 
-/// One for each file of the folders and their subfolders, in the order of their paths. An input
-/// with just one file has that in every sample.
+/// Makes a sample for each file of the folders and their subfolders, in the order of their paths.
+/// An input with just one file has that in every sample.
 Result<Samples> samplesOf(const InputChoices &shared, SampleFiles files);
 Result<Samples> samplesOf(const InputChoices &choices);
 
 /// The first sample from `index` on whose files can be read; the others count as skipped. One
 /// damaged picture must not end a folder's run, and to decode them all beforehand takes too long.
 std::optional<std::size_t> nextReadable(Samples &samples, std::size_t index);
-/// The same, but it goes on from the start, and fails if there is none.
+/// Finds a readable sample from `index` on and then from the start, and fails if there is none.
 Result<std::size_t> anyReadable(Samples &samples, std::size_t index = 0);
 
 /// At most `mostSamples` readable ones, evenly apart.

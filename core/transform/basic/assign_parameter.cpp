@@ -61,7 +61,8 @@ bool isAlreadySet(const Node &node, const Parameter &parameter, const AttributeV
            (!parameter.fault && (!hasType || node.attributes[*position]->proto().has_type()));
 }
 
-// With its type where that changed too, since the same numbers would otherwise look like no change.
+// The new value's text, with its type where that changed too, since the same numbers would
+// otherwise look like no change.
 std::string textAfter(Parameter parameter, const AttributeValue &value)
 {
     const bool isRetyped = typeOf(value) == onnx::AttributeProto::TENSOR &&
@@ -158,6 +159,16 @@ Result<> ParameterWriter::assignAll(NodeId node, const Assignments &requests, Re
         TRY_ASSIGN(report.emplace_back(), assign(node, request));
     }
     return {};
+}
+
+void splitTypesFromNames(Assignments &assignments)
+{
+    for (proto::SetParameters::Assignment &assignment : assignments) {
+        if (const std::size_t colon = assignment.name().rfind(':'); colon != std::string::npos) {
+            assignment.set_type(assignment.name().substr(colon + 1));
+            assignment.mutable_name()->resize(colon);
+        }
+    }
 }
 
 } // namespace smith

@@ -3,9 +3,9 @@
 
 #include "core/analysis/parameters/tied_type.h"
 #include "core/model/graph/graph_editor.h"
+#include "core/transform/basic/parameters.pb.h"
 #include "core/transform/framework/edit_context.h"
 #include "core/transform/framework/report.h"
-#include "proto/edits.pb.h"
 
 namespace smith {
 
@@ -26,5 +26,8 @@ private:
     GraphEditor &m_editor;
     TiedTypes m_types;
 };
+
+/// Takes the type out of each name that was typed as `PARAM:TYPE`.
+void splitTypesFromNames(Assignments &assignments);
 
 } // namespace smith

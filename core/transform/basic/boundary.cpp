@@ -34,4 +34,24 @@ Result<proto::Extract> boundaryOf(const GraphIndex &index, std::span<const NodeI
     return boundary;
 }
 
+Result<proto::Extract> boundaryOf(const Selected &selected)
+{
+    const GraphIndex index(*selected.model);
+    if (!selected.nodes.empty()) {
+        std::vector<NodeId> nodes;
+        for (const NodePath &path : selected.nodes)
+            nodes.push_back(index.nodeAt(path));
+        return boundaryOf(index, nodes);
+    }
+    const auto graph = locateGraph(*selected.model, selected.value.graph);
+    const ValueId value =
+        graph ? index.find(index.graphAt(*graph), selected.value.value) : ValueId();
+    if (!value || index.graphOf(value) != index.mainGraph())
+        return fail(ErrorCode::Refused, "this takes a value or nodes of the main graph");
+    proto::Extract both;
+    both.add_input()->set_name(selected.value.value);
+    both.add_output(selected.value.value);
+    return both;
+}
+
 } // namespace smith

@@ -5,9 +5,11 @@
 #include "core/model/literals/type_parser.h"
 #include "core/model/summary.h"
 #include "core/model/tensor/type_text.h"
+#include "core/transform/basic/boundary.h"
+#include "core/transform/basic/interface.pb.h"
 #include "core/transform/framework/inferred_declaration.h"
-#include "core/transform/framework/kinds.h"
 #include "core/transform/framework/node_selection.h"
+#include "core/transform/framework/registry.h"
 
 namespace smith {
 namespace {
@@ -45,8 +47,6 @@ Result<> checkAgainstInference(const GraphIndex &index, ValueId value, const onn
                                            : "its sizes follow from those of the inputs");
 }
 
-} // namespace
-
 Result<Report> setDeclaredType(GraphEditor &editor, const proto::SetDeclaredType &edit,
                                const EditContext &context)
 {
@@ -69,6 +69,7 @@ Result<Report> setDeclaredType(GraphEditor &editor, const proto::SetDeclaredType
     assignType(declared, type);
     return Report{declareAs(editor, value, declared)};
 }
+REGISTER_EDIT(setDeclaredType);
 
 Result<Report> declareInferred(GraphEditor &editor, const proto::Declare &edit,
                                const EditContext &context)
@@ -106,5 +107,24 @@ Result<Report> declareInferred(GraphEditor &editor, const proto::Declare &edit,
         report.push_back(remark("The inferred types are declared already"));
     return report;
 }
+REGISTER_EDIT(declareInferred);
+
+Result<Edit> setOutputFromCommand(proto::SetDeclaredType edit, const Arguments & /*given*/)
+{
+    edit.set_is_output(true);
+    return edit;
+}
+REGISTER_FROM_COMMAND(setOutputFromCommand);
+
+Result<Edit> declareType(const Selected &selected)
+{
+    TRY_ASSIGN(const proto::Extract cut, boundaryOf(selected));
+    proto::Declare edit;
+    *edit.mutable_value() = cut.output();
+    return edit;
+}
+REGISTER_MENU_ITEM(declareType);
+
+} // namespace
 
 } // namespace smith

@@ -4,8 +4,10 @@
 #include "core/model/literals/type_parser.h"
 #include "core/model/tensor/type_text.h"
 #include "core/transform/basic/boundary.h"
+#include "core/transform/basic/interface.pb.h"
 #include "core/transform/framework/inferred_declaration.h"
-#include "core/transform/framework/kinds.h"
+#include "core/transform/framework/node_selection.h"
+#include "core/transform/framework/registry.h"
 
 namespace smith {
 namespace {
@@ -93,8 +95,6 @@ std::string listTypes(const Infos &infos)
     return elided(joined(infos, ", ", describe), 600);
 }
 
-} // namespace
-
 Result<Report> extract(GraphEditor &editor, const proto::Extract &edit, EditContext &context)
 {
     if (!editor.model().trainingInfos.empty())
@@ -137,5 +137,38 @@ Result<Report> extract(GraphEditor &editor, const proto::Extract &edit, EditCont
                                             describeDeadCode(dead))),
                   remark("Inputs: " + listTypes(inputs)), remark("Outputs: " + listTypes(outputs))};
 }
+REGISTER_EDIT(extract);
+
+Result<Edit> extractFromCommand(proto::Extract edit, const Arguments & /*given*/)
+{
+    for (proto::Extract::Input &input : *edit.mutable_input()) {
+        // A name may hold an equals sign too.
+        const std::size_t equals = input.name().rfind('=');
+        if (equals != std::string::npos && parseType(input.name().substr(equals + 1))) {
+            input.set_type(input.name().substr(equals + 1));
+            input.mutable_name()->resize(equals);
+        }
+    }
+    return edit;
+}
+REGISTER_FROM_COMMAND(extractFromCommand);
+
+Result<Edit> endHere(const Selected &selected)
+{
+    TRY_ASSIGN(proto::Extract cut, boundaryOf(selected));
+    cut.clear_input();
+    return cut;
+}
+REGISTER_MENU_ITEM(endHere);
+
+Result<Edit> startHere(const Selected &selected)
+{
+    TRY_ASSIGN(proto::Extract cut, boundaryOf(selected));
+    cut.clear_output();
+    return cut;
+}
+REGISTER_MENU_ITEM(startHere);
+
+} // namespace
 
 } // namespace smith

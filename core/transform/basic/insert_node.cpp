@@ -4,9 +4,12 @@
 #include "core/base/text.h"
 #include "core/model/modules.h"
 #include "core/transform/basic/assign_parameter.h"
+#include "core/transform/basic/interface.pb.h"
+#include "core/transform/basic/nodes.pb.h"
 #include "core/transform/basic/operator_choice.h"
 #include "core/transform/batch/set_input.h"
-#include "core/transform/framework/kinds.h"
+#include "core/transform/framework/node_selection.h"
+#include "core/transform/framework/registry.h"
 
 namespace smith {
 namespace {
@@ -113,8 +116,6 @@ Result<> connectReads(GraphEditor &editor, NodeId node, const proto::InsertNode 
     return {};
 }
 
-} // namespace
-
 Result<Report> insertNode(GraphEditor &editor, const proto::InsertNode &edit,
                           const EditContext &context)
 {
@@ -147,6 +148,7 @@ Result<Report> insertNode(GraphEditor &editor, const proto::InsertNode &edit,
     }
     return report;
 }
+REGISTER_EDIT(insertNode);
 
 Result<Report> castInterface(GraphEditor &editor, const proto::CastInterface &edit)
 {
@@ -191,5 +193,15 @@ Result<Report> castInterface(GraphEditor &editor, const proto::CastInterface &ed
                                    isInput ? "input" : "output", printable(name), type->name),
                          {editor.node(cast).id})};
 }
+REGISTER_EDIT(castInterface);
+
+Result<Edit> insertFromCommand(proto::InsertNode edit, const Arguments & /*given*/)
+{
+    splitTypesFromNames(*edit.mutable_assignment());
+    return edit;
+}
+REGISTER_FROM_COMMAND(insertFromCommand);
+
+} // namespace
 
 } // namespace smith

@@ -2,8 +2,10 @@
 #include "core/base/text.h"
 #include "core/model/summary.h"
 #include "core/model/tensor/type_text.h"
+#include "core/transform/basic/boundary.h"
+#include "core/transform/basic/interface.pb.h"
 #include "core/transform/framework/inferred_declaration.h"
-#include "core/transform/framework/kinds.h"
+#include "core/transform/framework/registry.h"
 #include "core/transform/opset/set_version.h"
 
 namespace smith {
@@ -44,8 +46,6 @@ Result<ReportLine> checkInputRemoval(const GraphIndex &index, const std::string 
                             hasDefault ? ", whose default is now a constant" : ""));
 }
 
-} // namespace
-
 Result<Report> addOutputs(GraphEditor &editor, const proto::AddOutputs &edit,
                           const EditContext &context)
 {
@@ -65,8 +65,9 @@ Result<Report> addOutputs(GraphEditor &editor, const proto::AddOutputs &edit,
     }
     return report;
 }
+REGISTER_EDIT(addOutputs);
 
-Result<Report> removeFromInterface(GraphEditor &editor, const proto::Interface &edit)
+Result<Report> removeFromInterface(GraphEditor &editor, const proto::RemoveFromInterface &edit)
 {
     const GraphId graph = editor.mainGraph();
     Report report;
@@ -91,8 +92,9 @@ Result<Report> removeFromInterface(GraphEditor &editor, const proto::Interface &
     }
     return report;
 }
+REGISTER_EDIT(removeFromInterface);
 
-Result<Report> reorderInterface(GraphEditor &editor, const proto::Interface &edit)
+Result<Report> reorderInterface(GraphEditor &editor, const proto::ReorderInterface &edit)
 {
     Report report;
     for (const auto &[role, names] :
@@ -112,5 +114,61 @@ Result<Report> reorderInterface(GraphEditor &editor, const proto::Interface &edi
     }
     return report;
 }
+REGISTER_EDIT(reorderInterface);
+
+Result<Edit> addOutput(const Selected &selected)
+{
+    TRY_ASSIGN(const proto::Extract cut, boundaryOf(selected));
+    proto::AddOutputs edit;
+    // A single selected node also gives the outputs that nothing reads.
+    *edit.mutable_value() = selected.nodes.size() == 1
+                                ? nodeAt(*selected.model, selected.nodes.front()).proto().output()
+                                : cut.output();
+    erase(*edit.mutable_value(), "");
+    return edit;
+}
+REGISTER_MENU_ITEM(addOutput);
+
+bool isOutputSelected(const Selected &selected)
+{
+    return !positionsNamed(selected.model->graph->outputs, selected.value.value).empty();
+}
+
+Result<Edit> unlist(const Selected &selected)
+{
+    proto::RemoveFromInterface edit;
+    *(isOutputSelected(selected) ? edit.add_output() : edit.add_input()) = selected.value.value;
+    return edit;
+}
+REGISTER_MENU_ITEM(unlist);
+
+Edit movedBy(std::ptrdiff_t step, const Selected &selected)
+{
+    const Graph &graph = *selected.model->graph;
+    const bool isOutput = isOutputSelected(selected);
+    proto::ReorderInterface order;
+    auto &names = isOutput ? *order.mutable_output() : *order.mutable_input();
+    for (const Ref<ValueInfo> &info :
+         isOutput ? std::vector(std::from_range, graph.outputs) : realInputs(graph))
+        *names.Add() = info->name();
+    const std::ptrdiff_t at = std::ranges::find(names, selected.value.value) - names.begin();
+    if (at < names.size() && at + step >= 0 && at + step < names.size())
+        names.SwapElements(static_cast<int>(at), static_cast<int>(at + step));
+    return order;
+}
+
+Result<Edit> moveUp(const Selected &selected)
+{
+    return movedBy(-1, selected);
+}
+REGISTER_MENU_ITEM(moveUp);
+
+Result<Edit> moveDown(const Selected &selected)
+{
+    return movedBy(1, selected);
+}
+REGISTER_MENU_ITEM(moveDown);
+
+} // namespace
 
 } // namespace smith

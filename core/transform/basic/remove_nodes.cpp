@@ -1,5 +1,7 @@
 #include "core/base/text.h"
-#include "core/transform/framework/kinds.h"
+#include "core/transform/basic/nodes.pb.h"
+#include "core/transform/framework/node_selection.h"
+#include "core/transform/framework/registry.h"
 
 namespace smith {
 namespace {
@@ -72,10 +74,13 @@ Result<bool> bypass(GraphEditor &editor, const std::vector<NodeId> &nodes, std::
     return leavesIdentity;
 }
 
-} // namespace
-
-Result<Report> removeNodes(GraphEditor &editor, const proto::RemoveNodes &edit)
+Result<Report> removeNodes(GraphEditor &editor, const proto::RemoveNodes &edit,
+                           EditContext &context)
 {
+    if (!edit.bypass()) {
+        context.alternative = {"&Bypass Instead", edit};
+        context.alternative->edit.as<proto::RemoveNodes>().set_bypass(true);
+    }
     TRY_ASSIGN(const std::vector<NodeId> nodes, resolveNodes(editor, edit.target()));
     if (nodes.empty())
         return fail(ErrorCode::NoMatch, "no node is chosen");
@@ -91,5 +96,7 @@ Result<Report> removeNodes(GraphEditor &editor, const proto::RemoveNodes &edit)
     line.note = leavesIdentity ? "an Identity keeps the output's name" : "";
     return Report{line};
 }
+REGISTER_EDIT(removeNodes);
 
+} // namespace
 } // namespace smith

@@ -1,9 +1,13 @@
 #include "core/analysis/query/find_value.h"
 #include "core/base/text.h"
 #include "core/model/literals/string_text.h"
-#include "core/transform/framework/kinds.h"
+#include "core/transform/basic/nodes.pb.h"
+#include "core/transform/framework/node_selection.h"
+#include "core/transform/framework/registry.h"
 
 namespace smith {
+
+namespace {
 
 Result<Report> renameValue(GraphEditor &editor, const proto::RenameValue &edit)
 {
@@ -24,6 +28,7 @@ Result<Report> renameValue(GraphEditor &editor, const proto::RenameValue &edit)
     return Report{action(formatted("Renamed {} → {}", printable(from), printable(to)),
                          editor.subjectOf(value))};
 }
+REGISTER_EDIT(renameValue);
 
 Result<Report> renameNode(GraphEditor &editor, const proto::RenameNode &edit)
 {
@@ -40,5 +45,19 @@ Result<Report> renameNode(GraphEditor &editor, const proto::RenameNode &edit)
         formatted("Renamed the node {} → {}", label, to.empty() ? "(no name)" : printable(to)),
         {editor.node(node).id})};
 }
+REGISTER_EDIT(renameNode);
+
+Result<Edit> renameFromCommand(proto::RenameValue edit, const Arguments &given)
+{
+    if (!given.has("--node"))
+        return edit;
+    proto::RenameNode ofNode;
+    ofNode.mutable_target()->set_query(edit.from());
+    ofNode.set_to(edit.to());
+    return ofNode;
+}
+REGISTER_FROM_COMMAND(renameFromCommand);
+
+} // namespace
 
 } // namespace smith

@@ -2,8 +2,10 @@
 #include "core/base/text.h"
 #include "core/model/literals/value_text.h"
 #include "core/transform/basic/assign_parameter.h"
+#include "core/transform/basic/nodes.pb.h"
 #include "core/transform/basic/operator_choice.h"
-#include "core/transform/framework/kinds.h"
+#include "core/transform/framework/node_selection.h"
+#include "core/transform/framework/registry.h"
 
 namespace smith {
 namespace {
@@ -25,7 +27,7 @@ void carryInputs(const GraphIndex &index, NodeId id, const OperatorSchema &schem
     const auto slotByName = [&](std::size_t slot) -> std::optional<std::size_t> {
         const auto found = std::ranges::find(schema.inputs, inputName(old, oldSchema.get(), slot),
                                              &SlotSchema::name);
-        // One letter says nothing: B is a bias here and a factor there.
+        // A name of one letter says nothing: B is a bias here and a factor there.
         return slot > 0 && found != schema.inputs.end() && found->name.size() > 1 &&
                        found != schema.inputs.begin()
                    ? std::optional<std::size_t>(found - schema.inputs.begin())
@@ -147,8 +149,6 @@ Result<> replaceAt(GraphEditor &editor, ParameterWriter &writer, NodeId id, cons
     return writer.assignAll(id, edit.assignment(), report);
 }
 
-} // namespace
-
 Result<Report> replaceOperator(GraphEditor &editor, const proto::ReplaceOperator &edit,
                                const EditContext &context)
 {
@@ -174,5 +174,15 @@ Result<Report> replaceOperator(GraphEditor &editor, const proto::ReplaceOperator
     }
     return report;
 }
+REGISTER_EDIT(replaceOperator);
+
+Result<Edit> replaceFromCommand(proto::ReplaceOperator edit, const Arguments & /*given*/)
+{
+    splitTypesFromNames(*edit.mutable_assignment());
+    return edit;
+}
+REGISTER_FROM_COMMAND(replaceFromCommand);
+
+} // namespace
 
 } // namespace smith

@@ -1,9 +1,13 @@
 #include "core/analysis/parameters/parameters.h"
 #include "core/analysis/query/find_value.h"
 #include "core/base/text.h"
-#include "core/transform/framework/kinds.h"
+#include "core/transform/basic/nodes.pb.h"
+#include "core/transform/framework/node_selection.h"
+#include "core/transform/framework/registry.h"
 
 namespace smith {
+
+namespace {
 
 Result<Report> rewire(GraphEditor &editor, const proto::Rewire &edit)
 {
@@ -30,5 +34,8 @@ Result<Report> rewire(GraphEditor &editor, const proto::Rewire &edit)
     }
     return Report{{change, {editor.node(node).id}}};
 }
+REGISTER_EDIT(rewire);
+
+} // namespace
 
 } // namespace smith

@@ -1,6 +1,8 @@
 #include "core/base/text.h"
 #include "core/model/literals/string_text.h"
-#include "core/transform/framework/kinds.h"
+#include "core/model/literals/value_text.h"
+#include "core/transform/basic/parameters.pb.h"
+#include "core/transform/framework/registry.h"
 
 namespace smith {
 namespace {
@@ -13,8 +15,6 @@ ReportLine changeOfText(std::string subject, std::string name,
     return {ReportLine::Assignment{std::move(subject), std::move(name), before.transform(shown),
                                    after.transform(shown), before == after}};
 }
-
-} // namespace
 
 Result<Report> setMetadata(GraphEditor &editor, const proto::SetMetadata &edit)
 {
@@ -42,6 +42,7 @@ Result<Report> setMetadata(GraphEditor &editor, const proto::SetMetadata &edit)
     }
     return report;
 }
+REGISTER_EDIT(setMetadata);
 
 Result<Report> setDocString(GraphEditor &editor, const proto::SetDocString &edit)
 {
@@ -54,5 +55,34 @@ Result<Report> setDocString(GraphEditor &editor, const proto::SetDocString &edit
         editor.header().set_doc_string(edit.text());
     return Report{line};
 }
+REGISTER_EDIT(setDocString);
+
+Result<Edit> setMetaFromCommand(proto::SetMetadata edit, const Arguments & /*given*/)
+{
+    for (proto::SetMetadata::Entry &entry : *edit.mutable_entry()) {
+        if (!entry.has_value())
+            continue;
+        const auto value = parseString(entry.value());
+        if (!value)
+            return failIn(printable(entry.key()), value.error());
+        entry.set_value(*value);
+    }
+    return edit;
+}
+REGISTER_FROM_COMMAND(setMetaFromCommand);
+
+bool isShortMetadata(const proto::SetMetadata &edit)
+{
+    return isShort(edit);
+}
+REGISTER_QUICK(isShortMetadata);
+
+bool isShortDocString(const proto::SetDocString &edit)
+{
+    return isShort(edit);
+}
+REGISTER_QUICK(isShortDocString);
+
+} // namespace
 
 } // namespace smith

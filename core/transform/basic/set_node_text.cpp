@@ -5,16 +5,15 @@
 #include "core/io/text/readable_text.h"
 #include "core/model/bytes/wire.h"
 #include "core/model/tensor/type_text.h"
-#include "core/transform/framework/kinds.h"
+#include "core/transform/basic/parameters.pb.h"
 #include "core/transform/framework/node_selection.h"
+#include "core/transform/framework/registry.h"
 
 namespace smith {
 namespace {
 
-using google::protobuf::Message;
-
 template <class Proto>
-std::vector<const Proto *> messagesIn(const Message &parent, int number)
+std::vector<const Proto *> messagesIn(const ProtoMessage &parent, int number)
 {
     const auto *field = parent.GetDescriptor()->FindFieldByNumber(number);
     const auto *reflection = parent.GetReflection();
@@ -101,7 +100,8 @@ private:
     enum class Take : std::uint8_t { Never, IfChanged, Always };
 
     template <class T>
-    static Result<> takeChangedFields(T &record, const Message &shown, const Message &typed,
+    static Result<> takeChangedFields(T &record, const ProtoMessage &shown,
+                                      const ProtoMessage &typed,
                                       const std::function<Take(int)> &rule)
     {
         TRY_ASSIGN(FieldsByNumber kept, canonicalFields(record.proto()));
@@ -122,8 +122,8 @@ private:
     }
 
     template <class Container>
-    Result<> mergeChildren(Container &container, int number, const Message &shownParent,
-                           const Message &typedParent)
+    Result<> mergeChildren(Container &container, int number, const ProtoMessage &shownParent,
+                           const ProtoMessage &typedParent)
     {
         using Item = decltype([] {
             if constexpr (std::ranges::range<Container>)
@@ -202,8 +202,6 @@ int graphDepthIn(const Node &node)
     return depth;
 }
 
-} // namespace
-
 Result<Report> setNodeText(GraphEditor &editor, const proto::SetNodeText &edit)
 {
     TRY_ASSIGN(const NodeId id, resolveOneNode(editor, edit.target()));
@@ -237,5 +235,14 @@ Result<Report> setNodeText(GraphEditor &editor, const proto::SetNodeText &edit)
     });
     return Report{action(label + ": edited as text", {old->id})};
 }
+REGISTER_EDIT(setNodeText);
+
+bool isShortNodeText(const proto::SetNodeText &edit)
+{
+    return isShort(edit);
+}
+REGISTER_QUICK(isShortNodeText);
+
+} // namespace
 
 } // namespace smith

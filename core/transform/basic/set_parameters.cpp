@@ -1,7 +1,9 @@
 #include "core/analysis/parameters/parameter_text.h"
 #include "core/base/text.h"
 #include "core/transform/basic/assign_parameter.h"
-#include "core/transform/framework/kinds.h"
+#include "core/transform/basic/parameters.pb.h"
+#include "core/transform/framework/node_selection.h"
+#include "core/transform/framework/registry.h"
 
 namespace smith {
 namespace {
@@ -43,21 +45,20 @@ Result<ReportLine> unset(GraphEditor &editor, NodeId node, const std::string &na
     return ReportLine{change, {editor.node(node).id}};
 }
 
-} // namespace
-
 Result<Report> setParameters(GraphEditor &editor, const proto::SetParameters &edit,
-                             const Progress &progress)
+                             const EditContext &context)
 {
     TRY_ASSIGN(const std::vector<NodeId> nodes, resolveNodes(editor, edit.target()));
     ParameterWriter writer(editor);
     Report report;
     for (std::size_t done = 0; const NodeId node : nodes) {
-        TRY(progress.advance(done++, nodes.size()));
+        TRY(context.progress.advance(done++, nodes.size()));
         if (const auto assigned = writer.assignAll(node, edit.assignment(), report); !assigned)
             return failIn(editor.label(node), assigned.error());
     }
     return report;
 }
+REGISTER_EDIT(setParameters);
 
 Result<Report> unsetParameters(GraphEditor &editor, const proto::UnsetParameters &edit)
 {
@@ -75,5 +76,27 @@ Result<Report> unsetParameters(GraphEditor &editor, const proto::UnsetParameters
     std::ranges::reverse(report);
     return report;
 }
+REGISTER_EDIT(unsetParameters);
+
+Result<Edit> setFromCommand(proto::SetParameters edit, const Arguments & /*given*/)
+{
+    splitTypesFromNames(*edit.mutable_assignment());
+    return edit;
+}
+REGISTER_FROM_COMMAND(setFromCommand);
+
+bool setsOneNode(const proto::SetParameters &edit)
+{
+    return edit.target().node_size() == 1 && isShort(edit);
+}
+REGISTER_QUICK(setsOneNode);
+
+bool unsetsOneNode(const proto::UnsetParameters &edit)
+{
+    return edit.target().node_size() == 1 && isShort(edit);
+}
+REGISTER_QUICK(unsetsOneNode);
+
+} // namespace
 
 } // namespace smith

@@ -6,8 +6,9 @@
 #include "core/model/tensor/plane.h"
 #include "core/model/tensor/sparse_data.h"
 #include "core/model/tensor/type_text.h"
-#include "core/transform/framework/kinds.h"
+#include "core/transform/basic/parameters.pb.h"
 #include "core/transform/framework/node_selection.h"
+#include "core/transform/framework/registry.h"
 
 namespace smith {
 namespace {
@@ -189,8 +190,6 @@ Result<AnyTensor> setAllValues(const AnyTensor &tensor, const proto::SetTensor &
     return withElementsOf(tensor, after, progress);
 }
 
-} // namespace
-
 Result<Report> setTensor(GraphEditor &editor, const proto::SetTensor &edit, EditContext &context)
 {
     TRY_ASSIGN(const TensorPlace place, resolveTensor(editor, edit.target()));
@@ -208,5 +207,14 @@ Result<Report> setTensor(GraphEditor &editor, const proto::SetTensor &edit, Edit
         putTensor(editor, place, *tensor);
     return Report{line};
 }
+REGISTER_EDIT(setTensor);
+
+bool setsOnlyCells(const proto::SetTensor &edit)
+{
+    return edit.has_cells();
+}
+REGISTER_QUICK(setsOnlyCells);
+
+} // namespace
 
 } // namespace smith

@@ -78,7 +78,8 @@ BatchPlan planBatchChange(const GraphIndex &index, const Analysis &analysis,
         BatchStep step(trace, node);
         follow(step);
     }
-    // It would work, but nobody expects the samples of an output to run into one another.
+    // Merging the batch into another axis would work, but nobody expects the samples of an output
+    // to run into one another.
     for (const ValueId output : index.declaredValues(index.mainGraph(), Role::Output)) {
         if (const BatchState &state = trace.stateOf(output); state.isCarried() && state.mergedBy)
             trace.plan.blockers.emplace_back(

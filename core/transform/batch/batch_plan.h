@@ -23,7 +23,7 @@ struct BatchChange
     std::int64_t oldSize = 1;
     std::optional<std::int64_t> newSize;
     std::string newName; // if it is no number; empty for an unknown size
-    /// Then an input that is left out and has the new size has it by chance.
+    /// If so, an input that is left out and has the new size has it by chance.
     bool isForAllInputs = false;
 };
 

@@ -4,9 +4,6 @@
 #include "core/model/operators/operator_schema.h"
 #include "core/model/tensor/tensor_values.h"
 
-#include <charconv>
-#include <cmath>
-
 namespace smith {
 
 bool BatchState::dependsOnBatch() const
@@ -21,40 +18,8 @@ BatchTrace::BatchTrace(const GraphIndex &indexed, const Analysis &analyzed,
     : index(indexed),
       analysis(analyzed),
       change(requested),
-      opset(index.opset(index.mainGraph()).value_or(1)),
-      shapes(analysis, index, std::bind_front(&BatchTrace::probeFor, this))
+      opset(index.opset(index.mainGraph()).value_or(1))
 {}
-
-double BatchTrace::probeFor(const std::string &size)
-{
-    if (const std::size_t star = size.find('*');
-        star != std::string::npos && size.find_first_of("+-/(") == std::string::npos)
-        return probeFor(size.substr(0, star)) * probeFor(size.substr(star + 1));
-    if (std::int64_t number = 0;
-        std::from_chars(size.data(), size.data() + size.size(), number).ptr ==
-        size.data() + size.size())
-        return static_cast<double>(number);
-    if (const auto found = probes.find(size); found != probes.end())
-        return found->second;
-    auto prime =
-        static_cast<int>(probes.empty() ? 2002 : std::ranges::max(probes | std::views::values)) + 1;
-    while (std::ranges::any_of(std::views::iota(2, prime),
-                               [&](int divisor) { return prime % divisor == 0; }))
-        ++prime;
-    return probes[size] = prime;
-}
-
-std::optional<Dims> BatchStep::constantIntegers(std::size_t slot) const
-{
-    const Ref<Tensor> tensor = foldConstant(trace.index, input(slot));
-    const auto values = tensor ? readTensorValues(*tensor) : Failure(Error{});
-    if (!values || !values->type->isInteger())
-        return std::nullopt;
-    return values->elements | std::views::transform([&](ElementBits bits) {
-               return elementAsInteger(*values->type, bits);
-           }) |
-           std::ranges::to<Dims>();
-}
 
 std::vector<std::optional<std::int64_t>> BatchStep::knownIntegers(std::string_view attribute,
                                                                   std::size_t slot) const
@@ -65,12 +30,12 @@ std::vector<std::optional<std::int64_t>> BatchStep::knownIntegers(std::string_vi
     return inferred != nullptr ? inferred->numbers : std::vector<std::optional<std::int64_t>>();
 }
 
-bool BatchStep::isNewSize(double size) const
+bool BatchStep::isNewSize(const SizeProduct &size) const
 {
     const BatchChange &change = trace.change;
-    return change.newSize ? size == static_cast<double>(*change.newSize) && size != 1
-                          : (change.newName.empty() ? std::isnan(size)
-                                                    : size == trace.probeFor(change.newName));
+    return change.newSize ? size == *change.newSize && size != 1
+                          : (change.newName.empty() ? !size.isKnown()
+                                                    : size == SizeProduct(1, {change.newName}));
 }
 
 bool BatchStep::hasNewBatch(std::size_t slot, std::size_t axis) const
@@ -83,13 +48,6 @@ bool BatchStep::hasNewBatch(std::size_t slot, std::size_t axis) const
 std::int64_t BatchStep::number(std::string_view attribute, std::int64_t fallback) const
 {
     return attributeAs<std::int64_t>(node, attribute).value_or(fallback);
-}
-
-std::optional<Dims> BatchStep::integers(std::string_view attribute, std::size_t slot) const
-{
-    if (const auto list = attributeAs<Dims>(node, attribute))
-        return list;
-    return node.input(slot).empty() ? Dims() : constantIntegers(slot);
 }
 
 void BatchStep::give(BatchState output) // NOLINT(performance-unnecessary-value-param)
@@ -144,7 +102,7 @@ bool BatchStep::rewriteMaker(std::size_t slot, std::size_t axis)
     auto sizes = isExpand || maker.node.is("ConstantOfShape") ? maker.constantIntegers(sizesSlot)
                                                               : std::nullopt;
     const std::size_t rank = extents(slot).size();
-    const auto source = isExpand ? trace.shapes.of(maker.input(0)) : Extents();
+    const auto source = isExpand ? trace.sizesOf(maker.input(0)) : SizeProducts();
     if (!sizes || !source || sizes->size() != rank || axis >= rank || (*sizes)[axis] <= 0 ||
         (*sizes)[axis] % trace.change.oldSize != 0)
         return false;
@@ -159,7 +117,7 @@ bool BatchStep::rewriteMaker(std::size_t slot, std::size_t axis)
 bool BatchStep::spread(std::size_t slot, std::size_t axis)
 {
     constexpr int firstOpsetWithExpand = 8;
-    const Extents sizes = extents(slot);
+    const SizeProducts sizes = extents(slot);
     if (rewriteMaker(slot, axis))
         return true;
     if (axis >= sizes.size() || sizes[axis] != 1 || trace.opset < firstOpsetWithExpand)

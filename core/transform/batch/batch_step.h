@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/analysis/graph_shapes.h"
+#include "core/analysis/symbolic/fold_constant.h"
 #include "core/model/tensor/attributes.h"
 #include "core/transform/batch/batch_plan.h"
 
@@ -23,7 +24,7 @@ struct BatchState
     Kind kind = Kind::Free;
     /// A carried batch runs along this axis, whose positions are `outer` × batch × the rest.
     std::size_t axis = 0;
-    double outer = 1;
+    SizeProduct outer = 1;
     NodeId mergedBy; // the last node that gave it an axis to share
     std::vector<SizeElement> sizes;
 
@@ -36,8 +37,10 @@ struct BatchTrace
 {
     BatchTrace(const GraphIndex &indexed, const Analysis &analyzed, const BatchChange &requested);
 
-    /// A distinct prime for each name, so that products of sizes compare as the symbols would.
-    double probeFor(const std::string &size);
+    std::optional<SizeProducts> sizesOf(ValueId value) const
+    {
+        return smith::sizesOf(analysis, index, value);
+    }
     /// A reference that is good until the next state is set.
     const BatchState &stateOf(ValueId value) const { return states[value]; }
 
@@ -45,8 +48,7 @@ struct BatchTrace
     const Analysis &analysis;
     const BatchChange &change;
     std::int64_t opset;
-    std::map<std::string, double> probes;
-    GraphShapes shapes;
+
     IdMap<ValueId, bool> wasRead;
     IdMap<ValueId, BatchState> states;
     BatchPlan plan;
@@ -65,29 +67,39 @@ public:
 
     ValueId input(std::size_t slot) const { return trace.index.input(id, slot); }
     const BatchState &state(std::size_t slot) const { return trace.stateOf(input(slot)); }
-    /// These two count an input's default, as inference does. The rewriter never bakes one in.
+    /// These accessors count an input's default, as inference does. The rewriter never bakes one
+    /// in.
     bool isConstant(std::size_t slot) const
     {
         return trace.index.constancy(input(slot)) != Constancy::Varying;
     }
-    std::optional<Dims> constantIntegers(std::size_t slot) const;
-    /// Each is empty if the rank is not known.
-    Extents extents(std::size_t slot) const
+    std::optional<Dims> constantIntegers(std::size_t slot) const
     {
-        return trace.shapes.of(input(slot)).value_or(Extents());
+        return smith::constantIntegers(trace.index, input(slot), Defaults::Count);
     }
-    Extents result() const { return trace.shapes.of(trace.index.output(id)).value_or(Extents()); }
-    double oldSize() const { return static_cast<double>(trace.change.oldSize); }
+    /// Each is empty if the rank is not known.
+    SizeProducts extents(std::size_t slot) const
+    {
+        return trace.sizesOf(input(slot)).value_or(SizeProducts());
+    }
+    SizeProducts result() const
+    {
+        return trace.sizesOf(trace.index.output(id)).value_or(SizeProducts());
+    }
+    std::int64_t oldSize() const { return trace.change.oldSize; }
     /// Whether a size is the new batch size already, from an input that has it.
-    bool isNewSize(double size) const;
-    /// The same for an input, unless that is a constant and has the size by chance.
+    bool isNewSize(const SizeProduct &size) const;
+    /// Whether an input's axis has the new batch size. A constant has it only by chance.
     bool hasNewBatch(std::size_t slot, std::size_t axis) const;
 
     std::int64_t number(std::string_view attribute, std::int64_t fallback) const;
     /// From the attribute or, in later opsets, the input. Empty if absent; nothing if not constant.
-    std::optional<Dims> integers(std::string_view attribute, std::size_t slot) const;
+    std::optional<Dims> integers(std::string_view attribute, std::size_t slot) const
+    {
+        return listParameter(trace.index, id, attribute, slot, Defaults::Count, Dims());
+    }
 
-    /// The same for a list that may be computed from other sizes, as far as it has numbers.
+    /// The integers of a list that may be computed from other sizes, as far as it has numbers.
     std::vector<std::optional<std::int64_t>> knownIntegers(std::string_view attribute,
                                                            std::size_t slot) const;
 
@@ -101,7 +113,7 @@ public:
     /// Makes an input that is the same for all samples as large as the batch. Fails if it differs
     /// between the old samples.
     bool spread(std::size_t slot, std::size_t axis);
-    /// The same, only by rewriting the Expand or ConstantOfShape that makes it.
+    /// Gives an input the new batch by rewriting the Expand or ConstantOfShape that makes it.
     bool rewriteMaker(std::size_t slot, std::size_t axis);
 };
 

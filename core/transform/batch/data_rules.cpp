@@ -1,9 +1,6 @@
 // Where each operator leaves the batch, provided that it treats the samples one by one.
+#include "core/analysis/symbolic/einsum_equation.h"
 #include "core/transform/batch/batch_step.h"
-
-#include <absl/strings/str_split.h>
-
-#include <cmath>
 
 namespace smith {
 namespace {
@@ -29,24 +26,24 @@ void followBroadcast(BatchStep &step, std::size_t spare)
 {
     const std::size_t rank = step.result().size();
     std::optional<BatchState> lead;
-    double leadSize = 0;
+    SizeProduct leadSize;
     for (std::size_t slot = 0; slot < step.node.inputCount(); ++slot) {
         BatchState state = step.state(slot);
-        const Extents sizes = step.extents(slot);
+        const SizeProducts sizes = step.extents(slot);
         if (!state.isCarried())
             continue;
         if (state.axis >= sizes.size() || sizes.size() > rank)
             return step.node.inputCount() == 1 ? step.give(state) : step.lose();
-        const double size = sizes[state.axis];
+        const SizeProduct &size = sizes[state.axis];
         state.axis += rank - sizes.size();
-        if (lead && (lead->axis != state.axis || lead->outer != state.outer ||
-                     (size != leadSize && !std::isnan(size + leadSize))))
+        if (lead &&
+            (lead->axis != state.axis || lead->outer != state.outer || size.differsFrom(leadSize)))
             return step.block("its inputs have the batch in different places");
         lead = state;
         leadSize = size;
     }
     for (std::size_t slot = 0; slot < step.node.inputCount(); ++slot) {
-        const Extents sizes = step.extents(slot);
+        const SizeProducts sizes = step.extents(slot);
         const std::size_t back = rank - lead->axis;
         if (step.state(slot).isCarried() || back > sizes.size() || back <= spare ||
             sizes[sizes.size() - back] == 1)
@@ -111,13 +108,12 @@ void followSlice(BatchStep &step)
 {
     auto axes = step.integers("axes", 3);
     if (axes && axes->empty()) {
-        const double count = step.node.inputCount() > 1
-                                 ? volumeOf(step.extents(1))
-                                 : static_cast<double>(step.integers("starts", 1)->size());
-        axes = count <= 64 ? std::optional(std::views::iota(std::int64_t{0},
-                                                            static_cast<std::int64_t>(count)) |
-                                           std::ranges::to<Dims>())
-                           : std::nullopt;
+        const std::int64_t count = step.node.inputCount() > 1
+                                       ? volumeOf(step.extents(1)).number().value_or(INT64_MAX)
+                                       : std::ssize(step.integers("starts", 1).value_or(Dims()));
+        axes = count <= 64
+                   ? std::optional(Dims(std::from_range, std::views::iota(0Z, std::max(count, 0Z))))
+                   : std::nullopt;
     }
     // Exporters write x[:, 1:] with a slice of everything on the batch axis.
     const Dims starts = step.integers("starts", 1).value_or(Dims());
@@ -153,7 +149,7 @@ void followReduction(BatchStep &step)
 {
     const OpKey op = step.node.key();
     const auto axes =
-        op == "ArgMax" || op == "ArgMin" ? Dims{step.number("axis", 0)} : step.integers("axes", 1);
+        factsOf(op).has(Trait::Picks) ? Dims{step.number("axis", 0)} : step.integers("axes", 1);
     if (!isOnlyCarrier(step) || !axes)
         return step.lose();
     const std::size_t batch = step.state(0).axis;
@@ -213,7 +209,7 @@ void followConcat(BatchStep &step)
         return step.block("it joins along the batch");
     for (std::size_t slot = 0; slot < step.node.inputCount(); ++slot) {
         const BatchState state = step.state(slot);
-        const Extents sizes = step.extents(slot);
+        const SizeProducts sizes = step.extents(slot);
         if (!state.isCarried() && sizes.size() == rank && step.hasNewBatch(slot, lead.axis))
             return;
         if (state.isCarried() ? state.axis != lead.axis || state.outer != lead.outer
@@ -228,7 +224,7 @@ void followGather(BatchStep &step)
 {
     const BatchState data = step.state(0);
     const BatchState indices = step.state(1);
-    const auto indexShape = step.trace.shapes.of(step.input(1));
+    const auto indexShape = step.trace.sizesOf(step.input(1));
     if (data.isCarried() == indices.isCarried() || step.extents(0).empty() || !indexShape)
         return step.lose();
     const std::size_t axis =
@@ -270,7 +266,7 @@ void followMatrixProduct(BatchStep &step)
     }
     if (!isGemm)
         return followBroadcast(step, 2);
-    const Extents bias = step.extents(2);
+    const SizeProducts bias = step.extents(2);
     if (!step.state(0).isCarried() || step.state(1).isCarried())
         return step.lose();
     if (bias.size() == 2 && bias[0] != 1 && !step.state(2).isCarried())
@@ -360,45 +356,18 @@ void followGridSample(BatchStep &step)
     step.give(lead);
 }
 
-// A letter for each axis. Those of an ellipsis count from its end, as they broadcast.
-std::string axisLetters(std::string_view term, std::size_t rank)
-{
-    const std::size_t dots = term.find("...");
-    if (dots == std::string_view::npos || rank + 3 < term.size())
-        return std::string(term);
-    std::string letters(term.substr(0, dots));
-    for (std::size_t left = rank + 3 - term.size(); left > 0; --left)
-        letters += static_cast<char>(left);
-    return letters + std::string(term.substr(dots + 3));
-}
-
-// Without an arrow, the result has the ellipsis and then the letters that occur once, sorted.
-std::string resultTerm(const std::string &equation)
-{
-    if (const std::size_t arrow = equation.find("->"); arrow != std::string::npos)
-        return equation.substr(arrow + 2);
-    std::string term = equation.contains('.') ? "..." : "";
-    for (char letter = 'A'; letter <= 'z'; ++letter) {
-        if (std::ranges::count(equation, letter) == 1)
-            term += letter;
-    }
-    return term;
-}
-
 void followEinsum(BatchStep &step)
 {
-    std::string equation = attributeAs<std::string>(step.node, "equation").value_or("");
-    std::erase(equation, ' ');
-    const std::vector<std::string> terms =
-        absl::StrSplit(equation.substr(0, equation.find("->")), ',');
-    if (terms.size() != step.node.inputCount())
+    const auto equation = parseEinsum(
+        attributeAs<std::string>(step.node, "equation").value_or(""), step.node.inputCount(),
+        [&](std::size_t slot) { return std::ssize(step.extents(slot)); });
+    if (!equation)
         return step.lose();
-    std::vector<std::string> letters;
+    const std::vector<std::string> &letters = equation->operands;
     std::optional<BatchState> lead;
     char batch = 0;
-    for (std::size_t slot = 0; slot < terms.size(); ++slot) {
-        const std::string &own =
-            letters.emplace_back(axisLetters(terms[slot], step.extents(slot).size()));
+    for (std::size_t slot = 0; slot < letters.size(); ++slot) {
+        const std::string &own = letters[slot];
         const BatchState state = step.state(slot);
         if (own.size() != step.extents(slot).size() ||
             (state.isCarried() && state.axis >= own.size()))
@@ -410,7 +379,7 @@ void followEinsum(BatchStep &step)
         lead = state;
         batch = own[state.axis];
     }
-    for (std::size_t slot = 0; slot < terms.size(); ++slot) {
+    for (std::size_t slot = 0; slot < letters.size(); ++slot) {
         const std::size_t at = letters[slot].find(batch);
         if (at != letters[slot].rfind(batch) ||
             (at != std::string::npos && !step.state(slot).isCarried() &&
@@ -418,7 +387,7 @@ void followEinsum(BatchStep &step)
             return step.block(
                 formatted("its input {} has a size of its own where the batch is", slot));
     }
-    const std::size_t axis = axisLetters(resultTerm(equation), step.result().size()).find(batch);
+    const std::size_t axis = equation->result.find(batch);
     if (!lead || axis == std::string::npos)
         return step.block("it sums across the samples");
     step.carry(*lead, axis);

@@ -2,6 +2,8 @@
 
 #include "core/base/text.h"
 #include "core/model/literals/type_parser.h"
+#include "core/transform/batch/sizes.pb.h"
+#include "core/transform/framework/registry.h"
 
 namespace smith {
 
@@ -30,6 +32,8 @@ std::map<std::string, std::size_t> replaceSizes(GraphEditor &editor,
     return counts;
 }
 
+namespace {
+
 Result<Report> setDim(GraphEditor &editor, const proto::SetDim &edit)
 {
     std::map<std::string, Dimension> sizes;
@@ -55,5 +59,8 @@ Result<Report> setDim(GraphEditor &editor, const proto::SetDim &edit)
     }
     return report;
 }
+REGISTER_EDIT(setDim);
+
+} // namespace
 
 } // namespace smith

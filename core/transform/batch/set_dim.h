@@ -3,11 +3,8 @@
 
 #include "core/model/tensor/dimensions.h"
 #include "core/transform/framework/edit_context.h"
-#include "proto/edits.pb.h"
 
 namespace smith {
-
-Result<Report> setDim(GraphEditor &editor, const proto::SetDim &edit);
 
 Result<Dimension> parseOneSize(std::string_view text);
 /// In every declaration. Returns how often each name occurred, replaced or not.

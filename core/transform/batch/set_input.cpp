@@ -7,6 +7,8 @@
 #include "core/model/tensor/type_text.h"
 #include "core/transform/batch/batch_rewriter.h"
 #include "core/transform/batch/set_dim.h"
+#include "core/transform/batch/sizes.pb.h"
+#include "core/transform/framework/registry.h"
 
 namespace smith {
 namespace {
@@ -177,6 +179,8 @@ Result<> refuseDefaultedInput(const GraphIndex &index, ValueId value)
                 inQuotes(index.name(value)));
 }
 
+namespace {
+
 Result<Report> setInput(GraphEditor &editor, const proto::SetInput &edit, EditContext &context)
 {
     TRY_ASSIGN(const ValueId input, findValue(editor, editor.mainGraph(), edit.name()));
@@ -214,6 +218,7 @@ Result<Report> setInput(GraphEditor &editor, const proto::SetInput &edit, EditCo
     line.note = note;
     return Report{line};
 }
+REGISTER_EDIT(setInput);
 
 Result<Report> setBatch(GraphEditor &editor, const proto::SetBatch &edit, EditContext &context)
 {
@@ -241,5 +246,8 @@ Result<Report> setBatch(GraphEditor &editor, const proto::SetBatch &edit, EditCo
         replaceSizes(editor, {{old.dim_param(), size}});
     return report;
 }
+REGISTER_EDIT(setBatch);
+
+} // namespace
 
 } // namespace smith

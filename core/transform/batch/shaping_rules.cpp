@@ -1,40 +1,33 @@
 // The operators that are given their result's sizes, and so may have the old batch size baked in.
 #include "core/transform/batch/batch_step.h"
 
-#include <cmath>
-
 namespace smith {
 namespace {
 
 using RewriteKind = BatchRewrite::Kind;
 
-bool isMultiple(double size, double factor)
-{
-    return factor == 1 || std::fmod(size, factor) == 0;
-}
-
 // How many elements come before the batch, in the order of memory.
-double elementsBefore(const BatchStep &step)
+SizeProduct elementsBefore(const BatchStep &step)
 {
-    const Extents sizes = step.extents(0);
+    const SizeProducts sizes = step.extents(0);
     const BatchState &input = step.state(0);
     return input.axis <= sizes.size() ? volumeOf(std::span(sizes).first(input.axis)) * input.outer
-                                      : NAN;
+                                      : SizeProduct::unknown();
 }
 
 // Whether the batch can lie on this axis of a reshaped value, and if so after how much.
-std::optional<double> outerOn(const BatchStep &step, const Extents &result, std::size_t axis)
+std::optional<SizeProduct> outerOn(const BatchStep &step, const SizeProducts &result,
+                                   std::size_t axis)
 {
-    const double outer = elementsBefore(step) / volumeOf(std::span(result).first(axis));
-    return outer >= 1 && outer == std::floor(outer) &&
-                   isMultiple(result[axis], outer * step.oldSize())
-               ? std::optional(outer)
+    const auto outer = elementsBefore(step).dividedBy(volumeOf(std::span(result).first(axis)));
+    return outer && *outer != 0 && result[axis].isMultipleOf(*outer * step.oldSize())
+               ? outer
                : std::nullopt;
 }
 
 // A batch of 1 fits in several places. Any is sound, since a wrong one runs into a blocker later:
 // the likeliest is an axis of its own, then the start of an axis that is not the features.
-std::optional<std::size_t> likeliestAxis(const BatchStep &step, const Extents &result)
+std::optional<std::size_t> likeliestAxis(const BatchStep &step, const SizeProducts &result)
 {
     std::optional<std::pair<int, std::size_t>> best;
     for (std::size_t axis = 0; axis < result.size(); ++axis) {
@@ -50,7 +43,7 @@ std::optional<std::size_t> likeliestAxis(const BatchStep &step, const Extents &r
     return best.transform([](const auto &rank) { return rank.second; });
 }
 
-void carryReshaped(BatchStep &step, const Extents &result, std::size_t axis)
+void carryReshaped(BatchStep &step, const SizeProducts &result, std::size_t axis)
 {
     BatchState state = step.state(0);
     state.outer = outerOn(step, result, axis).value_or(1);
@@ -93,18 +86,15 @@ bool scaleElement(BatchStep &step, std::size_t slot, std::size_t at)
 }
 
 // Where it can, by 0 or -1, which leaves the shape a constant.
-bool rewriteConstantShape(BatchStep &step, Dims sizes, const Extents &result, std::size_t axis)
+bool rewriteConstantShape(BatchStep &step, Dims sizes, const SizeProducts &result, std::size_t axis)
 {
     const Dims before = sizes;
     const std::size_t oldAxis = step.state(0).axis;
     const bool zeroCopies = step.number("allowzero", 0) == 0;
     const auto spellOut = [&](std::size_t at) {
-        const bool isNumber =
-            result[at] >= 0 &&
-            std::ranges::none_of(step.trace.probes | std::views::values,
-                                 [&](double probe) { return isMultiple(result[at], probe); });
-        sizes[at] = isNumber ? static_cast<std::int64_t>(result[at]) : sizes[at];
-        return isNumber;
+        const auto number = result[at].number();
+        sizes[at] = number.value_or(sizes[at]);
+        return number >= 0;
     };
     if (zeroCopies && oldAxis != axis && oldAxis < sizes.size() && sizes[oldAxis] == 0 &&
         !spellOut(oldAxis))
@@ -134,7 +124,7 @@ bool rewriteConstantShape(BatchStep &step, Dims sizes, const Extents &result, st
 
 void followReshape(BatchStep &step)
 {
-    const Extents result = step.result();
+    const SizeProducts result = step.result();
     const auto sizes = step.node.input(1).empty() ? std::nullopt : step.constantIntegers(1);
     const BatchState &list = step.state(1);
     if (!step.state(0).isCarried()) {
@@ -166,7 +156,7 @@ void followReshape(BatchStep &step)
 
 void followFlatten(BatchStep &step)
 {
-    const Extents result = step.result();
+    const SizeProducts result = step.result();
     const std::size_t rank = step.extents(0).size();
     if (!step.state(0).isCarried() || result.size() != 2 || rank == 0)
         return step.lose();
@@ -179,8 +169,8 @@ void followExpand(BatchStep &step)
     const std::size_t slot = step.node.is("Expand") ? 1 : 0;
     const BatchState &list = step.state(slot);
     const BatchState &input = step.state(0);
-    const Extents result = step.result();
-    const Extents source = step.extents(0);
+    const SizeProducts result = step.result();
+    const SizeProducts source = step.extents(0);
     const auto linked = proportionalElement(list);
     if (input.kind == BatchState::Kind::Lost || (list.dependsOnBatch() && !linked) ||
         result.size() < std::max(list.sizes.size(), source.size()) || result.empty())
@@ -190,7 +180,7 @@ void followExpand(BatchStep &step)
         return linked ? step.carry({}, listedAxis) : step.lose();
     const std::size_t axis = input.axis + result.size() - source.size();
     if (source.empty() || (linked && listedAxis != axis) ||
-        (result[axis] != source[input.axis] && !std::isnan(result[axis])))
+        (result[axis] != source[input.axis] && result[axis].isKnown()))
         return step.block("it repeats the samples along the batch");
 
     // A size of 1 there lets any batch through.
@@ -209,15 +199,15 @@ void followResize(BatchStep &step)
 {
     constexpr std::size_t sizesSlot = 3;
     const BatchState input = step.state(0);
-    const Extents source = step.extents(0);
-    const Extents result = step.result();
+    const SizeProducts source = step.extents(0);
+    const SizeProducts result = step.result();
     const bool hasSizes =
         !step.node.input(sizesSlot).empty() && volumeOf(step.extents(sizesSlot)) != 0;
     if (!input.isCarried() || source.empty() || result.size() != source.size())
         return hasSizes && step.isConstant(sizesSlot)
                    ? step.block("its sizes are fixed, and the batch could not be followed up to it")
                    : step.lose();
-    if (result[input.axis] != source[input.axis] && !std::isnan(result[input.axis]))
+    if (result[input.axis] != source[input.axis] && result[input.axis].isKnown())
         return step.block("it resizes across the samples");
 
     const Dims axes = attributeAs<Dims>(step.node, "axes")

@@ -10,6 +10,13 @@ namespace {
 using Link = SizeElement::Link;
 using SizeList = std::vector<SizeElement>;
 
+// 0 if it is not known, or too long for a list of sizes.
+std::size_t shortLength(const SizeProducts &sizes)
+{
+    const auto count = static_cast<std::size_t>(volumeOf(sizes).number().value_or(0));
+    return count <= maxContentElements ? count : 0;
+}
+
 // Empty if not even their number is known.
 SizeList sizesIn(const BatchStep &step, std::size_t slot)
 {
@@ -19,8 +26,7 @@ SizeList sizesIn(const BatchStep &step, std::size_t slot)
         return *numbers | std::views::transform([](std::int64_t number) {
             return SizeElement{Link::None, number};
         }) | std::ranges::to<SizeList>();
-    const double count = volumeOf(step.extents(slot));
-    return SizeList(count <= maxContentElements ? static_cast<std::size_t>(count) : 0);
+    return SizeList(shortLength(step.extents(slot)));
 }
 
 SizeList between(const SizeList &sizes, std::int64_t start, std::int64_t end)
@@ -70,8 +76,7 @@ std::optional<SizeList> movedSizes(const BatchStep &step)
         if (second[0].link == Link::None || (op == "Mul" && first[0].link == Link::None))
             sizes = {{std::max(first[0].link, second[0].link)}};
     }
-    return static_cast<double>(sizes.size()) == volumeOf(step.result()) ? std::optional(sizes)
-                                                                        : std::nullopt;
+    return volumeOf(step.result()) == std::ssize(sizes) ? std::optional(sizes) : std::nullopt;
 }
 
 } // namespace
@@ -83,12 +88,10 @@ void followSizes(BatchStep &step)
     bool depends = false;
     for (std::size_t slot = 0; slot < step.node.inputCount(); ++slot)
         depends = depends || step.state(slot).dependsOnBatch();
-    const double count = volumeOf(step.result());
-    const bool isCounted = count >= 1 && count <= maxContentElements;
-    if (depends || isCounted)
+    const std::size_t count = shortLength(step.result());
+    if (depends || count > 0)
         step.give({.kind = BatchState::Kind::Sizes,
-                   .sizes = SizeList(isCounted ? static_cast<std::size_t>(count) : 1,
-                                     {depends ? Link::Other : Link::None})});
+                   .sizes = SizeList(std::max(count, 1UZ), {depends ? Link::Other : Link::None})});
 }
 
 } // namespace smith

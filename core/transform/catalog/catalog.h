@@ -1,98 +1,40 @@
-// The one table of what users can do to a model. It feeds the commands, the Model menu, the context
-// menu, the search box and the tests of the manual.
+// The commands and menu items that the edits' messages declare.
 #pragma once
 
-#include "core/model/paths.h"
-#include "core/transform/framework/apply.h"
-
-#include <map>
+#include "core/runtime/inputs/inputs.h"
+#include "core/transform/catalog/command_option.h"
 
 namespace smith {
 
-/// An argument of a command, after MODEL.
-struct Argument
+struct EditCommand
 {
-    enum class Count : std::uint8_t { One, Optional, OneOrMore, Any, Flag };
+    const proto::Command *declared = nullptr;
+    const google::protobuf::Descriptor *kind = nullptr;
+    /// Without `inputOptions`.
+    std::vector<CommandOption> options;
 
-    std::string name; // `NODES`, or `--after`
-    Count count = Count::One;
-    std::string_view help;
-    std::string_view valueName; // of an option, for --help
+    const std::string &name() const { return declared->name(); }
+    const EditFunctions &functions() const;
+    Result<Edit> makeEdit(const Arguments &given, bool isForced = false) const;
 };
 
-/// What a command line gave, by the arguments' names. `--force` is always among them.
-class GivenArguments
-{
-public:
-    std::map<std::string, std::vector<std::string>, std::less<>> values;
+/// In the order of edits.proto. One without a name is only for the window.
+const std::vector<EditCommand> &editCommands();
 
-    bool has(std::string_view name) const { return !all(name).empty(); }
-    std::span<const std::string> all(std::string_view name) const;
-    /// Empty if it was not given.
-    std::string one(std::string_view name) const { return has(name) ? all(name).back() : ""; }
-};
-
-/// What is selected in the window.
-struct Selected
-{
-    Ref<Model> model;
-    std::vector<NodePath> nodes;
-    Subject value;
-};
+/// The options by which a command chooses the inputs of its runs.
+std::vector<CommandOption> inputOptions();
+Result<InputChoices> inputChoicesOf(const Arguments &given);
 
 struct MenuItem
 {
-    /// In the order of the menu.
-    enum class Section : std::uint8_t {
-        Simplifying,
-        Deploying,
-        Building,
-        Nodes,
-        Patterns,
-        Interface,
-        Sizes,
-        Cutting,
-        Cleaning
-    };
-    /// An item that needs a selection is in the context menu too.
-    enum class Needs : std::uint8_t {
-        Nothing,
-        Anything,
-        Nodes,
-        OneNode,
-        OneThing,
-        InputOrOutput,
-        Input,
-        Computed
-    };
+    const proto::MenuItem *declared = nullptr;
+    const EditCommand *command = nullptr;
 
-    std::string_view id;
-    std::string_view text; // an ampersand marks its access key
-    Section section = Section::Cleaning;
-    Needs needs = Needs::Nothing;
-    /// Empty for an item that opens a dialog, which the window finds by the id.
-    std::function<Result<Edit>(const Selected &)> make;
-    std::string_view shortcut;
+    /// If the item has a dialog, this is what the dialog starts from.
+    Result<Edit> makeEdit(const Selected &selected) const;
 };
 
-struct CatalogEntry
-{
-    std::string_view command;
-    std::string_view summary;
-    std::string_view examples; // one to a line, without the program's name
-    std::vector<Argument> arguments;
-    std::function<Result<Edit>(const GivenArguments &)> make;
-    std::vector<MenuItem> menuItems;
-    /// If set, `--list` prints these rows in place of an edit.
-    std::function<std::vector<std::vector<std::string>>()> listing;
-};
-
-/// The edits, then the passes.
-const std::vector<CatalogEntry> &editCatalog();
-
-constexpr std::string_view targetHelp =
-    "onnxruntime-1.N, tensorrt, openvino, coreml, webgpu, or a file of your own";
-constexpr std::string_view nodesHelp = "A node's name, or terms that must all hold: at:12, "
-                                       "out:VALUE, op:Conv, name:GLOB, attr:mode=linear";
+/// Section by section, in the order of the menu.
+std::vector<std::vector<MenuItem>> menuSections();
 
 } // namespace smith

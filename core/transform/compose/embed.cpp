@@ -9,6 +9,7 @@
 #include "core/transform/batch/set_dim.h"
 #include "core/transform/framework/dry_run.h"
 #include "core/transform/opset/ir_version.h"
+#include "core/transform/opset/set_version.h"
 
 #include <algorithm>
 #include <set>
@@ -50,7 +51,8 @@ std::map<std::string, Dimension> sizesForGuest(const GraphEditor &host, const Em
     return sizes;
 }
 
-// With names such as /layer1/Conv_2, the copy of a module would be drawn inside its original.
+// Renames the copy of a module, which with names such as /layer1/Conv_2 would be drawn inside its
+// original.
 void separateModules(GraphEditor &guest, const GraphIndex &host, const Embedding &wanted)
 {
     std::set<std::string_view> taken;
@@ -163,8 +165,8 @@ Result<Ref<Model>> matchVersions(Applied &whole, Ref<Model> guest, bool raisesHo
         claim.isOfPart = true;
     // If the host's nodes would change their meaning, the guest's may still keep theirs.
     for (const onnx::OperatorSetIdProto &import : guest->proto().opset_import()) {
-        Edit raise = opsetEdit(import.version());
-        raise.mutable_set_version()->set_domain(import.domain());
+        const Edit raise = opsetEdit(import.version(), import.domain());
+
         if (!isDefaultDomain(import.domain()) &&
             opsetVersion(*whole.model, {}, import.domain()).value_or(INT64_MAX) < import.version())
             std::ignore = steps.add(whole, raise);

@@ -5,7 +5,9 @@
 #include "core/model/summary.h"
 #include "core/model/tensor/dimensions.h"
 #include "core/model/tensor/type_text.h"
+#include "core/transform/compose/compose.pb.h"
 #include "core/transform/compose/embed.h"
+#include "core/transform/framework/registry.h"
 
 namespace smith {
 namespace {
@@ -39,7 +41,7 @@ Result<> connect(const GraphEditor &editor, const Analysis &analysis, const prot
     return {};
 }
 
-// Such as the labels of its classes.
+// The second model's metadata is kept, since it may hold the labels of its classes.
 void mergeMetadata(GraphEditor &editor, const Model &second, Report &report)
 {
     for (const onnx::StringStringEntryProto &entry : second.proto().metadata_props()) {
@@ -106,6 +108,8 @@ std::vector<proto::Connection> likelyConnections(const Model &first, const Model
     return pairs;
 }
 
+namespace {
+
 Result<Applied> join(const Ref<Model> &model, const proto::Join &edit, const EditSteps &steps)
 {
     TRY_ASSIGN(const OpenedModel second, openGuest(pathFromText(edit.file()), steps.progress));
@@ -129,10 +133,21 @@ Result<Applied> join(const Ref<Model> &model, const proto::Join &edit, const Edi
         return joinGraphs(editor, *analysis, {*guest, {editor.mainGraph()}, {}, name}, pairs);
     }));
     whole.report.append_range(conversions);
-    *whole.replayable.mutable_join() = edit;
-    whole.replayable.mutable_join()->set_name(name);
+    whole.replayable = edit;
+    whole.replayable.as<proto::Join>().set_name(name);
     whole.variant = "joined";
     return whole;
 }
+REGISTER_EDIT(join);
+
+Result<Edit> joinFromCommand(proto::Join edit, const Arguments & /*given*/)
+{
+    for (proto::Connection &pair : *edit.mutable_connect())
+        pair.set_input(std::string(trimmed(pair.input())));
+    return edit;
+}
+REGISTER_FROM_COMMAND(joinFromCommand);
+
+} // namespace
 
 } // namespace smith

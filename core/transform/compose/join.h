@@ -1,6 +1,7 @@
 // Puts one model after another.
 #pragma once
 
+#include "core/transform/compose/compose.pb.h"
 #include "core/transform/framework/apply.h"
 
 namespace smith {

@@ -3,9 +3,11 @@
 #include "core/analysis/query/find_value.h"
 #include "core/base/text.h"
 #include "core/model/summary.h"
+#include "core/transform/compose/compose.pb.h"
 #include "core/transform/compose/embed.h"
 #include "core/transform/compose/snippet.h"
 #include "core/transform/framework/node_selection.h"
+#include "core/transform/framework/registry.h"
 
 namespace smith {
 namespace {
@@ -134,8 +136,6 @@ Result<Report> pasteNodes(GraphEditor &editor, const Analysis &analysis, const R
     return report;
 }
 
-} // namespace
-
 Result<Applied> paste(const Ref<Model> &model, const proto::Paste &edit, const EditSteps &steps)
 {
     TRY_ASSIGN(const OpenedModel snippet, openSnippet(edit, *model));
@@ -150,12 +150,16 @@ Result<Applied> paste(const Ref<Model> &model, const proto::Paste &edit, const E
         return pasteNodes(editor, *analysis, *guest, edit);
     }));
     whole.report.append_range(conversions);
-    *whole.replayable.mutable_paste() = edit;
+    whole.showsCreatedNodes = true;
+    whole.replayable = edit;
     if (edit.has_model())
-        whole.replayable.mutable_paste()->set_file("");
+        whole.replayable.as<proto::Paste>().set_file("");
     if (!edit.has_text())
         whole.attachments.emplace_back(snippet);
     return whole;
 }
+REGISTER_EDIT(paste);
+
+} // namespace
 
 } // namespace smith

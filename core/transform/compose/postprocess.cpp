@@ -5,8 +5,9 @@
 #include "core/model/tensor/attributes.h"
 #include "core/model/tensor/dimensions.h"
 #include "core/model/tensor/type_text.h"
+#include "core/transform/compose/compose.pb.h"
 #include "core/transform/framework/inferred_declaration.h"
-#include "core/transform/framework/kinds.h"
+#include "core/transform/framework/registry.h"
 #include "core/transform/simplify/rewriter.h"
 
 namespace smith {
@@ -131,8 +132,6 @@ Result<> addTopK(Tail &tail, std::int64_t count)
     return {};
 }
 
-} // namespace
-
 Result<Report> postprocess(GraphEditor &editor, const proto::Postprocess &edit,
                            const EditContext &context)
 {
@@ -192,5 +191,8 @@ Result<Report> postprocess(GraphEditor &editor, const proto::Postprocess &edit,
     report.append_range(remarks);
     return report;
 }
+REGISTER_EDIT(postprocess);
+
+} // namespace
 
 } // namespace smith

@@ -7,7 +7,8 @@
 #include "core/model/tensor/type_text.h"
 #include "core/runtime/inputs/run_settings.h"
 #include "core/transform/batch/set_input.h"
-#include "core/transform/framework/kinds.h"
+#include "core/transform/compose/compose.pb.h"
+#include "core/transform/framework/registry.h"
 
 #include <cmath>
 
@@ -224,8 +225,6 @@ private:
     std::vector<std::string> m_steps;
 };
 
-} // namespace
-
 Result<Report> preprocess(GraphEditor &editor, const proto::Preprocess &edit)
 {
     TRY_ASSIGN(const ValueId input, findValue(editor, editor.mainGraph(), edit.input()));
@@ -238,5 +237,8 @@ Result<Report> preprocess(GraphEditor &editor, const proto::Preprocess &edit)
         return fail(ErrorCode::Refused, "this takes opset 7 or later; convert the model first");
     return Preprocessor(editor, edit, input).run();
 }
+REGISTER_EDIT(preprocess);
+
+} // namespace
 
 } // namespace smith

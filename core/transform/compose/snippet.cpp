@@ -57,7 +57,7 @@ public:
     }
 
 private:
-    // Such as the DequantizeLinear or the Transpose of a weight.
+    // Takes along nodes such as the DequantizeLinear or the Transpose of a weight.
     void addConstantProducers(GraphId graph)
     {
         for (std::vector pending(std::from_range, m_chosen); !pending.empty();) {

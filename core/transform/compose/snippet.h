@@ -4,11 +4,11 @@
 #include "core/analysis/analysis.h"
 #include "core/io/reader.h"
 #include "core/model/paths.h"
-#include "proto/edits.pb.h"
+#include "core/transform/compose/compose.pb.h"
 
 namespace smith {
 
-/// Of the weights that one copy may hold.
+/// The most bytes of weights that one copy may hold.
 constexpr std::uint64_t largestSnippet = std::uint64_t{256} << 20U;
 
 struct Snippet

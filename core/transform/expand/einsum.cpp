@@ -17,7 +17,7 @@ std::string labelsWhere(std::string_view labels, const auto &holds)
     return labels | std::views::filter(holds) | std::ranges::to<std::string>();
 }
 
-// With axes of size 1 for the labels that it lacks.
+// Puts the operand's axes in the wanted order, with axes of size 1 for the labels that it lacks.
 std::string arranged(BodyBuilder &body, const LabelledValue &operand, const std::string &wanted)
 {
     Numbers order;

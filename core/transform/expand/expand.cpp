@@ -1,12 +1,17 @@
+#include "core/transform/expand/expand.h"
+
 #include "core/analysis/trials/standalone.h"
 #include "core/base/text.h"
 #include "core/model/from_proto.h"
 #include "core/model/graph/dead_code.h"
 #include "core/model/graph/substitute.h"
 #include "core/model/tensor/dimensions.h"
+#include "core/transform/expand/expand.pb.h"
 #include "core/transform/expand/expansions.h"
 #include "core/transform/expand/substitutes.h"
-#include "core/transform/rewrite/rewrites.h"
+#include "core/transform/framework/node_selection.h"
+#include "core/transform/framework/registry.h"
+#include "core/transform/simplify/simplify.h"
 
 #include <onnx/defs/function.h>
 #include <onnx/defs/schema.h>
@@ -40,16 +45,16 @@ public:
     /// one.
     bool choose(NodeId node, const std::function<bool(OpKey)> &isOffered)
     {
-        const auto isUsable = [&](const Substitute &way) {
-            return m_editor.node(node).is({"", way.op}) &&
+        const auto isUsable = [&](const Substitute &substitute) {
+            return m_editor.node(node).is({"", substitute.op}) &&
                    std::ranges::all_of(
-                       way.needs | std::views::split(' '),
-                       [&](auto name) { return isOffered({"", std::string_view(name)}); }) &&
-                   checkExpandable(node) && ownBody(node, way.rule);
+                       substitute.needs,
+                       [&](std::string_view name) { return isOffered({"", name}); }) &&
+                   checkExpandable(node) && ownBody(node, substitute.rule);
         };
         if (const auto way = std::ranges::find_if(substitutes(), isUsable);
             way != substitutes().end())
-            m_chosen[node] = way->rule;
+            m_chosen[node] = &way->rule;
         return bodyOf(node).has_value();
     }
 
@@ -95,7 +100,7 @@ private:
         return attributes;
     }
 
-    Result<Ref<Function>> ownBody(NodeId node, ExpansionRule *rule) const
+    Result<Ref<Function>> ownBody(NodeId node, const ExpansionRule &rule) const
     {
         Expansion expansion{
             m_editor, m_known, node,
@@ -155,8 +160,8 @@ private:
     Result<Ref<Function>> bodyOf(NodeId node) const
     {
         const Node &record = m_editor.node(node);
-        if (ExpansionRule *chosen = m_chosen[node])
-            return ownBody(node, chosen);
+        if (const ExpansionRule *chosen = m_chosen[node])
+            return ownBody(node, *chosen);
         if (const auto function = m_editor.calledFunction(node);
             function && standardSchema(node) == nullptr)
             return m_editor.model().functions[*function];
@@ -164,7 +169,7 @@ private:
             return fail(ErrorCode::Refused, "{} has no form in simpler operators",
                         printable(record.op()));
         TRY(checkExpandable(node));
-        if (ExpansionRule *rule = ownExpansion(record.key()))
+        if (const ExpansionRule rule = ownExpansion(record.key()))
             return ownBody(node, rule);
         return standardBody(node, *standardSchema(node));
     }
@@ -173,7 +178,7 @@ private:
     const Analysis &m_analysis;
     const KnownValues m_known;
     IdMap<ValueId, const Inferred *> m_inferred;
-    IdMap<NodeId, ExpansionRule *> m_chosen;
+    IdMap<NodeId, const ExpansionRule *> m_chosen;
 };
 
 Result<Report> expandEach(GraphEditor &editor, Expander &expander, std::span<const NodeId> nodes,
@@ -192,7 +197,7 @@ Result<Report> expandEach(GraphEditor &editor, Expander &expander, std::span<con
     if (hasInlined)
         eraseUncalledFunctions(editor);
     context.guarantee = Guarantee::SameResults;
-    context.needsTidying = true;
+    context.followUp = tidyNewNodes;
     if (counts.empty())
         return Report();
     return Report{action("Expanded " + joined(counts, ", ", [](const auto &entry) {
@@ -246,5 +251,16 @@ Result<Report> expandForOpset(GraphEditor &editor, std::int64_t opset, EditConte
     std::erase_if(nodes, [&](NodeId node) { return !expander.hasBody(node); });
     return expandEach(editor, expander, nodes, context);
 }
+
+namespace {
+
+Result<Report> expand(GraphEditor &editor, const proto::Expand &edit, EditContext &context)
+{
+    TRY_ASSIGN(const std::vector<NodeId> nodes, resolveNodes(editor, edit.target()));
+    return expandNodes(editor, nodes, context);
+}
+REGISTER_EDIT(expand);
+
+} // namespace
 
 } // namespace smith

@@ -2,6 +2,7 @@
 
 #include "core/base/text.h"
 #include "core/model/operators/operator_facts.h"
+#include "core/transform/expand/formulas.h"
 
 #include <cmath>
 #include <numbers>
@@ -37,8 +38,8 @@ std::string gelu(Expansion &node, const std::string &x, bool usesTanh)
 
 // The result, the mean, and the inverse of the deviation. Narrow floats would overflow in the
 // square.
-Outputs normalized(Expansion &node, const std::string &input, bool centres,
-                   const std::string &scale, const std::string &bias, float usualEpsilon)
+Outputs normalized(Expansion &node, const std::string &input, bool centres, std::size_t scaleSlot,
+                   const std::string &bias, float usualEpsilon)
 {
     BodyBuilder &body = node.body;
     std::int64_t first = node.integer("axis", -1);
@@ -63,8 +64,7 @@ Outputs normalized(Expansion &node, const std::string &input, bool centres,
         {body.add("Add", {variance, body.number(node.real("epsilon", usualEpsilon), type)})});
     const std::string unit = body.add("Div", {deviation, root});
     // The result has the scale's type, which in RMSNormalization need not be the input's.
-    const int scaleType = node.known.elementType(
-        node.index.input(node.id, node.node().op().starts_with("Skip") ? 2 : 1));
+    const int scaleType = node.known.elementType(node.index.input(node.id, scaleSlot));
     const std::string typed =
         scaleType == 0 ? node.toOwnType(unit)
                        : (scaleType == type.code
@@ -75,14 +75,13 @@ Outputs normalized(Expansion &node, const std::string &input, bool centres,
                    ? value
                    : body.add("Cast", {value}, {{"to", std::int64_t{onnx::TensorProto::FLOAT}}});
     };
-    return std::vector{plus(node, body.add("Mul", {typed, scale}), bias), asFloat(mean),
-                       asFloat(body.add("Reciprocal", {root}))};
+    return std::vector{plus(node, body.add("Mul", {typed, node.input(scaleSlot)}), bias),
+                       asFloat(mean), asFloat(body.add("Reciprocal", {root}))};
 }
 
 Outputs expandRmsNorm(Expansion &node)
 {
-    TRY_ASSIGN(const auto outputs,
-               normalized(node, node.input(0), false, node.input(1), "", 1e-5F));
+    TRY_ASSIGN(const auto outputs, normalized(node, node.input(0), false, 1, "", 1e-5F));
     return std::vector{outputs[0], outputs[2]};
 }
 
@@ -92,7 +91,7 @@ Outputs expandSkipNorm(Expansion &node)
     const std::string sum =
         plus(node, plus(node, node.input(0), node.input(1)), node.input(centres ? 4 : 3));
     TRY_ASSIGN(auto outputs,
-               normalized(node, sum, centres, node.input(2), centres ? node.input(3) : "", 1e-12F));
+               normalized(node, sum, centres, 2, centres ? node.input(3) : "", 1e-12F));
     outputs.push_back(sum);
     return outputs;
 }
@@ -124,16 +123,6 @@ Outputs expandLogSumExp(Expansion &node)
         reduced("ReduceSum", body.add("Exp", {body.add("Sub", {node.input(0), peak})}), keeps);
     return std::vector{
         plus(node, body.add("Log", {sum}), keeps != 0 ? peak : reduced("ReduceMax", peak, 0))};
-}
-
-// The standard's body is infinite from 89 on.
-Outputs expandSoftplus(Expansion &node)
-{
-    BodyBuilder &body = node.body;
-    const std::string decay =
-        body.add("Exp", {body.add("Neg", {body.add("Abs", {node.input(0)})})});
-    return std::vector{plus(node, body.add("Relu", {node.input(0)}),
-                            body.add("Log", {plus(node, decay, node.number(1))}))};
 }
 
 // The standard's body takes the variance as a difference of squares, which far from 0 is noise.
@@ -248,9 +237,9 @@ std::string Expansion::number(double value)
                : toOwnType(body.number(value, float32Type()));
 }
 
-ExpansionRule *ownExpansion(OpKey op)
+ExpansionRule ownExpansion(OpKey op)
 {
-    static const RuleTable<ExpansionRule *> rules{
+    static const RuleTable<ExpansionFunction *> rules{
         {"Attention", expandAttention},
         {"DynamicQuantizeLinear", expandDynamicQuantization},
         {"Einsum", expandEinsum},
@@ -263,14 +252,14 @@ ExpansionRule *ownExpansion(OpKey op)
         {"Gemm", expandGemm},
         {"LayerNormalization",
          [](Expansion &node) {
-             return normalized(node, node.input(0), true, node.input(1), node.input(2), 1e-5F);
+             return normalized(node, node.input(0), true, 1, node.input(2), 1e-5F);
          }},
         {"Mean", expandSum},
         {"MeanVarianceNormalization", expandMeanVariance},
         {"RMSNormalization", expandRmsNorm},
         {"ReduceLogSumExp", expandLogSumExp},
         {"SimplifiedLayerNormalization", expandRmsNorm},
-        {"Softplus", expandSoftplus},
+
         {"Sum", expandSum},
         {"Trilu", expandTrilu},
         {{microsoftDomain, "BiasGelu"},
@@ -283,18 +272,14 @@ ExpansionRule *ownExpansion(OpKey op)
          }},
         {{microsoftDomain, "Gelu"},
          [](Expansion &node) -> Outputs { return std::vector{gelu(node, node.input(0), false)}; }},
-        {{microsoftDomain, "QuickGelu"},
-         [](Expansion &node) -> Outputs {
-             return std::vector{node.body.add(
-                 "Mul", {node.input(0),
-                         node.body.add("Sigmoid",
-                                       {times(node, node.input(0), node.real("alpha", 1.702F))})})};
-         }},
         {{microsoftDomain, "SkipLayerNormalization"}, expandSkipNorm},
         {{microsoftDomain, "SkipSimplifiedLayerNormalization"}, expandSkipNorm},
     };
-    const auto *rule = rules.find(op);
-    return rule != nullptr ? *rule : nullptr;
+    if (const auto *rule = rules.find(op))
+        return *rule;
+    static const std::vector<Formula> formulas = loadFormulas(":/expansions.onnxtxt");
+    const auto formula = std::ranges::find(formulas, op, &Formula::op);
+    return formula != formulas.end() ? std::bind_front(&Formula::write, *formula) : ExpansionRule();
 }
 
 } // namespace smith

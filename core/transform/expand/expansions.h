@@ -12,7 +12,8 @@ struct Expansion
     const GraphIndex &index;
     const KnownValues &known;
     NodeId id;
-    /// Of its first input. In a function that is the first call's, and null if it is not known.
+    /// The type of the node's first input. In a function that is the first call's, and null if it
+    /// is not known.
     const ElementType *type;
     BodyBuilder body;
     /// The body's names for the node's inputs; empty where one is omitted.
@@ -35,10 +36,11 @@ struct Expansion
 };
 
 /// Gives the names of the outputs.
-using ExpansionRule = Result<std::vector<std::string>>(Expansion &expansion);
-/// Null if we have none.
-ExpansionRule *ownExpansion(OpKey op);
+using ExpansionFunction = Result<std::vector<std::string>>(Expansion &expansion);
+using ExpansionRule = std::function<ExpansionFunction>;
+/// Empty if we have none.
+ExpansionRule ownExpansion(OpKey op);
 
-ExpansionRule expandAttention, expandEinsum;
+ExpansionFunction expandAttention, expandEinsum;
 
 } // namespace smith

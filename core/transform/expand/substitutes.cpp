@@ -1,5 +1,6 @@
 #include "core/transform/expand/substitutes.h"
 
+#include "core/transform/expand/formulas.h"
 #include "core/transform/simplify/reshape_target.h"
 
 #include <array>
@@ -21,19 +22,6 @@ Result<> requireFloat(const Expansion &node)
     return {};
 }
 
-// `op` of the first input and a number.
-Written withNumber(Expansion &node, std::string_view op, double number)
-{
-    TRY(requireFloat(node));
-    return one(node.body.add(op, {node.input(0), node.number(number)}));
-}
-
-Written negated(Expansion &node, const std::string &value)
-{
-    TRY(requireFloat(node));
-    return one(node.body.add("Mul", {value, node.number(-1)}));
-}
-
 // By multiplying, for the exponents that models have.
 Written power(Expansion &node)
 {
@@ -51,7 +39,7 @@ Written power(Expansion &node)
                           : node.body.add("Mul", {square, times == 3 ? node.input(0) : square}));
 }
 
-Written reshaped(Expansion &node)
+Written asReshape(Expansion &node)
 {
     const auto to = node.known.sizes(node.index.output(node.id));
     const auto target =
@@ -146,85 +134,28 @@ Written sliceAtIndex(Expansion &node)
 
 std::span<const Substitute> substitutes()
 {
-    using Old = Expansion &;
-    static const auto table = std::to_array<Substitute>({
-        {"Abs", "Max Mul",
-         [](Old node) -> Written {
-             TRY_ASSIGN(const auto minus, negated(node, node.input(0)));
-             return one(node.body.add("Max", {node.input(0), minus[0]}));
-         }},
-        {"BatchNormalization", "Add Mul", batchNorm},
-        {"Div", "Mul Reciprocal",
-         [](Old node) -> Written {
-             TRY(requireFloat(node));
-             return one(node.body.add(
-                 "Mul", {node.input(0), node.body.add("Reciprocal", {node.input(1)})}));
-         }},
-        {"Flatten", "Reshape", reshaped},
-        {"Gather", "Slice Squeeze", sliceAtIndex},
-        {"Gather", "Reshape Slice", sliceAtIndex},
-        {"GlobalAveragePool", "AveragePool",
-         [](Old node) { return pooledWhole(node, "AveragePool"); }},
-        {"GlobalAveragePool", "ReduceMean",
-         [](Old node) { return reducedOverPicture(node, "ReduceMean"); }},
-        {"GlobalMaxPool", "MaxPool", [](Old node) { return pooledWhole(node, "MaxPool"); }},
-        {"GlobalMaxPool", "ReduceMax",
-         [](Old node) { return reducedOverPicture(node, "ReduceMax"); }},
-        {"HardSigmoid", "Add Clip Mul",
-         [](Old node) -> Written {
-             BodyBuilder &body = node.body;
-             const std::string line = body.add(
-                 "Add", {body.add("Mul", {node.input(0), node.number(node.real("alpha", 0.2F))}),
-                         node.number(node.real("beta", 0.5F))});
-             return one(body.opset() < 11
-                            ? body.add("Clip", {line}, {{"min", 0.0F}, {"max", 1.0F}})
-                            : body.add("Clip", {line, node.number(0), node.number(1)}));
-         }},
-        {"LeakyRelu", "PRelu",
-         [](Old node) { return withNumber(node, "PRelu", node.real("alpha", 0.01F)); }},
-        {"LeakyRelu", "Add Mul Relu",
-         [](Old node) -> Written {
-             TRY_ASSIGN(const auto minus, negated(node, node.input(0)));
-             return one(node.body.add(
-                 "Add", {node.body.add("Relu", {node.input(0)}),
-                         node.body.add("Mul", {node.body.add("Relu", minus),
-                                               node.number(-node.real("alpha", 0.01F))})}));
-         }},
-        {"Neg", "Mul", [](Old node) { return negated(node, node.input(0)); }},
-        {"Pow", "Mul", power},
-        {"Reciprocal", "Div",
-         [](Old node) { return one(node.body.add("Div", {node.number(1), node.input(0)})); }},
-        {"Reciprocal", "Pow", [](Old node) { return withNumber(node, "Pow", -1); }},
-        {"Relu", "Max",
-         [](Old node) -> Written {
-             if (node.body.opset() < 8)
-                 return fail(ErrorCode::Refused, "Max takes a number only from opset 8");
-             return withNumber(node, "Max", 0);
-         }},
-        {"Sigmoid", "Add Mul Tanh",
-         [](Old node) -> Written {
-             TRY_ASSIGN(const auto half, withNumber(node, "Mul", 0.5));
-             return one(node.body.add(
-                 "Add", {node.body.add("Mul", {node.body.add("Tanh", half), node.number(0.5)}),
-                         node.number(0.5)}));
-         }},
-        {"Split", "Slice", slices},
-        {"Sqrt", "Pow", [](Old node) { return withNumber(node, "Pow", 0.5); }},
-        {"Squeeze", "Reshape", reshaped},
-        {"Sub", "Add Mul",
-         [](Old node) -> Written {
-             TRY_ASSIGN(const auto minus, negated(node, node.input(1)));
-             return one(node.body.add("Add", {node.input(0), minus[0]}));
-         }},
-        {"Tanh", "Add Mul Sigmoid",
-         [](Old node) -> Written {
-             TRY_ASSIGN(const auto twice, withNumber(node, "Mul", 2));
-             return one(node.body.add(
-                 "Add", {node.body.add("Mul", {node.body.add("Sigmoid", twice), node.number(2)}),
-                         node.number(-1)}));
-         }},
-        {"Unsqueeze", "Reshape", reshaped},
-    });
+    static const std::vector<Substitute> table = [] {
+        // The substitutes here depend on shapes or constants, which a formula cannot ask for.
+        std::vector<Substitute> all{
+            {"BatchNormalization", {"Add", "Mul"}, batchNorm},
+            {"Flatten", {"Reshape"}, asReshape},
+            {"Gather", {"Slice", "Squeeze"}, sliceAtIndex},
+            {"Gather", {"Reshape", "Slice"}, sliceAtIndex},
+            {"GlobalAveragePool", {"AveragePool"}, std::bind_back(pooledWhole, "AveragePool")},
+            {"GlobalAveragePool", {"ReduceMean"}, std::bind_back(reducedOverPicture, "ReduceMean")},
+            {"GlobalMaxPool", {"MaxPool"}, std::bind_back(pooledWhole, "MaxPool")},
+            {"GlobalMaxPool", {"ReduceMax"}, std::bind_back(reducedOverPicture, "ReduceMax")},
+            {"Pow", {"Mul"}, power},
+            {"Split", {"Slice"}, slices},
+            {"Squeeze", {"Reshape"}, asReshape},
+            {"Unsqueeze", {"Reshape"}, asReshape}};
+        for (const Formula &formula : loadFormulas(":/substitutes.onnxtxt"))
+            all.push_back({formula.op().name, formula.needs(), [formula](Expansion &node) {
+                               return requireFloat(node).and_then(
+                                   [&] { return formula.write(node); });
+                           }});
+        return all;
+    }();
     return table;
 }
 

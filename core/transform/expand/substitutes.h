@@ -8,8 +8,8 @@ namespace smith {
 struct Substitute
 {
     std::string_view op;
-    std::string_view needs; // operators, with spaces between
-    ExpansionRule *rule = nullptr;
+    std::vector<std::string_view> needs;
+    ExpansionRule rule;
 };
 
 /// For one operator, the better come first.

@@ -5,13 +5,11 @@
 #include "core/model/graph/change_set.h"
 #include "core/model/tensor/tensor_data.h"
 #include "core/runtime/compare/verdict.h"
+#include "core/transform/framework/edit.h"
 #include "core/transform/framework/edit_context.h"
 #include "core/transform/framework/report.h"
-#include "proto/edits.pb.h"
 
 namespace smith {
-
-using Edit = proto::Edit;
 
 /// An edit, or a part of a recipe, that has promised something about its results.
 struct GuaranteedChange
@@ -20,8 +18,8 @@ struct GuaranteedChange
     Ref<Model> before;
     Ref<Model> after;
     bool acceptsOtherResults = false;
-    /// It is about a step on the way, such as converting what is pasted, and so says nothing of the
-    /// result.
+    /// True for a step on the way, such as converting what is pasted, whose verdict says nothing
+    /// about the result.
     bool isOfPart = false;
 };
 
@@ -36,18 +34,23 @@ struct Applied
     /// node, so such targets have become identities.
     Edit replayable;
     std::vector<GuaranteedChange> guarantees;
-    /// Of a simplification: how often each of its passes applied.
-    std::map<std::string, std::size_t, std::less<>> rewriteCounts;
-    /// Of an edit that has judged itself by running.
+    /// Set by an edit that measures its own error.
     std::optional<Verdict> verdict;
-    /// Those that it names, and those that it found by itself, such as another model's data.
+    /// The files that the edit names, and any that it found through them, such as a model's data.
     Sources filesRead;
     /// Set if the result is another model than the original, and so deserves a file of its own. It
     /// is a word for that file's name, such as "part" or "float16".
     std::string variant;
 
-    /// Makes a step that followed a part of this.
+    /// The window offers this in place of the edit if that adds errors.
+    std::optional<Alternative> alternative;
+    /// Whether the window selects all new nodes afterwards, and not those that the report names.
+    bool showsCreatedNodes = false;
+
+    /// Adds a step that followed.
     void append(Applied later);
+    /// Has the steps since `before` verified as one.
+    void mergeGuarantees(const Ref<Model> &before);
 };
 
 /// Joins the variants of several steps, each of them once.
@@ -60,14 +63,10 @@ using Analyzer = std::function<Result<Ref<Analysis>>(const Ref<Model> &, const P
 Result<Applied> apply(const Ref<Model> &model, const Edit &edit, const Progress &progress = {},
                       const Analyzer &analyzer = {});
 
-using GraphChange = std::function<Result<Report>(GraphEditor &, EditContext &)>;
-
-/// One step of an edit that takes several. It has no `replayable`.
-Result<Applied> applyChange(const Ref<Model> &model, const GraphChange &change,
-                            const Progress &progress, const Analyzer &analyzer);
-
-/// Whether it concerns one node or the header, and so takes no time to speak of. The others belong
-/// on a job's thread: they walk the graph, and may need the worker or a file.
+/// Whether the edit concerns only one node or the header, so that the UI thread can make it. Other
+/// edits need a job: they walk the graph, and may need the worker or a file.
 bool isQuick(const Edit &edit);
+/// Whether its text is short enough to be parsed on the UI thread.
+bool isShort(const ProtoMessage &edit);
 
 } // namespace smith

@@ -2,6 +2,7 @@
 
 #include "core/base/text.h"
 #include "core/runtime/compare/judge.h"
+#include "core/transform/framework/field_roles.h"
 #include "core/transform/framework/node_selection.h"
 
 #include <future>
@@ -94,8 +95,9 @@ private:
     {
         const Model &model = *m_failed.before;
         Edit edit = m_failed.edit;
-        (edit.has_fuse() ? edit.mutable_fuse()->mutable_leave()
-                         : edit.mutable_simplify()->mutable_leave())
+        ProtoMessage &message = edit.message();
+        message.GetReflection()
+            ->MutableMessage(&message, fieldWithRole(edit, proto::LEAVES_ALONE))
             ->MergeFrom(selectionOf(model, locateNodes(model, std::vector(std::from_range, left))));
         Attempt attempt;
         TRY_ASSIGN(attempt.run,
@@ -136,18 +138,13 @@ private:
 
 void setVerify(Edit &edit, Verify verify)
 {
-    if (edit.has_shrink() && verify == Verify::Skip)
-        edit.mutable_shrink()->set_skips_runs(true);
-    else if (edit.has_shrink())
-        edit.mutable_shrink()->clear_skips_runs();
-    for (int index = 0; index < edit.all().edit_size(); ++index)
-        setVerify(*edit.mutable_all()->mutable_edit(index), verify);
+    setFlags(edit, proto::SKIPS_RUNS, verify == Verify::Skip);
 }
 
 Result<> verifyGuarantees(AnalysisCache &analyses, DryRun &run, const Progress &progress)
 {
     TRY_ASSIGN(const std::vector<RecordId> blamed, judgeGuarantees(analyses, run, progress));
-    if (run.addedErrors.empty() || (!run.edit.has_simplify() && !run.edit.has_fuse()))
+    if (run.addedErrors.empty() || fieldWithRole(run.edit, proto::LEAVES_ALONE) == nullptr)
         return {};
     TRY_ASSIGN(const auto mended, TakingBack(analyses, run, progress).run(blamed));
     run = mended.value_or(run);

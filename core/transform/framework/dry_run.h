@@ -28,11 +28,10 @@ enum class Verify : std::uint8_t { ByRunning, Skip };
 Result<DryRun> dryRun(AnalysisCache &analyses, const Ref<Model> &before, const Edit &edit,
                       const Progress &progress = {}, Verify verify = Verify::ByRunning);
 
-/// For the edits that judge themselves. Whoever replays one chooses anew, so recipes are without
-/// it.
+/// Tells the edits that measure their own error whether to. Recipes never store this choice.
 void setVerify(Edit &edit, Verify verify);
 
-/// Makes up for a verification that was skipped. The run must have a claim, and add no errors.
+/// Makes up for a verification that was skipped. The run must have a guarantee, and add no errors.
 /// Where the edit is made of many rewrites, those that fail are taken back.
 Result<> verifyGuarantees(AnalysisCache &analyses, DryRun &run, const Progress &progress);
 

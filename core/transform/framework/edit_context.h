@@ -1,4 +1,4 @@
-// A pass is a rewrite of the whole model: a function of an editor, with one row in pass_table.cpp.
+// What an edit of one step has to work with, besides its editor.
 #pragma once
 
 #include "core/analysis/analysis.h"
@@ -6,11 +6,21 @@
 #include "core/model/tensor/tensor_data.h"
 #include "core/runtime/compare/verdict.h"
 #include "core/transform/framework/attachment.h"
+#include "core/transform/framework/edit.h"
 #include "core/transform/framework/report.h"
 
 namespace smith {
 
-/// What an edit has to work with besides its editor.
+struct Applied;
+struct EditSteps;
+
+/// Another edit that the user may have meant.
+struct Alternative
+{
+    std::string title; // of its button
+    Edit edit;
+};
+
 struct EditContext
 {
     const Progress &progress;
@@ -18,38 +28,16 @@ struct EditContext
     std::function<Result<Ref<Analysis>>()> analysis;
     std::vector<Attachment> attachments;
     Guarantee guarantee = Guarantee::Nothing;
-    /// Other results are then told of, and are no error.
+    /// If set, results that differ are reported, and are no error.
     bool acceptsOtherResults = false;
-    /// The nodes that the edit has made are to be simplified afterwards.
-    bool needsTidying = false;
+    /// If set, a further step that is given the nodes which the edit has made: `tidyNewNodes`.
+    Result<Applied> (*followUp)(const Ref<Model> &, std::vector<RecordId>,
+                                const EditSteps &) = nullptr;
+    std::optional<Alternative> alternative;
     /// See `Applied::variant`.
     std::string variant;
     /// An analysis that rests on no input's default.
     std::function<Result<Ref<Analysis>>()> provenAnalysis;
 };
-
-/// The flags that were given, without their dashes.
-using PassFlags = std::set<std::string, std::less<>>;
-using PassFunction = Result<Report>(GraphEditor &editor, EditContext &context,
-                                    const PassFlags &flags);
-
-struct Pass
-{
-    struct Flag
-    {
-        std::string_view name;
-        std::string_view help;
-    };
-
-    std::string_view name;     // of its command, and in recipes
-    std::string_view menuText; // an ampersand marks its access key
-    std::string_view summary;
-    std::string_view examples;
-    PassFunction *run = nullptr;
-    std::vector<Flag> flags;
-};
-
-/// Each row becomes a command, an item of the Model menu and a line of a recipe.
-std::span<const Pass> passTable();
 
 } // namespace smith

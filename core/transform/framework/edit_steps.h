@@ -1,11 +1,12 @@
-// The edits that are made of other edits.
+// What an edit of several steps has to work with.
 #pragma once
 
 #include "core/transform/framework/apply.h"
 
 namespace smith {
 
-/// What they work with.
+using GraphChange = std::function<Result<Report>(GraphEditor &, EditContext &)>;
+
 struct EditSteps
 {
     const Progress &progress;
@@ -15,40 +16,15 @@ struct EditSteps
     {
         return analyzer(model, progress);
     }
-
+    /// Runs the change on an editor of its own, and commits that.
+    Result<Applied> change(const Ref<Model> &model, const GraphChange &change) const;
     /// Each adds one step to `whole`, or leaves it as it is and fails.
-    Result<> add(Applied &whole, const Edit &edit) const
-    {
-        TRY_ASSIGN(Applied step, smith::apply(whole.model, edit, progress, analyzer));
-        whole.append(std::move(step));
-        return {};
-    }
-    Result<> add(Applied &whole, const GraphChange &change) const
-    {
-        TRY_ASSIGN(Applied step, applyChange(whole.model, change, progress, analyzer));
-        whole.append(std::move(step));
-        return {};
-    }
+    Result<> add(Applied &whole, const Edit &edit) const;
+    Result<> add(Applied &whole, const GraphChange &change) const;
 };
 
-inline Edit opsetEdit(std::int64_t opset)
-{
-    Edit edit;
-    edit.mutable_set_version()->set_opset(opset);
-    return edit;
-}
-
-inline Edit irVersionEdit(std::int64_t version)
-{
-    Edit edit;
-    edit.mutable_set_version()->set_ir(version);
-    return edit;
-}
-
-Result<Applied> join(const Ref<Model> &model, const proto::Join &edit, const EditSteps &steps);
-Result<Applied> paste(const Ref<Model> &model, const proto::Paste &edit, const EditSteps &steps);
-Result<Applied> fit(const Ref<Model> &model, const proto::Fit &edit, const EditSteps &steps);
-Result<Applied> changePrecision(const Ref<Model> &model, const proto::ChangePrecision &edit,
-                                const EditSteps &steps);
+/// Returns the snapshot itself, unless a caller can override one of its weights: then those are
+/// plain inputs, so that inference proves nothing from them.
+Ref<Model> withoutDefaults(const Ref<Model> &model);
 
 } // namespace smith

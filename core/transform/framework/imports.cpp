@@ -2,26 +2,22 @@
 
 #include "core/io/npy.h"
 #include "core/io/tensor_file.h"
+#include "core/transform/framework/field_roles.h"
 
 namespace smith {
 
 void forEachImport(Edit &edit, const std::function<void(std::string &path, ImportKind)> &visit)
 {
-    if (edit.has_all()) {
-        for (Edit &part : *edit.mutable_all()->mutable_edit())
-            forEachImport(part, visit);
-    } else if (edit.set_tensor().has_file()) {
-        visit(*edit.mutable_set_tensor()->mutable_file(), ImportKind::Values);
-    } else if (edit.has_join()) {
-        visit(*edit.mutable_join()->mutable_file(), ImportKind::Model);
-    } else if (edit.paste().has_file()) {
-        visit(*edit.mutable_paste()->mutable_file(), ImportKind::Model);
-    } else if (edit.shrink().has_inputs()) {
-        for (auto &given : *edit.mutable_shrink()->mutable_inputs()->mutable_given()) {
-            if (given.has_file())
-                visit(*given.mutable_file(), ImportKind::Values);
-        }
-    }
+    forEachField(edit, [&](ProtoMessage &owner, const ProtoField &field) {
+        const proto::FieldRole role = roleOf(field);
+        const google::protobuf::Reflection &reflection = *owner.GetReflection();
+        if ((role != proto::MODEL_FILE && role != proto::VALUES_FILE) ||
+            !reflection.HasField(owner, &field))
+            return;
+        std::string path = reflection.GetString(owner, &field);
+        visit(path, role == proto::MODEL_FILE ? ImportKind::Model : ImportKind::Values);
+        reflection.SetString(&owner, &field, std::move(path));
+    });
 }
 
 Sources filesNamedBy(Edit edit)
@@ -35,16 +31,16 @@ Sources filesNamedBy(Edit edit)
 Result<Edit> withStoredImports(Edit edit, std::span<const Attachment> attachments,
                                const ImportStore &store)
 {
-    std::vector<std::pair<std::string *, ImportKind>> imports;
-    forEachImport(edit,
-                  [&](std::string &path, ImportKind kind) { imports.emplace_back(&path, kind); });
-    for (std::size_t index = 0; index < imports.size(); ++index) {
-        const auto [path, kind] = imports[index];
-        TRY_ASSIGN(const Path copy,
-                   store({pathFromText(*path), kind,
-                          index < attachments.size() ? attachments[index] : Attachment()}));
-        *path = pathToText(copy);
-    }
+    Result<Path> copy;
+    std::size_t index = 0;
+    forEachImport(edit, [&](std::string &path, ImportKind kind) {
+        if (copy)
+            copy = store({pathFromText(path), kind,
+                          index < attachments.size() ? attachments[index] : Attachment()});
+        path = pathToText(copy.value_or(Path()));
+        ++index;
+    });
+    TRY(copy);
     return edit;
 }
 

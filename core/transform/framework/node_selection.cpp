@@ -4,6 +4,7 @@
 #include "core/analysis/query/query.h"
 #include "core/base/text.h"
 #include "core/model/tensor/attributes.h"
+#include "core/transform/framework/field_roles.h"
 
 namespace smith {
 namespace {
@@ -149,27 +150,20 @@ Result<TensorPlace> resolveTensor(const GraphIndex &index, const proto::TensorAd
                 inQuotes(address.attribute()));
 }
 
-void pinPositions(const Model &model, google::protobuf::Message &edit)
+void pinPositions(const Model &model, Edit &edit)
 {
-    if (auto *target = google::protobuf::DynamicCastMessage<proto::NodeSelection>(&edit)) {
-        const auto terms = parseQuery(target->query()).value_or(std::vector<QueryTerm>());
-        if (!std::ranges::contains(terms, QueryTerm::Kind::At, &QueryTerm::kind))
+    forEachField(edit, [&](ProtoMessage &owner, const ProtoField &field) {
+        if (field.message_type() != proto::NodeSelection::descriptor())
             return;
-        if (const auto nodes = selectNodes(model, target->query()))
-            *target = selectionOf(model, *nodes);
-        return;
-    }
-    std::vector<const google::protobuf::FieldDescriptor *> fields;
-    edit.GetReflection()->ListFields(edit, &fields);
-    for (const auto *field : fields) {
-        if (field->message_type() == nullptr)
-            continue;
-        if (!field->is_repeated())
-            pinPositions(model, *edit.GetReflection()->MutableMessage(&edit, field));
-        for (int item = 0;
-             field->is_repeated() && item < edit.GetReflection()->FieldSize(edit, field); ++item)
-            pinPositions(model, *edit.GetReflection()->MutableRepeatedMessage(&edit, field, item));
-    }
+        for (ProtoMessage *message : messagesIn(owner, field)) {
+            auto &target = static_cast<proto::NodeSelection &>(*message);
+            const auto terms = parseQuery(target.query()).value_or(std::vector<QueryTerm>());
+            if (!std::ranges::contains(terms, QueryTerm::Kind::At, &QueryTerm::kind))
+                continue;
+            if (const auto nodes = selectNodes(model, target.query()))
+                target = selectionOf(model, *nodes);
+        }
+    });
 }
 
 Result<NodeId> resolveOneNode(const GraphIndex &index, const proto::NodeSelection &target)

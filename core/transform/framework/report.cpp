@@ -29,6 +29,10 @@ std::string describeBriefly(const ReportLine &line, std::size_t limit)
     return std::visit(Overloaded{[&](const Assignment &assignment) {
                                      return describeAssignment(assignment, limit);
                                  },
+                                 [](const ReportLine::Count &rewrite) {
+                                     return formatted("  {}: {}", rewrite.name,
+                                                      grouped(rewrite.count));
+                                 },
                                  [](const auto &sentence) { return sentence.text; }},
                       line.content);
 }
@@ -63,6 +67,16 @@ bool ReportLine::isChange() const
     const auto *assignment = std::get_if<Assignment>(&content);
     return assignment != nullptr ? !assignment->isRedundant
                                  : std::holds_alternative<Action>(content);
+}
+
+std::map<std::string_view, std::size_t> countsIn(const Report &report)
+{
+    std::map<std::string_view, std::size_t> counts;
+    for (const ReportLine &line : report) {
+        if (const auto *rewrite = std::get_if<ReportLine::Count>(&line.content))
+            counts[rewrite->name] += rewrite->count;
+    }
+    return counts;
 }
 
 std::string describeLine(const ReportLine &line)

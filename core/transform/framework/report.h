@@ -4,6 +4,7 @@
 
 #include "core/model/subject.h"
 
+#include <map>
 #include <optional>
 #include <span>
 #include <variant>
@@ -33,7 +34,14 @@ struct ReportLine
         bool isRedundant = false; // the value was there already
     };
 
-    std::variant<Action, Remark, Assignment> content;
+    /// How often one of the edit's rewrites applied: "  fold-constants: 12".
+    struct Count
+    {
+        std::string name;
+        std::size_t count = 0;
+    };
+
+    std::variant<Action, Remark, Assignment, Count> content;
     Subject subject; // what the window then shows
     std::string note;
 
@@ -51,6 +59,8 @@ inline ReportLine remark(std::string text)
 {
     return {ReportLine::Remark{std::move(text)}};
 }
+
+std::map<std::string_view, std::size_t> countsIn(const Report &report);
 
 std::string describeLine(const ReportLine &line);
 

@@ -1,6 +1,8 @@
 #include "core/transform/framework/test_inputs.h"
 
+#include "core/base/text.h"
 #include "core/runtime/inputs/run_settings.h"
+#include "core/transform/framework/field_roles.h"
 
 namespace smith {
 
@@ -18,7 +20,7 @@ proto::TestInputs testInputsOf(const InputChoices &choices)
         given.set_value(text);
     }
     for (const auto &[name, number] : choices.sizes) {
-        proto::SetDim::Size &size = *inputs.add_size();
+        proto::TestInputs::Size &size = *inputs.add_size();
         size.set_name(name);
         size.set_value(std::to_string(number));
     }
@@ -32,21 +34,43 @@ proto::TestInputs testInputsOf(const InputChoices &choices)
     return inputs;
 }
 
-Result<Samples> samplesOf(const proto::TestInputs &inputs)
+Result<InputChoices> inputChoicesOf(const proto::TestInputs &inputs)
 {
-    InputChoices shared{
+    InputChoices choices{
         .folder = pathFromText(inputs.folder()),
         .seed = inputs.seed(),
         .scaling = {{std::from_range, inputs.mean()}, {std::from_range, inputs.std()}}};
+    for (const proto::TestInputs::Given &given : inputs.given()) {
+        if (given.has_file())
+            choices.files[given.name()] = pathFromText(given.file());
+        else
+            choices.typed[given.name()] = given.value();
+        if (choices.files.contains(given.name()) && choices.typed.contains(given.name()))
+            return fail(ErrorCode::Usage, "{} has both a file and a value", inQuotes(given.name()));
+    }
+    for (const proto::TestInputs::Size &size : inputs.size()) {
+        TRY_ASSIGN(choices.sizes[size.name()], parseCount(size.name(), size.value()));
+    }
+    return choices;
+}
+
+void setTestInputs(Edit &edit, const InputChoices &choices)
+{
+    const proto::TestInputs inputs = testInputsOf(choices);
+    forEachField(edit, [&](ProtoMessage &owner, const ProtoField &field) {
+        if (field.message_type() == proto::TestInputs::descriptor() && inputs.ByteSizeLong() > 0)
+            owner.GetReflection()->MutableMessage(&owner, &field)->CopyFrom(inputs);
+    });
+}
+
+Result<Samples> samplesOf(const proto::TestInputs &inputs)
+{
+    TRY_ASSIGN(InputChoices shared, inputChoicesOf(inputs));
+    shared.files.clear();
     SampleFiles files;
     for (const proto::TestInputs::Given &given : inputs.given()) {
         if (given.has_file())
             files[given.name()].push_back(pathFromText(given.file()));
-        else
-            shared.typed[given.name()] = given.value();
-    }
-    for (const proto::SetDim::Size &size : inputs.size()) {
-        TRY_ASSIGN(shared.sizes[size.name()], parseCount(size.name(), size.value()));
     }
     return samplesOf(shared, files).and_then(spreadSamples);
 }

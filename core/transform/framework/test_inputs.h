@@ -3,13 +3,19 @@
 
 #include "core/runtime/inputs/samples.h"
 #include "core/transform/framework/attachment.h"
-#include "proto/edits.pb.h"
+#include "core/transform/framework/edit.h"
+#include "core/transform/framework/test_inputs.pb.h"
 
 namespace smith {
 
 proto::TestInputs testInputsOf(const InputChoices &choices);
 
-/// One for each sample, up to `mostSamples`.
+/// For inputs that name one file or folder each, as a command line does.
+Result<InputChoices> inputChoicesOf(const proto::TestInputs &inputs);
+/// Gives them to the edit, or to each of its parts that takes inputs, in place of those it has.
+void setTestInputs(Edit &edit, const InputChoices &choices);
+
+/// The inputs of each sample, up to `mostSamples`.
 Result<Samples> samplesOf(const proto::TestInputs &inputs);
 
 /// Makes `inputs` name the very values that came from files, which become attachments.

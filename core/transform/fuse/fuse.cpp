@@ -1,8 +1,12 @@
+#include "core/transform/fuse/fuse.h"
+
 #include "core/analysis/patterns/matcher.h"
 #include "core/base/text.h"
 #include "core/model/graph/substitute.h"
+#include "core/transform/framework/registry.h"
+#include "core/transform/fuse/fuse.pb.h"
 #include "core/transform/fuse/fusions.h"
-#include "core/transform/rewrite/rewrites.h"
+#include "core/transform/simplify/simplify.h"
 
 namespace smith {
 namespace {
@@ -90,7 +94,7 @@ Result<Report> fuseBlocks(GraphEditor &editor, std::span<const BlockKind> kinds,
             assumptions.insert(fusion.assumption);
     }
     context.guarantee = Guarantee::SameResults;
-    context.needsTidying = true;
+    context.followUp = tidyNewNodes;
     const auto describe = [](const auto &entry) {
         return formatted("{} {}", grouped(entry.second), operatorFor(entry.first).name);
     };
@@ -103,5 +107,34 @@ Result<Report> fuseBlocks(GraphEditor &editor, std::span<const BlockKind> kinds,
             formatted("Left {} {}: {}", grouped(count), titleOf(cause.first), cause.second)));
     return report;
 }
+
+namespace {
+
+Result<Report> fuse(GraphEditor &editor, const proto::Fuse &edit, EditContext &context)
+{
+    TRY_ASSIGN(ChosenNodes chosen, chosenBy(editor, edit));
+    if (edit.has_leave()) {
+        TRY_ASSIGN(const std::vector<NodeId> left, resolveNodes(editor, edit.leave()));
+        const std::vector<NodeId> all = editor.allNodes();
+        chosen = chosen.value_or(ChosenNodes::value_type(all.begin(), all.end()));
+        for (const NodeId node : left)
+            chosen->erase(node);
+    }
+    const std::span fusable = std::span(blockTitles).first(std::to_underlying(BlockKind::Linear));
+    std::vector<BlockKind> kinds;
+    for (const std::string_view name :
+         edit.only().empty() ? std::vector(std::from_range, fusable)
+                             : std::vector<std::string_view>(std::from_range, edit.only())) {
+        const auto title = std::ranges::find_if(fusable, std::bind_front(equalIgnoringCase, name));
+        if (title == fusable.end())
+            return fail(ErrorCode::NoMatch, "{} is no block that can be fused; those are {}",
+                        inQuotes(name), joined(fusable, ", "));
+        kinds.push_back(static_cast<BlockKind>(title - fusable.begin()));
+    }
+    return fuseBlocks(editor, kinds, chosen, context);
+}
+REGISTER_EDIT(fuse);
+
+} // namespace
 
 } // namespace smith

@@ -79,8 +79,8 @@ KnownSizes sizesOf(const Fusion &fusion, const AttentionOperand &operand)
     return sizes;
 }
 
-// The product of the factors that the operator takes over. One that scales a mask too is none of
-// them.
+// The product of the factors that become the operator's scale. A factor that also scales the
+// mask is left out.
 Result<double> scaleOf(const Fusion &fusion, const std::set<NodeId> &passed)
 {
     const GraphIndex &index = fusion.index;

@@ -38,7 +38,7 @@ bool repeatsItsHalf(const Fusion &fusion, ValueId table, int depth = 0)
         return std::ranges::all_of(index.inputs(node), [&](ValueId input) {
             return fusion.number(input) || repeatsItsHalf(fusion, input, depth + 1);
         });
-    // These take whole rows if the last size stays.
+    // These operators take whole rows if the last size stays.
     const auto before = fusion.known.sizes(index.input(node, 0));
     const bool takesRows =
         op == "Unsqueeze" || op == "Squeeze" || op == "Reshape" || op == "Expand" ||

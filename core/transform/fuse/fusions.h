@@ -29,7 +29,7 @@ struct Fusion
         return body.input();
     }
     bool isWithin(NodeId node) const { return std::ranges::contains(block.nodes, node); }
-    /// Of a value that is one number in every run.
+    /// The number in a value that holds the same single number in every run.
     std::optional<double> number(ValueId value) const;
 };
 

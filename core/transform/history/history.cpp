@@ -21,7 +21,6 @@ void History::add(const Applied &applied)
     ++m_position;
     m_steps.resize(m_position);
     m_steps.push_back(stepOf(applied));
-    releaseSnapshots();
 }
 
 void History::addRevision(const Applied &applied)
@@ -43,48 +42,6 @@ const Ref<Model> &History::beforeLastEdit() const
     return m_steps[std::max(position, 1UZ) - 1].model;
 }
 
-// Where a long list is set again and again, each snapshot has a copy of it. Such an edit gives the
-// same model from any step of its run.
-bool History::isRemadeByItsEdit(std::size_t position) const
-{
-    constexpr std::size_t longText = 1U << 16U;
-    const auto setsOneLongAttribute = [](const Step &step) {
-        const auto &assignments = step.edit.set_parameters().assignment();
-        return assignments.size() == 1 && assignments[0].value().size() > longText &&
-               step.changes.modified.size() == 1 && step.changes.values.empty() &&
-               step.changes.created.empty() && step.changes.erased.empty();
-    };
-    const Step &step = m_steps[position];
-    const Step &earlier = m_steps[position - 1];
-    return setsOneLongAttribute(step) && setsOneLongAttribute(earlier) &&
-           step.changes.modified == earlier.changes.modified &&
-           step.edit.set_parameters().assignment(0).name() ==
-               earlier.edit.set_parameters().assignment(0).name();
-}
-
-void History::releaseSnapshots()
-{
-    for (std::size_t position = 1; position < m_steps.size(); ++position) {
-        Ref<Model> &model = m_steps[position].model;
-        // A conversion may be revised, and then starts from here again.
-        const bool startsConversion =
-            position + 1 < m_steps.size() && m_steps[position + 1].edit.has_shrink();
-        if (model && model != m_saved && position != m_position && position + 1 != m_position &&
-            !startsConversion && isRemadeByItsEdit(position))
-            model = nullptr;
-    }
-}
-
-void History::restoreSnapshot(std::size_t position)
-{
-    std::size_t kept = position;
-    while (!m_steps[kept].model)
-        --kept;
-    if (kept != position)
-        m_steps[position].model =
-            smith::apply(m_steps[kept].model, m_steps[position].edit).value().model;
-}
-
 History::Step History::stepOf(const Applied &applied)
 {
     Step step{applied.model, applied.replayable, summarizeReport(applied.report), applied.changes};
@@ -95,7 +52,7 @@ History::Step History::stepOf(const Applied &applied)
         else if (line.isChange() && step.shownNodes.empty() && step.shownValue.value.empty())
             step.shownValue = line.subject;
     }
-    if (step.edit.has_paste())
+    if (applied.showsCreatedNodes)
         step.shownNodes = applied.changes.created;
     return step;
 }
@@ -103,9 +60,6 @@ History::Step History::stepOf(const Applied &applied)
 void History::moveTo(std::size_t position)
 {
     m_position = std::min(position, m_steps.size() - 1);
-    restoreSnapshot(m_position);
-    restoreSnapshot(std::max<std::size_t>(m_position, 1) - 1);
-    releaseSnapshots();
 }
 
 void History::markSaved(Ref<Model> model)

@@ -12,17 +12,16 @@ class History
 public:
     struct Step
     {
-        /// After the edit. Null where it was released, which the first step, the saved one, the
-        /// current one and the one before that never are.
-        Ref<Model> model;
-        Edit edit; // as a recipe has to hold it
+        Ref<Model> model; // after the edit
+        Edit edit;        // as a recipe has to hold it
         std::string summary;
         ChangeSet changes;
         /// What its report is about: nodes, or else one value.
         std::vector<RecordId> shownNodes;
         Subject shownValue;
         std::string variant; // see Applied; empty once the step was saved
-        /// Its edit takes the place of the step before, and was applied to what that started from.
+        /// The step's edit takes the place of the step before, and was applied to what that started
+        /// from.
         bool isRevision = false;
     };
 
@@ -56,16 +55,13 @@ public:
     /// The steps whose edits lead from the saved snapshot to the current one; nothing if the
     /// current one does not descend from it, as after undoing past a save.
     std::optional<std::vector<Step>> stepsSinceSave() const;
-    /// The same from the model as it was opened.
+    /// The steps that lead here from the model as it was opened.
     std::vector<Step> stepsSinceOpening() const { return stepsAfter(0); }
 
 private:
     static Step stepOf(const Applied &applied);
     bool isRevised(std::size_t position) const;
     std::vector<Step> stepsAfter(std::size_t start) const;
-    bool isRemadeByItsEdit(std::size_t position) const;
-    void releaseSnapshots();
-    void restoreSnapshot(std::size_t position);
 
     std::vector<Step> m_steps;
     std::size_t m_position = 0;

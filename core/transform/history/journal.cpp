@@ -11,9 +11,9 @@ constexpr std::string_view journalName = "edits.textproto";
 constexpr std::string_view baseName = "base.onnx";
 constexpr Privacy onlyForOwner{true, true};
 
-proto::Recipe::Source sourceOf(const Path &path, const FileStamp &stamp)
+proto::JournalSource sourceOf(const Path &path, const FileStamp &stamp)
 {
-    proto::Recipe::Source source;
+    proto::JournalSource source;
     source.set_path(pathToText(path));
     source.set_size(stamp.size);
     source.set_modified_seconds(stamp.modifiedSeconds);
@@ -68,9 +68,7 @@ Result<> Journal::write(std::span<const History::Step> steps, const Ref<Model> &
         return {};
     }
     TRY_ASSIGN(const Path folder, m_folder->makeRecoverable());
-    proto::Recipe header;
-    proto::Recipe::Source &source = *header.mutable_source();
-    source = sourceOf(storage.path, storage.stamp.value_or(FileStamp()));
+    proto::JournalSource source = sourceOf(storage.path, storage.stamp.value_or(FileStamp()));
     Privacy privacy = storage.otherSources.privacy;
     if (base) {
         TRY(copyBase(base, folder / baseName, progress));
@@ -85,7 +83,7 @@ Result<> Journal::write(std::span<const History::Step> steps, const Ref<Model> &
     const auto relativePath = [&](const Import &import) -> Result<Path> {
         return m_folder->holds(import.path) ? import.path.lexically_relative(folder) : import.path;
     };
-    TRY_ASSIGN(const std::string text, recipeText(header, recordedEdits(steps), relativePath));
+    TRY_ASSIGN(const std::string text, recipeText(source, recordedEdits(steps), relativePath));
     TRY_ASSIGN(const auto file, AtomicFile::create(folder / journalName, onlyForOwner));
     TRY(file->write(text));
     TRY(file->sync());
@@ -94,15 +92,15 @@ Result<> Journal::write(std::span<const History::Step> steps, const Ref<Model> &
 
 bool AbandonedJournal::isSourceUnchanged() const
 {
-    const auto stamp = recipe ? stampOf(pathFromText(recipe->source().path())) : std::nullopt;
-    return stamp && stamp->size == recipe->source().size() &&
-           stamp->modifiedSeconds == recipe->source().modified_seconds() &&
-           stamp->modifiedNanoseconds == recipe->source().modified_nanoseconds();
+    const auto stamp = recipe ? stampOf(pathFromText(source().path())) : std::nullopt;
+    return stamp && stamp->size == source().size() &&
+           stamp->modifiedSeconds == source().modified_seconds() &&
+           stamp->modifiedNanoseconds == source().modified_nanoseconds();
 }
 
 Result<OpenedModel> AbandonedJournal::openStart() const
 {
-    const proto::Recipe::Source &source = recipe.value().source();
+    const proto::JournalSource source = this->source();
     const Path path = pathFromText(source.path());
     TRY_ASSIGN(OpenedModel opened, source.has_base_path()
                                        ? openCopyOfModel(file.parent_path() / baseName,

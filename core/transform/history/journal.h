@@ -33,24 +33,30 @@ private:
     Ref<Model> m_copiedBase;
 };
 
-/// One that a program which no longer runs has left. No other program is offered it meanwhile.
+/// A journal that was left by a program that no longer runs. No other program is offered it
+/// meanwhile.
 struct AbandonedJournal
 {
     Path file;
-    Result<proto::Recipe> recipe;
+    Result<Recipe> recipe;
     std::shared_ptr<QLockFile> lock;
 
+    /// Blank if the journal cannot be read.
+    proto::JournalSource source() const
+    {
+        return recipe && recipe->source ? *recipe->source : proto::JournalSource();
+    }
     bool isSourceUnchanged() const;
     bool canBeRestored() const
     {
-        return recipe && (recipe->source().has_base_path() || isSourceUnchanged());
+        return recipe && (source().has_base_path() || isSourceUnchanged());
     }
     /// The model that its edits start from, and the file's place and stamp as they were.
     Result<OpenedModel> openStart() const;
-    /// Its folder, for the document that has its edits now.
+    /// Hands the journal's folder to the document that has its edits now.
     std::shared_ptr<DocumentFolder> takeFolder() const;
     void discard() const;
-    /// So that it is not offered again. Returns the recipe's new path.
+    /// Moves the journal away, so that it is not offered again. Returns the recipe's new path.
     Path setAside() const;
 };
 

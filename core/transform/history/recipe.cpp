@@ -4,7 +4,10 @@
 #include "core/io/destination.h"
 #include "core/io/text/text_file.h"
 #include "core/transform/framework/dry_run.h"
+#include "core/transform/framework/field_roles.h"
+#include "core/transform/framework/registry.h"
 #include "core/transform/history/recipe_attachments.h"
+#include "proto/edits.pb.h"
 
 #include <QRegularExpression>
 
@@ -16,23 +19,30 @@ Result<std::string> textOfEdits(std::span<const RecordedEdit> edits, const Impor
     std::string text;
     for (const RecordedEdit &recorded : edits) {
         proto::Recipe one;
-        TRY_ASSIGN(*one.add_edit(), withStoredImports(recorded.edit, recorded.attachments, store));
+        TRY_ASSIGN(const Edit stored,
+                   withStoredImports(recorded.edit, recorded.attachments, store));
+        stored.wrapIn(*one.add_edit());
         TRY_ASSIGN(const std::string edit, messageAsText(one, TextFormat::Textproto));
         text += formatted("\n# {}\n{}", printable(recorded.summary), edit);
     }
     return text;
 }
 
-// A step that 0.2.0 recorded may rest on a guess that the command now refuses to make.
-void allowGuesses(Edit &edit)
+void setFlagsThatRecipesImply(Edit &edit)
 {
-    if (edit.has_freeze() && !edit.freeze().has_may_guess())
-        edit.mutable_freeze()->set_may_guess(true);
-    if (edit.has_preprocess() && !edit.preprocess().has_may_guess())
-        edit.mutable_preprocess()->set_may_guess(true);
-    for (int index = 0; index < edit.all().edit_size(); ++index)
-        allowGuesses(*edit.mutable_all()->mutable_edit(index));
+    forEachField(edit, [](ProtoMessage &owner, const ProtoField &field) {
+        if (roleOf(field) == proto::ON_IN_RECIPES &&
+            !owner.GetReflection()->HasField(owner, &field))
+            owner.GetReflection()->SetBool(&owner, &field, true);
+    });
 }
+
+// NOLINTNEXTLINE(performance-unnecessary-value-param): the registry sets this signature
+Result<Edit> applyFromCommand(proto::EditList /*blank*/, const Arguments &given)
+{
+    return readRecipe(pathFromText(given.all("RECIPE").front())).transform(editOf);
+}
+REGISTER_FROM_COMMAND(applyFromCommand);
 
 } // namespace
 
@@ -49,10 +59,13 @@ std::vector<RecordedEdit> recordedEdits(std::span<const History::Step> steps)
     return edits;
 }
 
-Result<std::string> recipeText(proto::Recipe header, std::span<const RecordedEdit> edits,
-                               const ImportStore &store)
+Result<std::string> recipeText(const std::optional<proto::JournalSource> &source,
+                               std::span<const RecordedEdit> edits, const ImportStore &store)
 {
+    proto::Recipe header;
     header.set_version(recipeVersion);
+    if (source)
+        *header.mutable_source() = *source;
     TRY_ASSIGN(const std::string start, messageAsText(header, TextFormat::Textproto));
     TRY_ASSIGN(const std::string rest, textOfEdits(edits, store));
     return "# Edits of an ONNX model. To replay them: onnxsmith apply MODEL THIS_FILE -o OUT\n" +
@@ -90,7 +103,7 @@ Result<> writeRecipe(std::span<const RecordedEdit> edits, const Path &path, cons
     return file->commit(AtomicFile::Existing::Replace);
 }
 
-Result<proto::Recipe> readRecipe(const Path &path)
+Result<Recipe> readRecipe(const Path &path)
 {
     const auto failure = [&](std::string_view cause) {
         return fail(ErrorCode::Unreadable, "cannot read the recipe {}: {}", shownPath(path), cause);
@@ -114,27 +127,29 @@ Result<proto::Recipe> readRecipe(const Path &path)
         return failure(parsed.error().message);
     if (recipe.version() != recipeVersion)
         return failure(formatted("it has to start with the line version: {}", recipeVersion));
-    for (Edit &edit : *recipe.mutable_edit()) {
-        allowGuesses(edit);
+    Recipe read;
+    if (recipe.has_source())
+        read.source = recipe.source();
+    for (const proto::Edit &wrapper : recipe.edit()) {
+        Edit &edit = read.edits.emplace_back(Edit::unwrap(wrapper));
+        setFlagsThatRecipesImply(edit);
         forEachImport(edit, [&](std::string &import, ImportKind) {
             import = pathToText(path.parent_path() / pathFromText(import));
         });
     }
-    return recipe;
+    return read;
 }
 
-Privacy privacyOfRecipe(const proto::Recipe &recipe, const Path &path)
+Privacy privacyOfRecipe(const Recipe &recipe, const Path &path)
 {
-    return recipe.has_source() ? Privacy{recipe.source().is_closed_to_group(),
-                                         recipe.source().is_closed_to_others()}
-                               : privacyOf(path);
+    return recipe.source
+               ? Privacy{recipe.source->is_closed_to_group(), recipe.source->is_closed_to_others()}
+               : privacyOf(path);
 }
 
-Edit editOf(const proto::Recipe &recipe)
+Edit editOf(const Recipe &recipe)
 {
-    Edit edit;
-    *edit.mutable_all()->mutable_edit() = recipe.edit();
-    return edit;
+    return Edit::inOrder(recipe.edits);
 }
 
 } // namespace smith

@@ -4,10 +4,17 @@
 
 #include "core/transform/framework/imports.h"
 #include "core/transform/history/history.h"
+#include "core/transform/history/journal.pb.h"
 
 namespace smith {
 
 constexpr std::uint32_t recipeVersion = 1;
+
+struct Recipe
+{
+    std::vector<Edit> edits;
+    std::optional<proto::JournalSource> source; // only in a journal
+};
 
 struct RecordedEdit
 {
@@ -30,17 +37,17 @@ Result<> writeRecipe(std::span<const RecordedEdit> edits, const Path &path, cons
 /// Fails if `writeRecipe` would, as far as that can be told beforehand.
 Result<> checkRecipePath(const Path &path, const Storage &model, ExistingRecipe existing);
 
-Result<std::string> recipeText(proto::Recipe header, std::span<const RecordedEdit> edits,
-                               const ImportStore &store);
+Result<std::string> recipeText(const std::optional<proto::JournalSource> &source,
+                               std::span<const RecordedEdit> edits, const ImportStore &store);
 
 /// The files that its edits name come back with the recipe's folder before them.
-Result<proto::Recipe> readRecipe(const Path &path);
+Result<Recipe> readRecipe(const Path &path);
 
 /// Who may not read what the recipe holds. A journal says so itself, since its file is always
 /// private.
-Privacy privacyOfRecipe(const proto::Recipe &recipe, const Path &path);
+Privacy privacyOfRecipe(const Recipe &recipe, const Path &path);
 
 /// All of them as one edit, which applies wholly or not at all.
-Edit editOf(const proto::Recipe &recipe);
+Edit editOf(const Recipe &recipe);
 
 } // namespace smith

@@ -2,8 +2,11 @@
 
 #include "core/base/text.h"
 #include "core/model/summary.h"
+#include "core/transform/expand/expand.h"
+#include "core/transform/framework/registry.h"
 #include "core/transform/opset/ir_version.h"
 #include "core/transform/opset/later_opsets.h"
+#include "core/transform/opset/opset.pb.h"
 #include "core/transform/opset/opset_conversion.h"
 
 namespace smith {
@@ -102,7 +105,10 @@ Result<Report> unlistWeightInputs(GraphEditor &editor)
     return report;
 }
 
-Result<Report> setVersion(GraphEditor &editor, const proto::SetVersion &edit, EditContext &context)
+namespace {
+
+Result<Report> setVersionNumbers(GraphEditor &editor, const proto::SetVersion &edit,
+                                 EditContext &context)
 {
     if (!isDefaultDomain(edit.domain())) {
         if (edit.opset() < 1 || edit.has_ir())
@@ -132,6 +138,48 @@ Result<Report> setVersion(GraphEditor &editor, const proto::SetVersion &edit, Ed
         report.insert(report.begin(), line);
     }
     return report;
+}
+
+Result<Applied> setVersion(const Ref<Model> &model, const proto::SetVersion &edit,
+                           const EditSteps &steps)
+{
+    Applied whole{model};
+    const bool goesDown = edit.opset() >= 1 && isDefaultDomain(edit.domain()) &&
+                          edit.opset() < opsetVersion(*model, {}, "");
+    // The body of an operator that the older opset lacks may hold more such operators.
+    constexpr int mostLevels = 6;
+    for (int level = 0; goesDown && level < mostLevels; ++level) {
+        const Ref<Model> before = whole.model;
+        TRY(steps.add(whole, [&](GraphEditor &editor, EditContext &context) {
+            return expandForOpset(editor, edit.opset(), context);
+        }));
+        if (whole.model == before)
+            break;
+    }
+    TRY(steps.add(whole, [&](GraphEditor &editor, EditContext &context) {
+        return setVersionNumbers(editor, edit, context);
+    }));
+    whole.mergeGuarantees(model);
+    return whole;
+}
+REGISTER_EDIT(setVersion);
+
+} // namespace
+
+Edit opsetEdit(std::int64_t opset, std::string_view domain)
+{
+    proto::SetVersion edit;
+    edit.set_opset(opset);
+    if (!domain.empty())
+        edit.set_domain(domain);
+    return edit;
+}
+
+Edit irVersionEdit(std::int64_t version)
+{
+    proto::SetVersion edit;
+    edit.set_ir(version);
+    return edit;
 }
 
 } // namespace smith

@@ -88,11 +88,11 @@ Result<TensorValues> VersionStep::constantAt(std::size_t slot) const
 
 Result<Dims> VersionStep::integersAt(std::size_t slot) const
 {
-    TRY_ASSIGN(const TensorValues values, constantAt(slot));
-    Dims numbers;
-    for (const ElementBits bits : values.elements)
-        numbers.push_back(elementAsInteger(*values.type, bits));
-    return numbers;
+    if (const auto numbers = constantIntegers(editor, input(slot), Defaults::AreUnknown))
+        return *numbers;
+    TRY(constantAt(slot));
+    return fail(ErrorCode::Refused, "its input {} is no list of integers",
+                inQuotes(editor.name(input(slot))));
 }
 
 Result<std::vector<float>> VersionStep::floatsAt(std::size_t slot) const

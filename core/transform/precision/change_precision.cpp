@@ -3,16 +3,18 @@
 #include "core/base/text.h"
 #include "core/model/summary.h"
 #include "core/model/tensor/float_data.h"
-#include "core/transform/framework/edit_steps.h"
+#include "core/transform/expand/expand.h"
 #include "core/transform/framework/node_selection.h"
+#include "core/transform/framework/registry.h"
 #include "core/transform/framework/test_inputs.h"
+#include "core/transform/opset/set_version.h"
 #include "core/transform/precision/accuracy.h"
 #include "core/transform/precision/fewest_kept.h"
 #include "core/transform/precision/float_conversion.h"
 #include "core/transform/precision/fused_products.h"
 #include "core/transform/precision/original_runs.h"
+#include "core/transform/precision/precision.pb.h"
 #include "core/transform/precision/weight_quantization.h"
-#include "core/transform/rewrite/rewrites.h"
 
 namespace smith {
 namespace {
@@ -26,31 +28,6 @@ struct Variant
     Ref<Model> runnable; // the same model, unless that has to be simulated
     Accuracy accuracy;
 };
-
-// A node without a name goes by its position, which has to be that in the model that the user has.
-std::string labelIn(const Model &model, RecordId node, const std::string &laterLabel)
-{
-    const std::vector<NodePath> found = locateNodes(model, std::array{node});
-    return found.empty() ? laterLabel : nodeLabel(model, found.front());
-}
-
-Report describeKept(const Model &model, const PrecisionSummary &summary, bool ofWeights)
-{
-    constexpr std::size_t mostNamed = 3;
-    const auto label = [&](const PrecisionSummary::Kept &one) {
-        return labelIn(model, one.node, one.label);
-    };
-    Report report;
-    for (const auto &[cause, kept] : summary.kept) {
-        const bool areWeights = ofWeights || cause == stays::asInput;
-        const char *kind = cause == stays::asInterface ? "value" : (areWeights ? "weight" : "node");
-        report.push_back(
-            remark(formatted("{} kept, since {}: {}{}", counted(kept.size(), kind), cause,
-                             joined(kept | std::views::take(mostNamed), ", ", label),
-                             kept.size() > mostNamed ? " and more" : "")));
-    }
-    return report;
-}
 
 class PrecisionChange
 {
@@ -68,8 +45,7 @@ public:
 
     Result<Applied> run() &&
     {
-        *m_base.replayable.mutable_shrink() = m_edit;
-        pinPositions(*m_start, m_base.replayable);
+        m_base.replayable = m_edit;
         TRY(findKeptNodes());
         TRY(isQuantizing() ? raiseOpset() : prepareFloats());
         TRY(m_steps.progress.advance(1, 5));
@@ -135,7 +111,7 @@ private:
         if (calls.empty())
             return Report();
         TRY_ASSIGN(Report report, expandNodes(editor, calls, context));
-        context.needsTidying = false;
+        context.followUp = nullptr;
         return report;
     }
 
@@ -176,7 +152,7 @@ private:
 
     Result<> runOriginal()
     {
-        proto::ChangePrecision &replayable = *m_base.replayable.mutable_shrink();
+        proto::ChangePrecision &replayable = m_base.replayable.as<proto::ChangePrecision>();
         if (m_edit.skips_runs()) {
             replayable.clear_inputs();
             m_whyUnmeasured = "that was skipped";
@@ -226,7 +202,8 @@ private:
         return !isQuantizing() && m_type.bits < 32 && !m_edit.weights_only();
     }
 
-    // As users load it. What the optimiser does to the original as well is not the edit's fault.
+    // Runs the variant with the optimiser on, as users load it. What the optimiser does to the
+    // original as well is not the edit's fault.
     Result<std::optional<RunFailure>> failureAsLoaded(const Variant &variant) const
     {
         if (m_references.empty() || (isSimulated() && m_type.code == onnx::TensorProto::BFLOAT16))
@@ -268,7 +245,7 @@ private:
         }
         TRY_ASSIGN(variant.accuracy,
                    measureAccuracy(variant.runnable, m_references, allowedLoss(), m_quiet));
-        // That simulation fails on an empty value.
+        // The simulation of products in int8 fails on an empty value.
         if (isQuantizing() && variant.accuracy.failure &&
             variant.runnable != variant.applied.model) {
             variant.runnable = variant.applied.model;
@@ -471,8 +448,6 @@ private:
     bool m_hasOwnInputs = false;
 };
 
-} // namespace
-
 Result<Applied> changePrecision(const Ref<Model> &model, const proto::ChangePrecision &edit,
                                 const EditSteps &steps)
 {
@@ -492,5 +467,24 @@ Result<Applied> changePrecision(const Ref<Model> &model, const proto::ChangePrec
                     "with only the weights converted, inputs and outputs keep their types");
     return PrecisionChange(model, edit, *type, steps).run();
 }
+REGISTER_EDIT(changePrecision);
+
+Result<Edit> precisionFromCommand(proto::ChangePrecision edit, const Arguments &given)
+{
+    const bool quantizes = given.command == "quantize";
+    const ElementType *type = findElementType(edit.type());
+    if (type == nullptr ||
+        type->kind != (quantizes ? ElementType::Kind::Signed : ElementType::Kind::Float))
+        return fail(ErrorCode::Usage, "the type is {}, not {}",
+                    quantizes ? "int8 or int4" : "float16, bfloat16 or float32",
+                    inQuotes(edit.type()));
+    if (edit.has_block() && type->bits != 4)
+        return fail(ErrorCode::Usage, "--block goes with int4");
+    edit.set_type(type->name);
+    return edit;
+}
+REGISTER_FROM_COMMAND(precisionFromCommand);
+
+} // namespace
 
 } // namespace smith

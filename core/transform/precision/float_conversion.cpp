@@ -121,7 +121,7 @@ private:
         return withData(tensor, asFloatType(data, m_type), DataForm::Raw);
     }
 
-    // It is drawn in the module of the node beside it.
+    // The Cast is named so that it is drawn in the module of the node beside it.
     ValueId addCast(ValueId value, int type, NodeId neighbour)
     {
         const std::string_view prefix = neighbour ? modulePrefix(m_editor.node(neighbour)) : "";

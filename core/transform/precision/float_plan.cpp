@@ -1,32 +1,13 @@
 #include "core/transform/precision/float_plan.h"
 
 #include "core/analysis/patterns/block.h"
-#include "core/analysis/patterns/matcher.h"
 #include "core/model/graph/topological_order.h"
 #include "core/model/tensor/constants.h"
-#include "core/model/tensor/float_data.h"
 
-#include <cmath>
 #include <set>
 
 namespace smith {
 namespace {
-
-constexpr std::string_view asQuantization = "they quantise, or are quantised layers";
-constexpr std::string_view inNorm = "they are the inside of a norm, or add an epsilon";
-constexpr std::string_view asMask = "they make or apply a mask of huge numbers";
-constexpr std::string_view asPositions = "they compute sizes or positions";
-constexpr std::string_view asCentring = "they take a large offset from an input";
-constexpr std::string_view beforeLogarithm = "they take the logarithm of what may round to 0";
-constexpr std::string_view outOfRange = "their values leave the new type's range";
-
-// More elements than this make a weight, and fewer a parameter.
-constexpr std::uint64_t largestParameter = 1024;
-
-bool isOneOf(const Node &node, std::initializer_list<OpKey> operators)
-{
-    return std::ranges::contains(operators, node.key());
-}
 
 bool isControlFlow(const Node &node)
 {
@@ -52,44 +33,6 @@ bool isQuantizedLayer(const GraphIndex &index, NodeId node)
            std::ranges::any_of(uses, leadsToQuantizing);
 }
 
-// After these, a mask's huge numbers are gone.
-bool isBounding(const Node &node)
-{
-    return isOneOf(node, {"Clip", "Cos", "Exp", "Min", "Sigmoid", "Sin", "Tanh"});
-}
-
-// BERT adds -10000, and GPT-2 subtracts a multiple of 10000. ONNX Runtime's optimiser can read
-// those only as float32.
-bool isOlderMask(const GraphIndex &index, ValueId value)
-{
-    const auto isSubtracted = [&](NodeSlot use) {
-        return index.node(use.node).is("Sub") && use.slot == 1;
-    };
-    const std::optional<double> number = scalarOf(index, value);
-    return number == -10'000 ||
-           (number == 10'000 && std::ranges::any_of(index.uses(value), [&](NodeSlot use) {
-                return index.node(use.node).is("Mul") &&
-                       std::ranges::any_of(index.uses(index.output(use.node)), isSubtracted);
-            }));
-}
-
-// However small it is, it does no harm as 0. An epsilon, by contrast, guards a root or a division.
-bool isOnlyBias(const GraphIndex &index, ValueId value)
-{
-    const auto needsGuard = [&](NodeSlot use) {
-        const Node &reader = index.node(use.node);
-        return isOneOf(reader, {"Log", "Pow", "Reciprocal", "Sqrt"}) ||
-               (reader.is("Div") && use.slot == 1) || reader.is("Cast") ||
-               factsOf(reader.key()).has(Trait::MovesData);
-    };
-    return std::ranges::all_of(index.uses(value), [&](NodeSlot use) {
-        const Node &reader = index.node(use.node);
-        return (reader.is("Add") ||
-                (use.slot == 2 && isOneOf(reader, {"Conv", "ConvTranspose", "Gemm"}))) &&
-               std::ranges::none_of(index.uses(index.output(use.node)), needsGuard);
-    });
-}
-
 } // namespace
 
 FloatPlan::FloatPlan(const GraphIndex &index, const Analysis &analysis, const FloatRequest &request)
@@ -110,7 +53,7 @@ FloatPlan::FloatPlan(const GraphIndex &index, const Analysis &analysis, const Fl
             for (const NodeId node : categoryOf(block.kind) == Category::Normalization
                                          ? block.nodes
                                          : std::vector<NodeId>())
-                m_causes[node] = inNorm;
+                m_causes[node] = stays::inNorm;
             if (block.kind == BlockKind::LayerNorm && index.opset(graph) >= firstOpsetWithLayerNorm)
                 layerNorms.push_back(block);
         }
@@ -147,7 +90,7 @@ void FloatPlan::matchScaleToInput(const Block &norm)
     });
     const std::array ends{norm.placeOf("scale").node, norm.placeOf("bias").node};
     const auto mayConvert = [&](NodeId node) {
-        return !node || (m_causes[node] == inNorm && fits(m_index.output(node)) &&
+        return !node || (m_causes[node] == stays::inNorm && fits(m_index.output(node)) &&
                          std::ranges::all_of(m_index.inputs(node),
                                              [this](ValueId value) { return fits(value); }));
     };
@@ -162,98 +105,6 @@ void FloatPlan::matchScaleToInput(const Block &norm)
 bool FloatPlan::isConcerned(ValueId value) const
 {
     return isComputingFloat(m_types[value]) && m_types[value] != m_request.type.code;
-}
-
-void FloatPlan::classify(ValueId value)
-{
-    if (!m_narrows || !isConcerned(value))
-        return;
-    const auto stored = m_index.storedTensor(value);
-    const bool isParameter = stored && sizeOf(*stored).elements <= largestParameter;
-    if (isParameter)
-        m_roles[value] = ValueRole::Settled;
-    const double magnitude = magnitudeOf(value);
-    const ElementType &type = m_request.type;
-    // Half the range is left for other inputs, and for the sum of two masks.
-    if (magnitude > largestFinite(type) / 2 || (isParameter && isOlderMask(m_index, value)))
-        m_roles[value] = isParameter ? ValueRole::Mask : ValueRole::OutOfRange;
-    else if (magnitude > 0 &&
-             magnitude < elementAsDouble(type, ElementBits{1}
-                                                   << static_cast<unsigned>(type.mantissaBits)) &&
-             !(stored && isOnlyBias(m_index, value)))
-        m_roles[value] = ValueRole::OutOfRange;
-}
-
-double FloatPlan::magnitudeOf(ValueId value) const
-{
-    const auto found = m_request.magnitudes.find(
-        std::pair(m_index.graph(m_index.graphOf(value)).id, std::string(m_index.name(value))));
-    return found != m_request.magnitudes.end() ? found->second : 0;
-}
-
-// These lose all their digits on inputs that random ones do not resemble.
-void FloatPlan::keepWhatCancels()
-{
-    constexpr double leastOffset = 8;
-    constexpr int mostSteps = 3;
-    for (const NodeId node : m_index.allNodes()) {
-        const Node &record = m_index.node(node);
-        const auto isOffset = [&](ValueId value) {
-            return m_roles[value] == ValueRole::Settled && magnitudeOf(value) >= leastOffset;
-        };
-        const auto isFed = [&](ValueId value) {
-            return m_index.graphOf(value) == m_index.mainGraph() &&
-                   m_index.kind(value) == ValueKind::Input;
-        };
-        if (isOneOf(record, {"Add", "Sub"}) && !m_request.convertsInterface &&
-            std::ranges::any_of(m_index.inputs(node), isOffset) &&
-            std::ranges::any_of(m_index.inputs(node), isFed))
-            m_causes[node] = asCentring;
-        if (!record.is("Log"))
-            continue;
-        std::vector path{node};
-        while (std::ssize(path) <= mostSteps) {
-            const NodeId source = m_index.producer(m_index.input(path.back(), 0));
-            if (!source)
-                break;
-            path.push_back(source);
-            if (isOneOf(m_index.node(source), {"Exp", "Sigmoid", "Softmax", "Softplus"})) {
-                std::ranges::for_each(path, [&](NodeId kept) { m_causes[kept] = beforeLogarithm; });
-                break;
-            }
-            if (!factsOf(m_index.node(source).key()).has(Trait::MovesData))
-                break;
-        }
-    }
-}
-
-// An index that is rounded by one fetches another row.
-void FloatPlan::keepWhatBecomesIndices()
-{
-    std::vector<ValueId> pending;
-    for (const NodeId node : m_index.allNodes()) {
-        const int given = typeOf(m_index.output(node));
-        if (m_index.node(node).is("OneHot")) {
-            m_causes[node] = asPositions;
-            pending.append_range(m_index.inputs(node) | std::views::take(2));
-        } else if (m_index.node(node).is("Cast") &&
-                   (given == onnx::TensorProto::INT64 || given == onnx::TensorProto::INT32)) {
-            pending.push_back(m_index.input(node, 0));
-        }
-    }
-    while (!pending.empty()) {
-        const ValueId value = pending.back();
-        pending.pop_back();
-        const NodeId node =
-            isConcerned(value) && !m_index.storedTensor(value) ? m_index.producer(value) : NodeId();
-        if (!node || !m_causes[node].empty())
-            continue;
-        if (const OperatorFacts &facts = factsOf(m_index.node(node).key());
-            facts.has(Trait::Elementwise) || facts.has(Trait::MovesData)) {
-            m_causes[node] = asPositions;
-            pending.append_range(m_index.inputs(node));
-        }
-    }
 }
 
 void FloatPlan::stay(NodeId node, std::string_view cause, std::optional<ValueRole> roleOfOutputs)
@@ -317,7 +168,7 @@ void FloatPlan::planNode(NodeId node)
     if (const auto kept = m_request.kept.find(record.id); kept != m_request.kept.end())
         stay(node, m_causes[node] = kept->second);
     if (m_narrows && (isQuantizing(record) || isQuantizedLayer(m_index, node)))
-        stay(node, asQuantization);
+        stay(node, stays::asQuantization);
     if (m_narrows)
         followRoles(node, floats);
     if (!isAllowedBySchema(node))
@@ -345,92 +196,12 @@ void FloatPlan::planSubgraphs(NodeId node)
         planGraph(body);
         const bool endsUnfit = std::ranges::any_of(outputs, isUnfit);
         if (startsUnfit || endsUnfit)
-            stay(node, outOfRange, ValueRole::OutOfRange);
+            stay(node, stays::outOfRange, ValueRole::OutOfRange);
         if (endsUnfit && !startsUnfit && !inputs.empty()) {
             markInputs();
             planGraph(body);
         }
     }
-}
-
-bool FloatPlan::startsStatistic(NodeId node, std::span<const ValueId> floats) const
-{
-    const Node &record = m_index.node(node);
-    if (isOneOf(record, {"Add", "Clip", "Max"}))
-        return std::ranges::any_of(floats, [&](ValueId input) {
-            return m_roles[input] == ValueRole::OutOfRange &&
-                   m_index.storedTensor(input).transform(
-                       [](const AnyTensor &tensor) { return sizeOf(tensor).elements; }) == 1;
-        });
-    const bool isSquare =
-        record.is("Pow") || (record.is("Mul") && m_index.input(node, 0) == m_index.input(node, 1));
-    return record.is("ReduceSumSquare") ||
-           (isSquare && std::ranges::any_of(m_index.uses(m_index.output(node)), [&](NodeSlot use) {
-                return factsOf(m_index.node(use.node).key()).has(Trait::Reduces);
-            }));
-}
-
-void FloatPlan::followRoles(NodeId node, std::span<const ValueId> floats)
-{
-    using enum ValueRole;
-    const Node &record = m_index.node(node);
-    const OperatorFacts &facts = factsOf(record.key());
-    const auto reads = [&](ValueRole role) {
-        return std::ranges::any_of(floats, [&](ValueId input) { return m_roles[input] == role; });
-    };
-    const auto readsOnly = [&](ValueRole role) {
-        return std::ranges::all_of(floats, [&](ValueId input) {
-            return m_roles[input] == role || m_roles[input] == Settled;
-        });
-    };
-    const bool moves =
-        facts.has(Trait::MovesData) || isOneOf(record, {"Cast", "Pad", "ScatterND", "Trilu"});
-    const bool isSimple = moves || facts.has(Trait::Elementwise);
-    const ValueId output = m_index.output(node);
-
-    if (record.is("ConstantOfShape")) {
-        const auto filler =
-            attributeAs<Ref<Tensor>>(record, "value").transform([](const Ref<Tensor> &tensor) {
-                return dataOf(*tensor)
-                    .and_then([](const TensorData &data) { return largestMagnitude(data, {}); })
-                    .value_or(0);
-            });
-        const auto rounded = nearestFloat(m_request.type, filler.value_or(0) * 2);
-        if (!rounded)
-            stay(node, asMask, Mask);
-        else if (filler > 0 && *rounded < ElementBits{2}
-                                              << static_cast<unsigned>(m_request.type.mantissaBits))
-            stay(node, outOfRange, OutOfRange);
-    }
-    if (reads(Mask))
-        stay(node, isBounding(record) ? outOfRange : asMask,
-             isSimple && !isBounding(record) ? Mask : Data);
-    if (startsStatistic(node, floats))
-        stay(node, inNorm, Statistic);
-    if (reads(Statistic))
-        stay(node, inNorm,
-             readsOnly(Statistic) && (moves || facts.has(Trait::Reduces) ||
-                                      isOneOf(record, {"Add", "Clip", "Div", "Max", "Mul", "Pow",
-                                                       "Reciprocal", "Sqrt"}))
-                 ? Statistic
-                 : Data);
-    if (reads(OutOfRange) ||
-        std::ranges::any_of(m_index.outputs(node), [&](ValueId value) { return !fits(value); }))
-        stay(node, outOfRange, moves ? OutOfRange : Data);
-
-    // float16 has no odd numbers past 2,048, and bfloat16 none past 256.
-    const int source = typeOf(m_index.input(node, 0));
-    if (record.is("Range") || (record.is("Cast") && (source == onnx::TensorProto::INT64 ||
-                                                     source == onnx::TensorProto::INT32)))
-        stay(node, asPositions, Position);
-    else if (reads(Position) && readsOnly(Position) &&
-             (isSimple || facts.has(Trait::Reduces) ||
-              isOneOf(record, {"CumSum", "Einsum", "MatMul"})))
-        stay(node, asPositions, isOneOf(record, {"Sin", "Cos"}) ? Data : Position);
-
-    else if (isConcerned(output) && m_roles[output] == Data && readsOnly(Settled) &&
-             (record.is("ConstantOfShape") || (isSimple && !floats.empty())))
-        m_roles[output] = Settled;
 }
 
 std::optional<bool> FloatPlan::wantsNewType(NodeSlot use) const

@@ -7,6 +7,21 @@
 
 namespace smith {
 
+namespace stays {
+constexpr std::string_view asQuantization = "they quantise, or are quantised layers";
+constexpr std::string_view inNorm = "they are the inside of a norm, or add an epsilon";
+constexpr std::string_view asMask = "they make or apply a mask of huge numbers";
+constexpr std::string_view asPositions = "they compute sizes or positions";
+constexpr std::string_view asCentring = "they take a large offset from an input";
+constexpr std::string_view beforeLogarithm = "they take the logarithm of what may round to 0";
+constexpr std::string_view outOfRange = "their values leave the new type's range";
+} // namespace stays
+
+inline bool isOneOf(const Node &node, std::initializer_list<OpKey> operators)
+{
+    return std::ranges::contains(operators, node.key());
+}
+
 struct FloatRequest
 {
     const ElementType &type;

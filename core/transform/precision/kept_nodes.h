@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/model/graph/graph_index.h"
+#include "core/transform/framework/report.h"
 
 #include <map>
 
@@ -34,5 +35,10 @@ struct PrecisionSummary
     /// What stays, by the cause.
     std::map<std::string_view, std::vector<Kept>> kept;
 };
+
+/// A node without a name goes by its position, which has to be that in the model that the user has.
+std::string labelIn(const Model &model, RecordId node, const std::string &laterLabel);
+/// A line for each cause, which names a few of the nodes or weights.
+Report describeKept(const Model &model, const PrecisionSummary &summary, bool ofWeights);
 
 } // namespace smith

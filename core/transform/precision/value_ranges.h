@@ -9,7 +9,7 @@ namespace smith {
 /// The largest magnitude of a value, by its graph and its name.
 using Magnitudes = absl::flat_hash_map<std::pair<RecordId, std::string>, double>;
 
-/// Of the stored floats. It reads them on all cores.
+/// Adds the largest magnitude of each stored float tensor, reading on all cores.
 Result<> addWeightMagnitudes(const Model &model, Magnitudes &magnitudes, const Progress &progress);
 
 /// Runs the model, and raises the magnitudes to those of its inputs and of what its nodes compute.

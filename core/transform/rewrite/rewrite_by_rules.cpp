@@ -1,8 +1,11 @@
 #include "core/analysis/patterns/matcher.h"
 #include "core/analysis/patterns/rules.h"
 #include "core/base/text.h"
+#include "core/io/text/text_file.h"
 #include "core/model/graph/substitute.h"
-#include "core/transform/rewrite/rewrites.h"
+#include "core/transform/framework/node_selection.h"
+#include "core/transform/framework/registry.h"
+#include "core/transform/rewrite/rewrite.pb.h"
 
 namespace smith {
 namespace {
@@ -59,12 +62,10 @@ Result<std::size_t> applyEverywhere(GraphEditor &editor, const RewriteRule &rule
     return count;
 }
 
-} // namespace
-
-Result<Report> rewriteByRules(GraphEditor &editor, const std::string &rules,
-                              const ChosenNodes &chosen, EditContext &context)
+Result<Report> rewriteByRules(GraphEditor &editor, const proto::Rewrite &edit, EditContext &context)
 {
-    const auto parsed = parseRules(rules);
+    TRY_ASSIGN(const ChosenNodes chosen, chosenBy(editor, edit));
+    const auto parsed = parseRules(edit.rule());
     if (!parsed)
         return failIn("the rule", parsed.error());
     std::vector<std::size_t> counts;
@@ -92,5 +93,20 @@ Result<Report> rewriteByRules(GraphEditor &editor, const std::string &rules,
         report.front().note = "by rule: " + joined(counts, ", ", grouped);
     return report;
 }
+REGISTER_EDIT(rewriteByRules);
+
+// The command names a file, and the edit holds that file's text.
+Result<Edit> rewriteFromCommand(proto::Rewrite edit, const Arguments & /*given*/)
+{
+    TRY_ASSIGN(const Ref<InputFile> file, InputFile::open(pathFromText(edit.rule())));
+    const auto text = readText(*file);
+    if (const auto rules = text.and_then(parseRules); !rules)
+        return failIn(printable(edit.rule()), rules.error());
+    edit.set_rule(*text);
+    return edit;
+}
+REGISTER_FROM_COMMAND(rewriteFromCommand);
+
+} // namespace
 
 } // namespace smith

@@ -7,12 +7,13 @@
 #include "core/model/tensor/type_text.h"
 #include "core/runtime/inputs/input_role.h"
 #include "core/runtime/inputs/inputs.h"
-#include "core/transform/framework/kinds.h"
+#include "core/transform/framework/registry.h"
+#include "core/transform/simplify/simplify.pb.h"
 
 namespace smith {
 namespace {
 
-// It is read as a run reads it.
+// The text is read as the input of a run would be.
 Result<Ref<Tensor>> typedTensor(const GraphEditor &editor, const Ref<ValueInfo> &input,
                                 const std::string &text, const Progress &progress)
 {
@@ -131,8 +132,6 @@ Ref<ValueInfo> asScalar(const ValueInfo &input)
     });
 }
 
-} // namespace
-
 Result<Report> freeze(GraphEditor &editor, const proto::Freeze &edit, const EditContext &context)
 {
     const GraphId graph = editor.mainGraph();
@@ -181,5 +180,21 @@ Result<Report> freeze(GraphEditor &editor, const proto::Freeze &edit, const Edit
     }
     return report;
 }
+REGISTER_EDIT(freeze);
+
+Result<Edit> freezeFromCommand(proto::Freeze edit, const Arguments & /*given*/)
+{
+    for (proto::Freeze::Input &input : *edit.mutable_input()) {
+        const std::string text = input.name();
+        if (const std::size_t equals = text.find('='); equals != std::string::npos) {
+            input.set_name(trimmed(text.substr(0, equals)));
+            input.set_value(text.substr(equals + 1));
+        }
+    }
+    return edit;
+}
+REGISTER_FROM_COMMAND(freezeFromCommand);
+
+} // namespace
 
 } // namespace smith

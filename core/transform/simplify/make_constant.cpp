@@ -1,11 +1,13 @@
-// Stores a value that nodes compute, if it is the same in every run.
+#include "core/transform/simplify/make_constant.h"
+
 #include "core/analysis/known_values.h"
 #include "core/analysis/query/find_value.h"
 #include "core/base/text.h"
 #include "core/model/graph/substitute.h"
-#include "core/transform/framework/kinds.h"
 #include "core/transform/framework/node_selection.h"
+#include "core/transform/framework/registry.h"
 #include "core/transform/simplify/compute_constants.h"
+#include "core/transform/simplify/simplify.pb.h"
 
 namespace smith {
 namespace {
@@ -51,10 +53,8 @@ Result<TensorData> unvaryingData(const GraphEditor &editor, ValueId value,
                                     "inputs that it depends on first");
 }
 
-} // namespace
-
-Result<Report> makeConstant(GraphEditor &editor, const proto::MakeConstant &edit,
-                            const EditContext &context)
+Result<Report> storeComputedValue(GraphEditor &editor, const proto::MakeConstant &edit,
+                                  const EditContext &context)
 {
     TRY_ASSIGN(const GraphId graph, resolveGraph(editor, edit.scope()));
     TRY_ASSIGN(const ValueId value, findValue(editor, graph, edit.name()));
@@ -80,6 +80,29 @@ Result<Report> makeConstant(GraphEditor &editor, const proto::MakeConstant &edit
     eraseIfUnread(editor, node);
     return Report{action(formatted("Made {} a constant, {}", name, formatType(AnyTensor(*tensor))),
                          editor.subjectOf(value))};
+}
+REGISTER_EDIT(storeComputedValue);
+
+Result<Edit> makeConstant(const Selected &selected)
+{
+    const Model &model = *selected.model;
+    if (!selected.nodes.empty())
+        return makeConstantEdit(model, selected.nodes.front().graph,
+                                nodeAt(model, selected.nodes.front()).firstOutput());
+    return makeConstantEdit(model, locateGraph(model, selected.value.graph).value_or(GraphPath()),
+                            selected.value.value);
+}
+REGISTER_MENU_ITEM(makeConstant);
+
+} // namespace
+
+Edit makeConstantEdit(const Model &model, const GraphPath &graph, std::string_view name)
+{
+    proto::MakeConstant edit;
+    edit.set_name(name);
+    if (!graph.isMain())
+        *edit.mutable_scope() = addressOf(model, graph);
+    return edit;
 }
 
 } // namespace smith

@@ -1,5 +1,6 @@
 #include "core/transform/simplify/rewriter.h"
 
+#include "core/model/graph/dead_code.h"
 #include "core/model/graph/mentions.h"
 #include "core/model/graph/topological_order.h"
 
@@ -229,27 +230,24 @@ void Rewriter::erase(NodeId node)
         release(read);
 }
 
+bool Rewriter::mayErase(NodeId node) const
+{
+    // An unknown operator may do more than give its outputs.
+    return mayChange(node) && m_editor.schema(node);
+}
+
 void Rewriter::release(ValueId value)
 {
-    for (ValueIds pending{value}; !pending.empty();) {
-        const ValueId released = pending.back();
-        pending.pop_back();
-        if (m_editor.isUsed(released)) {
-            // Most chains wait for a value to have one reader.
-            if (m_editor.useCount(released, 2) == 1) {
-                for (const NodeSlot use : m_editor.uses(released))
-                    enqueue(use.node);
-            }
+    const ValueIds stillRead = m_editor.isUsed(value)
+                                   ? ValueIds{value}
+                                   : eraseIfUnread(m_editor, m_editor.producer(value),
+                                                   [this](NodeId node) { return mayErase(node); });
+    // Most chains wait for a value to have one reader.
+    for (const ValueId read : stillRead) {
+        if (m_editor.useCount(read, 2) != 1)
             continue;
-        }
-        const NodeId node = m_editor.producer(released);
-        // An unknown operator may do more than give its outputs.
-        if (!mayChange(node) || !m_editor.schema(node) ||
-            std::ranges::any_of(m_editor.outputs(node),
-                                [&](ValueId output) { return m_editor.isUsed(output); }))
-            continue;
-        std::ranges::copy(m_editor.reads(node), std::back_inserter(pending));
-        m_editor.erase(node);
+        for (const NodeSlot use : m_editor.uses(read))
+            enqueue(use.node);
     }
 }
 

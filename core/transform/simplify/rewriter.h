@@ -43,7 +43,8 @@ public:
     {
         return node && !m_isFixed[node] && !m_editor.isErased(node);
     }
-    /// The same, for a standard operator in a form that the passes know: from opset 7 on.
+    /// Whether the node may change and is a standard operator in a form that the passes know: from
+    /// opset 7 on.
     bool isPlain(NodeId node) const;
     bool is(NodeId node, OpKey op) const
     {
@@ -68,7 +69,7 @@ public:
     /// Without a value, it is removed.
     void setAttribute(NodeId node, const std::string &name,
                       const std::optional<AttributeValue> &value);
-    /// As an attribute or as an input, whichever the node's opset has.
+    /// Sets a list as an attribute or as an input, whichever the node's opset has.
     void setList(NodeId node, const std::string &name, std::size_t slot, const Numbers &numbers);
     /// `first` has been made to do the work of its one reader too, which goes and leaves it its
     /// output.
@@ -79,6 +80,7 @@ public:
     /// Puts constants in the node's place, one for each output that is read.
     void store(NodeId node, std::span<const Ref<Tensor>> outputs);
     void erase(NodeId node);
+    bool mayErase(NodeId node) const;
     /// Erases its producer if none of that one's outputs is read any more, and so on upwards.
     void release(ValueId value);
 

@@ -109,7 +109,7 @@ Result<> checkPassNames(const SimplifyOptions &options)
     return {};
 }
 
-// With these, a name does not mean one value, or nothing is known at all.
+// Refuses the problems under which a name does not mean one value, or nothing is known at all.
 Result<> refuseBrokenWiring(const Analysis &analysis)
 {
     for (const Problem &problem : analysis.problems) {
@@ -223,7 +223,7 @@ Report reportOn(const Ref<Model> &before, const Simplified &result, const Rewrit
     for (const SimplifyPass &pass : simplifyPasses()) {
         if (const auto count = result.rewriteCounts.find(pass.name);
             count != result.rewriteCounts.end())
-            report.push_back(remark(formatted("  {}: {}", pass.name, grouped(count->second))));
+            report.push_back({ReportLine::Count{count->first, count->second}});
     }
     if (const auto assumed = assumptionsOf(*before, result))
         report.push_back(remark("Assumed that " + *assumed));
@@ -252,31 +252,10 @@ SimplifyOptions tidyingOptions(std::vector<RecordId> nodes)
              "move-transposes", "equal-weights"}};
 }
 
-Ref<Model> withoutDefaults(const Ref<Model> &model)
-{
-    const std::vector<Ref<ValueInfo>> defaulted = weightInputs(*model->graph);
-    if (model->proto().ir_version() < 4 || defaulted.empty())
-        return model;
-    NameSet names;
-    for (const Ref<ValueInfo> &input : defaulted)
-        names.insert(input->name());
-    return changedCopy(*model, [&](Model &copy) {
-        changeGraph(copy, {}, [&](Graph &graph) {
-            const auto dropFrom = [&]<class T>(SharedList<T> &list) {
-                list = SharedList<T>(list | std::views::filter([&](const Ref<T> &weight) {
-                                         return !names.contains(weight->name());
-                                     }) |
-                                     std::ranges::to<std::vector>());
-            };
-            dropFrom(graph.initializers);
-            dropFrom(graph.sparseInitializers);
-        });
-    });
-}
-
 Result<Simplified> simplify(const Ref<Model> &model, const SimplifyOptions &options,
-                            const SnapshotAnalyzer &analyzer, const Progress &progress)
+                            const EditSteps &steps)
 {
+    const Progress &progress = steps.progress;
     TRY(checkPassNames(options));
     if (!model->trainingInfos.empty())
         return Simplified{model,
@@ -289,7 +268,7 @@ Result<Simplified> simplify(const Ref<Model> &model, const SimplifyOptions &opti
     constexpr int mostRounds = 256;
     for (int round = 0; round < mostRounds; ++round) {
         TRY_ASSIGN(const Ref<Model> toProve, withCacheLengthsApart(withoutDefaults(result.model)));
-        TRY_ASSIGN(const Ref<Analysis> analysis, analyzer(toProve));
+        TRY_ASSIGN(const Ref<Analysis> analysis, steps.analysisOf(toProve));
         TRY(refuseBrokenWiring(*analysis));
         GraphEditor editor(result.model);
         Rewriter rewriter(editor, *analysis, scope, progress);

@@ -1,15 +1,16 @@
-// The same results from fewer nodes.
+// The simplifier, which gets the same results from fewer nodes.
 #pragma once
 
 #include "core/analysis/analysis.h"
 #include "core/model/graph/change_set.h"
+#include "core/transform/framework/edit_steps.h"
 #include "core/transform/framework/report.h"
 
 namespace smith {
 
 struct SimplifyOptions
 {
-    /// Of nodes. Those in their subgraphs count as selected too.
+    /// The nodes to work on. Nodes in their subgraphs count as selected too.
     std::optional<std::vector<RecordId>> selection;
     std::set<std::string, std::less<>> skippedPasses;
     std::vector<RecordId> leftAlone;
@@ -27,14 +28,12 @@ struct Simplified
     std::map<std::string, std::size_t, std::less<>> rewriteCounts; // by pass
 };
 
-using SnapshotAnalyzer = std::function<Result<Ref<Analysis>>(const Ref<Model> &)>;
-
 /// Runs the passes in rounds, each on a new analysis, until one changes nothing.
 Result<Simplified> simplify(const Ref<Model> &model, const SimplifyOptions &options,
-                            const SnapshotAnalyzer &analyzer, const Progress &progress);
+                            const EditSteps &steps);
 
-/// The same snapshot, unless a caller can override one of its weights: then those are plain inputs,
-/// so that inference proves nothing from them.
-Ref<Model> withoutDefaults(const Ref<Model> &model);
+/// Simplifies the nodes that another rewrite has made. See `EditContext::followUp`.
+Result<Applied> tidyNewNodes(const Ref<Model> &model, std::vector<RecordId> nodes,
+                             const EditSteps &steps);
 
 } // namespace smith

@@ -13,12 +13,12 @@ using ModelRewrite = Result<std::size_t>(Rewriter &rewriter);
 struct SimplifyPass
 {
     enum class Stage : std::uint8_t {
-        /// It brings nodes of which nothing is known, so if it applies, the round ends.
+        /// The pass brings nodes of which nothing is known, so if it applies, the round ends.
         Inlining,
         /// Readers go first, so that no work is spent on nodes that they no longer need.
         Backwards,
         Main,
-        /// It would hinder the others, or waste work on what they remove.
+        /// The pass would hinder the others, or waste work on what they remove.
         Last,
     };
 

@@ -120,7 +120,7 @@ Result<> takeOperatorNames(const std::string &text, DeploymentTarget &target)
     for (const std::string &name : namesIn(supported.value_or(whole))) {
         const auto known = spellings.find(lowered(name));
         hasKnownName = hasKnownName || known != spellings.end();
-        // It may be the vendor's own, so it counts all the same.
+        // An unknown operator may be the vendor's own, so it counts all the same.
         if (target.operators.try_emplace(known != spellings.end() ? known->second : name, 1)
                 .second &&
             known == spellings.end())

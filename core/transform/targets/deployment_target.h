@@ -16,13 +16,13 @@ struct DeploymentTarget
 {
     using Rows = std::vector<proto::DeploymentTarget::Operator>;
 
-    /// With what it has from its bases, and without operators.
+    /// The target with what it has from its bases, and without operators.
     proto::DeploymentTarget facts;
     /// By the name, after its domain and a dot if that is not the standard one.
     std::map<std::string, Rows, std::less<>> operators;
     /// Names in a user's file that are no operators, each with the nearest that is one.
     std::vector<std::string> unknownNames;
-    /// One of these two makes it again.
+    /// Either the name or the text is enough to make the target again.
     std::string shippedName;
     std::string text;
 

@@ -1,10 +1,14 @@
 // Mends what a target cannot run, by converting, simplifying, fusing and expanding only that.
 #include "core/analysis/input_sizes.h"
 #include "core/base/text.h"
-#include "core/transform/framework/edit_steps.h"
+#include "core/transform/expand/expand.h"
 #include "core/transform/framework/node_selection.h"
-#include "core/transform/rewrite/rewrites.h"
+#include "core/transform/framework/registry.h"
+#include "core/transform/fuse/fuse.h"
+#include "core/transform/opset/set_version.h"
 #include "core/transform/simplify/simplify.h"
+#include "core/transform/simplify/simplify.pb.h"
+#include "core/transform/targets/fit.pb.h"
 #include "core/transform/targets/target_check.h"
 
 namespace smith {
@@ -17,7 +21,8 @@ public:
         : m_target(target), m_steps(steps), m_whole{model}
     {}
 
-    // Each way may open another, so after a success all are tried again, the gentlest first.
+    // Each mend may make another possible, so after a success all are tried again, the gentlest
+    // first.
     Result<Applied> run(bool keepsPart) &&
     {
         constexpr int mostSteps = 24;
@@ -26,11 +31,11 @@ public:
         TRY_ASSIGN(m_problems, problemsOf(start));
         for (int step = 0; step < mostSteps && !m_problems.empty(); ++step) {
             const Ref<Model> before = m_whole.model;
-            for (const auto way :
+            for (const auto mend :
                  {&Fitter::convertOpset, &Fitter::simplifyAway, &Fitter::fuseAway,
                   &Fitter::expandAway, &Fitter::tryOtherOpsets, &Fitter::lowerIrVersion}) {
                 if (m_whole.model == before)
-                    TRY((this->*way)());
+                    TRY((this->*mend)());
             }
             if (m_whole.model == before)
                 break;
@@ -81,7 +86,7 @@ private:
 
     enum class Keep : std::uint8_t { Always, IfBetter };
 
-    // A way that is refused is no failure of the whole, but its cause is worth telling.
+    // A mend that is refused is no failure of the whole, but its cause is worth telling.
     Result<> attempt(const auto &change, Keep keep)
     {
         Applied step{m_whole.model};
@@ -153,8 +158,8 @@ private:
         return {};
     }
 
-    // With the arithmetic on constants and sizes that they are part of, and the nodes that it ends
-    // in.
+    // Simplifies the nodes that are to go, together with the shape and constant arithmetic around
+    // them and the nodes that read its results.
     Result<> simplifyAway()
     {
         const Ref<Model> model = m_whole.model;
@@ -183,13 +188,13 @@ private:
         }
         if (nodes.empty())
             return {};
-        Edit edit;
-        *edit.mutable_simplify()->mutable_select() = selectionOf(
+        proto::Simplify edit;
+        *edit.mutable_select() = selectionOf(
             *model, std::vector(std::from_range, nodes | std::views::transform([&](NodeId node) {
                                                      return index.pathOf(node);
                                                  })));
         for (const std::string &pass : tidyingOptions({}).skippedPasses)
-            edit.mutable_simplify()->add_skip(pass);
+            edit.add_skip(pass);
         return attempt(edit, Keep::IfBetter);
     }
 
@@ -219,8 +224,8 @@ private:
             Keep::IfBetter);
     }
 
-    // A node that offends by its types or attributes alone would only come back as its
-    // substitute's.
+    // If only a node's types or attributes offend, those of its substitute would offend
+    // too.
     Result<> expandOffenders(const std::function<bool(const GraphIndex &, NodeId)> &isChosen)
     {
         return attempt(
@@ -240,8 +245,8 @@ private:
             Keep::Always);
     }
 
-    // Expands one operator or all, and what that brings. It is taken back if some of that offends
-    // still.
+    // Expands one operator or all, and the nodes that this brings. The change is taken back if
+    // some of those still offend.
     Result<> expandFully(const std::optional<std::string> &op)
     {
         constexpr int mostRounds = 5;
@@ -328,8 +333,6 @@ private:
     std::vector<std::string> m_causes;
 };
 
-} // namespace
-
 Result<Applied> fit(const Ref<Model> &model, const proto::Fit &edit, const EditSteps &steps)
 {
     TRY_ASSIGN(const Ref<DeploymentTarget> target,
@@ -337,9 +340,21 @@ Result<Applied> fit(const Ref<Model> &model, const proto::Fit &edit, const EditS
                                : shippedTarget(edit.name()));
     TRY_ASSIGN(Applied whole, Fitter(model, *target, steps).run(edit.force()));
     whole.report.append_range(target->unknownNames | std::views::transform(remark));
-    *whole.replayable.mutable_fit() = edit;
+
     whole.variant = whole.model == model ? "" : "fitted";
     return whole;
 }
+REGISTER_EDIT(fit);
+
+// The command may name a file, and the edit holds that file's text.
+Result<Edit> fitFromCommand(proto::Fit edit, const Arguments & /*given*/)
+{
+    TRY_ASSIGN(const Ref<DeploymentTarget> target, findDeploymentTarget(edit.name()));
+    edit.MergeFrom(fitEdit(*target));
+    return edit;
+}
+REGISTER_FROM_COMMAND(fitFromCommand);
+
+} // namespace
 
 } // namespace smith

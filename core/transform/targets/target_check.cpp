@@ -7,6 +7,7 @@
 #include "core/model/summary.h"
 #include "core/model/tensor/picture_layout.h"
 #include "core/model/tensor/type_text.h"
+#include "core/transform/framework/edit.h"
 
 #include <absl/strings/str_split.h>
 #include <onnx/defs/schema.h>
@@ -246,14 +247,14 @@ Problems targetProblems(const Analysis &analysis, const DeploymentTarget &target
     return TargetCheck(analysis, target, name).run();
 }
 
-proto::Edit fitEdit(const DeploymentTarget &target)
+proto::Fit fitEdit(const DeploymentTarget &target)
 {
-    proto::Edit edit;
+    proto::Fit edit;
     if (!target.shippedName.empty()) {
-        edit.mutable_fit()->set_name(target.shippedName);
+        edit.set_name(target.shippedName);
     } else {
-        edit.mutable_fit()->set_text(target.text);
-        edit.mutable_fit()->set_title(target.facts.title());
+        edit.set_text(target.text);
+        edit.set_title(target.facts.title());
     }
     return edit;
 }
@@ -263,7 +264,7 @@ void addTargetProblems(Assessment &assessment, const DeploymentTarget &target)
     Problems found = targetProblems(*assessment.analysis, target);
     if (countOf(found, Severity::Error) > 0)
         found.front().fix = {"Fit the model to " + printable(target.facts.title()),
-                             fitEdit(target)};
+                             editText(fitEdit(target))};
     assessment.problems.append_range(found | std::views::as_rvalue);
     std::ranges::stable_sort(assessment.problems, std::greater(), &Problem::severity);
 }

@@ -3,6 +3,7 @@
 
 #include "core/analysis/assessment.h"
 #include "core/transform/targets/deployment_target.h"
+#include "core/transform/targets/fit.pb.h"
 
 namespace smith {
 
@@ -17,7 +18,7 @@ constexpr std::string_view operatorVersionKey = "version";
 Problems targetProblems(const Analysis &analysis, const DeploymentTarget &target,
                         std::string_view name = {});
 
-proto::Edit fitEdit(const DeploymentTarget &target);
+proto::Fit fitEdit(const DeploymentTarget &target);
 
 /// Puts them among the others, errors first.
 void addTargetProblems(Assessment &assessment, const DeploymentTarget &target);

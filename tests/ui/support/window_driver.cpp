@@ -47,13 +47,16 @@ void WindowDriver::finishWith(QDialog &dialog, const QString &button)
     QTRY_VERIFY_WITH_TIMEOUT(!dialog.isVisible(), 60'000);
 }
 
-void WindowDriver::handleDialog()
+bool WindowDriver::handleDialog()
 {
     auto *dialog = qobject_cast<QDialog *>(QApplication::activeModalWidget());
     if (dialog == nullptr || dialog->property("isHandled").toBool())
-        return;
+        return false;
     dialog->setProperty("isHandled", true);
     const QPointer<QDialog> alive = dialog;
+    // The handler may still look at it once it is closed.
+    const bool deletesItself = dialog->testAttribute(Qt::WA_DeleteOnClose);
+    dialog->setAttribute(Qt::WA_DeleteOnClose, false);
     if (m_handlers.empty() && m_otherHandler)
         m_handlers.push_back(m_otherHandler);
     if (m_handlers.empty()) {
@@ -71,6 +74,9 @@ void WindowDriver::handleDialog()
     }
     if (alive && alive->isVisible())
         alive->done(QDialog::Rejected);
+    if (alive && deletesItself)
+        alive->deleteLater();
+    return true;
 }
 
 void WindowDriver::open(const onnx::ModelProto &model)
@@ -82,6 +88,8 @@ void WindowDriver::open(const onnx::ModelProto &model)
 void WindowDriver::settle()
 {
     waitUntilSettled(window);
+    while (handleDialog())
+        waitUntilSettled(window);
     if (QApplication::activeModalWidget() == nullptr &&
         QApplication::activePopupWidget() == nullptr && window.isVisible() &&
         QApplication::activeWindow() != &window) {

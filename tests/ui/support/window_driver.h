@@ -73,7 +73,8 @@ public:
     static void finishWith(QDialog &dialog, const QString &button);
 
 private:
-    void handleDialog();
+    /// Whether there was a new one.
+    bool handleDialog();
 
     std::deque<DialogHandler> m_handlers;
     DialogHandler m_otherHandler;

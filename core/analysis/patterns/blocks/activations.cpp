@@ -48,7 +48,7 @@ std::optional<Block> activationAt(const GraphIndex &index, Matcher &matcher, Nod
         BlockWalk walk(index, anchor);
         walk.block.variant = form.variant;
         for (const auto &[step, node] : std::views::zip(form.pattern.steps, match->nodes)) {
-            // Its operands may have been the other way round.
+            // The node's operands may have been the other way round.
             for (const auto &[slot, input] :
                  index.inputs(walk.keep(node)) | std::views::enumerate) {
                 if (std::ranges::contains(step.inputs, 0U) &&

@@ -73,22 +73,6 @@ NodeSlot BlockWalk::forward(ValueId value, OpKey op)
     return reader;
 }
 
-std::optional<std::vector<std::int64_t>> BlockWalk::list(NodeId node, std::string_view attribute,
-                                                         std::size_t slot) const
-{
-    if (auto numbers = attributeAs<std::vector<std::int64_t>>(index->node(node), attribute))
-        return numbers;
-    const Ref<Tensor> tensor =
-        index->input(node, slot) ? foldConstant(*index, index->input(node, slot)) : nullptr;
-    const auto values = tensor ? readTensorValues(*tensor) : Failure(Error{});
-    if (!values || !values->type->isInteger())
-        return std::nullopt;
-    return values->elements | std::views::transform([&](ElementBits bits) {
-               return elementAsInteger(*values->type, bits);
-           }) |
-           std::ranges::to<std::vector>();
-}
-
 std::optional<Block> BlockWalk::finish(BlockKind kind, ValueId output)
 {
     const auto staysWithin = [&](NodeSlot use) {

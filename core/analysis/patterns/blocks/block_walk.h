@@ -33,7 +33,8 @@ public:
     ValueId beforeCasts(ValueId value) const;
     /// The node with this operator that makes the value, or false. It and the casts are kept.
     NodeId back(ValueId value, OpKey op);
-    /// The same for the one node that reads the value's elements, with the slot at which it does.
+    /// Steps forward to the only node that reads the value's elements, and gives the slot at which
+    /// it reads them.
     NodeSlot forward(ValueId value, OpKey op);
     /// The one that reads its elements, and not only its shape. False if there are more.
     NodeSlot soleReader(ValueId value) const;
@@ -46,9 +47,6 @@ public:
     {
         return value && index->constancy(value) != Constancy::Varying;
     }
-    /// A list that is an attribute in old opsets and an input in new ones.
-    std::optional<std::vector<std::int64_t>> list(NodeId node, std::string_view attribute,
-                                                  std::size_t slot) const;
 
     /// Nothing if a value within it is needed elsewhere.
     std::optional<Block> finish(BlockKind kind, ValueId output);

@@ -11,7 +11,7 @@ std::optional<Block> linearAtMatMul(const GraphIndex &index, NodeId anchor)
     if (!walk.is(sum.node, "Add") || !walk.isWeight(index.input(anchor, 1)) ||
         walk.isWeight(index.input(anchor, 0)))
         return std::nullopt;
-    // With more axes it is a table of positions, say.
+    // A constant with more axes is no bias, but a table of positions, say.
     const Ref<Tensor> bias = foldConstant(index, index.input(sum.node, 1 - sum.slot));
     if (!bias || bias->proto().dims_size() != 1)
         return std::nullopt;

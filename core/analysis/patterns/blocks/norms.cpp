@@ -1,15 +1,17 @@
 // LayerNorm and RMSNorm. Their parts are "x", "variance" (the input of that mean), "epsilon", and
 // perhaps "scale" and "bias".
 #include "core/analysis/patterns/blocks/block_walk.h"
+#include "core/analysis/symbolic/fold_constant.h"
 #include "core/model/tensor/attributes.h"
 
 namespace smith {
 namespace {
 
-// Of a mean that keeps its axes, and takes one or the last few: over others it is another norm.
+// The axes of a mean that keeps them and takes one or the last few. A mean over others belongs to
+// another norm.
 std::optional<std::vector<std::int64_t>> normAxes(const BlockWalk &walk, NodeId mean)
 {
-    auto axes = mean ? walk.list(mean, "axes", 1) : std::nullopt;
+    auto axes = mean ? listParameter(*walk.index, mean, "axes", 1, Defaults::Count) : std::nullopt;
     if (!axes || axes->empty() ||
         attributeAs<std::int64_t>(walk.index->node(mean), "keepdims") == 0)
         return std::nullopt;

@@ -1,6 +1,7 @@
 // x * cos + (-second half, first half) * sin. Its parts are "x", "cos", "sin", "halves" (the
 // Concat), and "first" and "second", the inputs of the nodes that take the halves.
 #include "core/analysis/patterns/blocks/block_walk.h"
+#include "core/analysis/symbolic/fold_constant.h"
 
 namespace smith {
 namespace {
@@ -9,9 +10,12 @@ namespace {
 bool takeHalves(BlockWalk &walk, ValueId first, ValueId second)
 {
     const GraphIndex &index = *walk.index;
+    const auto list = [&](NodeId node, std::string_view attribute, std::size_t slot) {
+        return listParameter(index, node, attribute, slot, Defaults::Count);
+    };
     if (const NodeId split = walk.back(first, "Split")) {
         walk.name("first", split, 0);
-        const auto lengths = walk.list(split, "split", 1);
+        const auto lengths = list(split, "split", 1);
         return index.outputs(split) == ValueIds{first, second} &&
                (!lengths || (lengths->size() == 2 && lengths->front() == lengths->back()));
     }
@@ -23,12 +27,11 @@ bool takeHalves(BlockWalk &walk, ValueId first, ValueId second)
     walk.name("second", high, 0);
     using List = std::vector<std::int64_t>;
     const auto isContiguous = [&](NodeId slice) {
-        return !index.input(slice, 4) || walk.list(slice, "steps", 4) == List{1};
+        return !index.input(slice, 4) || list(slice, "steps", 4) == List{1};
     };
-    return index.input(low, 0) == index.input(high, 0) && walk.list(low, "starts", 1) == List{0} &&
-           walk.list(low, "ends", 2) == walk.list(high, "starts", 1) &&
-           walk.list(low, "axes", 3) == walk.list(high, "axes", 3) && isContiguous(low) &&
-           isContiguous(high);
+    return index.input(low, 0) == index.input(high, 0) && list(low, "starts", 1) == List{0} &&
+           list(low, "ends", 2) == list(high, "starts", 1) &&
+           list(low, "axes", 3) == list(high, "axes", 3) && isContiguous(low) && isContiguous(high);
 }
 
 } // namespace

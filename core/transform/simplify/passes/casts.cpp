@@ -18,7 +18,7 @@ bool holdsAllOf(const ElementType &wide, const ElementType &narrow)
            (wide.kind == Kind::Signed || narrow.kind == Kind::Unsigned);
 }
 
-// Its second input is then no longer needed.
+// A Cast does not need the second input, which may then go.
 bool castLikeToCast(Rewriter &rewriter, NodeId node)
 {
     const GraphIndex &graph = rewriter.graph();

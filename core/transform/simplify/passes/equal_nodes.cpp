@@ -40,7 +40,8 @@ std::optional<NodeKey> keyOfNode(const Rewriter &rewriter, NodeId node)
         const std::uint64_t content = rewriter.contentKey(input);
         key.second.push_back(content != 0 ? content << 32U : input.number);
     }
-    // With more inputs the order decides the rounding, and for Min and Max what a NaN does.
+    // Only two inputs are sorted. With more, the order decides the rounding, and for Min and Max
+    // what a NaN does.
     if (factsOf(record.key()).has(Trait::Commutative) && key.second.size() == 2 &&
         !record.is("Min") && !record.is("Max"))
         std::ranges::sort(key.second);

@@ -42,7 +42,8 @@ public:
     }
 
 private:
-    // One Gather from the first shape that has these sizes, if that saves a node.
+    // Makes the elements by one Gather from the first shape that has these sizes, if that saves a
+    // node.
     bool gatherFromShape(NodeId node, const KnownSizes &elements, std::size_t rank)
     {
         const auto open =

@@ -20,7 +20,7 @@ bool keepDims(Rewriter &rewriter, NodeId node)
         std::ranges::sort(axes);
         return axes;
     };
-    const Numbers axes = sorted(graph.node(reduction).op().starts_with("Arg")
+    const Numbers axes = sorted(factsOf(graph.node(reduction).key()).has(Trait::Picks)
                                     ? Numbers{rewriter.integer(reduction, "axis", 0)}
                                     : rewriter.list(reduction, "axes", 1));
     if (axes.empty() || axes != sorted(rewriter.list(node, "axes", 1)))

@@ -78,7 +78,7 @@ public:
         if (gain <= 0)
             return false;
         change(inputs);
-        // One whose result nothing reads any more has gone already.
+        // A Transpose whose result nothing reads any more has gone already.
         std::erase_if(exits, [&](NodeId exit) { return !m_rewriter.mayChange(exit); });
         for (const NodeId exit : exits)
             m_rewriter.become(exit, "Identity",
@@ -119,7 +119,7 @@ private:
             return !m_graph.input(node, 3) &&
                    m_rewriter.list(node, "pads", 1).value_or(Numbers()).size() ==
                        2 * m_order.size();
-        if (op.name.starts_with("Reduce"))
+        if (factsOf(op).has(Trait::Reduces) && !factsOf(op).has(Trait::Picks))
             return m_rewriter.integer(node, "keepdims", 1) == 1 &&
                    !m_rewriter.list(node, "axes", 1).value_or(Numbers()).empty();
         if (op == "Slice")
@@ -196,7 +196,7 @@ private:
             for (const auto &[axis, range] : *ranges)
                 moved[former(axis)] = range;
             setSliceRanges(m_rewriter, node, moved);
-        } else if (op.name.starts_with("Reduce")) {
+        } else if (factsOf(op).has(Trait::Reduces) && !factsOf(op).has(Trait::Picks)) {
             Numbers axes = m_rewriter.list(node, "axes", 1).value_or(Numbers());
             std::ranges::transform(axes, axes.begin(), former);
             m_rewriter.setList(node, "axes", 1, axes);

@@ -39,7 +39,7 @@ std::optional<Reals> realsOf(const Rewriter &rewriter, ValueId value)
     return data->readNumbers(0, numbers) ? std::optional(std::move(numbers)) : std::nullopt;
 }
 
-// Of a constant that broadcasts along all other axes.
+// The number for each channel, of a constant that broadcasts along all other axes.
 std::optional<Reals> perChannel(const Rewriter &rewriter, ValueId value, const Layer &layer)
 {
     const auto sizes = rewriter.stored(value) ? rewriter.sizes(value) : std::nullopt;
@@ -145,7 +145,7 @@ bool foldInto(Rewriter &rewriter, NodeId node, const Layer &layer, const Affine 
 {
     const GraphIndex &graph = rewriter.graph();
     const ElementType &type = *layer.weight.type;
-    // Such numbers are masks, or would take a weight out of the range.
+    // Huge numbers are masks, or would take a weight out of the range.
     const auto isTame = [](double number) { return std::abs(number) < 1e15; };
     if (!std::ranges::all_of(affine.factors, isTame) ||
         !std::ranges::all_of(affine.offsets, isTame))
