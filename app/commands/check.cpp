@@ -1,4 +1,5 @@
 #include "app/commands/commands.h"
+#include "app/commands/sizes_option.h"
 #include "core/analysis/assessment.h"
 #include "core/base/text.h"
 #include "core/transform/catalog/catalog.h"
@@ -11,13 +12,18 @@
 namespace smith {
 namespace {
 
-Result<ExitStatus> runCheck(const ReportOptions &options, const std::string &targetName)
+Result<ExitStatus> runCheck(const ReportOptions &options, const std::string &targetName,
+                            const SizesOption &sizes)
 {
     TRY_ASSIGN(const Ref<DeploymentTarget> target,
                targetName.empty() ? Ref<DeploymentTarget>() : findDeploymentTarget(targetName));
     TRY_ASSIGN(const OpenedModel opened, openModel(options.model));
     TRY_ASSIGN(const Ref<Analysis> analysis, analyze(opened.model));
     Assessment assessment = assess(analysis, *analysis);
+    if (!sizes.assignments.empty()) {
+        TRY_ASSIGN(const Ref<SizeView> view, sizes.viewOf(opened.model));
+        addSizeProblems(assessment, *view);
+    }
     if (target)
         addTargetProblems(assessment, *target);
     const Problems &problems = assessment.problems;
@@ -53,7 +59,9 @@ CommandAction declareCheck(CLI::App &parser)
                     "Also list what this cannot run: " +
                         optionsOf(*proto::Fit::descriptor()).front().help())
         ->type_name("NAME|FILE");
-    return [options, target] { return runCheck(*options, *target); };
+    const auto sizes = std::make_shared<SizesOption>();
+    sizes->addTo(parser);
+    return [options, target, sizes] { return runCheck(*options, *target, *sizes); };
 }
 
 } // namespace

@@ -79,12 +79,4 @@ CLI::Option *addChoice(CLI::App &parser, const std::string &name, std::string &v
         ->capture_default_str();
 }
 
-CommandAction declareReport(CLI::App &parser, Result<ExitStatus> (*run)(const ReportOptions &))
-{
-    const auto options = std::make_shared<ReportOptions>();
-    addModelArgument(parser, options->model);
-    addJsonFlag(parser, options->isJson);
-    return [options, run] { return run(*options); };
-}
-
 } // namespace smith

@@ -51,6 +51,5 @@ struct ReportOptions
     std::string model;
     bool isJson = false;
 };
-CommandAction declareReport(CLI::App &parser, Result<ExitStatus> (*run)(const ReportOptions &));
 
 } // namespace smith

@@ -6,8 +6,9 @@ namespace smith {
 
 namespace {
 
-constexpr std::array readingCommands{&infoCommand,  &findCommand,   &getCommand,  &convertCommand,
-                                     &checkCommand, &shapesCommand, &textCommand, &tensorCommand};
+constexpr std::array readingCommands{&infoCommand,    &findCommand,   &getCommand,
+                                     &convertCommand, &checkCommand,  &shapesCommand,
+                                     &textCommand,    &tensorCommand, &tableCommand};
 
 } // namespace
 

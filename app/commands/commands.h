@@ -13,6 +13,7 @@ extern const Command checkCommand;
 extern const Command shapesCommand;
 extern const Command textCommand;
 extern const Command tensorCommand;
+extern const Command tableCommand;
 extern const Command runCommand;
 extern const Command diffCommand;
 extern const Command renderCommand;

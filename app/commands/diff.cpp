@@ -21,6 +21,7 @@ struct DiffOptions
     std::string relative = formatted("{:g}", Tolerance().relative);
     bool runs = false;
     bool judgesResultsOnly = false;
+    bool listsWeights = false;
     bool comparesLayers = false;
     bool isJson = false;
 };
@@ -87,9 +88,9 @@ void printDiffAsJson(const ModelDiff &diff, const std::optional<Verification> &v
         {"run", verification ? QJsonValue(jsonOf(*verification)) : QJsonValue()}});
 }
 
-void printDiff(const ModelDiff &diff)
+void printDiff(const ModelDiff &diff, bool listsWeights)
 {
-    for (const Difference &difference : diff.differences)
+    for (const Difference &difference : listsWeights ? diff.differences : withWeightsAsOne(diff))
         printLine(formatted("{} {}{}{}", "+-~"[static_cast<std::size_t>(difference.kind)],
                             difference.subject, difference.detail.empty() ? "" : ": ",
                             difference.detail));
@@ -110,7 +111,7 @@ void printVerification(const Verification &verification)
             printLine(formatted("  The {} model: {}", side, describeFailure(*failure)));
     }
     if (verification.divergence)
-        printLine(formatted("They part at {}: {}", verification.divergence->label,
+        printLine(formatted("The first difference is at {}: {}", verification.divergence->label,
                             verification.divergence->detail));
     if (verification.layers.empty())
         return;
@@ -135,7 +136,7 @@ Result<ExitStatus> runDiff(const DiffOptions &options)
     TRY_ASSIGN(const OpenedModel after, opening.get());
     TRY_ASSIGN(const ModelDiff diff, diffModels(before.model, after.model));
     if (!options.isJson)
-        printDiff(diff);
+        printDiff(diff, options.listsWeights);
     std::optional<Verification> verification;
     if (options.runs) {
         TRY_ASSIGN(verification,
@@ -160,6 +161,8 @@ CommandAction declareDiff(CLI::App &parser)
     addRequired(parser, "A", options->before, "The old model");
     addRequired(parser, "B", options->after, "The new model");
     addJsonFlag(parser, options->isJson);
+    parser.add_flag("--weights", options->listsWeights,
+                    "List each changed weight, however many there are");
     CLI::Option *run =
         parser.add_flag("--run", options->runs, "Also run both, and compare the results");
     std::vector<CLI::Option *> ofRun = addOptions(parser, inputOptions(), options->inputs);

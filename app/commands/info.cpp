@@ -1,4 +1,5 @@
 #include "app/commands/commands.h"
+#include "app/commands/sizes_option.h"
 #include "core/analysis/operation_count.h"
 #include "core/analysis/overview.h"
 #include "core/base/text.h"
@@ -17,28 +18,29 @@ constexpr std::size_t mostNodesCountedUnasked = 10'000;
 struct InfoOptions : ReportOptions
 {
     bool countsAlways = false;
+    SizesOption sizes;
 };
 
 struct Totals
 {
     TensorSize weights;
-    InputSizes sizes;
-    std::optional<OperationCount> operations;
+    Ref<SizeView> view;
+    Ref<RunCost> cost;
 
     std::size_t uncountedNodes() const
     {
-        return static_cast<std::size_t>(
-            std::ranges::distance(operations->uncounted | std::views::values | std::views::join));
+        return static_cast<std::size_t>(std::ranges::distance(
+            cost->operations.uncounted | std::views::values | std::views::join));
     }
 };
 
 std::string describeOperations(const Totals &totals)
 {
-    if (!totals.operations)
+    if (!totals.cost)
         return "not counted in a model this large; add --macs";
-    std::string text = roundedCount(totals.operations->total);
-    if (!totals.sizes.empty())
-        text += " with " + elided(describeSizes(totals.sizes), 120);
+    std::string text = roundedCount(totals.cost->operations.total);
+    if (!totals.view->sizes.empty())
+        text += " with " + elided(totals.view->describeNumbers(), 120);
     if (const std::size_t missing = totals.uncountedNodes(); missing > 0)
         text += formatted("; {} could not be counted", counted(missing, "node"));
     return text;
@@ -100,6 +102,11 @@ void printInfo(const OpenedModel &opened, const Totals &totals)
     facts.push_back({"Parameters", grouped(totals.weights.elements)});
     facts.push_back({"Weights", byteSize(totals.weights.bytes)});
     facts.push_back({"Multiply-accumulates", describeOperations(totals)});
+    if (totals.cost) {
+        facts.push_back({"Peak memory", totals.cost->describePeak() + ", without weights"});
+        if (!totals.view->needs.empty())
+            facts.push_back({"Sizes", elided(joined(totals.view->describeNeeds(), "; "), 300)});
+    }
     printTable(facts);
     const auto valueCells = [](const Ref<ValueInfo> &value) {
         return Cells{printable(value->name()), formatType(value->proto().type())};
@@ -123,9 +130,11 @@ Result<ExitStatus> runInfo(const InfoOptions &options)
 {
     TRY_ASSIGN(const OpenedModel opened, openModel(options.model));
     const Model &model = *opened.model;
-    Totals totals{totalWeights(model), openSizes(model)};
-    if (options.countsAlways || model.graph->nodes.size() <= mostNodesCountedUnasked) {
-        TRY_ASSIGN(totals.operations, countOperations(opened.model, totals.sizes));
+    Totals totals{totalWeights(model)};
+    if (options.countsAlways || !options.sizes.assignments.empty() ||
+        model.graph->nodes.size() <= mostNodesCountedUnasked) {
+        TRY_ASSIGN(totals.view, options.sizes.viewOf(opened.model));
+        TRY_ASSIGN(totals.cost, costAt(*totals.view));
     }
     if (!options.isJson) {
         printInfo(opened, totals);
@@ -134,9 +143,12 @@ Result<ExitStatus> runInfo(const InfoOptions &options)
     QJsonObject object = infoAsJson(opened);
     object["parameters"] = static_cast<qint64>(totals.weights.elements);
     object["weight_bytes"] = static_cast<qint64>(totals.weights.bytes);
-    object["macs"] = totals.operations ? totals.operations->total : QJsonValue();
+    object["macs"] = totals.cost ? totals.cost->operations.total : QJsonValue();
     object["macs_uncounted"] =
-        totals.operations ? static_cast<qint64>(totals.uncountedNodes()) : QJsonValue();
+        totals.cost ? static_cast<qint64>(totals.uncountedNodes()) : QJsonValue();
+    object["peak_bytes"] = totals.cost ? static_cast<qint64>(totals.cost->peakBytes) : QJsonValue();
+    object["peak_uncounted"] =
+        totals.cost ? static_cast<qint64>(totals.cost->unsizedValues) : QJsonValue();
     printJson(object);
     return ExitStatus::Done;
 }
@@ -146,6 +158,7 @@ CommandAction declareInfo(CLI::App &parser)
     const auto options = std::make_shared<InfoOptions>();
     addModelArgument(parser, options->model);
     addJsonFlag(parser, options->isJson);
+    options->sizes.addTo(parser);
     parser.add_flag("--macs", options->countsAlways,
                     "Count multiply-accumulates also past 10,000 nodes");
     return [options] { return runInfo(*options); };

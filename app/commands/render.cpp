@@ -1,4 +1,5 @@
 #include "app/commands/commands.h"
+#include "app/commands/sizes_option.h"
 #include "app/gui.h"
 #include "core/analysis/query/query.h"
 #include "core/base/text.h"
@@ -25,6 +26,7 @@ struct RenderOptions
     bool isTransparent = false;
     bool hidesWeights = false;
     SceneOptions scene;
+    SizesOption sizes;
 };
 
 Result<double> parseScale(const std::string &text)
@@ -100,10 +102,12 @@ Result<ExitStatus> runRender(RenderOptions options)
                    : selectNodes(*model, options.nodes).and_then([&](const auto &nodes) {
                          return diagramOfNodes(model, nodes);
                      }));
+    TRY_ASSIGN(const Ref<SizeView> view, options.sizes.viewOf(opened.model));
     TRY_ASSIGN(const Ref<Analysis> analysis, pending.get());
     if (!analysis->isComplete)
         printMessage(analysis->problems.back().message);
-    const Assessment assessment = assess(analysis, *analysis);
+    Assessment assessment = assess(analysis, *analysis);
+    addSizeProblems(assessment, *view);
     absl::flat_hash_set<RecordId> notable;
     for (const Problem &problem : assessment.problems)
         notable.insert(problem.subject.node);
@@ -121,6 +125,7 @@ Result<ExitStatus> runRender(RenderOptions options)
     const Ref<Scene> scene = buildScene(diagram, std::move(open), options.scene, widths);
 
     Marks marks = assessmentMarks(*scene, &assessment);
+    marks.analysis = view->shapesOr(analysis);
     if (diff)
         addOverlay(*scene, overlayOf(*diff, true), marks);
     TRY_ASSIGN(const std::string bytes,
@@ -148,6 +153,7 @@ CommandAction declareRender(CLI::App &parser)
     addChoice(parser, "--theme", options->theme, {"light", "dark"});
     addChoice(parser, "--direction", options->direction, {"down", "right"});
     parser.add_option("--scale", options->scale)->type_name("N")->capture_default_str();
+    options->sizes.addTo(parser);
     parser.add_flag("--transparent", options->isTransparent, "Leave out the background");
     parser.add_flag("--attributes", options->scene.showsAttributes, "Show attributes on the cards");
     parser.add_flag("--every-node", options->scene.showsEveryNode,

@@ -1,6 +1,7 @@
 #include "ui/window/screenshot.h"
 
 #include "app/commands/commands.h"
+#include "app/commands/sizes_option.h"
 #include "app/gui.h"
 #include "core/base/text.h"
 #include "core/transform/history/recipe.h"
@@ -21,6 +22,7 @@ struct ScreenshotOptions
     std::string command;
     std::string size = "1440x900";
     std::string theme = "light";
+    SizesOption sizes;
 };
 
 Result<QSize> parseWindowSize(const std::string &text)
@@ -42,12 +44,13 @@ Result<ExitStatus> runScreenshot(const ScreenshotOptions &options)
         return fail(ErrorCode::Usage, "{}: a screenshot is a .png file", printable(options.output));
     TRY_ASSIGN(const OpenedModel opened, openModel(options.model));
     TRY_ASSIGN(const Recipe recipe, options.recipe.empty() ? Recipe() : readRecipe(options.recipe));
+    TRY_ASSIGN(const InputSizes sizes, options.sizes.sizesFor(*opened.model));
     const auto application = makeApplication(Display::None);
     TRY_ASSIGN(
         const std::string picture,
         takeScreenshot(opened, {options.nodes, QString::fromStdString(options.tab), size,
                                 options.theme == "dark" ? ThemeChoice::Dark : ThemeChoice::Light,
-                                recipe.edits, QString::fromStdString(options.command)}));
+                                recipe.edits, QString::fromStdString(options.command), sizes}));
     Storage sources = opened.storage;
     sources.otherSources.add(pathFromText(options.recipe));
     TRY(writePicture(picture, options.output, sources));
@@ -70,6 +73,7 @@ CommandAction declareScreenshot(CLI::App &parser)
     addChoice(parser, "--after", options->command,
               {"run", "probe", "profile", "verify", "layers", "simplify"})
         ->description("Do this first");
+    options->sizes.addTo(parser);
     addChoice(parser, "--theme", options->theme, {"light", "dark"});
     return [options] { return runScreenshot(*options); };
 }

@@ -1,4 +1,5 @@
 #include "app/commands/commands.h"
+#include "app/commands/sizes_option.h"
 #include "core/analysis/analysis.h"
 #include "core/base/text.h"
 #include "core/model/tensor/type_text.h"
@@ -57,10 +58,15 @@ void printShapesAsJson(std::vector<ShownValue> values)
     printJson(QJsonObject{{"values", types}, {"unverified", unverified}});
 }
 
-Result<ExitStatus> runShapes(const ReportOptions &options)
+Result<ExitStatus> runShapes(const ReportOptions &options, const SizesOption &sizes)
 {
     TRY_ASSIGN(const OpenedModel opened, openModel(options.model));
-    TRY_ASSIGN(const Ref<Analysis> analysis, analyze(opened.model));
+    TRY_ASSIGN(const Ref<Analysis> analysis,
+               sizes.assignments.empty()
+                   ? analyze(opened.model)
+                   : sizes.viewOf(opened.model).transform([](const Ref<SizeView> &view) {
+                         return view->analysis;
+                     }));
     if (!analysis->isComplete)
         return fail(ErrorCode::Refused, "{}: {}", printable(options.model),
                     analysis->problems.back().message);
@@ -82,11 +88,21 @@ Result<ExitStatus> runShapes(const ReportOptions &options)
     return ExitStatus::Done;
 }
 
+CommandAction declareShapes(CLI::App &parser)
+{
+    const auto options = std::make_shared<ReportOptions>();
+    const auto sizes = std::make_shared<SizesOption>();
+    addModelArgument(parser, options->model);
+    addJsonFlag(parser, options->isJson);
+    sizes->addTo(parser);
+    return [options, sizes] { return runShapes(*options, *sizes); };
+}
+
 } // namespace
 
 const Command shapesCommand{"shapes", "Infer the type and shape of every value of the main graph",
                             "  onnxsmith shapes model.onnx\n"
                             "  onnxsmith shapes model.onnx --json",
-                            [](CLI::App &parser) { return declareReport(parser, runShapes); }};
+                            declareShapes};
 
 } // namespace smith

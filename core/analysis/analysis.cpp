@@ -4,6 +4,8 @@
 #include "core/analysis/inference/request.h"
 #include "core/analysis/trials/node_trials.h"
 #include "core/base/process/child_process.h"
+#include "core/base/text.h"
+#include "core/model/tensor/element_type.h"
 #include "core/model/tensor/type_text.h"
 #include "proto/worker.pb.h"
 
@@ -27,6 +29,11 @@ void Analysis::takeReply(const proto::InferenceReply &reply)
         Inferred &inferred = m_facts.emplace_back();
         inferred.text =
             inferred.type.ParseFromString(fact.type()) ? formatType(inferred.type) : "?";
+        inferred.briefText =
+            fact.brief_size().empty() || !inferred.type.has_tensor_type()
+                ? inferred.text
+                : formatted("{}[{}]", elementTypeName(inferred.type.tensor_type().elem_type()),
+                            joined(fact.brief_size(), ","));
         inferred.contents = fact.contents();
         inferred.sizeSymbols.assign_range(fact.size_symbol());
         inferred.elementSymbols.assign_range(fact.element_symbol());

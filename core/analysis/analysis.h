@@ -28,7 +28,9 @@ struct SampledTensor
 struct Inferred
 {
     onnx::TypeProto type;
-    std::string text;                     // of the type; "?" if nothing is known
+    std::string text; // of the type; "?" if nothing is known
+                      /// The type for the eye, with sizes such as `H/16`.
+    std::string briefText;
     std::string contents;                 // where they are few and known
     std::vector<std::string> expressions; // sizes such as `2*seq`, which are not the model's names
 

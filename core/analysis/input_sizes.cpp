@@ -85,13 +85,15 @@ struct Sampling
 };
 
 // All settings have the same names.
-Sampling inferAtSettings(const Ref<Model> &model, std::span<const InputSizes> settings,
-                         const std::set<std::string> &settled, const Progress &progress)
+Sampling
+inferAtSettings(const Ref<Model> &model, std::span<const InputSizes> settings,
+                const std::set<std::string> &settled, const Progress &progress,
+                const std::function<std::string(const std::string &)> &nameOf = nameForInference,
+                proto::WorkerRequest request = {})
 {
-    proto::WorkerRequest request;
     for (const std::string &key : settings.front() | std::views::keys) {
         proto::WorkerRequest::OpenSize &size = *request.add_open_size();
-        size.set_name(nameForInference(key));
+        size.set_name(nameOf(key));
         size.set_is_settled(settled.contains(key));
     }
     for (const InputSizes &setting : settings) {
@@ -99,8 +101,8 @@ Sampling inferAtSettings(const Ref<Model> &model, std::span<const InputSizes> se
         request.add_setting()->mutable_size()->Assign(numbers.begin(), numbers.end());
     }
     Sampling sampling{
-        withOpenSizesChanged(model, settings.front(), [](Dimension &size, const auto &entry) {
-            size.set_dim_param(nameForInference(entry.first));
+        withOpenSizesChanged(model, settings.front(), [&](Dimension &size, const auto &entry) {
+            size.set_dim_param(nameOf(entry.first));
         })};
     const ProcessLimits limits;
     ChildProcess worker(limits, progress);
@@ -134,6 +136,30 @@ Ref<Analysis> analysisOf(const Sampling &sampling)
 
 } // namespace
 
+AliasedSizes inferWithAliases(const Ref<Model> &model, const InputSizes &setting,
+                              const std::set<std::string> &settled, const Progress &progress)
+{
+    const std::map<std::string, std::string> aliases(std::from_range, sizeAliases(*model));
+    proto::WorkerRequest request;
+    request.set_asks_for_needs(true);
+    const Sampling sampling = inferAtSettings(
+        model, {&setting, 1}, settled, progress,
+        [&](const std::string &key) { return aliases.at(key); }, request);
+    AliasedSizes sizes{analysisOf(sampling), fittedAsIn(sampling, {setting}).front()};
+    if (!sampling.reply)
+        return sizes;
+    const std::vector<std::string> keys(std::from_range, setting | std::views::keys);
+    for (const proto::InferenceReply::SizeNeed &found : sampling.reply->size_need()) {
+        SizeNeed &need = sizes.needs.emplace_back(keys.at(found.size()), found.sentence());
+        if (found.is_tied())
+            need.sources.emplace(std::from_range,
+                                 found.source() | std::views::transform([&](std::uint32_t source) {
+                                     return keys.at(source);
+                                 }));
+    }
+    return sizes;
+}
+
 std::vector<InputSizes> fittedSizes(const Ref<Model> &model,
                                     const std::vector<InputSizes> &settings,
                                     const std::set<std::string> &settled, const Progress &progress)
@@ -161,10 +187,15 @@ SampledPair inferSamples(const Ref<Model> &before, const Ref<Model> &after,
 
 Ref<Model> withInputSizes(const Ref<Model> &model, const InputSizes &sizes)
 {
-    if (sizes.empty())
+    const std::map<std::string, std::string> aliases(std::from_range, sizeAliases(*model));
+    if (aliases.empty())
         return model;
-    return withOpenSizesChanged(
-        model, sizes, [](Dimension &size, const auto &entry) { size.set_dim_value(entry.second); });
+    return withOpenSizesChanged(model, openSizes(*model), [&](Dimension &size, const auto &open) {
+        if (const auto given = sizes.find(open.first); given != sizes.end())
+            size.set_dim_value(given->second);
+        else
+            size.set_dim_param(aliases.at(open.first));
+    });
 }
 
 } // namespace smith

@@ -238,11 +238,9 @@ private:
 
 } // namespace
 
-Result<OperationCount> countOperations(const Ref<Model> &model, const InputSizes &sizes,
-                                       const Progress &progress)
+OperationCount countOperations(const Analysis &analysis)
 {
-    TRY_ASSIGN(const Ref<Analysis> analysis, inferTypes(withInputSizes(model, sizes), progress));
-    return OperationCounter(*analysis).count();
+    return OperationCounter(analysis).count();
 }
 
 std::string describeSizes(const InputSizes &sizes)

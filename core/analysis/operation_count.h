@@ -15,9 +15,8 @@ struct OperationCount
     std::map<std::string, std::vector<RecordId>> uncounted;
 };
 
-/// Blocks while the worker runs.
-Result<OperationCount> countOperations(const Ref<Model> &model, const InputSizes &sizes,
-                                       const Progress &progress = {});
+/// The sizes of the analysis have to be numbers.
+OperationCount countOperations(const Analysis &analysis);
 
 /// "batch = 1, seq = 128".
 std::string describeSizes(const InputSizes &sizes);

@@ -202,6 +202,17 @@ def tensors(bench: Bench) -> Iterator[Row]:
     )
 
 
+def table(bench: Bench) -> Iterator[Row]:
+    (figures,) = bench.inside("table", "deep100k", runs=3)
+    whole = f"all rows after {figures['whole']:.2g} s"
+    yield Row("table, 100,000 nodes: first screen", figures["first"] * 1e3, 100, " ms", whole)
+    yield Row("the same: the slowest sort", figures["sort"] * 1e3, 100, " ms")
+    yield Row("the same: a frame of scrolling", figures["frame"] * 1e3, 8, " ms")
+    (checking,) = costs(bench.smith("check", "deep100k"), runs=3)
+    work = f"a change of {figures['open_sizes']:.0f} sizes / check"
+    yield ratio(work, figures["sizes"], checking.seconds, 1)
+
+
 def freezes(bench: Bench) -> Iterator[Row]:
     (figures,) = bench.inside("freezes", "crowded", runs=3)
     for name in sorted(figures.keys() - {"open", "open_mib"}):
@@ -377,6 +388,7 @@ GROUPS: list[Callable[[Bench], Iterator[Row]]] = [
     frames,
     crossings,
     tensors,
+    table,
     freezes,
     window_commands,
     surgery,

@@ -19,7 +19,7 @@ double secondsOf(const auto &work)
 double residentMebibytes();
 void startApplication();
 
-/// "statistics" or "grid", of the weight w; or "text".
+/// "statistics" or "grid", of the weight w; or "text" or "table".
 Result<> measureTabs(std::string_view work, const OpenedModel &opened, Figures &figures);
 
 void measureCommands(const OpenedModel &opened, Figures &figures);

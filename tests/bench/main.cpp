@@ -52,7 +52,7 @@ Result<Figures> measure(std::string_view work, const Path &path)
     TRY(opened);
     if (work == "edit")
         TRY(measureEdits(opened->model, figures));
-    else if (work == "statistics" || work == "grid" || work == "text")
+    else if (work == "statistics" || work == "grid" || work == "text" || work == "table")
         TRY(measureTabs(work, *opened, figures));
     else if (work == "surgery")
         TRY(measureSurgery(opened->model, figures));

@@ -3,9 +3,12 @@
 #include "core/transform/basic/parameters.pb.h"
 #include "core/transform/history/history.h"
 #include "tests/bench/figures.h"
+#include "ui/table/table_panel.h"
 #include "ui/tensor/tensor_grid.h"
 #include "ui/text/text_viewer.h"
+#include "ui/window/screenshot.h"
 
+#include <QApplication>
 #include <QPixmap>
 #include <QScrollBar>
 
@@ -68,6 +71,50 @@ void measureText(const Model &model, Figures &figures)
     figures["frame"] = secondsOf([&] { viewer.grab(); });
 }
 
+void measureTable(const OpenedModel &opened, Figures &figures)
+{
+    Document document(opened);
+    TablePanel panel(document);
+    document.setParent(&panel);
+    document.reassess();
+    waitUntilSettled(panel);
+    TableView &view = panel.view();
+    panel.resize(1400, 900);
+    panel.ensurePolished();
+    figures["first"] = secondsOf([&] {
+        panel.show();
+        while (view.model()->rowCount() == 0)
+            QApplication::processEvents(QEventLoop::WaitForMoreEvents);
+        view.viewport()->repaint();
+    });
+    figures["whole"] = secondsOf([&] { waitUntilSettled(panel); });
+    for (int column = 0; column < view.model()->columnCount(); ++column) {
+        figures["sort"] = std::max(figures["sort"], secondsOf([&] {
+                                       view.model()->sort(column, Qt::DescendingOrder);
+                                       view.viewport()->repaint();
+                                   }));
+    }
+    std::vector<double> times;
+    for (int frame = 0; frame < 200; ++frame) {
+        times.push_back(secondsOf([&] {
+            view.verticalScrollBar()->setValue(frame * 401);
+            view.viewport()->repaint();
+        }));
+    }
+    std::ranges::sort(times);
+    figures["frame"] = times[times.size() * 95 / 100];
+
+    InputSizes sizes = openSizes(*opened.model);
+    std::ranges::fill(sizes | std::views::values, 8);
+    panel.hide();
+    figures["sizes"] = secondsOf([&] {
+        document.setSizes(sizes);
+        waitUntilSettled(panel);
+    });
+    figures["open_sizes"] = static_cast<double>(sizes.size());
+    document.setParent(nullptr);
+}
+
 } // namespace
 
 Result<> measureTabs(std::string_view work, const OpenedModel &opened, Figures &figures)
@@ -77,7 +124,10 @@ Result<> measureTabs(std::string_view work, const OpenedModel &opened, Figures &
     startApplication();
     if (work == "grid")
         return measureGrid(opened.model, figures);
-    measureText(*opened.model, figures);
+    if (work == "table")
+        measureTable(opened, figures);
+    else
+        measureText(*opened.model, figures);
     return {};
 }
 

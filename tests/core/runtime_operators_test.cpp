@@ -108,10 +108,10 @@ private Q_SLOTS:
     {
         const Ref<Model> model = packedProduct();
         QCOMPARE(totalWeights(*model).elements, (40U * 2) + 6 + 4);
-        QCOMPARE(must(countOperations(model, {})).total, 80);
+        QCOMPARE(operationsOf(model, {}).total, 80);
         const GraphIndex index(*model);
         QCOMPARE(inPlainTerms(index, index.allNodes().front()), "40 → 2, 4 bits in blocks of 16");
-        QCOMPARE(must(countOperations(withUntypedOutputs(m_layers[1]), {})).total, 3 * 4 * (8 + 6));
+        QCOMPARE(operationsOf(withUntypedOutputs(m_layers[1]), {}).total, 3 * 4 * (8 + 6));
     }
 
     void aPackedWeightShowsWhatTheRuntimeMultipliesBy()

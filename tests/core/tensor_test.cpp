@@ -351,7 +351,7 @@ private Q_SLOTS:
             h = MatMul (f, m)
             y = If (c) <then_branch = t () => (float r) { r = MatMul (a, m) }, else_branch = e () => (float s) { s = Relu (a) }> })");
         QCOMPARE(openSizes(*model), (InputSizes{{"N", 1}}));
-        const OperationCount count = must(countOperations(model, {{"N", 2}}));
+        const OperationCount count = operationsOf(model, {{"N", 2}});
         QCOMPARE(count.ofNode, (std::vector<double>{2 * 6 * 36 * 18, 2 * 6 * 6 * 5 * 6,
                                                     2 * 7 * 6 * 5, 5 * 5 * 6, 0, 0, 0}));
         QCOMPARE(count.uncounted.size(), 3U);

@@ -13,6 +13,7 @@
 #include "core/picture/diagram/collapsed_diagram.h"
 #include "core/picture/diagram/diagram.h"
 #include "core/runtime/classes.h"
+#include "core/transform/basic/expression.h"
 #include "core/transform/compose/compose.pb.h"
 #include "core/transform/compose/snippet.h"
 #include "core/transform/history/recipe.h"
@@ -101,6 +102,7 @@ void fuzzValues(std::string_view bytes)
         std::array{Types::INT,    Types::FLOAT,   Types::INTS,   Types::FLOATS,
                    Types::STRING, Types::STRINGS, Types::TENSOR, Types::TYPE_PROTO}[choice % 8];
     std::ignore = parsePastedCells(element, text);
+    std::ignore = parseExpression(text);
     const auto value = parseValue(type, text, nullptr, {&element, TensorForm::Shape::ScalarOrList});
     if (!value || whyValueHasNoText(*value))
         return;

@@ -11,6 +11,7 @@ from example import write_example
 CONV = "/body/layers.0/conv2/Conv"
 # What to record as the unsaved edit, and then the options of the screenshot.
 WINDOWS = {
+    "table": ("", "--select op:Conv --tab table"),
     "window": ("", f"--select {CONV}"),
     "edit": ("set /head/Slice ends=5", "--select /head/Slice"),
     "problems": (f"set {CONV} strides=2,2 --force", f"--select {CONV} --theme dark"),

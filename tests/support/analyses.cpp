@@ -38,6 +38,11 @@ Assessment assessmentOf(const Ref<Model> &model, const Edit &edit)
     return assess(must(analyze(edited(model, edit))), *must(analyze(model)));
 }
 
+OperationCount operationsOf(const Ref<Model> &model, const InputSizes &sizes)
+{
+    return countOperations(*must(inferTypes(withInputSizes(model, sizes), {})));
+}
+
 std::string problemLines(const Problems &problems)
 {
     return joined(problems, "\n", [](const Problem &problem) {

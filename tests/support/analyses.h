@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/analysis/assessment.h"
+#include "core/analysis/operation_count.h"
 #include "core/transform/framework/dry_run.h"
 #include "tests/support/models.h"
 
@@ -12,6 +13,8 @@ Assessment assessmentOf(const Ref<Model> &model);
 Assessment assessmentWithoutWorker(const Ref<Model> &model);
 /// Of `model` after the edit, against `model` as opened.
 Assessment assessmentOf(const Ref<Model> &model, const Edit &edit);
+
+OperationCount operationsOf(const Ref<Model> &model, const InputSizes &sizes);
 
 /// One line for each: "error node: message".
 std::string problemLines(const Problems &problems);

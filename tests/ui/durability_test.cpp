@@ -40,6 +40,8 @@ class DurabilityTest : public QObject
             model.mutable_graph()->mutable_node()->SwapElements(0, 1);
         if (edit.get<proto::NameNodes>() != nullptr)
             model.mutable_graph()->mutable_node(1)->set_name("dense");
+        if (edit.get<proto::Strip>() != nullptr)
+            model.set_doc_string("by the author");
         if (edit.get<proto::MoveAttributes>() != nullptr)
             return parseModel("g (float[1,4] x) => (float[4] y) { y = Squeeze <axes = [0]> (x) }");
         return model;
@@ -101,6 +103,7 @@ class DurabilityTest : public QObject
         "freeze { input { name: 'gain' value: '2' } }",
         "make_constant { name: 'f' }",
         "move_attributes {}",
+        "strip {}",
         "rewrite { rule: 'find (x) => (y) { y = Identity (x) } replace (x) => (y) { y = Max (x, x) "
         "}' }",
         "expand { target { query: 'hard' } }",

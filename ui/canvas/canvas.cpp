@@ -3,11 +3,14 @@
 #include "ui/canvas/far_titles.h"
 #include "ui/canvas/painter_surface.h"
 #include "ui/canvas/stepping.h"
+#include "ui/widgets/commands.h"
+#include "ui/widgets/dialogs.h"
 #include "ui/widgets/focus_ring.h"
 #include "ui/widgets/plain_text.h"
 
 #include <QApplication>
 #include <QMouseEvent>
+#include <QTimer>
 #include <QToolTip>
 
 namespace smith {
@@ -21,6 +24,8 @@ Canvas::Canvas(GraphView &view) : m_view(view)
     setMinimumSize(200, 120);
     connect(&view, &GraphView::changed, this, qOverload<>(&QWidget::update));
     connect(&view, &GraphView::marksChanged, this, [this] { m_minimap.forget(); });
+    connect(&view.document(), &Document::overlayChanged, this, &Canvas::moveClearOfDialog,
+            Qt::QueuedConnection);
 }
 
 void Canvas::paintEvent(QPaintEvent * /*event*/)
@@ -40,8 +45,7 @@ void Canvas::paintEvent(QPaintEvent * /*event*/)
     paintScene(surface, *scene, m_view.marks(), theme, area, camera.zoom);
     paintFarTitles(painter, *scene, camera, size());
     m_minimap.paint(painter, Minimap::of(*scene, camera, size()), *scene, m_view.marks(), area);
-    if (m_drag == Drag::Rewire)
-        paintLooseEnd(painter);
+    m_wires.paint(painter, m_drag == Drag::Rewire ? std::optional(m_lastPoint) : std::nullopt);
     if (m_drag == Drag::Band) {
         QColor tint = theme.accent;
         tint.setAlpha(30);
@@ -61,12 +65,17 @@ bool Canvas::event(QEvent *event)
 {
     if (event->type() == QEvent::ToolTip) {
         const auto &help = *static_cast<QHelpEvent *>(event);
+        const QString ofWire = m_wires.toolTipAt(help.pos());
         QToolTip::showText(help.globalPos(),
-                           asToolTip(looseEndAt(help.pos())
-                                         ? "Drag to another node to rewire this input"
-                                         : toolTipAt(hitAt(help.pos()))),
+                           asToolTip(ofWire.isEmpty() ? toolTipAt(hitAt(help.pos())) : ofWire),
                            this, QRect(help.pos(), QSize()).adjusted(-8, -8, 8, 8));
         return true;
+    }
+    if (event->type() == QEvent::WindowBlocked)
+        QTimer::singleShot(0, this, &Canvas::moveClearOfDialog);
+    if (event->type() == QEvent::Leave && m_drag == Drag::None) {
+        m_wires.leave();
+        update();
     }
     if (event->type() == QEvent::NativeGesture) {
         const auto &gesture = *static_cast<QNativeGestureEvent *>(event);
@@ -85,31 +94,12 @@ Hit Canvas::hitAt(QPointF point) const
                           : Hit();
 }
 
-// Only where the cards can be read, so that panning a far view never rewires.
-std::optional<LooseEnd> Canvas::looseEndAt(QPointF point) const
+void Canvas::moveClearOfDialog()
 {
-    const Camera &camera = m_view.camera();
-    return m_view.scene() && camera.zoom >= bodyTextScale
-               ? arrowheadAt(m_view.scene(), camera.toScene(point, size()),
-                             7 / std::min(camera.zoom, 1.0))
-               : std::nullopt;
-}
-
-void Canvas::paintLooseEnd(QPainter &painter) const
-{
-    const Camera &camera = m_view.camera();
-    const auto toView = [&](QPointF point) { return camera.toView(point, size()); };
-    const Hit hit = hitAt(m_lastPoint);
-    const bool isOnSource = sourceAt(*m_view.scene(), hit).has_value();
-    painter.setRenderHint(QPainter::Antialiasing);
-    painter.setPen(QPen(Theme::current().accent, 2, isOnSource ? Qt::SolidLine : Qt::DashLine));
-    painter.setBrush(Qt::NoBrush);
-    painter.drawLine(toView(m_looseEnd->point), m_lastPoint);
-    if (isOnSource && hit.kind == Hit::Kind::Box) {
-        const QRectF &box = m_view.scene()->arrangement.boxes[hit.index].rect;
-        painter.drawRoundedRect(
-            QRectF(toView(box.topLeft()), toView(box.bottomRight())).adjusted(-3, -3, 3, 3), 8, 8);
-    }
+    const QWidget *dialog = QApplication::activeModalWidget();
+    if (dialog != nullptr && isVisible() && dialog->property(besideProperty).toBool())
+        m_view.moveClearOf(QRectF(mapFromGlobal(dialog->frameGeometry().topLeft()),
+                                  dialog->frameGeometry().size()));
 }
 
 Selection Canvas::selectionAt(const Hit &hit) const
@@ -157,7 +147,7 @@ void Canvas::mousePressEvent(QMouseEvent *event)
         return;
     m_pressPoint = m_lastPoint = event->position();
     m_clickActed = false;
-    m_looseEnd = looseEndAt(m_pressPoint);
+    m_wires.hover(m_pressPoint);
     m_draggedMinimap = Minimap::of(*m_view.scene(), m_view.camera(), size());
     m_drag = event->button() == Qt::MiddleButton ? Drag::Pan : Drag::Click;
     if (m_draggedMinimap.rect.contains(m_pressPoint)) {
@@ -175,7 +165,7 @@ void Canvas::mouseMoveEvent(QMouseEvent *event)
             return;
         m_drag = event->modifiers().testAnyFlags(Qt::ShiftModifier | Qt::ControlModifier)
                      ? Drag::Band
-                     : (m_looseEnd ? Drag::Rewire : Drag::Pan);
+                     : (m_wires.isOnEnd() ? Drag::Rewire : Drag::Pan);
     }
     const Camera camera = m_view.camera();
     if (m_drag == Drag::Pan) {
@@ -185,13 +175,17 @@ void Canvas::mouseMoveEvent(QMouseEvent *event)
         m_view.setCamera({m_draggedMinimap.toScene(point), camera.zoom});
     } else if (m_drag == Drag::Band || m_drag == Drag::Rewire) {
         update();
-    } else if (looseEndAt(point)) {
-        setCursor(Qt::CrossCursor);
     } else {
+        if (m_wires.hover(point))
+            update();
         const Hit hit = hitAt(point);
-        setCursor(hit.isOnChevron || (hit.row != nullptr && hit.row->body != 0)
-                      ? Qt::PointingHandCursor
-                      : Qt::ArrowCursor);
+        if (m_wires.isOnEnd())
+            setCursor(Qt::CrossCursor);
+        else
+            setCursor(m_wires.plusAt(point) || hit.isOnChevron ||
+                              (hit.row != nullptr && hit.row->body != 0)
+                          ? Qt::PointingHandCursor
+                          : Qt::ArrowCursor);
     }
     m_lastPoint = point;
 }
@@ -200,15 +194,20 @@ void Canvas::mouseReleaseEvent(QMouseEvent *event)
 {
     const Drag drag = std::exchange(m_drag, Drag::None);
     unsetCursor();
-    if (drag == Drag::Click)
+    if (const auto value = drag == Drag::Click ? m_wires.plusAt(m_pressPoint) : std::nullopt) {
+        const Diagram &diagram = *m_view.scene()->diagram;
+        m_clickActed = true;
+        m_view.pick(Selection::ofValue(graphAt(*diagram.model, diagram.path).id, *value));
+        triggerCommand(*this, "insertNode");
+    } else if (drag == Drag::Click) {
         click(hitAt(m_pressPoint), event->modifiers());
-    else if (drag == Drag::Band)
+    } else if (drag == Drag::Band) {
         selectBand(event->modifiers().testFlag(Qt::ControlModifier));
-    else if (const auto source = drag == Drag::Rewire
-                                     ? sourceAt(*m_view.scene(), hitAt(event->position()))
-                                     : std::nullopt)
-        Q_EMIT rewireRequested(rewiringEdit(*m_looseEnd, *source));
-    m_looseEnd.reset();
+    } else if (const auto edit =
+                   drag == Drag::Rewire ? m_wires.editForDropAt(event->position()) : std::nullopt) {
+        Q_EMIT rewireRequested(*edit);
+    }
+    m_wires.leave();
     update();
 }
 
@@ -337,6 +336,8 @@ void Canvas::keyPressEvent(QKeyEvent *event)
                     true);
     } else if ((key == Qt::Key_Return || key == Qt::Key_Enter) && currentBox() != noIndex) {
         activate({Hit::Kind::Box, currentBox()}, {});
+    } else if (key == Qt::Key_F2) {
+        triggerCommand(*this, "rename");
     } else if (key == Qt::Key_Space) {
         m_view.toggleSelectedGroup();
     } else if (key == Qt::Key_Escape && m_drag == Drag::Rewire) {

@@ -3,7 +3,7 @@
 
 #include "ui/canvas/graph_view.h"
 #include "ui/canvas/minimap.h"
-#include "ui/canvas/rewiring.h"
+#include "ui/canvas/wire_gestures.h"
 
 #include <QWidget>
 
@@ -42,8 +42,7 @@ private:
     enum class Drag : std::uint8_t { None, Click, Pan, Band, Minimap, Rewire };
 
     Hit hitAt(QPointF point) const;
-    std::optional<LooseEnd> looseEndAt(QPointF point) const;
-    void paintLooseEnd(QPainter &painter) const;
+    void moveClearOfDialog();
     Selection selectionAt(const Hit &hit) const;
     QString toolTipAt(const Hit &hit) const;
     void click(const Hit &hit, Qt::KeyboardModifiers modifiers);
@@ -59,7 +58,7 @@ private:
     QPointF m_pressPoint;
     QPointF m_lastPoint;
     Minimap m_draggedMinimap; // as it was at the press, since it may scroll
-    std::optional<LooseEnd> m_looseEnd;
+    WireGestures m_wires{m_view};
     bool m_clickActed = false; // so that a double click does not act again
 };
 

@@ -333,20 +333,14 @@ CardFace FaceMaker::groupFace(Index index)
         }
     }
     const Diagram::Group &shown = m_diagram.groups[index];
-    std::map<Category, double> counts;
-    for (const Diagram::Card &card :
-         std::span(m_diagram.cards).subspan(shown.first, shown.end - shown.first)) {
-        if (card.node != nullptr)
-            counts[categoryOf(card.node->key())] += 1.0 / shown.nodeCount;
-    }
-    CardFace face{.title = groupTitle(index), .mix = {counts.begin(), counts.end()}};
+    CardFace face{.title = groupTitle(index), .isPlainGroup = true};
     face.subtitle = counted(group.nodeCount, "op") +
                     (weights > 0 ? " · " + roughCount(weights) + " weights" : "");
     if (const Index ends = shown.end - shown.first - shown.nodeCount; ends > 0)
         face.subtitle += formatted(" · {} in and out", grouped(ends));
     const double width = std::max(m_widths.of(face.title, TextStyle::Title) + 18,
                                   m_widths.of(face.subtitle, TextStyle::Body));
-    face.size = {std::max(156.0, 2 * std::ceil((width / 2) + 14)), 60};
+    face.size = {std::max(156.0, 2 * std::ceil((width / 2) + 14)), 50};
     return face;
 }
 

@@ -61,8 +61,8 @@ struct CardFace
     std::string subtitle;
     std::vector<Row> rows;
     Category category = Category::Math;
-    /// The share of each category among a folded group's nodes.
-    std::vector<std::pair<Category, double>> mix;
+    /// True for a folded module or section, as against a block or the arithmetic on sizes.
+    bool isPlainGroup = false;
     QSizeF size;
 
     double firstRowTop() const { return headerHeight + 3 + (subtitle.empty() ? 0 : rowHeight); }

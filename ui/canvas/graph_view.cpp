@@ -50,7 +50,11 @@ GraphView::GraphView(Document &document, const SceneOptions &options, QObject *p
     });
     connect(&document, &Document::assessed, this, &GraphView::refreshMarks);
     connect(&document, &Document::assessed, this, &GraphView::revealProblems);
-    connect(&document, &Document::overlayChanged, this, &GraphView::refreshMarks);
+    connect(&document, &Document::overlayChanged, this, [this] {
+        refreshMarks();
+        if (m_scene && m_scene->diagram->model != shownModel())
+            rebuild(keepingAttention());
+    });
     connect(&document, &Document::selectionChanged, this, &GraphView::followSelection);
     // Ids are given out anew, but the groups' keys stay.
     connect(&document, &Document::aboutToReset, this, [this] {
@@ -70,12 +74,43 @@ GraphView::GraphView(Document &document, const SceneOptions &options, QObject *p
     rebuild([this] { showStart(); });
 }
 
+Ref<Model> GraphView::shownModel() const
+{
+    const Overlay::Comparison *comparison = m_document.comparison();
+    return comparison != nullptr && comparison->withGhosts ? comparison->withGhosts
+                                                           : m_document.model();
+}
+
+void GraphView::moveClearOf(const QRectF &covered)
+{
+    if (!m_scene)
+        return;
+    std::optional<Index> marked;
+    if (m_marks.tints && !m_marks.tints->empty())
+        marked = m_marks.tints->begin()->first;
+    for (const Index box : m_marks.notableBoxes | std::views::reverse)
+        marked =
+            (m_marks.boxes[box] & (Marks::Selected | Marks::PartlySelected)) != 0 ? box : marked;
+    if (!marked)
+        return;
+    const QRectF &rect = m_scene->arrangement.boxes[*marked].rect;
+    const QRectF inView(m_camera.toView(rect.topLeft(), m_viewSize), rect.size() * m_camera.zoom);
+    if (covered.left() < 60 ||
+        (!covered.intersects(inView) && QRectF({}, m_viewSize).contains(inView)))
+        return;
+    Camera camera = m_camera;
+    camera.pin(rect.center(),
+               {std::min(covered.left(), m_viewSize.width()) / 2, m_viewSize.height() / 2},
+               m_viewSize);
+    setCamera(camera);
+}
+
 void GraphView::rebuild(Arrival arrival)
 {
     // A request that supersedes another inherits its purpose.
     if (!m_arrival)
         m_arrival = std::move(arrival);
-    const Ref<Model> model = m_document.model();
+    const Ref<Model> model = shownModel();
     const GraphPath path = locateGraph(*model, m_graph).value_or(GraphPath());
     m_graph = graphAt(*model, path).id;
     const bool isSameDiagram = m_scene && m_scene->diagram->model == model &&
@@ -87,6 +122,8 @@ void GraphView::rebuild(Arrival arrival)
     absl::flat_hash_set<RecordId> revealed = m_revealed;
     for (const RecordId node : m_document.history().editedNodes())
         revealed.insert(node);
+    for (RecordId ghost = m_document.model()->lastId + 1; ghost <= model->lastId; ++ghost)
+        revealed.insert(ghost);
     m_job.start(
         [model, path, revealed = std::move(revealed),
          diagram = isSameDiagram ? m_scene->diagram : nullptr, options = m_options,

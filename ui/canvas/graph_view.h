@@ -29,6 +29,8 @@ public:
     void setCamera(const Camera &camera);
     void zoomBy(double factor, std::optional<QPointF> around = std::nullopt);
     void fit();
+    /// Brings the marked nodes to the left of this part of the view, which a dialog covers.
+    void moveClearOf(const QRectF &covered);
     void setOptions(const SceneOptions &options);
     void setTrace(Trace trace);
 
@@ -65,6 +67,8 @@ private:
     /// Runs once the scene that was asked for is there.
     using Arrival = std::function<void()>;
 
+    /// The document's, or during a comparison that with the ghosts of the removed nodes.
+    Ref<Model> shownModel() const;
     void rebuild(Arrival arrival);
     Arrival keepingAttention();
     /// Gives cards to those of the nodes that have none. Returns whether there were any.

@@ -130,7 +130,8 @@ Marks::Tint diffTint(const BoxEntries &entries)
     if (!tag.empty() && std::ranges::all_of(entries, [&](const Overlay::Entry *entry) {
             return entry->tag == tag;
         }))
-        return {Marks::Tint::Hue::Changed, 0, tag};
+        return {entries.front()->isMatch ? Marks::Tint::Hue::Matched : Marks::Tint::Hue::Changed, 0,
+                tag};
     return {static_cast<Marks::Tint::Hue>(shown), 0,
             nodes > 1 ? formatted("{} {}", grouped(nodes), word) : word};
 }
@@ -224,6 +225,7 @@ Marks documentMarks(const Scene &scene, const Document &document, Trace trace)
 {
     const Diagram &diagram = *scene.diagram;
     Marks marks = assessmentMarks(scene, document.assessment().get());
+    marks.analysis = document.shownAnalysis();
     marks.values.resize(diagram.values.size());
     if (document.overlay())
         addOverlay(scene, *document.overlay(), marks);

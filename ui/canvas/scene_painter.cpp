@@ -107,11 +107,10 @@ private:
         QColor grey = mixed(m_canvas, m_theme.dim, 0.55F);
         if (tint == nullptr)
             return grey;
-        const QColor &amber = m_theme.warning;
         if (tint->hue == Marks::Tint::Hue::Heat)
-            return tint->heat < 0.5F ? mixed(grey, amber, 2 * tint->heat)
-                                     : mixed(amber, m_theme.error, (2 * tint->heat) - 1);
-        return std::array{m_theme.added, m_theme.error, amber}[static_cast<std::size_t>(tint->hue)];
+            return mixed(grey, m_theme.heat, tint->heat);
+        return std::array{m_theme.added, m_theme.error, m_theme.warning,
+                          m_theme.accent}[static_cast<std::size_t>(tint->hue)];
     }
 
     QColor colorOf(Category category) const
@@ -307,7 +306,7 @@ private:
             paintCard(box.rect, face);
             if (m_scale >= bodyTextScale)
                 paintChevron(box.rect.topLeft() + QPointF(13, 14), false);
-        } else if (box.member.isGroup && face.mix.empty()) {
+        } else if (box.member.isGroup && !face.isPlainGroup) {
             paintSizes(box.rect, face);
         } else if (box.member.isGroup) {
             radius = groupRadius;
@@ -410,13 +409,6 @@ private:
             m_surface.box(
                 rect.adjusted(0, behind * 3, 0, behind * -3).translated(behind * 4, 0), groupRadius,
                 faded(mixed(m_theme.base, outline, m_tint != nullptr ? 0.16F : 0)), outline);
-        double left = rect.left() + 12;
-        for (const auto &[category, share] : face.mix) {
-            const double width = share * (rect.width() - 24);
-            m_surface.box({left, rect.bottom() - 13, std::max(width - 1, 0.5), 4}, 1,
-                          faded(colorOf(category)));
-            left += width;
-        }
         if (m_scale < titleScale)
             return;
         paintChevron(rect.topLeft() + QPointF(15, 16), false);

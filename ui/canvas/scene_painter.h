@@ -20,7 +20,7 @@ struct Marks
 
     struct Tint
     {
-        enum class Hue : std::uint8_t { Added, Removed, Changed, Heat };
+        enum class Hue : std::uint8_t { Added, Removed, Changed, Matched, Heat };
 
         Hue hue = Hue::Heat;
         float heat = 0; // from 0 to 1

@@ -37,7 +37,7 @@ std::string labelOfValue(const Scene &scene, const Marks &marks, Index value)
         return "= " + inferred->contents;
     const int type = inferred->type.tensor_type().elem_type();
     const int quantized = scene.diagram->values[value].quantizedType;
-    std::string label = shapeLabel(inferred->text);
+    std::string label = shapeLabel(inferred->briefText);
     if (quantized != 0)
         label += " as " + elementTypeName(quantized);
     else if (changesElementType(scene, marks, value, type))
@@ -84,9 +84,10 @@ std::string fittedLabel(const Scene &scene, const std::string &label, double wid
 std::string computedText(const Scene &scene, const Marks &marks, const CardFace::Row &row)
 {
     const Inferred *inferred = inferredAt(scene, marks, row.computed);
-    if (inferred == nullptr || shapeLabel(inferred->text).empty())
+    if (inferred == nullptr || shapeLabel(inferred->briefText).empty())
         return row.text;
-    return inferred->contents.empty() ? "‹" + shapeLabel(inferred->text) + "›" : inferred->contents;
+    return inferred->contents.empty() ? "‹" + shapeLabel(inferred->briefText) + "›"
+                                      : inferred->contents;
 }
 
 } // namespace smith

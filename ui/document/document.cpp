@@ -5,6 +5,8 @@
 #include "core/transform/targets/target_check.h"
 #include "ui/widgets/plain_text.h"
 
+#include <future>
+
 namespace smith {
 
 Document::Document(OpenedModel opened, QObject *parent)
@@ -19,27 +21,97 @@ Document::Document(OpenedModel opened, QObject *parent)
 
 void Document::reassess()
 {
-    using Outcome = std::pair<Assessment, Ref<Analysis>>;
+    struct Outcome
+    {
+        Ref<Assessment> assessment;
+        Ref<SizeView> view;
+        Ref<Analysis> before;
+    };
+    InputSizes given = m_runSettings.inputs.sizes;
+    given.insert_range(m_sizesOfRun);
+    const auto viewOf = [given,
+                         earlier = m_sizeView](const Ref<Model> &snapshot,
+                                               const Progress &progress) -> Result<Ref<SizeView>> {
+        const InputSizes likely = likelyRunSizes(wantedInputs(snapshot));
+        InputSizes open = given;
+        std::erase_if(open, [&](const auto &size) { return !likely.contains(size.first); });
+        if (earlier && earlier->model == snapshot && earlier->given == open)
+            return earlier;
+        return viewAtSizes(snapshot, open, likely, {progress.stop}, earlier.get());
+    };
     const std::size_t position = m_history.position();
+    m_costJob.abandon();
     m_analysisJob.start(
-        [analyses = m_analyses, target = m_target, now = model(),
+        [analyses = m_analyses, target = m_target, now = model(), viewOf,
          previous = position > 0 ? m_history.steps()[position - 1].model
                                  : nullptr](const Progress &progress) -> Result<Outcome> {
+            auto viewing = std::async(std::launch::async, viewOf, now, progress);
             TRY_ASSIGN(Assessment assessment, analyses->assessmentOf(now, progress));
+            TRY_ASSIGN(const Ref<SizeView> view, viewing.get());
+            addSizeProblems(assessment, *view);
             if (target)
                 addTargetProblems(assessment, *target);
-            TRY_ASSIGN(Ref<Analysis> before, previous && assessment.analysis->isComplete
-                                                 ? analyses->analysisOf(previous, progress)
-                                                 : Ref<Analysis>());
-            return Outcome(std::move(assessment), std::move(before));
+            Outcome outcome{std::make_shared<const Assessment>(std::move(assessment)), view};
+            if (previous && outcome.assessment->analysis->isComplete) {
+                TRY_ASSIGN(const Ref<Analysis> plain, analyses->analysisOf(previous, progress));
+                TRY_ASSIGN(const Ref<SizeView> earlier, viewOf(previous, progress));
+                outcome.before = earlier->shapesOr(plain);
+            }
+            return outcome;
         },
-        [this](Result<Outcome> outcome) {
+        [this](const Result<Outcome> &outcome) {
             if (!outcome)
                 return;
-            m_assessment = std::make_shared<const Assessment>(std::move(outcome->first));
-            m_previousAnalysis = outcome->second;
+            m_assessment = outcome->assessment;
+            m_sizeView = outcome->view;
+            m_previousAnalysis = outcome->before;
+            countCost();
             Q_EMIT assessed();
         });
+}
+
+void Document::countCost()
+{
+    m_costJob.start([view = m_sizeView, plain = m_assessment->analysis](
+                        const Progress &progress) { return costAt(*view, plain, progress); },
+                    [this](const Result<Ref<RunCost>> &cost) {
+                        m_cost = cost.value_or(m_cost);
+                        Q_EMIT costCounted();
+                    });
+}
+
+Ref<Analysis> Document::shownAnalysis() const
+{
+    return m_assessment ? m_sizeView->shapesOr(m_assessment->analysis) : nullptr;
+}
+
+void Document::setSizes(InputSizes sizes)
+{
+    m_sizesOfRun.clear();
+    m_runSettings.inputs.sizes = std::move(sizes);
+    reassess();
+}
+
+void Document::showSizesOfRun(InputSizes sizes)
+{
+    if (std::exchange(m_sizesOfRun, std::move(sizes)) != m_sizesOfRun)
+        reassess();
+}
+
+void Document::setRunSettings(RunSettings settings)
+{
+    if (std::exchange(m_runSettings, std::move(settings)).inputs.sizes !=
+        m_runSettings.inputs.sizes)
+        setSizes(m_runSettings.inputs.sizes);
+}
+
+void Document::setProfile(const Profile &profile)
+{
+    auto times = std::make_shared<NodeTimes>();
+    for (const NodeTime &time : profile.nodes)
+        (*times)[time.node] += time.seconds;
+    m_nodeTimes = times;
+    Q_EMIT costCounted();
 }
 
 Ref<GraphIndex> Document::indexOf(const Ref<Model> &snapshot) const
@@ -54,6 +126,7 @@ Ref<GraphIndex> Document::indexOf(const Ref<Model> &snapshot) const
         found != m_indexes.end())
         return *found;
     const std::array wanted{model().get(), m_history.saved().get(),
+                            comparison() != nullptr ? comparison()->other.get() : nullptr,
                             isAssessed() ? m_assessment->corrected.get() : nullptr};
     std::erase_if(m_indexes, [&](const Ref<GraphIndex> &index) {
         return !std::ranges::contains(wanted, modelOf(index));
@@ -134,6 +207,11 @@ void Document::selectChangesOf(const History::Step &step)
 
 void Document::select(Selection selection)
 {
+    // The ghosts of removed nodes are on the canvas, but not in the model.
+    if (std::erase_if(selection.nodes, [this](RecordId node) { return node > model()->lastId; }) >
+            0 &&
+        selection.nodes.empty())
+        selection = {};
     std::ranges::sort(selection.nodes);
     selection.nodes.erase(std::ranges::unique(selection.nodes).begin(), selection.nodes.end());
     if (selection == m_selection)
@@ -180,6 +258,13 @@ void Document::setOverlay(Ref<Overlay> overlay)
     Q_EMIT overlayChanged();
 }
 
+const Overlay::Comparison *Document::comparison() const
+{
+    return m_overlay && m_overlay->comparison && m_overlay->comparison->snapshot == model()
+               ? &*m_overlay->comparison
+               : nullptr;
+}
+
 void Document::markSaved(Ref<Model> model, Storage storage)
 {
     m_history.markSaved(std::move(model));
@@ -206,6 +291,9 @@ void Document::reset(History history, Storage storage)
     m_indexes.clear();
     m_assessment = nullptr;
     m_previousAnalysis = nullptr;
+    m_sizeView = nullptr;
+    m_cost = nullptr;
+    m_nodeTimes = nullptr;
     m_results = {};
     m_overlay = nullptr;
     Q_EMIT modelChanged({ModelChange::Cause::Reloaded});

@@ -2,8 +2,10 @@
 #pragma once
 
 #include "core/analysis/analysis_cache.h"
+#include "core/analysis/size_view.h"
 #include "core/io/reader.h"
 #include "core/runtime/inputs/run_settings.h"
+#include "core/runtime/profile.h"
 #include "core/runtime/run_value.h"
 #include "core/transform/history/document_folder.h"
 #include "core/transform/history/history.h"
@@ -60,8 +62,19 @@ public:
     /// The latest that is ready, which may be of an earlier snapshot. Null until there is one.
     const Ref<Assessment> &assessment() const { return m_assessment; }
     bool isAssessed() const { return m_assessment && m_assessment->analysis->model == model(); }
-    /// The analysis of the step before the assessed one. Null if there is none.
+    /// The types to show: those of the assessment, at the document's sizes. Null until there is
+    /// one.
+    Ref<Analysis> shownAnalysis() const;
+    /// The same for the step before the assessed one. Null if there is none.
     const Ref<Analysis> &previousAnalysis() const { return m_previousAnalysis; }
+    /// It comes with the assessment.
+    const Ref<SizeView> &sizeView() const { return m_sizeView; }
+    /// It comes a little later, and may be of an earlier snapshot too.
+    const Ref<RunCost> &cost() const { return m_cost; }
+    /// The numbers for open sizes that the views answer for, and that random inputs have.
+    void setSizes(InputSizes sizes);
+    /// The views also take the sizes that the last run's inputs had, until `setSizes`.
+    void showSizesOfRun(InputSizes sizes);
     const std::shared_ptr<AnalysisCache> &analyses() const { return m_analyses; }
 
     const std::shared_ptr<DiagramCache> &diagrams() const { return m_diagrams; }
@@ -73,7 +86,11 @@ public:
     void setResults(RunResults results);
     /// Without what edits have renamed or removed since.
     RunSettings runSettings() const;
-    void setRunSettings(RunSettings settings) { m_runSettings = std::move(settings); }
+    void setRunSettings(RunSettings settings);
+    using NodeTimes = absl::flat_hash_map<RecordId, double>;
+    /// In seconds, from the last profile. Null until there is one.
+    const Ref<NodeTimes> &nodeTimes() const { return m_nodeTimes; }
+    void setProfile(const Profile &profile);
     /// Where the model has to run; null for nowhere in particular. Its problems are among the
     /// assessment's, but they stop no edit and no save.
     const Ref<DeploymentTarget> &target() const { return m_target; }
@@ -81,6 +98,8 @@ public:
     /// Null for the operators' own colours.
     const Ref<Overlay> &overlay() const { return m_overlay; }
     void setOverlay(Ref<Overlay> overlay);
+    /// Null unless the overlay compares the current snapshot with another model.
+    const Overlay::Comparison *comparison() const;
 
     /// The one way to edit. A quick edit of a field is made at once, and its error is returned. Any
     /// other edit is a job, and one that comes during a job waits for its turn.
@@ -106,6 +125,9 @@ Q_SIGNALS:
     void changedOnDisk();
     void selectionChanged();
     void assessed();
+    void costCounted();
+    /// A view wants the tab with this title in front.
+    void tabRequested(const QString &title);
     void resultsChanged();
     void overlayChanged();
     void targetChanged();
@@ -117,6 +139,7 @@ Q_SIGNALS:
 private:
     friend class EditQueue;
 
+    void countCost();
     void add(const Applied &applied, bool selectsChanges);
     void addRevision(Applied applied, const std::string &summary);
     void selectChangesOf(const History::Step &step);
@@ -130,11 +153,16 @@ private:
     mutable std::vector<Ref<GraphIndex>> m_indexes;
     Ref<Assessment> m_assessment;
     Ref<Analysis> m_previousAnalysis;
+    Ref<SizeView> m_sizeView;
+    Ref<RunCost> m_cost;
+    InputSizes m_sizesOfRun;
+    Ref<NodeTimes> m_nodeTimes;
     RunResults m_results;
     RunSettings m_runSettings;
     Ref<DeploymentTarget> m_target;
     Ref<Overlay> m_overlay;
     Job m_analysisJob{this};
+    Job m_costJob{this};
     EditQueue m_edits{*this};
 };
 

@@ -8,8 +8,25 @@ namespace smith {
 
 EditQueue::EditQueue(Document &document) : QObject(&document), m_document(document) {}
 
+Result<> EditQueue::submitAsOne(const std::function<Result<>()> &submitParts)
+{
+    m_parts.emplace();
+    const Result<> gathered = submitParts();
+    const std::vector<Submission> parts =
+        std::exchange(m_parts, std::nullopt).value_or(std::vector<Submission>());
+    if (!gathered || parts.empty())
+        return gathered;
+    const std::vector<Edit> edits(std::from_range,
+                                  parts | std::views::transform(&Submission::edit));
+    return submit({edits.size() == 1 ? edits.front() : Edit::inOrder(edits)});
+}
+
 Result<> EditQueue::submit(Submission submission)
 {
+    if (m_parts) {
+        m_parts->push_back(std::move(submission));
+        return {};
+    }
     if (!isBusy() && submission.origin == Submission::Origin::Field && isQuick(submission.edit)) {
         TRY_ASSIGN(const Applied applied, apply(m_document.model(), submission.edit));
         commit(submission, applied);

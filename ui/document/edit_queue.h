@@ -40,6 +40,8 @@ public:
 
     /// See `Document::submit`.
     Result<> submit(Submission submission);
+    /// Makes one edit, and so one step of the history, of all that `submitParts` submits.
+    Result<> submitAsOne(const std::function<Result<>()> &submitParts);
     /// Whether an edit is waiting or under way.
     bool isBusy() const
     {
@@ -75,6 +77,7 @@ private:
     Document &m_document;
     /// The first is the one in progress.
     std::deque<std::variant<Submission, std::function<void()>>> m_waiting;
+    std::optional<std::vector<Submission>> m_parts; // during `submitAsOne`
     bool m_awaitsDecision = false;
     Job m_job{this};
 };

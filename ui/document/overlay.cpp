@@ -6,8 +6,12 @@ namespace smith {
 
 Overlay overlayOf(const ModelDiff &diff, bool hasRemovedNodes)
 {
+    // After more training every layer has changed, and would hide the few nodes that really have.
+    const bool hidesWeights = withWeightsAsOne(diff).size() < diff.differences.size();
     Overlay overlay;
     for (const Difference &difference : diff.differences) {
+        if (difference.isOfWeight && hidesWeights)
+            continue;
         if (difference.kind == Difference::Kind::Removed &&
             (!hasRemovedNodes || difference.oldNode == 0))
             continue;
@@ -16,6 +20,20 @@ Overlay overlayOf(const ModelDiff &diff, bool hasRemovedNodes)
         overlay.entries.push_back(
             {difference.node, difference.value, difference.kind, isBrief ? difference.detail : ""});
     }
+    return overlay;
+}
+
+Overlay comparisonOverlay(ModelDiff diff, const Ref<Model> &snapshot)
+{
+    Overlay::Comparison comparison{snapshot, diff.before};
+    for (const Difference &difference : diff.differences) {
+        if (difference.twin != 0)
+            comparison.twins[difference.node] = difference.twin;
+    }
+    if (std::ranges::any_of(diff.differences, &Difference::oldNode))
+        comparison.withGhosts = withRemovedNodes(diff).value_or(nullptr);
+    Overlay overlay = overlayOf(diff, comparison.withGhosts != nullptr);
+    overlay.comparison = std::move(comparison);
     return overlay;
 }
 

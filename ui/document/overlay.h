@@ -16,15 +16,28 @@ struct Overlay
         Difference::Kind kind = Difference::Kind::Changed;
         std::string tag;
         double amount = 0;
+        bool isMatch = false; // a dialog would change it, but has not yet
     };
 
     /// For heat: how an amount reads on a card. Null for a diff.
     std::string (*describeAmount)(double) = nullptr;
     std::vector<Entry> entries;
+
+    /// What a diff shows of the other model.
+    struct Comparison
+    {
+        Ref<Model> snapshot; // of the document, for which this holds
+        Ref<Model> other;
+        Ref<Model> withGhosts;                         // null if no node was removed
+        absl::flat_hash_map<RecordId, RecordId> twins; // of the changed nodes, in the other model
+    };
+    std::optional<Comparison> comparison;
 };
 
 /// Removed nodes are marked only if `withRemovedNodes` has put them back.
 Overlay overlayOf(const ModelDiff &diff, bool hasRemovedNodes);
+/// With the removed nodes as ghosts, and the old values for the inspector. It takes a job.
+Overlay comparisonOverlay(ModelDiff diff, const Ref<Model> &snapshot);
 Overlay overlayOf(const Profile &profile);
 Overlay overlayOf(std::span<const LayerError> layers);
 

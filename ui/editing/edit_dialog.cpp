@@ -22,6 +22,7 @@
 #include <QModelIndex>
 #include <QPlainTextEdit>
 #include <QPushButton>
+#include <QRegularExpression>
 #include <QScreen>
 #include <QScrollArea>
 #include <QShortcut>
@@ -64,6 +65,13 @@ QScrollArea *scrollingForm(QFormLayout *form)
     form->setContentsMargins({});
     area->setWidget(content);
     return area;
+}
+
+// The part of an operator's name that stands before the cursor. An input such as x1 is none.
+QString wordAtCursor(const QLineEdit &line)
+{
+    static const QRegularExpression word(R"((?<![\w.=])(?!x\d*$)[A-Za-z][\w.]*$)");
+    return word.match(line.text().left(line.cursorPosition())).captured();
 }
 
 // The last line of a list says what would help.
@@ -141,7 +149,9 @@ EditDialog::EditDialog(EditRequest request, Document &document, QWidget *parent)
     layout->addLayout(lastRow);
     m_apply->setDefault(true);
     std::ignore = readRows();
-    if (QLineEdit *first = m_filter != nullptr ? m_filter : findChild<QLineEdit *>())
+    if (auto *code = findChild<QPlainTextEdit *>())
+        code->setFocus();
+    else if (QLineEdit *first = m_filter != nullptr ? m_filter : findChild<QLineEdit *>())
         (first->isEnabled() ? first : m_rows.front().input)->setFocus();
 
     m_pause.setSingleShot(true);
@@ -169,7 +179,7 @@ void EditDialog::addField(const EditField &field, QFormLayout &form)
         code->setLineWrapMode(QPlainTextEdit::NoWrap);
         code->setTabChangesFocus(true);
         code->setMinimumSize(code->fontMetrics().averageCharWidth() * 68,
-                             code->fontMetrics().lineSpacing() * 17);
+                             code->fontMetrics().lineSpacing() * 13);
         code->setAccessibleName(field.label);
         // Where the part to edit starts.
         code->find("replace", QTextDocument::FindWholeWords | QTextDocument::FindCaseSensitively);
@@ -245,12 +255,17 @@ void EditDialog::addChoices()
     m_list->setFocusPolicy(Qt::NoFocus);
     m_list->setTextElideMode(Qt::ElideMiddle);
     m_list->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
-    m_list->setFixedHeight((8 * RowDelegate::rowHeight(fontMetrics())) + 8);
+    m_list->setFixedHeight(((findChild<QPlainTextEdit *>() != nullptr ? 3 : 8) *
+                            RowDelegate::rowHeight(fontMetrics())) +
+                           8);
     m_form->addRow(QString(), m_list);
     connect(m_filter, &QLineEdit::textEdited, this, &EditDialog::filterChoices);
     connect(m_list->selectionModel(), &QItemSelectionModel::currentChanged, this,
             &EditDialog::showChoice);
-    connect(m_list, &QListView::doubleClicked, this, &EditDialog::accept);
+    connect(m_list, &QListView::doubleClicked, this, [this] {
+        if (!completeWord())
+            accept();
+    });
 }
 
 void EditDialog::addPresets()
@@ -279,10 +294,27 @@ void EditDialog::addPresets()
     m_form->addRow(plainLabel("Fill in for", "dim"), row);
 }
 
+bool EditDialog::hasExpression() const
+{
+    return m_request.isExpression && m_request.isExpression(m_filter->text().toStdString());
+}
+
+bool EditDialog::completeWord()
+{
+    const QString word = wordAtCursor(*m_filter);
+    if (!hasExpression() || !m_list->currentIndex().isValid())
+        return false;
+    const QString name = m_list->currentIndex().data().toString();
+    m_filter->cursorBackward(true, static_cast<int>(word.size()));
+    m_filter->insert(name + "(");
+    m_filter->setFocus();
+    return true;
+}
+
 // The very name wins, then the shortest that starts so.
 void EditDialog::filterChoices()
 {
-    const QString typed = m_filter->text().trimmed();
+    const QString typed = hasExpression() ? wordAtCursor(*m_filter) : m_filter->text().trimmed();
     m_matches->setFilterFixedString(typed);
     QModelIndex best;
     const auto rank = [&](const QModelIndex &index) {
@@ -301,8 +333,9 @@ void EditDialog::filterChoices()
 void EditDialog::showChoice()
 {
     const QModelIndex current = m_list->currentIndex();
-    const std::string choice =
-        (current.isValid() ? current.data().toString() : m_filter->text().trimmed()).toStdString();
+    const std::string choice = (current.isValid() && !hasExpression() ? current.data().toString()
+                                                                      : m_filter->text().trimmed())
+                                   .toStdString();
     if (std::exchange(m_choice, choice) == choice)
         return;
     if (m_request.fieldsFor) {
@@ -319,6 +352,8 @@ void EditDialog::showChoice()
 bool EditDialog::eventFilter(QObject *watched, QEvent *event)
 {
     const int key = event->type() == QEvent::KeyPress ? static_cast<QKeyEvent *>(event)->key() : 0;
+    if (watched == m_filter && key == Qt::Key_Tab && completeWord())
+        return true;
     if (watched != m_filter || (key != Qt::Key_Up && key != Qt::Key_Down))
         return QDialog::eventFilter(watched, event);
     QCoreApplication::sendEvent(m_list, event);
@@ -420,7 +455,8 @@ void EditDialog::lightReplaced(const Result<DryRun> &outcome)
         return;
     auto overlay = std::make_shared<Overlay>();
     for (const RecordId node : outcome->applied.changes.erased)
-        overlay->entries.push_back({.node = node, .tag = m_request.declared.tag_of_replaced()});
+        overlay->entries.push_back(
+            {.node = node, .tag = m_request.declared.tag_of_replaced(), .isMatch = true});
     m_document.setOverlay(m_ownOverlay = overlay);
 }
 
@@ -459,12 +495,12 @@ void EditDialog::showOutcome(Result<DryRun> outcome)
                 ? summarizeReport(report)
                 : joined(report, "\n",
                          [](const ReportLine &line) { return elided(describeLine(line), 400); });
-        QStringList lines{"Preview: " + toQt(text), listedProblems(outcome->addedWarnings)};
+        QStringList lines{"Tried on a copy: " + toQt(text), listedProblems(outcome->addedWarnings)};
         if (outcome->verdict)
             lines.append(asSentence(elided(outcome->verdict->line(), 400)));
         lines.removeAll("");
         const bool isSound = outcome->addedWarnings.empty() && !outcome->isInDoubt();
-        const char *tone = outcome->applied.model == outcome->before ? "dim" : "accent";
+        const char *tone = outcome->applied.model == outcome->before ? "dim" : "good";
         m_outcome->showNote(lines.join('\n'), isSound ? tone : "warning");
     }
     m_outcome->setToolTip(m_request.fieldsFor ? asToolTip(m_outcome->text()) : QString());

@@ -41,7 +41,10 @@ private:
     void addField(const EditField &field, QFormLayout &form);
     void addChoices();
     void addPresets();
+    bool hasExpression() const;
     void filterChoices();
+    /// Returns whether there was a word to complete.
+    bool completeWord();
     void showChoice();
     Result<> fillFrom(const Row &row, Edit &edit) const;
     /// Also disables the rows that do not apply.

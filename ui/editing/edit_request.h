@@ -50,6 +50,8 @@ struct EditRequest
     /// Listed under the last of the fields, which searches them. Choosing one may bring more
     /// fields.
     QStringList searched;
+    /// If it holds for what is typed, the list only completes the last word.
+    std::function<bool(std::string_view)> isExpression;
     std::function<QString(int choice)> trailerOf;
     std::function<QString(const std::string &choice)> describe;
     std::function<std::vector<EditField>(const std::string &choice)> fieldsFor;

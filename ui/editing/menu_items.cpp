@@ -29,7 +29,7 @@ Result<> triggerNow(const MenuItem &item, const Selection &selection, Document &
                    [&document, parent](const Path &path) { joinFile(path, document, parent); });
     } else if (declared.has_dialog()) {
         TRY_ASSIGN(EditRequest request, requestFor(item, selected, document));
-        openDialog(new EditDialog(std::move(request), document, parent));
+        openBeside(new EditDialog(std::move(request), document, parent));
     } else {
         TRY_ASSIGN(const Edit edit, item.makeEdit(selected));
         return document.submit({edit, Submission::Origin::Command});

@@ -27,27 +27,23 @@ Result<> amendBatch(EditRequest &request, const Selected &selected, const Docume
     return {};
 }
 
-Result<> amendSizes(EditRequest &request, const Selected &selected, const Document & /*document*/)
+Result<> amendSizes(EditRequest &request, const Selected &selected, const Document &document)
 {
     constexpr std::size_t mostFields = 16;
-    std::set<std::string> names;
-    for (const Ref<ValueInfo> &input : realInputs(*selected.model->graph)) {
-        for (const auto &size : input->proto().type().tensor_type().shape().dim()) {
-            const std::string &name = size.dim_param();
-            if (name.empty() || names.size() == mostFields || !names.insert(name).second)
-                continue;
-            request.fields.push_back({.label = displayName(name),
-                                      .placeholder = "stays symbolic",
-                                      .fill = filling<proto::SetDim>(
-                                          [name](proto::SetDim &edit, const std::string &text) {
-                                              proto::SetDim::Size &fixed = *edit.add_size();
-                                              fixed.set_name(name);
-                                              fixed.set_value(text);
-                                          })});
-        }
+    const InputSizes given = document.runSettings().inputs.sizes;
+    for (const auto &[key, alias] : sizeAliases(*selected.model) | std::views::take(mostFields)) {
+        request.fields.push_back(
+            {.label = displayName(key),
+             .text = given.contains(key) ? QString::number(given.at(key)) : QString(),
+             .placeholder = "stays symbolic",
+             .fill = filling<proto::SetDim>([key](proto::SetDim &edit, const std::string &text) {
+                 proto::SetDim::Size &fixed = *edit.add_size();
+                 fixed.set_name(key);
+                 fixed.set_value(text);
+             })});
     }
-    if (names.empty()) {
-        request.explanation = "No input has a size with a name. To set a size that has none, use "
+    if (request.fields.empty()) {
+        request.explanation = "No input has an open size. To change a size that is a number, use "
                               "Model > Sizes and Types > Set an Input's Type.";
         request.declared.set_hint("");
     }

@@ -5,6 +5,7 @@
 #include "core/model/literals/string_text.h"
 #include "core/model/literals/value_text.h"
 #include "core/model/tensor/type_text.h"
+#include "core/transform/basic/expression.h"
 #include "core/transform/basic/nodes.pb.h"
 #include "core/transform/basic/operator_choice.h"
 #include "core/transform/basic/parameters.pb.h"
@@ -101,7 +102,7 @@ using ParameterFiller =
 std::vector<EditField> parameterFields(const Surroundings &around, const std::string &op,
                                        const QString &unset, const ParameterFiller &fill)
 {
-    const Ref<OperatorSchema> schema = around.schemaOf(op);
+    const Ref<OperatorSchema> schema = looksLikeExpression(op) ? nullptr : around.schemaOf(op);
     std::vector<EditField> fields;
     if (!schema)
         return fields;
@@ -132,7 +133,14 @@ void offerOperators(EditRequest &request, const Ref<Surroundings> &around, const
                     const ParameterFiller &fill)
 {
     request.searched = operatorChoices(*around);
-    request.describe = [around](const std::string &op) { return describeOperator(*around, op); };
+    request.field("OP").isRequired = true;
+    request.isExpression = looksLikeExpression;
+    request.describe = [around](const std::string &op) {
+        return looksLikeExpression(op)
+                   ? "In an expression, x is the first input, and x1 and x2 are the next. Call "
+                     "operators as in Clip(x, 0, 6) or Softmax(x, axis=1). Tab completes a name."
+                   : describeOperator(*around, op);
+    };
     request.fieldsFor = [=](const std::string &op) {
         return parameterFields(*around, op, unset, fill);
     };

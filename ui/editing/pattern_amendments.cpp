@@ -22,6 +22,9 @@ Result<> amendPattern(EditRequest &request, const Selected &selected, const Docu
     TRY_ASSIGN(const std::string rule, ruleForNodes(index, nodes));
     request.field("RULE").text = toQt(rule);
     request.field("RULE").kind = EditField::Kind::Code;
+    request.searched = standardOperators(index.opset(index.mainGraph()).value_or(newestOpset())) |
+                       std::views::transform(toQt) | std::ranges::to<QStringList>();
+    request.isExpression = [](std::string_view) { return true; };
     return {};
 }
 

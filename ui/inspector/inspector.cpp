@@ -1,7 +1,6 @@
 #include "ui/inspector/inspector.h"
 
 #include "ui/inspector/documentation_view.h"
-#include "ui/inspector/model_totals.h"
 #include "ui/links/link_list.h"
 #include "ui/theme/icons.h"
 #include "ui/widgets/clear_layout.h"
@@ -13,6 +12,7 @@
 #include <QPushButton>
 #include <QRegularExpression>
 #include <QScrollBar>
+#include <QToolButton>
 
 namespace smith {
 namespace {
@@ -52,7 +52,7 @@ void showText(QLabel &label, const QString &text)
 
 Inspector::Inspector(Document &document)
     : m_document(document),
-      m_totals(new ModelTotals(document, this)),
+
       m_title(new ElidedLabel),
       m_note(new ElidedLabel({}, "dim")),
       m_subtitle(new ElidedLabel({}, "dim")),
@@ -61,10 +61,10 @@ Inspector::Inspector(Document &document)
       m_facts(new QFormLayout),
       m_tableTitle(sectionTitle()),
       m_table(new PropertyTable),
-      m_noRows(plainLabel("None", "dim")),
+
       m_addButton(new QPushButton(icon("add", &Theme::accent), {})),
       m_linkLayout(new QVBoxLayout),
-      m_documentationTitle(sectionTitle("Documentation")),
+      m_documentationTitle(new QToolButton),
       m_documentation(new DocumentationView)
 {
     setAccessibleName("Inspector");
@@ -84,6 +84,12 @@ Inspector::Inspector(Document &document)
     m_addButton->setFlat(true);
     m_addButton->setIconSize({14, 14});
 
+    m_documentationTitle->setObjectName("fold");
+    m_documentationTitle->setText("Documentation");
+    m_documentationTitle->setToolButtonStyle(Qt::ToolButtonTextBesideIcon);
+    m_documentationTitle->setIconSize({14, 14});
+    m_documentationTitle->setCheckable(true);
+
     auto *column = new QWidget;
     column->setObjectName("panel");
     auto *layout = new QVBoxLayout(column);
@@ -98,11 +104,11 @@ Inspector::Inspector(Document &document)
     layout->addLayout(m_facts);
     layout->addWidget(m_tableTitle);
     layout->addWidget(m_table);
-    layout->addLayout(indented(m_noRows, textIndent));
+
     layout->addLayout(indented(m_addButton, textIndent - 8, 4, false));
     layout->addLayout(m_problems); // below the rows, which must not move under the cursor
     layout->addLayout(m_linkLayout);
-    layout->addWidget(m_documentationTitle);
+    layout->addLayout(indented(m_documentationTitle, textIndent - 8, 14, false));
     layout->addLayout(indented(m_documentation, textIndent));
     layout->addStretch();
     setWidget(column);
@@ -117,8 +123,11 @@ Inspector::Inspector(Document &document)
 
     connect(m_addButton, &QPushButton::clicked, this, &Inspector::add);
     connect(&document, &Document::modelChanged, this, &Inspector::refresh);
-    connect(m_totals, &ModelTotals::counted, this, [this] {
-        if (m_document.selection().kind == Selection::Kind::Model)
+    connect(m_documentationTitle, &QToolButton::toggled, this, &Inspector::refresh);
+    connect(&document, &Document::overlayChanged, this, &Inspector::refresh);
+    connect(&document, &Document::costCounted, this, [this] {
+        if (m_document.selection().kind == Selection::Kind::Model ||
+            m_document.selection().nodes.size() > 1)
             refresh();
     });
     connect(&document, &Document::saved, this, &Inspector::refresh);
@@ -162,11 +171,8 @@ InspectorContent Inspector::describeSelection()
         return describeNodes(m_document, paths);
     const auto graph =
         selection.graph == 0 ? std::nullopt : locateGraph(*m_document.model(), selection.graph);
-    if (!graph) {
-        InspectorContent content = describeModel(m_document);
-        content.facts.append_range(m_totals->facts());
-        return content;
-    }
+    if (!graph)
+        return describeModel(m_document);
     if (selection.kind == Selection::Kind::Values)
         return describeValues(m_document, *graph, selection.values);
     return selection.kind == Selection::Kind::Value
@@ -188,20 +194,23 @@ void Inspector::refresh()
              isWide ? QString(content.plainTerms).replace(comma, ", ") : content.plainTerms);
     showFacts(content.facts);
     showProblems(content.problems);
-    showText(*m_tableTitle, content.propertiesTitle);
-    m_noRows->setVisible(!content.propertiesTitle.isEmpty() && content.properties.empty());
+    showText(*m_tableTitle, content.properties.empty() ? QString() : content.propertiesTitle);
     m_table->showProperties(m_document.selection(), std::move(content.properties));
     m_add = std::move(content.add);
     m_addButton->setText(content.addText);
-    m_addButton->setVisible(canAdd());
+    m_addButton->setVisible(!content.addText.isEmpty());
     showLinks(std::move(content.links));
     m_documentationTitle->setVisible(!content.documentation.text.isEmpty());
-    m_documentation->setVisible(!content.documentation.text.isEmpty());
-    m_documentation->showDocumentation(content.documentation);
+    const bool isUnfolded = m_documentationTitle->isChecked();
+    m_documentationTitle->setIcon(icon(isUnfolded ? "chevron-down" : "chevron-right"));
+    m_documentation->setVisible(isUnfolded && !content.documentation.text.isEmpty());
+    if (isUnfolded)
+        m_documentation->showDocumentation(content.documentation);
 
     QList<QWidget *> stops = m_table->tabStops() << m_addButton;
     for (const LinkWidgets &links : m_links)
         stops.append(links.list);
+    stops.append(m_documentationTitle);
     QWidget *previous = this;
     for (QWidget *stop : std::as_const(stops))
         setTabOrder(std::exchange(previous, stop), stop);

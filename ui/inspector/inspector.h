@@ -8,12 +8,12 @@
 
 class QFormLayout;
 class QPushButton;
+class QToolButton;
 
 namespace smith {
 
 class DocumentationView;
 class LinkList;
-class ModelTotals;
 
 class Inspector : public QScrollArea
 {
@@ -41,7 +41,7 @@ private:
     void showLinks(std::vector<LinkSection> sections);
 
     Document &m_document;
-    ModelTotals *m_totals;
+
     QLabel *m_title;
     QLabel *m_note;
     QLabel *m_subtitle;
@@ -50,12 +50,12 @@ private:
     QFormLayout *m_facts;
     QLabel *m_tableTitle;
     PropertyTable *m_table;
-    QLabel *m_noRows;
+
     QPushButton *m_addButton;
     std::function<void(QWidget *)> m_add;
     QVBoxLayout *m_linkLayout;
     std::vector<LinkWidgets> m_links;
-    QLabel *m_documentationTitle;
+    QToolButton *m_documentationTitle;
     DocumentationView *m_documentation;
 };
 

@@ -87,10 +87,15 @@ std::vector<Property> versionProperties(Document &document)
 {
     const Model &model = *document.model();
     std::vector<Property> properties;
-    std::set<std::string_view> listed;
+    // Some exporters import every domain that they know.
+    std::set<std::string_view> unlisted{""};
+    if (model.proto().opset_import_size() > 1)
+        forEachNode(model, [&](const GraphPath &, std::size_t, const Node &node) {
+            unlisted.insert(node.key().domain);
+        });
     for (const onnx::OperatorSetIdProto &import : model.proto().opset_import()) {
         const std::string_view domain = OpKey(import.domain(), {}).domain;
-        if (!listed.insert(domain).second)
+        if (unlisted.erase(domain) == 0)
             continue;
         Property &property = properties.emplace_back(versionProperty(
             document, domain.empty() ? "Opset" : displayName(domain),
@@ -163,6 +168,10 @@ LinkSection interfaceLinks(const Document &document, const GraphPath &path, cons
         const Inferred *inferred = index.producer(value) && document.assessment()
                                        ? document.assessment()->analysis->inferred(index, value)
                                        : nullptr;
+        if (const Ref<Analysis> shown = document.shownAnalysis();
+            value && shown && shown != document.assessment()->analysis &&
+            shown->inferred(index, value) != nullptr)
+            return toQt(shown->inferred(index, value)->briefText);
         return toQt(formatType(inferred != nullptr ? typeToDeclare(*inferred, info.proto().type())
                                                    : info.proto().type()));
     };
@@ -186,6 +195,19 @@ std::vector<LinkSection> interfaceOf(const Document &document, const GraphPath &
     const Graph &graph = graphAt(*document.model(), path);
     return {interfaceLinks(document, path, "Inputs", graph, realInputs(graph), "input"),
             interfaceLinks(document, path, "Outputs", graph, graph.outputs, "output")};
+}
+
+std::vector<std::pair<QString, QString>> totalsOf(const Document &document)
+{
+    const Ref<RunCost> &cost = document.cost();
+    if (!cost)
+        return {{"Parameters", "…"}, {"MACs", "…"}, {"Peak memory", "…"}};
+    return {{"Parameters",
+             toQt(formatted("{} in {}", roundedCount(static_cast<double>(cost->weights.elements)),
+                            byteSize(cost->weights.bytes)))},
+            {"MACs", toQt(cost->describeOperations() +
+                          (cost->sizes.empty() ? "" : " at " + elided(cost->sizes, 80)))},
+            {"Peak memory", toQt(cost->describePeak() + " of values")}};
 }
 
 LinkSection dataFileRows(const Storage &storage)
@@ -239,6 +261,7 @@ InspectorContent describeModel(Document &document)
         if (!name.starts_with("Opset") && name != "IR version") // those are rows to edit
             content.facts.emplace_back(toQt(name), toQt(elided(value, 500)));
     }
+    content.facts.append_range(totalsOf(document));
     content.propertiesTitle = "Versions and metadata";
     content.properties = modelProperties(document);
     content.addText = "Add metadata";

@@ -5,6 +5,7 @@
 #include "ui/inspector/add_dialog.h"
 #include "ui/inspector/block_content.h"
 #include "ui/inspector/content.h"
+#include "ui/inspector/group_content.h"
 #include "ui/inspector/operator_documentation.h"
 #include "ui/inspector/parameter_properties.h"
 #include "ui/links/connections.h"
@@ -140,6 +141,8 @@ InspectorContent describeNodes(Document &document, const std::vector<NodePath> &
         describeOneNode(document, paths.front(), content);
     else
         describeSeveralNodes(*document.model(), paths, content);
+    if (paths.size() > 1)
+        describeGroup(document, paths, content);
     if (describeBlock(document, paths, content))
         return content;
     if (const std::string &group = document.selection().groupName;
@@ -148,7 +151,11 @@ InspectorContent describeNodes(Document &document, const std::vector<NodePath> &
                            " with constants. Edits apply to all.";
     content.propertiesTitle = paths.size() == 1 ? "Parameters" : "Shared parameters";
     content.properties = parameterProperties(document, paths);
-    content.addText = "Add attribute";
+    // An operator that is known has a row for each attribute already.
+    const Ref<GraphIndex> index = document.indexOf(document.model());
+    if (const Ref<OperatorSchema> schema = index->schema(index->nodeAt(paths.front()));
+        !schema || schema->isRuntimeOnly || schema->sinceVersion == 0)
+        content.addText = "Add attribute";
     content.add = [&document, paths](QWidget *parent) {
         openDialog(new AddDialog(addAttributeRequest(document, paths), parent));
     };

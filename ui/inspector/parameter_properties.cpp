@@ -8,6 +8,8 @@
 #include "core/transform/simplify/make_constant.h"
 #include "ui/widgets/plain_text.h"
 
+#include <QRegularExpression>
+
 namespace smith {
 namespace {
 
@@ -20,6 +22,7 @@ struct SelectedNodes
     Document &document;
     Ref<Model> model;
     std::vector<NodePath> paths;
+    /// The model that changes are shown against: the saved one, or the one that a diff has.
     Ref<Model> saved;
     /// The nodes that may differ from the saved model: their paths now and there.
     std::vector<std::pair<NodePath, NodePath>> pairs;
@@ -102,6 +105,15 @@ Property::Layout layoutOf(const Parameter &parameter)
     return isLine ? Property::Layout::None : Property::Layout::List;
 }
 
+// Without the words that many of the standard's descriptions start with.
+QString firstSentence(const QString &description)
+{
+    static const QRegularExpression preamble(
+        R"(^(\(?optional\)?[.,:]? |this attribute describes |1-?D tensor (of|containing) |an? |the )+)",
+        QRegularExpression::CaseInsensitiveOption);
+    return asSentence(description.section(". ", 0, 0).remove(preamble).toStdString());
+}
+
 Property shownParameter(const Parameter &parameter)
 {
     const auto text = formatParameter(parameter);
@@ -113,6 +125,8 @@ Property shownParameter(const Parameter &parameter)
     property.placeholder = !property.isSet && parameter.isRequired ? "required" : "not set";
     property.description =
         toQt(parameter.description).replace("<br>", " ").replace("<br/>", " ").simplified();
+    property.summary =
+        property.description.isEmpty() ? property.type : firstSentence(property.description);
     property.fault = asSentence(text ? parameter.fault.value_or("") : text.error().message);
     property.whyReadOnly = asSentence(whyNotEditable(parameter).value_or(""));
     property.layout = layoutOf(parameter);
@@ -133,18 +147,48 @@ Property shownParameter(const Parameter &parameter)
     return property;
 }
 
+// "nearest ×5, linear ×1", the commonest first.
+QString describeSpread(const std::map<std::string, std::size_t> &counts)
+{
+    std::vector<std::pair<std::string, std::size_t>> sorted(std::from_range, counts);
+    std::ranges::stable_sort(sorted, std::greater(),
+                             [](const auto &entry) { return entry.second; });
+    return toQt(joined(sorted | std::views::take(4), "; ", [](const auto &entry) {
+        return formatted("{} ×{}", elided(entry.first, 30), entry.second);
+    }));
+}
+
+void offerValues(const Ref<SelectedNodes> &nodes, const Parameter &parameter, Property &property)
+{
+    const auto tensor = parameter.value.and_then(asTensor);
+    if (!tensor || !property.isSet || parameter.isFolded || nodes->paths.size() > 1 ||
+        (property.whyReadOnly.isEmpty() && sizeOf(*tensor).elements <= 16))
+        return;
+    property.openText = "Show the values";
+    property.open = [nodes, slot = parameter.slot] {
+        if (const ValueId value = slot ? nodes->index.input(nodes->first(), *slot) : ValueId())
+            nodes->document.select(Selection::ofValue(nodes->index.subjectOf(value).graph,
+                                                      std::string(nodes->index.name(value))));
+        Q_EMIT nodes->document.tabRequested("Tensor");
+    };
+}
+
 // Nothing if one of the other nodes lacks the parameter.
 std::optional<Property> sharedProperty(const Ref<SelectedNodes> &nodes, const Parameter &first)
 {
     Property property = shownParameter(first);
     bool isRequired = first.isRequired;
     bool isMixed = false;
+    constexpr std::size_t mostTallied = 1000;
+    std::map<std::string, std::size_t> counts{{first.value ? property.text : "not set", 1}};
     for (const NodePath &path : std::span(nodes->paths).subspan(1)) {
         const auto other = parameterIfAny(nodes->index, nodes->index.nodeAt(path), first.name);
         if (!other || other->state == Parameter::State::Computed ||
             (other->state == Parameter::State::Absent &&
              other->type == onnx::AttributeProto::UNDEFINED))
             return std::nullopt;
+        if (nodes->paths.size() <= mostTallied)
+            ++counts[other->value ? formatParameter(*other).value_or("?") : "not set"];
         isRequired = isRequired || other->isRequired;
         property.isSet = property.isSet || other->state != Parameter::State::Absent;
         isMixed = isMixed || other->value.has_value() != first.value.has_value() ||
@@ -155,7 +199,13 @@ std::optional<Property> sharedProperty(const Ref<SelectedNodes> &nodes, const Pa
     if (isMixed) {
         property.text.clear();
         property.placeholder = "various";
+        if (counts.size() > 1 && first.type != onnx::AttributeProto::GRAPH &&
+            property.whyReadOnly.isEmpty())
+            property.summary = describeSpread(counts);
+        property.openText = "Compare them in the table";
+        property.open = [nodes] { Q_EMIT nodes->document.tabRequested("Table"); };
     }
+    offerValues(nodes, first, property);
     if (property.isSet && !isRequired) {
         property.remove = [nodes, name = first.name] {
             return nodes->document.submit(unsetParameterEdit(*nodes->model, nodes->paths, name));
@@ -206,6 +256,7 @@ void addProvenInputs(const Ref<SelectedNodes> &nodes, const Analysis &analysis,
             {.name = name,
              .type = toQt(inferred->text),
              .text = inferred->contents,
+             .summary = "Computed from shapes.",
              .whyReadOnly = "Other nodes compute this from shapes. Make it constant to edit it.",
              .makeConstant = [nodes, value = std::string(index.name(input))] {
                  return nodes->document.submit(
@@ -214,22 +265,23 @@ void addProvenInputs(const Ref<SelectedNodes> &nodes, const Analysis &analysis,
     }
 }
 
-std::vector<std::pair<NodePath, NodePath>> pairWithSaved(const Document &document,
-                                                         std::span<const NodePath> paths)
+Ref<SelectedNodes> selectedNodes(Document &document, const std::vector<NodePath> &paths)
 {
-    std::vector<std::pair<NodePath, NodePath>> pairs;
-    if (!document.history().isModified())
-        return pairs;
-    const Model &saved = *document.history().saved();
-    std::unordered_map<RecordId, NodePath> savedPaths;
-    for (const NodePath &path : locateNodes(saved, document.selection().nodes))
-        savedPaths.emplace(nodeAt(saved, path).id, path);
-    for (const NodePath &path : paths) {
-        if (const auto old = savedPaths.find(nodeAt(*document.model(), path).id);
-            old != savedPaths.end())
-            pairs.emplace_back(path, old->second);
+    const Overlay::Comparison *comparison = document.comparison();
+    const Ref<Model> other = comparison != nullptr ? comparison->other : document.history().saved();
+    std::unordered_map<RecordId, NodePath> pathsByOldId;
+    for (const NodePath &path :
+         other != document.model() ? std::span(paths) : std::span<const NodePath>()) {
+        const RecordId id = nodeAt(*document.model(), path).id;
+        if (comparison == nullptr || comparison->twins.contains(id))
+            pathsByOldId.emplace(comparison != nullptr ? comparison->twins.at(id) : id, path);
     }
-    return pairs;
+    std::vector<std::pair<NodePath, NodePath>> pairs;
+    for (const NodePath &old :
+         locateNodes(*other, pathsByOldId | std::views::keys | std::ranges::to<std::vector>()))
+        pairs.emplace_back(pathsByOldId.at(nodeAt(*other, old).id), old);
+    return std::make_shared<const SelectedNodes>(document, document.model(), paths, other,
+                                                 std::move(pairs));
 }
 
 } // namespace
@@ -249,9 +301,7 @@ Edit setParameterEdit(const Model &model, std::span<const NodePath> paths, const
 
 std::vector<Property> parameterProperties(Document &document, const std::vector<NodePath> &paths)
 {
-    const auto nodes = std::make_shared<const SelectedNodes>(document, document.model(), paths,
-                                                             document.history().saved(),
-                                                             pairWithSaved(document, paths));
+    const Ref<SelectedNodes> nodes = selectedNodes(document, paths);
     std::vector<Property> properties;
     for (const Parameter &parameter : listParameters(nodes->index, nodes->first())) {
         if (properties.size() == mostRows)
@@ -263,6 +313,16 @@ std::vector<Property> parameterProperties(Document &document, const std::vector<
         addProvenInputs(nodes, *document.assessment()->analysis, properties);
 
     return properties;
+}
+
+std::optional<Property> parameterProperty(Document &document, const std::vector<NodePath> &paths,
+                                          const std::string &name)
+{
+    const Ref<SelectedNodes> nodes = selectedNodes(document, paths);
+    const auto parameter = parameterIfAny(nodes->index, nodes->first(), name);
+    return parameter && parameter->state != Parameter::State::Computed
+               ? sharedProperty(nodes, *parameter)
+               : std::nullopt;
 }
 
 } // namespace smith

@@ -34,8 +34,8 @@ ShownType shownType(const Document &document, const NodePath &reader, const std:
     const auto slot = slotOf(model, *definition, name);
     if (!slot || !document.assessment())
         return {};
-    const auto [now, provenance] = document.assessment()->analysis->value(*slot);
-    ShownType shown{now != nullptr ? toQt(now->text) : "?"};
+    const auto [now, provenance] = document.shownAnalysis()->value(*slot);
+    ShownType shown{now != nullptr ? toQt(now->briefText) : "?"};
     if (now != nullptr) {
         shown.contents = toQt(now->contents);
         shown.isUnverified = provenance != 0 && now->text != "?";
@@ -44,8 +44,8 @@ ShownType shownType(const Document &document, const NodePath &reader, const std:
     }
     const Inferred *before =
         document.previousAnalysis() ? document.previousAnalysis()->value(*slot).inferred : nullptr;
-    if (before != nullptr && toQt(before->text) != shown.text)
-        shown.before = toQt(before->text);
+    if (before != nullptr && toQt(before->briefText) != shown.text)
+        shown.before = toQt(before->briefText);
     return shown;
 }
 

@@ -64,6 +64,7 @@ OverviewPanel::OverviewPanel(Document &document)
     setFocusProxy(scroller);
 
     connect(&document, &Document::modelChanged, this, &OverviewPanel::invalidate);
+    connect(&document, &Document::costCounted, this, &OverviewPanel::invalidate);
     connect(m_operations, &OperationsCard::totalChanged, m_totals[3], &QLabel::setText);
 }
 
@@ -76,12 +77,12 @@ void OverviewPanel::resizeEvent(QResizeEvent * /*event*/)
 
 void OverviewPanel::refresh()
 {
+    m_operations->recount();
     if (std::exchange(m_model, m_document.model()) == m_model)
         return;
     m_job.start(
         [model = m_model](const Progress &) { return overviewOf(*model); },
         [this, model = m_model](const Overview &overview) { showOverview(model, overview); });
-    m_operations->recount();
 }
 
 void OverviewPanel::showOverview(const Ref<Model> &model, const Overview &overview)

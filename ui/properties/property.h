@@ -23,6 +23,8 @@ struct Property
     std::string text;
     QString placeholder; // shown where there is no text
     QString description;
+    /// One sentence that stands beside the name.
+    QString summary;
     QString fault;
     QStringList choices;
     Layout layout = Layout::None;
@@ -36,6 +38,9 @@ struct Property
     std::function<Result<>()> remove;       // empty if it cannot be removed
     std::function<Result<>()> makeConstant; // empty unless nodes compute it
     std::function<Result<>()> reset;        // empty if it cannot be reset
+    /// Leads to the view that shows what the row has no room for.
+    std::function<void()> open;
+    QString openText;
 };
 
 } // namespace smith

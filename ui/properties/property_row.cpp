@@ -17,6 +17,7 @@
 #include <QLineEdit>
 #include <QPainter>
 #include <QPointer>
+#include <QResizeEvent>
 #include <QToolButton>
 
 namespace smith {
@@ -24,7 +25,8 @@ namespace {
 
 constexpr std::size_t longestCellText = 400;
 constexpr int markWidth = 14;
-constexpr int buttonsWidth = 62;
+constexpr int buttonWidth = 20;
+constexpr int mostButtons = 3;
 
 std::size_t itemCount(const std::string &list)
 {
@@ -36,10 +38,11 @@ std::size_t itemCount(const std::string &list)
 
 PropertyRow::PropertyRow()
     : m_name(new ElidedLabel),
-      m_type(new ElidedLabel({}, "dim")),
+      m_summary(new ElidedLabel({}, "dim", Qt::ElideRight)),
       m_line(new ValueCell),
       m_choice(new ChoiceCell),
       m_reading(new ReadingLabel),
+      m_open(addRowAction("forward", Qt::ALT | Qt::Key_Return)),
       m_expand(addRowAction("expand", Qt::Key_F4)),
       m_reset(addRowAction("reset", Qt::CTRL | Qt::Key_R)),
       m_makeConstant(addRowAction("weight", Qt::ALT | Qt::Key_K)),
@@ -51,36 +54,37 @@ PropertyRow::PropertyRow()
         menu.addActions(actions());
         menu.popup(mapToGlobal(point));
     });
-    m_type->setFont(scaledFont(0.88));
+    m_summary->setFont(scaledFont(0.88));
+    m_summary->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
+    m_summary->setObjectName("summary");
+    m_name->setObjectName("rowName");
     m_line->setMaxLength(INT_MAX);
     m_reading->setContentsMargins(2, 2, 0, 4);
     auto *layout = m_layout = new QGridLayout(this);
     layout->setContentsMargins(markWidth, 2, 6, 2);
     layout->setHorizontalSpacing(0);
     layout->setVerticalSpacing(0);
+    layout->setRowMinimumHeight(0, 22);
     layout->addWidget(m_name, 0, 0);
-    layout->addWidget(m_type, 0, 1, Qt::AlignLeft);
-    layout->setColumnMinimumWidth(1, buttonsWidth);
+    layout->addWidget(m_summary, 0, 1);
     for (QWidget *editor : std::initializer_list<QWidget *>{m_line, m_choice}) {
         editor->setFont(codeFont());
         editor->setProperty("cell", true);
         editor->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
         editor->installEventFilter(this);
-        layout->addWidget(editor, 0, 2);
+        layout->addWidget(editor, 0, 1);
     }
     m_choice->setFocusPolicy(Qt::StrongFocus);
-    layout->setColumnStretch(2, 1);
-    auto *buttons = new QWidget;
-    auto *buttonRow = new QHBoxLayout(buttons);
+    layout->setColumnStretch(1, 1);
+
+    m_buttonStrip = new QWidget;
+    auto *buttonRow = new QHBoxLayout(m_buttonStrip);
     buttonRow->setContentsMargins({});
     buttonRow->setSpacing(0);
+    buttonRow->addStretch();
     for (QToolButton *button : std::as_const(m_buttons))
         buttonRow->addWidget(button);
-    buttonRow->addStretch();
-    // The buttons take the type's place while they show, so that the value has the rest of the row.
-    buttons->setFixedWidth(buttonsWidth);
-
-    layout->addWidget(buttons, 0, 1, Qt::AlignRight);
+    layout->addWidget(m_buttonStrip, 0, 2);
     layout->addWidget(m_reading, 2, 0, 1, 3);
 
     connect(m_line, &QLineEdit::textEdited, this, [this](const QString &text) {
@@ -90,6 +94,7 @@ PropertyRow::PropertyRow()
         if (text != toQt(m_property.text))
             run([write = m_property.write, text] { return write(text.toStdString()); });
     });
+    connect(m_open, &QAction::triggered, this, [this] { std::function(m_property.open)(); });
     connect(m_expand, &QAction::triggered, this, &PropertyRow::openLargeEditor);
     connect(m_reset, &QAction::triggered, this, [this] { run(m_property.reset); });
     connect(m_makeConstant, &QAction::triggered, this, [this] { run(m_property.makeConstant); });
@@ -104,12 +109,8 @@ QAction *PropertyRow::addRowAction(const QString &iconName, const QKeySequence &
     auto *button = new QToolButton;
     button->setDefaultAction(action);
     button->setIconSize({13, 13});
-    button->setFixedSize(20, 22);
+    button->setFixedSize(buttonWidth, 22);
     button->setFocusPolicy(Qt::NoFocus);
-    // Each keeps its column, so that a click meant for one never lands on another.
-    QSizePolicy policy = button->sizePolicy();
-    policy.setRetainSizeWhenHidden(true);
-    button->setSizePolicy(policy);
     m_buttons.append(button);
     return action;
 }
@@ -125,7 +126,9 @@ void PropertyRow::showProperty(Property property, const std::optional<QString> &
     m_name->setToolTip(asToolTip(
         (m_property.name + "  " + m_property.type + "\n" + m_property.description).trimmed()));
     setTone(*m_name, m_property.isSet ? "" : "dim");
-    m_type->setText(m_property.type);
+    m_summary->setText(m_property.isChanged ? "was " + m_property.savedText : m_property.summary);
+    m_summary->setToolTip(m_property.isChanged ? QString() : m_name->toolTip());
+    setTone(*m_summary, m_property.isChanged ? "warning" : "dim");
     m_line->setToolTip(asToolTip(m_property.whyReadOnly));
     m_line->setPlaceholderText(m_property.placeholder);
     m_choice->setPlaceholderText(m_property.placeholder);
@@ -137,10 +140,10 @@ void PropertyRow::showProperty(Property property, const std::optional<QString> &
         action->setText(asMenuText(text));
         action->setToolTip(asToolTip(text + "  (" + action->shortcut().toString() + ")"));
     };
+    offer(m_open, m_property.open != nullptr, m_property.openText);
     offer(m_expand, m_property.write && m_property.layout != Property::Layout::None,
           "Open in the large editor");
-    offer(m_reset, m_property.reset != nullptr,
-          "Reset to the saved value: " + m_property.savedText);
+    offer(m_reset, m_property.reset != nullptr, "Go back to " + m_property.savedText);
     offer(m_makeConstant, m_property.makeConstant != nullptr, "Make this constant");
     offer(m_remove, m_property.remove != nullptr, "Remove " + m_property.name);
     if (!isSameText) {
@@ -150,35 +153,40 @@ void PropertyRow::showProperty(Property property, const std::optional<QString> &
     showState();
 }
 
-void PropertyRow::setColumnWidths(int name, int type, int row)
+int PropertyRow::nameWidth() const
 {
-    const int typeColumn = std::max(type, buttonsWidth);
-    const bool hasChoices = !m_choice->isHidden();
-    const int needed = m_line->fontMetrics().horizontalAdvance(hasChoices ? m_choice->currentText()
-                                                                          : m_line->text()) +
-                       (hasChoices ? 34 : 18);
-    // A value that does not fit beside its name goes below it, but never from under the cursor.
-    const bool isBelow = m_line->hasFocus() || m_choice->hasFocus()
-                             ? m_isValueBelow
-                             : needed > row - markWidth - 6 - name - typeColumn;
+    return m_name->fontMetrics().horizontalAdvance(m_name->text()) + 12;
+}
+
+int PropertyRow::valueWidth() const
+{
+    constexpr int cellFrame = 18;
+    constexpr int arrowWidth = 22;
+    int widest = m_line->fontMetrics().horizontalAdvance(m_line->text());
+    for (const QString &choice : m_property.choices)
+        widest = std::max(widest, m_choice->fontMetrics().horizontalAdvance(choice) + arrowWidth);
+    return widest + cellFrame;
+}
+
+int PropertyRow::marginWidth()
+{
+    return markWidth + 6 + (mostButtons * buttonWidth);
+}
+
+void PropertyRow::arrange(std::optional<int> nameColumn)
+{
+    const bool isBelow = !nameColumn;
     if (std::exchange(m_isValueBelow, isBelow) != isBelow) {
         for (QWidget *editor : tabStops()) {
             m_layout->removeWidget(editor);
-            m_layout->addWidget(editor, isBelow ? 1 : 0, isBelow ? 0 : 2, 1, isBelow ? 3 : 1);
+            m_layout->addWidget(editor, isBelow ? 1 : 0, isBelow ? 0 : 1, 1, isBelow ? 3 : 1);
         }
     }
-    const int wholeName = m_name->fontMetrics().horizontalAdvance(m_name->text()) + 14;
-    const int nameColumn =
-        isBelow ? std::max(name, std::min(wholeName, row - markWidth - 6 - typeColumn)) : name;
-    const int wholeType = m_type->fontMetrics().horizontalAdvance(m_type->text()) + 14;
-    m_name->setFixedWidth(nameColumn);
-    m_name->setContentsMargins(0, 0, 10, 0);
-    m_type->setFixedWidth(
-        isBelow ? std::max(typeColumn, std::min(wholeType, row - markWidth - 6 - nameColumn))
-                : typeColumn);
-    m_type->setContentsMargins(0, 0, 6, 0);
-    m_layout->setColumnMinimumWidth(1, m_type->width());
-    m_layout->setRowMinimumHeight(0, 22);
+    m_summary->setVisible(isBelow);
+    m_name->setFixedWidth(
+        nameColumn.value_or(std::min(nameWidth(), parentWidget()->width() - marginWidth())));
+    // Beside a field the buttons keep their room, so that the field never changes its width.
+    m_buttonStrip->setMinimumWidth(isBelow ? 0 : mostButtons * buttonWidth);
 }
 
 bool PropertyRow::isTooLongForCell() const
@@ -195,13 +203,8 @@ void PropertyRow::showValue()
     const bool isLongList = isTooLongForCell() && m_property.layout == Property::Layout::List;
     QString shown = toQt(isLongList ? counted(itemCount(m_property.text), "item")
                                     : elided(m_property.text, longestCellText));
-    // The button that opens it stands where the type would.
     if (isLongList && m_property.type.contains('['))
         shown = m_property.type;
-    // A large tensor's summary starts with the type, which is beside it already.
-    if (const QString start = m_property.type + " (";
-        m_line->isReadOnly() && shown.startsWith(start))
-        shown = shown.sliced(start.size()).chopped(1);
     m_line->setText(m_draft.value_or(shown));
     m_line->setCursorPosition(0);
     if (m_line->hasFocus() && !m_line->isReadOnly())
@@ -215,6 +218,20 @@ void PropertyRow::showValue()
     m_choice->setCurrentIndex(m_choice->findText(current));
 }
 
+// A value that is wider than its field is written out below it.
+QString PropertyRow::noteAtRest() const
+{
+    const bool isCut = m_isValueBelow && m_choice->isHidden() && !isTooLongForCell() &&
+                       valueWidth() > width() - markWidth - 6;
+    return isCut ? m_line->text() : QString();
+}
+
+void PropertyRow::resizeEvent(QResizeEvent *event)
+{
+    if (event->size().width() != event->oldSize().width())
+        showState();
+}
+
 void PropertyRow::showState()
 {
     const auto reading = m_draft ? m_property.read(m_draft->toStdString()) : Result<std::string>();
@@ -222,8 +239,10 @@ void PropertyRow::showState()
         m_reading->showReading(reading);
     else if (m_failure)
         m_reading->showReading(Failure(*m_failure));
-    else
+    else if (!m_property.fault.isEmpty())
         m_reading->showNote(m_property.fault, "error");
+    else
+        m_reading->showNote(noteAtRest(), "dim");
     m_reading->setVisible(!m_reading->text().isEmpty());
 
     const bool isQuiet = !m_draft && (!m_property.isSet || !m_property.write);
@@ -234,10 +253,11 @@ void PropertyRow::showState()
     const bool isActive = underMouse() || m_line->hasFocus() || m_choice->hasFocus();
     for (QToolButton *button : std::as_const(m_buttons)) {
         const QAction *action = button->defaultAction();
-        const bool isNeeded = action == m_reset || (action == m_expand && isTooLongForCell());
+        const bool isNeeded =
+            action == m_reset || action == m_open || (action == m_expand && isTooLongForCell());
         button->setVisible(action->isVisible() && (isActive || isNeeded));
     }
-    m_type->setVisible(std::ranges::all_of(m_buttons, &QWidget::isHidden));
+
     update();
 }
 
@@ -349,6 +369,10 @@ bool PropertyRow::eventFilter(QObject *watched, QEvent *event)
             m_line->selectAll();
         return false;
     case QEvent::MouseButtonDblClick:
+        if (m_line->isReadOnly() && !m_expand->isVisible() && m_open->isVisible()) {
+            m_open->trigger();
+            return true;
+        }
         if (!isTooLongForCell() || !m_expand->isVisible())
             return false;
         openLargeEditor();

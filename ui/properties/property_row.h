@@ -24,7 +24,13 @@ public:
     PropertyRow();
 
     void showProperty(Property property, const std::optional<QString> &draft);
-    void setColumnWidths(int name, int type, int row);
+    /// How wide the name and the value are, or the longest choice.
+    int nameWidth() const;
+    int valueWidth() const;
+    /// With no width for the name, the value goes below it.
+    void arrange(std::optional<int> nameColumn);
+    /// What a row takes besides its name and its value.
+    static int marginWidth();
 
     /// Applies the draft, if there is one. Returns false if one remains.
     bool commit();
@@ -40,6 +46,7 @@ Q_SIGNALS:
 protected:
     bool eventFilter(QObject *watched, QEvent *event) override;
     void paintEvent(QPaintEvent *event) override;
+    void resizeEvent(QResizeEvent *event) override;
     void enterEvent(QEnterEvent *event) override;
     void leaveEvent(QEvent *event) override;
 
@@ -49,6 +56,7 @@ private:
     void setDraft(const std::optional<QString> &draft);
     void showValue();
     void showState();
+    QString noteAtRest() const;
     void run(std::function<Result<>()> action);
     void openLargeEditor();
     QAction *addRowAction(const QString &iconName, const QKeySequence &shortcut);
@@ -59,11 +67,13 @@ private:
     bool m_isValueBelow = false;
     QGridLayout *m_layout = nullptr;
     QLabel *m_name;
-    QLabel *m_type;
+    QLabel *m_summary;
+    QWidget *m_buttonStrip = nullptr;
     QLineEdit *m_line;
     QComboBox *m_choice;
     ReadingLabel *m_reading;
     QList<QToolButton *> m_buttons; // before the actions, whose making fills it
+    QAction *m_open;
     QAction *m_expand;
     QAction *m_reset;
     QAction *m_makeConstant;

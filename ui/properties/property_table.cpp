@@ -4,6 +4,7 @@
 #include "ui/widgets/pager.h"
 
 #include <QApplication>
+#include <QResizeEvent>
 #include <QVBoxLayout>
 
 namespace smith {
@@ -36,14 +37,9 @@ void PropertyTable::showPage(bool keepsRows)
     std::vector<std::optional<Property>> pending(std::from_range,
                                                  m_properties | std::views::take(m_pager->end()) |
                                                      std::views::drop(m_pager->first()));
-    m_nameWidth = 0;
-    m_typeWidth = 0;
-    const QFontMetrics typeMetrics(scaledFont(0.88));
+    m_areValuesBelow = m_areValuesBelow && keepsRows;
     const auto fill = [&](PropertyRow *row, std::optional<Property> &property) {
         Property taken = std::exchange(property, std::nullopt).value_or(Property());
-        m_nameWidth = std::max(m_nameWidth, fontMetrics().horizontalAdvance(taken.name) + 14);
-        if (!taken.type.isEmpty())
-            m_typeWidth = std::max(m_typeWidth, typeMetrics.horizontalAdvance(taken.type) + 14);
         const std::optional<QString> draft = draftOf(taken.name);
         row->showProperty(std::move(taken), draft);
     };
@@ -132,8 +128,13 @@ bool PropertyTable::focusEditor(const QString &name)
         m_pager->showItem(named);
         showPage(false);
     }
+    // Without a name, the first that is set is likelier to be meant than a default.
+    const auto set = std::ranges::find_if(
+        m_properties, [](const Property &one) { return one.isSet && one.write; });
+    const QString wanted =
+        named == m_properties.size() && set != m_properties.end() ? set->name : name;
     auto row = std::ranges::find_if(m_rows, [&](const PropertyRow *one) {
-        return one->objectName() == name && one->editor() != nullptr;
+        return one->objectName() == wanted && one->editor() != nullptr;
     });
     if (row == m_rows.end())
         row = std::ranges::find_if(m_rows, &PropertyRow::editor);
@@ -154,17 +155,29 @@ void PropertyTable::step(PropertyRow *from, int direction)
     }
 }
 
-void PropertyTable::resizeEvent(QResizeEvent * /*event*/)
+void PropertyTable::resizeEvent(QResizeEvent *event)
 {
+    if (event->size().width() == event->oldSize().width())
+        return;
+    m_areValuesBelow = false;
     layOutColumns();
 }
 
+// All rows have one line or all have two, and an edit never takes them back to one.
 void PropertyTable::layOutColumns()
 {
-    const int name = std::min(m_nameWidth, width() * 40 / 100);
-    const int type = std::min(m_typeWidth, width() * 20 / 100);
+    int name = 0;
+    int value = 0;
+    for (const PropertyRow *row : m_rows) {
+        name = std::max(name, row->nameWidth());
+        value = std::max(value, row->valueWidth());
+    }
+    m_areValuesBelow = m_areValuesBelow || name + value + PropertyRow::marginWidth() > width() ||
+                       std::ranges::any_of(m_properties, [](const Property &property) {
+                           return !property.summary.isEmpty();
+                       });
     for (PropertyRow *row : m_rows)
-        row->setColumnWidths(name, type, width());
+        row->arrange(m_areValuesBelow ? std::nullopt : std::optional(name));
 }
 
 } // namespace smith

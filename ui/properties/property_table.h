@@ -52,8 +52,7 @@ private:
     std::vector<Property> m_properties;
     std::vector<PropertyRow *> m_rows;
     std::vector<Draft> m_drafts;
-    int m_nameWidth = 0;
-    int m_typeWidth = 0;
+    bool m_areValuesBelow = false;
 };
 
 } // namespace smith

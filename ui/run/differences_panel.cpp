@@ -37,19 +37,26 @@ void DifferencesPanel::compareWithFile()
 void DifferencesPanel::chooseOtherModel()
 {
     askForFile(this, "Compare with an older model", m_document.storage().path.parent_path(),
-               modelFileFilter(), std::bind_front(&DifferencesPanel::compareWith, this));
+               modelFileFilter(), [this](const Path &path) { compareWith(path); });
 }
 
 void DifferencesPanel::compareWith(const Path &path)
 {
-    m_openJob.start(
-        [path](const Progress &progress) { return openModel(path, progress); },
-        [this, path](const Result<OpenedModel> &opened) {
-            if (!opened)
-                return tell(this, "This file cannot be opened", asSentence(opened.error().message));
-            m_other = {opened->model, pathText(path.filename()), false, opened->storage};
-            invalidate();
-        });
+    m_openJob.start([path](const Progress &progress) { return openModel(path, progress); },
+                    [this, path](const Result<OpenedModel> &opened) {
+                        if (!opened)
+                            return tell(this, "This file cannot be opened",
+                                        asSentence(opened.error().message));
+                        compareWith(Baseline{opened->model,
+                                             pathText(tellingPath(path, m_document.storage().path)),
+                                             false, opened->storage});
+                    });
+}
+
+void DifferencesPanel::compareWith(const Baseline &other)
+{
+    m_other = other;
+    invalidate();
 }
 
 void DifferencesPanel::showEvent(QShowEvent *event)
@@ -64,21 +71,28 @@ void DifferencesPanel::invalidate()
     m_isStale = !isVisible();
     if (m_isStale)
         return;
-    m_job.start(diffAgainst(m_document, baseline()),
-                [this, name = baseline().name](const Result<ModelDiff> &diff) {
-                    RunReport report = diff
-                                           ? diffReport(*diff, name)
-                                           : RunReport{icon("info"), "The models were not compared",
-                                                       asSentence(diff.error().message)};
-                    report.buttons = {{"Compare the Results", "verifyDifferences"},
-                                      {"Another Model…", "compare"}};
-                    if (m_other)
-                        report.buttons.push_back({"The File", "differences"});
-                    showReport(std::move(report));
-                    setOverlay(diff && !diff->differences.empty()
-                                   ? std::make_shared<const Overlay>(overlayOf(*diff, false))
-                                   : nullptr);
-                });
+    using Outcome = std::pair<ModelDiff, Ref<Overlay>>;
+    m_job.start(
+        [compare = diffAgainst(m_document, baseline()),
+         snapshot = m_document.model()](const Progress &progress) {
+            return compare(progress).transform([&](const ModelDiff &diff) {
+                return Outcome(
+                    diff, diff.differences.empty()
+                              ? nullptr
+                              : std::make_shared<const Overlay>(comparisonOverlay(diff, snapshot)));
+            });
+        },
+        [this, name = baseline().name](const Result<Outcome> &outcome) {
+            RunReport report = outcome ? diffReport(outcome->first, name)
+                                       : RunReport{icon("info"), "The models were not compared",
+                                                   asSentence(outcome.error().message)};
+            report.buttons = {{"Compare the Results", "verifyDifferences"},
+                              {"Another Model…", "compare"}};
+            if (m_other)
+                report.buttons.push_back({"Against the Saved File", "differences"});
+            showReport(std::move(report));
+            setOverlay(outcome ? outcome->second : nullptr);
+        });
 }
 
 } // namespace smith

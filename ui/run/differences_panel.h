@@ -16,6 +16,7 @@ public:
     void compareWithFile();
     void chooseOtherModel();
     void compareWith(const Path &path);
+    void compareWith(const Baseline &other);
     Job &job() { return m_job; }
 
 protected:

@@ -77,14 +77,7 @@ Result<InputsPreview> previewInputs(std::span<const WantedInput> inputs,
     if (!samples.skipped.empty())
         preview.text += ". " + elided(describeSkipped(samples.skipped), 200);
     preview.picture = pictureAmong(made, progress);
-    for (const auto &[wanted, input] : std::views::zip(inputs, made.values)) {
-        const Dims &dims = input.value.tensor.dims;
-        const int rank = wanted.declaration->proto().type().tensor_type().shape().dim_size();
-        for (int axis = 0; std::cmp_equal(rank, dims.size()) && axis < rank; ++axis) {
-            if (const auto name = openSizeName(*wanted.declaration, axis))
-                preview.sizes[*name] = dims[static_cast<std::size_t>(axis)];
-        }
-    }
+    preview.sizes = openSizesIn(inputs, made.values);
     return preview;
 }
 

@@ -138,6 +138,15 @@ void ReportPanel::setOverlay(Ref<Overlay> overlay)
         m_document.setOverlay(m_overlay);
 }
 
+void ReportPanel::step(int direction)
+{
+    if (const int count = m_list->count(); count > 0) {
+        const int from = m_list->currentRow() < 0 && direction < 0 ? 0 : m_list->currentRow();
+        m_list->setCurrentRow((from + direction + count) % count);
+        choose(m_list->currentRow(), false);
+    }
+}
+
 void ReportPanel::choose(int row, bool isActivated)
 {
     if (row < 0 || std::cmp_greater_equal(row, m_report.rows.size()))

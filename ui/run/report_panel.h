@@ -52,6 +52,8 @@ public:
     ReportPanel(const QString &title, Document &document);
 
     void showReport(RunReport report);
+    /// Selects the next row, or with -1 the one before. It goes round at the ends.
+    void step(int direction);
     /// Shows the widget in place of the list.
     void setBody(QWidget *body);
     /// What the canvas shows while this panel is in front.

@@ -14,7 +14,7 @@ QIcon agreementIcon(Agreement agreement)
     if (agreement == Agreement::Inconclusive)
         return icon("info", &Theme::warning);
     return agreement == Agreement::Different ? icon("warning", &Theme::warning)
-                                             : icon("check", &Theme::accent);
+                                             : icon("check", &Theme::added);
 }
 
 RunReport::Row nodeRow(const QString &text, RecordId node)
@@ -55,7 +55,7 @@ RunReport emptyResultsReport()
 RunReport runReport(const RunInputs &inputs, const RunOutcome &outcome, const ClassLabels &labels)
 {
     RunReport report{
-        icon("check", &Theme::accent),
+        icon("check", &Theme::added),
         "Ran in " + toQt(durationText(outcome.seconds)),
         QString(toQt("On " + inputs.description + ". ") + asSentence(outcome.note)).trimmed(),
         {},
@@ -110,9 +110,9 @@ RunReport verificationReport(const Verification &verification, const Model &mode
                      {},
                      {{"Inputs…", "runInputs"}}};
     if (const auto &divergence = verification.divergence)
-        report.rows.push_back(nodeRow(
-            toQt(formatted("They part at {}  —  {}", divergence->label, divergence->detail)),
-            divergence->node));
+        report.rows.push_back(nodeRow(toQt(formatted("The first difference is at {}  —  {}",
+                                                     divergence->label, divergence->detail)),
+                                      divergence->node));
     if (verification.oldFailure)
         addFailure(*verification.oldFailure, "The old model: ", false, report);
     if (verification.newFailure)
@@ -143,7 +143,8 @@ RunReport diffReport(const ModelDiff &diff, const QString &baseline)
             .arg(baseline, notes.empty() ? "" : "; " + toQt(joined(notes, "; ")))};
     const std::array symbols{icon("add", &Theme::added), icon("remove", &Theme::error),
                              icon("edit", &Theme::warning)};
-    for (const Difference &difference : diff.differences | std::views::take(mostReportRows)) {
+    const std::vector<Difference> listed = withWeightsAsOne(diff);
+    for (const Difference &difference : listed | std::views::take(mostReportRows)) {
         const Selection ofNode =
             difference.node != 0 ? Selection::ofNodes({difference.node}) : Selection();
         report.rows.push_back(
@@ -154,7 +155,7 @@ RunReport diffReport(const ModelDiff &diff, const QString &baseline)
                  ? ofNode
                  : Selection::ofValue(diff.after->graph->id, difference.value)});
     }
-    addRemainder(diff.differences.size(), "diff", report);
+    addRemainder(listed.size(), "diff", report);
     return report;
 }
 

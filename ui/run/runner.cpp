@@ -143,6 +143,8 @@ void Runner::showRun(const Ran &ran, const RunOptions &options)
 {
     const RunOutcome &outcome = ran.outcome;
     m_sample = ran.sample;
+    if (!outcome.failure)
+        m_document.showSizesOfRun(openSizesIn(wantedInputs(ran.snapshot), ran.inputs.values));
     if (!options.profiles || outcome.failure) {
         RunReport report = runReport(ran.inputs, outcome, ran.labels);
         if (!ran.skipped.empty())
@@ -173,6 +175,7 @@ void Runner::showRun(const Ran &ran, const RunOptions &options)
     }
     m_chart->setSeries(ran.snapshot, profileSeries(*ran.snapshot, outcome.profile));
     m_chart->show();
+    m_document.setProfile(outcome.profile);
     m_profileReport = {profileReport(ran.inputs, outcome.profile), ran.snapshot};
     refreshReports();
     m_profile->setOverlay(std::make_shared<const Overlay>(overlayOf(outcome.profile)));

@@ -45,12 +45,10 @@ void SearchBox::search()
     const Ref<Model> model = document != nullptr ? document->model() : nullptr;
     m_searched = model;
     m_job.start(
-        [model, assessment = document != nullptr ? document->assessment() : nullptr,
+        [model, analysis = document != nullptr ? document->shownAnalysis() : nullptr,
          wanted = text().trimmed().toStdString()](const Progress &) {
-            return model && !wanted.empty()
-                       ? searchModel(*model, assessment ? assessment->analysis.get() : nullptr,
-                                     wanted)
-                       : std::vector<LinkSection>();
+            return model && !wanted.empty() ? searchModel(*model, analysis.get(), wanted)
+                                            : std::vector<LinkSection>();
         },
         [this](const std::vector<LinkSection> &sections) { showResults(sections); });
 }
@@ -71,7 +69,9 @@ void SearchBox::addCommands()
     for (QAction *action : m_window.findChildren<QAction *>()) {
         const QString name = action->iconText();
         const auto isInName = [&](const QString &word) {
-            return name.contains(word, Qt::CaseInsensitive);
+            return name.contains(word, Qt::CaseInsensitive) ||
+                   (" " + action->property("keywords").toString())
+                       .contains(" " + word, Qt::CaseInsensitive);
         };
         if (!action->property("isCommand").toBool() ||
             !std::ranges::all_of(text().split(' ', Qt::SkipEmptyParts), isInName))

@@ -84,4 +84,32 @@ std::vector<TensorChoice> tensorChoices(const Document &document)
     return choices;
 }
 
+std::optional<TensorData> earlierValues(const Document &document, const TensorPlace &place)
+{
+    const Overlay::Comparison *comparison = document.comparison();
+    const Ref<Model> other = comparison != nullptr ? comparison->other : document.history().saved();
+    if (other == document.model() || place.name.empty())
+        return std::nullopt;
+    const Ref<GraphIndex> now = document.indexOf(document.model());
+    const Ref<GraphIndex> before = document.indexOf(other);
+    ValueId old =
+        place.definition.graph.isMain() ? before->find(before->mainGraph(), place.name) : ValueId();
+    // Exporters number their weights, so the same input of the same node says more than a name.
+    const ValueId value = now->find(now->graphAt(place.definition.graph), place.name);
+    for (const NodeSlot use :
+         (value ? now->uses(value) : std::vector<NodeSlot>()) | std::views::take(1)) {
+        const RecordId reader = now->node(use.node).id;
+        if (comparison != nullptr && !comparison->twins.contains(reader))
+            return std::nullopt;
+        for (const NodePath &twin : locateNodes(
+                 *other, std::array{comparison != nullptr ? comparison->twins.at(reader) : reader}))
+            old = before->input(before->nodeAt(twin), use.slot);
+    }
+    const auto tensor = old ? before->storedTensor(old) : std::nullopt;
+    if (!tensor || *tensor == place.tensor || formatType(*tensor) != formatType(place.tensor))
+        return std::nullopt;
+    const Result<TensorData> data = dataOf(*tensor);
+    return data ? std::optional(*data) : std::nullopt;
+}
+
 } // namespace smith

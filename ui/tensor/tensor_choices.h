@@ -12,6 +12,10 @@ std::vector<TensorPlace> selectedTensors(const Document &document);
 std::vector<Probe> selectedValues(const Document &document);
 Selection selectionOf(const Model &model, const TensorPlace &place);
 
+/// What the weight was in the model that the document is compared with, or else in the saved one.
+/// Nothing if it is the same, or had another shape or type.
+std::optional<TensorData> earlierValues(const Document &document, const TensorPlace &place);
+
 struct TensorChoice
 {
     std::string label;

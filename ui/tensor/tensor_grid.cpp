@@ -80,15 +80,24 @@ void TensorGrid::showPlane(TensorData tensor, const PlaneChoice &choice, Writer 
         m_plane.columns > 0 ? metrics.horizontalAdvance(columnTitle(m_plane.columns - 1)) : 0;
     for (std::size_t column = 0; column < m_columnNames.size(); ++column)
         titleWidth = std::max(titleWidth, metrics.horizontalAdvance(columnTitle(column)));
-    m_cellSize = {
-        std::max(metrics.horizontalAdvance(QString(charactersFor(*m_data.type), '0')), titleWidth) +
-            (2 * cellPadding),
-        metrics.height() + 6};
+    m_cellSize = {std::max(metrics.horizontalAdvance(
+                               QString(m_showsBoth ? (2 * charactersFor(*m_data.type)) + 3
+                                                   : charactersFor(*m_data.type),
+                                       '0')),
+                           titleWidth) +
+                      (2 * cellPadding),
+                  metrics.height() + 6};
     m_headerWidth =
         metrics.horizontalAdvance(QString::number(std::max<std::uint64_t>(m_plane.rows, 10))) +
         (3 * cellPadding);
     syncScrollBars();
     reportCurrent();
+}
+
+void TensorGrid::compareWith(std::optional<TensorData> old, bool showsBoth)
+{
+    m_old = std::move(old);
+    m_showsBoth = m_old && showsBoth;
 }
 
 QString TensorGrid::columnTitle(std::uint64_t column) const
@@ -201,8 +210,11 @@ void TensorGrid::reportCurrent()
     const CellBlock block = selection();
     const auto report =
         readCells(m_data, index, 1).transform([&](const std::vector<std::string> &cells) {
-            return formatted("{} = {}{}", formatCoordinates(m_data.dims, index),
+            const std::string old =
+                m_old ? readCells(*m_old, index, 1).value_or(cells).front() : cells.front();
+            return formatted("{} = {}{}{}", formatCoordinates(m_data.dims, index),
                              elided(cells.front(), 100),
+                             old != cells.front() ? ", was " + elided(old, 100) : "",
                              block.rows * block.columns > 1
                                  ? formatted("   ({} × {} selected)", block.rows, block.columns)
                                  : "");
@@ -321,7 +333,8 @@ void TensorGrid::edit(const std::optional<QString> &firstText)
     if (!firstText)
         m_editor->selectAll();
     if (const CellBlock block = selection(); block.rows * block.columns > 1)
-        Q_EMIT reported("Enter sets this cell, and Ctrl+Enter all that are selected");
+        Q_EMIT reported(
+            "Enter sets this cell, and Ctrl+Enter all that are selected. *2 and +=1 compute");
 }
 
 void TensorGrid::closeEditor()
@@ -436,15 +449,28 @@ void TensorGrid::paintEvent(QPaintEvent * /*event*/)
         const auto cells =
             readCells(m_data, m_plane.indexAt(row, m_corner.column), count, m_plane.columnStride)
                 .value_or(std::vector<std::string>(count, "?"));
-        for (std::uint64_t column = m_corner.column; const std::string &cell : cells) {
+        const auto olds = m_old ? readCells(*m_old, m_plane.indexAt(row, m_corner.column), count,
+                                            m_plane.columnStride)
+                                      .value_or(cells)
+                                : cells;
+        for (std::uint64_t column = m_corner.column;
+             const auto &[cell, old] : std::views::zip(cells, olds)) {
             const QRect rect = cellRect({row, column});
             painter.fillRect(rect, theme.hover);
             painter.fillRect(rect.adjusted(0, 0, -1, -1),
                              selected.contains(row, column++) ? theme.selection : theme.base);
+            if (old != cell)
+                painter.fillRect(rect.left(), rect.top(), 3, rect.height() - 1, theme.edited);
+            if (old != cell && m_showsBoth) {
+                painter.setPen(theme.faint);
+                painter.drawText(rect.adjusted(cellPadding, 0, -rect.width() / 2, 0),
+                                 Qt::AlignVCenter | Qt::AlignRight, toQt(elided(old, 28)) + " →");
+            }
             const bool isOdd = !m_data.strings && (cell.contains("nan") || cell.contains("inf"));
             painter.setPen(isOdd ? theme.error
                                  : (cell == "0" || cell == "false" ? theme.faint : theme.text));
-            const QRect inner = rect.adjusted(cellPadding - 2, 0, -cellPadding, 0);
+            const QRect inner =
+                rect.adjusted(m_showsBoth ? rect.width() / 2 : cellPadding - 2, 0, -cellPadding, 0);
             painter.drawText(inner,
                              static_cast<int>(Qt::AlignVCenter |
                                               (m_data.strings ? Qt::AlignLeft : Qt::AlignRight)),

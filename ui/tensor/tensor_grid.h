@@ -28,6 +28,9 @@ public:
     /// Keeps its place if the plane has the same size. Without a writer it is read-only.
     void showPlane(TensorData tensor, const PlaneChoice &choice, Writer writer,
                    std::vector<std::string> columnNames = {});
+    /// Marks the cells that differ from these, which need the same shape. Call it before
+    /// `showPlane`.
+    void compareWith(std::optional<TensorData> old, bool showsBoth);
     void goTo(Cell cell, bool extendsSelection = false);
     QRect cellRect(Cell cell) const;
 
@@ -71,6 +74,8 @@ private:
     QString columnTitle(std::uint64_t column) const;
 
     TensorData m_data;
+    std::optional<TensorData> m_old;
+    bool m_showsBoth = false;
     Plane m_plane;
     Dims m_columnDims;                      // of the axes that the columns run through
     std::vector<std::string> m_columnNames; // in place of numbers

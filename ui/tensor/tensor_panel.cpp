@@ -78,6 +78,11 @@ TensorPanel::TensorPanel(Document &document)
     m_pages->addWidget(splitter);
 
     connect(&document, &Document::modelChanged, this, &TensorPanel::invalidate);
+    for (const auto signal : {&Document::saved, &Document::overlayChanged})
+        connect(&document, signal, this, [this] {
+            if (!hasDraft())
+                invalidate();
+        });
     connect(&document, &Document::resultsChanged, this, [this] {
         if (m_shown && m_shown->place && m_grid->commit())
             m_shown.reset(); // so that a new result goes before the weight
@@ -238,6 +243,10 @@ void TensorPanel::showPlane()
             *edit.as<proto::SetTensor>().mutable_cells() = cells;
             return m_document.submit(edit);
         };
+    m_grid->compareWith(m_data && m_shown->place && !m_dequantized->isChecked()
+                            ? earlierValues(m_document, *m_shown->place)
+                            : std::nullopt,
+                        m_document.comparison() != nullptr);
     m_grid->showPlane(m_data.value_or(TensorData{&float32Type(), {0}}), m_picker->choice(),
                       m_dequantized->isChecked() || !m_shown->place ? nullptr : writer,
                       m_picker->choice().rowAxis == 0 ? m_shown->result.columnNames

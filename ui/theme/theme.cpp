@@ -94,6 +94,7 @@ constexpr auto sheetColors = std::to_array<SheetColor>({
     {"@accent", &Theme::accent, QPalette::Accent, "accent"},
     {"@onAccent", &Theme::onAccent, QPalette::ToolTipBase, "tooltip-base"},
     {"@error", &Theme::error, QPalette::BrightText, "bright-text"},
+    {"@added", &Theme::added, QPalette::Link, "link"},
     {"@warning", &Theme::warning, QPalette::LinkVisited, "link-visited"},
 });
 
@@ -108,7 +109,7 @@ QPalette paletteOf(const Theme &theme)
         palette.setColor(QPalette::Disabled, role, theme.faint);
     }
     palette.setColor(QPalette::AlternateBase, theme.window);
-    palette.setColor(QPalette::Link, theme.accent);
+
     return palette;
 }
 
@@ -158,7 +159,8 @@ const Theme &Theme::light()
                              .error = 0xc8323c,
                              .warning = 0xb46c00,
                              .edited = 0xe08a1e,
-                             .added = 0x1a8547};
+                             .added = 0x1a8547,
+                             .heat = 0xc01f8a};
     return theme;
 }
 
@@ -180,7 +182,8 @@ const Theme &Theme::dark()
                              .error = 0xff858b,
                              .warning = 0xf0b64f,
                              .edited = 0xf2a444,
-                             .added = 0x56c986};
+                             .added = 0x56c986,
+                             .heat = 0xff6fce};
     return theme;
 }
 

@@ -11,11 +11,14 @@ namespace smith {
 
 enum class ThemeChoice : std::uint8_t { System, Light, Dark };
 
+/// Each colour has one meaning. `accent` is what is selected or can be clicked, `added` what is new
+/// or went well, `edited` and `warning` what has changed or needs a look, and `heat` where time or
+/// error is.
 struct Theme
 {
     bool isDark = false;
     QColor window, base, border, handle, hover, selection, notice;
-    QColor text, dim, faint, accent, onAccent, error, warning, edited, added;
+    QColor text, dim, faint, accent, onAccent, error, warning, edited, added, heat;
 
     static const Theme &light();
     static const Theme &dark();

@@ -2,12 +2,14 @@
 
 #include "core/analysis/declared_type.h"
 #include "core/analysis/query/query.h"
+#include "core/base/natural_order.h"
 #include "core/base/text.h"
 #include "core/model/graph/module_tree.h"
 #include "core/model/modules.h"
 #include "core/model/summary.h"
 #include "core/model/tensor/tensor_place.h"
 #include "core/model/tensor/type_text.h"
+#include "core/picture/diagram/collapsed_diagram.h"
 #include "ui/widgets/elision.h"
 
 #include <QHash>
@@ -16,18 +18,6 @@ namespace smith {
 namespace {
 
 using ItemKind = OutlineItem::Kind;
-
-// Compares numbers by value, so that layer 10 comes after layer 9.
-bool isBeforeNaturally(std::string_view a, std::string_view b)
-{
-    const auto [left, right] = std::ranges::mismatch(a, b);
-    const auto isDigit = [](char c) { return c >= '0' && c <= '9'; };
-    const auto leftDigits = std::find_if_not(left, a.end(), isDigit) - left;
-    const auto rightDigits = std::find_if_not(right, b.end(), isDigit) - right;
-    const bool isInNumber =
-        (leftDigits > 0 && rightDigits > 0) || (left != a.begin() && isDigit(left[-1]));
-    return isInNumber && leftDigits != rightDigits ? leftDigits < rightDigits : a < b;
-}
 
 class OutlineBuilder
 {
@@ -242,16 +232,43 @@ private:
         const Ref<Diagram> diagram = m_outline.diagrams.emplace_back(
             isMain ? m_request.diagrams->diagramOf(m_outline.model, {})
                    : std::make_shared<const Diagram>(buildDiagram(m_outline.model, m_index, id)));
+        if (isMain)
+            m_helpers = collapsedDiagram(diagram, {})->hiddenNodes;
         addInterface(parent, id, ItemKind::Input);
         const auto count = static_cast<std::uint64_t>(
             std::ranges::count(diagram->cards, Diagram::Card::Kind::Node, &Diagram::Card::kind));
         const std::size_t constants = m_index.graph(id).nodes.size() - count;
         const std::string counts =
             grouped(count) + (constants > 0 ? " + " + counted(constants, "constant") : "");
-        addMembers(isMain ? add(0, ItemKind::Section, "Nodes", counts, 0) : parent, id, *diagram,
-                   0);
+        const std::size_t nodes = isMain ? add(0, ItemKind::Section, "Nodes", counts, 0) : parent;
+        addMembers(nodes, id, *diagram, 0);
+        addHelpers(nodes, id, *diagram);
         addWeights(parent, id, *diagram);
         addInterface(parent, id, ItemKind::Output);
+    }
+
+    // Arithmetic on sizes and constants has no cards on the canvas, and one folder here.
+    void addHelpers(std::size_t parent, GraphId id, const Diagram &diagram)
+    {
+        std::optional<std::size_t> folder;
+        for (const Diagram::Card &card : diagram.cards) {
+            if (card.node == nullptr || !m_helpers.contains(card.node->id))
+                continue;
+            if (!folder)
+                folder =
+                    add(parent, ItemKind::Section, "Sizes and constants", {}, m_index.graph(id).id);
+            addNode(*folder, *card.node);
+        }
+        finishValues(folder);
+    }
+
+    bool hasOnlyHelpers(const Diagram &diagram, const Diagram::Group &group) const
+    {
+        return std::ranges::all_of(
+            std::span(diagram.cards).subspan(group.first, group.end - group.first),
+            [&](const Diagram::Card &card) {
+                return card.node != nullptr && m_helpers.contains(card.node->id);
+            });
     }
 
     // The canvas's groups, in its order.
@@ -260,6 +277,8 @@ private:
         for (const Diagram::Member member : diagram.groups[group].members) {
             if (member.isGroup) {
                 const Diagram::Group &inner = diagram.groups[member.index];
+                if (hasOnlyHelpers(diagram, inner))
+                    continue;
                 const std::size_t item =
                     add(parent, ItemKind::Module,
                         inner.kind == Diagram::Group::Kind::Block && !inner.note.empty()
@@ -271,7 +290,7 @@ private:
                 m_outline.items[item].group = member.index;
                 addMembers(item, id, diagram, member.index);
             } else if (const Diagram::Card &card = diagram.cards[member.index];
-                       card.node != nullptr) {
+                       card.node != nullptr && !m_helpers.contains(card.node->id)) {
                 const std::size_t item = addNode(parent, *card.node);
                 if (card.node->hasSubgraphs())
                     addSubgraphs(item, m_index.nodeAt(id, card.position));
@@ -298,6 +317,7 @@ private:
     const Model &m_model;
     const GraphIndex m_index;
     std::span<const QueryTerm> m_terms;
+    absl::flat_hash_set<RecordId> m_helpers; // of the main graph
 };
 
 } // namespace

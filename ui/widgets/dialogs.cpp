@@ -79,6 +79,18 @@ void openDialog(QDialog *dialog)
     dialog->open();
 }
 
+void openBeside(QDialog *dialog)
+{
+    constexpr int margin = 8;
+    const QRect window = dialog->parentWidget()->window()->geometry();
+    dialog->setProperty(besideProperty, true);
+    dialog->adjustSize();
+    dialog->move(std::max(window.right() - dialog->width() - margin, window.left()),
+                 window.top() +
+                     std::clamp(window.height() - dialog->height() - (5 * margin), 0, 9 * margin));
+    openDialog(dialog);
+}
+
 void ask(QWidget *parent, const QString &question, const QString &detail,
          const std::vector<Answer> &answers, const std::function<void()> &onCancel)
 {

@@ -12,6 +12,11 @@ namespace smith {
 /// Shows it, modal to its parent's window, and deletes it once it is closed.
 void openDialog(QDialog *dialog);
 
+/// Opens it at the window's right edge, for a dialog about nodes that should stay in view. It gets
+/// this property.
+void openBeside(QDialog *dialog);
+constexpr const char *besideProperty = "isBeside";
+
 struct Answer
 {
     QString text;

@@ -8,7 +8,8 @@
 
 namespace smith {
 
-ElidedLabel::ElidedLabel(const QString &text, const QString &tone)
+ElidedLabel::ElidedLabel(const QString &text, const QString &tone, Qt::TextElideMode mode)
+    : m_mode(mode)
 {
     setTextFormat(Qt::PlainText);
     setText(text);
@@ -33,7 +34,7 @@ void ElidedLabel::paintEvent(QPaintEvent * /*event*/)
 {
     QPainter painter(this);
     painter.drawText(contentsRect(), static_cast<int>(alignment()),
-                     fontMetrics().elidedText(text(), Qt::ElideMiddle, contentsRect().width() + 1));
+                     fontMetrics().elidedText(text(), m_mode, contentsRect().width() + 1));
 }
 
 } // namespace smith

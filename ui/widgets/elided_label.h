@@ -8,13 +8,17 @@ namespace smith {
 class ElidedLabel : public QLabel
 {
 public:
-    explicit ElidedLabel(const QString &text = {}, const QString &tone = {});
+    explicit ElidedLabel(const QString &text = {}, const QString &tone = {},
+                         Qt::TextElideMode mode = Qt::ElideMiddle);
 
     QSize minimumSizeHint() const override;
 
 protected:
     bool event(QEvent *event) override;
     void paintEvent(QPaintEvent *event) override;
+
+private:
+    Qt::TextElideMode m_mode;
 };
 
 } // namespace smith

@@ -111,7 +111,7 @@ QString elidedType(const QFontMetrics &metrics, const QString &type, int width)
     if (!match.hasMatch() || metrics.horizontalAdvance(type) <= width)
         return metrics.elidedText(type, Qt::ElideLeft, width);
 
-    QString element = match.captured(1);
+    const QString element = match.captured(1);
     QStringList sizes = match.captured(2).split(comma, Qt::SkipEmptyParts);
     const auto text = [&] { return QString(element + "[" + sizes.join(',') + "]"); };
     const auto fits = [&] { return metrics.horizontalAdvance(text()) <= width; };
@@ -119,7 +119,6 @@ QString elidedType(const QFontMetrics &metrics, const QString &type, int width)
         return metrics.elidedText(type, Qt::ElideRight, width).startsWith(text())
                    ? metrics.elidedText(type, Qt::ElideRight, width)
                    : text();
-    element.replace("float", "f").replace("uint", "u").replace("int", "i");
     // A number is never cut, since it would read as another.
     static const QRegularExpression number(R"(^-?\d+$)");
     for (qsizetype letters = 8; letters > 0 && !fits(); --letters) {
@@ -127,7 +126,7 @@ QString elidedType(const QFontMetrics &metrics, const QString &type, int width)
             size = size.size() > letters + 1 && !size.contains(number) ? size.left(letters) + "…"
                                                                        : size;
     }
-    return fits() || sizes.isEmpty() ? text() : QString("%1 %2D").arg(element).arg(sizes.size());
+    return fits() || sizes.isEmpty() ? text() : element + "[…]";
 }
 
 } // namespace smith

@@ -20,7 +20,7 @@ std::vector<std::uint64_t> tellingParts(std::span<const std::string_view> names)
 QString elidedName(const QFontMetrics &metrics, const QString &name, std::uint64_t telling,
                    int width);
 
-/// A tensor's type keeps its element type and its rank. Other text loses its start.
+/// A tensor's type keeps its element type. Other text loses its start.
 QString elidedType(const QFontMetrics &metrics, const QString &type, int width);
 
 } // namespace smith

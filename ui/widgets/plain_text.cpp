@@ -78,4 +78,13 @@ void setTone(QWidget &widget, const QString &tone)
     widget.update();
 }
 
+std::filesystem::path tellingPath(const std::filesystem::path &path,
+                                  const std::filesystem::path &other)
+{
+    const bool isAmbiguous =
+        path != other && path.filename() == other.filename() && path.parent_path().has_filename();
+    return isAmbiguous ? tellingPath(path.parent_path(), other.parent_path()) / path.filename()
+                       : path.filename();
+}
+
 } // namespace smith

@@ -17,7 +17,7 @@ ReadingLabel::ReadingLabel()
 void ReadingLabel::showReading(const Result<std::string> &reading)
 {
     if (reading)
-        showNote(toQt(*reading), "accent");
+        showNote(toQt(*reading), "good");
     else
         showNote(asSentence(elided(reading.error().message, 600)), "error");
 }

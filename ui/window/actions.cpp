@@ -16,6 +16,7 @@ QAction *Actions::add(QMenu &menu, const Spec &spec, const std::function<void()>
     QAction *action = menu.addAction(spec.text);
     action->setObjectName(spec.id);
     action->setProperty("isCommand", true); // for the search box
+    action->setProperty("keywords", spec.keywords);
     action->setShortcuts(spec.shortcuts);
     action->setIconVisibleInMenu(false);
     if (!spec.iconName.isEmpty()) {

@@ -21,6 +21,7 @@ public:
         QString text;
         QList<QKeySequence> shortcuts;
         QString iconName;
+        QString keywords; // further words by which the search finds it
     };
     using PageTest = std::function<bool(DocumentPage &)>;
 

@@ -12,6 +12,7 @@
 #include "ui/run/differences_panel.h"
 #include "ui/run/layers_panel.h"
 #include "ui/run/runner.h"
+#include "ui/table/table_panel.h"
 #include "ui/tensor/tensor_panel.h"
 #include "ui/text/text_panel.h"
 #include "ui/tree/tree_panel.h"
@@ -21,6 +22,7 @@
 #include "ui/widgets/lazy_panel.h"
 #include "ui/widgets/plain_text.h"
 #include "ui/window/canvas_settings.h"
+#include "ui/window/sizes_bar.h"
 
 #include <QApplication>
 #include <QPushButton>
@@ -72,7 +74,10 @@ DocumentPage::DocumentPage(OpenedModel opened, QSettings &settings)
 {
     auto *banner = new Banner;
     m_reloader = new Reloader(m_document, m_fileJob, *banner,
-                              {[this] { return !m_inspector->table().drafts().empty(); },
+                              {[this] {
+                                   return !m_inspector->table().drafts().empty() ||
+                                          (m_table != nullptr && m_table->view().hasDraft());
+                               },
                                std::bind_front(&DocumentPage::settleDrafts, this)},
                               this);
     m_saver = new Saver(m_document, m_fileJob, *m_reloader, *banner, this);
@@ -87,6 +92,10 @@ DocumentPage::DocumentPage(OpenedModel opened, QSettings &settings)
     m_runner = new Runner(m_document, this);
     m_differences = new DifferencesPanel(m_document);
     addPanel(m_differences, "Differences", 0.25);
+    connect(m_reloader, &Reloader::comparisonRequested, this, [this](const Ref<Model> &before) {
+        std::ignore = showPanel("Differences");
+        m_differences->compareWith(Baseline{before, "the file before the reload", false});
+    });
     addPanel(&m_runner->resultsPanel(), "Results", 0.34);
     addPanel(&m_runner->profilePanel(), "Profile", 0.42);
     m_layers = new LayersPanel(m_document);
@@ -125,10 +134,23 @@ DocumentPage::DocumentPage(OpenedModel opened, QSettings &settings)
     m_graph->setProperty(panelKey, "Graph");
     m_graph->setFocusProxy(&m_graph->canvas());
     m_views->addTab(m_graph, "Graph");
+    addLazyView("Table", [this] { return m_table = new TablePanel(m_document); });
     addLazyView("Overview", [this] { return new OverviewPanel(m_document); });
     addLazyView("Text", [this] { return new TextPanel(m_document); });
     addLazyView("Tensor", [this] { return m_tensor = new TensorPanel(m_document); });
-    m_rows->addWidget(m_views);
+    connect(&m_document, &Document::tabRequested, this, [this](const QString &title) {
+        std::ignore = showPanel(title);
+        if (&currentView() == m_table)
+            m_table->showSelectedNodes();
+    });
+
+    auto *sizedViews = new QWidget;
+    auto *stack = new QVBoxLayout(sizedViews);
+    stack->setContentsMargins({});
+    stack->setSpacing(0);
+    stack->addWidget(new SizesBar(m_document));
+    stack->addWidget(m_views, 1);
+    m_rows->addWidget(sizedViews);
     m_rows->addWidget(m_panels);
     m_rows->setStretchFactor(0, 1);
 
@@ -266,6 +288,11 @@ void DocumentPage::settleDrafts(const std::function<void()> &then)
         Q_EMIT m_document.announced("Correct the cell that you typed into, or press Escape there");
         return;
     }
+    if (m_table != nullptr && !m_table->view().commit()) {
+        std::ignore = showPanel("Table");
+        Q_EMIT m_document.announced("Correct the cell that you typed into, or press Escape there");
+        return;
+    }
     PropertyTable &table = m_inspector->table();
     table.commit();
     if (table.drafts().empty())
@@ -303,7 +330,8 @@ bool DocumentPage::canCloseUnasked() const
 {
     return !m_document.history().isModified() && !m_document.edits().isBusy() &&
            !m_saver->isSaving() && m_inspector->table().drafts().empty() &&
-           (m_tensor == nullptr || !m_tensor->hasDraft()) && !isFileGone();
+           (m_tensor == nullptr || !m_tensor->hasDraft()) &&
+           (m_table == nullptr || !m_table->view().hasDraft()) && !isFileGone();
 }
 
 void DocumentPage::confirmClose(const std::function<void()> &close,

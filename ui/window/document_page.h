@@ -15,6 +15,7 @@ namespace smith {
 class Inspector;
 class GraphPanel;
 class TreePanel;
+class TablePanel;
 class TensorPanel;
 class DifferencesPanel;
 class LayersPanel;
@@ -38,14 +39,13 @@ public:
     void chooseTarget();
     DifferencesPanel &differences() { return *m_differences; }
     /// The one job for saving, reloading and writing a recipe. While it runs the others are
-    /// refused,
-    /// so a save is never superseded.
+    /// refused, so a save is never superseded.
     Job &fileJob() { return m_fileJob; }
     TreePanel &tree() { return *m_tree; }
     GraphPanel &graph() { return *m_graph; }
     /// Brings its tab forward.
     TensorPanel &showTensor();
-    /// The one of Graph, Overview, Text and Tensor that is in front.
+    /// The one of Graph, Table, Overview, Text and Tensor that is in front.
     QWidget &currentView() const;
     /// Takes over the canvas settings as they are now.
     void applySettings();
@@ -84,6 +84,7 @@ private:
     GraphPanel *m_graph;
     Inspector *m_inspector;
     QTabWidget *m_views;
+    TablePanel *m_table = nullptr;
     TensorPanel *m_tensor = nullptr;
     QTabWidget *m_panels;
     QSplitter *m_rows;

@@ -291,8 +291,14 @@ void MainWindow::updateState()
     for (int index = 0; index < m_tabs->count(); ++index) {
         if (auto *page = qobject_cast<DocumentPage *>(m_tabs->widget(index))) {
             const Document &document = page->document();
-            m_tabs->setTabText(index, asMenuText(document.title()) +
-                                          (document.history().isModified() ? " •" : ""));
+            QString title = document.title();
+            for (int other = 0; other < m_tabs->count(); ++other) {
+                const QString telling = pathText(
+                    tellingPath(document.storage().path, pathOfTab(m_tabs->widget(other))));
+                title = telling.size() > title.size() ? telling : title;
+            }
+            m_tabs->setTabText(index,
+                               asMenuText(title) + (document.history().isModified() ? " •" : ""));
             m_tabs->setTabToolTip(index, asToolTip(pathText(document.storage().path)));
         }
     }

@@ -19,6 +19,7 @@
 #include "ui/window/diagnostics.h"
 #include "ui/window/document_page.h"
 #include "ui/window/main_window.h"
+#include "ui/window/manual_window.h"
 #include "ui/window/recent_files.h"
 
 #include <QActionGroup>
@@ -61,14 +62,24 @@ Menus::Menus(MainWindow &window, Actions &actions)
     : QObject(&window), m_window(window), m_actions(actions)
 {
     addFileMenu(*window.menuBar()->addMenu("&File"));
-    addEditMenu(*window.menuBar()->addMenu("&Edit"));
+    QMenu &editMenu = *window.menuBar()->addMenu("&Edit");
+    addEditMenu(editMenu);
     addViewMenu(*window.menuBar()->addMenu("&View"));
     addGraphMenu(*window.menuBar()->addMenu("&Graph"));
     addModelMenu(*window.menuBar()->addMenu("&Model"));
     addRunMenu(*window.menuBar()->addMenu("&Run"));
+    // Deleting is an edit of the model, but users look for it beside Cut and Copy.
+
+    editMenu.insertActions(
+        editMenu.actions().value(editMenu.actions().indexOf(m_actions.find({"duplicate"}).front()) +
+                                 1),
+        m_actions.find({"deleteNodes", "bypassNodes"}));
     for (QAction *action : nodeActions())
         action->setShortcutContext(Qt::WidgetWithChildrenShortcut);
     QMenu &help = *window.menuBar()->addMenu("&Help");
+    m_actions.add(help,
+                  {"manual", "&Manual", {Qt::SHIFT | Qt::Key_F1}, {}, "help documentation guide"},
+                  [this] { showManual(&m_window); });
     m_actions.add(help, {"commands", "&Commands and Their Keys", {Qt::Key_F1}},
                   [this] { m_window.listCommands(); });
     m_actions.add(help, {"diagnostics", "Copy &Diagnostics"}, [this] {
@@ -90,29 +101,39 @@ QList<QAction *> Menus::nodeActions() const
     return m_actions.find({"deleteNodes", "bypassNodes", "cut", "copy", "paste", "duplicate"});
 }
 
+// What is asked for most comes first, and all else that applies is under More.
 void Menus::showSelectionMenu(QPoint globalPoint)
 {
-    const bool isOnNothing = !hasSelection(*m_window.currentPage());
-    QMenu &menu = newContextMenu(&m_window);
-    QList<QStringList> sections{{"editSelection", "editText", "copyName"},
-                                {"cut", "copy", "paste", "duplicate"},
-                                {"probe", "keepInFloat32"}};
-    for (const auto &items : menuSections()) {
-        QStringList &ids = sections.emplaceBack();
-        for (const MenuItem &item : items) {
-            if (item.declared->needs() != proto::MenuItem::NOTHING)
-                ids.append(toQt(item.declared->id()));
-        }
+    constexpr qsizetype mostEntries = 8;
+    const Selection &selection = m_window.currentPage()->document().selection();
+    QStringList likely{"paste", "unfoldAll", "foldAll", "fit", "export"};
+    if (selection.nodes.size() == 1)
+        likely = {"editSelection", "rename",      "insertNode", "replaceOperator",
+                  "bypassNodes",   "deleteNodes", "copy",       "probe"};
+    else if (!selection.nodes.empty())
+        likely = {"toggleGroup", "showTable", "replacePattern", "keepSelection",
+                  "deleteNodes", "copy",      "probe",          "export"};
+    else if (!selection.value.empty())
+        likely = {"rename", "insertNode", "probe",   "freeze",  "addOutput",
+                  "unlist", "startHere",  "endHere", "copyName"};
+
+    QStringList others{"editSelection", "editText", "copyName",  "cut",
+                       "copy",          "paste",    "duplicate", "keepInFloat32",
+                       "toggleGroup",   "upstream", "downstream"};
+    for (const MenuItem &item : menuSections() | std::views::join) {
+        if (item.declared->needs() != proto::MenuItem::NOTHING)
+            others.append(toQt(item.declared->id()));
     }
-    sections.append(QStringList{"toggleGroup", "upstream", "downstream"});
-    sections.append(isOnNothing ? QStringList{"unfoldAll", "foldAll", "fit", "export"}
-                                : QStringList{"export"});
-    for (const QStringList &section : std::as_const(sections)) {
-        for (QAction *action : m_actions.find(section)) {
-            if (action->isEnabled())
-                menu.addAction(action);
-        }
-        menu.addSeparator(); // Qt leaves out those with nothing between or after them
+    QList<QAction *> actions = m_actions.find(likely);
+    actions.removeIf(std::not_fn(&QAction::isEnabled));
+    QMenu &menu = newContextMenu(&m_window);
+    menu.addActions(actions.first(std::min(actions.size(), mostEntries)));
+    actions += m_actions.find(others);
+    actions.removeIf(
+        [&](QAction *action) { return !action->isEnabled() || menu.actions().contains(action); });
+    if (!actions.isEmpty()) {
+        menu.addSeparator();
+        menu.addMenu("&More")->addActions(actions);
     }
     menu.popup(globalPoint);
 }
@@ -140,7 +161,8 @@ void Menus::addFileMenu(QMenu &menu)
     for (const auto &[spec, weights] :
          {std::pair{Spec{"saveAs", "Save &As…", {Qt::CTRL | Qt::SHIFT | Qt::Key_S}},
                     WeightPlace::Unchanged},
-          {Spec{"saveExternal", "Save with Weights in a &Data File…"}, WeightPlace::External},
+          {Spec{"saveExternal", "Save with Weights in a &Data File…", {}, {}, "external"},
+           WeightPlace::External},
           {Spec{"saveEmbedded", "Save with Weights &Inside…"}, WeightPlace::Embedded}}) {
         addAfterEdits(
             menu, spec, [weights](DocumentPage &page) { page.saver().saveAs(weights); }, isIdle);
@@ -152,9 +174,16 @@ void Menus::addFileMenu(QMenu &menu)
         },
         [](DocumentPage &page) { return isIdle(page) && !page.document().storage().path.empty(); });
     menu.addSeparator();
+    addComparisonItems(menu);
+    menu.addSeparator();
+
     m_actions.addForPage(
         menu,
-        {"export", "&Export or Copy a Picture…", {Qt::CTRL | Qt::SHIFT | Qt::Key_E}, "picture"},
+        {"export",
+         "&Export or Copy a Picture…",
+         {Qt::CTRL | Qt::SHIFT | Qt::Key_E},
+         "picture",
+         "screenshot image svg png pdf figure diagram"},
         [this](DocumentPage &page) {
             openDialog(new PictureDialog(page.graph().view(), m_window.settings(), &m_window));
         },
@@ -172,6 +201,36 @@ void Menus::addFileMenu(QMenu &menu)
     m_actions.add(menu, {"close", "&Close", {Qt::CTRL | Qt::Key_W}},
                   [this] { m_window.closeCurrentTab(); });
     m_actions.add(menu, {"quit", "&Quit", {Qt::CTRL | Qt::Key_Q}}, [this] { m_window.close(); });
+}
+
+void Menus::addComparisonItems(QMenu &menu)
+{
+    for (const auto &[spec, choose] :
+         {std::pair{Spec{"differences", "Compare with the Saved &File", {}, {}, "diff changes"},
+                    &DifferencesPanel::compareWithFile},
+          {Spec{"compare", "Compare with A&nother Model…", {}, {}, "diff changes"},
+           &DifferencesPanel::chooseOtherModel}}) {
+        addAfterEdits(menu, spec, [choose](DocumentPage &page) {
+            std::ignore = page.showPanel("Differences");
+            (page.differences().*choose)();
+        });
+    }
+
+    for (const auto &[spec, direction] :
+         {std::pair{Spec{"nextDifference", "Ne&xt Difference", {Qt::Key_F12}, {}, "change"}, 1},
+          {Spec{"previousDifference",
+                "Pre&vious Difference",
+                {Qt::SHIFT | Qt::Key_F12},
+                {},
+                "change"},
+           -1}}) {
+        m_actions.addForPage(menu, spec, [direction](DocumentPage &page) {
+            if (page.differences().isVisible())
+                page.differences().step(direction);
+            else
+                std::ignore = page.showPanel("Differences");
+        });
+    }
 }
 
 void Menus::fillRecentMenu(QMenu &menu)
@@ -254,21 +313,29 @@ void Menus::addClipboardItems(QMenu &menu)
                       &page);
         },
         hasScene);
-    addCopy({"duplicate", "&Duplicate", {Qt::CTRL | Qt::SHIFT | Qt::Key_V}}, AfterCopy::Duplicate);
+    addCopy({"duplicate", "Dup&licate", {Qt::CTRL | Qt::SHIFT | Qt::Key_V}}, AfterCopy::Duplicate);
 }
 
 void Menus::addViewMenu(QMenu &menu)
 {
-    m_actions.addForPage(menu, {"showTree", "Graph &Tree", {Qt::CTRL | Qt::Key_1}},
+    QMenu &places = *menu.addMenu("&Go To");
+    m_actions.addForPage(places, {"showTree", "Graph &Tree", {Qt::CTRL | Qt::Key_1}},
                          [](DocumentPage &page) { page.tree().focusTree(); });
     const auto addTab = [&](const QString &title, const QString &text, QKeyCombination keys) {
-        m_actions.addForPage(menu, {"show" + title, text, {keys}}, [title](DocumentPage &page) {
+        m_actions.addForPage(places, {"show" + title, text, {keys}}, [title](DocumentPage &page) {
             page.window()->setAttribute(Qt::WA_KeyboardFocusChange);
             std::ignore = page.showPanel(title);
         });
     };
     addTab("Graph", "&Graph", Qt::CTRL | Qt::Key_2);
-    m_actions.addForPage(menu, {"showInspector", "&Inspector", {Qt::CTRL | Qt::Key_3}},
+    m_actions.addForPage(places,
+                         {"showTable",
+                          "Ta&ble",
+                          {Qt::CTRL | Qt::SHIFT | Qt::Key_T},
+                          {},
+                          "spreadsheet csv markdown attributes"},
+                         [](DocumentPage &page) { Q_EMIT page.document().tabRequested("Table"); });
+    m_actions.addForPage(places, {"showInspector", "&Inspector", {Qt::CTRL | Qt::Key_3}},
                          [](DocumentPage &page) { page.inspector().focusEditor(); });
     addTab("Overview", "&Overview", Qt::CTRL | Qt::Key_4);
     addTab("Text", "Te&xt", Qt::CTRL | Qt::Key_5);
@@ -319,7 +386,11 @@ void Menus::addGraphMenu(QMenu &menu)
     addCanvasToggle(menu, {"weights", "Show &Weights", {Qt::CTRL | Qt::Key_I}});
     addCanvasToggle(menu, {"names", "Show &Names", {Qt::CTRL | Qt::Key_U}});
     addCanvasToggle(menu, {"everyNode", "Show &Every Node", {Qt::CTRL | Qt::SHIFT | Qt::Key_D}});
-    addCanvasToggle(menu, {"sideways", "&Left to Right", {Qt::CTRL | Qt::Key_K}});
+    addCanvasToggle(menu, {"sideways",
+                           "&Left to Right",
+                           {Qt::CTRL | Qt::Key_K},
+                           {},
+                           "horizontal vertical direction layout"});
     addCanvasToggle(menu, {"wheelZooms", "&Mouse Wheel Zooms", {Qt::CTRL | Qt::Key_M}});
     menu.addSeparator();
     addForView({"zoomIn",
@@ -383,6 +454,7 @@ void Menus::addModelMenu(QMenu &menu)
         QMenu &parent = submenu != submenus.end() ? *menu.addMenu(submenu->second) : menu;
         for (const MenuItem &item : section) {
             Spec spec{toQt(item.declared->id()), toQt(item.declared->text())};
+            spec.keywords = toQt(item.declared->keywords());
             if (!item.declared->shortcut().empty())
                 spec.shortcuts.append(
                     QKeySequence(toQt(item.declared->shortcut()), QKeySequence::PortableText));
@@ -416,12 +488,12 @@ void Menus::addModelMenu(QMenu &menu)
 
 void Menus::addRunMenu(QMenu &menu)
 {
-    addAfterEdits(menu, {"run", "&Run", {Qt::Key_F6}, "run"},
+    addAfterEdits(menu, {"run", "&Run", {Qt::Key_F6}, "run", "inference predict execute"},
                   [](DocumentPage &page) { page.runner().run(); });
     addAfterEdits(
         menu, {"probe", "Pro&be the Selection", {Qt::Key_F7}},
         [](DocumentPage &page) { page.runner().probeSelection(); }, hasSelection);
-    addAfterEdits(menu, {"profile", "&Profile", {Qt::Key_F8}},
+    addAfterEdits(menu, {"profile", "&Profile", {Qt::Key_F8}, {}, "benchmark latency speed time"},
                   [](DocumentPage &page) { page.runner().profile(); });
     addAfterEdits(
         menu, {"verify", "&Verify Edits", {Qt::Key_F9}, "verify"}, [](DocumentPage &page) {
@@ -451,15 +523,6 @@ void Menus::addRunMenu(QMenu &menu)
         [](DocumentPage &page) { page.runner().saveTestData(); },
         [](DocumentPage &page) { return !page.document().results().values.empty(); });
     menu.addSeparator();
-    for (const auto &[spec, choose] :
-         {std::pair{Spec{"differences", "Compare with the &File"},
-                    &DifferencesPanel::compareWithFile},
-          {Spec{"compare", "Compare with &Another Model…"}, &DifferencesPanel::chooseOtherModel}}) {
-        addAfterEdits(menu, spec, [choose](DocumentPage &page) {
-            std::ignore = page.showPanel("Differences");
-            (page.differences().*choose)();
-        });
-    }
     addAfterEdits(menu, {"verifyDifferences", "&Compare the Results of Both"},
                   [](DocumentPage &page) { page.runner().verify(page.differences().baseline()); });
 }

@@ -32,6 +32,7 @@ private:
     void addModelMenu(QMenu &menu);
     void addRunMenu(QMenu &menu);
     void addThemeMenu(QMenu &menu);
+    void addComparisonItems(QMenu &menu);
     void fillRecentMenu(QMenu &menu);
     void addCanvasToggle(QMenu &menu, const Spec &spec);
 

@@ -1,5 +1,6 @@
 #include "ui/window/reloader.h"
 
+#include "core/analysis/diff/diff.h"
 #include "core/base/text.h"
 #include "ui/widgets/banner.h"
 #include "ui/widgets/dialogs.h"
@@ -134,11 +135,28 @@ void Reloader::finish(const Reloaded &reloaded)
 {
     const std::size_t replayed = reloaded.history.position();
     m_banner.hide();
+    tellWhatChanged(m_document.history().saved(), reloaded.history.steps().front().model);
     m_document.reset(reloaded.history, reloaded.storage);
     Q_EMIT m_document.announced(
         "Reloaded " + m_document.title() +
         (replayed == 0 ? "" : " and replayed " + toQt(counted(replayed, "edit"))));
     noticeUnreadableData();
+}
+
+void Reloader::tellWhatChanged(const Ref<Model> &before, const Ref<Model> &after)
+{
+    m_diffJob.start(
+        [before, after](const Progress &progress) { return diffModels(before, after, progress); },
+        [this, before](const Result<ModelDiff> &diff) {
+            if (!diff || diff->differences.empty() || m_banner.isVisible())
+                return;
+            const std::vector<Difference> listed = withWeightsAsOne(*diff);
+            const std::string first = listed.front().subject + ": " + listed.front().detail;
+            m_banner.showNotice(
+                toQt(formatted("In the new file: {}. {}{}", summarizeDiff(*diff),
+                               elided(first, 100), listed.size() > 1 ? ", and more." : ".")),
+                {{"Show the Differences", [this, before] { Q_EMIT comparisonRequested(before); }}});
+        });
 }
 
 void Reloader::poll()

@@ -32,6 +32,7 @@ public:
     void reloadWith(std::span<const History::Step> steps);
 
 Q_SIGNALS:
+    void comparisonRequested(const smith::Ref<smith::Model> &before);
     void started(const QString &activity);
 
 private:
@@ -39,6 +40,7 @@ private:
     using Sighting = std::pair<Path, std::optional<FileStamp>>;
 
     void finish(const Reloaded &reloaded);
+    void tellWhatChanged(const Ref<Model> &before, const Ref<Model> &after);
     void poll();
     void noticeChange(const Path &file);
     void offerReload(const QString &notice);
@@ -53,6 +55,7 @@ private:
     std::optional<Sighting> m_lastSighting;
     std::optional<Sighting> m_noticed;
     Job m_pollJob;
+    Job m_diffJob{this};
 };
 
 } // namespace smith

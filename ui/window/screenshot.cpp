@@ -33,6 +33,7 @@ Result<std::string> takeScreenshot(const OpenedModel &opened, const ScreenshotRe
     window.show();
     DocumentPage &page = window.addDocument(opened);
     waitUntilSettled(window);
+    page.document().setSizes(request.sizes);
     Result<> outcome;
     for (const Edit &edit : request.edits) {
         TRY(page.document().submit(

@@ -1,6 +1,7 @@
 // A picture of the real window, independent of the user's settings.
 #pragma once
 
+#include "core/analysis/input_sizes.h"
 #include "core/io/reader.h"
 #include "core/transform/framework/apply.h"
 #include "ui/theme/theme.h"
@@ -19,6 +20,7 @@ struct ScreenshotRequest
     ThemeChoice theme = ThemeChoice::Light;
     std::vector<Edit> edits; // to leave unsaved
     QString command;         // the id of one to carry out last
+    InputSizes sizes;
 };
 
 /// As the bytes of a PNG file.

@@ -252,17 +252,17 @@ private:
     {
         const DiffNode &old = *now.twin;
         m_renamed += old.node->name() != now.node->name() ? 1 : 0;
-        TRY_ASSIGN(std::vector<std::string> changes,
+        TRY_ASSIGN(std::vector<ParameterComparer::Change> changes,
                    m_parameters.changesOf(before, old, after, now));
         if (old.operatorHash != now.operatorHash)
-            changes.insert(changes.begin(), formatted("operator {} → {}", operatorName(*old.node),
-                                                      operatorName(*now.node)));
+            changes.emplace(changes.begin(), formatted("operator {} → {}", operatorName(*old.node),
+                                                       operatorName(*now.node)));
         const auto inputAt = [](const DiffNode &entry, std::size_t slot) {
             return slot < entry.inputs.size() ? entry.inputs[slot] : nullptr;
         };
         for (std::size_t slot = 0; slot < std::max(old.inputs.size(), now.inputs.size()); ++slot) {
             if (const auto change = rewiring(before, inputAt(old, slot), after, inputAt(now, slot)))
-                changes.push_back(formatted(
+                changes.emplace_back(formatted(
                     "input {} {}", inputName(*now.node, m_after.index.schema(now.id).get(), slot),
                     *change));
         }
@@ -271,13 +271,17 @@ private:
                    static_cast<std::size_t>(std::ranges::count(entry.outputs, nullptr));
         };
         if (outputCount(old) != outputCount(now))
-            changes.push_back(
+            changes.emplace_back(
                 formatted("{} → {}", outputCount(old), counted(outputCount(now), "output")));
         if (changes.empty() && !old.node->hasSubgraphs() && !now.node->hasSubgraphs())
             return {};
         const std::string label = nodeLabel(after.model, {after.path, now.position});
-        for (std::string &change : changes)
-            add(DifferenceKind::Changed, label, std::move(change), now.node->id);
+        for (ParameterComparer::Change &change : changes) {
+            Difference &added =
+                add(DifferenceKind::Changed, label, std::move(change.text), now.node->id);
+            added.twin = old.node->id;
+            added.isOfWeight = change.isOfWeight;
+        }
         return compareSubgraphs(before, after, now, label);
     }
 
@@ -393,7 +397,23 @@ Result<ModelDiff> diffModels(const Ref<Model> &before, const Ref<Model> &after,
 {
     ModelDiff diff{before, after};
     TRY(Differ(diff, progress).run());
+    std::ranges::stable_partition(diff.differences, std::not_fn(&Difference::isOfWeight));
     return diff;
+}
+
+std::vector<Difference> withWeightsAsOne(const ModelDiff &diff)
+{
+    constexpr std::size_t mostListed = 3;
+    const auto first = std::ranges::find_if(diff.differences, &Difference::isOfWeight);
+    const auto count = static_cast<std::size_t>(diff.differences.end() - first);
+    if (count <= mostListed)
+        return diff.differences;
+    std::vector<Difference> listed(diff.differences.begin(), first);
+    listed.push_back({.subject = counted(count, "weight"),
+                      .detail = formatted("other numbers, from {} to {}", first->subject,
+                                          diff.differences.back().subject),
+                      .isOfWeight = true});
+    return listed;
 }
 
 std::string summarizeDiff(const ModelDiff &diff)

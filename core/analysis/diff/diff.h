@@ -20,6 +20,10 @@ struct Difference
     RecordId node = 0;
     RecordId oldNode = 0;
     std::string value; // an input, output or weight of the new main graph
+    /// For a change in a node: that node in the old model.
+    RecordId twin = 0;
+    /// Whether only the numbers in a weight differ, as after more training.
+    bool isOfWeight = false;
 };
 
 struct ModelDiff
@@ -36,7 +40,7 @@ struct ModelDiff
 
     Ref<Model> before; // these two hold the names below
     Ref<Model> after;
-    std::vector<Difference> differences;
+    std::vector<Difference> differences; // those of weights last
     /// What differs without counting, such as the names of nodes.
     std::vector<std::string> notes;
     /// Why some weights could not be compared; empty if all were.
@@ -51,6 +55,9 @@ struct ModelDiff
 /// Fails only if cancelled.
 Result<ModelDiff> diffModels(const Ref<Model> &before, const Ref<Model> &after,
                              const Progress &progress = {});
+
+/// The differences to list: more than three of weights become one.
+std::vector<Difference> withWeightsAsOne(const ModelDiff &diff);
 
 /// "2 changed, 1 added", or "No differences".
 std::string summarizeDiff(const ModelDiff &diff);

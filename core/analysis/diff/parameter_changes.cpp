@@ -56,6 +56,17 @@ NodeSettings settingsOf(const DiffGraph &graph, const DiffNode &entry)
     return settings;
 }
 
+// A few numbers are a setting, such as a Resize's scales, unless a layer has learnt them.
+bool isRetrained(const Node &node, const NodeSetting &old, const NodeSetting &now)
+{
+    const auto before = old.value.and_then(asTensor);
+    const auto after = now.value.and_then(asTensor);
+    const Category category = categoryOf(node.key());
+    return before && after && formatType(*before) == formatType(*after) &&
+           (category == Category::Layer || category == Category::Normalization ||
+            sizeOf(*after).elements > mostShownElements);
+}
+
 Result<std::string> bytesOfGraph(const Graph &graph)
 {
     onnx::GraphProto whole;
@@ -178,12 +189,11 @@ Result<std::optional<std::string>> ParameterComparer::changeOf(const AttributeVa
         .value_or(formatted("{} → {}", text(before), text(after)));
 }
 
-Result<std::vector<std::string>> ParameterComparer::changesOf(const DiffGraph &oldGraph,
-                                                              const DiffNode &before,
-                                                              const DiffGraph &newGraph,
-                                                              const DiffNode &after)
+Result<std::vector<ParameterComparer::Change>>
+ParameterComparer::changesOf(const DiffGraph &oldGraph, const DiffNode &before,
+                             const DiffGraph &newGraph, const DiffNode &after)
 {
-    std::vector<std::string> changes;
+    std::vector<Change> changes;
     if (before.contentHash == after.contentHash && after.isHashWhole && before.isHashWhole)
         return changes;
     // If the hashes are equal, only the rest of large weights can differ, and only then are names
@@ -223,9 +233,10 @@ Result<std::vector<std::string>> ParameterComparer::changesOf(const DiffGraph &o
             change = formatted("{} → {}", textOfSetting(old), textOfSetting(now));
         }
         if (change)
-            changes.push_back(now.weight.empty() ? formatted("{} {}", printable(name), *change)
-                                                 : formatted("{} ({}): {}", printable(name),
-                                                             printable(now.weight), *change));
+            changes.emplace_back(now.weight.empty() ? formatted("{} {}", printable(name), *change)
+                                                    : formatted("{} ({}): {}", printable(name),
+                                                                printable(now.weight), *change),
+                                 isRetrained(*after.node, old, now));
     }
     return changes;
 }

@@ -11,9 +11,15 @@ class ParameterComparer
 public:
     explicit ParameterComparer(const Progress &progress) : m_progress(progress) {}
 
-    /// "alpha 1 → 2", one for each. Fails only if cancelled.
-    Result<std::vector<std::string>> changesOf(const DiffGraph &oldGraph, const DiffNode &before,
-                                               const DiffGraph &newGraph, const DiffNode &after);
+    struct Change
+    {
+        std::string text; // "alpha 1 → 2"
+        bool isOfWeight = false;
+    };
+
+    /// Fails only if cancelled.
+    Result<std::vector<Change>> changesOf(const DiffGraph &oldGraph, const DiffNode &before,
+                                          const DiffGraph &newGraph, const DiffNode &after);
     /// Nothing if they are equal, or if one cannot be read.
     Result<std::optional<std::string>> changeOf(const AnyTensor &before, const AnyTensor &after);
     Result<std::optional<std::string>> changeOf(const AttributeValue &before,

@@ -105,6 +105,10 @@ public:
         // One cause gives one problem, also where it holds for the height and for the width.
         for (const auto &[node, message] : m_fitting.findImpossibleSizes() | std::views::take(1))
             m_reply.addConflict(node, message, 0, false);
+        if (m_request.asks_for_needs()) {
+            for (const proto::InferenceReply::SizeNeed &need : m_fitting.findNeeds())
+                m_reply.addSizeNeed(need);
+        }
         for (const proto::SizeSetting &setting : m_request.setting())
             m_reply.addFittedSetting(m_fitting.fittedSizes(setting));
         return std::move(m_reply);

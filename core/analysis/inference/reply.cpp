@@ -21,6 +21,15 @@ std::string contentsText(const ValueFacts &value)
     return text.find_first_not_of("?, ") == std::string::npos ? "" : text;
 }
 
+void addBriefSizes(const Shape &shape, proto::InferenceReply::Fact &fact)
+{
+    if (std::ranges::none_of(
+            shape, [](const Expr &size) { return size.isKnown() && size.text().contains("//"); }))
+        return;
+    for (const Expr &size : shape)
+        fact.add_brief_size(size.isKnown() ? printable(size.briefText()) : "?");
+}
+
 } // namespace
 
 std::uint32_t Reply::symbolOf(const Expr &size)
@@ -74,6 +83,8 @@ void Reply::addValues(RecordId owner, std::span<const ValueFacts> values)
                 }
                 fact.add_size_symbol(symbolOf(size));
             }
+            if (value.type != nullptr && value.type->shape)
+                addBriefSizes(*value.type->shape, fact);
             m_sampler.addSamples(value, fact);
         }
         m_message.add_value_fact(entry->second);

@@ -22,6 +22,10 @@ public:
     void addConflict(RecordId node, const std::string &message, std::uint32_t provenance,
                      bool isDead);
 
+    void addSizeNeed(const proto::InferenceReply::SizeNeed &need)
+    {
+        *m_message.add_size_need() = need;
+    }
     void addFittedSetting(std::span<const std::int64_t> sizes)
     {
         m_message.add_fitted_setting()->mutable_size()->Assign(sizes.begin(), sizes.end());

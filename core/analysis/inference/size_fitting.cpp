@@ -228,47 +228,4 @@ std::vector<std::int64_t> SizeFitting::fittedSizes(const proto::SizeSetting &set
     return m_sizes;
 }
 
-// A number on one side may be of any size, so only demands with the name on both sides count.
-std::vector<SizeFitting::Impossibility> SizeFitting::findImpossibleSizes() const
-{
-    std::map<std::string, std::vector<const Demand *>> byName;
-    for (const Demand &one : m_demands) {
-        std::set<std::string_view> names;
-        for (const Expr *side : {&one.left, &one.right})
-            side->valueWith([&](std::string_view name) {
-                names.insert(name);
-                return 1;
-            });
-        if (one.node != 0 && names.size() == 1 && !one.left.number() && !one.right.number())
-            byName[std::string(*names.begin())].push_back(&one);
-    }
-    constexpr std::int64_t largestTried = 8192;
-    std::vector<Impossibility> found;
-    for (const auto &[name, demands] : byName) {
-        std::vector<std::size_t> ruledOut(demands.size());
-        const auto fits = [&](std::int64_t number) {
-            const auto at = [number](const Expr &size) {
-                return size.valueWith([number](std::string_view) { return number; });
-            };
-            const auto unmet = std::ranges::find_if(demands, [&](const Demand *one) {
-                const auto [left, right] = std::pair(at(one->left), at(one->right));
-                return left != right && !(one->broadcasts && (left == 1 || right == 1));
-            });
-            if (unmet != demands.end())
-                ++ruledOut[static_cast<std::size_t>(unmet - demands.begin())];
-            return unmet == demands.end();
-        };
-        if (std::ranges::any_of(std::views::iota(1Z, largestTried + 1) | std::views::reverse, fits))
-            continue;
-        const Demand &worst = *demands[static_cast<std::size_t>(std::ranges::max_element(ruledOut) -
-                                                                ruledOut.begin())];
-        found.push_back(
-            {worst.node, formatted("it needs the sizes {} and {} to fit together, and the model "
-                                   "runs at no {} from 1 to {}",
-                                   sizeText(worst.left), sizeText(worst.right), printable(name),
-                                   grouped(largestTried))});
-    }
-    return found;
-}
-
 } // namespace smith

@@ -25,6 +25,8 @@ public:
     };
     /// For each size of the inputs that no number will do for, the node that rules out the most.
     std::vector<Impossibility> findImpossibleSizes() const;
+    /// Which open sizes follow from others, and at which numbers the rest fit.
+    std::vector<proto::InferenceReply::SizeNeed> findNeeds() const;
 
 private:
     struct Demand
@@ -33,8 +35,13 @@ private:
         Expr right;
         bool broadcasts = false; // so a 1 on either side meets it too
         RecordId node = 0;
+
+        bool isMetAt(std::int64_t number) const;
     };
 
+    /// The demands that have one and the same name on both sides, by that name.
+    std::map<std::string, std::vector<const Demand *>> demandsByName() const;
+    std::vector<proto::InferenceReply::SizeNeed> findTies() const;
     void demand(const Expr &left, const Expr &right, bool broadcasts = false);
     void demandBroadcast(const Shape &a, const Shape &b, std::size_t skipped);
     std::optional<std::int64_t> valueOf(const Expr &size,

@@ -25,16 +25,17 @@ public:
         std::vector<Parameter> parameters;
         for (const Ref<Attribute> &set : m_node.attributes)
             parameters.push_back(attribute(set->name(), set.get()));
+        // A Constant takes exactly one of its attributes.
+        if (m_schema && !(m_node.is("Constant") && !m_node.attributes.empty())) {
+            for (const AttributeSchema &offered : m_schema->attributes) {
+                if (!findAttribute(m_node, offered.name))
+                    parameters.push_back(attribute(offered.name, nullptr));
+            }
+        }
+        std::ranges::stable_sort(parameters, {}, &Parameter::name);
         for (std::size_t slot = 0; slot < inputCount(); ++slot) {
             if (Parameter parameter = input(slot); parameter.state != Parameter::State::Computed)
                 parameters.push_back(std::move(parameter));
-        }
-        // A Constant takes exactly one of its attributes.
-        if (!m_schema || (m_node.is("Constant") && !m_node.attributes.empty()))
-            return parameters;
-        for (const AttributeSchema &offered : m_schema->attributes) {
-            if (!findAttribute(m_node, offered.name))
-                parameters.push_back(attribute(offered.name, nullptr));
         }
         return parameters;
     }

@@ -35,7 +35,7 @@ struct Parameter
     bool namesElementType = false;
 };
 
-/// The attributes that are set, the inputs, then the attributes that the schema offers besides.
+/// The attributes that are set or offered, by name, and then the inputs in their order.
 /// Computed inputs are left out.
 std::vector<Parameter> listParameters(const GraphIndex &index, NodeId id);
 

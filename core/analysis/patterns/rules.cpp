@@ -61,7 +61,7 @@ Result<> checkReplacement(const Function &replace, const Function &find)
 
 } // namespace
 
-Result<std::vector<RewriteRule>> parseRules(const std::string &text)
+Result<std::vector<RewriteRule>> parseRules(const std::string &text, bool needsReplacement)
 {
     constexpr std::size_t mostBytes = 1U << 20U;
     if (text.size() > mostBytes)
@@ -85,7 +85,7 @@ Result<std::vector<RewriteRule>> parseRules(const std::string &text)
         if (!added)
             return locatedInRule(text, index, added.error().message, added.error().name);
     }
-    if (!rules.back().replace)
+    if (needsReplacement && !rules.back().replace)
         return locatedInRule(text, functions.size() - 1,
                              "a function named replace has to follow this one");
     return rules;

@@ -12,6 +12,6 @@ struct RewriteRule
 };
 
 /// Pairs of functions named `find` and `replace`. An error gives its line and column.
-Result<std::vector<RewriteRule>> parseRules(const std::string &text);
+Result<std::vector<RewriteRule>> parseRules(const std::string &text, bool needsReplacement = true);
 
 } // namespace smith

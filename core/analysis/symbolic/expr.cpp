@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <numeric>
 
 namespace smith {
 
@@ -191,7 +192,43 @@ std::optional<std::pair<std::int64_t, std::vector<std::string>>> Expr::asProduct
     return std::pair(m_terms.front().coefficient, std::move(factors));
 }
 
+std::set<std::string> Expr::names() const
+{
+    std::set<std::string> found;
+    valueWith([&](std::string_view name) {
+        found.emplace(name);
+        return 1;
+    });
+    return found;
+}
+
 std::string Expr::text() const
+{
+    return textWith(&Atom::text);
+}
+
+std::string Expr::briefText() const
+{
+    // Every usual stride divides this number, so at its multiples nothing is rounded.
+    constexpr std::int64_t step = 4096LL * 9 * 25 * 7;
+    if (!text().contains("//"))
+        return text();
+    const auto at = [&](std::int64_t steps) {
+        return valueWith([&](std::string_view) { return steps * step; }).value_or(0);
+    };
+    const std::int64_t rise = at(2) - at(1);
+    if (const std::set<std::string> used = names();
+        used.size() == 1 && rise > 0 && at(3) - at(2) == rise) {
+        const std::int64_t common = std::gcd(rise, step);
+        return (rise == common ? "" : formatted("{}*", rise / common)) + *used.begin() +
+               (step == common ? "" : formatted("/{}", step / common)) +
+               (at(1) == rise ? "" : formatted("{:+}", at(1) - rise));
+    }
+    return soleAtom() != nullptr ? text()
+                                 : textWith([](const Atom &atom) { return of(atom).briefText(); });
+}
+
+std::string Expr::textWith(const std::function<std::string(const Atom &)> &textOf) const
 {
     std::string result;
     for (const Term &term : m_terms) {
@@ -203,7 +240,7 @@ std::string Expr::text() const
             const bool standsAlone = term.coefficient == 1 && term.factors.size() == 1;
             const bool isCall =
                 atom->kind == Atom::Kind::Minimum || atom->kind == Atom::Kind::Maximum;
-            result += (standsAlone || isCall ? atom->text : inParentheses(atom->text)) + "*";
+            result += (standsAlone || isCall ? textOf(*atom) : inParentheses(textOf(*atom))) + "*";
         }
         result.pop_back();
     }

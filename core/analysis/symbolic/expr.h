@@ -9,6 +9,7 @@
 #include <functional>
 #include <memory>
 #include <optional>
+#include <set>
 #include <span>
 #include <string>
 #include <vector>
@@ -47,6 +48,10 @@ public:
     bool isAtMost(const Expr &other) const;
     /// `2*seq+1`, `(height+1)//2`. Different for different expressions.
     std::string text() const;
+    /// For the eye: `H/16` for `(H+15)//16`. It is exact where the divisions leave no remainder.
+    std::string briefText() const;
+    /// The model's own names that it depends on.
+    std::set<std::string> names() const;
 
     /// Each gives an unknown where the result overflows or grows too long.
     friend Expr operator+(const Expr &a, const Expr &b);
@@ -70,6 +75,7 @@ private:
 
     static Expr of(Atom atom);
     const Atom *soleAtom() const;
+    std::string textWith(const std::function<std::string(const Atom &)> &textOf) const;
     bool add(Term term);
     std::optional<Expr> dividedExactly(const Expr &monomial) const;
 

@@ -116,7 +116,8 @@ Result<CellRows> parsePastedCells(const ElementType &type, std::string_view text
 {
     const bool isStrings = type.kind == ElementType::Kind::String;
     const std::string_view inner = withoutConstructor(trimmed(text));
-    CellRows rows = splitCells(isStrings || inner == trimmed(text) ? text : inner);
+    CellRows rows =
+        isStrings ? parsePastedText(text) : splitCells(inner == trimmed(text) ? text : inner);
     if (!isStrings) {
         while (!rows.empty() && std::ranges::all_of(rows.back(), [](const std::string &cell) {
             return trimmed(cell).empty();
@@ -126,16 +127,22 @@ Result<CellRows> parsePastedCells(const ElementType &type, std::string_view text
     if (rows.empty())
         return fail(ErrorCode::BadValue, "there is no text to paste");
     for (const auto &[index, row] : rows | std::views::enumerate) {
-        for (std::string &cell : row) {
-            if (isStrings && cell.starts_with('\'') && looksLikeFormula(cell))
-                cell.erase(0, 1);
-        }
         if (isStrings || text.contains('\t') || isOneCell(type, row[0]))
             continue;
         const auto cells = listedCells(type, row[0]);
         if (!cells)
             return failIn(formatted("line {}", index + 1), cells.error());
         row = *cells;
+    }
+    return rows;
+}
+
+CellRows parsePastedText(std::string_view text)
+{
+    CellRows rows = splitCells(text);
+    for (std::string &cell : rows | std::views::join) {
+        if (cell.starts_with('\'') && looksLikeFormula(cell))
+            cell.erase(0, 1);
     }
     return rows;
 }

@@ -17,6 +17,8 @@ std::string spreadsheetField(std::string_view text, char separator);
 
 using CellRows = std::vector<std::vector<std::string>>;
 
+/// Rows of tab-separated cells, without the apostrophes that `spreadsheetField` adds.
+CellRows parsePastedText(std::string_view text);
 /// Rows of tab-separated cells. Without tabs, a line of numbers may also be a list.
 Result<CellRows> parsePastedCells(const ElementType &type, std::string_view text);
 

@@ -97,7 +97,10 @@ private:
         };
         TRY(checkNames(m_choices.files, names, "input"));
         TRY(checkNames(m_choices.typed, names, "input"));
-        TRY(checkNames(m_choices.sizes, m_sizes | std::views::keys, "open size"));
+        InputSizes sizes = m_choices.sizes;
+        if (!m_inputs.empty())
+            sizes = resolveAliases(*m_inputs.front().model, sizes).value_or(sizes);
+        TRY(checkNames(sizes, m_sizes | std::views::keys, "open size"));
         m_files = m_choices.files;
         if (!m_choices.folder.empty()) {
             TRY_ASSIGN(const auto found, findInputFiles(m_choices.folder, names));
@@ -105,7 +108,7 @@ private:
         }
         for (const auto &[name, size] : m_choices.preferredSizes)
             m_sizes[name] = size;
-        for (const auto &[name, size] : m_choices.sizes) {
+        for (const auto &[name, size] : sizes) {
             m_sizes[name] = size;
             m_settled.insert(name);
         }
@@ -358,6 +361,20 @@ Result<RunValue> fittedInput(RunValue value, const ValueInfo &declaration, const
         value.tensor = std::move(converted.data);
     }
     return value;
+}
+
+InputSizes openSizesIn(std::span<const WantedInput> inputs, const NamedValues &values)
+{
+    InputSizes sizes;
+    for (const auto &[wanted, input] : std::views::zip(inputs, values)) {
+        const Dims &dims = input.value.tensor.dims;
+        const int rank = wanted.declaration->proto().type().tensor_type().shape().dim_size();
+        for (int axis = 0; std::cmp_equal(rank, dims.size()) && axis < rank; ++axis) {
+            if (const auto name = openSizeName(*wanted.declaration, axis))
+                sizes[*name] = dims[static_cast<std::size_t>(axis)];
+        }
+    }
+    return sizes;
 }
 
 } // namespace smith

@@ -34,6 +34,8 @@ std::vector<WantedInput> wantedInputs(const Ref<Model> &model);
 /// Each open size with a value that most such models run with.
 InputSizes likelyRunSizes(std::span<const WantedInput> inputs);
 
+/// The numbers that these values have for the open sizes.
+InputSizes openSizesIn(std::span<const WantedInput> inputs, const NamedValues &values);
 /// Lowers the sizes until no input has more elements, as far as they can go.
 void limitElements(std::span<const WantedInput> inputs, InputSizes &sizes,
                    std::uint64_t mostElements);

@@ -2,6 +2,9 @@
 
 #include "core/base/text.h"
 #include "core/model/literals/cell_text.h"
+#include "core/model/literals/number_text.h"
+
+#include <cmath>
 
 namespace smith {
 namespace {
@@ -22,6 +25,48 @@ Result<proto::SetTensor::Cells> cellsIn(const TensorData &data, const Plane &pla
             cells.add_index(plane.indexAt(block.row + row, block.column + column));
     }
     return cells;
+}
+
+// `*2`, `/=3`, `+=1` or `-=1`. Without the equals sign, the last two would be numbers.
+std::optional<std::pair<char, std::string_view>> arithmeticIn(std::string_view text)
+{
+    text = trimmed(text);
+    const bool hasEquals = text.size() > 1 && text[1] == '=';
+    if (text.empty() || !std::string_view(hasEquals ? "*/+-" : "*/").contains(text.front()))
+        return std::nullopt;
+    return std::pair(text.front(), trimmed(text.substr(hasEquals ? 2 : 1)));
+}
+
+Result<std::string> computedCell(const ElementType &type, double old, char sign, double operand)
+{
+    constexpr double largestExactInteger = 0x1p53;
+    const double result =
+        sign == '*' ? old * operand
+                    : (sign == '/' ? old / operand : old + (sign == '+' ? operand : -operand));
+    if (type.isInteger() && std::max(std::abs(old), std::abs(result)) >= largestExactInteger)
+        return fail(ErrorCode::BadValue,
+                    "integers this large cannot be computed exactly; type the new value");
+    return type.isInteger() && result == std::floor(result) ? formatted("{:.0f}", result + 0.0)
+                                                            : formatted("{}", result);
+}
+
+Result<> addComputedValues(const TensorData &data, char sign, std::string_view operandText,
+                           proto::SetTensor::Cells &cells)
+{
+    const ElementType &wide = *findElementType(onnx::TensorProto::DOUBLE);
+    if (!data.type->isInteger() && data.type->kind != ElementType::Kind::Float)
+        return fail(ErrorCode::BadValue, "there is no arithmetic on {}", data.type->name);
+    TRY_ASSIGN(const ElementBits operandBits, parseLoneElement(wide, operandText));
+    const double operand = elementAsDouble(wide, operandBits);
+    if (sign == '/' && operand == 0)
+        return fail(ErrorCode::BadValue, "that is a division by zero");
+    for (const std::uint64_t index : cells.index()) {
+        TRY_ASSIGN(const std::vector<ElementBits> old, data.readBits(index, 1));
+        TRY_ASSIGN(
+            *cells.add_value(),
+            computedCell(*data.type, elementAsDouble(*data.type, old.front()), sign, operand));
+    }
+    return {};
 }
 
 } // namespace
@@ -50,7 +95,10 @@ Result<proto::SetTensor::Cells> fillCells(const TensorData &data, const Plane &p
                                           CellBlock block, const std::string &value)
 {
     TRY_ASSIGN(proto::SetTensor::Cells cells, cellsIn(data, plane, block));
-    cells.add_value(value);
+    if (const auto arithmetic = data.bytes ? arithmeticIn(value) : std::nullopt)
+        TRY(addComputedValues(data, arithmetic->first, arithmetic->second, cells));
+    else
+        cells.add_value(value);
     return cells;
 }
 

@@ -22,6 +22,7 @@ struct CellBlock
 /// Gives the cells with tabs and line ends, as spreadsheets take them.
 Result<std::string> copyCells(const TensorData &data, const Plane &plane, CellBlock block);
 
+/// The value may also be arithmetic on what each cell holds, such as `*2` or `+=1`.
 Result<proto::SetTensor::Cells> fillCells(const TensorData &data, const Plane &plane,
                                           CellBlock block, const std::string &value);
 

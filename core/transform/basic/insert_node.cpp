@@ -4,6 +4,7 @@
 #include "core/base/text.h"
 #include "core/model/modules.h"
 #include "core/transform/basic/assign_parameter.h"
+#include "core/transform/basic/expression_nodes.h"
 #include "core/transform/basic/interface.pb.h"
 #include "core/transform/basic/nodes.pb.h"
 #include "core/transform/basic/operator_choice.h"
@@ -116,9 +117,37 @@ Result<> connectReads(GraphEditor &editor, NodeId node, const proto::InsertNode 
     return {};
 }
 
+// An Identity takes the place first, so that the rules for outputs and single readers hold here
+// too.
+Result<Report> insertExpression(GraphEditor &editor, proto::InsertNode edit,
+                                const Expression &expression, const EditContext &context)
+{
+    if (!edit.read().empty())
+        return fail(ErrorCode::Usage, "an expression reads only x, the value that it follows");
+    edit.set_op("Identity");
+    TRY_ASSIGN(const std::vector<NodeId> places, insertEach(editor, edit));
+    Report report;
+    for (const NodeId place : places) {
+        const std::string after(edit.has_after_each() ? editor.name(editor.input(place, 0))
+                                                      : edit.after());
+        const ValueId output = editor.output(place);
+        if (!editor.isDeclaredAs(output, Role::Output))
+            editor.rename(output, editor.freshValueName(after + "_result"));
+        const std::string result(editor.name(output));
+        const GraphId graph = editor.graphOf(place);
+        TRY(replaceByExpression(editor, context, place, expression, namesOfInputs(editor, place)));
+        report.push_back(action("Inserted the expression after " + printable(after),
+                                {editor.node(editor.producer(editor.find(graph, result))).id}));
+    }
+    return report;
+}
+
 Result<Report> insertNode(GraphEditor &editor, const proto::InsertNode &edit,
                           const EditContext &context)
 {
+    TRY_ASSIGN(const std::optional<Expression> expression, expressionIn(edit));
+    if (expression)
+        return insertExpression(editor, edit, *expression, context);
     TRY_ASSIGN(const std::vector<ValueId> values, valuesToRead(editor, edit));
     TRY_ASSIGN(const std::vector<NodeId> nodes, insertEach(editor, edit));
     ParameterWriter writer(editor, context);
@@ -197,6 +226,8 @@ REGISTER_EDIT(castInterface);
 
 Result<Edit> insertFromCommand(proto::InsertNode edit, const Arguments & /*given*/)
 {
+    if (!edit.has_op() && !edit.has_expression())
+        return fail(ErrorCode::Usage, "give an operator, or --with and an expression");
     splitTypesFromNames(*edit.mutable_assignment());
     return edit;
 }

@@ -2,6 +2,7 @@
 #include "core/base/text.h"
 #include "core/model/literals/value_text.h"
 #include "core/transform/basic/assign_parameter.h"
+#include "core/transform/basic/expression_nodes.h"
 #include "core/transform/basic/nodes.pb.h"
 #include "core/transform/basic/operator_choice.h"
 #include "core/transform/framework/node_selection.h"
@@ -149,10 +150,33 @@ Result<> replaceAt(GraphEditor &editor, ParameterWriter &writer, NodeId id, cons
     return writer.assignAll(id, edit.assignment(), report);
 }
 
+Result<Report> replaceEachByExpression(GraphEditor &editor, std::span<const NodeId> nodes,
+                                       const Expression &expression, EditContext &context)
+{
+    const std::string subject =
+        nodes.size() == 1 ? editor.label(nodes.front()) : counted(nodes.size(), "node");
+    // Readers go first, so that what each node reads is still as inference saw it.
+    for (std::size_t done = 0; const NodeId node : nodes | std::views::reverse) {
+        TRY(context.progress.advance(done++, nodes.size()));
+        if (editor.isErased(node))
+            continue;
+        if (const Result<> replaced =
+                replaceByExpression(editor, context, node, expression, namesOfInputs(editor, node));
+            !replaced)
+            return failIn(editor.label(node), replaced.error());
+    }
+    context.guarantee = Guarantee::SameResults;
+    context.acceptsOtherResults = true;
+    return Report{action(formatted("Replaced {} by the expression", subject))};
+}
+
 Result<Report> replaceOperator(GraphEditor &editor, const proto::ReplaceOperator &edit,
-                               const EditContext &context)
+                               EditContext &context)
 {
     TRY_ASSIGN(const std::vector<NodeId> nodes, resolveNodes(editor, edit.target()));
+    TRY_ASSIGN(const std::optional<Expression> expression, expressionIn(edit));
+    if (expression)
+        return replaceEachByExpression(editor, nodes, *expression, context);
     ParameterWriter writer(editor, context);
     Report report;
     report.reserve(nodes.size() * (1 + static_cast<std::size_t>(edit.assignment_size())));

@@ -45,6 +45,30 @@ Result<ReportLine> unset(GraphEditor &editor, NodeId node, const std::string &na
     return ReportLine{change, {editor.node(node).id}};
 }
 
+// A BatchNormalization gives its running statistics in training mode, and only then.
+void fitOutputsToMode(GraphEditor &editor, NodeId node, ReportLine &line)
+{
+    const Node &record = editor.node(node);
+    if (!record.is("BatchNormalization"))
+        return;
+    const auto mode = attributeAs<std::int64_t>(record, "training_mode");
+    const ValueIds outputs = editor.outputs(node);
+    if (mode == 1 && outputs.size() == 1) {
+        const std::string stem(record.firstOutput());
+        editor.addOutput(node, stem + "_running_mean");
+        editor.addOutput(node, stem + "_running_var");
+        line.note = "with outputs for the running statistics";
+    } else if (mode.value_or(0) == 0 && outputs.size() > 1 &&
+               std::ranges::none_of(outputs | std::views::drop(1),
+                                    [&](ValueId output) { return editor.isUsed(output); })) {
+        editor.update(node, [](Node &draft) {
+            auto &names = *draft.mutableProto().mutable_output();
+            names.erase(names.begin() + 1, names.end());
+        });
+        line.note = "without the running statistics, which nothing read";
+    }
+}
+
 Result<Report> setParameters(GraphEditor &editor, const proto::SetParameters &edit,
                              const EditContext &context)
 {
@@ -55,6 +79,9 @@ Result<Report> setParameters(GraphEditor &editor, const proto::SetParameters &ed
         TRY(context.progress.advance(done++, nodes.size()));
         if (const auto assigned = writer.assignAll(node, edit.assignment(), report); !assigned)
             return failIn(editor.label(node), assigned.error());
+        if (std::ranges::contains(edit.assignment(), "training_mode",
+                                  &proto::SetParameters::Assignment::name))
+            fitOutputsToMode(editor, node, report.back());
     }
     return report;
 }
@@ -70,6 +97,8 @@ Result<Report> unsetParameters(GraphEditor &editor, const proto::UnsetParameters
             auto line = unset(editor, node, name);
             if (!line)
                 return failIn(editor.label(node), line.error());
+            if (name == "training_mode")
+                fitOutputsToMode(editor, node, *line);
             report.push_back(*std::move(line));
         }
     }

@@ -1,7 +1,9 @@
 #include "core/transform/batch/set_dim.h"
 
+#include "core/analysis/input_sizes.h"
 #include "core/base/text.h"
 #include "core/model/literals/type_parser.h"
+#include "core/model/summary.h"
 #include "core/transform/batch/sizes.pb.h"
 #include "core/transform/framework/registry.h"
 
@@ -34,6 +36,25 @@ std::map<std::string, std::size_t> replaceSizes(GraphEditor &editor,
 
 namespace {
 
+// An open size without a name of its own goes by `INPUT[AXIS]`.
+void replaceUnnamedSizes(GraphEditor &editor, const std::map<std::string, Dimension> &sizes,
+                         std::map<std::string, std::size_t> &counts)
+{
+    for (const Ref<ValueInfo> &input : realInputs(*editor.snapshot()->graph)) {
+        for (int axis = 0; axis < input->proto().type().tensor_type().shape().dim_size(); ++axis) {
+            const auto size = sizes.find(openSizeName(*input, axis).value_or(""));
+            if (size == sizes.end() || !counts.try_emplace(size->first, 1).second)
+                continue;
+            editor.retype(
+                editor.find(editor.mainGraph(), input->name()), [&](onnx::TypeProto &type) {
+                    if (axis < type.tensor_type().shape().dim_size())
+                        assignSize(*type.mutable_tensor_type()->mutable_shape()->mutable_dim(axis),
+                                   size->second);
+                });
+        }
+    }
+}
+
 Result<Report> setDim(GraphEditor &editor, const proto::SetDim &edit)
 {
     std::map<std::string, Dimension> sizes;
@@ -43,7 +64,8 @@ Result<Report> setDim(GraphEditor &editor, const proto::SetDim &edit)
             return failIn(printable(request.name()), size.error());
         sizes[request.name()] = *size;
     }
-    const auto counts = replaceSizes(editor, sizes);
+    auto counts = replaceSizes(editor, sizes);
+    replaceUnnamedSizes(editor, sizes, counts);
     Report report;
     for (const auto &request : edit.size()) {
         const auto count = counts.find(request.name());

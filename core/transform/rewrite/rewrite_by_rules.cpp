@@ -3,6 +3,7 @@
 #include "core/base/text.h"
 #include "core/io/text/text_file.h"
 #include "core/model/graph/substitute.h"
+#include "core/transform/basic/expression_nodes.h"
 #include "core/transform/framework/node_selection.h"
 #include "core/transform/framework/registry.h"
 #include "core/transform/rewrite/rewrite.pb.h"
@@ -27,8 +28,22 @@ Result<> checkOperators(const GraphIndex &index, const Function &function)
     return {};
 }
 
+Result<> replaceMatchByExpression(GraphEditor &editor, const Pattern &find, const Match &match,
+                                  const Expression &expression, const EditContext &context)
+{
+    ExpressionNames names;
+    for (const auto &[name, value] : std::views::zip(find.function->proto().input(), match.values))
+        names[name] = value;
+    const ValueId output = match.values[find.outputs.front()];
+    if (find.outputs.size() > 1 || editor.slotOf(output) > 0)
+        return fail(ErrorCode::Refused,
+                    "an expression gives only one output, the first of its node");
+    return replaceByExpression(editor, context, editor.producer(output), expression, names);
+}
+
 Result<std::size_t> applyEverywhere(GraphEditor &editor, const RewriteRule &rule,
-                                    const ChosenNodes &chosen, const Progress &progress)
+                                    const std::optional<Expression> &expression,
+                                    const ChosenNodes &chosen, const EditContext &context)
 {
     // What the rule has made is not matched again, so that it always ends.
     const RecordId lastId = editor.model().lastId;
@@ -41,10 +56,15 @@ Result<std::size_t> applyEverywhere(GraphEditor &editor, const RewriteRule &rule
     const std::vector<NodeId> nodes = editor.allNodes();
     std::size_t count = 0;
     for (std::size_t done = 0; const NodeId node : nodes) {
-        TRY(progress.advance(done++, nodes.size()));
+        TRY(context.progress.advance(done++, nodes.size()));
         auto match = matcher.matchAt(rule.find, node);
         if (!match)
             continue;
+        ++count;
+        if (expression) {
+            TRY(replaceMatchByExpression(editor, rule.find, *match, *expression, context));
+            continue;
+        }
         Substitution substitution{*rule.replace, {}, {}, {}, std::move(match->attributes)};
         substitution.inputs.assign(match->values.begin(),
                                    match->values.begin() + rule.replace->proto().input_size());
@@ -57,7 +77,6 @@ Result<std::size_t> applyEverywhere(GraphEditor &editor, const RewriteRule &rule
         const std::string label = editor.label(substitution.anchor);
         if (const auto substituted = substitute(editor, substitution); !substituted)
             return failIn(label, substituted.error());
-        ++count;
     }
     return count;
 }
@@ -65,15 +84,25 @@ Result<std::size_t> applyEverywhere(GraphEditor &editor, const RewriteRule &rule
 Result<Report> rewriteByRules(GraphEditor &editor, const proto::Rewrite &edit, EditContext &context)
 {
     TRY_ASSIGN(const ChosenNodes chosen, chosenBy(editor, edit));
-    const auto parsed = parseRules(edit.rule());
+    std::optional<Expression> expression;
+    if (edit.has_expression()) {
+        TRY_ASSIGN(expression, parseExpression(edit.expression()));
+    }
+    const auto parsed = parseRules(edit.rule(), !expression);
     if (!parsed)
-        return failIn("the rule", parsed.error());
+        return fail(
+            parsed.error().code, "the rule: {}{}", parsed.error().message,
+            edit.rule().find_first_of("*/+") != std::string::npos && !expression
+                ? ". A function has one operator to a line; give arithmetic as an expression"
+                : "");
     std::vector<std::size_t> counts;
     bool hasSeveralOutputs = false;
     for (const RewriteRule &rule : *parsed) {
         TRY(checkOperators(editor, *rule.find.function));
-        TRY(checkOperators(editor, *rule.replace));
-        TRY_ASSIGN(counts.emplace_back(), applyEverywhere(editor, rule, chosen, context.progress));
+        if (!expression)
+            TRY(checkOperators(editor, *rule.replace));
+        TRY_ASSIGN(counts.emplace_back(),
+                   applyEverywhere(editor, rule, expression, chosen, context));
         hasSeveralOutputs = hasSeveralOutputs || rule.find.outputs.size() > 1;
     }
     const std::size_t total = std::ranges::fold_left(counts, 0UZ, std::plus());
@@ -100,7 +129,8 @@ Result<Edit> rewriteFromCommand(proto::Rewrite edit, const Arguments & /*given*/
 {
     TRY_ASSIGN(const Ref<InputFile> file, InputFile::open(pathFromText(edit.rule())));
     const auto text = readText(*file);
-    if (const auto rules = text.and_then(parseRules); !rules)
+    if (const auto rules = text.and_then(std::bind_back(parseRules, !edit.has_expression()));
+        !rules)
         return failIn(printable(edit.rule()), rules.error());
     edit.set_rule(*text);
     return edit;
