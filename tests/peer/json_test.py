@@ -22,7 +22,7 @@ class JsonTest(PeerTest):
         np.save(self.folder / "x.npy", np.float32([[1, 9, 2, 3]]))
 
     def ask(self, *arguments, status=0):
-        return json.loads(self.smith(*arguments, "--json", status=status))
+        return json.loads(self.smith(*arguments, "--json", status=status, stream="stdout"))
 
     def test_an_edit_lists_its_changes(self):
         answer = self.ask("set", "m.onnx", "soft", "axis=1", "-o", "out.onnx")

@@ -87,6 +87,27 @@ class SizesTest(PeerTest):
         self.assertEqual(shapes["values"]["mask"], "float32[19,4]")
         self.assertIn("total is past+seq", self.smith("info", "m.onnx"))
 
+    def test_so_does_one_that_is_sliced_to_fit(self):
+        sliced = """zero = Constant <value_ints = [0]> () count = Shape <end = 1> (all)
+            part = Slice (mask, zero, count) y = Mul (all, part)"""
+        self.save(parse(CACHED.replace("y = Mul (all, mask)", sliced)))
+        info = self.smith("info", "m.onnx")
+        self.assertIn("total is at least past+seq", info)
+        self.assertIn("total = 2", info)
+
+    def test_and_a_mask_that_is_looked_up(self):
+        text = """g (float[N,past] cache, float[N,seq] x, bool[N,total] mask) => (bool[] y) {
+            all = Concat <axis = 1> (cache, x)
+            axes = Constant <value_ints = [1, 2]> ()
+            spread = Unsqueeze (all, axes)
+            count = Shape (spread)
+            places = ConstantOfShape <value = int64[1] {0}> (count)
+            column = Flatten <axis = 2> (mask)
+            y = Gather (column, places)
+        }"""
+        self.save(parse(text))
+        self.assertIn("total = 19", self.smith("run", "m.onnx", *dims(past=16, seq=3)))
+
     def test_a_size_without_a_name_can_be_fixed(self):
         self.save(parse(HALVING, w=(8, 3, 3, 3)))
         self.smith("set-dim", "m.onnx", "x[2]=8", "batch_size=2", "-o", "out.onnx")

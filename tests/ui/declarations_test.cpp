@@ -103,8 +103,13 @@ private Q_SLOTS:
     {
         VERIFY_CONTAINS(WindowDriver::textOf(m_ui->window), "Parameters\n1 in 8 bytes\nMACs\n0");
         enter("Opset", "19");
-        enter("custom", "3");
         QCOMPARE(opsetVersion(*m_ui->document().model(), {}, ""), 19);
+        QVERIFY(m_ui->window.findChild<QWidget *>("custom") ==
+                nullptr); // no node is of that domain
+        must(m_ui->document().submit(
+            editFrom("replace_operator { target { query: 'at:0' } op: 'custom.Mine' }")));
+        m_ui->settle();
+        enter("custom", "3");
         QCOMPARE(opsetVersion(*m_ui->document().model(), {}, "custom"), 3);
     }
 

@@ -195,6 +195,8 @@ private Q_SLOTS:
     void linksLeadToProducersAndReaders()
     {
         m_ui->clickRow("tree", "Pad");
+        QVERIFY(!m_ui->window.findChild<QTextBrowser *>()->isVisible());
+        QTest::mouseClick(&m_ui->widget("fold"), Qt::LeftButton);
         VERIFY_CONTAINS(m_ui->widget<QTextBrowser>("Documentation").toPlainText(), "padded tensor");
         m_ui->clickRow("Inputs", "Slice /a/Slice");
         QCOMPARE(title(), "Slice");

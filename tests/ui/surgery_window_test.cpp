@@ -376,8 +376,10 @@ private Q_SLOTS:
         m_ui->folder.write("m.onnx", m_ui->folder.read("m.onnx"));
         m_ui->answer("has changed", "Keep as a Recipe");
         m_ui->answer("kept-", "OK");
-        m_ui->window.enableRecovery(m_ui->folder / "recovery");
-        m_ui->window.enableRecovery(m_ui->folder / "recovery");
+        for (int start = 0; start < 2; ++start) {
+            m_ui->window.enableRecovery(m_ui->folder / "recovery");
+            m_ui->settle();
+        }
         QVERIFY(m_ui->window.currentPage() == nullptr);
     }
 };

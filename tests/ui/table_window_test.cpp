@@ -165,7 +165,7 @@ private Q_SLOTS:
         m_ui->press(Qt::CTRL | Qt::Key_A);
         m_ui->press(Qt::CTRL | Qt::Key_C);
         QApplication::clipboard()->setText(
-            QApplication::clipboard()->text().replace("l10", "odd").replace("\t10\n", "\t4\n"));
+            QApplication::clipboard()->text().replace("l10", "odd").replace("\t10\t", "\t4\t"));
         m_ui->press(Qt::CTRL | Qt::Key_V);
         QCOMPARE(m_ui->parameter("odd", "alpha"), "4");
         QCOMPARE(steps(), 1U);
@@ -208,7 +208,7 @@ private Q_SLOTS:
     {
         m_ui->press(Qt::Key_F8);
         m_ui->press(Qt::CTRL | Qt::SHIFT | Qt::Key_T);
-        VERIFY_CONTAINS(column("time"), "s|");
+        QVERIFY2(column("time").contains("s|"), qPrintable(WindowDriver::textOf(m_ui->window)));
     }
 };
 

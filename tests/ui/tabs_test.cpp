@@ -186,7 +186,7 @@ private Q_SLOTS:
     {
         m_ui->press(Qt::CTRL | Qt::Key_4);
         QCOMPARE(label("Parameters"), "7");
-        m_ui->widget<QSpinBox>("N").setValue(10);
+        m_ui->document().setSizes({{"N", 10}});
         m_ui->settle();
         QCOMPARE(label("MACs"), "60");
         auto &operators = m_ui->widget<BarChart>("Operators");

@@ -98,7 +98,7 @@ private Q_SLOTS:
         QCOMPARE(m_ui->document().selection().value, "x");
     }
 
-    void elidedNamesStillDifferAndATypeKeepsItsRank()
+    void elidedNamesStillDifferAndATypeKeepsItsSpelling()
     {
         std::vector<std::string> names;
         for (const char *head : {"cls_logits", "bbox_pred"}) {
@@ -113,9 +113,9 @@ private Q_SLOTS:
         QCOMPARE(shown.size(), 10);
 
         const QString type = "float32[batch_size,3,224,224]";
-        QCOMPARE(elidedType(metrics, type, metrics.horizontalAdvance("f32[bat…,3,224,224]")),
-                 "f32[bat…,3,224,224]");
-        QCOMPARE(elidedType(metrics, type, 50), "f32 4D");
+        QCOMPARE(elidedType(metrics, type, metrics.horizontalAdvance("float32[bat…,3,224,224]")),
+                 "float32[bat…,3,224,224]");
+        QCOMPARE(elidedType(metrics, type, 50), "float32[…]");
     }
 
     void eachPanelHidesAndShowsAndThePictureStaysWhereItIs()

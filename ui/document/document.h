@@ -65,7 +65,12 @@ public:
     /// The types to show: those of the assessment, at the document's sizes. Null until there is
     /// one.
     Ref<Analysis> shownAnalysis() const;
-    /// The same for the step before the assessed one. Null if there is none.
+    /// The same, or null if the sizes make no difference.
+    Ref<Analysis> analysisAtSizes() const
+    {
+        return m_sizeView ? m_sizeView->shapesOr(nullptr) : nullptr;
+    }
+    /// The types to show for the step before the assessed one. Null if there is none.
     const Ref<Analysis> &previousAnalysis() const { return m_previousAnalysis; }
     /// It comes with the assessment.
     const Ref<SizeView> &sizeView() const { return m_sizeView; }

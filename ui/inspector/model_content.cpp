@@ -168,10 +168,9 @@ LinkSection interfaceLinks(const Document &document, const GraphPath &path, cons
         const Inferred *inferred = index.producer(value) && document.assessment()
                                        ? document.assessment()->analysis->inferred(index, value)
                                        : nullptr;
-        if (const Ref<Analysis> shown = document.shownAnalysis();
-            value && shown && shown != document.assessment()->analysis &&
-            shown->inferred(index, value) != nullptr)
-            return toQt(shown->inferred(index, value)->briefText);
+        const Ref<Analysis> atSizes = document.analysisAtSizes();
+        if (const Inferred *sized = atSizes && value ? atSizes->inferred(index, value) : nullptr)
+            return toQt(sized->briefText);
         return toQt(formatType(inferred != nullptr ? typeToDeclare(*inferred, info.proto().type())
                                                    : info.proto().type()));
     };

@@ -111,7 +111,8 @@ QString firstSentence(const QString &description)
     static const QRegularExpression preamble(
         R"(^(\(?optional\)?[.,:]? |this attribute describes |1-?D tensor (of|containing) |an? |the )+)",
         QRegularExpression::CaseInsensitiveOption);
-    return asSentence(description.section(". ", 0, 0).remove(preamble).toStdString());
+    const QString sentence = description.section(". ", 0, 0).remove(preamble);
+    return sentence.left(1).toUpper() + sentence.mid(1);
 }
 
 Property shownParameter(const Parameter &parameter)

@@ -18,6 +18,23 @@
 
 namespace smith {
 
+namespace {
+
+// The window has room for few columns, so those that are edited and compared most come first.
+void putParametersFirst(Table &table)
+{
+    const bool isOfOneOperator = table.columns[1].values().size() <= 2;
+    std::ranges::stable_sort(table.columns, {}, [&](const TableColumn &column) {
+        if (column.kind == TableColumn::Kind::Parameter)
+            return isOfOneOperator ? 1 : 3;
+        if (column.kind == TableColumn::Kind::Name || column.kind == TableColumn::Kind::Text)
+            return 0;
+        return column.title == "inputs" ? 4 : 2;
+    });
+}
+
+} // namespace
+
 struct TablePanel::Request
 {
     Ref<Model> model;
@@ -37,6 +54,10 @@ struct TablePanel::Request
             return std::pair(whole, whole->rows.size());
         }
         TRY_ASSIGN(std::vector<NodePath> paths, findNodes(*model, query.empty() ? "op:*" : query));
+        // Constants are values of their readers' cells, and rows among the weights.
+        if (query.empty())
+            std::erase_if(
+                paths, [&](const NodePath &path) { return nodeAt(*model, path).is("Constant"); });
         if (rows == Rows::SelectedNodes)
             std::erase_if(paths, [&](const NodePath &path) {
                 return !std::ranges::binary_search(chosenNodes, nodeAt(*model, path).id);
@@ -44,6 +65,7 @@ struct TablePanel::Request
         TRY_ASSIGN(Table made,
                    tableOfNodes(index, std::span(paths).first(std::min(paths.size(), mostRows)),
                                 facts, progress));
+        putParametersFirst(made);
         return std::pair(std::make_shared<const Table>(std::move(made)), paths.size());
     }
 };
@@ -181,7 +203,8 @@ void TablePanel::build(const Ref<Request> &request, std::size_t mostRows)
                         m_report->showNote(
                             made->first->omittedColumns > 0
                                 ? "Some parameters have no column; choose fewer nodes."
-                                : "",
+                                : "Type into a cell to edit it. Click a title to sort, and "
+                                  "right-click it to filter.",
                             "dim");
                     if (made->first->rows.size() < made->second)
                         build(request, SIZE_MAX);
@@ -213,15 +236,17 @@ void TablePanel::showTable(const Ref<Table> &table)
     for (int column = 0; !isNew && !hasOtherColumns && column < m_model->columnCount(); ++column)
         m_view->setColumnWidth(column, std::max(m_view->columnWidth(column),
                                                 widths[static_cast<std::size_t>(column)]));
-    if (isNew || m_view->currentIndex().isValid())
+    if (m_view->currentIndex().isValid())
         return;
+    if (isNew || !subject)
+        return goToSelection();
     // The rows or the columns are others, and the user stays at the cell that they were at.
     m_view->doItemsLayout();
     m_view->horizontalScrollBar()->setValue(scroll.x());
     m_view->verticalScrollBar()->setValue(scroll.y());
     const auto column =
         std::ranges::find(table->columns, title, &TableColumn::title) - table->columns.begin();
-    for (int row = 0; subject && row < m_model->rowCount(); ++row) {
+    for (int row = 0; row < m_model->rowCount(); ++row) {
         if (m_model->subjectAt(row).node == subject->node &&
             m_model->subjectAt(row).value == subject->value)
             return m_view->setCurrentIndex(m_model->index(
@@ -285,6 +310,11 @@ void TablePanel::followSelection()
         return chooseRows();
     if (m_view->currentIndex().isValid() && m_model->isSelected(m_view->currentIndex().row()))
         return;
+    goToSelection();
+}
+
+void TablePanel::goToSelection()
+{
     m_view->clearSelection();
     for (int row = 0; row < m_model->rowCount(); ++row) {
         if (m_model->isSelected(row))

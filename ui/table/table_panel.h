@@ -36,6 +36,7 @@ private:
     void sortBy(int column);
     void shareSelection();
     void followSelection();
+    void goToSelection();
 
     Document &m_document;
     TableModel *m_model;

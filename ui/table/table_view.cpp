@@ -11,8 +11,10 @@
 #include <QCompleter>
 #include <QHeaderView>
 #include <QKeyEvent>
+#include <QLabel>
 #include <QLineEdit>
 #include <QPainter>
+#include <QScrollBar>
 #include <QStyledItemDelegate>
 
 namespace smith {
@@ -70,7 +72,8 @@ std::vector<int> numbersIn(const QItemSelection &selection,
 
 } // namespace
 
-TableView::TableView(Document &document, TableModel &model) : m_document(document), m_model(model)
+TableView::TableView(Document &document, TableModel &model)
+    : m_document(document), m_model(model), m_pinnedTitle(new QLabel("name", horizontalHeader()))
 {
     setObjectName("table");
     setAccessibleName("Cells");
@@ -86,6 +89,9 @@ TableView::TableView(Document &document, TableModel &model) : m_document(documen
     verticalHeader()->setDefaultSectionSize(fontMetrics().height() + 8);
     horizontalHeader()->setFont(scaledFont(0.92));
     horizontalHeader()->setHighlightSections(false);
+    m_pinnedTitle->setObjectName("pinnedTitle");
+    m_pinnedTitle->setFont(horizontalHeader()->font());
+    m_pinnedTitle->hide();
     // A click on a title sorts, and does not select every cell below it as well.
     horizontalHeader()->disconnect(SIGNAL(sectionPressed(int)));
     horizontalHeader()->disconnect(SIGNAL(sectionEntered(int)));
@@ -280,6 +286,40 @@ void TableView::scrollContentsBy(int dx, int dy)
 {
     QTableView::scrollContentsBy(dx, dy);
     placeEditor();
+    m_pinnedTitle->setGeometry(0, 0, pinnedWidth(), horizontalHeader()->height() - 1);
+    m_pinnedTitle->setVisible(pinnedWidth() > 0);
+    if (dx != 0)
+        viewport()->update();
+}
+
+int TableView::pinnedWidth() const
+{
+    return horizontalOffset() > 0 ? std::min(columnWidth(0), viewport()->width() / 3) : 0;
+}
+
+void TableView::scrollTo(const QModelIndex &cell, ScrollHint hint)
+{
+    QTableView::scrollTo(cell, hint);
+    if (const int covered = pinnedWidth() - visualRect(cell).left(); cell.isValid() && covered > 0)
+        horizontalScrollBar()->setValue(horizontalScrollBar()->value() - covered);
+}
+
+void TableView::paintEvent(QPaintEvent *event)
+{
+    QTableView::paintEvent(event);
+    if (pinnedWidth() == 0)
+        return;
+    QPainter painter(viewport());
+    painter.fillRect(0, 0, pinnedWidth(), viewport()->height(), Theme::current().base);
+    QStyleOptionViewItem option;
+    initViewItemOption(&option);
+    for (int row = rowAt(0);
+         row >= 0 && row < m_model.rowCount() && rowViewportPosition(row) < viewport()->height();
+         ++row) {
+        option.rect = QRect(0, rowViewportPosition(row), pinnedWidth(), rowHeight(row) - 1);
+        itemDelegate()->paint(&painter, option, m_model.index(row, 0));
+    }
+    painter.fillRect(pinnedWidth() - 1, 0, 1, viewport()->height(), Theme::current().border);
 }
 
 void TableView::endEditing()
@@ -382,7 +422,10 @@ bool TableView::event(QEvent *event)
 void TableView::keyPressEvent(QKeyEvent *event)
 {
     const int key = event->key();
-    if (event->matches(QKeySequence::Copy))
+    // Keys that were typed before the editor had the focus are its own.
+    if (m_editor && !event->text().isEmpty() && event->text().front().isPrint())
+        m_editor->insert(event->text());
+    else if (event->matches(QKeySequence::Copy))
         copy(TableFormat::Cells);
     else if (event->matches(QKeySequence::Paste))
         paste();

@@ -6,6 +6,7 @@
 #include <QPointer>
 #include <QTableView>
 
+class QLabel;
 class QLineEdit;
 
 namespace smith {
@@ -27,6 +28,8 @@ public:
     /// Makes each column as wide as its title and its values, within reason.
     void fitColumns();
 
+    void scrollTo(const QModelIndex &cell, ScrollHint hint = EnsureVisible) override;
+
 Q_SIGNALS:
     /// How typed text would be read, or what went wrong.
     void reported(const smith::Result<std::string> &report);
@@ -38,6 +41,7 @@ protected:
     void keyPressEvent(QKeyEvent *event) override;
     void contextMenuEvent(QContextMenuEvent *event) override;
     void currentChanged(const QModelIndex &current, const QModelIndex &previous) override;
+    void paintEvent(QPaintEvent *event) override;
     void updateGeometries() override;
     void scrollContentsBy(int dx, int dy) override;
 
@@ -45,6 +49,8 @@ private:
     void beginEditing(const QString &firstText = {});
     void endEditing();
     void placeEditor();
+    /// Of the names, which stay in view while the other columns scroll under them.
+    int pinnedWidth() const;
     bool commitTo(const QModelIndexList &cells);
     void fillDown();
     void paste();
@@ -53,6 +59,7 @@ private:
 
     Document &m_document;
     TableModel &m_model;
+    QLabel *m_pinnedTitle;
     QPointer<QLineEdit> m_editor;
     QPersistentModelIndex m_edited;
 };

@@ -133,6 +133,11 @@ private:
         for (const Ref<ValueInfo> &info :
              isInput ? realInputs(graph) : graph.outputs | std::ranges::to<std::vector>())
             addValue(parent, section, kind, graph, info->name(), [&] {
+                const ValueId value = m_index.find(id, info->name());
+                if (const Inferred *sized = m_request.atSizes && value
+                                                ? m_request.atSizes->inferred(m_index, value)
+                                                : nullptr)
+                    return sized->briefText;
                 return isInput ? formatType(info->proto().type()) : typeOfOutput(id, *info);
             });
         finishValues(section);

@@ -60,7 +60,9 @@ struct OutlineRequest
     Ref<Model> model;
     std::string filter;
     std::unordered_set<RecordId> editedNodes;
-    Ref<Assessment> assessment; // it may be null, or of an earlier snapshot
+    Ref<Assessment> assessment;
+    /// Set if the types to show are not those of the assessment.
+    Ref<Analysis> atSizes; // it may be null, or of an earlier snapshot
     std::shared_ptr<DiagramCache> diagrams;
     WeightOrder weightOrder;
 };

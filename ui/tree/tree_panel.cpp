@@ -166,13 +166,12 @@ void TreePanel::sortWeightsBy(WeightOrder::Column column)
 
 void TreePanel::rebuild()
 {
-    m_job.start(
-        [request = OutlineRequest{m_document.model(), m_filter->text().toStdString(),
-                                  m_document.history().editedNodes(), m_document.assessment(),
-                                  m_document.diagrams(), m_weightOrder}](const Progress &) {
-            return buildOutline(request);
-        },
-        [this](Result<Outline> outline) { showOutline(std::move(outline)); });
+    m_job.start([request = OutlineRequest{m_document.model(), m_filter->text().toStdString(),
+                                          m_document.history().editedNodes(),
+                                          m_document.assessment(), m_document.analysisAtSizes(),
+                                          m_document.diagrams(), m_weightOrder}](
+                    const Progress &) { return buildOutline(request); },
+                [this](Result<Outline> outline) { showOutline(std::move(outline)); });
 }
 
 void TreePanel::showOutline(Result<Outline> outline)

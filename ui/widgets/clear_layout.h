@@ -10,7 +10,8 @@ namespace smith {
 /// that was clicked. Qt goes on using that, so it is deleted only later.
 inline void clearLayout(QLayout &layout)
 {
-    while (const QLayoutItem *item = layout.takeAt(0)) {
+    while (layout.count() > 0) {
+        const QLayoutItem *item = layout.takeAt(0);
         if (QWidget *widget = item->widget()) {
             widget->hide();
             widget->deleteLater();

@@ -25,7 +25,7 @@ public:
     {
         setAccessibleName("Page");
         setOpenLinks(false);
-        setSearchPaths({":/manual/docs"});
+
         document()->setDocumentMargin(24);
     }
 
@@ -48,10 +48,22 @@ public:
         setTextCursor(QTextCursor(start));
     }
 
-private:
-    void restyle(const QTextBlock &block, QTextCursor &cursor)
+    // Qt would scale a picture without smoothing it.
+    QVariant loadResource(int type, const QUrl &name) override
     {
         constexpr int pictureWidth = 680;
+        QImage picture(":/manual/docs/" + name.path());
+        if (type != QTextDocument::ImageResource || picture.width() <= pictureWidth)
+            return picture;
+        picture = picture.scaledToWidth(qRound(pictureWidth * devicePixelRatio()),
+                                        Qt::SmoothTransformation);
+        picture.setDevicePixelRatio(devicePixelRatio());
+        return picture;
+    }
+
+private:
+    static void restyle(const QTextBlock &block, QTextCursor &cursor)
+    {
         QTextBlockFormat format = block.blockFormat();
         format.setNonBreakableLines(false);
         format.setTopMargin(format.headingLevel() > 1 ? 22 : format.topMargin());
@@ -62,9 +74,6 @@ private:
                 range.format.setFont(codeFont());
             if (range.format.isAnchor())
                 range.format.setForeground(Theme::current().accent);
-            if (range.format.isImageFormat())
-                range.format.setProperty(QTextFormat::ImageMaxWidth,
-                                         QTextLength(QTextLength::FixedLength, pictureWidth));
             cursor.setPosition(block.position() + range.start);
             cursor.setPosition(block.position() + range.start + range.length,
                                QTextCursor::KeepAnchor);

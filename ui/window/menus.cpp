@@ -108,8 +108,8 @@ void Menus::showSelectionMenu(QPoint globalPoint)
     const Selection &selection = m_window.currentPage()->document().selection();
     QStringList likely{"paste", "unfoldAll", "foldAll", "fit", "export"};
     if (selection.nodes.size() == 1)
-        likely = {"editSelection", "rename",      "insertNode", "replaceOperator",
-                  "bypassNodes",   "deleteNodes", "copy",       "probe"};
+        likely = {"editSelection", "rename", "insertNode", "replaceOperator",
+                  "deleteNodes",   "copy",   "endHere",    "probe"};
     else if (!selection.nodes.empty())
         likely = {"toggleGroup", "showTable", "replacePattern", "keepSelection",
                   "deleteNodes", "copy",      "probe",          "export"};

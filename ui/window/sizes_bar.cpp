@@ -5,14 +5,12 @@
 #include "ui/theme/theme.h"
 #include "ui/widgets/clear_layout.h"
 #include "ui/widgets/commands.h"
-#include "ui/widgets/lazy_panel.h"
 #include "ui/widgets/plain_text.h"
 
 #include <QHBoxLayout>
 #include <QLabel>
 #include <QLineEdit>
 #include <QPushButton>
-#include <QToolButton>
 
 namespace smith {
 namespace {
@@ -41,9 +39,8 @@ SizesBar::SizesBar(Document &document)
     : m_document(document),
       m_fieldRow(new QHBoxLayout),
       m_summary(wrappingLabel({}, "dim")),
-      m_showNumbers(flatButton("Show Numbers", "Put these numbers on every wire")),
-      m_fix(flatButton("Fix in the Model", "Make the model take only these sizes")),
-      m_clear(makeToolButton("close", "Show Names Again", [this] { m_document.setSizes({}); }))
+      m_toggle(flatButton("Show Numbers", "This changes what the wires say, and not the model")),
+      m_fix(flatButton("Fix in the Model", "Make the model take only these sizes"))
 {
     setObjectName("bar");
     setAccessibleName("Sizes");
@@ -53,10 +50,9 @@ SizesBar::SizesBar(Document &document)
     auto *top = new QHBoxLayout;
     top->setSpacing(2);
     top->addLayout(m_fieldRow);
-    top->addStretch();
-    top->addWidget(m_showNumbers);
+    top->addStretch(1);
     top->addWidget(m_fix);
-    top->addWidget(m_clear);
+    top->addWidget(m_toggle);
     auto *layout = new QVBoxLayout(this);
     layout->setContentsMargins(12, 4, 6, 4);
     layout->setSpacing(1);
@@ -64,11 +60,11 @@ SizesBar::SizesBar(Document &document)
     layout->addWidget(m_summary);
     setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
 
-    connect(m_showNumbers, &QPushButton::clicked, this, [this] {
+    connect(m_toggle, &QPushButton::clicked, this, [this] {
         InputSizes sizes;
         for (const SizeView::Size &size : freeSizes(*m_document.sizeView()))
             sizes[size.key] = size.number;
-        m_document.setSizes(sizes);
+        m_document.setSizes(m_document.sizeView()->isAllSettled() ? InputSizes() : sizes);
     });
     connect(m_fix, &QPushButton::clicked, this, &SizesBar::fixInModel);
     connect(&document, &Document::assessed, this, &SizesBar::refresh);
@@ -94,7 +90,8 @@ void SizesBar::addFields(const SizeView &view)
         field->setToolTip(asToolTip(displayName(size.key) +
                                     "\nA number here changes what is shown, and not the model."));
         QLabel *name = plainLabel(toQt(size.alias));
-        name->setContentsMargins(m_fields.empty() ? 0 : 6, 0, 0, 0);
+        name->setIndent(0);
+        name->setContentsMargins(m_fields.empty() ? 0 : 10, 0, 0, 0);
         m_fieldRow->addWidget(name);
         m_fieldRow->addWidget(field);
         m_fields.emplace_back(size.key, field);
@@ -112,10 +109,10 @@ void SizesBar::addFields(const SizeView &view)
 void SizesBar::refresh()
 {
     const Ref<SizeView> &view = m_document.sizeView();
-    m_showNumbers->setVisible(!view || !view->isAllSettled());
-    m_showNumbers->setEnabled(view != nullptr);
+    m_toggle->setText(view && view->isAllSettled() ? "Show Names" : "Show Numbers");
+    m_toggle->setEnabled(view != nullptr);
     m_fix->setVisible(view && !view->given.empty());
-    m_clear->setVisible(view && !view->given.empty());
+
     if (!view)
         return m_summary->setText("…");
     setVisible(!view->sizes.empty());

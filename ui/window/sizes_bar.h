@@ -9,7 +9,6 @@ class QHBoxLayout;
 class QLabel;
 class QLineEdit;
 class QPushButton;
-class QToolButton;
 
 namespace smith {
 
@@ -28,9 +27,8 @@ private:
     QHBoxLayout *m_fieldRow;
     std::vector<std::pair<std::string, QLineEdit *>> m_fields; // by the size's key
     QLabel *m_summary;
-    QPushButton *m_showNumbers;
+    QPushButton *m_toggle;
     QPushButton *m_fix;
-    QToolButton *m_clear;
 };
 
 } // namespace smith

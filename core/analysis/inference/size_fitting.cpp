@@ -5,6 +5,8 @@
 #include "core/base/text.h"
 #include "core/model/operators/operator_facts.h"
 
+#include <QScopedValueRollback>
+
 #include <set>
 
 namespace smith {
@@ -99,6 +101,20 @@ void SizeFitting::addDemandsOfAttention(const Operation &attention)
            sizeOf(Mask, 1));
 }
 
+// Transformers flatten a mask into one column, and gather a row of it for each sample and key. So
+// the mask is as long as the keys, though a run would bear other sizes, and this is no ground for
+// an error.
+void SizeFitting::addDemandOfLookUp(const Shape &table, const Shape &indices)
+{
+    if (table.size() != 2 || table[1] != Expr(1) || indices.size() < 3 || indices.back().number() ||
+        indices[0] == Expr(0))
+        return;
+    if (const Expr length = floorDivide(table[0], indices[0]); length.isName()) {
+        const QScopedValueRollback unproven(m_node, RecordId{0});
+        demand(indices.back(), length);
+    }
+}
+
 void SizeFitting::addDemandsOf(const Operation &operation, RecordId node)
 {
     m_node = node;
@@ -124,6 +140,8 @@ void SizeFitting::addDemandsOf(const Operation &operation, RecordId node)
         }
     } else if (const auto axis = normalAxis(operation.integer("axis", 0), first->size());
                like == "Gather" && axis) {
+        if (hasSecond)
+            addDemandOfLookUp(*first, *second);
         const Shape indices = operation.list({}, 1).value_or(Shape());
         if (!indices.empty())
             demand(
@@ -225,6 +243,8 @@ std::vector<std::int64_t> SizeFitting::fittedSizes(const proto::SizeSetting &set
             }
         }
     }
+    if (m_request.asks_for_needs())
+        followTies();
     return m_sizes;
 }
 

@@ -41,13 +41,23 @@ private:
 
     /// The demands that have one and the same name on both sides, by that name.
     std::map<std::string, std::vector<const Demand *>> demandsByName() const;
-    std::vector<proto::InferenceReply::SizeNeed> findTies() const;
+    /// A size that follows from others.
+    struct Tie
+    {
+        Expr value;
+        bool isLeast = false; // a larger number fits too
+    };
+    /// By the size's place in the request.
+    std::map<std::size_t, Tie> findTies() const;
+    static std::optional<Tie> tieIn(const Demand &demand, const std::string &name);
+    void followTies();
     void demand(const Expr &left, const Expr &right, bool broadcasts = false);
     void demandBroadcast(const Shape &a, const Shape &b, std::size_t skipped);
     std::optional<std::int64_t> valueOf(const Expr &size,
                                         std::vector<std::size_t> *used = nullptr) const;
     bool isMet(const Demand &demand) const;
     void addDemandsOfAttention(const Operation &attention);
+    void addDemandOfLookUp(const Shape &table, const Shape &indices);
     void addWindowsOf(const Operation &operation);
     void makeRoomForWindows();
     void meet(const Demand &demand);

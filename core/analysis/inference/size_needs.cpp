@@ -102,44 +102,88 @@ std::vector<SizeFitting::Impossibility> SizeFitting::findImpossibleSizes() const
     return found;
 }
 
-std::vector<SizeNeed> SizeFitting::findTies() const
+// The name has to be on one side only, though perhaps within a minimum, as where a mask is sliced.
+// Whether it has to equal the other side is tried at a few numbers.
+std::optional<SizeFitting::Tie> SizeFitting::tieIn(const Demand &demand, const std::string &name)
 {
-    std::map<std::size_t, SizeNeed> ties;
-    const auto restsOn = [&](this const auto &self, std::size_t size, std::size_t other) -> bool {
-        return size == other || (ties.contains(size) &&
-                                 std::ranges::any_of(ties[size].source(), [&](std::size_t source) {
-                                     return self(source, other);
-                                 }));
-    };
-    const auto placeOf = [&](const Expr &size) {
-        const auto place = size.isName() ? m_places.find(*size.names().begin()) : m_places.end();
-        return place != m_places.end() ? std::optional(place->second) : std::nullopt;
+    const bool isOnLeft = demand.left.names().contains(name);
+    if (isOnLeft == demand.right.names().contains(name))
+        return std::nullopt;
+    const Expr &own = isOnLeft ? demand.left : demand.right;
+    Tie tie{isOnLeft ? demand.right : demand.left};
+    for (const std::size_t spread : {7UZ, 31UZ}) {
+        const auto numberFor = [spread](std::string_view other) {
+            return static_cast<std::int64_t>(3 + (std::hash<std::string_view>{}(other) % spread));
+        };
+        const std::int64_t wanted = tie.value.valueWith(numberFor).value_or(0);
+        const auto fits = [&](std::int64_t number) {
+            return own.valueWith([&](std::string_view other) {
+                return other == name ? number : numberFor(other);
+            }) == wanted;
+        };
+        if (!fits(wanted) || fits(wanted - 1))
+            return std::nullopt;
+        tie.isLeast = fits(wanted + 1);
+    }
+    return tie;
+}
+
+std::map<std::size_t, SizeFitting::Tie> SizeFitting::findTies() const
+{
+    std::map<std::size_t, Tie> ties;
+    const std::function<bool(const Expr &, std::size_t)> restsOn = [&](const Expr &value,
+                                                                       std::size_t size) {
+        return std::ranges::any_of(value.names(), [&](const std::string &name) {
+            const auto place = m_places.find(name);
+            return place == m_places.end() || place->second == size ||
+                   (ties.contains(place->second) && restsOn(ties.at(place->second).value, size));
+        });
     };
     for (const Demand &one : m_demands) {
-        // Of two names, the later one follows the earlier.
-        const bool isLeftTied = placeOf(one.left) > placeOf(one.right);
-        const auto size = placeOf(isLeftTied ? one.left : one.right);
-        const Expr &other = isLeftTied ? one.right : one.left;
-        const std::set<std::string> sources = other.names();
-        if (!size || ties.contains(*size) ||
-            std::ranges::any_of(sources, [&](const std::string &name) {
-                return !m_places.contains(name) || restsOn(m_places.at(name), *size);
-            }))
-            continue;
-        SizeNeed &tie = ties[*size];
-        tie.set_size(static_cast<std::uint32_t>(*size));
-        tie.set_is_tied(true);
-        tie.set_sentence("is " + sizeText(other));
-        for (const std::string &name : sources)
-            tie.add_source(static_cast<std::uint32_t>(m_places.at(name)));
+        std::set<std::string> names = one.left.names();
+        names.merge(one.right.names());
+        // Of two equal sizes, N2 follows N.
+        for (const std::string &name : names | std::views::reverse) {
+            const auto place = m_places.find(name);
+            const auto tie = place != m_places.end() && !ties.contains(place->second)
+                                 ? tieIn(one, name)
+                                 : std::nullopt;
+            if (tie && !restsOn(tie->value, place->second))
+                ties.emplace(place->second, *tie);
+        }
     }
-    return {std::from_range, ties | std::views::values};
+    return ties;
+}
+
+// A size of 1 meets any demand by broadcasting, so fitting alone may leave a tied size at that.
+void SizeFitting::followTies()
+{
+    const std::map<std::size_t, Tie> ties = findTies();
+    for (bool hasChanged = true; hasChanged;) {
+        hasChanged = false;
+        for (const auto &[size, tie] : ties) {
+            const std::int64_t number = valueOf(tie.value).value_or(m_sizes[size]);
+            if (!m_request.open_size(static_cast<int>(size)).is_settled() &&
+                number != m_sizes[size]) {
+                m_sizes[size] = number;
+                hasChanged = true;
+            }
+        }
+    }
 }
 
 std::vector<SizeNeed> SizeFitting::findNeeds() const
 {
     constexpr std::size_t numbersTried = 4096;
-    std::vector<SizeNeed> needs = findTies();
+    std::vector<SizeNeed> needs;
+    for (const auto &[size, tie] : findTies()) {
+        SizeNeed &need = needs.emplace_back();
+        need.set_size(static_cast<std::uint32_t>(size));
+        need.set_is_tied(true);
+        need.set_sentence((tie.isLeast ? "is at least " : "is ") + sizeText(tie.value));
+        for (const std::string &name : tie.value.names())
+            need.add_source(static_cast<std::uint32_t>(m_places.at(name)));
+    }
     for (const auto &[name, demands] : demandsByName()) {
         std::vector<bool> fits(numbersTried);
         for (std::size_t number = 1; number < numbersTried; ++number)

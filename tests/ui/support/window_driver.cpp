@@ -47,11 +47,12 @@ void WindowDriver::finishWith(QDialog &dialog, const QString &button)
     QTRY_VERIFY_WITH_TIMEOUT(!dialog.isVisible(), 60'000);
 }
 
-bool WindowDriver::handleDialog()
+void WindowDriver::handleDialog()
 {
     auto *dialog = qobject_cast<QDialog *>(QApplication::activeModalWidget());
     if (dialog == nullptr || dialog->property("isHandled").toBool())
-        return false;
+        return;
+    ++m_handledCount;
     dialog->setProperty("isHandled", true);
     const QPointer<QDialog> alive = dialog;
     // The handler may still look at it once it is closed.
@@ -76,7 +77,6 @@ bool WindowDriver::handleDialog()
         alive->done(QDialog::Rejected);
     if (alive && deletesItself)
         alive->deleteLater();
-    return true;
 }
 
 void WindowDriver::open(const onnx::ModelProto &model)
@@ -87,9 +87,11 @@ void WindowDriver::open(const onnx::ModelProto &model)
 
 void WindowDriver::settle()
 {
-    waitUntilSettled(window);
-    while (handleDialog())
+    // The timer may answer a dialog in the last moment of a wait, and so start more work.
+    for (int handled = -1; std::exchange(handled, m_handledCount) != m_handledCount;) {
         waitUntilSettled(window);
+        handleDialog();
+    }
     if (QApplication::activeModalWidget() == nullptr &&
         QApplication::activePopupWidget() == nullptr && window.isVisible() &&
         QApplication::activeWindow() != &window) {

@@ -73,12 +73,12 @@ public:
     static void finishWith(QDialog &dialog, const QString &button);
 
 private:
-    /// Whether there was a new one.
-    bool handleDialog();
+    void handleDialog();
 
     std::deque<DialogHandler> m_handlers;
     DialogHandler m_otherHandler;
     QTimer m_dialogTimer;
+    int m_handledCount = 0;
 };
 
 } // namespace smith::test
