@@ -53,7 +53,7 @@ EDITS = [
     "insert_node { op: 'Clip' after: 'p' scope { function { domain: 'custom' name: 'Twice' } } }",
     "rewire { target { query: 'inner' } input: 'B' value: 'f' }",
     "run_pass { name: 'prune' flag: 'sort' flag: 'unique-names' }",
-    "all { edit { prune {} } edit { sort_nodes {} } edit { name_nodes {} } }",
+    "all { edit { prune {} } edit { sort_nodes {} } edit { name_nodes {} } edit { strip {} } }",
 ]  # fmt: skip
 
 TEXTS = [

@@ -178,6 +178,8 @@ private Q_SLOTS:
             "g (float[2] x, int64 i) => (int64 y) { [pick] p = Gather (x, i) [label] "
             "y = ai.onnx.ml.LabelEncoder <keys_floats = [1.0], values_int64s = [2]> (p) }"));
         m_ui->clickRow("problems", "Import ai.onnx.ml at opset 4");
+        m_ui->find("pick");
+        QTest::mouseClick(&m_ui->widget("fold"), Qt::LeftButton);
         for (const auto &[node, part] :
              {std::pair{"pick", "data shape: (P, Q)"}, {"label", "Maps each element"}}) {
             m_ui->find(node);

@@ -129,9 +129,9 @@ private Q_SLOTS:
 
     void wiresAreDroppedOnFoldedGroups()
     {
-        m_ui->open(
-            parseModel(R"(g (float[2] x) => (float[2] y) { [first] a = Relu (x) [second] b = Neg (a)
-        ["/block/Abs"] c = Abs (b) ["/block/Add"] d = Add (c, b) [third] e = Elu (d) [last] y = Tanh (e) })"));
+        m_ui->open(parseModel(
+            R"(g (float[2] x) => (float[2] y) { ["/Relu"] a = Relu (x) ["/Neg"] b = Neg (a)
+        ["/block/Abs"] c = Abs (b) ["/block/Add"] d = Add (c, b) ["/Elu"] e = Elu (d) ["/Tanh"] y = Tanh (e) })"));
         m_ui->trigger("foldAll");
         drag(outputOf("Relu"), inView(cardOf("block").center()));
         QCOMPARE(node("/block/Abs").input(0), "a");
@@ -139,7 +139,7 @@ private Q_SLOTS:
         m_ui->trigger("foldAll");
         drag(inView({cardOf("Tanh").center().x(), cardOf("Tanh").top() - 4}),
              inView(cardOf("block").center()));
-        QCOMPARE(node("last").input(0), "d");
+        QCOMPARE(node("/Tanh").input(0), "d");
     }
 
     void thePlusOnAWireInsertsAnExpressionThatTabCompletes()
@@ -197,7 +197,7 @@ private Q_SLOTS:
         m_ui->open(parseModel(chain));
         m_ui->folder.replace("m.onnx",
                              parseModel(R"(g (float[2] x) => (float[2] y) <float[2] w = {3, 5}> {
-        [first] a = Relu (x) [third] c = Elu <alpha = 2> (a) [last] y = Mul (c, w) })")
+        [first] a = Relu (x) [third] c = Elu <alpha = 2.0> (a) [last] y = Mul (c, w) })")
                                  .SerializeAsString());
         m_ui->press(Qt::Key_F5);
         VERIFY_CONTAINS(WindowDriver::textOf(m_ui->widget("banner")), "2 changed, 1 removed");

@@ -74,7 +74,7 @@ private Q_SLOTS:
         m_ui = std::make_unique<WindowDriver>();
         m_ui->open(parseModel(
             R"(g (float[N,4] x) => (float[N,4] y, float[N,4] z) <float[4] w = {1, 2, 3, 4}> {
-        [l1] a = LeakyRelu <alpha = 0.5> (x) [l2] b = LeakyRelu <alpha = 0.5> (a) [l10] c = LeakyRelu <alpha = 10> (b)
+        [l1] a = LeakyRelu <alpha = 0.5> (x) [l2] b = LeakyRelu <alpha = 0.5> (a) [l10] c = LeakyRelu <alpha = 10.0> (b)
         [l3] d = LeakyRelu <alpha = 0.5> (c) [scale] e = Mul (d, w) [soft] y = Softmax <axis = 1> (e)
         [gelu] z = Gelu <approximate = "tanh"> (e) })",
             20, 9));

@@ -201,4 +201,17 @@ std::optional<std::size_t> findAttribute(const Node &node, std::string_view name
     return std::nullopt;
 }
 
+void setAttribute(Node &node, const std::string &name, const AttributeValue &value)
+{
+    const auto position = findAttribute(node, name);
+    if (!position)
+        return node.attributes.push_back(makeAttribute(name, value));
+    const Ref<Attribute> assigned = withValue(*node.attributes[*position], value);
+    node.attributes[*position] = assigned;
+    // Which of two namesakes a runtime reads is anyone's guess.
+    std::erase_if(node.attributes, [&](const Ref<Attribute> &other) {
+        return other != assigned && other->name() == name;
+    });
+}
+
 } // namespace smith

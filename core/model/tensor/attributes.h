@@ -41,6 +41,9 @@ Ref<Attribute> makeAttribute(const onnx::AttributeProto &proto);
 /// Sets the type too, and clears every other value. The doc string and unknown fields stay.
 Ref<Attribute> withValue(const Attribute &attribute, const AttributeValue &value);
 
+/// Adds it, or changes the one of this name in its place.
+void setAttribute(Node &node, const std::string &name, const AttributeValue &value);
+
 /// The position of the first attribute with this name, and with this type if one is given.
 std::optional<std::size_t> findAttribute(const Node &node, std::string_view name,
                                          std::optional<AttributeType> type = std::nullopt);

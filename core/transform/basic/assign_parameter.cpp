@@ -7,19 +7,6 @@
 namespace smith {
 namespace {
 
-void assignAttribute(Node &node, const std::string &name, const AttributeValue &value)
-{
-    const auto position = findAttribute(node, name);
-    if (!position)
-        return node.attributes.push_back(makeAttribute(name, value));
-    const Ref<Attribute> assigned = withValue(*node.attributes[*position], value);
-    node.attributes[*position] = assigned;
-    // Which of two namesakes a runtime reads is anyone's guess.
-    std::erase_if(node.attributes, [&](const Ref<Attribute> &other) {
-        return other != assigned && other->name() == name;
-    });
-}
-
 // A later ONNX Runtime may have attributes that the bundled one lacks, so with a type any goes.
 Result<Parameter> parameterToAssign(const GraphIndex &index, NodeId node,
                                     const proto::SetParameters::Assignment &request)
@@ -149,7 +136,7 @@ Result<ReportLine> ParameterWriter::assign(NodeId node,
         line.note =
             assignInput(m_editor, node, parameter, *parameter.slot, std::get<Ref<Tensor>>(*value));
     else
-        m_editor.update(node, [&](Node &draft) { assignAttribute(draft, parameter.name, *value); });
+        m_editor.update(node, [&](Node &draft) { setAttribute(draft, parameter.name, *value); });
     return line;
 }
 

@@ -219,12 +219,7 @@ private:
 
     void setAttribute(NodeId node, const std::string &name, const AttributeValue &value)
     {
-        m_editor.update(node, [&](Node &draft) {
-            std::erase_if(draft.attributes, [&](const Ref<Attribute> &attribute) {
-                return attribute->name() == name;
-            });
-            draft.attributes.push_back(makeAttribute(name, value));
-        });
+        m_editor.update(node, [&](Node &draft) { smith::setAttribute(draft, name, value); });
     }
 
     int typeNow(ValueId value) const { return m_isNew[value] ? m_type.code : m_plan.typeOf(value); }

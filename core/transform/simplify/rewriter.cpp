@@ -163,14 +163,11 @@ void Rewriter::setAttribute(NodeId node, const std::string &name,
                             const std::optional<AttributeValue> &value)
 {
     m_editor.update(node, [&](Node &draft) {
-        const auto position = findAttribute(draft, name);
-        if (position && value)
-            draft.attributes[*position] = withValue(*draft.attributes[*position], *value);
-        else if (position)
-            draft.attributes.erase(draft.attributes.begin() +
-                                   static_cast<std::ptrdiff_t>(*position));
-        else if (value)
-            draft.attributes.push_back(makeAttribute(name, *value));
+        if (value)
+            smith::setAttribute(draft, name, *value);
+        else
+            std::erase_if(draft.attributes,
+                          [&](const Ref<Attribute> &one) { return one->name() == name; });
     });
     revisit(node);
 }
