@@ -1,4 +1,4 @@
-"""Prints core/model/operators/runtime_schema_table.cpp: the schemas that ONNX Runtime adds to ONNX's.
+"""Prints runtime_schema_table.cpp: the schemas that ONNX Runtime adds to those of ONNX.
 
 The runtime's C API does not list them, so this needs its Python package, in the version that
 environment.yml has for the library. `./dev schemas` runs it.

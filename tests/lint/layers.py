@@ -37,7 +37,9 @@ def comes_before(used: Place, user: Place) -> bool:
 
 def violations(root: Path) -> Iterator[str]:
     places = drawn_places(root)
-    yield from (f"{name} is drawn, but is no folder" for name in places if not (root / name).is_dir())
+    yield from (
+        f"{name} is drawn, but is no folder" for name in places if not (root / name).is_dir()
+    )
     for path in sorted(file for top in ("app", "ui", "core") for file in (root / top).rglob("*")):
         if path.suffix not in (".h", ".cpp"):
             continue

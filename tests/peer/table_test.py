@@ -45,7 +45,9 @@ class TableTest(PeerTest):
         self.assertEqual(down["outputs"], "float32[2,8,4,2]")
         self.assertEqual((down["parameters"], down["macs"]), ("216", str(2 * 8 * 4 * 2 * 27)))
         self.assertEqual((down["strides"], same["strides"]), ("2, 2", "1, 1"))
-        self.assertEqual([row["role"] for row in self.table("--inputs-outputs")], ["input", "output"])
+        self.assertEqual(
+            [row["role"] for row in self.table("--inputs-outputs")], ["input", "output"]
+        )
         weights = {row["name"]: row["bytes"] for row in self.table("--weights")}
         self.assertEqual(weights, {"twice": "16", "w": "864"})
 
@@ -194,7 +196,13 @@ class ReviewTest(PeerTest):
             w=(2,),
         )
         branch = model.graph.node[0].attribute[0]
-        for part in [model, branch, branch.g.node[0], model.graph.input[0], *model.graph.initializer]:
+        for part in [
+            model,
+            branch,
+            branch.g.node[0],
+            model.graph.input[0],
+            *model.graph.initializer,
+        ]:
             part.doc_string = "/home/private/net.py"
         branch.g.node[0].metadata_props.add(key="trace", value="private")
         kept = {"names": "a /b/c\nd", "license": "https://example.org/a/b", "size": "3/4"}
@@ -204,7 +212,9 @@ class ReviewTest(PeerTest):
         self.smith("strip", "m.onnx", "-o", "out.onnx")
         self.assertNotIn(b"private", (self.folder / "out.onnx").read_bytes())
         self.assertEqual({entry.key: entry.value for entry in self.load().metadata_props}, kept)
-        self.assertEqual(self.load().graph.initializer[0].raw_data, model.graph.initializer[0].raw_data)
+        self.assertEqual(
+            self.load().graph.initializer[0].raw_data, model.graph.initializer[0].raw_data
+        )
 
     def test_a_norm_leaves_training_mode_with_its_unread_outputs(self):
         text = """g (float[2,1,4] x) => (float[2,1,4] y) <float[1] a = {1}, float[1] b = {0}> {

@@ -4,6 +4,7 @@
 #include "ui/canvas/wire_labels.h"
 #include "ui/properties/property_row.h"
 #include "ui/tensor/tensor_grid.h"
+#include "ui/widgets/row_delegate.h"
 
 #include <QApplication>
 #include <QComboBox>
@@ -206,7 +207,7 @@ private Q_SLOTS:
         QTest::mouseClick(&panel().canvas(), Qt::LeftButton, {}, inView(cardOf("Neg").center()));
         QCOMPARE(m_ui->document().selection().kind, Selection::Kind::Model);
         m_ui->press(Qt::Key_F12);
-        VERIFY_CONTAINS(WindowDriver::textOf(m_ui->widget("alpha")), "was 1");
+        VERIFY_CONTAINS(WindowDriver::textOf(m_ui->widget("alpha")), "was not set");
         m_ui->find("last");
         m_ui->press(Qt::CTRL | Qt::Key_6);
         m_ui->press(Qt::Key_Down);
@@ -272,7 +273,12 @@ private Q_SLOTS:
         QTest::mouseClick(&panel().canvas(), Qt::LeftButton, {}, inView(cardOf("block").center()));
         m_ui->settle();
         VERIFY_CONTAINS(WindowDriver::textOf(m_ui->widget("Inspector")), "16, 100% of the model's");
-        VERIFY_CONTAINS(m_ui->rowsOf("Takes").join(""), "float32[2,8]");
+        QCOMPARE(m_ui->widget<QAbstractItemView>("Takes")
+                     .model()
+                     ->index(0, 0)
+                     .data(TrailerRole)
+                     .toString(),
+                 "float32[2,8]");
         QVERIFY(m_ui->rowsOf("Gives").at(0).startsWith("b"));
     }
 
