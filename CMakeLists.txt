@@ -13,6 +13,7 @@ find_package(Protobuf CONFIG REQUIRED)
 find_package(ONNX CONFIG REQUIRED)
 find_package(Qt6 6.8 CONFIG REQUIRED COMPONENTS Core Widgets Svg Charts)
 find_package(CLI11 CONFIG REQUIRED)
+find_package(harfbuzz CONFIG REQUIRED)
 
 include(cmake/runtime.cmake)
 include(cmake/targets.cmake)

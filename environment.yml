@@ -13,6 +13,7 @@ dependencies:
   - cli11>=2.4,<3
   - font-ttf-ibm-plex-sans
   - font-ttf-source-code-pro
+  - harfbuzz # cuts down the font that an SVG embeds
   - freetype # for the text of its licence
   # build
   - cxx-compiler

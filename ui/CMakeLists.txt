@@ -1,7 +1,8 @@
 add_library(onnxsmith_ui STATIC)
 set_target_properties(onnxsmith_ui PROPERTIES AUTOMOC ON)
 onnxsmith_sources(onnxsmith_ui PRECOMPILE <QtWidgets>)
-target_link_libraries(onnxsmith_ui PUBLIC onnxsmith_core Qt6::Widgets PRIVATE Qt6::Svg Qt6::Charts)
+target_link_libraries(onnxsmith_ui PUBLIC onnxsmith_core Qt6::Widgets PRIVATE Qt6::Svg Qt6::Charts
+  harfbuzz::subset)
 
 file(GLOB_RECURSE resources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/resources/*)
 list(FILTER resources EXCLUDE REGEX "/([a-z]*.onnxtxt|targets/.*)$") # core has those

@@ -2,6 +2,7 @@
 #include "app/commands/declared_options.h"
 #include "core/base/text.h"
 #include "core/runtime/classes.h"
+#include "core/runtime/inputs/run_settings.h"
 #include "core/runtime/inputs/samples.h"
 #include "core/runtime/runtime.h"
 #include "core/runtime/value_file.h"

@@ -185,21 +185,39 @@ public:
     OperationCount count()
     {
         OperationCount result;
+        result.byId.resize(m_analysis.model->lastId + 1);
         const GraphShapes shapes(m_analysis, m_index);
         for (const NodeId node : m_index.nodes(m_index.mainGraph())) {
-            const CountRule rule =
-                m_index.calledFunction(node) ? nullptr : countRuleFor(m_index.node(node));
+            const CountRule rule = ruleFor(node);
             const double count = rule != nullptr ? rule({m_index, node, shapes}) : 0;
             const std::string_view reason =
                 std::isnan(count) ? "its shapes are not known" : whyUncountable(node);
             if (!reason.empty() && (rule == nullptr || std::isnan(count)))
                 result.uncounted[std::string(reason)].push_back(m_index.node(node).id);
             result.total += result.ofNode.emplace_back(std::isnan(count) ? 0 : count);
+            record(node, result.ofNode.back(), shapes, result);
         }
         return result;
     }
 
 private:
+    CountRule ruleFor(NodeId node) const
+    {
+        return m_index.calledFunction(node) ? nullptr : countRuleFor(m_index.node(node));
+    }
+
+    void record(NodeId node, double count, const GraphShapes &shapes, OperationCount &result) const
+    {
+        result.totalWithBodies += result.byId.at(m_index.node(node).id) =
+            std::isnan(count) ? 0 : count;
+        for (const GraphId body : m_index.subgraphs(node)) {
+            for (const NodeId inner : m_index.nodes(body)) {
+                const CountRule rule = ruleFor(inner);
+                record(inner, rule != nullptr ? rule({m_index, inner, shapes}) : 0, shapes, result);
+            }
+        }
+    }
+
     bool mayHaveOperations(GraphId graph)
     {
         // Set first, so that a function that calls itself ends.

@@ -11,6 +11,9 @@ struct OperationCount
 {
     std::vector<double> ofNode; // of the main graph, by position
     double total = 0;
+    /// By record id, also for the nodes in bodies, each of which counts as if it ran once.
+    std::vector<double> byId;
+    double totalWithBodies = 0;
     /// The nodes that have some, or may have, but could not be counted; by the reason.
     std::map<std::string, std::vector<RecordId>> uncounted;
 };

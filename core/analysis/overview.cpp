@@ -97,6 +97,23 @@ TensorSize totalWeights(const Model &model)
     return total;
 }
 
+std::vector<double> weightsByNode(const Model &model)
+{
+    std::vector<double> amounts(model.lastId + 1);
+    const ParameterCounts counts(model);
+    const GraphIndex index(model);
+    IdMap<ValueId, bool> isCounted;
+    for (const NodeId node : index.allNodes()) {
+        for (const ValueId value : index.inputs(node)) {
+            if (const auto stored = value ? index.storedTensor(value) : std::nullopt;
+                stored && !std::exchange(isCounted[value], true))
+                amounts.at(index.node(node).id) +=
+                    static_cast<double>(counts.sizeOf(*stored).elements);
+        }
+    }
+    return amounts;
+}
+
 Portions portionsByModule(const Graph &graph, const ModuleTree &modules,
                           std::span<const double> amounts)
 {

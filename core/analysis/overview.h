@@ -28,6 +28,9 @@ void openOthers(Portions &portions, std::size_t index);
 /// none.
 TensorSize totalWeights(const Model &model);
 
+/// By record id, the number of weights that each node is the first to read, in all graphs.
+std::vector<double> weightsByNode(const Model &model);
+
 struct Overview
 {
     std::size_t nodeCount = 0;

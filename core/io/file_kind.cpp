@@ -25,8 +25,9 @@ bool holdsRecipe(std::string_view head)
 
 bool holdsPicture(std::string_view head)
 {
-    return head.starts_with("\x89PNG") || head.starts_with("%PDF") ||
-           (head.contains("<svg") && !head.contains('\0'));
+    return head.starts_with("\x89PNG") ||
+           head.contains(R"(<meta name="generator" content="Onnxsmith">)") ||
+           head.starts_with("%PDF") || (head.contains("<svg") && !head.contains('\0'));
 }
 
 bool holdsTensor(const Ref<InputFile> &file, std::string_view head, std::string_view extension)
@@ -71,7 +72,11 @@ Result<> checkKind(const Path &destination, FileKind kind)
     case FileKind::Model:
         return holdsModel(*file, head, extension) ? Result<>() : refuse("model");
     case FileKind::Recipe:
-        return holdsRecipe(head) ? Result<>() : refuse("recipe");
+        return holdsRecipe(head) && !head.contains(figureHeading) ? Result<>() : refuse("recipe");
+    case FileKind::Figure:
+        return head.contains(figureHeading) || (holdsRecipe(head) && !head.contains("edit"))
+                   ? Result<>()
+                   : refuse("figure");
     case FileKind::Picture:
         return holdsPicture(head) ? Result<>() : refuse("picture");
     case FileKind::Tensor:

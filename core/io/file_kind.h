@@ -5,7 +5,10 @@
 
 namespace smith {
 
-enum class FileKind : std::uint8_t { Model, Recipe, Picture, Tensor };
+enum class FileKind : std::uint8_t { Model, Recipe, Figure, Picture, Tensor };
+
+/// Figures and recipes both start with a version, so this comment tells them apart.
+constexpr std::string_view figureHeading = "# An Onnxsmith figure";
 
 /// Fails if the path holds a file of another kind, going by its content, or if a model's name
 /// promises a format that we do not write.

@@ -44,8 +44,7 @@ private Q_SLOTS:
 
     void labelsAreWholeTextsAndMarkupStaysText()
     {
-        QCOMPARE(labelsOf({}).join('|'),
-                 "body|<b>a&b</b>|MatMul|B|‹3×3›|Elu|Neg|y|N×3|N×3|N×3|N×3");
+        QCOMPARE(labelsOf({}).join('|'), "body|<b>a&b</b>|MatMul|B|‹3×3›|Elu|Neg|y|N×3");
     }
 
     void shapesValuesAndWeightCountsSayWhatIsStored()
@@ -70,8 +69,7 @@ private Q_SLOTS:
         QVERIFY(!rendered("small.png", {"--scale", "0.01"}).empty());
         QVERIFY(!labelsOf({"--expand", "none"}).contains("Elu"));
         QVERIFY(labelsOf({"--expand", "body", "--attributes"}).contains("alpha"));
-        QCOMPARE(labelsOf({"--select", "op:Elu", "--names"}).join('|'),
-                 "t|Elu|/body/Elu|u|N×3|N×3");
+        QCOMPARE(labelsOf({"--select", "op:Elu", "--names"}).join('|'), "t|Elu|/body/Elu|u|N×3");
         VERIFY_CONTAINS(
             runProgram(m_folder, {"render", "m.onnx", "-o", "g.svg", "--expand", "bdy"}).err,
             "did you mean \"body\"");

@@ -61,7 +61,8 @@ class ManualTest(unittest.TestCase):
 
     def test_links_and_pictures_lead_somewhere(self):
         for page in PAGES:
-            for path, anchor in re.findall(r"\]\((?!https:)([^)#]*)#?([^)]*)\)", page.read_text()):
+            prose = re.sub(r"```.*?```", "", page.read_text(), flags=re.S)
+            for path, anchor in re.findall(r"\]\((?!https:)([^)#]*)#?([^)]*)\)", prose):
                 target = page.parent / (path or page.name)
                 self.assertTrue(target.exists(), f"{page.name}: {path}")
                 if anchor:

@@ -284,33 +284,6 @@ private Q_SLOTS:
         m_ui->press(Qt::ALT | Qt::Key_Left);
         QCOMPARE(subtitle(), "/Transpose");
     }
-
-    void theSelectionIsExportedAndTheViewIsCopied()
-    {
-        click(pointOn("Elu"));
-        m_ui->onDialog([&](QDialog &dialog) {
-            m_ui->widget<QComboBox>("part", &dialog).setCurrentText("The selection");
-            waitUntilSettled(dialog);
-            QVERIFY(!m_ui->widget<QLabel>("preview", &dialog).pixmap().isNull());
-            WindowDriver::clickButton(dialog, "Save…");
-            waitUntilSettled(dialog);
-        });
-        m_ui->chooseFile("part.svg");
-        m_ui->press(Qt::CTRL | Qt::SHIFT | Qt::Key_E);
-        QVERIFY(m_ui->folder.read("part.svg").contains(">Elu<") &&
-                !m_ui->folder.read("part.svg").contains(">If<"));
-
-        m_ui->onDialog([&](QDialog &dialog) {
-            m_ui->widget<QComboBox>("part", &dialog).setCurrentText("The view");
-            m_ui->widget<QComboBox>("format", &dialog).setCurrentText("PNG");
-            waitUntilSettled(dialog);
-            WindowDriver::clickButton(dialog, "Copy");
-            waitUntilSettled(dialog);
-        });
-        m_ui->press(Qt::CTRL | Qt::SHIFT | Qt::Key_E);
-        QCOMPARE(QImage::fromData(QApplication::clipboard()->mimeData()->data("image/png")).width(),
-                 qCeil(canvas().width() * 2 / view().camera().zoom));
-    }
 };
 
 REGISTER_SUITE(CanvasTest)

@@ -2,6 +2,7 @@
 
 #include "ui/canvas/far_titles.h"
 #include "ui/canvas/painter_surface.h"
+#include "ui/canvas/sheet_painter.h"
 #include "ui/canvas/stepping.h"
 #include "ui/widgets/commands.h"
 #include "ui/widgets/dialogs.h"
@@ -14,6 +15,18 @@
 #include <QToolTip>
 
 namespace smith {
+namespace {
+
+void paintCornerLegend(QPainter &painter, const LegendLayout &legend, QSizeF view)
+{
+    const Theme &theme = Theme::current();
+    const QRectF place(QPointF(20.5, view.height() - legend.size.height() - 17.5), legend.size);
+    PainterSurface surface(painter, {{}, view}, 1);
+    surface.box(place.adjusted(-8, -5, 8, 5), 6, theme.base, theme.border, 1);
+    paintLegend(surface, legend, place.topLeft(), theme);
+}
+
+} // namespace
 
 Canvas::Canvas(GraphView &view) : m_view(view)
 {
@@ -42,7 +55,17 @@ void Canvas::paintEvent(QPaintEvent * /*event*/)
     const Camera &camera = m_view.camera();
     const QRectF area = camera.area(size());
     PainterSurface surface(painter, area, camera.zoom);
-    paintScene(surface, *scene, m_view.marks(), theme, area, camera.zoom);
+    if (scene->sheet) {
+        painter.fillRect(rect(), theme.handle);
+        surface.box(scene->sheet->rect, 0, paperColor(themeOf(*scene->sheet)), theme.border, 1);
+        paintSheet(surface, *scene, m_view.marks(), area, camera.zoom);
+    } else {
+        paintScene(surface, *scene, m_view.marks(), theme, area, camera.zoom);
+        if (m_view.marks().legend)
+            paintCornerLegend(
+                painter, layOutLegend(*m_view.marks().legend, scene->widths, theme, width() - 140),
+                size());
+    }
     paintFarTitles(painter, *scene, camera, size());
     m_minimap.paint(painter, Minimap::of(*scene, camera, size()), *scene, m_view.marks(), area);
     m_wires.paint(painter, m_drag == Drag::Rewire ? std::optional(m_lastPoint) : std::nullopt);
@@ -69,6 +92,12 @@ bool Canvas::event(QEvent *event)
         QToolTip::showText(help.globalPos(),
                            asToolTip(ofWire.isEmpty() ? toolTipAt(hitAt(help.pos())) : ofWire),
                            this, QRect(help.pos(), QSize()).adjusted(-8, -8, 8, 8));
+        return true;
+    }
+    // In a figure, Delete hides and leaves the model alone.
+    if (event->type() == QEvent::ShortcutOverride && m_view.showsFigure() &&
+        static_cast<QKeyEvent *>(event)->key() == Qt::Key_Delete) {
+        event->accept();
         return true;
     }
     if (event->type() == QEvent::WindowBlocked)
@@ -111,9 +140,7 @@ Selection Canvas::selectionAt(const Hit &hit) const
         return m_view.selectionOf((hit.kind == Hit::Kind::Box
                                        ? scene.arrangement.boxes
                                        : scene.arrangement.frames)[hit.index]);
-    return Selection::ofValue(
-        graphAt(*scene.diagram->model, scene.diagram->path).id,
-        std::string(scene.diagram->values[scene.arrangement.wires[hit.index].value].name));
+    return m_view.selectionOfValue(scene.arrangement.wires[hit.index].value);
 }
 
 QString Canvas::toolTipAt(const Hit &hit) const
@@ -261,8 +288,12 @@ void Canvas::activate(const Hit &hit, QPointF point)
         const std::vector<CardFace::Row> &rows = scene->faces[hit.index].rows;
         const CardFace::Row *row =
             hit.row == nullptr && !rows.empty() && rows.front().body != 0 ? &rows.front() : hit.row;
+        const Node *node =
+            box.member.isGroup ? nullptr : scene->diagram->cards[box.member.index].node;
         if (box.member.isGroup) {
             m_view.setOpen(box.member.index, true);
+        } else if (hit.row == nullptr && node != nullptr && m_view.toggleBodies(node->id)) {
+            return;
         } else if (row != nullptr && row->body != 0) {
             m_view.openGraph(row->body);
         } else {
@@ -336,6 +367,10 @@ void Canvas::keyPressEvent(QKeyEvent *event)
                     true);
     } else if ((key == Qt::Key_Return || key == Qt::Key_Enter) && currentBox() != noIndex) {
         activate({Hit::Kind::Box, currentBox()}, {});
+    } else if (key == Qt::Key_Delete && m_view.showsFigure()) {
+        Q_EMIT hideRequested();
+    } else if (key == Qt::Key_F2 && m_view.showsFigure()) {
+        Q_EMIT editRequested({});
     } else if (key == Qt::Key_F2) {
         triggerCommand(*this, "rename");
     } else if (key == Qt::Key_Space) {

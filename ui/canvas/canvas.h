@@ -23,6 +23,7 @@ public:
 Q_SIGNALS:
     /// For the selected node; without a name, for its first parameter.
     void editRequested(const QString &parameter);
+    void hideRequested();
     void menuRequested(QPoint globalPoint);
     void rewireRequested(const smith::Edit &edit);
 

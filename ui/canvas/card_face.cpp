@@ -6,10 +6,8 @@
 #include "core/model/modules.h"
 #include "core/model/operators/operator_facts.h"
 #include "core/model/tensor/type_text.h"
-
-#include <QFontMetricsF>
-
-#include <absl/container/flat_hash_set.h>
+#include "core/picture/diagram/architecture.h"
+#include "core/picture/diagram/convolution_units.h"
 
 namespace smith {
 namespace {
@@ -18,8 +16,69 @@ constexpr double narrowestCard = 84;
 constexpr double widestText = 210;
 constexpr std::size_t mostCardRows = 10;
 
+// Loses whole parts from the start, where it can.
+std::string fittedPath(const TextWidths &widths, std::string_view path, TextStyle style)
+{
+    const std::string text = widths.fitted(path, style, widestText, Qt::ElideLeft);
+    const std::size_t slash = text.starts_with("…") ? text.find('/') : std::string::npos;
+    return slash < text.size() / 2 ? "…" + text.substr(slash) : text;
+}
+
+std::string quantizationMark(const Diagram::Value &value)
+{
+    return value.quantizedType != 0 ? " " + elementTypeName(value.quantizedType) : "";
+}
+
+// A layer that is a module by itself has no frame to carry its name.
+std::string_view ownModuleOf(const Diagram &diagram, const Diagram::Card &card)
+{
+    const Category category = categoryOf(card.node->key());
+    const Diagram::Group &group = diagram.groups[card.group];
+    const bool isLayer = category == Category::Layer || category == Category::Normalization ||
+                         (card.node->is("Gather") && !card.inputs.empty() &&
+                          card.inputs[0] != noIndex && diagram.values[card.inputs[0]].constant);
+    const auto modules = isLayer && group.kind == Diagram::Group::Kind::Module
+                             ? modulePath(*card.node)
+                             : std::vector<std::string_view>();
+    if (modules.empty() || group.name.ends_with(modules.back()))
+        return {};
+    // Around the whole graph there is no frame, though it may be one module.
+    const auto index = static_cast<std::size_t>(&card - diagram.cards.data());
+    for (const std::size_t other : {index - 1, index + 1}) {
+        if (card.group == 0 && other < diagram.cards.size() &&
+            diagram.cards[other].node != nullptr &&
+            modulePath(*diagram.cards[other].node) == modules)
+            return {};
+    }
+    return modules.back();
+}
+
+// "3×3 /2 · 64 ch" for a convolution, and otherwise the shape of the first matrix.
+std::string briefWeightOf(const Diagram &diagram, const Diagram::Card &card)
+{
+    if (const Tensor *kernel = kernelOf(diagram, card))
+        return formatted("{} · {} ch", describeKernel(diagram, card),
+                         kernel->proto().dims(card.node->is("ConvTranspose") ? 1 : 0));
+    for (const Index input : card.inputs) {
+        const Diagram::Value *value = input != noIndex ? &diagram.values[input] : nullptr;
+        if (value != nullptr && value->constant && value->constant->proto().dims_size() > 1 &&
+            isWeight(*value->constant))
+            return shapeLabel(formatType(*value->constant)) + quantizationMark(*value);
+    }
+    return {};
+}
+
+// The module's name leads and the operator follows, unless that name is a mere number.
+void leadWith(CardFace &face, std::string name)
+{
+    if (name != face.title && name.find_first_not_of("0123456789") != std::string::npos)
+        face.subtitle = std::exchange(face.title, std::move(name));
+}
+
+} // namespace
+
 // In the bounds of a Slice, exporters write a huge number for the edge of the axis.
-std::string constantText(const Tensor &tensor, bool isSliceBound = false)
+std::string constantText(const Tensor &tensor, bool isSliceBound)
 {
     const auto &dims = tensor.proto().dims();
     const ElementType *type = findElementType(tensor.proto().data_type());
@@ -46,89 +105,16 @@ std::string constantText(const Tensor &tensor, bool isSliceBound = false)
     return "‹" + shapeLabel(formatType(tensor)) + "›";
 }
 
-// Loses whole parts from the start, where it can.
-std::string fittedPath(const TextWidths &widths, std::string_view path, TextStyle style)
+std::string computedText(const CardFace::Row &row, const Inferred *inferred)
 {
-    const std::string text = widths.fitted(path, style, widestText, Qt::ElideLeft);
-    const std::size_t slash = text.starts_with("…") ? text.find('/') : std::string::npos;
-    return slash < text.size() / 2 ? "…" + text.substr(slash) : text;
-}
-
-std::string quantizationMark(const Diagram::Value &value)
-{
-    return value.quantizedType != 0 ? " " + elementTypeName(value.quantizedType) : "";
-}
-
-std::string roughCount(double count)
-{
-    for (const auto &[unit, letter] : {std::pair{1e9, "B"}, {1e6, "M"}, {1e3, "K"}}) {
-        if (count >= unit * 0.9995)
-            return formatted("{:.3g}{}", count / unit, letter);
-    }
-    return formatted("{}", count);
-}
-
-} // namespace
-
-int pixelSizeOf(TextStyle style)
-{
-    return std::array{13, 11, 10}[static_cast<std::size_t>(style)];
-}
-
-QFont sceneFont(TextStyle style)
-{
-    QFont font({"IBM Plex Sans", "sans-serif"});
-    font.setPixelSize(pixelSizeOf(style));
-    font.setWeight(style == TextStyle::Title ? QFont::DemiBold : QFont::Normal);
-    font.setHintingPreference(QFont::PreferNoHinting); // so that text scales evenly
-    return font;
-}
-
-TextWidths::TextWidths()
-{
-    for (const TextStyle style : {TextStyle::Title, TextStyle::Body, TextStyle::Small}) {
-        const QFontMetricsF metrics(sceneFont(style));
-        for (char16_t character = ' '; character < 127; ++character)
-            m_ascii[static_cast<std::size_t>(style)][character] =
-                static_cast<float>(metrics.horizontalAdvance(QChar(character)));
-    }
-}
-
-double TextWidths::of(std::string_view text, TextStyle style) const
-{
-    double width = 0;
-    for (const char character : text) {
-        const auto byte = static_cast<unsigned char>(character);
-        if (byte < 0x80)
-            width += m_ascii[static_cast<std::size_t>(style)][byte];
-        else if (byte >= 0xc0) // most characters from U+3000 on are square
-            width += pixelSizeOf(style) * (byte >= 0xe3 ? 1 : 0.62);
-    }
-    return width;
-}
-
-std::string TextWidths::fitted(std::string_view text, TextStyle style, double width,
-                               Qt::TextElideMode side) const
-{
-    constexpr std::size_t longest = 200;
-    std::string shown =
-        printable(side == Qt::ElideLeft || text.size() <= longest ? text : elided(text, longest));
-    if (static_cast<double>(shown.size()) * pixelSizeOf(style) <= width ||
-        of(shown, style) <= width)
-        return shown;
-    std::string_view rest = shown;
-    const auto isInsideCharacter = [&](std::size_t at) {
-        return (static_cast<unsigned char>(rest[at]) & 0xc0U) == 0x80;
-    };
-    for (double excess = of(rest, style) + of("…", style) - width; excess > 0 && !rest.empty();) {
-        std::size_t length = 1;
-        while (length < rest.size() &&
-               isInsideCharacter(side == Qt::ElideLeft ? length : rest.size() - length))
-            ++length;
-        excess -= of(rest.substr(side == Qt::ElideLeft ? 0 : rest.size() - length, length), style);
-        rest = rest.substr(side == Qt::ElideLeft ? length : 0, rest.size() - length);
-    }
-    return side == Qt::ElideLeft ? "…" + std::string(rest) : std::string(rest) + "…";
+    if (row.countsHeads)
+        return headsOf(inferred)
+            .transform([](std::int64_t heads) { return std::to_string(heads); })
+            .value_or(row.text);
+    if (inferred == nullptr || shapeLabel(inferred->briefText).empty())
+        return row.text;
+    return inferred->contents.empty() ? "‹" + shapeLabel(inferred->briefText) + "›"
+                                      : inferred->contents;
 }
 
 std::string shapeLabel(std::string_view type)
@@ -144,22 +130,75 @@ std::string shapeLabel(std::string_view type)
     return label.empty() ? "scalar" : label;
 }
 
-FaceMaker::FaceMaker(const Diagram &diagram, const SceneOptions &options, const TextWidths &widths)
-    : m_diagram(diagram), m_options(options), m_widths(widths)
+FaceMaker::FaceMaker(const Diagram &diagram, const SceneOptions &options, const TextWidths &widths,
+                     std::optional<FigureFaces> figure)
+    : m_diagram(diagram), m_options(options), m_widths(widths), m_figure(std::move(figure))
 {}
 
 CardFace FaceMaker::faceOf(Diagram::Member member)
 {
-    if (member.isGroup)
-        return m_diagram.groups[member.index].kind == Diagram::Group::Kind::Block
-                   ? blockFace(member.index)
-                   : groupFace(member.index);
-    const Diagram::Card &card = m_diagram.cards[member.index];
-    return card.node != nullptr ? nodeFace(card) : valueFace(card);
+    if (member.isGroup && m_diagram.groups[member.index].kind != Diagram::Group::Kind::Block &&
+        m_diagram.groups[member.index].kind != Diagram::Group::Kind::Unit)
+        return groupFace(member.index);
+    if (!member.isGroup && m_diagram.cards[member.index].node == nullptr)
+        return valueFace(m_diagram.cards[member.index]);
+    CardFace face =
+        member.isGroup ? blockFace(member.index) : nodeFace(m_diagram.cards[member.index]);
+    if (const std::string *title = ownTitleOf(member)) {
+        face.subtitle = face.subtitle.empty() ? face.title : face.subtitle;
+        face.title = *title;
+    }
+    addAttention(face, member);
+    if (m_figure)
+        settleRows(face);
+    fitToText(face);
+    return face;
+}
+
+const std::string *FaceMaker::ownTitleOf(Diagram::Member member) const
+{
+    if (!m_figure)
+        return nullptr;
+    const auto found = m_figure->titles.find({member.isGroup, member.index});
+    return found != m_figure->titles.end() ? &found->second : nullptr;
+}
+
+void FaceMaker::addAttention(CardFace &face, Diagram::Member member) const
+{
+    std::optional<AttentionParts> parts =
+        face.category == Category::Layer ? attentionOf(m_diagram, member) : std::nullopt;
+    if (!parts)
+        return;
+    face.inputNames = std::move(parts->inputNames);
+    face.rows.insert(face.rows.begin(), {.label = "heads",
+                                         .text = parts->heads ? std::to_string(*parts->heads) : "?",
+                                         .computed = parts->heads ? noIndex : parts->scores,
+                                         .countsHeads = true});
+}
+
+// A figure has its shapes before its layout, so its cards are as wide as their texts.
+void FaceMaker::settleRows(CardFace &face) const
+{
+    for (CardFace::Row &row : face.rows) {
+        if (const Index value = std::exchange(row.computed, noIndex);
+            value != noIndex && m_figure->analysis)
+            row.text = printable(computedText(
+                row, m_figure->analysis->value(m_diagram.values[value].slot).inferred));
+    }
+    std::erase_if(face.rows,
+                  [](const CardFace::Row &row) { return row.countsHeads && row.text == "?"; });
+    if (!isCompact())
+        return;
+    if (!face.rows.empty() && face.rows.front().countsHeads)
+        face.detail = face.rows.front().text + (face.rows.front().text == "1" ? " head" : " heads");
+    std::erase_if(face.rows, [](const CardFace::Row &row) { return row.body == 0; });
 }
 
 std::string FaceMaker::groupTitle(Index group) const
 {
+    if (const std::string *title = ownTitleOf({true, group}))
+        return *title;
+
     return m_widths.fitted(m_diagram.groups[group].title(), TextStyle::Title, widestText,
                            Qt::ElideLeft);
 }
@@ -168,11 +207,18 @@ void FaceMaker::addRow(CardFace &face, std::string_view label, std::string_view 
                        RecordId body) const
 {
     if (face.rows.size() < mostCardRows) {
+        // A figure cuts no text short, so it counts what is too long.
+        constexpr std::size_t longestInFigure = 48;
+        const auto commas = static_cast<std::uint64_t>(std::ranges::count(text, ','));
+        const std::string shown =
+            m_widths.elides() || text.size() <= longestInFigure
+                ? std::string(text)
+                : (commas > 0 ? counted(commas + 1, "value") : byteSize(text.size()));
         face.rows.push_back({m_widths.fitted(label, TextStyle::Body, 130),
-                             m_widths.fitted(text, TextStyle::Body, 150),
+                             m_widths.fitted(shown, TextStyle::Body, 150),
                              body == 0 ? std::string(label) : "", body});
     } else if (face.rows.size() == mostCardRows) {
-        face.rows.push_back({"…"});
+        face.rows.push_back({"and more"});
     }
 }
 
@@ -189,14 +235,11 @@ CardFace FaceMaker::nodeFace(const Diagram::Card &card)
                   .category = categoryOf(node.key())};
     if (m_options.showsNames)
         face.subtitle = fittedPath(m_widths, node.name(), TextStyle::Small);
-    // A layer that is a module by itself has no frame to carry its name.
-    else if (const auto modules = face.category == Category::Layer
-                                      ? modulePath(node)
-                                      : std::vector<std::string_view>();
-             !modules.empty() && card.group != 0 &&
-             !m_diagram.groups[card.group].name.ends_with(modules.back()) &&
-             m_diagram.groups[card.group].kind == Diagram::Group::Kind::Module)
-        face.subtitle = fittedPath(m_widths, modules.back(), TextStyle::Small);
+    else
+        leadWith(face, fittedPath(m_widths, ownModuleOf(m_diagram, card), TextStyle::Title));
+    if (isCompact() && m_options.showsWeights)
+        face.detail = briefWeightOf(m_diagram, card);
+
     for (const Ref<Attribute> &attribute : node.attributes) {
         for (std::size_t index = 0; index < attribute->subgraphCount(); ++index)
             addRow(face, attribute->name(),
@@ -249,52 +292,88 @@ CardFace FaceMaker::nodeFace(const Diagram::Card &card)
                    value ? formatValue(*value).value_or("?")
                          : "@" + attribute->proto().ref_attr_name());
     }
-
-    fitToText(face);
     return face;
 }
 
 CardFace FaceMaker::blockFace(Index index) const
 {
     const Diagram::Group &group = m_diagram.groups[index];
+    if (group.kind == Diagram::Group::Kind::Unit) {
+        const Diagram::Card &card = *std::ranges::find_if(
+            std::span(m_diagram.cards).subspan(group.first), &Diagram::Card::node);
+        const Tensor *kernel = kernelOf(m_diagram, card);
+        const Node &first = *card.node;
+        CardFace face{.title = printable(group.name), .category = categoryOf(first.key())};
+        // On a page, a narrow card leaves room for another column.
+        if (const std::size_t plus = face.title.find(" + ");
+            isCompact() && kernel != nullptr && plus != std::string::npos) {
+            face.subtitle = face.title.substr(plus + 1);
+            face.title.resize(plus);
+        } else if (kernel != nullptr && !isCompact()) {
+            face.badge =
+                formatted("{} ch", kernel->proto().dims(first.is("ConvTranspose") ? 1 : 0));
+        }
+        return face;
+    }
     CardFace face{.title = group.name,
-                  .subtitle = fittedPath(m_widths, group.note, TextStyle::Small),
+                  .badge = counted(group.nodeCount, "op"),
                   .category = categoryOf(group.block)};
+    leadWith(face, fittedPath(m_widths, group.note, TextStyle::Title));
     for (Index card = group.first;
          card < group.end && group.block == BlockKind::Linear && m_options.showsWeights; ++card) {
-        const Diagram::Indices &inputs = m_diagram.cards[card].inputs;
-        if (const Diagram::Value &weight = m_diagram.values[inputs.back()];
-            m_diagram.cards[card].node->is("MatMul") && weight.constant)
+        const Diagram::Card &product = m_diagram.cards[card];
+        if (!product.node->is("MatMul") || product.inputs.back() == noIndex)
+            continue;
+        if (const Diagram::Value &weight = m_diagram.values[product.inputs.back()]; isCompact())
+            face.detail = briefWeightOf(m_diagram, product);
+        else if (weight.constant)
             addRow(face, "W", constantText(*weight.constant) + quantizationMark(weight));
     }
-    fitToText(face);
-    // The card needs room for the arrow that unfolds it.
-    face.size.rwidth() = std::max(
-        face.size.width(), 2 * std::ceil((m_widths.of(face.title, TextStyle::Title) / 2) + 26));
     return face;
 }
 
 void FaceMaker::fitToText(CardFace &face) const
 {
     constexpr double roomForSizes = 104;
-    double width = std::max(m_widths.of(face.title, TextStyle::Title) + 12,
-                            m_widths.of(face.subtitle, TextStyle::Small));
+    // On the canvas, a block also has the arrow that unfolds it.
+    const double besideTitle =
+        face.badge.empty() ? 8 : m_widths.of(face.badge, TextStyle::Small) + (m_figure ? 8 : 24);
+    double width = std::max(m_widths.of(face.title, TextStyle::Title) + besideTitle,
+                            m_widths.of(face.subtitle, TextStyle::Small) +
+                                m_widths.of(face.detail, TextStyle::Small) + CardFace::wordGap);
     for (const CardFace::Row &row : face.rows)
-        width =
-            std::max(width, m_widths.of(row.label, TextStyle::Body) + 14 +
-                                (row.computed != noIndex ? roomForSizes
-                                                         : m_widths.of(row.text, TextStyle::Body)));
-    const bool hasBody = !face.rows.empty() || !face.subtitle.empty();
-    face.size = {std::max(narrowestCard, 2 * std::ceil((width / 2) + CardFace::padding)),
-                 hasBody ? face.firstRowTop() +
-                               (static_cast<double>(face.rows.size()) * CardFace::rowHeight) + 4
-                         : CardFace::headerHeight};
+        width = std::max(width, m_widths.of(row.label, TextStyle::Body) + 14 +
+                                    (row.computed != noIndex && !row.countsHeads
+                                         ? roomForSizes
+                                         : m_widths.of(row.text, TextStyle::Body)));
+    face.size = {
+        std::max(isCompact() ? 56 : narrowestCard, 2 * std::ceil((width / 2) + CardFace::padding)),
+        face.firstRowTop() +
+            (face.rows.empty()
+                 ? -3
+                 : (static_cast<double>(face.rows.size()) * CardFace::rowHeight) + 4)};
+    if (face.inputNames.empty())
+        return;
+    const double roomForLetters =
+        24 + (20 * static_cast<double>(std::min(face.inputNames.size(), 6UZ) - 1));
+    if (m_options.flow == Flow::TopDown) {
+        face.inset = {0, 9};
+        face.size = (face.size + QSizeF(0, 9)).expandedTo({roomForLetters + 20, 0});
+    } else {
+        face.inset = {face.inputNames.size() < 3 ? 24.0 : 10.0,
+                      std::max(roomForLetters - face.size.height(), 0.0) / 2};
+        face.size += QSizeF(face.inset.x(), 2 * face.inset.y());
+    }
 }
 
 CardFace FaceMaker::valueFace(const Diagram::Card &card) const
 {
     const Diagram::Value &value = m_diagram.values[card.ownValue];
-    CardFace face{.title = fittedPath(m_widths, value.name, TextStyle::Title)};
+    CardFace face{.look = CardFace::Look::Pill,
+                  .title = fittedPath(m_widths, value.name, TextStyle::Title)};
+    if (const std::string *title =
+            ownTitleOf({false, static_cast<Index>(&card - m_diagram.cards.data())}))
+        face.title = *title;
     if (card.kind == Diagram::Card::Kind::Outer &&
         value.graph != graphAt(*m_diagram.model, m_diagram.path).id)
         face.subtitle = "from the outer graph";
@@ -304,43 +383,6 @@ CardFace FaceMaker::valueFace(const Diagram::Card &card) const
                                   m_widths.of(face.subtitle, TextStyle::Small));
     face.size = {std::max(64.0, 2 * std::ceil((width / 2) + 18)),
                  CardFace::headerHeight + (face.subtitle.empty() ? 0 : 13)};
-    return face;
-}
-
-// A group's face counts the nodes without a card too.
-CardFace FaceMaker::groupFace(Index index)
-{
-    const Diagram &whole = m_diagram.withAllNodes();
-    const Diagram::Group &group = whole.groups[index];
-    if (group.kind == Diagram::Group::Kind::Sizes) {
-        const std::string title =
-            formatted("{} · {}", groupTitle(index), counted(group.end - group.first, "op"));
-        return {.title = title,
-                .category = categoryOf("Shape"),
-                .size = {2 * std::ceil((m_widths.of(title, TextStyle::Body) / 2) + 19),
-                         CardFace::headerHeight}};
-    }
-    if (!m_parameters)
-        m_parameters.emplace(*whole.model);
-    double weights = 0;
-    absl::flat_hash_set<const Tensor *> seen;
-    for (Index card = group.first; card < group.end; ++card) {
-        for (const Index input : whole.cards[card].inputs) {
-            const Diagram::Value *value = input != noIndex ? &whole.values[input] : nullptr;
-            if (value != nullptr && value->constant && value->isStored &&
-                isWeight(*value->constant) && seen.insert(value->constant.get()).second)
-                weights += static_cast<double>(m_parameters->sizeOf(value->constant).elements);
-        }
-    }
-    const Diagram::Group &shown = m_diagram.groups[index];
-    CardFace face{.title = groupTitle(index), .isPlainGroup = true};
-    face.subtitle = counted(group.nodeCount, "op") +
-                    (weights > 0 ? " · " + roughCount(weights) + " weights" : "");
-    if (const Index ends = shown.end - shown.first - shown.nodeCount; ends > 0)
-        face.subtitle += formatted(" · {} in and out", grouped(ends));
-    const double width = std::max(m_widths.of(face.title, TextStyle::Title) + 18,
-                                  m_widths.of(face.subtitle, TextStyle::Body));
-    face.size = {std::max(156.0, 2 * std::ceil((width / 2) + 14)), 50};
     return face;
 }
 

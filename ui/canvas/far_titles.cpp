@@ -49,7 +49,7 @@ void paintFarTitles(QPainter &painter, const Scene &scene, const Camera &camera,
         return;
     constexpr std::size_t mostTitles = 200;
     scene.boxIndex.query(camera.area(view), [&](Index box) {
-        if (!scene.faces[box].isPlainGroup || taken.size() > mostTitles)
+        if (scene.faces[box].look != CardFace::Look::Group || taken.size() > mostTitles)
             return;
         const std::string &title = scene.faces[box].title;
         QRectF place(0, 0, std::ceil(scene.widths.of(title, TextStyle::Body)) + 12, height);

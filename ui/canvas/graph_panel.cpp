@@ -1,6 +1,8 @@
 #include "ui/canvas/graph_panel.h"
 
 #include "core/base/text.h"
+#include "core/picture/diagram/architecture.h"
+#include "core/picture/diagram/diagram_cache.h"
 #include "ui/widgets/clear_layout.h"
 #include "ui/widgets/plain_text.h"
 
@@ -13,8 +15,9 @@
 
 namespace smith {
 
-GraphPanel::GraphPanel(Document &document, const SceneOptions &options)
-    : m_view(new GraphView(document, options, this)),
+GraphPanel::GraphPanel(Document &document, const SceneOptions &options,
+                       const GraphView::Memory &memory)
+    : m_view(new GraphView(document, options, memory, this)),
       m_canvas(new Canvas(*m_view)),
       m_bar(new QHBoxLayout),
       m_breadcrumbs(new QHBoxLayout),
@@ -45,8 +48,23 @@ GraphPanel::GraphPanel(Document &document, const SceneOptions &options)
     layout->addWidget(bar);
     layout->addWidget(m_canvas, 1);
     connect(m_view, &GraphView::sceneChanged, this, &GraphPanel::showBreadcrumbs);
+    connect(&document, &Document::assessed, this, &GraphPanel::describeModel);
     connect(m_view, &GraphView::changed, this, &GraphPanel::showWhereabouts);
     showBreadcrumbs();
+}
+
+void GraphPanel::describeModel()
+{
+    const Document &document = m_view->document();
+    m_job.start(
+        [diagrams = document.diagrams(), model = document.model(),
+         shapes = document.shownAnalysis()](const Progress &) {
+            return describeArchitecture(*diagrams->diagramOf(model, {}), shapes.get());
+        },
+        [this](std::string line) {
+            m_architecture = std::move(line);
+            showWhereabouts();
+        });
 }
 
 // The modules around the middle of the view, whose headings may be far away.
@@ -66,6 +84,8 @@ void GraphPanel::showWhereabouts()
             scene->diagram->groups[box.member.index].kind != Diagram::Group::Kind::Run)
             text += "›  " + scene->frameTitles[frame] + "  ";
     }
+    if (text.empty() && scene->diagram->path.isMain())
+        text = "  " + m_architecture;
     if (m_view->trace() != Trace::None)
         text = m_view->trace() == Trace::Upstream ? "  Upstream (Esc stops)"
                                                   : "  Downstream (Esc stops)";

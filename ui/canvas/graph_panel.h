@@ -11,7 +11,7 @@ namespace smith {
 class GraphPanel : public QWidget
 {
 public:
-    GraphPanel(Document &document, const SceneOptions &options);
+    GraphPanel(Document &document, const SceneOptions &options, const GraphView::Memory &memory);
 
     GraphView &view() { return *m_view; }
     Canvas &canvas() { return *m_canvas; }
@@ -22,12 +22,15 @@ public:
 private:
     void showBreadcrumbs();
     void showWhereabouts();
+    void describeModel();
 
     GraphView *m_view;
     Canvas *m_canvas;
     QHBoxLayout *m_bar;
     QHBoxLayout *m_breadcrumbs;
     QLabel *m_whereabouts;
+    std::string m_architecture;
+    Job m_job{this};
 };
 
 } // namespace smith

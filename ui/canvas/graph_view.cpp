@@ -1,8 +1,7 @@
 #include "ui/canvas/graph_view.h"
 
-#include "core/picture/diagram/collapsed_diagram.h"
-#include "core/picture/diagram/diagram_cache.h"
 #include "ui/canvas/minimap.h"
+#include "ui/canvas/scene_request.h"
 
 #include <QLineF>
 #include <QScopedValueRollback>
@@ -13,15 +12,6 @@ namespace {
 constexpr double legibleZoom = 0.68;
 constexpr double readableZoom = 0.75;
 constexpr double comfortableZoom = 0.9;
-
-// The innermost group that holds all of the cards, which are in order.
-Index groupAround(const Diagram &diagram, std::span<const Index> cards)
-{
-    Index group = diagram.cards[cards.front()].group;
-    while (diagram.groups[group].end <= cards.back())
-        group = diagram.groups[group].parent;
-    return group;
-}
 
 // The rectangle of a group's frame, or else of the box that holds the card.
 QRectF rectOf(const Scene &scene, std::optional<std::size_t> groupKey, Index card)
@@ -35,14 +25,19 @@ QRectF rectOf(const Scene &scene, std::optional<std::size_t> groupKey, Index car
 
 } // namespace
 
-GraphView::GraphView(Document &document, const SceneOptions &options, QObject *parent)
+GraphView::GraphView(Document &document, const SceneOptions &options, const Memory &memory,
+                     QObject *parent)
     : QObject(parent),
       m_document(document),
       m_options(options),
-      m_graph(document.model()->graph->id)
+      m_graph(document.model()->graph->id),
+      m_openBodies(dominantOwners(*document.model())),
+      m_hasFolded(memory.open)
 {
     connect(&document, &Document::saved, this, &GraphView::refreshMarks);
     connect(&document, &Document::modelChanged, this, [this](const ModelChange &change) {
+        if (change.cause == ModelChange::Cause::Reloaded)
+            m_openBodies = dominantOwners(*m_document.model());
         // After a cut or simplifying, what was in view may be gone.
         const bool isCut = change.cause != ModelChange::Cause::Undone && m_scene &&
                            change.changes.erased.size() > m_document.model()->graph->nodes.size();
@@ -52,8 +47,13 @@ GraphView::GraphView(Document &document, const SceneOptions &options, QObject *p
     connect(&document, &Document::assessed, this, &GraphView::revealProblems);
     connect(&document, &Document::overlayChanged, this, [this] {
         refreshMarks();
-        if (m_scene && m_scene->diagram->model != shownModel())
+        if (m_scene && (m_figure || m_sceneModel != shownModel()))
             rebuild(keepingAttention());
+    });
+    connect(&document, &Document::costCounted, this, [this] {
+        refreshMarks();
+        if (m_figure || m_options.coloring == proto::Figure::MACS)
+            rebuild(m_isAtStart ? [this] { showStart(); } : keepingAttention());
     });
     connect(&document, &Document::selectionChanged, this, &GraphView::followSelection);
     // Ids are given out anew, but the groups' keys stay.
@@ -71,7 +71,40 @@ GraphView::GraphView(Document &document, const SceneOptions &options, QObject *p
         };
         m_isSceneOfOldFile = true;
     });
-    rebuild([this] { showStart(); });
+    if (memory.open)
+        m_open[m_graph] = *memory.open;
+    rebuild([this, camera = memory.camera] { camera ? setCamera(*camera) : showStart(); });
+}
+
+GraphView::Memory GraphView::memory() const
+{
+    const RecordId main = m_document.model()->graph->id;
+    Memory memory;
+    if (m_hasFolded && m_open.contains(main))
+        memory.open = m_open.at(main);
+    if (m_graph == main)
+        memory.camera =
+            m_figure ? m_cameraOfGraph : (m_isAtStart ? std::nullopt : std::optional(m_camera));
+    // A place means nothing with another folding, and a search unfolds too.
+    if (memory.camera && m_open.contains(main))
+        memory.open = m_open.at(main);
+    return memory;
+}
+
+bool GraphView::toggleBodies(RecordId owner)
+{
+    const Model &model = *m_document.model();
+    const std::vector<NodePath> paths = locateNodes(model, {&owner, 1});
+    if (paths.empty() || !nodeAt(model, paths.front()).hasSubgraphs())
+        return false;
+    if (m_figure) {
+        Q_EMIT bodiesRequested(owner);
+        return true;
+    }
+    if (m_openBodies.erase(owner) == 0)
+        m_openBodies.insert(owner);
+    rebuild(keepingAttention());
+    return true;
 }
 
 Ref<Model> GraphView::shownModel() const
@@ -107,16 +140,19 @@ void GraphView::moveClearOf(const QRectF &covered)
 
 void GraphView::rebuild(Arrival arrival)
 {
+    if (m_figure)
+        return redrawFigure();
     // A request that supersedes another inherits its purpose.
     if (!m_arrival)
         m_arrival = std::move(arrival);
     const Ref<Model> model = shownModel();
     const GraphPath path = locateGraph(*model, m_graph).value_or(GraphPath());
     m_graph = graphAt(*model, path).id;
-    const bool isSameDiagram = m_scene && m_scene->diagram->model == model &&
+    const bool hasGraph = m_scene && !m_scene->sheet;
+    const bool isSameDiagram = hasGraph && m_sceneModel == model && m_sceneBodies == m_openBodies &&
                                m_scene->diagram->path == path && !m_hasRevealed &&
                                m_scene->options.showsEveryNode == m_options.showsEveryNode;
-    const bool isEdited = m_scene && !isSameDiagram && !m_isSceneOfOldFile &&
+    const bool isEdited = hasGraph && !isSameDiagram && !m_isSceneOfOldFile &&
                           graphAt(*m_scene->diagram->model, m_scene->diagram->path).id == m_graph;
     const auto open = m_open.find(m_graph);
     absl::flat_hash_set<RecordId> revealed = m_revealed;
@@ -124,24 +160,27 @@ void GraphView::rebuild(Arrival arrival)
         revealed.insert(node);
     for (RecordId ghost = m_document.model()->lastId + 1; ghost <= model->lastId; ++ghost)
         revealed.insert(ghost);
+    SceneRequest request{.model = model,
+                         .path = path,
+                         .diagram = isSameDiagram ? m_scene->diagram : nullptr,
+                         .diagrams = m_document.diagrams(),
+                         .revealed = std::move(revealed),
+                         .bodies = m_openBodies,
+                         .open = open != m_open.end() ? std::optional(open->second) : std::nullopt,
+                         .before = isEdited ? m_scene : nullptr,
+                         .bodiesBefore = m_sceneBodies,
+                         .options = m_options,
+                         .widths = m_widths};
     m_job.start(
-        [model, path, revealed = std::move(revealed),
-         diagram = isSameDiagram ? m_scene->diagram : nullptr, options = m_options,
-         widths = m_widths, diagrams = m_document.diagrams(), before = isEdited ? m_scene : nullptr,
-         groups = open != m_open.end() ? std::optional(open->second)
-                                       : std::nullopt](const Progress &progress) -> Ref<Scene> {
-            Ref<Diagram> built = diagram ? diagram : diagrams->diagramOf(model, path);
-            if (!diagram && !options.showsEveryNode)
-                built = collapsedDiagram(built, revealed);
-            OpenGroups unfolded = groups ? *groups : initialGroups(*built);
-            if (before)
-                keepShown(*before->diagram, before->arrangement, *built, unfolded);
-            return progress.stop.stop_requested()
-                       ? nullptr
-                       : buildScene(built, std::move(unfolded), options, widths);
+        [request = std::move(request), cost = m_document.cost()](const Progress &progress) {
+            return std::pair(
+                sceneFor(request, progress),
+                overlayOfColoring(request.options.coloring, *request.model, cost.get()));
         },
-        [this](Ref<Scene> scene) {
-            m_scene = std::move(scene);
+        [this, model, bodies = m_openBodies](const std::pair<Ref<Scene>, Ref<Overlay>> &built) {
+            std::tie(m_scene, m_coloring) = built;
+            m_sceneModel = model;
+            m_sceneBodies = bodies;
             m_isSceneOfOldFile = m_hasRevealed = false;
             m_open[m_graph] = m_scene->open;
             refreshMarks();
@@ -199,7 +238,7 @@ bool GraphView::reveal(std::span<const RecordId> nodes)
 
 void GraphView::revealProblems()
 {
-    if (m_document.assessment() &&
+    if (!m_figure && m_document.assessment() &&
         reveal(m_document.assessment()->problems |
                std::views::transform([](const Problem &problem) { return problem.subject.node; }) |
                std::ranges::to<std::vector>()))
@@ -208,8 +247,12 @@ void GraphView::revealProblems()
 
 void GraphView::refreshMarks()
 {
-    if (m_scene)
-        m_marks = documentMarks(*m_scene, m_document, m_trace);
+    if (m_scene && !m_scene->sheet) {
+        m_marks = documentMarks(*m_scene, m_document, m_trace, m_coloring.get());
+    } else if (m_drawnFigure && *m_drawnFigure) {
+        m_marks = (*m_drawnFigure)->drawn().marks;
+        addSelection(*m_scene, m_document.selection(), Trace::None, m_marks);
+    }
     Q_EMIT marksChanged();
     Q_EMIT changed();
 }
@@ -218,7 +261,7 @@ void GraphView::setViewSize(QSizeF size)
 {
     // A panel that opens below covers the picture, and does not move it.
     const QSizeF before = std::exchange(m_viewSize, size);
-    if (m_scene && before.width() == size.width())
+    if (m_scene && before.width() == size.width() && !m_figure)
         m_camera.centre.ry() += (size.height() - before.height()) / (2 * m_camera.zoom);
     else if (m_isAtStart && m_scene)
         showStart();
@@ -231,8 +274,8 @@ void GraphView::setCamera(const Camera &camera)
     if (m_scene) {
         // Some of the scene always stays in view.
         const QSizeF slack = m_viewSize * 0.45 / camera.zoom;
-        const QRectF reach = m_scene->arrangement.bounds.adjusted(-slack.width(), -slack.height(),
-                                                                  slack.width(), slack.height());
+        const QRectF reach = m_scene->bounds().adjusted(-slack.width(), -slack.height(),
+                                                        slack.width(), slack.height());
         m_camera.centre = {std::clamp(camera.centre.x(), reach.left(), reach.right()),
                            std::clamp(camera.centre.y(), reach.top(), reach.bottom())};
     }
@@ -244,8 +287,8 @@ void GraphView::zoomBy(double factor, std::optional<QPointF> around)
     if (!m_scene)
         return;
     const QPointF point = around.value_or(m_camera.toView(m_camera.centre, m_viewSize));
-    const double smallest = std::min(
-        {Camera::zoomToFit(m_scene->arrangement.bounds, m_viewSize) * 0.8, 0.25, m_camera.zoom});
+    const double smallest =
+        std::min({Camera::zoomToFit(m_scene->bounds(), m_viewSize) * 0.8, 0.25, m_camera.zoom});
     Camera camera{m_camera.centre,
                   std::clamp(m_camera.zoom * factor, smallest, Camera::largestZoom)};
     camera.pin(m_camera.toScene(point, m_viewSize), point, m_viewSize);
@@ -255,16 +298,15 @@ void GraphView::zoomBy(double factor, std::optional<QPointF> around)
 void GraphView::fit()
 {
     if (m_scene)
-        setCamera({m_scene->arrangement.bounds.center(),
-                   Camera::zoomToFit(m_scene->arrangement.bounds, m_viewSize)});
+        setCamera({m_scene->bounds().center(), Camera::zoomToFit(m_scene->bounds(), m_viewSize)});
 }
 
 // All of it if it can be read that way, else its beginning.
 void GraphView::showStart()
 {
     fit();
-    if (m_camera.zoom < legibleZoom) {
-        const QRectF &bounds = m_scene->arrangement.bounds;
+    if (m_camera.zoom < legibleZoom && !m_scene->sheet) {
+        const QRectF &bounds = m_scene->bounds();
         const bool isDown = m_options.flow == Flow::TopDown;
         const QRectF across =
             isDown ? QRectF(0, 0, bounds.width(), 1) : QRectF(0, 0, 1, bounds.height());
@@ -294,7 +336,10 @@ void GraphView::showStart()
 
 void GraphView::setOptions(const SceneOptions &options)
 {
-    if (std::exchange(m_options, options) != options)
+    const SceneOptions before = std::exchange(m_options, options);
+    if (before != options && m_figure)
+        Q_EMIT optionsRequested(before, options);
+    else if (before != options)
         rebuild(m_isAtStart ? [this] { showStart(); } : keepingAttention());
 }
 
@@ -309,10 +354,17 @@ void GraphView::setOpen(Index group, bool isOpen)
     if (!m_scene || m_job.isRunning() || group == 0)
         return;
     const Diagram::Group &target = m_scene->diagram->groups[group];
+    OpenGroups open = m_scene->open;
     if (isOpen)
-        m_open[m_graph].insert(target.key);
+        open.insert(target.key);
     else
-        m_open[m_graph].erase(target.key);
+        open.erase(target.key);
+    if (m_figure) {
+        Q_EMIT foldingRequested(open);
+        return;
+    }
+    m_open[m_graph] = std::move(open);
+    m_hasFolded = true;
     // The group's heading stays where it is, as far as that is in view.
     const bool isDown = m_options.flow == Flow::TopDown;
     const auto headOf = [isDown](const QRectF &rect) {
@@ -335,7 +387,13 @@ void GraphView::setAllOpen(bool isOpen)
 {
     if (!m_scene || m_job.isRunning())
         return;
-    m_open[m_graph] = isOpen ? allGroups(*m_scene->diagram) : OpenGroups();
+    const OpenGroups open = isOpen ? allGroups(*m_scene->diagram) : OpenGroups();
+    if (m_figure) {
+        Q_EMIT foldingRequested(open);
+        return;
+    }
+    m_open[m_graph] = open;
+    m_hasFolded = true;
     rebuild(m_isAtStart || !isOpen ? [this] { showStart(); } : keepingAttention());
 }
 
@@ -348,18 +406,33 @@ void GraphView::toggleSelectedGroup()
     const Diagram::Member shown =
         m_scene->arrangement.boxes[m_scene->arrangement.boxOfCard[cards.front()]].member;
     const bool isFolded = shown.isGroup && m_scene->diagram->groups[shown.index].end > cards.back();
-    setOpen(isFolded ? shown.index : groupAround(*m_scene->diagram, cards), isFolded);
+    setOpen(isFolded ? shown.index : m_scene->diagram->groupAround(cards), isFolded);
 }
 
 Selection GraphView::selectionOf(const Arrangement::Box &box) const
 {
     const Diagram &diagram = *m_scene->diagram;
     if (const Index value = m_scene->valueOf(box); value != noIndex)
-        return Selection::ofValue(graphAt(*diagram.model, diagram.path).id,
-                                  std::string(diagram.values[value].name));
+        return selectionOfValue(value);
     return box.member.isGroup ? Selection::ofNodes(diagram.nodesOfGroup(box.member.index),
                                                    diagram.groups[box.member.index].title())
                               : Selection::ofNodes({diagram.cards[box.member.index].node->id});
+}
+
+Selection GraphView::selectionOfValue(Index value) const
+{
+    const Diagram &diagram = *m_scene->diagram;
+    const ValueSlot slot = diagram.values[value].slot;
+    // A value of an open body belongs to that graph, and may be drawn under another name.
+    if (const auto makers = diagram.model != m_sceneModel
+                                ? locateNodes(*m_sceneModel, {&slot.owner, 1})
+                                : std::vector<NodePath>();
+        !makers.empty())
+        return Selection::ofValue(
+            graphAt(*m_sceneModel, makers.front().graph).id,
+            nodeAt(*m_sceneModel, makers.front()).proto().output(static_cast<int>(slot.index)));
+    return Selection::ofValue(graphAt(*diagram.model, diagram.path).id,
+                              std::string(diagram.values[value].name));
 }
 
 void GraphView::pick(const Selection &selection)
@@ -379,6 +452,12 @@ void GraphView::goTo(Index box, bool isJump)
 void GraphView::openGraph(RecordId graph)
 {
     const Model &model = *m_document.model();
+    if (m_figure) {
+        if (const GraphPath body = locateGraph(model, graph).value_or(GraphPath());
+            !body.steps.empty())
+            toggleBodies(nodeAt(model, body.owner()).id);
+        return;
+    }
     // On the way out of a body, the node that it belongs to is where one arrives.
     GraphPath inner = locateGraph(model, m_graph).value_or(GraphPath());
     for (; !inner.steps.empty(); inner = inner.owner().graph) {
@@ -399,7 +478,7 @@ void GraphView::openGraph(RecordId graph)
 void GraphView::followSelection()
 {
     const Selection &selection = m_document.selection();
-    if (!m_isPicking && selection.kind != Selection::Kind::Model) {
+    if (!m_isPicking && !m_figure && selection.kind != Selection::Kind::Model) {
         RecordId graph = selection.graph;
         const bool isInScene = m_scene && !m_job.isRunning() &&
                                (!selectedCards(*m_scene->diagram, selection).empty() ||
@@ -443,7 +522,7 @@ void GraphView::revealSelection()
     if (cards.empty())
         return;
     // Several cards stay in their group, folded or not: it is the group that was meant.
-    const Index around = groupAround(diagram, cards);
+    const Index around = diagram.groupAround(cards);
     const bool isWholeGroup = around != 0 && areAllOfGroup(cards, diagram.groups[around]) &&
                               (cards.size() > 1 || m_document.selection().nodes.size() > 1);
     OpenGroups &open = m_open[m_graph];
@@ -492,7 +571,7 @@ GraphView::Place GraphView::here() const
 
 void GraphView::rememberPlace()
 {
-    if (!m_scene || m_job.isRunning())
+    if (!m_scene || m_scene->sheet || m_job.isRunning())
         return;
     m_forward.clear();
     m_back.push_back(here());
@@ -503,7 +582,7 @@ void GraphView::rememberPlace()
 void GraphView::go(int direction)
 {
     std::vector<Place> &from = direction < 0 ? m_back : m_forward;
-    if (from.empty())
+    if (!canGo(direction))
         return;
     const Place place = from.back();
     from.pop_back();

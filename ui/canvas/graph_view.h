@@ -4,6 +4,7 @@
 #pragma once
 
 #include "ui/canvas/camera.h"
+#include "ui/canvas/figure_drawer.h"
 #include "ui/canvas/marks.h"
 
 namespace smith {
@@ -13,9 +14,33 @@ class GraphView : public QObject
     Q_OBJECT
 
 public:
-    GraphView(Document &document, const SceneOptions &options, QObject *parent);
+    /// What comes back when a model is opened again. Each is set only if the user has changed it.
+    struct Memory
+    {
+        std::optional<OpenGroups> open;
+        std::optional<Camera> camera;
+    };
+
+    GraphView(Document &document, const SceneOptions &options, const Memory &memory,
+              QObject *parent);
+
+    Memory memory() const;
+
+    /// Shows this figure in place of the graph, until it is called with null. Meanwhile the view
+    /// only asks for changes of the folding and the options.
+    void showFigure(Ref<proto::Figure> figure);
+    bool showsFigure() const { return m_figure != nullptr; }
+    /// Null before the first is ready.
+    const Result<Ref<FigureDrawer>> &drawnFigure() const { return m_drawnFigure; }
+    bool isDrawing() const { return m_job.isRunning(); }
+    const BodyOwners &openBodies() const { return m_openBodies; }
+    /// Draws the bodies of an If, a Loop or a Scan in place, or stops. Returns false for other
+    /// nodes.
+    bool toggleBodies(RecordId owner);
 
     Document &document() const { return m_document; }
+    /// The document's, or during a comparison that with the ghosts of the removed nodes.
+    Ref<Model> shownModel() const;
     /// Null until the first is ready. After that it may lag the document by a moment.
     const Ref<Scene> &scene() const { return m_scene; }
     const Marks &marks() const { return m_marks; }
@@ -42,11 +67,15 @@ public:
     /// Selects without moving anything.
     void pick(const Selection &selection);
     Selection selectionOf(const Arrangement::Box &box) const;
+    Selection selectionOfValue(Index value) const;
     /// Selects the box and scrolls to it. A jump is a step for Back.
     void goTo(Index box, bool isJump);
     void openGraph(RecordId graph);
 
-    bool canGo(int direction) const { return !(direction < 0 ? m_back : m_forward).empty(); }
+    bool canGo(int direction) const
+    {
+        return !m_figure && !(direction < 0 ? m_back : m_forward).empty();
+    }
     /// -1 is back and 1 forward.
     void go(int direction);
 
@@ -55,6 +84,10 @@ Q_SIGNALS:
     void sceneChanged();
     /// Every new scene sends this too.
     void marksChanged();
+    void figureDrawn();
+    void foldingRequested(const smith::OpenGroups &open);
+    void bodiesRequested(smith::RecordId owner);
+    void optionsRequested(const smith::SceneOptions &before, const smith::SceneOptions &after);
 
 private:
     struct Place
@@ -67,9 +100,8 @@ private:
     /// Runs once the scene that was asked for is there.
     using Arrival = std::function<void()>;
 
-    /// The document's, or during a comparison that with the ghosts of the removed nodes.
-    Ref<Model> shownModel() const;
     void rebuild(Arrival arrival);
+    void redrawFigure();
     Arrival keepingAttention();
     /// Gives cards to those of the nodes that have none. Returns whether there were any.
     bool reveal(std::span<const RecordId> nodes);
@@ -91,6 +123,14 @@ private:
     std::unordered_map<RecordId, OpenGroups> m_open; // by graph
     absl::flat_hash_set<RecordId> m_revealed;
     bool m_hasRevealed = false; // since the scene was made
+    BodyOwners m_openBodies;
+    bool m_hasFolded = false;
+    Ref<proto::Figure> m_figure;
+    Result<Ref<FigureDrawer>> m_drawnFigure;
+    std::optional<Camera> m_cameraOfGraph; // while a figure is shown, unless it was at its start
+    Ref<Overlay> m_coloring;
+    Ref<Model> m_sceneModel; // without the open bodies
+    BodyOwners m_sceneBodies;
     Ref<Scene> m_scene;
     bool m_isSceneOfOldFile = false; // so its ids mean nothing now
     Marks m_marks;

@@ -7,32 +7,6 @@
 namespace smith {
 namespace {
 
-// The card that stands for each node: its own, or that of the node whose subgraph it is in.
-std::unordered_map<RecordId, Index> cardsStandingFor(const Diagram &diagram,
-                                                     const std::vector<RecordId> &nodes)
-{
-    std::unordered_map<RecordId, Index> cards;
-    std::vector<RecordId> elsewhere;
-    for (const RecordId node : nodes) {
-        if (const auto found = diagram.cardOfNode.find(node); found != diagram.cardOfNode.end())
-            cards[node] = found->second;
-        else if (node != 0)
-            elsewhere.push_back(node);
-    }
-    const std::vector<SubgraphStep> &steps = diagram.path.steps;
-    for (const NodePath &path : locateNodes(*diagram.model, elsewhere)) {
-        if (path.graph.function != diagram.path.function ||
-            path.graph.steps.size() <= steps.size() ||
-            !std::ranges::equal(steps, std::span(path.graph.steps).first(steps.size())))
-            continue;
-        const auto owner = diagram.cardOfNode.find(
-            nodeAt(*diagram.model, {diagram.path, path.graph.steps[steps.size()].node}).id);
-        if (owner != diagram.cardOfNode.end())
-            cards[nodeAt(*diagram.model, path).id] = owner->second;
-    }
-    return cards;
-}
-
 void markCards(const Scene &scene, const auto &cards, Marks::Flag flag, Marks &marks)
 {
     for (const Index card : cards)
@@ -66,14 +40,15 @@ void fadeUnrelated(const Scene &scene, std::vector<Index> pending, Trace trace, 
 // A selection that is exactly an open group shows as its frame, not as every card in it.
 bool markSelectedFrame(const Scene &scene, std::span<const Index> cards, Marks &marks)
 {
+    bool isFrame = false;
     for (const auto &[index, frame] : scene.arrangement.frames | std::views::enumerate) {
         if (cards.size() > 1 && areAllOfGroup(cards, scene.diagram->groups[frame.member.index])) {
             marks.frames.resize(scene.arrangement.frames.size());
-            marks.frames[static_cast<std::size_t>(index)] = Marks::Selected;
-            return true;
+            marks.frames[static_cast<std::size_t>(index)] |= Marks::Selected;
+            isFrame = true;
         }
     }
-    return false;
+    return isFrame;
 }
 
 void markSelectedCards(const Scene &scene, std::span<const Index> cards, Marks &marks)
@@ -90,74 +65,7 @@ void markSelectedCards(const Scene &scene, std::span<const Index> cards, Marks &
     }
 }
 
-using BoxEntries = std::vector<const Overlay::Entry *>;
-
-std::map<Index, BoxEntries> entriesByBox(const Scene &scene, const Overlay &overlay)
-{
-    const Diagram &diagram = *scene.diagram;
-    const auto cards =
-        cardsStandingFor(diagram, overlay.entries | std::views::transform(&Overlay::Entry::node) |
-                                      std::ranges::to<std::vector>());
-    std::map<Index, BoxEntries> boxes;
-    std::multimap<std::string_view, const Overlay::Entry *> values;
-    for (const Overlay::Entry &entry : overlay.entries) {
-        if (const auto card = cards.find(entry.node); card != cards.end())
-            boxes[scene.arrangement.boxOfCard[card->second]].push_back(&entry);
-        else if (!entry.value.empty() && diagram.path.isMain())
-            values.emplace(entry.value, &entry);
-    }
-    for (Index box = 0; !values.empty() && box < scene.arrangement.boxes.size(); ++box) {
-        if (const Index value = scene.valueOf(scene.arrangement.boxes[box]); value != noIndex) {
-            for (auto [entry, end] = values.equal_range(diagram.values[value].name); entry != end;
-                 ++entry)
-                boxes[box].push_back(entry->second);
-        }
-    }
-    return boxes;
-}
-
-Marks::Tint diffTint(const BoxEntries &entries)
-{
-    const Difference::Kind kind = entries.front()->kind;
-    const bool isOneKind = std::ranges::all_of(
-        entries, [&](const Overlay::Entry *entry) { return entry->kind == kind; });
-    const auto shown = static_cast<std::size_t>(isOneKind ? kind : Difference::Kind::Changed);
-    const std::size_t nodes =
-        (entries | std::views::transform(&Overlay::Entry::node) | std::ranges::to<std::set>())
-            .size();
-    const std::string word = std::array{"added", "removed", "changed"}[shown];
-    const std::string &tag = entries.front()->tag;
-    if (!tag.empty() && std::ranges::all_of(entries, [&](const Overlay::Entry *entry) {
-            return entry->tag == tag;
-        }))
-        return {entries.front()->isMatch ? Marks::Tint::Hue::Matched : Marks::Tint::Hue::Changed, 0,
-                tag};
-    return {static_cast<Marks::Tint::Hue>(shown), 0,
-            nodes > 1 ? formatted("{} {}", grouped(nodes), word) : word};
-}
-
 } // namespace
-
-void addOverlay(const Scene &scene, const Overlay &overlay, Marks &marks)
-{
-    const auto boxes = entriesByBox(scene, overlay);
-    const auto amountOf = [](const BoxEntries &entries) {
-        return std::ranges::fold_left(entries | std::views::transform(&Overlay::Entry::amount), 0.0,
-                                      std::plus());
-    };
-    double largest = 1e-9;
-    for (const BoxEntries &entries : boxes | std::views::values)
-        largest = std::max(largest, amountOf(entries));
-    auto &tints = marks.tints.emplace();
-    for (const auto &[box, entries] : boxes) {
-        const double share = amountOf(entries) / largest;
-        tints[box] =
-            overlay.describeAmount == nullptr
-                ? diffTint(entries)
-                : Marks::Tint{Marks::Tint::Hue::Heat, static_cast<float>(std::sqrt(share)),
-                              share >= 0.05 ? overlay.describeAmount(amountOf(entries)) : ""};
-    }
-}
 
 bool areAllOfGroup(std::span<const Index> cards, const Diagram::Group &group)
 {
@@ -221,22 +129,30 @@ Marks assessmentMarks(const Scene &scene, const Assessment *assessment)
     return marks;
 }
 
-Marks documentMarks(const Scene &scene, const Document &document, Trace trace)
+Marks documentMarks(const Scene &scene, const Document &document, Trace trace,
+                    const Overlay *coloring)
 {
     const Diagram &diagram = *scene.diagram;
     Marks marks = assessmentMarks(scene, document.assessment().get());
     marks.analysis = document.shownAnalysis();
-    marks.values.resize(diagram.values.size());
-    if (document.overlay())
-        addOverlay(scene, *document.overlay(), marks);
+    addColoring(scene, document.overlay() ? document.overlay().get() : coloring, marks);
+    addOperationShares(scene, document.cost().get(), marks);
     markCards(scene,
               cardsStandingFor(diagram,
                                document.history().editedNodes() | std::ranges::to<std::vector>()) |
                   std::views::values,
               Marks::Edited, marks);
 
-    const std::vector<Index> cards = selectedCards(diagram, document.selection());
-    const Index value = selectedValue(diagram, document.selection());
+    addSelection(scene, document.selection(), trace, marks);
+    return marks;
+}
+
+void addSelection(const Scene &scene, const Selection &selection, Trace trace, Marks &marks)
+{
+    const Diagram &diagram = *scene.diagram;
+    marks.values.resize(diagram.values.size());
+    const std::vector<Index> cards = selectedCards(diagram, selection);
+    const Index value = selectedValue(diagram, selection);
     const bool isWire = value != noIndex && !diagram.values[value].constant && !cards.empty() &&
                         diagram.cards[cards.front()].node != nullptr;
     if (!isWire && !markSelectedFrame(scene, cards, marks))
@@ -262,7 +178,31 @@ Marks documentMarks(const Scene &scene, const Document &document, Trace trace)
         if ((marks.boxes[box] & (Marks::Selected | Marks::PartlySelected | Marks::Error)) != 0)
             marks.notableBoxes.push_back(box);
     }
-    return marks;
+}
+
+std::unordered_map<RecordId, Index> cardsStandingFor(const Diagram &diagram,
+                                                     const std::vector<RecordId> &nodes)
+{
+    std::unordered_map<RecordId, Index> cards;
+    std::vector<RecordId> elsewhere;
+    for (const RecordId node : nodes) {
+        if (const auto found = diagram.cardOfNode.find(node); found != diagram.cardOfNode.end())
+            cards[node] = found->second;
+        else if (node != 0)
+            elsewhere.push_back(node);
+    }
+    const std::vector<SubgraphStep> &steps = diagram.path.steps;
+    for (const NodePath &path : locateNodes(*diagram.model, elsewhere)) {
+        if (path.graph.function != diagram.path.function ||
+            path.graph.steps.size() <= steps.size() ||
+            !std::ranges::equal(steps, std::span(path.graph.steps).first(steps.size())))
+            continue;
+        const auto owner = diagram.cardOfNode.find(
+            nodeAt(*diagram.model, {diagram.path, path.graph.steps[steps.size()].node}).id);
+        if (owner != diagram.cardOfNode.end())
+            cards[nodeAt(*diagram.model, path).id] = owner->second;
+    }
+    return cards;
 }
 
 } // namespace smith

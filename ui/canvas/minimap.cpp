@@ -9,7 +9,8 @@ Minimap Minimap::of(const Scene &scene, const Camera &camera, QSizeF view)
     const QRectF bounds = scene.arrangement.bounds.adjusted(-60, -60, 60, 60);
     const QRectF shown = camera.area(view);
     const bool isDown = scene.arrangement.flow == Flow::TopDown;
-    if (shown.contains(scene.arrangement.bounds) || view.width() < 300 || view.height() < 260)
+    if (scene.sheet || shown.contains(scene.arrangement.bounds) || view.width() < 300 ||
+        view.height() < 260)
         return {};
     const QSizeF most = isDown ? QSizeF(84, std::min(220.0, view.height() / 2))
                                : QSizeF(std::min(260.0, view.width() / 2), 76);

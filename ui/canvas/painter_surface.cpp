@@ -92,9 +92,13 @@ void PainterSurface::wire(const Arrangement::Wire &wire, Flow flow, const QColor
         return 0.5 - std::sin(std::asin(1 - (2 * std::clamp(share, 0.0, 1.0))) / 3);
     };
     const auto [first, last] =
-        std::minmax({parameterAt(m_reach.topLeft()), parameterAt(m_reach.bottomRight())});
+        wire.bend == Arrangement::Wire::Bend::S
+            ? std::minmax({parameterAt(m_reach.topLeft()), parameterAt(m_reach.bottomRight())})
+            : std::pair(0.0, 1.0);
     const double depth = std::abs(isDown ? span.y() : span.x()) * m_scale * (last - first);
-    const int steps = m_isRaster ? std::clamp(static_cast<int>(depth / 2), 1, 32) : 32;
+    const int steps = m_isRaster ? std::clamp(static_cast<int>(depth / 2),
+                                              wire.bend == Arrangement::Wire::Bend::S ? 1 : 6, 32)
+                                 : 32;
     std::array<QPointF, 33> points;
     for (int step = 0; step <= steps; ++step)
         points[static_cast<std::size_t>(step)] = mapped(

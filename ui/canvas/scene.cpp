@@ -32,9 +32,7 @@ double distanceToWire(const Arrangement::Wire &wire, Flow flow, QPointF point)
 
 std::pair<Index, Index> Scene::cardsOf(const Arrangement::Box &box) const
 {
-    const Index index = box.member.index;
-    return box.member.isGroup ? std::pair(diagram->groups[index].first, diagram->groups[index].end)
-                              : std::pair(index, index + 1);
+    return diagram->cardsOf(box.member);
 }
 
 Index Scene::valueOf(const Arrangement::Box &box) const
@@ -51,35 +49,84 @@ Ref<Scene> buildScene(Ref<Diagram> diagram, OpenGroups open, const SceneOptions 
     if (scene->open.size() + 1 >= scene->diagram->groups.size())
         scene->faces.reserve(scene->diagram->cards.size());
     FaceMaker maker(*scene->diagram, scene->options, widths);
-    scene->arrangement = arrange(
-        *scene->diagram, scene->open, options.flow,
-        [&](Diagram::Member member) {
-            return scene->faces.emplace_back(maker.faceOf(member)).size;
-        },
+    arrangeScene(*scene, maker);
+    indexScene(*scene, maker);
+    return scene;
+}
+
+void arrangeScene(Scene &scene, FaceMaker &maker, const ArrangementOptions &options)
+{
+    scene.arrangement = arrange(
+        *scene.diagram, scene.open, scene.options.flow,
+        [&](Diagram::Member member) { return scene.faces.emplace_back(maker.faceOf(member)).size; },
         [&](Index group) {
-            return chevronWidth + widths.of(maker.groupTitle(group), TextStyle::Title) + 8;
-        });
-    const Arrangement &placed = scene->arrangement;
+            return (scene.sheet ? 12 : chevronWidth) +
+                   scene.widths.of(maker.groupTitle(group), TextStyle::Title) + 8;
+        },
+        options);
+    // A wire that carries several of an attention's inputs has all their letters.
+    const absl::flat_hash_map<Index, Index> carriers(scene.arrangement.bundled.begin(),
+                                                     scene.arrangement.bundled.end());
+    for (CardFace &face : scene.faces) {
+        for (const auto &[value, letters] : auto(face.inputNames)) {
+            if (const auto carrier = carriers.find(value); carrier != carriers.end())
+                std::ranges::sort(face.inputNames[carrier->second] += letters, {}, [](char letter) {
+                    return std::string_view("QKVM").find(letter);
+                });
+        }
+    }
+}
+
+QPointF labelAnchor(const Scene &scene, const Arrangement::Outlet &outlet)
+{
+    if (scene.arrangement.flow == Flow::TopDown)
+        return outlet.point + QPointF(6, 12);
+    // Below the last wire there is no other of the same card.
+    return outlet.point + QPointF(5, scene.sheet ? 12 : -5);
+}
+
+QRectF noteRect(const Scene &scene, const Sheet::Note &note)
+{
+    const QRectF &box = scene.arrangement.boxes[note.box].rect;
+    return {box.topLeft() - (scene.arrangement.flow == Flow::TopDown
+                                 ? QPointF(note.size.width() + noteGap, 0)
+                                 : QPointF(0, note.size.height() + noteGap)),
+            note.size};
+}
+
+void indexScene(Scene &scene, const FaceMaker &maker)
+{
+    const Arrangement &placed = scene.arrangement;
     for (const Arrangement::Box &frame : placed.frames) {
-        scene->frameTitles.push_back(maker.groupTitle(frame.member.index));
-        std::uint8_t &depth = scene->frameDepths.emplace_back();
+        scene.frameTitles.push_back(frame.isContinued ? "" : maker.groupTitle(frame.member.index));
+        std::uint8_t &depth = scene.frameDepths.emplace_back();
         for (Index group = frame.member.index; group != 0;
-             group = scene->diagram->groups[group].parent)
+             group = scene.diagram->groups[group].parent)
             ++depth;
     }
-    scene->boxIndex = indexOf(placed.boxes, &Arrangement::Box::rect);
-    scene->frameIndex = indexOf(placed.frames, &Arrangement::Box::rect);
-    scene->wireIndex = indexOf(placed.wires, [](const Arrangement::Wire &wire) {
+    scene.boxIndex = indexOf(placed.boxes, &Arrangement::Box::rect);
+    scene.frameIndex = indexOf(placed.frames, &Arrangement::Box::rect);
+    scene.wireIndex = indexOf(placed.wires, [](const Arrangement::Wire &wire) {
         return QRectF(wire.from, wire.to).normalized();
     });
-    scene->outletIndex = indexOf(placed.outlets, [](const Arrangement::Outlet &outlet) {
+    scene.outletIndex = indexOf(placed.outlets, [](const Arrangement::Outlet &outlet) {
         return QRectF(outlet.point - QPointF(0, 20), QSizeF(longestEdgeLabel, 40));
     });
-    return scene;
+}
+
+QPointF cornerOf(const Arrangement::Wire &wire, Flow flow)
+{
+    const bool startsVertically =
+        (wire.bend == Arrangement::Wire::Bend::Leaving) == (flow == Flow::TopDown);
+    return startsVertically ? QPointF(wire.from.x(), wire.to.y())
+                            : QPointF(wire.to.x(), wire.from.y());
 }
 
 QPointF pointOnWire(const Arrangement::Wire &wire, Flow flow, double t)
 {
+    if (wire.bend != Arrangement::Wire::Bend::S)
+        return (wire.from * (1 - t) * (1 - t)) + (cornerOf(wire, flow) * 2 * t * (1 - t)) +
+               (wire.to * t * t);
     // A cubic whose control points lie halfway along the flow.
     const double across = t * t * (3 - (2 * t));
     const double along = t * (1.5 - (1.5 * t) + (t * t));
@@ -100,7 +147,7 @@ Hit hitTest(const Scene &scene, QPointF point, double reach)
                row >= 0 && row < static_cast<double>(face.rows.size())
                    ? &face.rows[static_cast<std::size_t>(row)]
                    : nullptr,
-               placed.boxes[index].member.isGroup && inside.x() < chevronWidth &&
+               !scene.sheet && placed.boxes[index].member.isGroup && inside.x() < chevronWidth &&
                    inside.y() < CardFace::headerHeight};
     });
     if (hit.kind != Hit::Kind::Nothing)
@@ -117,7 +164,7 @@ Hit hitTest(const Scene &scene, QPointF point, double reach)
     scene.frameIndex.query(QRectF(point, point), [&](Index index) {
         const QPointF inside = point - placed.frames[index].rect.topLeft();
         if (inside.y() < frameHeaderHeight && hit.kind != Hit::Kind::Wire)
-            hit = {Hit::Kind::Frame, index, nullptr, inside.x() < chevronWidth};
+            hit = {Hit::Kind::Frame, index, nullptr, !scene.sheet && inside.x() < chevronWidth};
     });
     return hit;
 }

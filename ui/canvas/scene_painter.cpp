@@ -2,6 +2,7 @@
 
 #include "core/base/text.h"
 #include "ui/canvas/wire_labels.h"
+#include "ui/document/overlay.h"
 
 namespace smith {
 namespace {
@@ -14,24 +15,20 @@ constexpr double shapeScale = 0.16;
 constexpr double wireScale = 0.04;
 constexpr std::size_t mostWiresOnScreen = 900;
 
-QColor mixed(const QColor &base, const QColor &other, float share)
-{
-    return QColor::fromRgbF(std::lerp(base.redF(), other.redF(), share),
-                            std::lerp(base.greenF(), other.greenF(), share),
-                            std::lerp(base.blueF(), other.blueF(), share));
-}
-
 bool hasFlag(const std::vector<std::uint8_t> &flags, Index index, Marks::Flag flag)
 {
     return !flags.empty() && (flags[index] & flag) != 0;
 }
 
-// On the top edge, clear of the wire that arrives in the middle.
-QRectF tagRect(const Scene &scene, Index box, const Marks::Tint &tint)
+std::string_view nameOfBox(const Scene &scene, const Arrangement::Box &box)
 {
-    const QRectF &rect = scene.arrangement.boxes[box].rect;
-    const double width = scene.widths.of(tint.tag, TextStyle::Small) + 12;
-    return {std::max(rect.center().x() + 8, rect.right() - width - 10), rect.top() - 9, width, 15};
+    if (box.member.isGroup)
+        return scene.diagram->groups[box.member.index].name;
+    const Diagram::Card &card = scene.diagram->cards[box.member.index];
+    if (card.node == nullptr)
+        return scene.diagram->values[card.ownValue].name;
+    return card.node->name().empty() ? card.node->firstOutput()
+                                     : std::string_view(card.node->name());
 }
 
 class ScenePainter
@@ -88,7 +85,7 @@ public:
 private:
     QColor faded(const QColor &color) const
     {
-        return m_isFaded ? mixed(m_canvas, color, 0.22F) : color;
+        return m_isFaded ? mixed(m_canvas, color, m_marks.fadedStrength) : color;
     }
 
     // The hottest among some boxes, or the first that a diff marks.
@@ -104,18 +101,16 @@ private:
 
     QColor tintColor(const Marks::Tint *tint) const
     {
-        QColor grey = mixed(m_canvas, m_theme.dim, 0.55F);
-        if (tint == nullptr)
-            return grey;
-        if (tint->hue == Marks::Tint::Hue::Heat)
-            return mixed(grey, m_theme.heat, tint->heat);
+        if (tint == nullptr || tint->hue == Marks::Tint::Hue::Heat)
+            return heatColor(m_theme, tint != nullptr ? tint->heat : 0);
         return std::array{m_theme.added, m_theme.error, m_theme.warning,
                           m_theme.accent}[static_cast<std::size_t>(tint->hue)];
     }
 
     QColor colorOf(Category category) const
     {
-        return m_marks.tints ? tintColor(m_tint) : categoryColor(category, m_theme);
+        return m_ownColor.value_or(m_marks.tints ? tintColor(m_tint)
+                                                 : categoryColor(category, m_theme));
     }
 
     void paintTag(Index index)
@@ -129,11 +124,11 @@ private:
                        TextStyle::Small, m_theme.base);
     }
 
-    double titleIndent() const { return m_isComplete ? 12 : 26; }
+    double titleIndent() const { return m_scene.sheet ? 12 : 26; }
 
     void paintChevron(QPointF centre, bool isOpen)
     {
-        if (m_isComplete) // in a picture there is nothing to click
+        if (m_scene.sheet) // in a picture there is nothing to click
             return;
         const auto at = [&](double along, double across) {
             return centre + (isOpen ? QPointF(across, along) : QPointF(along, across));
@@ -143,18 +138,30 @@ private:
 
     void paintFrame(Index index)
     {
-        const QRectF &rect = m_placed.frames[index].rect;
-        const bool isSelected = hasFlag(m_marks.frames, index, Marks::Selected);
-        const QColor fill = frameFill(m_scene.frameDepths[index]);
-        m_surface.box(rect, groupRadius, fill,
-                      isSelected ? m_theme.accent : mixed(fill, m_theme.dim, 0.25F),
-                      isSelected ? 2 : 1);
-        if (m_scale < titleScale || rect.top() < m_area.top() - frameHeaderHeight ||
-            rect.left() < m_area.left() - 300)
-            return;
-        paintChevron(rect.topLeft() + QPointF(15, 14), true);
-        m_surface.text(rect.topLeft() + QPointF(titleIndent(), 18.5), Qt::AlignLeft,
-                       m_scene.frameTitles[index], TextStyle::Title, m_theme.dim);
+        const auto &[rect, member, isContinued] = m_placed.frames[index];
+        m_surface.beginItem(Surface::Item::Frame, m_scene.diagram->groups[member.index].name,
+                            member.index);
+        m_isFaded = hasFlag(m_marks.frames, index, Marks::Faded);
+        const auto own = m_marks.frameColors.find(index);
+        const bool isColored = own != m_marks.frameColors.end();
+        const QColor fill =
+            isColored ? mixed(m_canvas, own->second, 0.12F) : frameFill(m_scene.frameDepths[index]);
+        if (hasFlag(m_marks.frames, index, Marks::Selected))
+            m_surface.box(rect, groupRadius, fill, m_theme.accent, 2);
+        else if (isColored || hasFlag(m_marks.frames, index, Marks::Highlighted))
+            m_surface.box(rect, groupRadius, fill, faded(isColored ? own->second : m_theme.dim),
+                          1.4);
+        else
+            m_surface.box(rect, groupRadius, fill, mixed(fill, m_theme.dim, 0.25F));
+        if (!isContinued && m_scale >= titleScale &&
+            rect.top() >= m_area.top() - frameHeaderHeight && rect.left() >= m_area.left() - 300) {
+            paintChevron(rect.topLeft() + QPointF(15, 14), true);
+            m_surface.text(
+                rect.topLeft() + QPointF(titleIndent(), 18.5), Qt::AlignLeft,
+                m_scene.frameTitles[index], TextStyle::Title,
+                faded(isColored ? mixed(own->second, m_theme.text, 0.35F) : m_theme.dim));
+        }
+        m_surface.endItem();
     }
 
     void paintWires()
@@ -179,9 +186,12 @@ private:
                 else if (count == 1)
                     wires.push_back(first);
             });
+        if (m_isComplete)
+            return paintWholeWires(std::move(wires));
+
         // Thousands look the same from a sample: of whole wires, or of the branches of a fan.
         const std::size_t most = mostWiresOnScreen * (m_scale < bodyTextScale ? 1 : 4);
-        const std::size_t stride = m_isComplete ? 1 : (wires.size() / most) + 1;
+        const std::size_t stride = (wires.size() / most) + 1;
         const auto isSampled = [&](Index index) {
             const Index value = m_placed.wires[index].value;
             return stride == 1 ||
@@ -197,6 +207,22 @@ private:
                     ((isSelected && passed++ < 64) || isSampled(index)))
                     paintWire(m_placed.wires[index], isSelected);
             }
+        }
+    }
+
+    // Each value's pieces together, in the order of the flow, so that they can be one path.
+    void paintWholeWires(std::vector<Index> wires)
+    {
+        const auto valueOf = [&](Index wire) { return m_placed.wires[wire].value; };
+        std::ranges::sort(wires, {}, [&](Index wire) { return std::pair(valueOf(wire), wire); });
+        for (const auto pieces : wires | std::views::chunk_by([&](Index a, Index b) {
+                                     return valueOf(a) == valueOf(b);
+                                 })) {
+            m_surface.beginItem(Surface::Item::Wire,
+                                m_scene.diagram->values[valueOf(pieces.front())].name, 0);
+            for (const Index piece : pieces)
+                paintWire(m_placed.wires[piece], false);
+            m_surface.endItem();
         }
     }
 
@@ -224,8 +250,19 @@ private:
         std::string label = outletLabel(m_scene, m_marks, index);
         if (label.empty())
             return;
-        const QPointF anchor =
-            outlet.point + (m_placed.flow == Flow::TopDown ? QPointF(6, 12) : QPointF(5, -5));
+        const QPointF anchor = labelAnchor(m_scene, outlet);
+        // A figure has kept room for it.
+        if (!m_scene.sheet)
+            label = makeRoomForLabel(label, anchor, outlet);
+        m_surface.text(anchor, Qt::AlignLeft, label, TextStyle::Small,
+                       faded(hasFlag(m_marks.values, outlet.value, Marks::Selected) ? m_theme.accent
+                                                                                    : m_theme.dim));
+    }
+
+    // Returns as much of it as fits.
+    std::string makeRoomForLabel(std::string label, QPointF anchor,
+                                 const Arrangement::Outlet &outlet)
+    {
         QRectF place(anchor - QPointF(1, 9),
                      QSizeF(m_scene.widths.of(label, TextStyle::Small) + 2, 10.5));
         m_scene.boxIndex.query(QRectF(place), [&](Index box) {
@@ -247,9 +284,7 @@ private:
         });
         if (isCrossed)
             m_surface.box(place, 2, backgroundOf(outlet.box));
-        m_surface.text(anchor, Qt::AlignLeft, label, TextStyle::Small,
-                       faded(hasFlag(m_marks.values, outlet.value, Marks::Selected) ? m_theme.accent
-                                                                                    : m_theme.dim));
+        return label;
     }
 
     QColor frameFill(int depth) const
@@ -300,22 +335,26 @@ private:
         const CardFace &face = m_scene.faces[index];
         m_isFaded = hasFlag(m_marks.boxes, index, Marks::Faded);
         m_tint = tintAmong(index, 1);
+        const auto own = m_marks.boxColors.find(index);
+        m_ownColor = own != m_marks.boxColors.end() ? std::optional(own->second) : std::nullopt;
+        m_lineWidth = hasFlag(m_marks.boxes, index, Marks::Highlighted) ? 1.8 : 1;
+        m_surface.beginItem(Surface::Item::Card, nameOfBox(m_scene, box), index);
         double radius = cardRadius;
-        if (box.member.isGroup &&
-            m_scene.diagram->groups[box.member.index].kind == Diagram::Group::Kind::Block) {
-            paintCard(box.rect, face);
-            if (m_scale >= bodyTextScale)
-                paintChevron(box.rect.topLeft() + QPointF(13, 14), false);
-        } else if (box.member.isGroup && !face.isPlainGroup) {
+        switch (face.look) {
+        case CardFace::Look::Card:
+            paintCard(index);
+            break;
+        case CardFace::Look::Sizes:
             paintSizes(box.rect, face);
-        } else if (box.member.isGroup) {
+            break;
+        case CardFace::Look::Group:
             radius = groupRadius;
-            paintGroup(box, face);
-        } else if (m_scene.valueOf(box) != noIndex) {
+            paintGroup(index);
+            break;
+        case CardFace::Look::Pill:
             radius = CardFace::headerHeight / 2;
             paintPill(box, face);
-        } else {
-            paintCard(box.rect, face);
+            break;
         }
         if (hasFlag(m_marks.boxes, index, Marks::Selected))
             m_surface.box(box.rect.adjusted(-2, -2, 2, 2), radius + 2, {}, m_theme.accent, 2);
@@ -323,33 +362,76 @@ private:
             m_surface.box({box.rect.left() - 2, box.rect.top() + 8, 4, box.rect.height() - 16}, 2,
                           m_theme.accent);
         paintBadges(index);
+        m_surface.endItem();
     }
 
-    void paintCard(const QRectF &rect, const CardFace &face)
+    void paintCard(Index index)
     {
+        const QRectF &rect = m_placed.boxes[index].rect;
+        const CardFace &face = m_scene.faces[index];
         const QColor color = colorOf(face.category);
-        const QColor tint =
-            faded(mixed(m_theme.base, color,
-                        (m_theme.isDark ? 0.26F : 0.15F) + (m_tint != nullptr ? 0.1F : 0)));
-        const QColor outline = faded(mixed(m_theme.base, color, 0.62F));
-        if (rect.height() > CardFace::headerHeight && m_scale >= titleScale) {
+        const QColor tint = faded(
+            mixed(m_theme.base, color,
+                  (m_theme.isDark ? 0.26F : 0.15F) + (m_tint != nullptr || m_ownColor ? 0.1F : 0)));
+        const QColor outline = faded(mixed(m_theme.base, color, m_lineWidth > 1 ? 1 : 0.62F));
+        if (!face.rows.empty() && m_scale >= titleScale) {
             m_surface.box(rect, cardRadius, faded(m_theme.base));
-            m_surface.cap({rect.topLeft(), QSizeF(rect.width(), CardFace::headerHeight)},
+            m_surface.cap({rect.topLeft(), QSizeF(rect.width(), face.firstRowTop() - 3)},
                           cardRadius, tint);
-            m_surface.box(rect, cardRadius, {}, outline);
+            m_surface.box(rect, cardRadius, {}, outline, m_lineWidth);
         } else {
             m_surface.box(rect, cardRadius, m_scale >= titleScale ? tint : outline,
-                          m_scale >= titleScale ? outline : QColor());
+                          m_scale >= titleScale ? outline : QColor(), m_lineWidth);
         }
-        if (m_scale >= titleScale)
-            m_surface.text({rect.center().x(), rect.top() + 18.5}, Qt::AlignHCenter, face.title,
-                           TextStyle::Title,
-                           faded(mixed(color, m_theme.text, m_theme.isDark ? 0.6F : 0.45F)));
+        if (m_scale < titleScale)
+            return;
+        const QColor ink = faded(mixed(color, m_theme.text, m_theme.isDark ? 0.6F : 0.45F));
+        const QPointF middle(rect.center().x() + (face.inset.x() / 2), rect.top() + face.inset.y());
+        const bool hasChevron = m_placed.boxes[index].member.isGroup && !m_scene.sheet;
+        paintWords(middle + QPointF(hasChevron ? 7 : 0, face.hasSecondLine() ? 17.5 : 18.5),
+                   face.title, TextStyle::Title, ink, face.badge);
         if (m_scale < bodyTextScale)
             return;
-        if (!face.subtitle.empty())
-            m_surface.text({rect.center().x(), rect.top() + face.firstRowTop() - 5},
-                           Qt::AlignHCenter, face.subtitle, TextStyle::Small, faded(m_theme.dim));
+        if (hasChevron)
+            paintChevron(rect.topLeft() + face.inset + QPointF(12, 14), false);
+        paintWords(middle + QPointF(0, 31), face.subtitle, TextStyle::Small, ink, face.detail);
+        if (!face.inputNames.empty())
+            paintInputNames(index, ink);
+        paintRows(rect.adjusted(face.inset.x(), 0, 0, 0), face);
+    }
+
+    // Centred together, with the second one small and dim.
+    void paintWords(QPointF middle, const std::string &first, TextStyle style, const QColor &color,
+                    const std::string &second)
+    {
+        const auto halfOf = [&](const std::string &text, TextStyle its) {
+            return text.empty() ? 0 : (m_scene.widths.of(text, its) + CardFace::wordGap) / 2;
+        };
+        if (!first.empty())
+            m_surface.text(middle - QPointF(halfOf(second, TextStyle::Small), 0), Qt::AlignHCenter,
+                           first, style, color);
+        if (!second.empty() && m_scale >= bodyTextScale)
+            m_surface.text(middle + QPointF(halfOf(first, style), 0), Qt::AlignHCenter, second,
+                           TextStyle::Small, faded(m_theme.dim));
+    }
+
+    void paintInputNames(Index index, const QColor &color)
+    {
+        const bool isDown = m_placed.flow == Flow::TopDown;
+        m_scene.wireIndex.query(
+            m_placed.boxes[index].rect.adjusted(-1, -1, 0, 0), [&](Index found) {
+                const Arrangement::Wire &wire = m_placed.wires[found];
+                const auto &names = m_scene.faces[index].inputNames;
+                if (const auto name = names.find(wire.value);
+                    wire.arrowAt == index && name != names.end())
+                    m_surface.text(wire.to + (isDown ? QPointF(0, 11) : QPointF(4, 3.5)),
+                                   isDown ? Qt::AlignHCenter : Qt::AlignLeft, name->second,
+                                   TextStyle::Small, color);
+            });
+    }
+
+    void paintRows(const QRectF &rect, const CardFace &face)
+    {
         double baseline = rect.top() + face.firstRowTop() + 12.5;
         for (const CardFace::Row &row : face.rows) {
             m_surface.text({rect.left() + CardFace::padding, baseline}, Qt::AlignLeft, row.label,
@@ -370,11 +452,11 @@ private:
     {
         const bool isOuter =
             m_scene.diagram->cards[box.member.index].kind == Diagram::Card::Kind::Outer;
-        const QColor ink = m_tint != nullptr
-                               ? tintColor(m_tint)
-                               : mixed(m_theme.base, m_theme.text, m_theme.isDark ? 0.78F : 0.84F);
+        const QColor ink = m_ownColor.value_or(
+            m_tint != nullptr ? tintColor(m_tint)
+                              : mixed(m_theme.base, m_theme.text, m_theme.isDark ? 0.78F : 0.84F));
         m_surface.box(box.rect, CardFace::headerHeight / 2, faded(isOuter ? m_theme.base : ink),
-                      faded(isOuter ? m_theme.faint : ink));
+                      faded(isOuter ? m_ownColor.value_or(m_theme.faint) : ink));
         if (m_scale < titleScale)
             return;
         m_surface.text({box.rect.center().x(), box.rect.top() + 18.5}, Qt::AlignHCenter, face.title,
@@ -396,27 +478,41 @@ private:
                        faded(m_theme.dim));
     }
 
-    void paintGroup(const Arrangement::Box &box, const CardFace &face)
+    void paintGroup(Index index)
     {
+        const Arrangement::Box &box = m_placed.boxes[index];
+        const CardFace &face = m_scene.faces[index];
         const QRectF &rect = box.rect;
+        const bool isColored = m_tint != nullptr || m_ownColor;
         const QColor outline =
-            faded(m_tint != nullptr ? tintColor(m_tint) : mixed(m_theme.base, m_theme.dim, 0.5F));
+            faded(isColored ? colorOf(face.category)
+                            : mixed(m_theme.base, m_theme.dim, m_lineWidth > 1 ? 1 : 0.5F));
         // A run is a stack of cards.
         for (int behind =
                  m_scene.diagram->groups[box.member.index].kind == Diagram::Group::Kind::Run ? 2
                                                                                              : 0;
              behind >= 0; --behind)
-            m_surface.box(
-                rect.adjusted(0, behind * 3, 0, behind * -3).translated(behind * 4, 0), groupRadius,
-                faded(mixed(m_theme.base, outline, m_tint != nullptr ? 0.16F : 0)), outline);
+            m_surface.box(rect.adjusted(0, behind * 3, 0, behind * -3).translated(behind * 4, 0),
+                          groupRadius, faded(mixed(m_theme.base, outline, isColored ? 0.16F : 0)),
+                          outline, m_lineWidth);
         if (m_scale < titleScale)
             return;
         paintChevron(rect.topLeft() + QPointF(15, 16), false);
         m_surface.text(rect.topLeft() + QPointF(titleIndent(), 20.5), Qt::AlignLeft, face.title,
                        TextStyle::Title, faded(m_theme.text));
-        if (m_scale >= bodyTextScale)
-            m_surface.text(rect.topLeft() + QPointF(12, 38), Qt::AlignLeft, face.subtitle,
-                           TextStyle::Body, faded(m_theme.dim));
+        if (m_scale < bodyTextScale)
+            return;
+        QPointF start = rect.topLeft() + QPointF(12, 36);
+        m_surface.text(start, Qt::AlignLeft, face.subtitle, TextStyle::Body, faded(m_theme.dim));
+        const auto addLine = [&](const std::string &line) {
+            start.ry() += CardFace::smallLineHeight;
+            m_surface.text(start, Qt::AlignLeft, line, TextStyle::Small, faded(m_theme.dim));
+        };
+        if (const float share =
+                m_marks.operationShares.empty() ? 0 : m_marks.operationShares[index];
+            !face.detail.empty())
+            addLine(face.detail + (share > 0 ? " · " + shareText(share) + " MACs" : ""));
+        std::ranges::for_each(face.ends, addLine);
     }
 
     void paintBadges(Index index)
@@ -451,6 +547,8 @@ private:
     // These members describe the item that is being painted.
     bool m_isFaded = false;
     const Marks::Tint *m_tint = nullptr;
+    std::optional<QColor> m_ownColor;
+    double m_lineWidth = 1;
 };
 
 } // namespace
@@ -466,17 +564,24 @@ void paintScene(Surface &surface, const Scene &scene, const Marks &marks, const 
     ScenePainter(surface, scene, marks, theme, area, scale).paint();
 }
 
-QRectF paintedBounds(const Scene &scene, const Marks &marks)
+QColor mixed(const QColor &base, const QColor &other, float share)
 {
-    QRectF bounds = scene.arrangement.bounds;
-    for (Index index = 0; index < scene.arrangement.outlets.size(); ++index) {
-        const double end = scene.arrangement.outlets[index].point.x() + 6 +
-                           scene.widths.of(outletLabel(scene, marks, index), TextStyle::Small);
-        bounds.setRight(std::max(bounds.right(), end));
-    }
-    for (const auto &[box, tint] : marks.tints.value_or(std::map<Index, Marks::Tint>()))
-        bounds |= tagRect(scene, box, tint);
-    return bounds.adjusted(-24, -24, 24, 24);
+    return QColor::fromRgbF(std::lerp(base.redF(), other.redF(), share),
+                            std::lerp(base.greenF(), other.greenF(), share),
+                            std::lerp(base.blueF(), other.blueF(), share));
+}
+
+QColor heatColor(const Theme &theme, float heat)
+{
+    return mixed(mixed(canvasColor(theme), theme.dim, 0.55F), theme.heat, heat);
+}
+
+// On the top edge, clear of the wire that arrives in the middle.
+QRectF tagRect(const Scene &scene, Index box, const Marks::Tint &tint)
+{
+    const QRectF &rect = scene.arrangement.boxes[box].rect;
+    const double width = scene.widths.of(tint.tag, TextStyle::Small) + 12;
+    return {std::max(rect.center().x() + 8, rect.right() - width - 10), rect.top() - 9, width, 15};
 }
 
 } // namespace smith

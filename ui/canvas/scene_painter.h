@@ -15,7 +15,8 @@ struct Marks
         Warning = 4,
         Error = 8,
         PartlySelected = 16,
-        Faded = 32
+        Faded = 32,
+        Highlighted = 64,
     };
 
     struct Tint
@@ -34,6 +35,21 @@ struct Marks
     std::vector<Index> notableBoxes;
     /// By box. If there is an overlay, the boxes without a tint are grey.
     std::optional<std::map<Index, Tint>> tints;
+    /// A figure's own colours, by box and by frame.
+    std::map<Index, QColor> boxColors, frameColors;
+    /// How much of its colour a faded item keeps.
+    float fadedStrength = 0.22F;
+    /// Empty, or each folded group's share of the model's MACs, by box.
+    std::vector<float> operationShares;
+
+    /// A scale of heat if it has a title, and otherwise the kinds of operators.
+    struct Legend
+    {
+        std::string title;
+        std::string hottest;
+        std::set<Category> categories;
+    };
+    std::optional<Legend> legend;
 };
 
 /// The scales from which text can be read.
@@ -48,7 +64,9 @@ void paintScene(Surface &surface, const Scene &scene, const Marks &marks, const 
 
 QColor canvasColor(const Theme &theme);
 
-/// Includes room for the labels and marks that reach beyond the boxes.
-QRectF paintedBounds(const Scene &scene, const Marks &marks);
+QColor mixed(const QColor &base, const QColor &other, float share);
+/// `heat` is from 0 to 1.
+QColor heatColor(const Theme &theme, float heat);
+QRectF tagRect(const Scene &scene, Index box, const Marks::Tint &tint);
 
 } // namespace smith

@@ -12,6 +12,11 @@ class Surface
 public:
     virtual ~Surface() = default;
 
+    enum class Item : std::uint8_t { Card, Frame, Wire, Remark };
+    /// All that is drawn until the item ends belongs to it. `number` is that of a box or a group.
+    virtual void beginItem(Item /*kind*/, std::string_view /*name*/, Index /*number*/) {}
+    virtual void endItem() {}
+
     virtual void box(const QRectF &rect, double radius, const QColor &fill,
                      const QColor &outline = {}, double lineWidth = 1) = 0;
     /// The top of a box with that radius.

@@ -42,31 +42,65 @@ std::string labelOfValue(const Scene &scene, const Marks &marks, Index value)
         label += " as " + elementTypeName(quantized);
     else if (changesElementType(scene, marks, value, type))
         label += " " + elementTypeName(type);
-    return std::string(trimmed(label));
+    return printable(trimmed(label));
 }
 
-} // namespace
-
-std::string outletLabel(const Scene &scene, const Marks &marks, Index outlet)
+// There is room beside a card's last wire only, so that one speaks for all, from left to right.
+std::string labelAfter(const Scene &scene, const Marks &marks, Diagram::Member member,
+                       Index outermost)
 {
-    const Arrangement::Outlet &place = scene.arrangement.outlets[outlet];
-    if (!place.isOutermost)
-        return {};
-    if (place.valueCount > 1)
-        return counted(place.valueCount, "value");
-    // There is room beside the last wire only, so that one speaks for all, from left to right.
-    const Diagram::Member member = scene.arrangement.boxes[place.box].member;
     std::vector<std::string> labels;
-    for (const Index value : member.isGroup ? Diagram::Indices{place.value}
+    for (const Index value : member.isGroup ? Diagram::Indices{outermost}
                                             : scene.diagram->cards[member.index].outputs) {
         if (!scene.diagram->readersOf(value).empty() && labels.size() < 8)
             labels.push_back(labelOfValue(scene, marks, value));
     }
     const bool areAlike =
         labels.size() > 1 && std::ranges::count(labels, labels.front()) == std::ssize(labels);
-    const std::string label =
-        areAlike ? (labels.front().empty() ? "" : "each " + labels.front()) : joined(labels, " | ");
-    return elided(label, scene.arrangement.flow == Flow::TopDown ? 44 : 21);
+    return areAlike ? (labels.front().empty() ? "" : "each " + labels.front())
+                    : joined(labels, " | ");
+}
+
+} // namespace
+
+std::map<Index, std::string> changedLabels(const Scene &scene, const Marks &marks,
+                                           Diagram::Member member)
+{
+    const Diagram &diagram = *scene.diagram;
+    const auto [first, end] = diagram.cardsOf(member);
+    std::set<std::string> entering;
+    std::vector<Index> leaving;
+    for (const Diagram::Card &card : std::span(diagram.cards).subspan(first, end - first)) {
+        for (const Index input : card.inputs) {
+            if (const Inferred *inferred =
+                    diagram.hasWire(input, first) ? inferredAt(scene, marks, input) : nullptr)
+                entering.insert(shapeLabel(inferred->briefText));
+        }
+        std::ranges::copy_if(card.outputs, std::back_inserter(leaving), [&](Index output) {
+            return !diagram.readersOf(output).empty() && diagram.readersOf(output).back() >= end;
+        });
+    }
+    std::map<Index, std::string> labels;
+    for (const Index value : leaving) {
+        std::string label = member.isGroup || labels.empty()
+                                ? labelAfter(scene, marks, member, value)
+                                : labels.begin()->second;
+        labels[value] = entering.contains(label) ? "" : std::move(label);
+    }
+    return labels;
+}
+
+std::string outletLabel(const Scene &scene, const Marks &marks, Index outlet)
+{
+    if (scene.sheet)
+        return scene.sheet->labels[outlet];
+    const Arrangement::Outlet &place = scene.arrangement.outlets[outlet];
+    if (!place.isOutermost)
+        return {};
+    if (place.valueCount > 1)
+        return counted(place.valueCount, "value");
+    return elided(labelAfter(scene, marks, scene.arrangement.boxes[place.box].member, place.value),
+                  scene.arrangement.flow == Flow::TopDown ? 44 : 21);
 }
 
 std::string fittedLabel(const Scene &scene, const std::string &label, double width)
@@ -83,11 +117,7 @@ std::string fittedLabel(const Scene &scene, const std::string &label, double wid
 
 std::string computedText(const Scene &scene, const Marks &marks, const CardFace::Row &row)
 {
-    const Inferred *inferred = inferredAt(scene, marks, row.computed);
-    if (inferred == nullptr || shapeLabel(inferred->briefText).empty())
-        return row.text;
-    return inferred->contents.empty() ? "‹" + shapeLabel(inferred->briefText) + "›"
-                                      : inferred->contents;
+    return computedText(row, inferredAt(scene, marks, row.computed));
 }
 
 } // namespace smith

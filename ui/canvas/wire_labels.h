@@ -5,6 +5,11 @@
 
 namespace smith {
 
+/// For each value that leaves a card or a folded group, its label. That is empty if a value of the
+/// same shape enters, since a figure writes a shape only where it changes.
+std::map<Index, std::string> changedLabels(const Scene &scene, const Marks &marks,
+                                           Diagram::Member member);
+
 /// Empty if it has none.
 std::string outletLabel(const Scene &scene, const Marks &marks, Index outlet);
 

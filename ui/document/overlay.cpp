@@ -39,7 +39,7 @@ Overlay comparisonOverlay(ModelDiff diff, const Ref<Model> &snapshot)
 
 Overlay overlayOf(const Profile &profile)
 {
-    Overlay overlay{durationText};
+    Overlay overlay{durationText, {}, "Time"};
     for (const NodeTime &time : profile.nodes)
         overlay.entries.push_back({.node = time.node, .amount = time.seconds});
     return overlay;
@@ -47,10 +47,27 @@ Overlay overlayOf(const Profile &profile)
 
 Overlay overlayOf(std::span<const LayerError> layers)
 {
-    Overlay overlay{[](double share) { return percentText(share); }};
+    Overlay overlay{percentText, {}, "Share of the error"};
     for (const LayerError &layer : layers)
         overlay.entries.push_back({.node = layer.node, .amount = layer.share});
     return overlay;
+}
+
+Overlay overlayOfShares(std::string title, std::span<const double> amounts)
+{
+    Overlay overlay{shareText, {}, std::move(title)};
+    const double total = std::ranges::fold_left(amounts, 0.0, std::plus());
+    for (RecordId node = 0; node < amounts.size(); ++node) {
+        if (amounts[node] > 0)
+            overlay.entries.push_back({.node = node, .amount = amounts[node] / total});
+    }
+    return overlay;
+}
+
+std::string shareText(double share)
+{
+    return share < 0.001 ? "<0.1%"
+                         : percentText(share < 0.01 ? std::round(share * 1000) / 1000 : share);
 }
 
 std::string percentText(double share)

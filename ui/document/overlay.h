@@ -22,6 +22,7 @@ struct Overlay
     /// For heat: how an amount reads on a card. Null for a diff.
     std::string (*describeAmount)(double) = nullptr;
     std::vector<Entry> entries;
+    std::string legendTitle; // for heat
 
     /// What a diff shows of the other model.
     struct Comparison
@@ -41,6 +42,11 @@ Overlay comparisonOverlay(ModelDiff diff, const Ref<Model> &snapshot);
 Overlay overlayOf(const Profile &profile);
 Overlay overlayOf(std::span<const LayerError> layers);
 
+/// Each node's share of the sum. `amounts` goes by record id.
+Overlay overlayOfShares(std::string title, std::span<const double> amounts);
+
+/// The same as `percentText`, but "<0.1%" for what is too small to matter.
+std::string shareText(double share);
 /// "0.42%".
 std::string percentText(double share);
 

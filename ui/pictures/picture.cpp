@@ -3,7 +3,9 @@
 #include "core/base/text.h"
 #include "core/io/destination.h"
 #include "ui/canvas/painter_surface.h"
+#include "ui/canvas/sheet_painter.h"
 #include "ui/pictures/svg_surface.h"
+#include "ui/pictures/web_page.h"
 #include "ui/widgets/plain_text.h"
 
 #include <QBuffer>
@@ -17,13 +19,20 @@ constexpr double longestBitmapSide = 32767; // of Qt's rasteriser, and of most v
 constexpr double mostBitmapPixels = 256e6;
 constexpr double longestPdfSide = 14400; // in points, for PDF readers
 
-void paintPicture(Surface &surface, const Scene &scene, const Marks &marks, const QRectF &area,
-                  const PictureStyle &style)
+Result<> checkBitmapSize(QSizeF size, double scale)
 {
-    const Theme &theme = style.isDark ? Theme::dark() : Theme::light();
-    if (!style.isTransparent)
-        surface.box(area.adjusted(-2, -2, 2, 2), 0, theme.isDark ? canvasColor(theme) : theme.base);
-    paintScene(surface, scene, marks, theme, area, fullDetail);
+    const double largest =
+        scale * std::min(longestBitmapSide / std::max(size.width(), size.height()),
+                         std::sqrt(mostBitmapPixels / (size.width() * size.height())));
+    if (scale <= largest)
+        return {};
+    return fail(ErrorCode::Refused,
+                "the picture would be {:.0f} × {:.0f} pixels, too large for a bitmap; use SVG or "
+                "PDF, fold groups or select a part{}",
+                size.width(), size.height(),
+                largest >= 0.1
+                    ? formatted(", or use a scale of at most {}", std::floor(largest * 100) / 100)
+                    : "");
 }
 
 } // namespace
@@ -40,41 +49,57 @@ Result<PictureFormat> pictureFormatOf(const Path &path)
     return fail(ErrorCode::Usage, "{}: a picture is a .svg, .png or .pdf file", shownPath(path));
 }
 
-Result<> checkPictureSize(QSizeF area, const PictureStyle &style)
+Result<PictureFormat> figureFormatOf(const Path &path)
 {
-    const double largest = std::min(longestBitmapSide / std::max(area.width(), area.height()),
-                                    std::sqrt(mostBitmapPixels / (area.width() * area.height())));
-    if (style.format != PictureFormat::Png || style.scale <= largest)
-        return {};
-    return fail(ErrorCode::Refused,
-                "the picture would be {:.0f} × {:.0f} pixels, too large for a bitmap; use SVG or "
-                "PDF, fold groups or select a part{}",
-                area.width() * style.scale, area.height() * style.scale,
-                largest >= 0.1
-                    ? formatted(", or use a scale of at most {}", std::floor(largest * 100) / 100)
-                    : "");
+    if (const std::string extension = lowered(pathToText(path.extension()));
+        extension == ".html" || extension == ".htm")
+        return PictureFormat::Html;
+    return pictureFormatOf(path).or_else([&](const Error &) -> Result<PictureFormat> {
+        return fail(ErrorCode::Usage, "{}: a figure is a .svg, .png, .pdf or .html file",
+                    shownPath(path));
+    });
 }
 
-Result<std::string> renderPicture(const Scene &scene, const Marks &marks, const QRectF &area,
-                                  const PictureStyle &style)
+void paintPicture(Surface &surface, const DrawnFigure &drawn, bool isTransparent)
 {
-    TRY(checkPictureSize(area.size(), style));
-    if (style.format == PictureFormat::Svg) {
-        SvgSurface surface(area, style.scale);
-        paintPicture(surface, scene, marks, area, style);
+    const Sheet &sheet = *drawn.scene->sheet;
+    if (!isTransparent)
+        surface.box(sheet.rect.adjusted(-2, -2, 2, 2), 0, paperColor(themeOf(sheet)));
+    paintSheet(surface, *drawn.scene, drawn.marks, sheet.rect, fullDetail);
+}
+
+QSizeF pictureSize(const FigureDrawer &drawer, PictureFormat format)
+{
+    const Sheet &sheet = *drawer.drawn().scene->sheet;
+    const bool isScaled = format == PictureFormat::Png || drawer.figure().width().empty();
+    return sheet.rect.size() * sheet.scale * (isScaled ? drawer.figure().scale() : 1);
+}
+
+Result<std::string> renderPicture(const FigureDrawer &drawer, PictureFormat format,
+                                  std::string_view title)
+{
+    if (format == PictureFormat::Html)
+        return webPageOf(drawer, title);
+    const QRectF &area = drawer.drawn().scene->sheet->rect;
+    const QSizeF size = pictureSize(drawer, format);
+    const double scale = size.width() / area.width();
+    if (format == PictureFormat::Svg) {
+        SvgSurface surface(area, scale);
+        paintPicture(surface, drawer.drawn(), drawer.figure().transparent());
         return std::move(surface).finish();
     }
-    const auto paintOn = [&](QPaintDevice &device, double scale) {
+
+    const auto paintOn = [&](QPaintDevice &device, double factor) {
         QPainter painter(&device);
-        PainterSurface surface(painter, area, scale);
-        paintPicture(surface, scene, marks, area, style);
+        PainterSurface surface(painter, area, factor);
+        paintPicture(surface, drawer.drawn(), drawer.figure().transparent());
     };
     QBuffer buffer;
     buffer.open(QBuffer::WriteOnly);
-    if (style.format == PictureFormat::Pdf) {
+    if (format == PictureFormat::Pdf) {
         // A page has a largest size, but the drawing loses nothing by shrinking to it.
         const double points =
-            std::min(style.scale * 0.75, longestPdfSide / std::max(area.width(), area.height()));
+            std::min(scale * 0.75, longestPdfSide / std::max(area.width(), area.height()));
         QPdfWriter writer(&buffer);
         writer.setCreator("Onnxsmith");
         writer.setResolution(720);
@@ -86,13 +111,19 @@ Result<std::string> renderPicture(const Scene &scene, const Marks &marks, const 
              {}});
         paintOn(writer, points * 10);
     } else {
-        QImage image(qCeil(area.width() * style.scale), qCeil(area.height() * style.scale),
+        TRY(checkBitmapSize(size, drawer.figure().scale()));
+        QImage image(qCeil(size.width() - 1e-6), qCeil(size.height() - 1e-6),
                      QImage::Format_ARGB32_Premultiplied);
         if (image.isNull())
             return fail(ErrorCode::Refused,
                         "there is not enough memory for the bitmap; use SVG or PDF");
         image.fill(Qt::transparent);
-        paintOn(image, style.scale);
+        paintOn(image, scale);
+        // So that a word processor gives it the width that was asked for.
+        const int dotsPerMetre =
+            qRound(96 / 0.0254 * (drawer.figure().width().empty() ? 1 : drawer.figure().scale()));
+        image.setDotsPerMeterX(dotsPerMetre);
+        image.setDotsPerMeterY(dotsPerMetre);
         image.save(&buffer, "PNG");
     }
     return buffer.data().toStdString();

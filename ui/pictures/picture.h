@@ -1,30 +1,29 @@
-// A scene as a PNG, SVG or PDF file, always in full detail. Safe on any thread.
+// A figure as a PNG, SVG or PDF file, or as a web page. Safe on any thread.
 #pragma once
 
 #include "core/io/storage.h"
-#include "ui/canvas/scene_painter.h"
+#include "ui/canvas/figure_drawer.h"
+#include "ui/canvas/surface.h"
 
 namespace smith {
 
-enum class PictureFormat : std::uint8_t { Png, Svg, Pdf };
+enum class PictureFormat : std::uint8_t { Png, Svg, Pdf, Html };
 
 /// By the extension, in any letter case.
 Result<PictureFormat> pictureFormatOf(const Path &path);
+/// The same, but a figure may also be a web page.
+Result<PictureFormat> figureFormatOf(const Path &path);
 
-struct PictureStyle
-{
-    PictureFormat format = PictureFormat::Png;
-    bool isDark = false;
-    bool isTransparent = false;
-    double scale = 1;
-};
+/// With its background, and in full detail.
+void paintPicture(Surface &surface, const DrawnFigure &drawn, bool isTransparent);
 
-/// Fails, with the way out, if `area` is too large for a bitmap. Nothing is ever cropped.
-Result<> checkPictureSize(QSizeF area, const PictureStyle &style);
+/// In pixels. The figure's scale leaves the size of vectors alone if it has a width.
+QSizeF pictureSize(const FigureDrawer &drawer, PictureFormat format);
 
-/// SVG and PNG come out as the same bytes each time.
-Result<std::string> renderPicture(const Scene &scene, const Marks &marks, const QRectF &area,
-                                  const PictureStyle &style);
+/// All but PDF come out as the same bytes each time. It fails, with the way out, if a bitmap would
+/// be too large. `title` is for a web page.
+Result<std::string> renderPicture(const FigureDrawer &drawer, PictureFormat format,
+                                  std::string_view title);
 
 /// Atomically.
 Result<> writePicture(std::string_view bytes, const Path &path, const Storage &model);

@@ -7,6 +7,7 @@
 #include "ui/inspector/inspector.h"
 #include "ui/jobs/job_bar.h"
 #include "ui/overview/overview_panel.h"
+#include "ui/pictures/figure_panel.h"
 #include "ui/problems/problems_panel.h"
 #include "ui/problems/target_chooser.h"
 #include "ui/run/differences_panel.h"
@@ -23,6 +24,7 @@
 #include "ui/widgets/plain_text.h"
 #include "ui/window/canvas_settings.h"
 #include "ui/window/sizes_bar.h"
+#include "ui/window/view_memory.h"
 
 #include <QApplication>
 #include <QPushButton>
@@ -65,7 +67,10 @@ DocumentPage::DocumentPage(OpenedModel opened, QSettings &settings)
     : m_settings(settings),
       m_document(std::move(opened), this),
       m_tree(new TreePanel(m_document)),
-      m_graph(new GraphPanel(m_document, sceneOptions(settings))),
+      m_graph(new GraphPanel(m_document, sceneOptions(settings),
+                             recallView(settings, m_document).graph)),
+      m_figureEditor(
+          new FigureEditor(m_graph->view(), recallView(settings, m_document).figure, m_graph)),
       m_inspector(new Inspector(m_document)),
       m_views(new QTabWidget),
       m_panels(new QTabWidget),
@@ -193,8 +198,17 @@ DocumentPage::DocumentPage(OpenedModel opened, QSettings &settings)
     });
     connect(m_tree, &TreePanel::renameRequested, this,
             [this] { m_inspector->focusEditor("name"); });
-    connect(&m_graph->canvas(), &Canvas::editRequested, this,
-            [this](const QString &name) { m_inspector->focusEditor(name); });
+    connect(&m_graph->canvas(), &Canvas::editRequested, this, [this](const QString &name) {
+        figurePanel() != nullptr ? m_figurePanel->focusLabel() : m_inspector->focusEditor(name);
+    });
+    connect(&m_graph->canvas(), &Canvas::hideRequested, m_figureEditor,
+            &FigureEditor::hideSelection);
+    // Undo is the figure's while it is shown, so it has to go once the model is edited.
+    connect(m_views, &QTabWidget::currentChanged, this, [this] { showFigure(false); });
+    connect(&m_document, &Document::modelChanged, this, [this](const ModelChange &change) {
+        if (change.cause != ModelChange::Cause::Reloaded)
+            showFigure(false);
+    });
     connect(&m_graph->canvas(), &Canvas::rewireRequested, this, [this](const Edit &edit) {
         std::ignore = m_document.submit({edit, Submission::Origin::Command});
     });
@@ -207,7 +221,10 @@ DocumentPage::DocumentPage(OpenedModel opened, QSettings &settings)
 // The views refer to the document, which as a member would go before them.
 DocumentPage::~DocumentPage()
 {
-
+    const proto::Figure *figure = m_figureEditor->figure();
+    rememberView(m_settings, m_document,
+                 {m_graph->view().memory(),
+                  m_figureEditor->hasChanges() ? std::optional(*figure) : std::nullopt});
     delete m_runner;
     delete m_saver;
     delete m_reloader;
@@ -245,6 +262,31 @@ QWidget &DocumentPage::currentView() const
 {
     QWidget *tab = m_views->currentWidget();
     return tab == m_graph ? *tab : *tab->focusProxy();
+}
+
+FigurePanel *DocumentPage::figurePanel() const
+{
+    return m_graph->view().showsFigure() ? m_figurePanel : nullptr;
+}
+
+void DocumentPage::showFigure(bool isShown)
+{
+    if (isShown == m_graph->view().showsFigure())
+        return;
+    if (m_figurePanel == nullptr) {
+        m_columns->addWidget(m_figurePanel = new FigurePanel(*m_figureEditor, m_settings));
+        m_figurePanel->setFixedWidth(330);
+    }
+    if (isShown) {
+        std::ignore = showPanel("Graph");
+        m_figureEditor->show();
+    } else {
+        m_graph->view().showFigure(nullptr);
+    }
+    if (m_figurePanel->isAncestorOf(QApplication::focusWidget()))
+        currentView().setFocus();
+    m_inspector->setVisible(!isShown);
+    m_figurePanel->setVisible(isShown);
 }
 
 TensorPanel &DocumentPage::showTensor()
@@ -361,8 +403,9 @@ void DocumentPage::addPanel(QWidget *panel, const QString &title, double share)
 
 void DocumentPage::togglePart(Part part)
 {
-    QWidget *widget =
-        std::array<QWidget *, 3>{m_tree, m_inspector, m_panels}[std::to_underlying(part)];
+    QWidget *widget = std::array<QWidget *, 3>{
+        m_tree, figurePanel() != nullptr ? static_cast<QWidget *>(m_figurePanel) : m_inspector,
+        m_panels}[std::to_underlying(part)];
     if (widget->isAncestorOf(QApplication::focusWidget()))
         currentView().setFocus();
     if (part == Part::Panels)

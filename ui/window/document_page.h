@@ -13,6 +13,8 @@ class QTabWidget;
 namespace smith {
 
 class Inspector;
+class FigureEditor;
+class FigurePanel;
 class GraphPanel;
 class TreePanel;
 class TablePanel;
@@ -43,6 +45,11 @@ public:
     Job &fileJob() { return m_fileJob; }
     TreePanel &tree() { return *m_tree; }
     GraphPanel &graph() { return *m_graph; }
+    FigureEditor &figureEditor() { return *m_figureEditor; }
+    /// Null unless the canvas shows the figure.
+    FigurePanel *figurePanel() const;
+    /// Puts the figure on the canvas and its panel in the inspector's place, or the reverse.
+    void showFigure(bool isShown);
     /// Brings its tab forward.
     TensorPanel &showTensor();
     /// The one of Graph, Table, Overview, Text and Tensor that is in front.
@@ -82,6 +89,8 @@ private:
     Document m_document;
     TreePanel *m_tree;
     GraphPanel *m_graph;
+    FigureEditor *m_figureEditor;
+    FigurePanel *m_figurePanel = nullptr;
     Inspector *m_inspector;
     QTabWidget *m_views;
     TablePanel *m_table = nullptr;

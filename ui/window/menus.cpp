@@ -6,7 +6,7 @@
 #include "ui/editing/menu_items.h"
 #include "ui/editing/recipe_files.h"
 #include "ui/inspector/inspector.h"
-#include "ui/pictures/picture_dialog.h"
+#include "ui/pictures/figure_panel.h"
 #include "ui/run/differences_panel.h"
 #include "ui/run/runner.h"
 #include "ui/tensor/tensor_panel.h"
@@ -105,6 +105,11 @@ QList<QAction *> Menus::nodeActions() const
 void Menus::showSelectionMenu(QPoint globalPoint)
 {
     constexpr qsizetype mostEntries = 8;
+    if (const FigurePanel *figure = m_window.currentPage()->figurePanel()) {
+        QMenu &menu = newContextMenu(&m_window);
+        menu.addActions(figure->selectionActions() + m_actions.find({"toggleGroup", "fit"}));
+        return menu.popup(globalPoint);
+    }
     const Selection &selection = m_window.currentPage()->document().selection();
     QStringList likely{"paste", "unfoldAll", "foldAll", "fit", "export"};
     if (selection.nodes.size() == 1)
@@ -157,7 +162,10 @@ void Menus::addFileMenu(QMenu &menu)
     menu.addSeparator();
     addAfterEdits(
         menu, {"save", "&Save", {Qt::CTRL | Qt::Key_S}, "save"},
-        [](DocumentPage &page) { page.saver().save(); }, isIdle);
+        [](DocumentPage &page) {
+            page.figurePanel() != nullptr ? page.figurePanel()->save() : page.saver().save();
+        },
+        isIdle);
     for (const auto &[spec, weights] :
          {std::pair{Spec{"saveAs", "Save &As…", {Qt::CTRL | Qt::SHIFT | Qt::Key_S}},
                     WeightPlace::Unchanged},
@@ -180,12 +188,12 @@ void Menus::addFileMenu(QMenu &menu)
     m_actions.addForPage(
         menu,
         {"export",
-         "&Export or Copy a Picture…",
+         "Make a Pictur&e or Figure",
          {Qt::CTRL | Qt::SHIFT | Qt::Key_E},
          "picture",
-         "screenshot image svg png pdf figure diagram"},
-        [this](DocumentPage &page) {
-            openDialog(new PictureDialog(page.graph().view(), m_window.settings(), &m_window));
+         "export copy screenshot image svg png pdf html web page diagram"},
+        [](DocumentPage &page) {
+            page.settleDrafts([&page] { page.showFigure(page.figurePanel() == nullptr); });
         },
         hasScene);
     m_actions.addForPage(
@@ -252,6 +260,8 @@ void Menus::addEditMenu(QMenu &menu)
 {
     const auto position = [](DocumentPage &page) { return page.document().history().position(); };
     const auto step = [=](DocumentPage &page, bool isBack) {
+        if (page.figurePanel() != nullptr)
+            return page.figureEditor().step(isBack ? -1 : 1);
         EditQueue &edits = page.document().edits();
         // An edit that is under way is the one to undo. If it comes to nothing, so does the undo.
         edits.afterEdits([=, &page, earlier = edits.isBusy() ? page.document().model() : nullptr] {
@@ -262,12 +272,18 @@ void Menus::addEditMenu(QMenu &menu)
     m_actions.addForPage(
         menu, {"undo", "&Undo", {Qt::CTRL | Qt::Key_Z}, "undo"},
         [=](DocumentPage &page) { step(page, true); },
-        [=](DocumentPage &page) { return position(page) > 0 || page.document().edits().isBusy(); });
+        [=](DocumentPage &page) {
+            return page.figurePanel() != nullptr
+                       ? page.figureEditor().canStep(-1)
+                       : position(page) > 0 || page.document().edits().isBusy();
+        });
     m_actions.addForPage(
         menu, {"redo", "&Redo", {Qt::CTRL | Qt::SHIFT | Qt::Key_Z, Qt::CTRL | Qt::Key_Y}, "redo"},
         [=](DocumentPage &page) { step(page, false); },
         [=](DocumentPage &page) {
-            return position(page) + 1 < page.document().history().steps().size();
+            return page.figurePanel() != nullptr
+                       ? page.figureEditor().canStep(1)
+                       : position(page) + 1 < page.document().history().steps().size();
         });
     menu.addSeparator();
     addClipboardItems(menu);
@@ -391,6 +407,7 @@ void Menus::addGraphMenu(QMenu &menu)
                            {Qt::CTRL | Qt::Key_K},
                            {},
                            "horizontal vertical direction layout"});
+    addColoringMenu(*menu.addMenu("&Colour By"));
     addCanvasToggle(menu, {"wheelZooms", "&Mouse Wheel Zooms", {Qt::CTRL | Qt::Key_M}});
     menu.addSeparator();
     addForView({"zoomIn",
@@ -536,6 +553,25 @@ void Menus::addCanvasToggle(QMenu &menu, const Spec &spec)
     });
     action->setCheckable(true);
     action->setChecked(canvasSetting(m_window.settings(), spec.id));
+}
+
+void Menus::addColoringMenu(QMenu &menu)
+{
+    auto *group = new QActionGroup(this);
+    for (const auto &[id, text, coloring] :
+         {std::tuple{"colorPlain", "&Kind of Operator", proto::Figure::PLAIN},
+          {"colorType", "Kind, with a &Legend", proto::Figure::TYPE},
+          {"colorParameters", "Share of &Parameters", proto::Figure::PARAMETERS},
+          {"colorMacs", "Share of &MACs", proto::Figure::MACS}}) {
+        QAction *action = group->addAction(
+            m_actions.add(menu, {id, text, {}, {}, "colour color by heat"}, [this, coloring] {
+                setCanvasColoring(m_window.settings(), coloring);
+                for (DocumentPage *page : m_window.findChildren<DocumentPage *>())
+                    page->applySettings();
+            }));
+        action->setCheckable(true);
+        action->setChecked(sceneOptions(m_window.settings()).coloring == coloring);
+    }
 }
 
 void Menus::addThemeMenu(QMenu &menu)

@@ -31,6 +31,7 @@ private:
     void addGraphMenu(QMenu &menu);
     void addModelMenu(QMenu &menu);
     void addRunMenu(QMenu &menu);
+    void addColoringMenu(QMenu &menu);
     void addThemeMenu(QMenu &menu);
     void addComparisonItems(QMenu &menu);
     void fillRecentMenu(QMenu &menu);

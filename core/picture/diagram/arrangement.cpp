@@ -58,20 +58,21 @@ class Arranger
 public:
     Arranger(const Diagram &diagram, const OpenGroups &open, Flow flow,
              const std::function<QSizeF(Diagram::Member)> &sizeOf,
-             const std::function<double(Index)> &titleWidthOf)
+             const std::function<double(Index)> &titleWidthOf, const ArrangementOptions &options)
         : m_diagram(diagram),
           m_open(open),
           m_sizeOf(sizeOf),
           m_titleWidthOf(titleWidthOf),
+          m_options(options),
           m_netOf(diagram.values.size(), noIndex)
     {
         m_result.flow = flow;
-        m_result.boxOfCard.resize(diagram.cards.size());
+        m_result.boxOfCard.resize(diagram.cards.size(), noIndex);
     }
 
     Arrangement run() &&
     {
-        const auto root = layOut(0);
+        const auto root = layOut(m_options.root);
         m_result.boxes.reserve(m_boxCount);
         m_result.outlets.reserve(m_boxCount);
         m_result.wires.reserve(m_wireCount);
@@ -90,18 +91,12 @@ private:
     QPointF turned(QPointF point) const { return isSideways() ? point.transposed() : point; }
     QSizeF turned(QSizeF size) const { return isSideways() ? size.transposed() : size; }
 
-    std::pair<Index, Index> cardsOf(Diagram::Member member) const
-    {
-        return member.isGroup ? std::pair(m_diagram.groups[member.index].first,
-                                          m_diagram.groups[member.index].end)
-                              : std::pair(member.index, member.index + 1);
-    }
-
     std::unique_ptr<Level> layOut(Index index)
     {
         const Diagram::Group &group = m_diagram.groups[index];
         auto level = std::make_unique<Level>(index);
-        LayoutProblem problem{.labelRun = isSideways() ? 84.0 : 14.0};
+        LayoutProblem problem{.labelRun = isSideways() && !m_options.surroundingsOf ? 84.0 : 14.0,
+                              .isTight = m_options.surroundingsOf != nullptr};
         problem.boxes.reserve(group.members.size());
         problem.nets.reserve(group.members.size() + 4);
         for (const Diagram::Member &member : group.members) {
@@ -111,6 +106,8 @@ private:
                 level->inner.emplace_back(isOpen ? layOut(member.index) : nullptr).get();
             const QSizeF size = isOpen ? inner->size : turned(m_sizeOf(member));
             LayoutBox &box = problem.boxes.emplace_back(size.width(), size.height());
+            if (!isOpen && m_options.surroundingsOf)
+                makeRoom(m_options.surroundingsOf(member), box, problem);
             if (isOpen) {
                 box.inputs = box.outputs = Pins::Fixed;
             } else if (!member.isGroup) {
@@ -136,6 +133,24 @@ private:
         m_wireCount += level->layout->strokes.size() + (2 * level->values.size());
         frame(*level);
         return level;
+    }
+
+    void makeRoom(const Surroundings &room, LayoutBox &box, LayoutProblem &problem) const
+    {
+        const QSizeF note = turned(room.note);
+        box.depth = note.height();
+        // The gaps between boxes are wide enough for a label that reaches a little into them.
+        constexpr double nearer = 6;
+        box.leftMargin = (note.isEmpty() ? 0 : note.width() + noteGap) - nearer;
+        box.rightMargin = -nearer;
+        if (room.labelWidth == 0)
+            return;
+        const double outermostPin =
+            std::min(18 * static_cast<double>(room.outletCount - 1), box.width / 2);
+        const double labelEnd = outermostPin + (isSideways() ? 14 : room.labelWidth + 6);
+        box.rightMargin += std::max(labelEnd - (box.width / 2), 0.0);
+        if (isSideways())
+            problem.labelRun = std::max(problem.labelRun, room.labelWidth + 10);
     }
 
     void connect(Level &level, LayoutProblem &problem, Index box)
@@ -166,7 +181,7 @@ private:
             }
             return;
         }
-        const auto [first, end] = cardsOf(member);
+        const auto [first, end] = m_diagram.cardsOf(member);
         for (Index card = first; card < end; ++card) {
             for (const auto &[slot, value] : m_diagram.cards[card].inputs | std::views::enumerate) {
                 if (!m_diagram.hasWire(value, first))
@@ -223,7 +238,7 @@ private:
     void frame(Level &level) const
     {
         level.size = level.layout->size;
-        if (level.group == 0)
+        if (level.group == m_options.root)
             return;
         const double title = m_titleWidthOf(level.group);
         level.inset = isSideways() ? QPointF(frameHeaderHeight + 4, 4)
@@ -236,7 +251,8 @@ private:
         }
         // A usual label fits beside the outermost wire.
         double margin = framePadding;
-        for (std::size_t net = 0; net < level.values.size() && !isSideways(); ++net) {
+        for (std::size_t net = 0;
+             net < level.values.size() && !isSideways() && !level.problem->isTight; ++net) {
             if (const Index box = level.problem->nets[net].source.box;
                 box != noIndex && !level.inner[box])
                 margin = std::max(margin, level.layout->sources[net].x() + usualLabelWidth -
@@ -263,7 +279,7 @@ private:
             }
             boxOfMember[index] = static_cast<Index>(m_result.boxes.size());
             m_result.boxes.push_back({rect, members[index]});
-            const auto [first, end] = cardsOf(members[index]);
+            const auto [first, end] = m_diagram.cardsOf(members[index]);
             std::fill(m_result.boxOfCard.begin() + first, m_result.boxOfCard.begin() + end,
                       boxOfMember[index]);
         }
@@ -298,6 +314,7 @@ private:
     const OpenGroups &m_open;
     const std::function<QSizeF(Diagram::Member)> &m_sizeOf;
     const std::function<double(Index)> &m_titleWidthOf;
+    const ArrangementOptions &m_options;
     std::vector<Index> m_netOf; // by value, for the level being connected
     std::unordered_map<LayoutProblem, LevelLayout, ProblemHash> m_layouts;
     std::size_t m_boxCount = 0; // both at most
@@ -309,9 +326,10 @@ private:
 
 Arrangement arrange(const Diagram &diagram, const OpenGroups &open, Flow flow,
                     const std::function<QSizeF(Diagram::Member)> &sizeOf,
-                    const std::function<double(Index)> &titleWidthOf)
+                    const std::function<double(Index)> &titleWidthOf,
+                    const ArrangementOptions &options)
 {
-    return Arranger(diagram, open, flow, sizeOf, titleWidthOf).run();
+    return Arranger(diagram, open, flow, sizeOf, titleWidthOf, options).run();
 }
 
 void keepShown(const Diagram &before, const Arrangement &placed, const Diagram &next,
@@ -327,7 +345,8 @@ void keepShown(const Diagram &before, const Arrangement &placed, const Diagram &
             if (const auto found = parentByKey.find(group.key);
                 found != parentByKey.end() &&
                 (group.kind == Diagram::Group::Kind::Module ||
-                 group.kind == Diagram::Group::Kind::Sizes || group.isOneStep()))
+                 group.kind == Diagram::Group::Kind::Sizes ||
+                 group.kind == Diagram::Group::Kind::Unit || group.isOneStep()))
                 holdsShown[found->second] = true;
         } else if (const Node *node = before.cards[box.member.index].node) {
             if (const auto found = next.cardOfNode.find(node->id); found != next.cardOfNode.end())

@@ -91,4 +91,31 @@ void separateBlocks(const Diagram &diagram, std::span<const PlacedBlock> blocks,
     }
 }
 
+void addNamedModule(const Diagram &diagram, const NamedGroup &group, ModuleTree &tree)
+{
+    const std::vector<Index> cards = diagram.cardsOfNodes(group.nodes);
+    if (cards.empty())
+        return;
+    const auto moduleOf = [&](Index card) -> std::size_t & {
+        return tree.moduleOfNode[diagram.cards[card].position];
+    };
+    std::size_t parent = moduleOf(cards.front());
+    for (const Index card : cards)
+        parent = commonModule(tree, parent, moduleOf(card));
+    std::map<std::size_t, std::size_t> copies{{parent, tree.modules.size()}};
+    tree.modules.push_back({group.title, parent, cards.size()});
+    for (const Index card : cards) {
+        std::vector<std::size_t> missing;
+        for (std::size_t module = moduleOf(card); !copies.contains(module);
+             module = tree.modules[module].parent)
+            missing.push_back(module);
+        for (const std::size_t module : missing | std::views::reverse) {
+            copies[module] = tree.modules.size();
+            tree.modules.push_back(
+                {tree.modules[module].name, copies[tree.modules[module].parent]});
+        }
+        moduleOf(card) = copies[moduleOf(card)];
+    }
+}
+
 } // namespace smith

@@ -2,6 +2,7 @@
 
 #include "core/analysis/patterns/matcher.h"
 #include "core/model/tensor/constants.h"
+#include "core/picture/diagram/bypasses.h"
 
 namespace smith {
 namespace {
@@ -9,11 +10,15 @@ namespace {
 class CollapsedBuilder
 {
     using Card = Diagram::Card;
+    static constexpr int mostPlainEnds = 12;
 
 public:
-    CollapsedBuilder(const Ref<Diagram> &whole, const absl::flat_hash_set<RecordId> &revealed)
+    CollapsedBuilder(const Ref<Diagram> &whole, const absl::flat_hash_set<RecordId> &revealed,
+                     const Omissions &omitted)
         : m_whole(*whole),
           m_revealed(revealed),
+          m_omitted(omitted),
+          m_bypasses(*whole, omitted),
           m_isHidden(whole->cards.size()),
           m_newIndex(whole->cards.size(), noIndex),
           m_origin(std::from_range,
@@ -33,7 +38,8 @@ public:
             hideSettledSources();
         std::vector<bool> followsSizes(m_whole.values.size());
         for (Index card = 0; card < m_whole.cards.size(); ++card)
-            m_isHidden[card] = hides(m_whole.cards[card], card, followsSizes);
+            m_isHidden[card] = hides(m_whole.cards[card], card, followsSizes) ||
+                               m_bypasses.omit(card, m_result.values, m_origin);
         placeInterface();
         for (Diagram::Value &value : m_result.values) {
             value.producer = noIndex;
@@ -173,14 +179,26 @@ private:
             }
         }
         for (Index card = 0; card < m_whole.cards.size(); ++card) {
-            for (const Index value :
-                 m_isHidden[card] ? Diagram::Indices() : m_whole.cards[card].inputs) {
+            for (const Index value : m_isHidden[card]
+                                         ? Diagram::Indices()
+                                         : m_bypasses.inputsOf(m_whole.cards[card], m_origin)) {
                 if (const auto readers =
                         value != noIndex ? shownReaders.find(m_origin[value]) : shownReaders.end();
                     readers != shownReaders.end())
                     readers->second.push_back(card);
             }
         }
+        // A few numbered outputs, such as the levels of a feature pyramid, are what the model is
+        // for.
+        const auto countOf = [&](Card::Kind kind) {
+            int count = 0;
+            for (const auto &[key, found] : namesakes)
+                count += key.first == kind && found > 1 ? found : 0;
+            return count;
+        };
+        const bool hasCache =
+            countOf(Card::Kind::Input) + countOf(Card::Kind::Output) > mostPlainEnds ||
+            (countOf(Card::Kind::Input) > 0 && countOf(Card::Kind::Output) > 0);
         for (Index index = 0; index < m_whole.cards.size(); ++index) {
             const Card &card = m_whole.cards[index];
             if (card.node != nullptr)
@@ -190,8 +208,10 @@ private:
             const Index user = isOutputCard(index)
                                    ? value.producer
                                    : (readers.size() == 1 ? readers.front() : noIndex);
-            const bool isNumbered = namesakes[stemOf(card)] > 1 && stemOf(card).second.size() > 3;
-            if (value.isHidden || (card.kind == Card::Kind::Outer && readers.empty()))
+            const bool isNumbered =
+                hasCache && namesakes[stemOf(card)] > 1 && stemOf(card).second.size() > 3;
+            if (value.isHidden || (card.kind == Card::Kind::Outer && readers.empty()) ||
+                m_bypasses.isOmittedEnd(index, isNumbered, readers.empty()))
                 m_isHidden[index] = true;
             else if (user != noIndex && m_whole.cards[user].node != nullptr &&
                      (isNumbered || (m_whole.isExcerpt && m_whole.cards[user].node->is("Concat"))))
@@ -217,6 +237,7 @@ private:
     {
         const auto index = m_newIndex[old] = static_cast<Index>(m_result.cards.size());
         Card &card = m_result.cards.emplace_back(m_whole.cards[old]);
+        card.inputs = m_bypasses.inputsOf(card, m_origin);
         for (Index &value : card.inputs) {
             if (value == noIndex)
                 continue;
@@ -270,10 +291,13 @@ private:
         emitGroup(index);
         Diagram::Group &inner = m_result.groups[index];
         if (!inner.members.empty() && inner.kind != Diagram::Group::Kind::Sizes &&
-            (inner.members.size() > 1 || inner.kind == Diagram::Group::Kind::Block))
+            !m_omitted.frames.contains(inner.key) &&
+            (inner.members.size() > 1 || inner.kind == Diagram::Group::Kind::Block ||
+             inner.kind == Diagram::Group::Kind::Stage || m_omitted.repeats.contains(inner.key)))
             return outer.members.push_back({true, index});
+        const bool hasOneMember = inner.members.size() == 1;
         for (const Diagram::Member &member : std::exchange(inner.members, {})) {
-            if (member.isGroup &&
+            if (hasOneMember && member.isGroup &&
                 m_result.groups[member.index].kind == Diagram::Group::Kind::Block &&
                 inner.kind == Diagram::Group::Kind::Module)
                 m_result.groups[member.index].note = inner.name;
@@ -286,8 +310,9 @@ private:
     {
         std::vector<Index> standIns = m_newIndex;
         for (auto card = static_cast<Index>(standIns.size()); card-- > 0;) {
-            for (const Index value :
-                 m_isHidden[card] ? m_whole.cards[card].outputs : Diagram::Indices()) {
+            for (const Index value : m_isHidden[card] && !m_bypasses.isOmitted(card)
+                                         ? m_whole.cards[card].outputs
+                                         : Diagram::Indices()) {
                 for (const Index reader : m_whole.readersOf(value))
                     standIns[card] = std::min(standIns[card], standIns[reader]);
             }
@@ -303,6 +328,8 @@ private:
 
     const Diagram &m_whole;
     const absl::flat_hash_set<RecordId> &m_revealed;
+    const Omissions &m_omitted;
+    Bypasses m_bypasses;
     std::vector<bool> m_isHidden;  // by card
     std::vector<Index> m_newIndex; // likewise
     std::vector<Index> m_origin;   // for each value, the one that it is but for quantisation
@@ -317,9 +344,11 @@ private:
 } // namespace
 
 Ref<Diagram> collapsedDiagram(const Ref<Diagram> &whole,
-                              const absl::flat_hash_set<RecordId> &revealed)
+                              const absl::flat_hash_set<RecordId> &revealed,
+                              const Omissions &omitted)
 {
-    auto collapsed = std::make_shared<const Diagram>(CollapsedBuilder(whole, revealed).build());
+    auto collapsed =
+        std::make_shared<const Diagram>(CollapsedBuilder(whole, revealed, omitted).build());
     // Whoever selects nothing but arithmetic wants to see it.
     return whole->isExcerpt && collapsed->groups.front().nodeCount == 0 ? whole : collapsed;
 }

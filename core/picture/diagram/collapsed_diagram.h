@@ -5,9 +5,27 @@
 
 namespace smith {
 
+/// What a figure leaves out. Wires pass through the place where a node was.
+struct Omissions
+{
+    absl::flat_hash_set<RecordId> nodes;
+    absl::flat_hash_set<std::string> values; // inputs and outputs
+    absl::flat_hash_set<std::size_t>
+        repeats; // the keys of the runs that show only their first layer
+
+    absl::flat_hash_set<std::size_t>
+        frames; // the keys of the groups whose members stand by themselves
+
+    bool isEmpty() const
+    {
+        return nodes.empty() && values.empty() && repeats.empty() && frames.empty();
+    }
+};
+
 /// Without cards for the nodes that compute only constants or sizes, or that quantise, unless they
 /// are `revealed`. The inputs and outputs of a cache stand beside the nodes that use them.
 Ref<Diagram> collapsedDiagram(const Ref<Diagram> &whole,
-                              const absl::flat_hash_set<RecordId> &revealed = {});
+                              const absl::flat_hash_set<RecordId> &revealed = {},
+                              const Omissions &omitted = {});
 
 } // namespace smith

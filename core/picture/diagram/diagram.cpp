@@ -4,6 +4,7 @@
 #include "core/model/summary.h"
 #include "core/model/tensor/constants.h"
 #include "core/model/tensor/tensor_values.h"
+#include "core/picture/diagram/block_modules.h"
 
 namespace smith {
 namespace {
@@ -229,20 +230,42 @@ std::vector<RecordId> Diagram::nodesOf(Index first, Index end) const
     return ids;
 }
 
+std::vector<Index> Diagram::cardsOfNodes(std::span<const RecordId> nodes) const
+{
+    std::vector<Index> found;
+    for (const RecordId node : nodes) {
+        const auto card = cardOfNode.find(node);
+        const Node *own = card != cardOfNode.end() ? cards[card->second].node : nullptr;
+        if (own != nullptr && own->id == node)
+            found.push_back(card->second);
+    }
+    std::ranges::sort(found);
+    found.erase(std::ranges::unique(found).begin(), found.end());
+    return found;
+}
+
+Index Diagram::groupAround(std::span<const Index> some) const
+{
+    Index group = cards[some.front()].group;
+    while (groups[group].end <= some.back())
+        group = groups[group].parent;
+    return group;
+}
+
 bool isWeight(const Tensor &constant)
 {
     return elementCount(constant.proto().dims()).value_or(0) > 8;
 }
 
 Diagram buildDiagram(const Ref<Model> &model, const GraphPath &path,
-                     const std::unordered_set<RecordId> *only)
+                     const std::unordered_set<RecordId> *only, std::span<const NamedGroup> groups)
 {
     const GraphIndex index(*model);
-    return buildDiagram(model, index, index.graphAt(path), only);
+    return buildDiagram(model, index, index.graphAt(path), only, groups);
 }
 
 Diagram buildDiagram(const Ref<Model> &model, const GraphIndex &index, GraphId graph,
-                     const std::unordered_set<RecordId> *only)
+                     const std::unordered_set<RecordId> *only, std::span<const NamedGroup> groups)
 {
     Diagram diagram{model, index.pathOf(graph)};
     DiagramBuilder(diagram, index, only).build();
@@ -264,7 +287,10 @@ Diagram buildDiagram(const Ref<Model> &model, const GraphIndex &index, GraphId g
         if (placed.cards.size() == block.nodes.size())
             blocks.push_back(std::move(placed));
     }
-    groupCards(diagram, buildModuleTree(index, graph), blocks);
+    ModuleTree tree = buildModuleTree(index, graph);
+    for (const NamedGroup &group : groups)
+        addNamedModule(diagram, group, tree);
+    groupCards(diagram, std::move(tree), blocks);
     return diagram;
 }
 

@@ -62,7 +62,16 @@ struct Diagram
 
     struct Group
     {
-        enum class Kind : std::uint8_t { Module, Run, Section, Sizes, Block, Moves };
+        enum class Kind : std::uint8_t {
+            Module,
+            Run,   // of equal layers
+            Stage, // of one resolution, where there are no modules
+            Section,
+            Unit, // a convolution with its bias, norm and activation
+            Sizes,
+            Block,
+            Moves,
+        };
 
         Kind kind = Kind::Module;
         std::string name;
@@ -74,17 +83,17 @@ struct Diagram
         Index end = 0;
         std::size_t key = 0; // the same in the diagram of the next snapshot
         Index nodeCount = 0; // of those cards, the ones that are nodes
-        /// What a section holds, or the module that a block is all of.
+        /// What a section or a stage holds, or the module that a block is all of.
         std::string note;
         BlockKind block = BlockKind::Linear;
 
         /// To the eye it is one card, so it stays folded when the modules around it are opened.
         bool isOneStep() const { return kind == Kind::Block || kind == Kind::Moves; }
 
-        /// A section has only a number for a name.
+        /// A section or a stage has only a number for a name.
         const std::string &title() const
         {
-            return kind == Kind::Section && !note.empty() ? note : name;
+            return (kind == Kind::Section || kind == Kind::Stage) && !note.empty() ? note : name;
         }
     };
 
@@ -112,6 +121,13 @@ struct Diagram
         return all.nodesOf(all.groups[group].first, all.groups[group].end);
     }
 
+    /// The first card of a member, and the one past its last.
+    std::pair<Index, Index> cardsOf(Member member) const
+    {
+        return member.isGroup ? std::pair(groups[member.index].first, groups[member.index].end)
+                              : std::pair(member.index, member.index + 1);
+    }
+
     std::span<const Index> readersOf(Index value) const
     {
         if (value == noIndex)
@@ -131,21 +147,36 @@ struct Diagram
             forEachCard(inner, visit);
     }
 
+    /// The cards that these nodes have to themselves, in order.
+    std::vector<Index> cardsOfNodes(std::span<const RecordId> nodes) const;
+    /// The innermost group that holds all of these cards, which are in order.
+    Index groupAround(std::span<const Index> some) const;
+
     /// Includes the nodes of the constants that only these cards read.
     std::vector<RecordId> nodesOf(Index first, Index end) const;
+};
+
+/// Nodes that are to be drawn as one module.
+struct NamedGroup
+{
+    std::string title;
+    std::vector<RecordId> nodes;
 };
 
 /// If `only` is given, the diagram has just those nodes, between cards for the values that enter
 /// and leave them.
 Diagram buildDiagram(const Ref<Model> &model, const GraphPath &path,
-                     const std::unordered_set<RecordId> *only = nullptr);
+                     const std::unordered_set<RecordId> *only = nullptr,
+                     std::span<const NamedGroup> groups = {});
 
 /// Takes an index of the model, for a caller that builds many diagrams.
 Diagram buildDiagram(const Ref<Model> &model, const GraphIndex &index, GraphId graph,
-                     const std::unordered_set<RecordId> *only = nullptr);
+                     const std::unordered_set<RecordId> *only = nullptr,
+                     std::span<const NamedGroup> groups = {});
 
 /// The diagram of the selected nodes alone, which have to be in one graph.
-Result<Ref<Diagram>> diagramOfNodes(const Ref<Model> &model, std::span<const NodePath> nodes);
+Result<Ref<Diagram>> diagramOfNodes(const Ref<Model> &model, std::span<const NodePath> nodes,
+                                    std::span<const NamedGroup> groups = {});
 
 /// False for the small constants that are only parameters.
 bool isWeight(const Tensor &constant);

@@ -4,7 +4,8 @@
 
 namespace smith {
 
-Result<Ref<Diagram>> diagramOfNodes(const Ref<Model> &model, std::span<const NodePath> nodes)
+Result<Ref<Diagram>> diagramOfNodes(const Ref<Model> &model, std::span<const NodePath> nodes,
+                                    std::span<const NamedGroup> groups)
 {
     if (nodes.empty())
         return fail(ErrorCode::NoMatch, "no node is selected");
@@ -35,7 +36,7 @@ Result<Ref<Diagram>> diagramOfNodes(const Ref<Model> &model, std::span<const Nod
             }))
             ids.insert(index.node(node).id);
     }
-    return std::make_shared<const Diagram>(buildDiagram(model, index, id, &ids));
+    return std::make_shared<const Diagram>(buildDiagram(model, index, id, &ids, groups));
 }
 
 } // namespace smith

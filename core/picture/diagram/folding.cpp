@@ -89,4 +89,26 @@ std::vector<Index> findGroups(const Diagram &diagram, std::string_view pattern)
     return found;
 }
 
+std::vector<std::string> groupPaths(const Diagram &diagram)
+{
+    std::vector<std::string> paths(diagram.groups.size());
+    absl::flat_hash_map<std::string, int> namesakes;
+    const auto name = [&](this const auto &self, Index index, const std::string &prefix) -> void {
+        for (const Diagram::Member &member : diagram.groups[index].members) {
+            if (!member.isGroup)
+                continue;
+            const Diagram::Group &inner = diagram.groups[member.index];
+            std::string &path = paths[member.index] = prefix + inner.name;
+            if (const int count = ++namesakes[path]; count > 1)
+                path += "#" + std::to_string(count);
+            self(member.index, inner.kind == Diagram::Group::Kind::Module ||
+                                       inner.kind == Diagram::Group::Kind::Stage
+                                   ? path + "/"
+                                   : prefix);
+        }
+    };
+    name(0, {});
+    return paths;
+}
+
 } // namespace smith

@@ -17,6 +17,10 @@ OpenGroups initialGroups(const Diagram &diagram);
 /// Opens the group and those around it.
 void openUpTo(const Diagram &diagram, Index group, OpenGroups &open);
 
+/// For each group, a path such as `layers.0/mlp` that no other has. Namesakes are numbered:
+/// `RoPE#2`.
+std::vector<std::string> groupPaths(const Diagram &diagram);
+
 /// The groups with this name or path (`layers.0/mlp`), as `*` and `?` match.
 std::vector<Index> findGroups(const Diagram &diagram, std::string_view pattern);
 

@@ -3,12 +3,14 @@
 // A group is drawn as one box, so nothing may leave it and come back. A module that is interleaved
 // with others is therefore cut into pieces, and only such a module.
 #include "core/picture/diagram/block_modules.h"
+#include "core/picture/diagram/convolution_units.h"
 #include "core/picture/diagram/diagram.h"
 #include "core/picture/diagram/group_numbering.h"
 #include "core/picture/diagram/rearrangements.h"
 #include "core/picture/diagram/repeats.h"
 #include "core/picture/diagram/sections.h"
 #include "core/picture/diagram/shape_arithmetic.h"
+#include "core/picture/diagram/stages.h"
 
 #include <QHash>
 
@@ -219,9 +221,48 @@ private:
         };
         const bool isPlain =
             module == 0 && std::ranges::count_if(members, isNamed) * 16 < std::ssize(members);
-        return withSections(isPlain && members.size() > mostFlatMembers ? withRepeats(members)
-                                                                        : withRuns(members),
-                            isPlain ? mostPlainMembers : mostModuleMembers);
+        if (isPlain && members.size() > mostFlatMembers)
+            return withStages(withUnits(members));
+        return withSections(withRuns(members), isPlain ? mostPlainMembers : mostModuleMembers);
+    }
+
+    std::vector<Member> withUnits(std::span<const Member> members)
+    {
+        std::vector<Member> result;
+        while (!members.empty()) {
+            const auto [length, title] = unitAtStartOf(m_diagram, members);
+            result.push_back(length > 1 ? addGroup(GroupKind::Unit, title,
+                                                   {std::from_range, members.first(length)})
+                                        : members.front());
+            members = members.subspan(std::max(length, 1UZ));
+        }
+        return result;
+    }
+
+    std::vector<Member> withStages(std::span<const Member> members)
+    {
+        const std::vector<Stage> stages =
+            stagesAmong(m_diagram, members, cutWidths(m_diagram, members, m_partOf));
+        if (stages.empty())
+            return withSections(withRepeats(members), mostPlainMembers);
+        std::vector<Member> result;
+        std::size_t start = 0;
+        int number = 0;
+        for (const Stage &stage : stages) {
+            const std::span inside = members.subspan(start, stage.end - start);
+            start = stage.end;
+            if (inside.size() == 1) {
+                result.push_back(inside.front());
+                continue;
+            }
+            const std::string name =
+                stage.description.empty() ? "Head" : formatted("Stage {}", ++number);
+            result.push_back(addGroup(GroupKind::Stage, name,
+                                      withSections(withRepeats(inside), mostPlainMembers)));
+            m_diagram.groups.back().note =
+                stage.description.empty() ? "" : name + " · " + stage.description;
+        }
+        return withSections(std::move(result), mostPlainMembers);
     }
 
     std::vector<Member> withRearrangements(std::span<const Member> members)
@@ -297,10 +338,13 @@ private:
                 member.isGroup ? m_signatures[member.index] : signatureOf(member.index);
             signatures.push_back(qHashMulti(signature.operators, signature.weights));
         }
+        // A unit is several nodes already.
+        const bool hasUnits = std::ranges::any_of(
+            members, [&](const Member &member) { return isOfKind(member, GroupKind::Unit); });
         std::vector<Member> result;
         std::size_t done = 0;
         for (const Repeat &repeat :
-             findRepeats(signatures, cutWidths(m_diagram, members, m_partOf))) {
+             findRepeats(signatures, cutWidths(m_diagram, members, m_partOf), hasUnits ? 2 : 4)) {
             result.append_range(members.subspan(done, repeat.start - done));
             std::vector<Member> layers;
             for (done = repeat.start; layers.size() < repeat.count; done += repeat.period)

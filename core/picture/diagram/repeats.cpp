@@ -8,9 +8,8 @@
 namespace smith {
 
 std::vector<Repeat> findRepeats(std::span<const std::size_t> signatures,
-                                std::span<const int> widths)
+                                std::span<const int> widths, std::size_t shortestPeriod)
 {
-    constexpr std::size_t shortestPeriod = 4;
     constexpr std::size_t longestPeriod = 2000;
     constexpr int mostCandidates = 48;
     const std::size_t size = signatures.size();

@@ -17,6 +17,6 @@ struct Repeat
 /// Stretches in which the same few signatures or more come again and again, in order. `widths` has
 /// the number of values that pass before each item, and a repeat starts where that is least.
 std::vector<Repeat> findRepeats(std::span<const std::size_t> signatures,
-                                std::span<const int> widths);
+                                std::span<const int> widths, std::size_t shortestPeriod = 4);
 
 } // namespace smith

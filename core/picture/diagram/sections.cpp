@@ -1,5 +1,8 @@
 #include "core/picture/diagram/sections.h"
 
+#include "core/base/text.h"
+#include "core/picture/diagram/convolution_units.h"
+
 #include <numeric>
 
 namespace smith {
@@ -19,6 +22,23 @@ std::vector<std::size_t> hubsAndEnd(const Diagram &diagram,
     places.resize(places.size() > 4 ? 0 : places.size());
     places.push_back(members.size());
     return places;
+}
+
+// "[1×1, 3×3, 1×1]", as papers write a block of a few convolutions. Empty for anything else.
+std::string describeKernels(const Diagram &diagram, std::span<const Diagram::Member> members)
+{
+    constexpr std::size_t mostKernels = 4;
+    std::vector<std::string> kernels;
+    for (const Diagram::Member &member :
+         members.size() <= 4 * mostKernels ? members : members.first(0)) {
+        diagram.forEachCard(member, [&](Index card) {
+            if (categoryOf(diagram.cards[card].node->key()) == Category::Layer)
+                kernels.push_back(describeKernel(diagram, diagram.cards[card]));
+        });
+    }
+    return kernels.size() < 2 || kernels.size() > mostKernels || std::ranges::contains(kernels, "")
+               ? ""
+               : "[" + joined(kernels, ", ") + "]";
 }
 
 } // namespace
@@ -48,6 +68,9 @@ std::vector<int> cutWidths(const Diagram &diagram, std::span<const Diagram::Memb
 
 std::string describeMembers(const Diagram &diagram, std::span<const Diagram::Member> members)
 {
+    if (std::string kernels = describeKernels(diagram, members); !kernels.empty())
+        return kernels;
+
     struct Tally
     {
         int rank = 0;

@@ -21,9 +21,11 @@ bool isStraight(double a, double b)
 }
 
 // Spreads a card's pins along one edge, leaving a link that could be straight in the middle.
-void spreadPins(const RankGraph &graph, const RankGraph::Vertex &vertex, Side side, LinkEnds &xs)
+void spreadPins(const RankGraph &graph, const RankGraph::Vertex &vertex, const LayoutBox &box,
+                Side side, LinkEnds &xs)
 {
     const Side own = opposite(side);
+    const double centre = vertex.x + box.centreInMargins();
     struct PinGroup
     {
         double order = 0;
@@ -36,7 +38,7 @@ void spreadPins(const RankGraph &graph, const RankGraph::Vertex &vertex, Side si
         if (side == Above || pins.empty() ||
             graph.links[pins.back().links.back()].net != graph.links[link].net)
             pins.emplace_back(graph.links[link].ends[own].order, xs[link][side]);
-        if (std::abs(xs[link][side] - vertex.x) < std::abs(pins.back().target - vertex.x))
+        if (std::abs(xs[link][side] - centre) < std::abs(pins.back().target - centre))
             pins.back().target = xs[link][side];
         pins.back().links.push_back(link);
     }
@@ -45,16 +47,16 @@ void spreadPins(const RankGraph &graph, const RankGraph::Vertex &vertex, Side si
     std::ranges::stable_sort(pins, {},
                              [](const PinGroup &pin) { return std::pair(pin.order, pin.target); });
     const auto last = static_cast<double>(pins.size() - 1);
-    const double reach = std::max((vertex.width / 2) - pinMargin, 4.0);
+    const double reach = std::max((box.width / 2) - pinMargin, 4.0);
     const auto straight = std::ranges::find_if(
-        pins, [&](const PinGroup &pin) { return isStraight(pin.target, vertex.x); });
+        pins, [&](const PinGroup &pin) { return isStraight(pin.target, centre); });
     double middle = static_cast<double>(straight - pins.begin());
     if (straight == pins.end() || reach / std::max(middle, last - middle) < 6)
         middle = last / 2;
     const double pitch = std::min(pinPitch, reach / std::max(middle, last - middle));
     for (std::size_t index = 0; index < pins.size(); ++index) {
         for (const Index link : pins[index].links)
-            xs[link][own] = vertex.x + ((static_cast<double>(index) - middle) * pitch);
+            xs[link][own] = centre + ((static_cast<double>(index) - middle) * pitch);
     }
 }
 
@@ -68,7 +70,7 @@ LinkEnds placePins(const LayoutProblem &problem, const RankGraph &graph)
         for (std::size_t box = 0; box < problem.boxes.size(); ++box) {
             if ((side == Above ? problem.boxes[box].inputs : problem.boxes[box].outputs) !=
                 LayoutBox::Pins::Fixed)
-                spreadPins(graph, graph.vertices[box], side, xs);
+                spreadPins(graph, graph.vertices[box], problem.boxes[box], side, xs);
         }
     }
     return xs;
@@ -90,15 +92,18 @@ std::vector<RankBand> stackRanks(const LayoutProblem &problem, const RankGraph &
         double height = 0;
         double travel = 0;
         for (const Index vertex : rank) {
-            height =
-                std::max(height, vertex < problem.boxes.size() ? problem.boxes[vertex].height : 0);
+            if (vertex < problem.boxes.size())
+                height =
+                    std::max({height, problem.boxes[vertex].height, problem.boxes[vertex].depth});
             for (const Index link : graph.vertices[vertex].links[Above])
                 travel = std::max(travel, std::abs(xs[link][Above] - xs[link][Below]));
         }
         const bool isFirst = bands.size() == 1;
         const bool isLast = bands.size() + 1 == graph.ranks.size();
         const double straight = isFirst ? 12 : problem.labelRun + (isLast ? 4 : 22);
-        const double curve = travel < 1 ? 0 : std::min(12 + (travel / 9), 130.0);
+        const double tightCurve = std::min(travel / 14, 30.0) + (isFirst || isLast ? 10 : 0);
+        const double curve =
+            travel < 1 ? 0 : (problem.isTight ? tightCurve : std::min(12 + (travel / 9), 130.0));
         y += bands.empty() ? 0 : std::round(straight + curve);
         bands.push_back({y, y + height});
         y += height;
@@ -120,7 +125,8 @@ LevelLayout layOutLevel(const LayoutProblem &problem)
 
     LevelLayout layout{{width, bands.back().bottom}};
     for (std::size_t box = 0; box < problem.boxes.size(); ++box)
-        layout.corners.emplace_back(graph.vertices[box].x - (problem.boxes[box].width / 2),
+        layout.corners.emplace_back(graph.vertices[box].x - (problem.boxes[box].outerWidth() / 2) +
+                                        problem.boxes[box].leftMargin,
                                     bands[graph.vertices[box].rank].top);
     layout.sources.resize(problem.nets.size());
     layout.exits.resize(problem.nets.size());
@@ -145,10 +151,9 @@ LevelLayout layOutLevel(const LayoutProblem &problem)
         const QPointF start(xs[index][Above],
                             band.top +
                                 (upper < problem.boxes.size() ? problem.boxes[upper].height : 0));
-        const bool startsAtCard =
-            upper < problem.boxes.size() && problem.boxes[upper].outputs != LayoutBox::Pins::Fixed;
-        const QPointF bend(
-            start.x(), std::max(band.bottom, start.y() + (startsAtCard ? problem.labelRun : 0)));
+        // No wire bends beside a label, so none runs through it.
+        const QPointF bend(start.x(),
+                           band.bottom + (graph.vertices[upper].rank == 0 ? 0 : problem.labelRun));
         const QPointF end(xs[index][Below], bands[graph.vertices[lower].rank].top);
         if (!graph.vertices[upper].isTrunk)
             layout.sources[net] = start;

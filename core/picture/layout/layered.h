@@ -30,7 +30,14 @@ struct LayoutBox
     double height = 0;
     Pins inputs = Pins::Free;
     Pins outputs = Pins::Free;
+    /// Room that stays free on each side, for a note or a label. A negative one draws the neighbour
+    /// nearer.
+    double leftMargin = 0;
+    double rightMargin = 0;
+    double depth = 0; // of that free room along y, if it is more than the height
 
+    double outerWidth() const { return leftMargin + width + rightMargin; }
+    double centreInMargins() const { return (leftMargin - rightMargin) / 2; }
     bool operator==(const LayoutBox &) const = default;
 };
 
@@ -58,6 +65,8 @@ struct LayoutProblem
     std::vector<LayoutBox> boxes;
     std::vector<Net> nets;
     double labelRun = 14; // how far a wire runs straight from a card, beside its label
+
+    bool isTight = false; // wires take less room to bend, as on a page
 
     bool operator==(const LayoutProblem &) const = default;
 };

@@ -19,7 +19,7 @@ RankGraph makeRankGraph(const LayoutProblem &problem, const std::vector<Index> &
         return static_cast<Index>(graph.vertices.size() - 1);
     };
     for (std::size_t box = 0; box < problem.boxes.size(); ++box)
-        addVertex(ranks[box], problem.boxes[box].width, false);
+        addVertex(ranks[box], problem.boxes[box].outerWidth(), false);
 
     const auto endAt = [&](const Pin &pin, LayoutBox::Pins LayoutBox::*side,
                            Index boundaryRank) -> RankGraph::End {
@@ -29,9 +29,10 @@ RankGraph makeRankGraph(const LayoutProblem &problem, const std::vector<Index> &
         if (box.*side == LayoutBox::Pins::Fixed)
             return {pin.box, 0.9 * pin.offset / box.width, pin.offset};
         // Any rising function that stays within the range will do.
-        return {pin.box, box.*side == LayoutBox::Pins::Ordered
-                             ? (0.8 * pin.offset / (pin.offset + 1)) - 0.3
-                             : 0};
+        return {pin.box,
+                box.*side == LayoutBox::Pins::Ordered ? (0.8 * pin.offset / (pin.offset + 1)) - 0.3
+                                                      : 0,
+                box.centreInMargins()};
     };
     std::vector<Index> netCounts(problem.boxes.size());
     for (const Net &net : problem.nets) {

@@ -3,6 +3,7 @@
 #include "core/base/text.h"
 #include "core/io/destination.h"
 #include "core/io/text/text_file.h"
+#include "core/io/text/versioned_message.h"
 #include "core/transform/framework/dry_run.h"
 #include "core/transform/framework/field_roles.h"
 #include "core/transform/framework/registry.h"
@@ -105,28 +106,10 @@ Result<> writeRecipe(std::span<const RecordedEdit> edits, const Path &path, cons
 
 Result<Recipe> readRecipe(const Path &path)
 {
-    const auto failure = [&](std::string_view cause) {
-        return fail(ErrorCode::Unreadable, "cannot read the recipe {}: {}", shownPath(path), cause);
-    };
-    TRY_ASSIGN(const Ref<InputFile> file, InputFile::open(path));
-    const auto text = readText(*file);
-    if (!text)
-        return failure("it is not text");
-    // Before parsing, which would stumble over a later version's fields.
-    const auto version =
-        QRegularExpression(R"(^\s*version\s*:\s*(\d+))", QRegularExpression::MultilineOption)
-            .match(QString::fromUtf8(std::string_view(*text).substr(0, 4096)))
-            .captured(1)
-            .toULongLong();
-    if (version > recipeVersion)
-        return failure(
-            formatted("it has version {}, and this program reads up to {}; use a later Onnxsmith",
-                      version, recipeVersion));
     proto::Recipe recipe;
-    if (const auto parsed = parseTextproto(*text, recipe); !parsed)
-        return failure(parsed.error().message);
-    if (recipe.version() != recipeVersion)
-        return failure(formatted("it has to start with the line version: {}", recipeVersion));
+    if (const auto text = readVersionedMessage(path, recipeVersion, recipe); !text)
+        return fail(ErrorCode::Unreadable, "cannot read the recipe {}: {}", shownPath(path),
+                    text.error().message);
     Recipe read;
     if (recipe.has_source())
         read.source = recipe.source();

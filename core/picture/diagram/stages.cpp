@@ -1,0 +1,200 @@
+#include "core/picture/diagram/stages.h"
+
+#include "core/base/text.h"
+#include "core/model/operators/operator_facts.h"
+#include "core/model/tensor/attributes.h"
+#include "core/model/tensor/tensor_values.h"
+#include "core/picture/diagram/convolution_units.h"
+
+namespace smith {
+namespace {
+
+constexpr double pooledWhole = HUGE_VAL;
+
+// 0 stands for what is not known.
+struct FeatureMap
+{
+    double stride = 0;
+    std::int64_t channels = 0;
+    bool isSum = false; // of two maps, as at the end of a residual block
+
+    bool isSpatial() const { return stride > 0 && stride != pooledWhole; }
+};
+
+// The factor by which a Resize enlarges the height, or 0 if only its sizes tell.
+double resizeFactor(const Diagram &diagram, const Diagram::Card &card)
+{
+    for (const Index input : card.inputs | std::views::drop(1)) {
+        const Tensor *scales = input != noIndex ? diagram.values[input].constant.get() : nullptr;
+        if (scales == nullptr || scales->proto().data_type() != onnx::TensorProto::FLOAT ||
+            elementCount(scales->proto().dims()) != 4)
+            continue;
+        if (const auto values = readTensorValues(*scales))
+            return elementAsDouble(*values->type, values->elements[2]);
+    }
+    return 0;
+}
+
+FeatureMap mapAfter(const Diagram &diagram, const Diagram::Card &card,
+                    std::span<const FeatureMap> maps)
+{
+    if (card.node == nullptr)
+        return {1};
+    const Node &node = *card.node;
+    const OperatorFacts &facts = factsOf(node.key());
+    FeatureMap map;
+    int spatialCount = 0;
+    std::int64_t allChannels = 0;
+    for (const Index input : facts.has(Trait::ReadsOnlyShape) ? Diagram::Indices() : card.inputs) {
+        const FeatureMap read = input != noIndex ? maps[input] : FeatureMap();
+        spatialCount += read.isSpatial() ? 1 : 0;
+        allChannels += read.channels;
+        if (!map.isSpatial() && read.stride > 0)
+            map = read;
+    }
+    map.isSum = spatialCount == 2 && (node.is("Add") || node.is("Sum"));
+    const auto stride = static_cast<double>(facts.has(Trait::SlidesWindow) ? strideOf(node) : 1);
+    if (node.is("Resize") || node.is("Upsample")) {
+        const double factor = resizeFactor(diagram, card);
+        map.stride = factor > 0 ? map.stride / factor : 0;
+    } else if ((facts.category == Category::Pool && !facts.has(Trait::SlidesWindow)) ||
+               facts.has(Trait::Reduces) || facts.has(Trait::MultipliesMatrices) ||
+               facts.has(Trait::Recurrent) || node.is("Flatten")) {
+        map.stride = map.stride > 0 ? pooledWhole : 0;
+    } else {
+        map.stride *= node.is("ConvTranspose") ? 1 / stride : stride;
+    }
+    if (const Tensor *kernel = kernelOf(diagram, card))
+        map.channels = kernel->proto().dims(node.is("ConvTranspose") ? 1 : 0);
+    else if (node.is("Concat"))
+        map.channels = attributeAs<std::int64_t>(node, "axis") == 1 ? allChannels : 0;
+    else if (facts.category == Category::Layer || node.is("Split") || node.is("Slice"))
+        map.channels = 0;
+    return map;
+}
+
+std::vector<FeatureMap> featureMapsOfCards(const Diagram &diagram)
+{
+    std::vector<FeatureMap> ofValues(diagram.values.size());
+    std::vector<FeatureMap> ofCards;
+    for (const Diagram::Card &card : diagram.cards) {
+        ofCards.push_back(mapAfter(diagram, card, ofValues));
+        for (const Index output : card.outputs) {
+            if (output != noIndex)
+                ofValues[output] = ofCards.back();
+        }
+    }
+    return ofCards;
+}
+
+// The places where the resolution changes for good, or the sums get another width. Branches that
+// visit other resolutions, as a feature pyramid's do, stay in one stage.
+std::set<std::size_t> stageStarts(std::span<const FeatureMap> maps, std::span<const int> widths)
+{
+    constexpr std::size_t longestBlock = 12;
+    std::vector<double> coarsestFrom(maps.size() + 1, 0);
+    for (std::size_t place = maps.size(); place-- > 0;)
+        coarsestFrom[place] =
+            std::max(coarsestFrom[place + 1], maps[place].isSpatial() ? maps[place].stride : 0);
+    std::set<std::size_t> starts;
+    // A block may change its resolution halfway, and the stage starts with the block.
+    const auto startBefore = [&](std::size_t place) {
+        const std::size_t earliest = std::max(place - std::min(place, longestBlock),
+                                              starts.empty() ? 0 : *starts.rbegin() + 1);
+        if (earliest <= place)
+            starts.insert(
+                std::ranges::min(std::views::iota(earliest, place + 1) | std::views::reverse, {},
+                                 [&](std::size_t cut) { return widths[cut]; }));
+    };
+    double coarsest = 0;
+    double level = 0;
+    bool hasTurned = false; // towards finer maps
+    bool goesBack = false;  // to coarser ones after that
+    std::int64_t sumWidth = 0;
+    for (std::size_t place = 0; place < maps.size(); ++place) {
+        const FeatureMap &map = maps[place];
+        if (map.stride == pooledWhole && coarsestFrom[place] == 0) {
+            starts.insert(place);
+            break;
+        }
+        if (!map.isSpatial())
+            continue;
+        coarsest = std::max(coarsest, map.stride);
+        const double next = std::min(coarsest, coarsestFrom[place]);
+        if (!hasTurned && coarsest == coarsestFrom.front() && map.stride < coarsest) {
+            hasTurned = true;
+            goesBack = !std::ranges::is_sorted(maps.subspan(place) |
+                                                   std::views::filter(&FeatureMap::isSpatial),
+                                               std::greater(), &FeatureMap::stride);
+            starts.insert(place);
+        } else if (hasTurned && goesBack) {
+            if (next != level && widths[place] == 1)
+                starts.insert(place);
+        } else if (next != level) {
+            sumWidth = 0;
+            startBefore(place);
+        } else if (map.isSum && !hasTurned && sumWidth != 0 && map.channels != sumWidth) {
+            startBefore(place);
+        }
+        level = next;
+        sumWidth = map.isSum ? map.channels : sumWidth;
+    }
+    return starts;
+}
+
+std::string describeStage(std::span<const FeatureMap> maps)
+{
+    std::vector<FeatureMap> spatial(std::from_range,
+                                    maps | std::views::filter(&FeatureMap::isSpatial));
+    if (spatial.empty())
+        return {};
+    const auto written = [](double stride) {
+        return stride >= 1 ? formatted("/{:.3g}", stride) : formatted("×{:.3g}", 1 / stride);
+    };
+    const double last = spatial.back().stride;
+    const double coarsest = std::ranges::max(spatial, {}, &FeatureMap::stride).stride;
+    std::erase_if(spatial, [](const FeatureMap &map) { return map.channels == 0; });
+    return (spatial.empty() ? "" : formatted("{} ch · ", spatial.back().channels)) +
+           (coarsest > last ? written(coarsest) + " to " : "") + written(last);
+}
+
+} // namespace
+
+std::vector<Stage> stagesAmong(const Diagram &diagram, std::span<const Diagram::Member> members,
+                               std::span<const int> widths)
+{
+    if (std::ranges::none_of(diagram.cards, [&](const Diagram::Card &card) {
+            return kernelOf(diagram, card) != nullptr;
+        }))
+        return {};
+    const std::vector<FeatureMap> ofCards = featureMapsOfCards(diagram);
+    std::vector<FeatureMap> maps(members.size());
+    for (const auto &[map, member] : std::views::zip(maps, members))
+        diagram.forEachCard(member, [&](Index card) { map = ofCards[card]; });
+    std::set<std::size_t> ends = stageStarts(maps, widths);
+    ends.insert(members.size());
+    std::vector<Stage> stages;
+    std::size_t start = 0;
+    for (const std::size_t end : ends) {
+        const std::span inside = std::span(maps).subspan(start, end - start);
+        // What comes before the first convolution belongs with it.
+        if (end < members.size() && std::ranges::none_of(inside, &FeatureMap::channels))
+            continue;
+        stages.push_back({end, describeStage(inside)});
+        start = end;
+    }
+    // A transformer that starts with a convolution or two is no convolutional network.
+    const bool isMostlyHead = stages.size() > 1 && stages.back().description.empty() &&
+                              stages[stages.size() - 2].end * 3 < members.size();
+    return stages.size() > 1 && !isMostlyHead ? stages : std::vector<Stage>();
+}
+
+double largestStride(const Diagram &diagram)
+{
+    double largest = 1;
+    for (const FeatureMap &map : featureMapsOfCards(diagram))
+        largest = map.isSpatial() ? std::max(largest, map.stride) : largest;
+    return largest;
+}
+
+} // namespace smith
