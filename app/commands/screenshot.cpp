@@ -71,7 +71,7 @@ CommandAction declareScreenshot(CLI::App &parser)
         ->capture_default_str();
     parser.add_option("--apply", options->recipe, "Make these edits first")->type_name("RECIPE");
     addChoice(parser, "--after", options->command,
-              {"run", "probe", "profile", "verify", "layers", "simplify"})
+              {"run", "probe", "profile", "verify", "layers", "simplify", "figure"})
         ->description("Do this first");
     options->sizes.addTo(parser);
     addChoice(parser, "--theme", options->theme, {"light", "dark"});

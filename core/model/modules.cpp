@@ -53,9 +53,13 @@ std::vector<std::string_view> modulePath(const Node &node)
     for (std::size_t index = scopes.size(); index-- > 1;) {
         const std::string_view parent = scopes[index - 1];
         std::string_view &scope = scopes[index];
-        if (scope.starts_with(parent) && scope.substr(parent.size()).starts_with('.') &&
-            scope.find_first_not_of(".0123456789", parent.size()) != std::string_view::npos)
-            scope.remove_prefix(parent.size() + 1);
+        if (!scope.starts_with(parent) || !scope.substr(parent.size()).starts_with('.'))
+            continue;
+        // A number alone says nothing, so it keeps the last word of its parent's name.
+        const std::size_t lastLetter = scope.find_last_not_of(".0123456789");
+        scope.remove_prefix(lastLetter > parent.size() && lastLetter != std::string_view::npos
+                                ? parent.size() + 1
+                                : scope.substr(0, lastLetter + 1).rfind('.') + 1);
     }
     return scopes;
 }

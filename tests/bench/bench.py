@@ -213,6 +213,28 @@ def table(bench: Bench) -> Iterator[Row]:
     yield ratio(work, figures["sizes"], checking.seconds, 1)
 
 
+def figure(bench: Bench) -> Iterator[Row]:
+    page = bench.folder / "page.html"
+    checking, picture, paging = costs(
+        bench.smith("check", "deep18k"),
+        bench.smith("render", "deep18k", "--width", "17cm", "-o", bench.folder / "figure.svg"),
+        bench.smith("render", "deep18k", "-o", page),
+        runs=9,
+    )
+    yield ratio("a figure, 18,000 nodes / check", picture.seconds, checking.seconds, 2)
+    yield ratio("a web page, 18,000 nodes / check", paging.seconds, checking.seconds, 2)
+    yield Row("the same: its size", page.stat().st_size / 1e6, 3, " MB")
+
+
+def browser(bench: Bench) -> Iterator[Row]:
+    page = bench.folder / "page.html"
+    subprocess.run(bench.smith("render", "deep18k", "-o", page), check=True)
+    timer = Path(__file__).parents[1] / "web/against_netron.py"
+    python = Path(os.environ["PEERS"]) / "bin/python"
+    times = json.loads(subprocess.check_output([python, "-B", timer, page, bench.model("deep18k")]))
+    yield ratio("that page in Chromium / Netron", times["page"], times["netron"], 1 / 30)
+
+
 def freezes(bench: Bench) -> Iterator[Row]:
     (figures,) = bench.inside("freezes", "crowded", runs=3)
     for name in sorted(figures.keys() - {"open", "open_mib"}):
@@ -389,6 +411,8 @@ GROUPS: list[Callable[[Bench], Iterator[Row]]] = [
     crossings,
     tensors,
     table,
+    figure,
+    browser,
     freezes,
     window_commands,
     surgery,

@@ -35,7 +35,7 @@ private:
 void measureFrames(const OpenedModel &opened, Figures &figures)
 {
     Document document(opened);
-    GraphPanel panel(document, {});
+    GraphPanel panel(document, {}, {});
     document.setParent(&panel);
     document.reassess();
     panel.canvas().setFixedSize(1400, 900);

@@ -8,6 +8,8 @@ dependencies:
   - python=3.11
   - onnx=1.22
   - onnxslim
+  - selenium
   - pip
   - pip:
+      - netron
       - onnxruntime==1.32.0

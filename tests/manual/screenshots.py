@@ -12,6 +12,7 @@ CONV = "/body/layers.0/conv2/Conv"
 # What to record as the unsaved edit, and then the options of the screenshot.
 WINDOWS = {
     "table": ("", "--select op:Conv --tab table"),
+    "figure": ("", "--select /head/Gemm --after figure"),
     "window": ("", f"--select {CONV}"),
     "edit": ("set /head/Slice ends=5", "--select /head/Slice"),
     "problems": (f"set {CONV} strides=2,2 --force", f"--select {CONV} --theme dark"),
@@ -25,7 +26,6 @@ WINDOWS = {
     "profile": ("", "--select /stem/Conv --after profile --theme dark"),
 }
 COMMANDS = [
-    "render model.onnx --select name:/top/* --expand all --direction right -o {}/blocks.svg",
     "replace model.onnx /top/layers.0/Relu LeakyRelu -o new.onnx",
     "remove new.onnx /head/Softmax --bypass --in-place",
     "set new.onnx /head/Slice ends=5 --in-place",

@@ -190,14 +190,16 @@ class FiguresTest(unittest.TestCase):
         self.assertEqual(found, expected)
 
     def test_wires_pass_through_what_is_hidden(self):
-        model = "g (float[2] x) => (float[2] y) { a = Relu (x) b = Neg (x) [sum] c = Add (a, b) y = Abs (c) }"
+        model = """g (float[2] x) => (float[2] y) {
+            a = Relu (x) b = Neg (x) [sum] c = Add (a, b) y = Abs (c) }"""
         root = self.svg(model, "--hide", "sum")
         self.assertEqual(set(cards(root)), {"x", "a", "b", "y"})
         self.assertEqual(set(wires(root)), {"x", "a", "b", "y"})
 
     def test_a_group_counts_the_weights_in_bodies_which_open_in_place(self):
-        model = """g (float[9] x, int64 n) => (float[9] y) { ["/m/a"] a = Relu (x) ["/m/loop"] b = Loop (n, , a) <
-            body = b (int64 i, bool c, float[9] s) => (bool d, float[9] t) <float[9] w = {1, 2, 3, 4, 5, 6, 7, 8, 9}> {
+        model = """g (float[9] x, int64 n) => (float[9] y) { ["/m/a"] a = Relu (x)
+            ["/m/loop"] b = Loop (n, , a) <body = b (int64 i, bool c, float[9] s)
+                => (bool d, float[9] t) <float[9] w = {1, 2, 3, 4, 5, 6, 7, 8, 9}> {
                 d = Identity (c) t = Mul (s, w) }> ["/Neg"] y = Neg (b) }"""
         self.assertIn("2 ops · 9 weights", labels(self.svg(model, "--expand", "none")))
         root = self.svg(model, "--open-bodies", "op:Loop", "--expand", "modules")
@@ -205,7 +207,8 @@ class FiguresTest(unittest.TestCase):
         self.assertLessEqual({"a", "s", "t", "b"}, set(wires(root)))
 
     def test_a_saved_figure_gives_the_same_bytes_and_names_what_is_gone(self):
-        model = "g (float[2] x) => (float[2] y) { [one] a = Relu (x) [two] b = Neg (a) [three] y = Softmax <axis = 0> (b) }"
+        model = """g (float[2] x) => (float[2] y) {
+            [one] a = Relu (x) [two] b = Neg (a) [three] y = Softmax <axis = 0> (b) }"""
         options = [
             "--label",
             "attr:axis=0=a=b",

@@ -81,6 +81,22 @@ def render(trial: Trial) -> str:
     return "ok"
 
 
+def figure(trial: Trial) -> str:
+    heights = []
+    for direction in ("down", "right"):
+        file = trial.scratch / "figure.svg"
+        trial.smith("render", "-o", file, "--width", "17cm", "--direction", direction)
+        root = ElementTree.parse(file).getroot()
+        width, height = (float(root.get(side, 0)) / 96 * 2.54 for side in ("width", "height"))
+        points = 10 * width / 2.54 * 72 / float(root.get("viewBox", "").split()[2])
+        require(abs(width - 17) < 0.01 and height <= 1.35 * 17, f"{width:.1f} × {height:.1f} cm")
+        require(points >= 6, f"its smallest type has {points:.1f} pt")
+        labels = "".join(text.text or "" for text in root.iterfind(".//{*}text"))
+        require("…" not in labels, "a label is cut short")
+        heights.append(f"{height:.0f}")
+    return f"{', '.join(heights)} cm"
+
+
 def simplify(trial: Trial) -> str:
     count = node_count(trial.edit("simplify", is_exact=True).graph)
     require(count <= node_count(trial.graph), f"the model grew to {count} nodes")
@@ -131,6 +147,7 @@ STEPS: list[Step] = [
     screenshot,
     check,
     render,
+    figure,
     simplify,
     float16,
     int8,

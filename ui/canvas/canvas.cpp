@@ -58,15 +58,20 @@ void Canvas::paintEvent(QPaintEvent * /*event*/)
     if (scene->sheet) {
         painter.fillRect(rect(), theme.handle);
         surface.box(scene->sheet->rect, 0, paperColor(themeOf(*scene->sheet)), theme.border, 1);
-        paintSheet(surface, *scene, m_view.marks(), area, camera.zoom);
+        // A page shows all its words at any zoom, as its export will.
+        constexpr std::size_t mostCardsInFull = 600;
+        paintSheet(surface, *scene, m_view.marks(), area,
+                   scene->faces.size() <= mostCardsInFull ? std::max(camera.zoom, bodyTextScale)
+                                                          : camera.zoom);
     } else {
         paintScene(surface, *scene, m_view.marks(), theme, area, camera.zoom);
+        paintFarTitles(painter, *scene, camera, size());
         if (m_view.marks().legend)
             paintCornerLegend(
                 painter, layOutLegend(*m_view.marks().legend, scene->widths, theme, width() - 140),
                 size());
     }
-    paintFarTitles(painter, *scene, camera, size());
+
     m_minimap.paint(painter, Minimap::of(*scene, camera, size()), *scene, m_view.marks(), area);
     m_wires.paint(painter, m_drag == Drag::Rewire ? std::optional(m_lastPoint) : std::nullopt);
     if (m_drag == Drag::Band) {

@@ -37,16 +37,17 @@ std::string_view ownModuleOf(const Diagram &diagram, const Diagram::Card &card)
     const bool isLayer = category == Category::Layer || category == Category::Normalization ||
                          (card.node->is("Gather") && !card.inputs.empty() &&
                           card.inputs[0] != noIndex && diagram.values[card.inputs[0]].constant);
-    const auto modules = isLayer && group.kind == Diagram::Group::Kind::Module
+    const auto modules = isLayer && (group.kind == Diagram::Group::Kind::Module ||
+                                     group.kind == Diagram::Group::Kind::Run)
                              ? modulePath(*card.node)
                              : std::vector<std::string_view>();
     if (modules.empty() || group.name.ends_with(modules.back()))
         return {};
-    // Around the whole graph there is no frame, though it may be one module.
+    // A figure leaves out some frames, so the nodes of a module may stand in another.
     const auto index = static_cast<std::size_t>(&card - diagram.cards.data());
     for (const std::size_t other : {index - 1, index + 1}) {
-        if (card.group == 0 && other < diagram.cards.size() &&
-            diagram.cards[other].node != nullptr &&
+        if ((card.group == 0 || group.kind == Diagram::Group::Kind::Run) &&
+            other < diagram.cards.size() && diagram.cards[other].node != nullptr &&
             modulePath(*diagram.cards[other].node) == modules)
             return {};
     }

@@ -224,7 +224,7 @@ void FigureDrawer::arrangeSheet(Scene &scene, FaceMaker &maker, Index root) cons
     arrangeScene(
         scene, maker,
         {root, [&](Diagram::Member member) {
-             Surroundings room;
+             RoomBeside room;
              for (const std::string &label :
                   labels.emplace_back(labelsOf(scene, member)) | std::views::values)
                  room.labelWidth = std::max(room.labelWidth, m_widths.of(label, TextStyle::Small));
@@ -254,10 +254,9 @@ void FigureDrawer::arrangeSheet(Scene &scene, FaceMaker &maker, Index root) cons
 DrawnFigure FigureDrawer::draw(const FigureFolding &folding) const
 {
     const Omissions omitted = omissionsOf(m_content, *m_diagram, folding);
-    const auto scene = emptyScene(omitted.repeats.empty() && omitted.frames.empty()
-                                      ? m_diagram
-                                      : collapsedDiagram(m_content.whole, m_revealed, omitted),
-                                  folding.open);
+    const auto scene = emptyScene(
+        !folding.repeatsOnce ? m_diagram : collapsedDiagram(m_content.whole, m_revealed, omitted),
+        folding.open);
     FaceMaker maker = faceMakerFor(*scene->diagram);
     arrangeSheet(*scene, maker, 0);
 

@@ -69,7 +69,7 @@ Result<EditRequest> declaredRequest(const MenuItem &item, const Selected &select
 
 /// Adapts a function of one kind of edit to `EditField::fill` or `EditChoice::fill`.
 template <class Kind>
-auto filling(auto set)
+auto filling(const auto &set)
 {
     return [set](Edit &edit, const auto &...text) -> Result<> {
         set(edit.as<Kind>(), text...);

@@ -85,7 +85,7 @@ FigurePanel::FigurePanel(FigureEditor &editor, QSettings &settings)
         buttons->addWidget(button);
         return button;
     };
-    addButton("Close", [this] { triggerCommand(*this, "export"); });
+    addButton("Close", [this] { triggerCommand(*this, "figure"); });
     buttons->addStretch();
     m_exportButtons = {addButton("Copy", [this] { m_export.copy(); }),
                        addButton("Export…", [this] { m_export.chooseFile(); })};
@@ -94,6 +94,7 @@ FigurePanel::FigurePanel(FigureEditor &editor, QSettings &settings)
     m_state->setObjectName("figureState");
     auto *foot = new QVBoxLayout;
     foot->setContentsMargins(12, 4, 12, 10);
+    foot->setSpacing(6);
     foot->addWidget(m_state);
     foot->addWidget(bar);
     foot->addLayout(buttons);
@@ -131,10 +132,9 @@ void FigurePanel::addNameRow(QFormLayout &form)
                   m_openedName.clear();
                   m_editor.startOver();
               }}}) {
-        auto *button = new QToolButton;
-        button->setText(text);
+        auto *button = new QPushButton(text);
         button->setToolTip(tip);
-        connect(button, &QToolButton::clicked, this, run);
+        connect(button, &QPushButton::clicked, this, run);
         row->addWidget(button);
     }
     form.addRow(row);
@@ -163,7 +163,7 @@ void FigurePanel::addSelectionRows(QFormLayout &form)
     QLabel *heading = panelHeading({});
     form.addRow(heading);
     auto *buttons = new QHBoxLayout;
-    buttons->setSpacing(2);
+    buttons->setSpacing(4);
     for (const auto &[text, run] :
          std::initializer_list<std::pair<const char *, void (FigureEditor::*)()>>{
              {"Highlight", &FigureEditor::toggleHighlight},
@@ -174,6 +174,7 @@ void FigurePanel::addSelectionRows(QFormLayout &form)
         connect(action, &QAction::triggered, &m_editor, run);
         auto *button = new QToolButton;
         button->setDefaultAction(action);
+        button->setObjectName("framed");
         button->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Fixed);
         buttons->addWidget(button);
     }

@@ -32,7 +32,8 @@ bool startsExpanded(const Outline &outline, const OutlineItem &item)
     if (item.parent == 0)
         return item.label == "Nodes" || (item.label != "Weights" && item.children.size() <= 8);
     // The way down to where the model branches.
-    return parent.parent == 0 && parent.children.size() <= 3;
+    return parent.parent == 0 && parent.children.size() <= 3 &&
+           item.kind != OutlineItem::Kind::Section;
 }
 
 } // namespace

@@ -271,7 +271,7 @@ DocumentPage &MainWindow::addDocument(OpenedModel opened, int index,
     page->graph().addActions(m_actions->find({"zoomIn", "zoomOut"}));
     page->graph().addButtons(
         m_actions->find({"back", "forward"}),
-        m_actions->find({"foldAll", "unfoldAll", "zoomOut", "zoomIn", "fit", "export"}));
+        m_actions->find({"foldAll", "unfoldAll", "zoomOut", "zoomIn", "fit", "figure"}));
     connect(&page->tree(), &TreePanel::menuRequested, m_menus, &Menus::showSelectionMenu);
     page->graph().addActions(m_menus->nodeActions());
     page->tree().addActions(m_menus->nodeActions());

@@ -111,13 +111,13 @@ void Menus::showSelectionMenu(QPoint globalPoint)
         return menu.popup(globalPoint);
     }
     const Selection &selection = m_window.currentPage()->document().selection();
-    QStringList likely{"paste", "unfoldAll", "foldAll", "fit", "export"};
+    QStringList likely{"paste", "unfoldAll", "foldAll", "fit", "figure"};
     if (selection.nodes.size() == 1)
         likely = {"editSelection", "rename", "insertNode", "replaceOperator",
                   "deleteNodes",   "copy",   "endHere",    "probe"};
     else if (!selection.nodes.empty())
         likely = {"toggleGroup", "showTable", "replacePattern", "keepSelection",
-                  "deleteNodes", "copy",      "probe",          "export"};
+                  "deleteNodes", "copy",      "probe",          "figure"};
     else if (!selection.value.empty())
         likely = {"rename", "insertNode", "probe",   "freeze",  "addOutput",
                   "unlist", "startHere",  "endHere", "copyName"};
@@ -187,7 +187,7 @@ void Menus::addFileMenu(QMenu &menu)
 
     m_actions.addForPage(
         menu,
-        {"export",
+        {"figure",
          "Make a Pictur&e or Figure",
          {Qt::CTRL | Qt::SHIFT | Qt::Key_E},
          "picture",

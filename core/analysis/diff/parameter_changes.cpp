@@ -10,7 +10,7 @@ namespace smith {
 namespace {
 
 // Up to this many are shown as before → after.
-constexpr std::size_t mostShownElements = 8;
+constexpr std::size_t mostElementsOfChange = 8;
 
 struct NodeSetting
 {
@@ -30,7 +30,7 @@ bool holdsTensors(const Ref<Attribute> &attribute)
 bool isWeightLike(const AnyTensor &tensor)
 {
     return sizeOf(tensor).elements >
-           (elementTypeOf(tensor) == onnx::TensorProto::INT64 ? mostShownElements : 1);
+           (elementTypeOf(tensor) == onnx::TensorProto::INT64 ? mostElementsOfChange : 1);
 }
 
 // An input that the twin gets from a node is a matter of wiring.
@@ -64,7 +64,7 @@ bool isRetrained(const Node &node, const NodeSetting &old, const NodeSetting &no
     const Category category = categoryOf(node.key());
     return before && after && formatType(*before) == formatType(*after) &&
            (category == Category::Layer || category == Category::Normalization ||
-            sizeOf(*after).elements > mostShownElements);
+            sizeOf(*after).elements > mostElementsOfChange);
 }
 
 Result<std::string> bytesOfGraph(const Graph &graph)
@@ -98,7 +98,7 @@ std::optional<std::string> changeOfLongList(const AttributeValue &before,
     const auto *olds = std::get_if<std::vector<Item>>(&before);
     const auto *news = std::get_if<std::vector<Item>>(&after);
     if (olds == nullptr || news == nullptr ||
-        std::max(olds->size(), news->size()) <= 2 * mostShownElements)
+        std::max(olds->size(), news->size()) <= 2 * mostElementsOfChange)
         return std::nullopt;
     if (olds->size() != news->size())
         return formatted("{} → {}", grouped(olds->size()), counted(news->size(), "item"));
@@ -133,7 +133,7 @@ Result<std::optional<std::string>> ParameterComparer::changeOf(const AnyTensor &
         if (unreadCount++ == 0)
             firstUnreadCause = change.error().message;
         change = std::nullopt;
-    } else if (*change && std::max(olds->count(), news->count()) <= mostShownElements) {
+    } else if (*change && std::max(olds->count(), news->count()) <= mostElementsOfChange) {
         const auto text = [&](const AnyTensor &tensor) {
             return (isSameType ? "" : formatType(tensor) + " ") +
                    textOfValue(asAttributeValue(tensor));

@@ -9,7 +9,7 @@
 namespace smith {
 namespace {
 
-using SizeNeed = proto::InferenceReply::SizeNeed;
+using FoundNeed = proto::InferenceReply::SizeNeed;
 
 std::optional<std::int64_t> valueAt(const Expr &size, std::int64_t number)
 {
@@ -172,12 +172,12 @@ void SizeFitting::followTies()
     }
 }
 
-std::vector<SizeNeed> SizeFitting::findNeeds() const
+std::vector<FoundNeed> SizeFitting::findNeeds() const
 {
     constexpr std::size_t numbersTried = 4096;
-    std::vector<SizeNeed> needs;
+    std::vector<FoundNeed> needs;
     for (const auto &[size, tie] : findTies()) {
-        SizeNeed &need = needs.emplace_back();
+        FoundNeed &need = needs.emplace_back();
         need.set_size(static_cast<std::uint32_t>(size));
         need.set_is_tied(true);
         need.set_sentence((tie.isLeast ? "is at least " : "is ") + sizeText(tie.value));

@@ -26,7 +26,7 @@ public:
         for (const Ref<Attribute> &set : m_node.attributes)
             parameters.push_back(attribute(set->name(), set.get()));
         // A Constant takes exactly one of its attributes.
-        if (m_schema && !(m_node.is("Constant") && !m_node.attributes.empty())) {
+        if (m_schema && (!m_node.is("Constant") || m_node.attributes.empty())) {
             for (const AttributeSchema &offered : m_schema->attributes) {
                 if (!findAttribute(m_node, offered.name))
                     parameters.push_back(attribute(offered.name, nullptr));

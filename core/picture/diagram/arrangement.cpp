@@ -95,8 +95,8 @@ private:
     {
         const Diagram::Group &group = m_diagram.groups[index];
         auto level = std::make_unique<Level>(index);
-        LayoutProblem problem{.labelRun = isSideways() && !m_options.surroundingsOf ? 84.0 : 14.0,
-                              .isTight = m_options.surroundingsOf != nullptr};
+        LayoutProblem problem{.labelRun = isSideways() && !m_options.roomBeside ? 84.0 : 14.0,
+                              .isTight = m_options.roomBeside != nullptr};
         problem.boxes.reserve(group.members.size());
         problem.nets.reserve(group.members.size() + 4);
         for (const Diagram::Member &member : group.members) {
@@ -106,8 +106,8 @@ private:
                 level->inner.emplace_back(isOpen ? layOut(member.index) : nullptr).get();
             const QSizeF size = isOpen ? inner->size : turned(m_sizeOf(member));
             LayoutBox &box = problem.boxes.emplace_back(size.width(), size.height());
-            if (!isOpen && m_options.surroundingsOf)
-                makeRoom(m_options.surroundingsOf(member), box, problem);
+            if (!isOpen && m_options.roomBeside)
+                makeRoom(m_options.roomBeside(member), box, problem);
             if (isOpen) {
                 box.inputs = box.outputs = Pins::Fixed;
             } else if (!member.isGroup) {
@@ -135,7 +135,7 @@ private:
         return level;
     }
 
-    void makeRoom(const Surroundings &room, LayoutBox &box, LayoutProblem &problem) const
+    void makeRoom(const RoomBeside &room, LayoutBox &box, LayoutProblem &problem) const
     {
         const QSizeF note = turned(room.note);
         box.depth = note.height();

@@ -62,7 +62,7 @@ constexpr double noteGap = 14;
 
 /// What a figure writes beside a box. A note stands left of it or above it, and a label follows its
 /// wire on the other side.
-struct Surroundings
+struct RoomBeside
 {
     double labelWidth = 0;
     std::size_t outletCount = 1;
@@ -73,7 +73,7 @@ struct ArrangementOptions
 {
     Index root = 0; // the group to lay out, without its frame
     /// If set, it is called after `sizeOf`, and the room is kept free.
-    std::function<Surroundings(Diagram::Member)> surroundingsOf;
+    std::function<RoomBeside(Diagram::Member)> roomBeside;
 };
 
 /// `sizeOf` measures a card or a folded group, once each and in the order of `boxes`.

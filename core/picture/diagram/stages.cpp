@@ -87,6 +87,17 @@ std::vector<FeatureMap> featureMapsOfCards(const Diagram &diagram)
     return ofCards;
 }
 
+// An inverted residual block widens, filters and narrows again.
+bool followsExpansion(std::span<const FeatureMap> maps, std::size_t place)
+{
+    const std::int64_t wide = maps[place].channels;
+    const auto next = std::ranges::find_if(maps.subspan(place), [&](const FeatureMap &map) {
+        return map.isSpatial() && map.channels != wide;
+    });
+    return maps[place - 2].channels != 0 && maps[place - 2].channels < wide &&
+           maps[place - 1].channels == wide && next != maps.end() && next->channels < wide;
+}
+
 // The places where the resolution changes for good, or the sums get another width. Branches that
 // visit other resolutions, as a feature pyramid's do, stay in one stage.
 std::set<std::size_t> stageStarts(std::span<const FeatureMap> maps, std::span<const int> widths)
@@ -101,10 +112,12 @@ std::set<std::size_t> stageStarts(std::span<const FeatureMap> maps, std::span<co
     const auto startBefore = [&](std::size_t place) {
         const std::size_t earliest = std::max(place - std::min(place, longestBlock),
                                               starts.empty() ? 0 : *starts.rbegin() + 1);
-        if (earliest <= place)
-            starts.insert(
-                std::ranges::min(std::views::iota(earliest, place + 1) | std::views::reverse, {},
-                                 [&](std::size_t cut) { return widths[cut]; }));
+        if (earliest > place)
+            return;
+        const std::size_t cut =
+            std::ranges::min(std::views::iota(earliest, place + 1) | std::views::reverse, {},
+                             [&](std::size_t one) { return widths[one]; });
+        starts.insert(cut > earliest && cut > 1 && followsExpansion(maps, cut) ? cut - 1 : cut);
     };
     double coarsest = 0;
     double level = 0;

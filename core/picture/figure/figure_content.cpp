@@ -292,9 +292,14 @@ Omissions omissionsOf(const FigureContent &content, const Diagram &shown,
             !std::ranges::contains(content.groups, group.name, &NamedGroup::title))
             omitted.frames.insert(group.key);
     }
+    for (const Diagram::Card &card : shown.cards) {
+        const auto index = static_cast<Index>(&card - shown.cards.data());
+        if (card.node != nullptr && card.node->is("Identity") && !card.inputs.empty() &&
+            shown.hasWire(card.inputs.front(), index) && !hasRemark(index, index + 1))
+            omitted.nodes.insert(card.node->id);
+    }
     return omitted;
 }
-
 std::vector<Diagram::Member> membersOf(const Diagram &diagram, const FigureSubject &subject)
 {
     const std::vector<Index> cards = diagram.cardsOfNodes(subject.nodes);

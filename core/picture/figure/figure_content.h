@@ -44,7 +44,7 @@ std::vector<FigureFolding> foldingsOf(const proto::Figure &figure, FigureContent
                                       const Diagram &shown, std::span<const RecordId> focus);
 
 /// What else a folding leaves out: the later layers of open runs, unless the figure points only at
-/// those, and frames that say nothing.
+/// those, and the frames and Identity nodes that say nothing.
 Omissions omissionsOf(const FigureContent &content, const Diagram &shown,
                       const FigureFolding &folding);
 

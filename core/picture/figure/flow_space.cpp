@@ -2,11 +2,11 @@
 
 namespace smith {
 
-std::vector<Interval> mergedIntervals(std::vector<Interval> intervals)
+std::vector<AxisInterval> mergedIntervals(std::vector<AxisInterval> intervals)
 {
     std::ranges::sort(intervals);
-    std::vector<Interval> merged;
-    for (const Interval &next : intervals) {
+    std::vector<AxisInterval> merged;
+    for (const AxisInterval &next : intervals) {
         if (!merged.empty() && isAbove(next.from, merged.back().to))
             merged.back().to = std::max(merged.back().to, next.to);
         else
@@ -15,7 +15,7 @@ std::vector<Interval> mergedIntervals(std::vector<Interval> intervals)
     return merged;
 }
 
-Squeeze::Squeeze(std::vector<Interval> filled, double longestGap)
+Squeeze::Squeeze(std::vector<AxisInterval> filled, double longestGap)
     : m_filled(mergedIntervals(std::move(filled))), m_starts{0}
 {
     for (const auto &[last, next] : m_filled | std::views::pairwise)
@@ -25,11 +25,11 @@ Squeeze::Squeeze(std::vector<Interval> filled, double longestGap)
 
 double Squeeze::operator()(double position) const
 {
-    const auto after = std::ranges::upper_bound(m_filled, position, {}, &Interval::from);
+    const auto after = std::ranges::upper_bound(m_filled, position, {}, &AxisInterval::from);
     if (after == m_filled.begin())
         return 0;
     const auto index = static_cast<std::size_t>(after - m_filled.begin()) - 1;
-    const Interval &before = m_filled[index];
+    const AxisInterval &before = m_filled[index];
     const double end = m_starts[index] + before.to - before.from;
     if (position <= before.to || after == m_filled.end())
         return std::min(m_starts[index] + position - before.from, end);
@@ -63,14 +63,14 @@ void turnFlowDown(Arrangement &placed, std::vector<QRectF> &texts)
         moveAll(placed, texts, &QPointF::transposed);
 }
 
-std::vector<Interval> filledAlong(const Arrangement &placed, std::span<const QRectF> texts)
+std::vector<AxisInterval> filledAlong(const Arrangement &placed, std::span<const QRectF> texts)
 {
     constexpr double arrowLength = 8;
-    std::vector<Interval> filled;
+    std::vector<AxisInterval> filled;
     for (const Arrangement::Box &box : placed.boxes)
         filled.push_back({box.rect.top(), box.rect.bottom()});
     for (const Arrangement::Box &frame : placed.frames)
-        filled.append_range(std::array<Interval, 2>{
+        filled.append_range(std::array<AxisInterval, 2>{
             {{frame.rect.top(), frame.rect.top()}, {frame.rect.bottom(), frame.rect.bottom()}}});
     for (const QRectF &text : texts)
         filled.push_back({text.top(), text.bottom()});
@@ -83,10 +83,11 @@ std::vector<Interval> filledAlong(const Arrangement &placed, std::span<const QRe
     return filled;
 }
 
-Squeeze squeezeAcross(const Arrangement &placed, std::span<const QRectF> texts, Interval stretch)
+Squeeze squeezeAcross(const Arrangement &placed, std::span<const QRectF> texts,
+                      AxisInterval stretch)
 {
     constexpr double longestGap = 12;
-    std::vector<Interval> filled;
+    std::vector<AxisInterval> filled;
     const auto add = [&](QPointF first, QPointF last, bool isSolid) {
         if (!isAbove(stretch.from, last.y()) || !isAbove(first.y(), stretch.to))
             return;

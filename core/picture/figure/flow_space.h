@@ -11,28 +11,28 @@ inline bool isAbove(double y, double other)
     return y < other - 1e-3;
 }
 
-struct Interval
+struct AxisInterval
 {
     double from = 0;
     double to = 0;
 
-    auto operator<=>(const Interval &) const = default;
+    auto operator<=>(const AxisInterval &) const = default;
 };
 
 /// Joins those that overlap. Two that only touch stay apart.
-std::vector<Interval> mergedIntervals(std::vector<Interval> intervals);
+std::vector<AxisInterval> mergedIntervals(std::vector<AxisInterval> intervals);
 
 /// Shortens each gap between the filled intervals to at most `longestGap`. The first starts at 0.
 class Squeeze
 {
 public:
-    Squeeze(std::vector<Interval> filled, double longestGap);
+    Squeeze(std::vector<AxisInterval> filled, double longestGap);
 
     double operator()(double position) const;
     double length() const { return m_filled.empty() ? 0 : (*this)(m_filled.back().to); }
 
 private:
-    std::vector<Interval> m_filled;
+    std::vector<AxisInterval> m_filled;
     std::vector<double> m_starts;
 };
 
@@ -44,8 +44,9 @@ void moveAll(Arrangement &placed, std::vector<QRectF> &texts,
 void turnFlowDown(Arrangement &placed, std::vector<QRectF> &texts);
 
 /// All but the straight wires.
-std::vector<Interval> filledAlong(const Arrangement &placed, std::span<const QRectF> texts);
+std::vector<AxisInterval> filledAlong(const Arrangement &placed, std::span<const QRectF> texts);
 /// Between two heights.
-Squeeze squeezeAcross(const Arrangement &placed, std::span<const QRectF> texts, Interval stretch);
+Squeeze squeezeAcross(const Arrangement &placed, std::span<const QRectF> texts,
+                      AxisInterval stretch);
 
 } // namespace smith

@@ -35,7 +35,7 @@ struct ColumnBreak
 // The top and the bottom are among them.
 std::vector<ColumnBreak> possibleBreaks(const Arrangement &placed, std::span<const QRectF> texts)
 {
-    std::vector<Interval> filled = filledAlong(placed, texts);
+    std::vector<AxisInterval> filled = filledAlong(placed, texts);
     // No piece of a frame is empty.
     for (const Arrangement::Box &frame : placed.frames) {
         QRectF content;
@@ -44,7 +44,7 @@ std::vector<ColumnBreak> possibleBreaks(const Arrangement &placed, std::span<con
         filled.push_back({frame.rect.top(), content.top() + 1});
         filled.push_back({content.bottom() - 1, frame.rect.bottom()});
     }
-    const std::vector<Interval> merged = mergedIntervals(std::move(filled));
+    const std::vector<AxisInterval> merged = mergedIntervals(std::move(filled));
     std::vector<ColumnBreak> breaks{{placed.bounds.top()}};
     for (const auto &[last, next] : merged | std::views::pairwise) {
         ColumnBreak &cut = breaks.emplace_back(std::midpoint(last.to, next.from));
@@ -94,7 +94,7 @@ public:
         best.front().cost = 0;
         for (std::size_t end = 1; end < m_breaks.size(); ++end) {
             const ColumnBreak &cut = m_breaks[end];
-            for (std::size_t start = end; start-- > 0 && cut.y - m_breaks[start].y <= longest;) {
+            for (std::size_t start = 0; start < end; ++start) {
                 const double length =
                     cut.y - m_breaks[start].y + cut.reach() + m_breaks[start].reach();
                 if (length > longest || m_breaks[start].boxesBefore == cut.boxesBefore)
@@ -271,16 +271,17 @@ void wrap(Arrangement &placed, std::vector<QRectF> &texts, double width, double 
     Wrapper::Plan plan;
     if (placed.flow == Flow::LeftRight) {
         // One row's turns on the left and another's on the right add up.
-        for (double length = width; plan.breaks.empty() || plan.length > width; length *= 0.98) {
-            const Wrapper::Plan next = wrapper.planFor(length);
+        for (int step = 0; plan.breaks.empty() || plan.length > width; ++step) {
+            const Wrapper::Plan next = wrapper.planFor(width * std::pow(0.98, step));
             if (next.breaks.empty())
                 break;
             plan = next;
         }
     } else {
         // A column that is shorter than this would make a short chain look like a grid.
-        double length = 0.5 * width;
-        for (double lowest = HUGE_VAL; length < lowest; length *= 1.04) {
+        double lowest = HUGE_VAL;
+        for (int step = 0;; ++step) {
+            const double length = 0.5 * width * std::pow(1.04, step);
             const Wrapper::Plan next = wrapper.planFor(length);
             const double height = std::max(next.length, 0.5 * width) +
                                   (next.length > highest ? next.length : 0) + next.strain;
@@ -288,7 +289,7 @@ void wrap(Arrangement &placed, std::vector<QRectF> &texts, double width, double 
                 lowest = height;
                 plan = next;
             }
-            if (length > placed.bounds.height() + 1)
+            if (length > std::min(lowest, placed.bounds.height() + 1))
                 break;
         }
     }

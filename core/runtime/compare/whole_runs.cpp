@@ -97,8 +97,7 @@ private:
         std::optional<Finding> doubt;
         std::size_t agreeing = 0;
         for (std::size_t sample = 0; sample < m_samples.size(); ++sample) {
-            TRY_ASSIGN(const Finding finding,
-                       judgeSample(sample, olds[sample], news[sample], false));
+            TRY_ASSIGN(Finding finding, judgeSample(sample, olds[sample], news[sample], false));
             if (finding.isFault())
                 return finding;
             if (finding.kind == Kind::Same)

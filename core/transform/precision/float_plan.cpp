@@ -3,6 +3,7 @@
 #include "core/analysis/patterns/block.h"
 #include "core/model/graph/topological_order.h"
 #include "core/model/tensor/constants.h"
+#include "core/model/tensor/float_data.h"
 
 #include <set>
 

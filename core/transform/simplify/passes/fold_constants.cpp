@@ -10,10 +10,10 @@ namespace {
 
 using Cone = std::vector<NodeId>; // producers first
 
-class ConstantFolder
+class FoldingPass
 {
 public:
-    explicit ConstantFolder(Rewriter &rewriter)
+    explicit FoldingPass(Rewriter &rewriter)
         : m_rewriter(rewriter), m_graph(rewriter.graph()), m_nodes(rewriter.nodesInOrder())
     {}
 
@@ -308,7 +308,7 @@ private:
 
 Result<std::size_t> foldConstants(Rewriter &rewriter)
 {
-    return ConstantFolder(rewriter).run();
+    return FoldingPass(rewriter).run();
 }
 
 } // namespace smith

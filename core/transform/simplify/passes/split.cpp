@@ -5,7 +5,7 @@
 namespace smith {
 namespace {
 
-struct Piece
+struct SplitPart
 {
     NodeId slice;
     std::int64_t axis = 0;
@@ -13,7 +13,7 @@ struct Piece
     std::int64_t end = 0;
 };
 
-std::optional<Piece> pieceOf(const Rewriter &rewriter, NodeId node, const KnownSizes &sizes)
+std::optional<SplitPart> pieceOf(const Rewriter &rewriter, NodeId node, const KnownSizes &sizes)
 {
     const auto ranges = sliceRanges(rewriter, node);
     if (!ranges || ranges->size() != 1)
@@ -25,7 +25,7 @@ std::optional<Piece> pieceOf(const Rewriter &rewriter, NodeId node, const KnownS
     const auto place = [&](std::int64_t index) {
         return std::clamp<std::int64_t>(index < 0 ? index + *size : index, 0, *size);
     };
-    const Piece piece{node, axis, place(range.start), place(range.end)};
+    const SplitPart piece{node, axis, place(range.start), place(range.end)};
     return piece.start < piece.end ? std::optional(piece) : std::nullopt;
 }
 
@@ -53,7 +53,7 @@ bool slicesToSplit(Rewriter &rewriter, NodeId node)
     constexpr std::size_t mostReaders = 512;
     if (editor.useCount(input, mostReaders) >= mostReaders)
         return false;
-    std::map<std::int64_t, Piece> byStart;
+    std::map<std::int64_t, SplitPart> byStart;
     for (const NodeSlot use : editor.uses(input)) {
         const auto piece = use.slot == 0 && editor.graphOf(use.node) == editor.graphOf(node)
                                ? pieceOf(rewriter, use.node, *sizes)
@@ -69,12 +69,12 @@ bool slicesToSplit(Rewriter &rewriter, NodeId node)
         return false;
 
     // The Slice that comes first in the file stays, so that no reader comes before it.
-    const NodeId split = std::ranges::min(pieces, {}, [&](const Piece &piece) {
+    const NodeId split = std::ranges::min(pieces, {}, [&](const SplitPart &piece) {
                              return editor.positionOf(piece.slice);
                          }).slice;
     std::vector<std::string> outputs;
     Numbers lengths;
-    for (const Piece &piece : pieces) {
+    for (const SplitPart &piece : pieces) {
         outputs.emplace_back(editor.node(piece.slice).firstOutput());
         lengths.push_back(piece.end - piece.start);
         if (piece.slice != split)
