@@ -40,7 +40,8 @@ Result<proto::Figure::Remark> splitRemark(const std::string &argument,
     return remark;
 }
 
-// The options come on top of the file's. Until now each remark has its whole argument as its text.
+// The options come on top of the file's. The parser has left each NAME=TEXT whole in a remark's
+// text.
 Result<proto::Figure> figureOf(RenderOptions &options, const Model &model)
 {
     proto::Figure &typed = options.figure;
@@ -100,7 +101,7 @@ Result<ExitStatus> runRender(RenderOptions options)
     auto pending =
         std::async(std::launch::async, [&] { return factsAbout(opened.model, options.sizes); });
     const TextWidths widths;
-    TRY_ASSIGN(FigureContent content, resolveFigure(figure, model, format == PictureFormat::Html));
+    FigureContent content = resolveFigure(figure, model, format == PictureFormat::Html);
     TRY_ASSIGN(FigureFacts facts, pending.get());
     if (diff)
         facts.overlay = std::make_shared<const Overlay>(overlayOf(*diff, true));
@@ -132,7 +133,8 @@ void addContentOptions(CLI::App &parser, proto::Figure &figure)
     addList("--expand", "all|modules|none|GROUP",
             "Groups to open; without it, as many as fit a screen or the page",
             [&](const std::string &text) { figure.add_expand(text); });
-    addList("--open-bodies", "NODES", "Draw the bodies of these If, Loop or Scan nodes in place",
+    addList("--open-bodies", "NODES|none",
+            "Draw the bodies of these If, Loop or Scan nodes in place",
             [&](const std::string &text) { figure.add_open_bodies(text); });
     addList("--hide", "NODES", "Leave these out, and lead the wires through",
             [&](const std::string &text) { figure.add_hide(text); });

@@ -4,10 +4,24 @@
 #include "core/model/operators/operator_schema.h"
 #include "core/model/tensor/constants.h"
 
+#include <absl/strings/str_split.h>
+
 #include <map>
 
 namespace smith {
 namespace {
+
+bool hasStrayDots(std::string_view equation)
+{
+    const auto isBad = [](std::string_view term) {
+        const auto dots = std::ranges::count(term, '.');
+        return dots != 0 && (dots != 3 || !term.contains("..."));
+    };
+    std::string compact(equation);
+    std::erase(compact, ' ');
+    const std::vector<std::string_view> terms = absl::StrSplit(compact, absl::ByAnyChar(",>"));
+    return std::ranges::any_of(terms, isBad);
+}
 
 class NodeCheck
 {
@@ -117,6 +131,9 @@ private:
                    expected->type != typeOf(attribute)) {
             fault(formatted("its type is {}, but {} takes {}", attributeTypeName(typeOf(attribute)),
                             printable(schema->name), attributeTypeName(expected->type)));
+        } else if (m_node->is("Einsum") && hasStrayDots(attribute.proto().s())) {
+            // ONNX Runtime never returns from some of these.
+            fault("each of its terms may have one ellipsis, and no other dot");
         } else if (const std::string *bad = firstDisallowed(attribute, *expected)) {
             // ONNX Runtime overlooks letter case, an empty string and the opset.
             const auto isTolerated = [&](const std::string &allowed) {

@@ -45,6 +45,7 @@ private Q_SLOTS:
         add("[n] t = Softmax <axis = 5> (x)", "(input is float32[2,3])");
         add("[n] t = Concat (x, x)", "error n: Concat requires the attribute axis");
         add("[n] t = Elu <alpha = 1> (x)", "error n: attribute \"alpha\": its type is int, but Elu takes float");
+        add("[n] t = Einsum <equation = \"......ii->i\"> (x)", "may have one ellipsis");
         add("[n] t = Elu <beta = 1.0> (x)", "error n: attribute \"beta\": Elu has no such attribute");
         add("[n] t = DepthToSpace <blocksize = 2, mode = \"zzz\"> (image)", "is not one of DCR, CRD");
         add("[n] t = Relu (x, x)", "error n: it has 2 inputs, but Relu has at most 1");

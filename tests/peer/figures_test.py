@@ -189,6 +189,30 @@ class FiguresTest(unittest.TestCase):
         expected = ["256 ch · /4", "512 ch · /8", "1024 ch · /16", "2048 ch · /32"]
         self.assertEqual(found, expected)
 
+    def test_a_run_is_drawn_once_only_if_no_wire_is_lost(self):
+        def drawn(last="n4", extra="x", *options):
+            body = " ".join(
+                f'["/layers.{k}/a"] a{k} = Add (n{k}, {extra if k == 2 else "x"}) '
+                f'["/layers.{k}/n"] n{k + 1} = Neg (a{k})'
+                for k in range(4)
+            )
+            ends = "(float[2] x, float[2] late) => (float[2] y)"
+            tail = f'["/Mul"] y = Mul (a3, {last})'
+            model = f'g {ends} {{ ["/Abs"] n0 = Abs (x) {body} {tail} }}'
+            return self.svg(model, "--expand", "modules", "--repeats-once", *options)
+
+        self.assertEqual(set(wires(drawn())), {"x", "n0", "a0", "n1", "y"})
+        self.assertIn("late", wires(drawn(extra="late")))
+        self.assertIn("n2", wires(drawn(last="n2")))
+        self.assertIn("/layers.2/n", cards(drawn("n4", "x", "--highlight", "/layers.2/n")))
+
+    def test_a_change_in_a_later_layer_is_drawn(self):
+        changed = onnx.load(self.folder / "decoder.onnx")
+        [node for node in changed.graph.node if node.op_type == "Softmax"][3].attribute[0].i = 3
+        onnx.save(changed, self.folder / "changed.onnx")
+        self.render("changed.onnx", "--diff", "decoder.onnx", "--width", "17cm")
+        self.assertIn("→ 3", (self.folder / "f.svg").read_text())
+
     def test_wires_pass_through_what_is_hidden(self):
         model = """g (float[2] x) => (float[2] y) {
             a = Relu (x) b = Neg (x) [sum] c = Add (a, b) y = Abs (c) }"""
@@ -231,6 +255,15 @@ class FiguresTest(unittest.TestCase):
             model.replace("one", "eins").replace("two", "zwei"), "--figure", "a.figure", status=1
         )
         self.assertTrue('"one"' in said and '"two"' in said, said)
+
+    def test_a_mark_that_could_not_show_is_an_error(self):
+        for options in (
+            ["--group", "x=G", "--select", "group:G"],
+            ["--color", "value:v3w=red"],
+            ["--hide", "value:v3"],
+            ["--open-bodies", "op:Relu"],
+        ):
+            self.assertRegex(self.render("pyramid.onnx", *options, status=1), "has no (card|body)")
 
     def test_a_figure_of_version_1_opens(self):
         root = self.svg("decoder.onnx", "--figure", Path(__file__).with_name("version1.figure"))

@@ -45,6 +45,7 @@ class TableTest(PeerTest):
         self.assertEqual(down["outputs"], "float32[2,8,4,2]")
         self.assertEqual((down["parameters"], down["macs"]), ("216", str(2 * 8 * 4 * 2 * 27)))
         self.assertEqual((down["strides"], same["strides"]), ("2, 2", "1, 1"))
+        self.assertEqual(down["W"], "float32[8,3,3,3]")
         self.assertEqual(
             [row["role"] for row in self.table("--inputs-outputs")], ["input", "output"]
         )

@@ -5,8 +5,8 @@
 
 #include <QApplication>
 #include <QClipboard>
-#include <QComboBox>
 #include <QLabel>
+#include <QMenu>
 #include <QMimeData>
 #include <QToolButton>
 
@@ -88,6 +88,16 @@ class FigureWindowTest : public QObject
         return m_ui->folder.read(name);
     }
 
+    void open(const QString &entry)
+    {
+        push("Open…");
+        auto *menu = qobject_cast<QMenu *>(QApplication::activePopupWidget());
+        const QList<QAction *> actions = menu->actions();
+        (*std::ranges::find(actions, entry, &QAction::text))->trigger();
+        menu->close();
+        m_ui->settle();
+    }
+
     void reopen()
     {
         m_ui->trigger("close");
@@ -147,7 +157,7 @@ private Q_SLOTS:
         enter(m_ui->widget("Width"), "8,5 cm");
         VERIFY_CONTAINS(state(), "8.5 × ");
         QCOMPARE(titles(), "x body Abs Neg Tanh y");
-        m_ui->widget<QComboBox>("Figure's name").setEditText("paper");
+        m_ui->widget<QLineEdit>("Figure's name").setText("paper");
         m_ui->press(Qt::CTRL | Qt::Key_S);
         QCOMPARE(runProgram(m_ui->folder,
                             {"render", "m.onnx", "--figure", "m.paper.figure", "-o", "b.svg"})
@@ -159,11 +169,41 @@ private Q_SLOTS:
         QCOMPARE(QImage::fromData(QApplication::clipboard()->mimeData()->data("image/png")).width(),
                  643);
 
-        push("New");
+        open("&New Figure");
         QCOMPARE(titles(), "x MatMul Elu Abs Neg Tanh y");
-        Q_EMIT m_ui->widget<QComboBox>("Figure's name").textActivated("paper");
-        m_ui->settle();
+        open("paper");
         QCOMPARE(titles(), "x body Abs Neg Tanh y");
+    }
+
+    void aSaveTakesWhatIsBeingTypedAndAsksBeforeItReplacesAnotherFigure()
+    {
+        toggleFigure();
+        enter(m_ui->widget("Figure's name"), "paper");
+        m_ui->widget("Caption").setFocus();
+        m_ui->type("First");
+        m_ui->press(Qt::CTRL | Qt::Key_S);
+        open("&New Figure");
+        open("paper");
+        m_ui->trigger("undo");
+        m_ui->answer("Replace the figure paper?", "Keep It");
+        enter(m_ui->widget("Figure's name"), "paper");
+        QVERIFY(m_ui->hasMetAllDialogs());
+        VERIFY_CONTAINS(m_ui->folder.read("m.paper.figure"), "First");
+    }
+
+    void noKeyEditsTheModelAndLeavingDoesNotCrop()
+    {
+        toggleFigure();
+        click("Abs");
+        click("Neg", Qt::ControlModifier);
+        push("Highlight");
+        m_ui->press(Qt::CTRL | Qt::Key_1);
+        m_ui->press(Qt::Key_Delete);
+        m_ui->press(Qt::CTRL | Qt::Key_X);
+        QVERIFY(!m_ui->document().history().isModified());
+        toggleFigure();
+        toggleFigure();
+        QCOMPARE(titles(), "x MatMul Elu Abs Neg Tanh y");
     }
 
     void aSelectionIsTheSubjectOfTheFigure()

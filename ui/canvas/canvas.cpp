@@ -99,12 +99,6 @@ bool Canvas::event(QEvent *event)
                            this, QRect(help.pos(), QSize()).adjusted(-8, -8, 8, 8));
         return true;
     }
-    // In a figure, Delete hides and leaves the model alone.
-    if (event->type() == QEvent::ShortcutOverride && m_view.showsFigure() &&
-        static_cast<QKeyEvent *>(event)->key() == Qt::Key_Delete) {
-        event->accept();
-        return true;
-    }
     if (event->type() == QEvent::WindowBlocked)
         QTimer::singleShot(0, this, &Canvas::moveClearOfDialog);
     if (event->type() == QEvent::Leave && m_drag == Drag::None) {

@@ -380,6 +380,15 @@ CardFace FaceMaker::valueFace(const Diagram::Card &card) const
         face.subtitle = "from the outer graph";
     else if (value.constant)
         face.title += " = " + constantText(*value.constant);
+    // Of the wires that leave one group only the last has a label, so several outputs carry their
+    // own.
+    const bool isOneOfSeveral = card.kind == Diagram::Card::Kind::Output && card.group == 0 &&
+                                !m_diagram.isExcerpt && m_diagram.model->graph->outputs.size() > 1;
+    if (const Inferred *inferred =
+            isOneOfSeveral && m_figure && m_figure->showsShapes && m_figure->analysis
+                ? m_figure->analysis->value(value.slot).inferred
+                : nullptr)
+        face.subtitle = printable(shapeLabel(inferred->briefText));
     const double width = std::max(m_widths.of(face.title, TextStyle::Title),
                                   m_widths.of(face.subtitle, TextStyle::Small));
     face.size = {std::max(64.0, 2 * std::ceil((width / 2) + 18)),

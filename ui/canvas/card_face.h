@@ -67,7 +67,8 @@ struct CardFace
 struct FigureFaces
 {
     Ref<Analysis> analysis;
-    bool isCompact = false;                               // a card's rows become a few words
+    bool isCompact = false; // a card's rows become a few words
+    bool showsShapes = true;
     std::map<std::pair<bool, Index>, std::string> titles; // the user's, by member
 };
 

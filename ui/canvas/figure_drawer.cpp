@@ -13,9 +13,9 @@ namespace smith {
 namespace {
 
 constexpr double tallestPage = 1.35; // in widths
-constexpr std::size_t mostCardsToWrap = 600;
+constexpr std::size_t mostCardsToWrap = 400;
 constexpr double roomForFooter = 80;
-// At the last, the smallest type has 6 points.
+// At the last of these scales, the smallest type is 6 pt high.
 constexpr std::array pageScales{0.95, 0.875, 0.802};
 
 // All that is written outside the cards, each reaching to what it belongs to.
@@ -138,12 +138,13 @@ FigureDrawer::FigureDrawer(proto::Figure figure, FigureContent content, FigureFa
       m_caption(m_figure.caption())
 {
     const Diagram &whole = *m_content.whole;
-    std::vector<RecordId> focus;
+    std::vector<RecordId> &differences = m_content.differences;
     if (m_facts.overlay && m_facts.overlay->describeAmount == nullptr)
-        focus.append_range(m_facts.overlay->entries | std::views::transform(&Overlay::Entry::node));
+        differences.append_range(m_facts.overlay->entries |
+                                 std::views::transform(&Overlay::Entry::node));
     if (!m_facts.overlay)
         m_facts.overlay = overlayOfColoring(m_options.coloring, *whole.model, m_facts.cost.get());
-    m_revealed.insert(focus.begin(), focus.end());
+    m_revealed.insert(differences.begin(), differences.end());
     for (const Problem &problem : m_facts.assessment ? m_facts.assessment->problems : Problems())
         m_revealed.insert(problem.subject.node);
     for (const auto *remarks : {&m_content.labels, &m_content.notes}) {
@@ -160,7 +161,7 @@ FigureDrawer::FigureDrawer(proto::Figure figure, FigureContent content, FigureFa
     if (!m_figure.has_caption() && m_width && !whole.isExcerpt)
         m_caption = describeArchitecture(whole, m_facts.shapes.get());
 
-    for (const FigureFolding &folding : foldingsOf(m_figure, m_content, *m_diagram, focus)) {
+    for (const FigureFolding &folding : foldingsOf(m_figure, m_content, *m_diagram)) {
         m_drawn = draw(folding);
         if (m_drawn.misfit.empty())
             break;
@@ -169,7 +170,7 @@ FigureDrawer::FigureDrawer(proto::Figure figure, FigureContent content, FigureFa
 
 FaceMaker FigureDrawer::faceMakerFor(const Diagram &diagram) const
 {
-    FigureFaces faces{m_facts.shapes, m_width && !m_options.showsAttributes};
+    FigureFaces faces{m_facts.shapes, m_width && !m_options.showsAttributes, !m_figure.no_shapes()};
     for (auto &[card, title] : titlesOfEnds(diagram, m_content.names->diagram()))
         faces.titles[{false, card}] = printable(title);
     for (const auto &[subject, text] : m_content.labels) {
@@ -253,7 +254,7 @@ void FigureDrawer::arrangeSheet(Scene &scene, FaceMaker &maker, Index root) cons
 
 DrawnFigure FigureDrawer::draw(const FigureFolding &folding) const
 {
-    const Omissions omitted = omissionsOf(m_content, *m_diagram, folding);
+    const Omissions omitted = omissionsOf(m_content, *m_diagram, folding, m_facts.shapes.get());
     const auto scene = emptyScene(
         !folding.repeatsOnce ? m_diagram : collapsedDiagram(m_content.whole, m_revealed, omitted),
         folding.open);

@@ -70,6 +70,7 @@ GraphView::GraphView(Document &document, const SceneOptions &options, const Memo
             wasMain ? setCamera(m_camera) : showStart();
         };
         m_isSceneOfOldFile = true;
+        m_drawnFigure = nullptr;
     });
     if (memory.open)
         m_open[m_graph] = *memory.open;
@@ -249,8 +250,8 @@ void GraphView::refreshMarks()
 {
     if (m_scene && !m_scene->sheet) {
         m_marks = documentMarks(*m_scene, m_document, m_trace, m_coloring.get());
-    } else if (m_drawnFigure && *m_drawnFigure) {
-        m_marks = (*m_drawnFigure)->drawn().marks;
+    } else if (m_drawnFigure) {
+        m_marks = m_drawnFigure->drawn().marks;
         addSelection(*m_scene, m_document.selection(), Trace::None, m_marks);
     }
     Q_EMIT marksChanged();
@@ -507,7 +508,7 @@ void GraphView::followSelection()
 void GraphView::revealSelection()
 {
     const Diagram &diagram = *m_scene->diagram;
-    // Among others, such a node is only part of what was meant.
+    // A node without a card gets one only if all the selected nodes are of that kind.
     std::vector<RecordId> nodes = m_document.selection().nodes;
     if (const Index value = selectedValue(diagram, m_document.selection());
         value != noIndex && diagram.whole && diagram.whole->values[value].producer != noIndex) {

@@ -31,7 +31,7 @@ public:
     void showFigure(Ref<proto::Figure> figure);
     bool showsFigure() const { return m_figure != nullptr; }
     /// Null before the first is ready.
-    const Result<Ref<FigureDrawer>> &drawnFigure() const { return m_drawnFigure; }
+    const Ref<FigureDrawer> &drawnFigure() const { return m_drawnFigure; }
     bool isDrawing() const { return m_job.isRunning(); }
     const BodyOwners &openBodies() const { return m_openBodies; }
     /// Draws the bodies of an If, a Loop or a Scan in place, or stops. Returns false for other
@@ -126,7 +126,7 @@ private:
     BodyOwners m_openBodies;
     bool m_hasFolded = false;
     Ref<proto::Figure> m_figure;
-    Result<Ref<FigureDrawer>> m_drawnFigure;
+    Ref<FigureDrawer> m_drawnFigure;
     std::optional<Camera> m_cameraOfGraph; // while a figure is shown, unless it was at its start
     Ref<Overlay> m_coloring;
     Ref<Model> m_sceneModel; // without the open bodies

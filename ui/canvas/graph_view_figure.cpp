@@ -27,20 +27,17 @@ void GraphView::redrawFigure()
                           m_document.overlay()}
             : FigureFacts();
     m_job.start(
-        [figure = m_figure, model = shownModel(), facts,
-         widths = m_widths](const Progress &) -> Result<Ref<FigureDrawer>> {
-            TRY_ASSIGN(FigureContent content, resolveFigure(*figure, model));
-            return std::make_shared<const FigureDrawer>(*figure, std::move(content), facts, widths);
+        [figure = m_figure, model = shownModel(), facts, widths = m_widths](const Progress &) {
+            return std::make_shared<const FigureDrawer>(*figure, resolveFigure(*figure, model),
+                                                        facts, widths);
         },
-        [this, model = shownModel()](Result<Ref<FigureDrawer>> drawer) {
+        [this, model = shownModel()](Ref<FigureDrawer> drawer) {
             m_drawnFigure = std::move(drawer);
-            if (m_drawnFigure) {
-                m_scene = (*m_drawnFigure)->drawn().scene;
-                m_sceneModel = model;
-                refreshMarks();
-                m_isAtStart ? showStart() : setCamera(m_camera);
-                Q_EMIT sceneChanged();
-            }
+            m_scene = m_drawnFigure->drawn().scene;
+            m_sceneModel = model;
+            refreshMarks();
+            m_isAtStart ? showStart() : setCamera(m_camera);
+            Q_EMIT sceneChanged();
             Q_EMIT figureDrawn();
         });
 }

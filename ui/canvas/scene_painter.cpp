@@ -463,7 +463,8 @@ private:
                        TextStyle::Title, faded(isOuter ? m_theme.text : m_theme.base));
         if (!face.subtitle.empty())
             m_surface.text({box.rect.center().x(), box.rect.top() + 32}, Qt::AlignHCenter,
-                           face.subtitle, TextStyle::Small, faded(m_theme.dim));
+                           face.subtitle, TextStyle::Small,
+                           faded(isOuter ? m_theme.dim : m_theme.base));
     }
 
     // Quiet, so that the eye follows the data.

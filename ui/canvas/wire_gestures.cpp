@@ -41,7 +41,7 @@ bool WireGestures::hover(QPointF point)
     // Only where the cards can be read, so that panning a far view never rewires. A scene with
     // ghosts is not the model that an edit would change.
     const double zoom = m_view.camera().zoom;
-    if (!m_view.scene() || m_view.scene()->sheet || zoom < bodyTextScale ||
+    if (!m_view.scene() || m_view.scene()->sheet || m_view.showsFigure() || zoom < bodyTextScale ||
         m_view.scene()->diagram->model != m_view.document().model())
         return before != shown();
     m_scene = m_view.scene();

@@ -16,8 +16,9 @@ FigureEditor::Remarks &remarksOf(proto::Figure &figure, FigureEditor::RemarkKind
 
 void addNames(NameField &field, const FigureNameList &names)
 {
+    absl::flat_hash_set<std::string> known(field.begin(), field.end());
     for (const std::string &name : names) {
-        if (!std::ranges::contains(field, name))
+        if (known.insert(name).second)
             field.Add(std::string(name));
     }
 }
@@ -51,11 +52,14 @@ void storeFolding(const Diagram &diagram, const OpenGroups &open, const FigureNa
         figure.add_expand("none");
 }
 
-void storeBodies(const BodyOwners &owners, const FigureNames &names, proto::Figure &figure)
+void storeBodies(const BodyOwners &owners, const Model &model, const FigureNames &names,
+                 proto::Figure &figure)
 {
     figure.clear_open_bodies();
     for (const RecordId owner : owners)
-        addNames(*figure.mutable_open_bodies(), names.namesOf({owner}));
+        figure.add_open_bodies(names.nameOfNode(owner));
+    if (owners.empty() && !dominantOwners(model).empty())
+        figure.add_open_bodies("none");
 }
 
 } // namespace
@@ -64,7 +68,7 @@ FigureEditor::FigureEditor(GraphView &view, std::optional<proto::Figure> draft, 
     : QObject(parent), m_view(view), m_isDraft(draft)
 {
     if (draft)
-        m_steps.push_back(*std::move(draft));
+        m_steps.emplace_back(*std::move(draft));
     connect(&view, &GraphView::foldingRequested, this, &FigureEditor::setFolding);
     connect(&view, &GraphView::bodiesRequested, this, &FigureEditor::toggleBodies);
     connect(&view, &GraphView::optionsRequested, this,
@@ -75,7 +79,7 @@ FigureEditor::FigureEditor(GraphView &view, std::optional<proto::Figure> draft, 
 
 proto::Figure FigureEditor::figureOfCanvas() const
 {
-    constexpr std::size_t mostCardsOnPage = 60;
+
     const Scene &scene = *m_view.scene();
     const Diagram &diagram = *scene.diagram;
     const Ref<Model> &model = m_view.document().model();
@@ -91,7 +95,7 @@ proto::Figure FigureEditor::figureOfCanvas() const
     } else if (scene.open != initialGroups(diagram) ||
                m_view.openBodies() != dominantOwners(*model)) {
         storeFolding(diagram, scene.open, names, figure);
-        storeBodies(m_view.openBodies(), names, figure);
+        storeBodies(m_view.openBodies(), *model, names, figure);
         if (scene.arrangement.boxes.size() > mostCardsOnPage)
             figure.clear_width();
     }
@@ -101,9 +105,10 @@ proto::Figure FigureEditor::figureOfCanvas() const
 void FigureEditor::show()
 {
     if (!hasChanges())
-        m_steps = {figureOfCanvas()};
+        m_steps = {{figureOfCanvas()}};
     Document &document = m_view.document();
-    if (const Selection selection = document.selection(); selection.nodes.size() > 1) {
+    if (const Selection selection = document.selection();
+        selection.nodes.size() > 1 && selection != m_selectionOnLeaving) {
         const Diagram &diagram = *m_view.scene()->diagram;
         const FigureNames names(document.model(),
                                 diagram.whole ? diagram.whole : m_view.scene()->diagram);
@@ -121,9 +126,15 @@ void FigureEditor::show()
     publish();
 }
 
+void FigureEditor::hide()
+{
+    m_selectionOnLeaving = m_view.document().selection();
+    m_view.showFigure(nullptr);
+}
+
 void FigureEditor::startOver()
 {
-    change([&](proto::Figure &figure) { figure = figureOfCanvas(); });
+    add({figureOfCanvas()});
 }
 
 void FigureEditor::publish()
@@ -136,10 +147,14 @@ void FigureEditor::change(const std::function<void(proto::Figure &)> &edit)
 {
     proto::Figure next = *figure();
     edit(next);
-    if (next.SerializeAsString() == figure()->SerializeAsString())
-        return;
+    if (next.SerializeAsString() != figure()->SerializeAsString())
+        add({std::move(next), savedName()});
+}
+
+void FigureEditor::add(Step step)
+{
     m_steps.resize(++m_position);
-    m_steps.push_back(std::move(next));
+    m_steps.push_back(std::move(step));
     if (m_view.showsFigure())
         publish();
 }
@@ -163,9 +178,9 @@ proto::Figure FigureEditor::storedFigure() const
     return stored;
 }
 
-Result<> FigureEditor::load(const proto::Figure &figure)
+Result<> FigureEditor::load(const proto::Figure &figure, const QString &name)
 {
-    change([&](proto::Figure &current) { current = figure; });
+    add({figure, name});
     if (figure.dim().empty())
         return {};
     TRY_ASSIGN(const InputChoices choices,
@@ -184,7 +199,7 @@ void FigureEditor::setFolding(const OpenGroups &open)
         // What was chosen for the user now becomes the user's choice.
         figure.set_every_node(optionsOf(figure).showsEveryNode);
         figure.set_repeats_once(drawer()->drawn().repeatsOnce);
-        storeBodies(drawer()->content().owners, *drawer()->content().names, figure);
+
         storeFolding(*drawer()->diagram(), open, *drawer()->content().names, figure);
     });
 }
@@ -194,27 +209,23 @@ void FigureEditor::toggleBodies(RecordId owner)
     if (drawer() == nullptr)
         return;
     const FigureContent &content = drawer()->content();
+    const Model &model = *m_view.document().model();
     BodyOwners owners = content.owners;
-    if (owners.erase(owner) == 0)
-        owners.insert(owner);
+    const bool opens = owners.insert(owner).second;
+    // An open body inside would keep this one open.
+    for (NodePath path : opens ? std::vector<NodePath>()
+                               : locateNodes(model, std::vector(std::from_range, owners))) {
+        const RecordId inner = nodeAt(model, path).id;
+        while (nodeAt(model, path).id != owner && !path.graph.steps.empty())
+            path = path.graph.owner();
+        if (nodeAt(model, path).id == owner)
+            owners.erase(inner);
+    }
     change([&](proto::Figure &figure) {
-        // A folding that is left to us would open them again, and those inside a body keep it open.
-        if (!owners.contains(owner)) {
-            const std::vector<NodePath> paths =
-                locateNodes(*m_view.document().model(), std::vector(std::from_range, owners));
-            for (NodePath path : paths) {
-                const RecordId inner = nodeAt(*m_view.document().model(), path).id;
-                while (!path.graph.steps.empty()) {
-                    path = path.graph.owner();
-                    if (nodeAt(*m_view.document().model(), path).id == owner)
-                        owners.erase(inner);
-                }
-            }
+        storeBodies(owners, model, *content.names, figure);
+        // The folding may name groups of the closed bodies.
+        if (!opens)
             figure.clear_expand();
-            if (dominantOwners(*m_view.document().model()).contains(owner))
-                figure.add_expand("none");
-        }
-        storeBodies(owners, *content.names, figure);
     });
 }
 
@@ -231,8 +242,10 @@ FigureNameList FigureEditor::selectionNames() const
 bool FigureEditor::isSelectionHighlighted() const
 {
     const FigureNameList names = selectionNames();
+    const absl::flat_hash_set<std::string_view> marked(figure()->highlight().begin(),
+                                                       figure()->highlight().end());
     return !names.empty() && std::ranges::all_of(names, [&](const std::string &name) {
-        return std::ranges::contains(figure()->highlight(), name);
+        return marked.contains(name);
     });
 }
 
@@ -256,6 +269,8 @@ void FigureEditor::toggleHighlight()
 
 void FigureEditor::hideSelection()
 {
+    if (selectionNames().empty())
+        return;
     change([&](proto::Figure &figure) { addNames(*figure.mutable_hide(), selectionNames()); });
     m_view.pick({});
 }
@@ -281,14 +296,14 @@ void FigureEditor::groupSelection()
         addNames(*group.mutable_nodes(), selectionNames());
         group.set_text(title);
         if (!figure.expand().empty())
-            figure.add_expand("group:" + title);
+            figure.add_expand(std::string(groupPrefix) + title);
     });
 }
 
 std::string FigureEditor::remarkOn(RemarkKind kind, const FigureNameList &names) const
 {
-    proto::Figure copy = *figure();
-    for (const proto::Figure::Remark &remark : remarksOf(copy, kind)) {
+    const std::array lists{&figure()->label(), &figure()->note(), &figure()->color()};
+    for (const proto::Figure::Remark &remark : *lists[std::to_underlying(kind)]) {
         if (std::ranges::equal(remark.nodes(), names))
             return remark.text();
     }

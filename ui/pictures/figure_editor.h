@@ -18,7 +18,10 @@ public:
 
     GraphView &view() const { return m_view; }
     /// Null until it has been shown.
-    const proto::Figure *figure() const { return m_steps.empty() ? nullptr : &m_steps[m_position]; }
+    const proto::Figure *figure() const
+    {
+        return m_steps.empty() ? nullptr : &m_steps[m_position].figure;
+    }
 
     /// Whether the user has done more than look at it.
     bool hasChanges() const { return m_isDraft || m_position > 0; }
@@ -26,6 +29,7 @@ public:
     /// Until it has changes, it starts from what the canvas shows. Several selected nodes become
     /// its subject.
     void show();
+    void hide();
     void startOver();
     /// One step to undo, unless nothing changes.
     void change(const std::function<void(proto::Figure &)> &edit);
@@ -38,7 +42,10 @@ public:
 
     /// With the document's sizes, as it is to be saved.
     proto::Figure storedFigure() const;
-    Result<> load(const proto::Figure &figure);
+    Result<> load(const proto::Figure &figure, const QString &name);
+    /// Of the saved figure that this one is or comes from. Undo brings back the earlier name too.
+    QString savedName() const { return m_steps[m_position].savedName; }
+    void setSavedName(const QString &name) { m_steps[m_position].savedName = name; }
 
     /// Empty if nothing is selected that the figure can name.
     FigureNameList selectionNames() const;
@@ -55,7 +62,14 @@ Q_SIGNALS:
     void changed();
 
 private:
-    const FigureDrawer *drawer() const { return m_view.drawnFigure().value_or(nullptr).get(); }
+    struct Step
+    {
+        proto::Figure figure;
+        QString savedName;
+    };
+
+    void add(Step step);
+    const FigureDrawer *drawer() const { return m_view.drawnFigure().get(); }
     proto::Figure figureOfCanvas() const;
     void setFolding(const OpenGroups &open);
     void toggleBodies(RecordId owner);
@@ -63,7 +77,8 @@ private:
 
     GraphView &m_view;
     bool m_isDraft;
-    std::vector<proto::Figure> m_steps;
+    Selection m_selectionOnLeaving;
+    std::vector<Step> m_steps;
     std::size_t m_position = 0;
 };
 

@@ -17,7 +17,7 @@ FigureExport::FigureExport(GraphView &view, QSettings &settings, QWidget *parent
 
 bool FigureExport::isReady() const
 {
-    const Ref<FigureDrawer> drawer = m_view.drawnFigure().value_or(nullptr);
+    const Ref<FigureDrawer> drawer = m_view.drawnFigure();
     return drawer && drawer->facts().cost &&
            drawer->facts().cost->model == m_view.document().model() && !m_job.isRunning();
 }
@@ -44,21 +44,20 @@ void FigureExport::chooseFile()
 void FigureExport::saveTo(const Path &path)
 {
     const Document &document = m_view.document();
-    const Ref<FigureDrawer> shown = m_view.drawnFigure().value_or(nullptr);
-    if (!shown)
+    const Ref<FigureDrawer> shown = m_view.drawnFigure();
+    if (putOff([this, path] { saveTo(path); }))
         return;
     m_job.start(
         [path, shown, model = m_view.shownModel(), storage = document.storage(),
          title = document.title().toStdString()](const Progress &progress) -> Result<> {
             // The name that was typed decides, and a model's own can never be written over.
             TRY_ASSIGN(const PictureFormat format, figureFormatOf(path));
-            Ref<FigureDrawer> drawer = shown;
-            if (format == PictureFormat::Html) {
-                TRY_ASSIGN(FigureContent content, resolveFigure(shown->figure(), model, true));
-                drawer = std::make_shared<const FigureDrawer>(shown->figure(), std::move(content),
-                                                              shown->facts(),
-                                                              shown->drawn().scene->widths);
-            }
+            const Ref<FigureDrawer> drawer =
+                format != PictureFormat::Html
+                    ? shown
+                    : std::make_shared<const FigureDrawer>(
+                          shown->figure(), resolveFigure(shown->figure(), model, true),
+                          shown->facts(), shown->drawn().scene->widths);
             TRY_ASSIGN(const std::string bytes, renderPicture(*drawer, format, title));
             TRY(progress.advance(0, 0));
             return writePicture(bytes, path, storage);
@@ -71,10 +70,21 @@ void FigureExport::saveTo(const Path &path)
         });
 }
 
+// The click that asks for it may have just ended the typing of a change.
+bool FigureExport::putOff(const std::function<void()> &action)
+{
+    const bool isDrawn = m_view.drawnFigure() && !m_view.isDrawing();
+    if (!isDrawn)
+        connect(&m_view, &GraphView::figureDrawn, this, action, Qt::SingleShotConnection);
+    return !isDrawn;
+}
+
 void FigureExport::copy()
 {
+    if (putOff([this] { copy(); }))
+        return;
     m_job.start(
-        [drawer = *m_view.drawnFigure()](const Progress &) {
+        [drawer = m_view.drawnFigure()](const Progress &) {
             return std::pair(renderPicture(*drawer, PictureFormat::Png, {}),
                              renderPicture(*drawer, PictureFormat::Svg, {}));
         },
@@ -82,7 +92,8 @@ void FigureExport::copy()
             auto *content = new QMimeData;
             if (pictures.first)
                 content->setData("image/png", QByteArray::fromStdString(*pictures.first));
-            content->setData("image/svg+xml", QByteArray::fromStdString(pictures.second.value()));
+            content->setData("image/svg+xml",
+                             QByteArray::fromStdString(pictures.second.value_or("")));
             QApplication::clipboard()->setMimeData(content);
             Q_EMIT m_view.document().announced(
                 pictures.first

@@ -22,6 +22,8 @@ public:
 
 private:
     void saveTo(const Path &path);
+    /// If the figure is being drawn, calls it afterwards and returns true.
+    bool putOff(const std::function<void()> &action);
 
     GraphView &m_view;
     QSettings &m_settings;

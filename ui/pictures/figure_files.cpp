@@ -19,7 +19,8 @@ QStringList savedFigureNames(const Path &model)
          model.empty()
              ? QStringList()
              : QDir(pathText(model.parent_path())).entryList({"*" + figureSuffix}, QDir::Files)) {
-        if (file.startsWith(prefix) && file.size() > prefix.size() + figureSuffix.size())
+        // A further dot would be part of another model's name, such as a.int8.onnx.
+        if (file.startsWith(prefix) && file.sliced(prefix.size()).count('.') == 1)
             names.append(file.sliced(prefix.size()).chopped(figureSuffix.size()));
     }
     return names;
@@ -30,8 +31,8 @@ Result<Path> figurePath(const Path &model, const QString &name)
     if (model.empty())
         return fail(ErrorCode::Refused,
                     "a figure is saved beside its model, so save the model first");
-    if (name.trimmed().isEmpty() || name.contains('/') || name.contains('\\'))
-        return fail(ErrorCode::BadValue, "give the figure a name, without slashes");
+    if (name.trimmed().isEmpty() || name.contains('.') || name.contains('/') || name.contains('\\'))
+        return fail(ErrorCode::BadValue, "give the figure a name, without dots or slashes");
     return model.parent_path() /
            toPath(pathText(model.stem()) + "." + name.trimmed() + figureSuffix);
 }

@@ -51,13 +51,15 @@ void FigureMarksList::add(const QString &title, const FigureNameList &names,
     const std::string subject = names.size() == 1 ? names.front() : counted(names.size(), "node");
     auto *row = new QTreeWidgetItem(
         this, {title + ": " +
-               displayName(subject.substr(
-                   subject.starts_with("group:") || subject.starts_with("value:") ? 6 : 0))});
+               displayName(subject.substr(subject.starts_with(groupPrefix) ||
+                                                  subject.starts_with(valuePrefix)
+                                              ? subject.find(':') + 1
+                                              : 0))});
     row->setToolTip(0, asToolTip(row->text(0)));
     row->setIcon(1, icon("close"));
     row->setToolTip(1, "Remove (Delete)");
     m_removers.push_back(std::move(remove));
-    const Ref<FigureDrawer> drawer = m_editor.view().drawnFigure().value_or(nullptr);
+    const Ref<FigureDrawer> drawer = m_editor.view().drawnFigure();
     for (const auto &[name, message] :
          drawer ? drawer->content().unmatched : decltype(FigureContent::unmatched)()) {
         if (std::ranges::contains(names, name)) {

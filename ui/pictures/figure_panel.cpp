@@ -7,6 +7,7 @@
 #include "ui/pictures/figure_marks_list.h"
 #include "ui/theme/theme.h"
 #include "ui/widgets/commands.h"
+#include "ui/widgets/context_menu.h"
 #include "ui/widgets/dialogs.h"
 #include "ui/widgets/plain_text.h"
 #include "ui/widgets/reading_label.h"
@@ -55,7 +56,7 @@ void showText(QLineEdit &field, const std::string &text)
 FigurePanel::FigurePanel(FigureEditor &editor, QSettings &settings)
     : m_editor(editor),
       m_export(editor.view(), settings, this),
-      m_name(new QComboBox),
+      m_name(new QLineEdit),
       m_marks(new FigureMarksList(editor)),
       m_state(new ReadingLabel)
 {
@@ -112,32 +113,36 @@ FigurePanel::FigurePanel(FigureEditor &editor, QSettings &settings)
 
 void FigurePanel::addNameRow(QFormLayout &form)
 {
-    m_name->setEditable(true);
-    m_name->setInsertPolicy(QComboBox::NoInsert);
-    m_name->setCompleter(nullptr);
     m_name->setAccessibleName("Figure's name");
-    m_name->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
-    m_name->addItems(savedFigureNames(m_editor.view().document().storage().path));
-    m_name->setCurrentIndex(-1);
-    m_name->lineEdit()->setPlaceholderText(m_name->count() > 0 ? "Name it, or choose a saved one"
-                                                               : "Name this figure");
-    connect(m_name, &QComboBox::textActivated, this, &FigurePanel::open);
+    m_name->setPlaceholderText("Name this figure");
+    connect(m_name, &QLineEdit::returnPressed, this, &FigurePanel::save);
+    m_readers.emplace_back(
+        [this](const proto::Figure &) { showText(*m_name, m_editor.savedName().toStdString()); });
+    auto *saving = new QPushButton("Save");
+    saving->setToolTip("Save the figure beside the model");
+    connect(saving, &QPushButton::clicked, this, &FigurePanel::save);
+    auto *others = new QPushButton("Open…");
+    connect(others, &QPushButton::clicked, this, [this, others] {
+        QMenu &menu = newContextMenu(this);
+        for (const QString &name : savedFigureNames(m_editor.view().document().storage().path))
+            menu.addAction(asMenuText(name), this, [this, name] { open(name); });
+        menu.addSeparator();
+        menu.addAction("&New Figure", this, [this] {
+            m_name->setModified(false);
+            m_editor.startOver();
+        });
+        menu.popup(others->mapToGlobal(others->rect().bottomLeft()));
+    });
     auto *row = new QHBoxLayout;
     row->addWidget(m_name, 1);
-    for (const auto &[text, tip, run] :
-         std::initializer_list<std::tuple<const char *, const char *, std::function<void()>>>{
-             {"Save", "Save the figure beside the model", [this] { save(); }},
-             {"New", "Start over; Undo brings this one back", [this] {
-                  m_name->setCurrentIndex(-1);
-                  m_openedName.clear();
-                  m_editor.startOver();
-              }}}) {
-        auto *button = new QPushButton(text);
-        button->setToolTip(tip);
-        connect(button, &QPushButton::clicked, this, run);
-        row->addWidget(button);
-    }
+    row->addWidget(saving);
+    row->addWidget(others);
     form.addRow(row);
+}
+
+bool FigurePanel::hasName() const
+{
+    return !m_name->text().trimmed().isEmpty();
 }
 
 QLineEdit *FigurePanel::remarkField(FigureEditor::RemarkKind kind, const QString &placeholder)
@@ -259,7 +264,7 @@ void FigurePanel::addPageRows(QFormLayout &form)
     addText(
         "&Caption", "A line below the figure",
         [this](const Figure &figure) {
-            const Ref<FigureDrawer> drawer = m_editor.view().drawnFigure().value_or(nullptr);
+            const Ref<FigureDrawer> drawer = m_editor.view().drawnFigure();
             return figure.has_caption() || !drawer ? figure.caption() : drawer->caption();
         },
         [](Figure &figure, const std::string &text) { figure.set_caption(text); });
@@ -307,7 +312,7 @@ void FigurePanel::addSwitches(QFormLayout &form)
     add(
         "Repeats once",
         [this](const Figure &figure) {
-            const Ref<FigureDrawer> drawer = m_editor.view().drawnFigure().value_or(nullptr);
+            const Ref<FigureDrawer> drawer = m_editor.view().drawnFigure();
             return figure.has_repeats_once() || !drawer ? figure.repeats_once()
                                                         : drawer->drawn().repeatsOnce;
         },
@@ -345,22 +350,20 @@ void FigurePanel::showState()
 {
     for (QWidget *button : std::as_const(m_exportButtons))
         button->setEnabled(m_export.isReady());
-    const Result<Ref<FigureDrawer>> &drawer = m_editor.view().drawnFigure();
+    const Ref<FigureDrawer> &drawer = m_editor.view().drawnFigure();
     if (!drawer)
-        return m_state->showReading(Failure(drawer.error()));
-    if (!*drawer)
         return;
-    const auto &unmatched = (*drawer)->content().unmatched;
-    const QSizeF size = pictureSize(**drawer, PictureFormat::Svg) / 96 * 2.54;
-    const QSize pixels = pictureSize(**drawer, PictureFormat::Png).toSize();
+    const auto &unmatched = drawer->content().unmatched;
+    const QSizeF size = pictureSize(*drawer, PictureFormat::Svg) / 96 * 2.54;
+    const QSize pixels = pictureSize(*drawer, PictureFormat::Png).toSize();
     if (!unmatched.empty())
         m_state->showNote(asSentence(elided(unmatched.front().second, 160)) +
                               (unmatched.size() > 1
                                    ? QString(" %1 more no longer match.").arg(unmatched.size() - 1)
                                    : ""),
                           "warning");
-    else if (!(*drawer)->drawn().misfit.empty())
-        m_state->showNote(asSentence((*drawer)->drawn().misfit), "warning");
+    else if (!drawer->drawn().misfit.empty())
+        m_state->showNote(asSentence(drawer->drawn().misfit), "warning");
     else
         m_state->showNote(toQt(formatted("{:.1f} × {:.1f} cm; as PNG, {} × {} pixels", size.width(),
                                          size.height(), pixels.width(), pixels.height())),
@@ -369,20 +372,22 @@ void FigurePanel::showState()
 
 void FigurePanel::open(const QString &name)
 {
+    m_name->setModified(false);
     const Result<> opened =
         figurePath(m_editor.view().document().storage().path, name)
             .and_then(readFigure)
-            .and_then([&](const proto::Figure &figure) { return m_editor.load(figure); });
-    if (opened)
-        m_openedName = name;
-    else
+            .and_then([&](const proto::Figure &figure) { return m_editor.load(figure, name); });
+    if (!opened)
         tell(this, "The figure did not open as it was saved", asSentence(opened.error().message));
 }
 
 void FigurePanel::save()
 {
+    // This applies what is being typed.
+    if (QWidget *field = focusWidget(); field != nullptr && field != m_name)
+        field->clearFocus();
     const Storage &storage = m_editor.view().document().storage();
-    const QString name = m_name->currentText().trimmed();
+    const QString name = m_name->text().trimmed();
     const Result<Path> path = figurePath(storage.path, name);
     if (!path) {
         m_name->setFocus();
@@ -393,13 +398,11 @@ void FigurePanel::save()
         if (const Result<> written = writeFigure(m_editor.storedFigure(), path, document.storage());
             !written)
             return tell(this, "The figure was not saved", asSentence(written.error().message));
-        if (m_name->findText(name) < 0)
-            m_name->addItem(name);
-        m_name->setCurrentIndex(m_name->findText(name));
-        m_openedName = name;
+        m_editor.setSavedName(name);
+        m_name->setModified(false);
         Q_EMIT document.announced("Saved the figure as " + pathText(path));
     };
-    if (name == m_openedName || !savedFigureNames(storage.path).contains(name))
+    if (name == m_editor.savedName() || !savedFigureNames(storage.path).contains(name))
         write();
     else
         askEither(this, "Replace the figure " + name + "?",

@@ -25,6 +25,7 @@ public:
     void focusLabel();
     /// Under the name in its field.
     void save();
+    bool hasName() const;
 
 private:
     void addNameRow(QFormLayout &form);
@@ -42,8 +43,7 @@ private:
 
     FigureEditor &m_editor;
     FigureExport m_export;
-    QComboBox *m_name;
-    QString m_openedName;
+    QLineEdit *m_name;
     FigureMarksList *m_marks;
     ReadingLabel *m_state;
     QLineEdit *m_label = nullptr;

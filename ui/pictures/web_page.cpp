@@ -50,8 +50,8 @@ public:
                                     : m_ends.at({card.kind, card.ownValue});
     }
 
-    // Each is its name, its operator, its details, the group that shows it, and the node whose card
-    // does.
+    // A node is a list: name, operator, number of its details, group that draws it, and the node
+    // whose card stands for it.
     QJsonArray nodes()
     {
         std::vector<Index> shownCards(m_whole.cards.size(), noIndex);
@@ -167,8 +167,8 @@ std::string webPageOf(const FigureDrawer &drawer, std::string_view title)
         drawings += "<template>" + std::move(surface).finish() + "</template>\n";
     };
 
-    // Each is its title, its parent, its drawing, and what the boxes there stand for. The first is
-    // the figure.
+    // A group is a list: title, parent, number of its drawing, and the target of each box. Group 0
+    // has the figure.
     std::vector<QJsonValue> groups(diagram.groups.size());
     QJsonArray shown;
     for (const Arrangement::Box &box : drawer.drawn().scene->arrangement.boxes)

@@ -196,13 +196,15 @@ DocumentPage::DocumentPage(OpenedModel opened, QSettings &settings)
         else
             m_inspector->focusEditor();
     });
-    connect(m_tree, &TreePanel::renameRequested, this,
-            [this] { m_inspector->focusEditor("name"); });
+    connect(m_tree, &TreePanel::renameRequested, this, [this] {
+        figurePanel() != nullptr ? m_figurePanel->focusLabel() : m_inspector->focusEditor("name");
+    });
     connect(&m_graph->canvas(), &Canvas::editRequested, this, [this](const QString &name) {
         figurePanel() != nullptr ? m_figurePanel->focusLabel() : m_inspector->focusEditor(name);
     });
     connect(&m_graph->canvas(), &Canvas::hideRequested, m_figureEditor,
             &FigureEditor::hideSelection);
+    connect(m_figureEditor, &FigureEditor::changed, this, &DocumentPage::keepView);
     // Undo is the figure's while it is shown, so it has to go once the model is edited.
     connect(m_views, &QTabWidget::currentChanged, this, [this] { showFigure(false); });
     connect(&m_document, &Document::modelChanged, this, [this](const ModelChange &change) {
@@ -221,10 +223,7 @@ DocumentPage::DocumentPage(OpenedModel opened, QSettings &settings)
 // The views refer to the document, which as a member would go before them.
 DocumentPage::~DocumentPage()
 {
-    const proto::Figure *figure = m_figureEditor->figure();
-    rememberView(m_settings, m_document,
-                 {m_graph->view().memory(),
-                  m_figureEditor->hasChanges() ? std::optional(*figure) : std::nullopt});
+    keepView();
     delete m_runner;
     delete m_saver;
     delete m_reloader;
@@ -264,6 +263,14 @@ QWidget &DocumentPage::currentView() const
     return tab == m_graph ? *tab : *tab->focusProxy();
 }
 
+void DocumentPage::keepView()
+{
+    rememberView(m_settings, m_document,
+                 {m_graph->view().memory(), m_figureEditor->hasChanges()
+                                                ? std::optional(*m_figureEditor->figure())
+                                                : std::nullopt});
+}
+
 FigurePanel *DocumentPage::figurePanel() const
 {
     return m_graph->view().showsFigure() ? m_figurePanel : nullptr;
@@ -281,7 +288,7 @@ void DocumentPage::showFigure(bool isShown)
         std::ignore = showPanel("Graph");
         m_figureEditor->show();
     } else {
-        m_graph->view().showFigure(nullptr);
+        m_figureEditor->hide();
     }
     if (m_figurePanel->isAncestorOf(QApplication::focusWidget()))
         currentView().setFocus();

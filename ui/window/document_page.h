@@ -79,6 +79,7 @@ public:
 private:
     bool isFileGone() const;
     void showNewProblems();
+    void keepView();
     void keepLayout(QSplitter *splitter, const QString &key, const QList<int> &sizes);
     void addLazyView(const QString &title, const std::function<QWidget *()> &make);
     /// `share` is the part of the height that it gets when it is brought forward.

@@ -46,6 +46,22 @@ bool hasSelection(DocumentPage &page)
     return !page.document().selection().nodes.empty() || !page.document().selection().value.empty();
 }
 
+// A figure has keys of its own, and none of them may reach the model.
+bool showsGraph(DocumentPage &page)
+{
+    return page.figurePanel() == nullptr;
+}
+
+void saveWhatIsShown(DocumentPage &page)
+{
+    const bool isModified = page.document().history().isModified();
+    if (FigurePanel *figure = page.figurePanel();
+        figure != nullptr && (figure->hasName() || !isModified))
+        figure->save();
+    if (showsGraph(page) || isModified)
+        page.saver().save();
+}
+
 void copySelectedNames(DocumentPage &page)
 {
     const Model &model = *page.document().model();
@@ -160,12 +176,7 @@ void Menus::addFileMenu(QMenu &menu)
     connect(recent, &QMenu::aboutToShow, this, [this, recent] { fillRecentMenu(*recent); });
     m_actions.add(menu, {"openSample", "Open the Sa&mple"}, [this] { m_window.openSample(); });
     menu.addSeparator();
-    addAfterEdits(
-        menu, {"save", "&Save", {Qt::CTRL | Qt::Key_S}, "save"},
-        [](DocumentPage &page) {
-            page.figurePanel() != nullptr ? page.figurePanel()->save() : page.saver().save();
-        },
-        isIdle);
+    addAfterEdits(menu, {"save", "&Save", {Qt::CTRL | Qt::Key_S}, "save"}, saveWhatIsShown, isIdle);
     for (const auto &[spec, weights] :
          {std::pair{Spec{"saveAs", "Save &As…", {Qt::CTRL | Qt::SHIFT | Qt::Key_S}},
                     WeightPlace::Unchanged},
@@ -315,7 +326,9 @@ void Menus::addClipboardItems(QMenu &menu)
     const auto addCopy = [&](const Spec &spec, AfterCopy then) {
         addAfterEdits(
             menu, spec, [then](DocumentPage &page) { copySelection(page.document(), then, &page); },
-            [](DocumentPage &page) { return !page.document().selection().nodes.empty(); });
+            [](DocumentPage &page) {
+                return showsGraph(page) && !page.document().selection().nodes.empty();
+            });
     };
     addCopy({"cut", "Cut", {Qt::CTRL | Qt::Key_X}}, AfterCopy::Remove);
     addCopy({"copy", "&Copy", {Qt::CTRL | Qt::Key_C}}, AfterCopy::Nothing);
@@ -328,7 +341,7 @@ void Menus::addClipboardItems(QMenu &menu)
                           .value_or(GraphPath()),
                       &page);
         },
-        hasScene);
+        [](DocumentPage &page) { return showsGraph(page) && hasScene(page); });
     addCopy({"duplicate", "Dup&licate", {Qt::CTRL | Qt::SHIFT | Qt::Key_V}}, AfterCopy::Duplicate);
 }
 
@@ -481,7 +494,10 @@ void Menus::addModelMenu(QMenu &menu)
                     page.settleDrafts(
                         [item, &page] { trigger(item, page.document(), page.window()); });
                 },
-                [item](DocumentPage &page) { return isAvailable(item, page.document()); });
+                [item](DocumentPage &page) {
+                    return isAvailable(item, page.document()) &&
+                           (showsGraph(page) || item.declared->needs() == proto::MenuItem::NOTHING);
+                });
         }
         if (section.front().declared->section() == proto::MenuItem::DEPLOYING)
             m_actions.addForPage(menu, {"checkTarget", "&Check for a Target…"},

@@ -142,8 +142,15 @@ private:
                                  parameter.slot)
                     .first;
         }
-        entry->second.column.set(row, formatParameter(parameter).value_or("?"),
-                                 isSet ? TableColumn::State::Set : TableColumn::State::Default);
+        // A weight's numbers belong in the Tensor tab.
+        constexpr std::uint64_t mostElementsInCell = 64;
+        const auto *tensor =
+            parameter.value ? std::get_if<Ref<Tensor>>(&*parameter.value) : nullptr;
+        const bool isLarge =
+            tensor != nullptr && elementCount((*tensor)->proto().dims()) > mostElementsInCell;
+        entry->second.column.set(
+            row, isLarge ? parameterTypeName(parameter) : formatParameter(parameter).value_or("?"),
+            isSet ? TableColumn::State::Set : TableColumn::State::Default);
     }
 
     const GraphIndex &m_index;

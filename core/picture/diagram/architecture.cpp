@@ -9,6 +9,24 @@
 namespace smith {
 namespace {
 
+// Queries that come straight from their projection have one head, whatever their rank.
+bool isSplitIntoHeads(const Diagram &diagram, Index queries)
+{
+    for (Index reader = noIndex; diagram.hasWire(queries, reader);) {
+        reader = diagram.values[queries].producer;
+        const Diagram::Card &card = diagram.cards[reader];
+        if (card.node == nullptr || categoryOf(card.node->key()) == Category::Reshaping ||
+            card.node->is("Einsum"))
+            return true;
+        if (categoryOf(card.node->key()) == Category::Layer)
+            return false;
+        const auto wired = std::ranges::find_if(
+            card.inputs, [&](Index input) { return diagram.hasWire(input, reader); });
+        queries = wired != card.inputs.end() ? *wired : noIndex;
+    }
+    return true;
+}
+
 AttentionParts partsOfBlock(const Diagram &diagram, const Diagram::Group &block)
 {
     const auto isInside = [&](Index value) {
@@ -16,6 +34,7 @@ AttentionParts partsOfBlock(const Diagram &diagram, const Diagram::Group &block)
                diagram.values[value].producer < block.end;
     };
     AttentionParts parts;
+    bool hasHeads = false;
     const auto name = [&](const Diagram::Card &product, std::size_t slot, char letter) {
         Index value = slot < product.inputs.size() ? product.inputs[slot] : noIndex;
         for (Index steps = block.end - block.first; steps > 0 && isInside(value); --steps) {
@@ -32,6 +51,7 @@ AttentionParts partsOfBlock(const Diagram &diagram, const Diagram::Group &block)
             parts.scores = card.outputs.front();
         } else if (card.node->is("MatMul") && parts.scores == noIndex) {
             name(card, 0, 'Q');
+            hasHeads = !card.inputs.empty() && isSplitIntoHeads(diagram, card.inputs.front());
             name(card, 1, 'K');
         } else if (card.node->is("MatMul")) {
             name(card, 1, 'V');
@@ -43,6 +63,8 @@ AttentionParts partsOfBlock(const Diagram &diagram, const Diagram::Group &block)
                 parts.inputNames.try_emplace(input, "M");
         }
     }
+    if (!hasHeads)
+        parts.heads = 1;
     return parts;
 }
 

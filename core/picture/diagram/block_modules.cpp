@@ -91,11 +91,12 @@ void separateBlocks(const Diagram &diagram, std::span<const PlacedBlock> blocks,
     }
 }
 
-void addNamedModule(const Diagram &diagram, const NamedGroup &group, ModuleTree &tree)
+std::optional<std::size_t> addNamedModule(const Diagram &diagram, const NamedGroup &group,
+                                          ModuleTree &tree)
 {
     const std::vector<Index> cards = diagram.cardsOfNodes(group.nodes);
     if (cards.empty())
-        return;
+        return std::nullopt;
     const auto moduleOf = [&](Index card) -> std::size_t & {
         return tree.moduleOfNode[diagram.cards[card].position];
     };
@@ -116,6 +117,7 @@ void addNamedModule(const Diagram &diagram, const NamedGroup &group, ModuleTree 
         }
         moduleOf(card) = copies[moduleOf(card)];
     }
+    return copies[parent];
 }
 
 } // namespace smith

@@ -2,22 +2,21 @@
 
 namespace smith {
 
-Bypasses::Bypasses(const Diagram &whole, const Omissions &omitted) : m_whole(whole)
+Bypasses::Bypasses(const Diagram &whole, const Omissions &omitted)
+    : m_whole(whole), m_omitted(omitted)
 {
     if (omitted.isEmpty())
         return;
     for (const auto &[index, card] : std::views::zip(std::views::iota(Index{0}), whole.cards)) {
         if (card.node != nullptr ? omitted.nodes.contains(card.node->id)
                                  : omitted.values.contains(whole.values[card.ownValue].name))
-            m_omittedCards[index] = noIndex;
+            m_omittedCards[index] = false;
     }
     for (const Diagram::Group &group : whole.groups) {
         if (!omitted.repeats.contains(group.key))
             continue;
-        for (Index card = whole.cardsOf(group.members.front()).second; card < group.end; ++card) {
-            Index &start = m_omittedCards.try_emplace(card, noIndex).first->second;
-            start = std::min(start, group.first);
-        }
+        for (Index card = whole.cardsOf(group.members.front()).second; card < group.end; ++card)
+            m_omittedCards[card] = true;
     }
 }
 
@@ -27,20 +26,18 @@ bool Bypasses::omit(Index card, std::span<const Diagram::Value> values, std::spa
     if (found == m_omittedCards.end())
         return false;
     Diagram::Indices sources;
-    for (const Index input : inputsOf(m_whole.cards[card], origins)) {
+    for (const Index input :
+         found->second ? Diagram::Indices() : inputsOf(m_whole.cards[card], origins)) {
         const Index source = input != noIndex ? origins[input] : noIndex;
         if (m_whole.hasWire(source, card) && !values[source].isHidden &&
             !std::ranges::contains(sources, source))
             sources.push_back(source);
     }
-    // All that the later layers compute stands for the result of the first.
-    if (const Index runStart = found->second; runStart != noIndex && !sources.empty()) {
-        const Index latest = std::ranges::max(
-            sources, {}, [&](Index source) { return m_whole.values[source].producer; });
-        sources.assign(m_whole.values[latest].producer >= runStart ? 1 : 0, latest);
-    }
     for (const Index output : m_whole.cards[card].outputs) {
-        if (output != noIndex && sources.empty()) {
+        if (const auto standIn = m_omitted.standIns.find(output);
+            standIn != m_omitted.standIns.end()) {
+            origins[output] = origins[standIn->second];
+        } else if (output != noIndex && sources.empty()) {
             m_droppedValues.insert(output);
         } else if (output != noIndex) {
             origins[output] = sources.front();

@@ -23,8 +23,8 @@ public:
 
 private:
     const Diagram &m_whole;
-    /// With the first card of the run, for one that repeats another; otherwise with none.
-    absl::flat_hash_map<Index, Index> m_omittedCards;
+    const Omissions &m_omitted;
+    absl::flat_hash_map<Index, bool> m_omittedCards; // with whether it is in a later layer of a run
     absl::flat_hash_set<Index> m_droppedValues;
     absl::flat_hash_map<Index, Diagram::Indices> m_furtherOrigins;
 };

@@ -292,7 +292,8 @@ private:
         Diagram::Group &inner = m_result.groups[index];
         if (!inner.members.empty() && inner.kind != Diagram::Group::Kind::Sizes &&
             !m_omitted.frames.contains(inner.key) &&
-            (inner.members.size() > 1 || inner.kind == Diagram::Group::Kind::Block ||
+            (inner.members.size() > 1 || inner.keepsFrame ||
+             inner.kind == Diagram::Group::Kind::Block ||
              inner.kind == Diagram::Group::Kind::Stage || m_omitted.repeats.contains(inner.key)))
             return outer.members.push_back({true, index});
         const bool hasOneMember = inner.members.size() == 1;

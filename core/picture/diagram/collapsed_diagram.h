@@ -13,6 +13,7 @@ struct Omissions
     absl::flat_hash_set<std::size_t>
         repeats; // the keys of the runs that show only their first layer
 
+    std::map<Index, Index> standIns; // for the values that leave those runs, the first layer's
     absl::flat_hash_set<std::size_t>
         frames; // the keys of the groups whose members stand by themselves
 

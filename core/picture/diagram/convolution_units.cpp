@@ -78,9 +78,13 @@ std::string describeKernel(const Diagram &diagram, const Diagram::Card &card)
     const bool isDepthwise =
         dims[1] == 1 && attributeAs<std::int64_t>(*card.node, "group").value_or(1) > 1;
     const std::int64_t stride = strideOf(*card.node);
+    const auto dilations =
+        attributeAs<std::vector<std::int64_t>>(*card.node, "dilations").value_or({});
     return joined(dims | std::views::drop(2), "×",
                   [](std::int64_t size) { return std::to_string(size); }) +
            (isDepthwise ? " dw" : "") +
+           (dilations.empty() || dilations.front() == 1 ? ""
+                                                        : formatted(" d{}", dilations.front())) +
            (stride > 1 ? formatted(" {}{}", card.node->is("ConvTranspose") ? "×" : "/", stride)
                        : "");
 }
@@ -102,6 +106,7 @@ ConvolutionUnit unitAtStartOf(const Diagram &diagram, std::span<const Diagram::M
     ConvolutionUnit unit{1, first.node->op() + (isResidualSum ? "" : " " + kernel)};
     constexpr std::size_t mostMembers = 14;
     Diagram::Indices made = first.outputs;
+    bool isActivated = false;
     for (std::size_t next = 1; next < std::min(members.size(), mostMembers); ++next) {
         const std::optional<std::string> word = wordInUnit(diagram, members[next]);
         bool continues = false;
@@ -114,7 +119,12 @@ ConvolutionUnit unitAtStartOf(const Diagram &diagram, std::span<const Diagram::M
             made.insert(made.end(), diagram.cards[card].outputs.begin(),
                         diagram.cards[card].outputs.end());
         });
-        if (!word || readsOthers)
+        // A second activation is a branch beside the first, as in a gate.
+        const bool activates =
+            word && !word->empty() &&
+            (members[next].isGroup ||
+             categoryOf(diagram.cards[members[next].index].node->key()) == Category::Activation);
+        if (!word || readsOthers || (activates && std::exchange(isActivated, true)))
             break;
         unit.length = continues ? next + 1 : unit.length;
         unit.title += continues && !word->empty() ? " + " + *word : "";

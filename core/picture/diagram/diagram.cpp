@@ -4,7 +4,6 @@
 #include "core/model/summary.h"
 #include "core/model/tensor/constants.h"
 #include "core/model/tensor/tensor_values.h"
-#include "core/picture/diagram/block_modules.h"
 
 namespace smith {
 namespace {
@@ -287,10 +286,7 @@ Diagram buildDiagram(const Ref<Model> &model, const GraphIndex &index, GraphId g
         if (placed.cards.size() == block.nodes.size())
             blocks.push_back(std::move(placed));
     }
-    ModuleTree tree = buildModuleTree(index, graph);
-    for (const NamedGroup &group : groups)
-        addNamedModule(diagram, group, tree);
-    groupCards(diagram, std::move(tree), blocks);
+    groupCards(diagram, buildModuleTree(index, graph), blocks, groups);
     return diagram;
 }
 

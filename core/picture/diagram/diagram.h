@@ -86,6 +86,7 @@ struct Diagram
         /// What a section or a stage holds, or the module that a block is all of.
         std::string note;
         BlockKind block = BlockKind::Linear;
+        bool keepsFrame = false; // even around one thing, since it is a body or the user's own
 
         /// To the eye it is one card, so it stays folded when the modules around it are opened.
         bool isOneStep() const { return kind == Kind::Block || kind == Kind::Moves; }
@@ -188,6 +189,7 @@ struct PlacedBlock
 };
 
 /// Fills in the groups, and renumbers the cards to fit them.
-void groupCards(Diagram &diagram, ModuleTree tree, std::span<const PlacedBlock> blocks);
+void groupCards(Diagram &diagram, ModuleTree tree, std::span<const PlacedBlock> blocks,
+                std::span<const NamedGroup> named);
 
 } // namespace smith

@@ -31,14 +31,20 @@ constexpr std::size_t mostFlatMembers = 40;
 class CardGrouping
 {
 public:
-    CardGrouping(Diagram &diagram, ModuleTree tree, std::span<const PlacedBlock> blocks)
+    CardGrouping(Diagram &diagram, ModuleTree tree, std::span<const PlacedBlock> blocks,
+                 std::span<const NamedGroup> named)
         : m_diagram(diagram),
           m_tree(withMaskModule(diagram, std::move(tree))),
-          m_namedModuleCount(m_tree.modules.size()),
+
           m_blocks(blocks),
           m_rearrangements(diagram),
           m_partOf(diagram.cards.size(), noIndex)
     {
+        for (const NamedGroup &group : named) {
+            if (const auto module = addNamedModule(diagram, group, m_tree))
+                m_framedModules.insert(*module);
+        }
+        m_namedModuleCount = m_tree.modules.size();
         separateBlocks(m_diagram, blocks, m_tree);
         separateShapeArithmetic(m_diagram, m_tree);
     }
@@ -205,9 +211,13 @@ private:
                     ? GroupKind::Module
                     : (block < m_blocks.size() ? GroupKind::Block : GroupKind::Sizes);
             // A frame around one thing says nothing.
-            const bool isFramed = inner.size() > 1;
+            const bool keepsFrame =
+                piece.module != module && m_framedModules.contains(piece.module);
+            const bool isFramed = inner.size() > 1 || keepsFrame;
             members.push_back(isFramed ? addGroup(kind, name, std::move(inner)) : inner.front());
-            if (isFramed && kind == GroupKind::Block)
+            if (keepsFrame)
+                m_diagram.groups.back().keepsFrame = true;
+            else if (isFramed && kind == GroupKind::Block)
                 m_diagram.groups.back().block = m_blocks[block].kind;
             else if (isOfKind(members.back(), GroupKind::Sizes) && !isFramed)
                 m_diagram.groups[members.back().index].name = name;
@@ -314,7 +324,7 @@ private:
         for (std::size_t start = 0, end = 1; start < members.size(); start = end++) {
             const auto continuesRun = [&](const Member &last, const Member &next) {
                 return isOfKind(last, GroupKind::Module) && isOfKind(next, GroupKind::Module) &&
-                       stemOf(last) == stemOf(next) &&
+                       !m_diagram.groups[next.index].keepsFrame && stemOf(last) == stemOf(next) &&
                        (m_signatures[last.index] == m_signatures[next.index] ||
                         (end == start + 1 && isWithExtras(last, next)));
             };
@@ -382,7 +392,8 @@ private:
 
     Diagram &m_diagram;
     ModuleTree m_tree;
-    std::size_t m_namedModuleCount; // then come the blocks, and the rest hold shape arithmetic
+    std::set<std::size_t> m_framedModules;
+    std::size_t m_namedModuleCount = 0; // then come the blocks, and the rest hold shape arithmetic
     std::span<const PlacedBlock> m_blocks;
     Rearrangements m_rearrangements;
     std::vector<Index> m_partOf; // of the cards that are being arranged; none for all others
@@ -391,9 +402,10 @@ private:
 
 } // namespace
 
-void groupCards(Diagram &diagram, ModuleTree tree, std::span<const PlacedBlock> blocks)
+void groupCards(Diagram &diagram, ModuleTree tree, std::span<const PlacedBlock> blocks,
+                std::span<const NamedGroup> named)
 {
-    CardGrouping(diagram, std::move(tree), blocks).run();
+    CardGrouping(diagram, std::move(tree), blocks, named).run();
 }
 
 } // namespace smith

@@ -16,7 +16,8 @@ struct FeatureMap
 {
     double stride = 0;
     std::int64_t channels = 0;
-    bool isSum = false; // of two maps, as at the end of a residual block
+    double widthFactor = 1; // the stride of the width over that of the height
+    bool isSum = false;     // of two maps, as at the end of a residual block
 
     bool isSpatial() const { return stride > 0 && stride != pooledWhole; }
 };
@@ -62,7 +63,11 @@ FeatureMap mapAfter(const Diagram &diagram, const Diagram::Card &card,
                facts.has(Trait::Recurrent) || node.is("Flatten")) {
         map.stride = map.stride > 0 ? pooledWhole : 0;
     } else {
-        map.stride *= node.is("ConvTranspose") ? 1 / stride : stride;
+        const auto strides = attributeAs<std::vector<std::int64_t>>(node, "strides").value_or({});
+        const double power = node.is("ConvTranspose") ? -1 : 1;
+        map.stride *= std::pow(stride, power);
+        if (facts.has(Trait::SlidesWindow) && !strides.empty())
+            map.widthFactor *= std::pow(static_cast<double>(strides.back()) / stride, power);
     }
     if (const Tensor *kernel = kernelOf(diagram, card))
         map.channels = kernel->proto().dims(node.is("ConvTranspose") ? 1 : 0);
@@ -99,7 +104,8 @@ bool followsExpansion(std::span<const FeatureMap> maps, std::size_t place)
 }
 
 // The places where the resolution changes for good, or the sums get another width. Branches that
-// visit other resolutions, as a feature pyramid's do, stay in one stage.
+// visit other resolutions, as a feature pyramid's do, stay in one stage. `widths` counts the values
+// that pass each place.
 std::set<std::size_t> stageStarts(std::span<const FeatureMap> maps, std::span<const int> widths)
 {
     constexpr std::size_t longestBlock = 12;
@@ -117,13 +123,17 @@ std::set<std::size_t> stageStarts(std::span<const FeatureMap> maps, std::span<co
         const std::size_t cut =
             std::ranges::min(std::views::iota(earliest, place + 1) | std::views::reverse, {},
                              [&](std::size_t one) { return widths[one]; });
-        starts.insert(cut > earliest && cut > 1 && followsExpansion(maps, cut) ? cut - 1 : cut);
+        starts.insert(cut > earliest && cut > 1 && widths[cut - 1] <= widths[cut] &&
+                              followsExpansion(maps, cut)
+                          ? cut - 1
+                          : cut);
     };
     double coarsest = 0;
     double level = 0;
     bool hasTurned = false; // towards finer maps
     bool goesBack = false;  // to coarser ones after that
     std::int64_t sumWidth = 0;
+    std::size_t lastSum = 0;
     for (std::size_t place = 0; place < maps.size(); ++place) {
         const FeatureMap &map = maps[place];
         if (map.stride == pooledWhole && coarsestFrom[place] == 0) {
@@ -146,16 +156,21 @@ std::set<std::size_t> stageStarts(std::span<const FeatureMap> maps, std::span<co
         } else if (next != level) {
             sumWidth = 0;
             startBefore(place);
-        } else if (map.isSum && !hasTurned && sumWidth != 0 && map.channels != sumWidth) {
-            startBefore(place);
+        } else if (map.isSum && !hasTurned && sumWidth != 0 &&
+                   map.channels !=
+                       sumWidth) { // The block that changes the width has no sum itself.
+            starts.insert(lastSum + 1);
         }
         level = next;
-        sumWidth = map.isSum ? map.channels : sumWidth;
+        if (map.isSum) {
+            sumWidth = map.channels;
+            lastSum = place;
+        }
     }
     return starts;
 }
 
-std::string describeStage(std::span<const FeatureMap> maps)
+std::string describeStage(std::span<const FeatureMap> maps, bool isPastPeak)
 {
     std::vector<FeatureMap> spatial(std::from_range,
                                     maps | std::views::filter(&FeatureMap::isSpatial));
@@ -164,11 +179,17 @@ std::string describeStage(std::span<const FeatureMap> maps)
     const auto written = [](double stride) {
         return stride >= 1 ? formatted("/{:.3g}", stride) : formatted("×{:.3g}", 1 / stride);
     };
-    const double last = spatial.back().stride;
-    const double coarsest = std::ranges::max(spatial, {}, &FeatureMap::stride).stride;
+    const FeatureMap last = spatial.back();
+    const auto [finest, coarsest] = std::ranges::minmax(spatial, {}, &FeatureMap::stride);
+    // A pyramid that ends at several resolutions has no one width.
+    if (isPastPeak && finest.stride < last.stride)
+        return written(finest.stride) + " to " + written(coarsest.stride);
     std::erase_if(spatial, [](const FeatureMap &map) { return map.channels == 0; });
     return (spatial.empty() ? "" : formatted("{} ch · ", spatial.back().channels)) +
-           (coarsest > last ? written(coarsest) + " to " : "") + written(last);
+           (coarsest.stride > last.stride ? written(coarsest.stride) + " to " : "") +
+           (last.widthFactor == 1 ? written(last.stride)
+                                  : formatted("H{} W{}", written(last.stride),
+                                              written(last.stride * last.widthFactor)));
 }
 
 } // namespace
@@ -193,7 +214,13 @@ std::vector<Stage> stagesAmong(const Diagram &diagram, std::span<const Diagram::
         // What comes before the first convolution belongs with it.
         if (end < members.size() && std::ranges::none_of(inside, &FeatureMap::channels))
             continue;
-        stages.push_back({end, describeStage(inside)});
+        const auto coarsestOf = [](std::span<const FeatureMap> some) {
+            return std::ranges::fold_left(some, 0.0, [](double most, const FeatureMap &map) {
+                return map.isSpatial() ? std::max(most, map.stride) : most;
+            });
+        };
+        stages.push_back({end, describeStage(inside, coarsestOf(std::span(maps).first(start)) ==
+                                                         coarsestOf(maps))});
         start = end;
     }
     // A transformer that starts with a convolution or two is no convolutional network.
@@ -205,8 +232,11 @@ std::vector<Stage> stagesAmong(const Diagram &diagram, std::span<const Diagram::
 double largestStride(const Diagram &diagram)
 {
     double largest = 1;
-    for (const FeatureMap &map : featureMapsOfCards(diagram))
+    for (const FeatureMap &map : featureMapsOfCards(diagram)) {
+        if (map.widthFactor != 1)
+            return 1;
         largest = map.isSpatial() ? std::max(largest, map.stride) : largest;
+    }
     return largest;
 }
 

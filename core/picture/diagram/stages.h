@@ -18,7 +18,8 @@ struct Stage
 std::vector<Stage> stagesAmong(const Diagram &diagram, std::span<const Diagram::Member> members,
                                std::span<const int> widths);
 
-/// How many times smaller than the input the smallest feature map is.
+/// How many times smaller than the input the smallest feature map is. It is 1 if that differs
+/// between height and width.
 double largestStride(const Diagram &diagram);
 
 } // namespace smith

@@ -4,41 +4,83 @@
 #include "core/base/text.h"
 #include "core/model/operators/operator_facts.h"
 #include "core/picture/diagram/convolution_units.h"
+#include "core/picture/figure/regular_runs.h"
 
 namespace smith {
 namespace {
 
 using FigureNameField = google::protobuf::RepeatedPtrField<std::string>;
 
-FigureSubject subjectNamed(const FigureNameField &list, const FigureNames &names,
-                           FigureContent &content)
+// What a mark can be put on, besides nodes that have a card.
+enum class MarkReach : std::uint8_t { Nodes, Ends, Wires, Anything };
+
+bool canBeMarked(const FigureSubject &subject, const Diagram &diagram, MarkReach reach)
+{
+    if (reach == MarkReach::Anything || !diagram.cardsOfNodes(subject.nodes).empty())
+        return true;
+    const auto found =
+        subject.values.empty()
+            ? diagram.values.end()
+            : std::ranges::find(diagram.values, subject.values.front(), &Diagram::Value::name);
+    if (found == diagram.values.end() || reach == MarkReach::Nodes)
+        return false;
+    const Diagram::Value &value = *found;
+    const auto isEnd = [&](Index card) {
+        return card != noIndex && diagram.cards[card].node == nullptr;
+    };
+    return isEnd(value.producer) || std::ranges::any_of(value.readers, isEnd) ||
+           (reach == MarkReach::Wires && value.producer != noIndex);
+}
+
+FigureSubject subjectNamed(const FigureNameField &list, MarkReach reach, FigureContent &content)
 {
     FigureSubject all;
     for (const std::string &name : list) {
-        if (const auto subject = names.find(name)) {
+        const auto subject = content.names->find(name);
+        if (!subject) {
+            content.unmatched.emplace_back(name, subject.error().message);
+        } else if (!canBeMarked(*subject, content.names->diagram(), reach) &&
+                   !canBeMarked(*subject, *content.whole, reach)) {
+            content.unmatched.emplace_back(
+                name, formatted("{} has no card of its own, since it is {}", inQuotes(name),
+                                subject->values.empty() ? "a constant or in a closed body"
+                                                        : "a wire or a weight; name its node"));
+        } else {
             all.nodes.append_range(subject->nodes);
             all.values.append_range(subject->values);
-        } else {
-            content.unmatched.emplace_back(name, subject.error().message);
         }
     }
     return all;
 }
 
+FigureSubject withNodesOfBodies(FigureSubject subject, const OpenedBodies &opened)
+{
+    for (const auto &[body, owner] : std::views::zip(opened.bodies, opened.owners)) {
+        if (std::ranges::contains(subject.nodes, owner))
+            subject.nodes.append_range(body.nodes);
+    }
+    return subject;
+}
+
 BodyOwners ownersToOpen(const proto::Figure &figure, const Model &model, bool opensAll,
                         FigureContent &content)
 {
-    BodyOwners owners =
-        figure.expand().empty() && figure.select().empty() ? dominantOwners(model) : BodyOwners();
+    BodyOwners owners = figure.open_bodies().empty() ? dominantOwners(model) : BodyOwners();
     if (opensAll)
         forEachNode(model, [&](const GraphPath &, std::size_t, const Node &node) {
             if (node.hasSubgraphs())
                 owners.insert(node.id);
         });
     for (const std::string &name : figure.open_bodies()) {
+        if (name == "none")
+            continue;
         const auto paths = selectNodes(model, name);
         if (!paths)
             content.unmatched.emplace_back(name, paths.error().message);
+        else if (std::ranges::none_of(*paths, [&](const NodePath &path) {
+                     return nodeAt(model, path).hasSubgraphs();
+                 }))
+            content.unmatched.emplace_back(name, inQuotes(name) + " has no body to open");
         for (NodePath path : paths.value_or({})) {
             for (owners.insert(nodeAt(model, path).id); !path.graph.steps.empty();
                  owners.insert(nodeAt(model, path).id))
@@ -48,14 +90,10 @@ BodyOwners ownersToOpen(const proto::Figure &figure, const Model &model, bool op
     return owners;
 }
 
-// A selected node brings the nodes of its open bodies, and a selected value the node that makes it.
+// A selected value stands for the node that makes it.
 Result<Ref<Diagram>> diagramOfSubject(const OpenedBodies &opened, const Diagram &all,
                                       FigureSubject subject, std::span<const NamedGroup> groups)
 {
-    for (const auto &[body, owner] : std::views::zip(opened.bodies, opened.owners)) {
-        if (std::ranges::contains(subject.nodes, owner))
-            subject.nodes.append_range(body.nodes);
-    }
     for (const std::string &name : subject.values)
         subject.nodes.push_back(
             std::ranges::find(all.values, name, &Diagram::Value::name)->slot.owner);
@@ -107,7 +145,7 @@ struct PageFolding
 // Where a whole level is too much, its largest group stands as an example, as in a paper.
 std::vector<FigureFolding> foldingsForPage(const Diagram &diagram)
 {
-    constexpr std::size_t mostCardsOnPage = 56;
+
     PageFolding level;
     level.unfold(diagram, 0);
     std::vector<FigureFolding> foldings{{level.open, true}};
@@ -143,7 +181,7 @@ OpenGroups groupsAskedFor(const proto::Figure &figure, FigureContent &content,
             open.merge(moduleGroups(diagram));
         if (name == "modules" || name == "none")
             continue;
-        const bool isPath = name.starts_with("group:");
+        const bool isPath = name.starts_with(groupPrefix);
         std::vector<Index> groups = isPath ? std::vector<Index>() : findGroups(diagram, name);
         if (isPath) {
             const auto subject = content.names->find(name);
@@ -168,8 +206,7 @@ OpenGroups groupsAskedFor(const proto::Figure &figure, FigureContent &content,
 }
 
 // The groups that would hide what the figure says something about.
-OpenGroups groupsAroundRemarks(const FigureContent &content, const Diagram &diagram,
-                               std::span<const RecordId> focus)
+OpenGroups groupsAroundRemarks(const FigureContent &content, const Diagram &diagram)
 {
     OpenGroups open;
     const auto showAll = [&](std::span<const Diagram::Member> members) {
@@ -193,14 +230,14 @@ OpenGroups groupsAroundRemarks(const FigureContent &content, const Diagram &diag
         show(*content.highlighted);
     for (const NamedGroup &group : content.groups)
         show({group.nodes});
-    show({{std::from_range, focus}});
+    show({content.differences});
     return open;
 }
 
 } // namespace
 
-Result<FigureContent> resolveFigure(const proto::Figure &figure, const Ref<Model> &model,
-                                    bool opensAllBodies)
+FigureContent resolveFigure(const proto::Figure &figure, const Ref<Model> &model,
+                            bool opensAllBodies)
 {
     FigureContent content;
     content.owners = ownersToOpen(figure, *model, opensAllBodies, content);
@@ -213,35 +250,42 @@ Result<FigureContent> resolveFigure(const proto::Figure &figure, const Ref<Model
 
     std::vector<NamedGroup> groups = opened.bodies;
     for (const proto::Figure::Remark &group : figure.group())
-        names->addGroup(
-            groups.emplace_back(group.text(), subjectNamed(group.nodes(), *names, content).nodes));
+        names->addGroup(groups.emplace_back(
+            group.text(), subjectNamed(group.nodes(), MarkReach::Nodes, content).nodes));
     content.groups.assign_range(groups | std::views::drop(opened.bodies.size()));
-    if (!figure.select().empty()) {
-        const FigureSubject selected = subjectNamed(figure.select(), *names, content);
-        if (selected.nodes.empty() && selected.values.empty())
-            return fail(ErrorCode::NoMatch, "{}", content.unmatched.back().second);
-        TRY_ASSIGN(content.whole, diagramOfSubject(opened, *content.whole, selected, groups));
+    if (const FigureSubject selected =
+            withNodesOfBodies(subjectNamed(figure.select(), MarkReach::Anything, content), opened);
+        !figure.select().empty()) {
+        const auto excerpt = diagramOfSubject(opened, *content.whole, selected, groups);
+        if (!excerpt && content.unmatched.empty())
+            content.unmatched.emplace_back(figure.select(0), excerpt.error().message);
+        content.whole = excerpt.value_or(content.whole);
     } else if (!figure.group().empty()) {
         content.whole =
             std::make_shared<const Diagram>(buildDiagram(opened.model, {}, nullptr, groups));
     }
 
-    const FigureSubject hidden = subjectNamed(figure.hide(), *names, content);
+    const FigureSubject hidden =
+        withNodesOfBodies(subjectNamed(figure.hide(), MarkReach::Ends, content), opened);
     content.omitted = {{hidden.nodes.begin(), hidden.nodes.end()},
                        {hidden.values.begin(), hidden.values.end()}};
     if (!figure.highlight().empty())
-        content.highlighted = subjectNamed(figure.highlight(), *names, content);
+        content.highlighted = subjectNamed(figure.highlight(), MarkReach::Wires, content);
     for (const auto &[stored, found] : {std::pair{&figure.color(), &content.colors},
                                         {&figure.label(), &content.labels},
                                         {&figure.note(), &content.notes}}) {
         for (const proto::Figure::Remark &remark : *stored)
-            found->push_back({subjectNamed(remark.nodes(), *names, content), remark.text()});
+            found->push_back(
+                {subjectNamed(remark.nodes(),
+                              found == &content.colors ? MarkReach::Ends : MarkReach::Wires,
+                              content),
+                 remark.text()});
     }
     return content;
 }
 
 std::vector<FigureFolding> foldingsOf(const proto::Figure &figure, FigureContent &content,
-                                      const Diagram &shown, std::span<const RecordId> focus)
+                                      const Diagram &shown)
 {
     if (!figure.expand().empty())
         return {{groupsAskedFor(figure, content, shown), figure.repeats_once()}};
@@ -250,7 +294,7 @@ std::vector<FigureFolding> foldingsOf(const proto::Figure &figure, FigureContent
         foldings.emplace_back(initialGroups(shown));
     else
         foldings = foldingsForPage(shown);
-    const OpenGroups needed = groupsAroundRemarks(content, shown, focus);
+    const OpenGroups needed = groupsAroundRemarks(content, shown);
     for (FigureFolding &folding : foldings) {
         folding.open.insert_range(needed);
         folding.repeatsOnce =
@@ -260,19 +304,23 @@ std::vector<FigureFolding> foldingsOf(const proto::Figure &figure, FigureContent
 }
 
 Omissions omissionsOf(const FigureContent &content, const Diagram &shown,
-                      const FigureFolding &folding)
+                      const FigureFolding &folding, const Analysis *shapes)
 {
     Omissions omitted = content.omitted;
     if (!folding.repeatsOnce)
         return omitted;
 
-    std::vector<RecordId> remarked = content.highlighted.value_or({}).nodes;
+    std::vector<std::vector<Index>> marked{
+        shown.cardsOfNodes(content.highlighted.value_or({}).nodes)};
     for (const auto *remarks : {&content.colors, &content.labels, &content.notes}) {
         for (const FigureContent::Remark &remark : *remarks)
-            remarked.append_range(remark.subject.nodes);
+            marked.push_back(shown.cardsOfNodes(remark.subject.nodes));
     }
-    const std::vector<Index> cards = shown.cardsOfNodes(remarked);
-    const auto hasRemark = [&](Index first, Index end) {
+    for (const NamedGroup &group : content.groups)
+        marked.push_back(shown.cardsOfNodes(group.nodes));
+    for (const Index card : shown.cardsOfNodes(content.differences))
+        marked.push_back({card});
+    const auto hasAny = [](const std::vector<Index> &cards, Index first, Index end) {
         return std::ranges::lower_bound(cards, first) != std::ranges::lower_bound(cards, end);
     };
     for (const Diagram::Group &group : shown.groups | std::views::drop(1)) {
@@ -280,22 +328,29 @@ Omissions omissionsOf(const FigureContent &content, const Diagram &shown,
             continue;
         const Diagram::Member first = group.members.front();
         const Index second = shown.cardsOf(first).second;
-        if (group.kind == Diagram::Group::Kind::Run &&
-            (hasRemark(group.first, second) || !hasRemark(second, group.end))) {
+        const auto wouldBeLost = [&](const std::vector<Index> &cards) {
+            return hasAny(cards, second, group.end) && !hasAny(cards, group.first, second);
+        };
+        if (auto standIns =
+                group.kind == Diagram::Group::Kind::Run && std::ranges::none_of(marked, wouldBeLost)
+                    ? firstLayerStandIns(shown, group, shapes)
+                    : std::nullopt) {
             omitted.repeats.insert(group.key);
+            omitted.standIns.merge(*standIns);
             if (first.isGroup && folding.open.contains(shown.groups[first.index].key))
                 omitted.frames.insert(shown.groups[first.index].key);
         }
         // A wrapper such as `model` holds nearly all.
         if (group.kind == Diagram::Group::Kind::Module && !shown.isExcerpt &&
-            group.nodeCount * 10 > shown.groups.front().nodeCount * 9 &&
-            !std::ranges::contains(content.groups, group.name, &NamedGroup::title))
+            group.nodeCount * 10 > shown.groups.front().nodeCount * 9 && !group.keepsFrame)
             omitted.frames.insert(group.key);
     }
     for (const Diagram::Card &card : shown.cards) {
         const auto index = static_cast<Index>(&card - shown.cards.data());
         if (card.node != nullptr && card.node->is("Identity") && !card.inputs.empty() &&
-            shown.hasWire(card.inputs.front(), index) && !hasRemark(index, index + 1))
+            shown.hasWire(card.inputs.front(), index) &&
+            std::ranges::none_of(
+                marked, [&](const auto &cards) { return hasAny(cards, index, index + 1); }))
             omitted.nodes.insert(card.node->id);
     }
     return omitted;

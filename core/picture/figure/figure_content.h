@@ -1,6 +1,7 @@
 // A figure held against a model: what it shows, and what its names stand for there.
 #pragma once
 
+#include "core/analysis/analysis.h"
 #include "core/picture/diagram/collapsed_diagram.h"
 #include "core/picture/diagram/folding.h"
 #include "core/picture/diagram/open_bodies.h"
@@ -24,13 +25,16 @@ struct FigureContent
     Omissions omitted;
     std::optional<FigureSubject> highlighted;
     std::vector<Remark> colors, labels, notes;
+    std::vector<RecordId> differences; // that a comparison marks
     /// Each name that matches nothing, with a message that has it.
     std::vector<std::pair<std::string, std::string>> unmatched;
 };
 
-/// It fails only if nothing is left to draw. With `opensAllBodies`, every body is there to unfold.
-Result<FigureContent> resolveFigure(const proto::Figure &figure, const Ref<Model> &model,
-                                    bool opensAllBodies = false);
+/// What matches nothing is left out. With `opensAllBodies`, every body is there to unfold.
+FigureContent resolveFigure(const proto::Figure &figure, const Ref<Model> &model,
+                            bool opensAllBodies = false);
+
+constexpr std::size_t mostCardsOnPage = 56;
 
 struct FigureFolding
 {
@@ -39,14 +43,14 @@ struct FigureFolding
 };
 
 /// The folding that the figure asks for. If it leaves that open and has a width, there are several
-/// to try, from the most detailed on. `focus` are further nodes that should then be in view.
+/// to try, from the most detailed on.
 std::vector<FigureFolding> foldingsOf(const proto::Figure &figure, FigureContent &content,
-                                      const Diagram &shown, std::span<const RecordId> focus);
+                                      const Diagram &shown);
 
 /// What else a folding leaves out: the later layers of open runs, unless the figure points only at
 /// those, and the frames and Identity nodes that say nothing.
 Omissions omissionsOf(const FigureContent &content, const Diagram &shown,
-                      const FigureFolding &folding);
+                      const FigureFolding &folding, const Analysis *shapes);
 
 /// By card, "from layers.0" and "to layers.2" for the ends of an excerpt whose names an exporter
 /// has made up.

@@ -5,12 +5,6 @@
 #include "core/picture/diagram/folding.h"
 
 namespace smith {
-namespace {
-
-constexpr std::string_view groupPrefix = "group:";
-constexpr std::string_view valuePrefix = "value:";
-
-} // namespace
 
 FigureNames::FigureNames(Ref<Model> model, Ref<Diagram> diagram)
     : m_model(std::move(model)), m_diagram(std::move(diagram))
@@ -91,13 +85,20 @@ FigureNameList FigureNames::namesOf(std::vector<RecordId> nodes) const
                                return m_diagram->cards[card].node->id;
                            }));
     FigureNameList names;
-    for (const RecordId id : nodes) {
-        if (const auto node = lookup().nodes.find(id); node != lookup().nodes.end())
-            names.push_back(lookup().byName.at(node->second->name()) == id
-                                ? node->second->name()
-                                : "out:" + inQuotes(node->second->firstOutput()));
-    }
+    for (const RecordId id : nodes)
+        names.push_back(nameOfNode(id));
+    std::erase(names, "");
     return names;
+}
+
+std::string FigureNames::nameOfNode(RecordId id) const
+{
+    const auto found = lookup().nodes.find(id);
+    if (found == lookup().nodes.end())
+        return {};
+    const Node &node = *found->second;
+    return lookup().byName.at(node.name()) == id ? node.name()
+                                                 : "out:" + inQuotes(node.firstOutput());
 }
 
 } // namespace smith

@@ -5,6 +5,9 @@
 
 namespace smith {
 
+constexpr std::string_view groupPrefix = "group:";
+constexpr std::string_view valuePrefix = "value:";
+
 using FigureNameList = std::vector<std::string>;
 
 struct FigureSubject
@@ -32,7 +35,12 @@ public:
     FigureNameList namesOf(std::vector<RecordId> nodes) const;
     /// The smallest group that has all of these.
     std::string groupNameOf(std::span<const RecordId> nodes) const;
-    static std::string nameOfValue(std::string_view value) { return "value:" + std::string(value); }
+    static std::string nameOfValue(std::string_view value)
+    {
+        return std::string(valuePrefix) + std::string(value);
+    }
+    /// Its name, or a query for its first output. Empty for a node that the model does not have.
+    std::string nameOfNode(RecordId id) const;
 
 private:
     std::optional<FigureSubject> findGroup(const std::string &name) const;

@@ -7,7 +7,7 @@ std::vector<AxisInterval> mergedIntervals(std::vector<AxisInterval> intervals)
     std::ranges::sort(intervals);
     std::vector<AxisInterval> merged;
     for (const AxisInterval &next : intervals) {
-        if (!merged.empty() && isAbove(next.from, merged.back().to))
+        if (!merged.empty() && (isAbove(next.from, merged.back().to) || next == merged.back()))
             merged.back().to = std::max(merged.back().to, next.to);
         else
             merged.push_back(next);
@@ -83,10 +83,9 @@ std::vector<AxisInterval> filledAlong(const Arrangement &placed, std::span<const
     return filled;
 }
 
-Squeeze squeezeAcross(const Arrangement &placed, std::span<const QRectF> texts,
-                      AxisInterval stretch)
+std::vector<AxisInterval> filledAcross(const Arrangement &placed, std::span<const QRectF> texts,
+                                       AxisInterval stretch)
 {
-    constexpr double longestGap = 12;
     std::vector<AxisInterval> filled;
     const auto add = [&](QPointF first, QPointF last, bool isSolid) {
         if (!isAbove(stretch.from, last.y()) || !isAbove(first.y(), stretch.to))
@@ -102,7 +101,7 @@ Squeeze squeezeAcross(const Arrangement &placed, std::span<const QRectF> texts,
         add(frame.rect.topLeft(), frame.rect.bottomRight(), false);
     for (const Arrangement::Wire &wire : placed.wires)
         add(wire.from, wire.to, false);
-    return {std::move(filled), longestGap};
+    return mergedIntervals(std::move(filled));
 }
 
 } // namespace smith

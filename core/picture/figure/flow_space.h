@@ -19,7 +19,7 @@ struct AxisInterval
     auto operator<=>(const AxisInterval &) const = default;
 };
 
-/// Joins those that overlap. Two that only touch stay apart.
+/// Joins those that overlap or are the same. Two that only touch stay apart.
 std::vector<AxisInterval> mergedIntervals(std::vector<AxisInterval> intervals);
 
 /// Shortens each gap between the filled intervals to at most `longestGap`. The first starts at 0.
@@ -46,7 +46,7 @@ void turnFlowDown(Arrangement &placed, std::vector<QRectF> &texts);
 /// All but the straight wires.
 std::vector<AxisInterval> filledAlong(const Arrangement &placed, std::span<const QRectF> texts);
 /// Between two heights.
-Squeeze squeezeAcross(const Arrangement &placed, std::span<const QRectF> texts,
-                      AxisInterval stretch);
+std::vector<AxisInterval> filledAcross(const Arrangement &placed, std::span<const QRectF> texts,
+                                       AxisInterval stretch);
 
 } // namespace smith

@@ -5,6 +5,7 @@
 namespace smith {
 namespace {
 
+constexpr double longestGapAcross = 12;
 constexpr double lanePitch = 7;
 constexpr double turnClearance = 14;
 constexpr double frameOverhang = 4; // for each level, where a frame goes on in the next column
@@ -68,8 +69,23 @@ class Wrapper
 {
 public:
     Wrapper(const Arrangement &placed, std::span<const QRectF> texts)
-        : m_placed(placed), m_texts(texts), m_breaks(possibleBreaks(placed, texts))
-    {}
+        : m_placed(placed),
+          m_texts(texts),
+          m_breaks(possibleBreaks(placed, texts)),
+          m_breadths(m_breaks.size())
+    {
+        // Each column is the one before it and one more stretch.
+        std::vector<std::vector<AxisInterval>> filledFrom;
+        for (std::size_t end = 1; end < m_breaks.size(); ++end) {
+            const auto added = filledAcross(placed, texts, {m_breaks[end - 1].y, m_breaks[end].y});
+            filledFrom.emplace_back();
+            for (std::vector<AxisInterval> &filled : filledFrom) {
+                filled.append_range(added);
+                filled = mergedIntervals(std::move(filled));
+                m_breadths[end].push_back(Squeeze(filled, longestGapAcross).length());
+            }
+        }
+    }
 
     struct Plan
     {
@@ -82,7 +98,7 @@ public:
 
     // Columns of at most this length: narrow in all, alike, and broken where few wires and frames
     // pass.
-    Plan planFor(double longest)
+    Plan planFor(double longest) const
     {
         struct Best
         {
@@ -100,7 +116,7 @@ public:
                 if (length > longest || m_breaks[start].boxesBefore == cut.boxesBefore)
                     continue;
                 const double breadth =
-                    breadthOf(start, end) + (end + 1 < m_breaks.size() ? cut.gutter() : 0);
+                    m_breadths[end][start] + (end + 1 < m_breaks.size() ? cut.gutter() : 0);
                 const double slack = 1 - (length / longest);
                 const double cost =
                     best[start].cost + breadth + cut.strain() + (60 * slack * slack);
@@ -133,7 +149,9 @@ public:
         for (const auto &[start, end] : plan.breaks | std::views::pairwise) {
             columns.emplace_back(
                 &m_breaks[start], &m_breaks[end],
-                squeezeAcross(m_placed, m_texts, {m_breaks[start].y, m_breaks[end].y}), left);
+                Squeeze(filledAcross(m_placed, m_texts, {m_breaks[start].y, m_breaks[end].y}),
+                        longestGapAcross),
+                left);
             left += columns.back().squeeze.length() + m_breaks[end].gutter();
         }
         const auto moved = [&](const QRectF &rect, QPointF point) {
@@ -176,15 +194,6 @@ private:
             return {left + squeeze(point.x()), std::clamp(point.y(), start->y, end->y) - start->y};
         }
     };
-
-    double breadthOf(std::size_t start, std::size_t end)
-    {
-        const auto [entry, isNew] = m_breadths.try_emplace({start, end});
-        if (isNew)
-            entry->second =
-                squeezeAcross(m_placed, m_texts, {m_breaks[start].y, m_breaks[end].y}).length();
-        return entry->second;
-    }
 
     void addFrames(const Column &column, Arrangement &result) const
     {
@@ -248,7 +257,7 @@ private:
     const Arrangement &m_placed;
     std::span<const QRectF> m_texts;
     std::vector<ColumnBreak> m_breaks;
-    std::map<std::pair<std::size_t, std::size_t>, double> m_breadths;
+    std::vector<std::vector<double>> m_breadths; // of the columns, by their end and their start
 };
 
 } // namespace
@@ -258,7 +267,7 @@ void tighten(Arrangement &placed, std::vector<QRectF> &texts)
     constexpr double longestRun = 9;
     turnFlowDown(placed, texts);
     const Squeeze along(filledAlong(placed, texts), longestRun);
-    const Squeeze across = squeezeAcross(placed, texts, {-HUGE_VAL, HUGE_VAL});
+    const Squeeze across(filledAcross(placed, texts, {-HUGE_VAL, HUGE_VAL}), longestGapAcross);
     moveAll(placed, texts,
             [&](QPointF point) { return QPointF(across(point.x()), along(point.y())); });
     turnFlowDown(placed, texts);
@@ -267,7 +276,7 @@ void tighten(Arrangement &placed, std::vector<QRectF> &texts)
 void wrap(Arrangement &placed, std::vector<QRectF> &texts, double width, double highest)
 {
     turnFlowDown(placed, texts);
-    Wrapper wrapper(placed, texts);
+    const Wrapper wrapper(placed, texts);
     Wrapper::Plan plan;
     if (placed.flow == Flow::LeftRight) {
         // One row's turns on the left and another's on the right add up.
