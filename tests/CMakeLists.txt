@@ -48,7 +48,7 @@ endforeach()
 set_tests_properties(backend_test backend_rewrites_test hardening_test random_edits_test surgery_test
   monkey_test sweep_test PROPERTIES COST 60)
 set_property(TEST backend_test backend_rewrites_test sweep_test durability_test hardening_test
-  APPEND PROPERTY LABELS long)
+  random_edits_test monkey_test APPEND PROPERTY LABELS long)
 set_property(TEST monkey_test sweep_test APPEND PROPERTY LABELS nets)
 
 add_executable(onnxsmith-bench EXCLUDE_FROM_ALL)

@@ -19,6 +19,7 @@ function element(tag, text, onClick) {
 function showGroup(index) {
   shownGroup = index;
   byId("drawing").replaceChildren(drawings[groups[index][2]].content.cloneNode(true));
+  byId("drawing").classList.toggle("figure", index === 0);
   byId("drawing").scrollTo(0, 0);
   const path = [index];
   while (path[0] !== 0) path.unshift(groups[path[0]][1]);

@@ -54,7 +54,8 @@ std::string_view ownModuleOf(const Diagram &diagram, const Diagram::Card &card)
     return modules.back();
 }
 
-// "3×3 /2 · 64 ch" for a convolution, and otherwise the shape of the first matrix.
+// "3×3 /2 · 64 ch" for a convolution, and otherwise the shape of the first matrix, or a constant
+// operand.
 std::string briefWeightOf(const Diagram &diagram, const Diagram::Card &card)
 {
     if (const Tensor *kernel = kernelOf(diagram, card))
@@ -66,7 +67,12 @@ std::string briefWeightOf(const Diagram &diagram, const Diagram::Card &card)
             isWeight(*value->constant))
             return shapeLabel(formatType(*value->constant)) + quantizationMark(*value);
     }
-    return {};
+    const Index last = card.inputs.size() == 2 && factsOf(card.node->key()).has(Trait::Broadcasts)
+                           ? card.inputs.back()
+                           : noIndex;
+    return last != noIndex && diagram.values[last].constant
+               ? constantText(*diagram.values[last].constant)
+               : "";
 }
 
 // The module's name leads and the operator follows, unless that name is a mere number.
@@ -244,7 +250,8 @@ CardFace FaceMaker::nodeFace(const Diagram::Card &card)
     for (const Ref<Attribute> &attribute : node.attributes) {
         for (std::size_t index = 0; index < attribute->subgraphCount(); ++index)
             addRow(face, attribute->name(),
-                   counted(attribute->subgraph(index)->nodes.size(), "node") + " ›",
+                   counted(attribute->subgraph(index)->nodes.size(), "node") +
+                       (m_figure ? "" : " ›"),
                    attribute->subgraph(index)->id);
     }
     if (node.is("If")) // exporters write else_branch first
@@ -253,7 +260,8 @@ CardFace FaceMaker::nodeFace(const Diagram::Card &card)
                                 ? m_index.findFunction(node.key(), node.proto().overload())
                                 : std::nullopt)
         addRow(face, "function",
-               counted(model.functions[*called]->body.nodes.size(), "node") + " ›",
+               counted(model.functions[*called]->body.nodes.size(), "node") +
+                   (m_figure ? "" : " ›"),
                model.functions[*called]->body.id);
     for (std::size_t slot = 0; slot < card.inputs.size() && face.rows.size() <= mostCardRows;
          ++slot) {
@@ -389,10 +397,13 @@ CardFace FaceMaker::valueFace(const Diagram::Card &card) const
                 ? m_figure->analysis->value(value.slot).inferred
                 : nullptr)
         face.subtitle = printable(shapeLabel(inferred->briefText));
-    const double width = std::max(m_widths.of(face.title, TextStyle::Title),
+    // On a page, the many ends of a cache or an excerpt step back.
+    const bool isMinor = isCompact() && (card.group != 0 || m_diagram.isExcerpt);
+    face.pillStyle = isMinor ? TextStyle::Body : TextStyle::Title;
+    const double width = std::max(m_widths.of(face.title, face.pillStyle),
                                   m_widths.of(face.subtitle, TextStyle::Small));
-    face.size = {std::max(64.0, 2 * std::ceil((width / 2) + 18)),
-                 CardFace::headerHeight + (face.subtitle.empty() ? 0 : 13)};
+    face.size = {std::max(64.0, 2 * std::ceil((width / 2) + (isMinor ? 10 : 18))),
+                 CardFace::headerHeight + (face.subtitle.empty() ? (isMinor ? -6 : 0) : 13)};
     return face;
 }
 

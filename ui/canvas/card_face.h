@@ -47,6 +47,7 @@ struct CardFace
     enum class Look : std::uint8_t { Card, Pill, Group, Sizes };
 
     Look look = Look::Card;
+    TextStyle pillStyle = TextStyle::Title;
     std::string title;
     std::string subtitle;
     std::string detail; // on a card it follows the subtitle, and on a group it has a line below

@@ -161,11 +161,14 @@ FigureDrawer::FigureDrawer(proto::Figure figure, FigureContent content, FigureFa
     if (!m_figure.has_caption() && m_width && !whole.isExcerpt)
         m_caption = describeArchitecture(whole, m_facts.shapes.get());
 
-    for (const FigureFolding &folding : foldingsOf(m_figure, m_content, *m_diagram)) {
-        m_drawn = draw(folding);
+    const std::vector<FigureFolding> foldings = foldingsOf(m_figure, m_content, *m_diagram);
+    for (const FigureFolding &folding : foldings) {
+        m_drawn = draw(folding, false);
         if (m_drawn.misfit.empty())
-            break;
+            return;
     }
+    if (DrawnFigure cramped = draw(foldings.back(), true); cramped.misfit.empty())
+        m_drawn = std::move(cramped);
 }
 
 FaceMaker FigureDrawer::faceMakerFor(const Diagram &diagram) const
@@ -252,7 +255,7 @@ void FigureDrawer::arrangeSheet(Scene &scene, FaceMaker &maker, Index root) cons
     }
 }
 
-DrawnFigure FigureDrawer::draw(const FigureFolding &folding) const
+DrawnFigure FigureDrawer::draw(const FigureFolding &folding, bool isCramped) const
 {
     const Omissions omitted = omissionsOf(m_content, *m_diagram, folding, m_facts.shapes.get());
     const auto scene = emptyScene(
@@ -267,7 +270,7 @@ DrawnFigure FigureDrawer::draw(const FigureFolding &folding) const
     addColoring(*scene, m_facts.overlay.get(), drawn.marks);
     addOperationShares(*scene, m_facts.cost.get(), drawn.marks);
     std::vector<QRectF> texts = textsOf(*scene, drawn.marks, maker);
-    tighten(scene->arrangement, texts);
+    tighten(scene->arrangement, texts, isCramped);
     if (m_width)
         drawn.misfit = fitToPage(*scene, drawn.marks, texts);
     else

@@ -57,7 +57,7 @@ private:
     std::map<Index, std::string> labelsOf(const Scene &scene, Diagram::Member member) const;
     std::shared_ptr<Scene> emptyScene(Ref<Diagram> diagram, OpenGroups open) const;
     void arrangeSheet(Scene &scene, FaceMaker &maker, Index root) const;
-    DrawnFigure draw(const FigureFolding &folding) const;
+    DrawnFigure draw(const FigureFolding &folding, bool isCramped) const;
     std::string fitToPage(Scene &scene, const Marks &marks, const std::vector<QRectF> &texts) const;
     void addFooter(Scene &scene, const Marks &marks, double width) const;
 

@@ -58,8 +58,10 @@ void addFigureMarks(const Scene &scene, const FigureContent &content, Marks &mar
     for (const auto &[subject, text] : content.colors) {
         const QColor color(parseFigureColor(text).value_or(0));
         const Coverage covered = coverageOf(scene, subject);
-        for (const Index box : covered.boxes)
+        for (const Index box : covered.boxes) {
             marks.boxColors[box] = color;
+            marks.boxes[box] &= static_cast<std::uint8_t>(~Marks::Faded);
+        }
         for (const Index frame : covered.frames)
             marks.frameColors[frame] = color;
     }

@@ -98,7 +98,7 @@ void indexScene(Scene &scene, const FaceMaker &maker)
 {
     const Arrangement &placed = scene.arrangement;
     for (const Arrangement::Box &frame : placed.frames) {
-        scene.frameTitles.push_back(frame.isContinued ? "" : maker.groupTitle(frame.member.index));
+        scene.frameTitles.push_back(maker.groupTitle(frame.member.index));
         std::uint8_t &depth = scene.frameDepths.emplace_back();
         for (Index group = frame.member.index; group != 0;
              group = scene.diagram->groups[group].parent)

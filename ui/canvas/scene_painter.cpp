@@ -153,8 +153,10 @@ private:
                           1.4);
         else
             m_surface.box(rect, groupRadius, fill, mixed(fill, m_theme.dim, 0.25F));
-        if (!isContinued && m_scale >= titleScale &&
-            rect.top() >= m_area.top() - frameHeaderHeight && rect.left() >= m_area.left() - 300) {
+        if (isContinued) {
+            paintContinuedTitle(rect, m_scene.frameTitles[index]);
+        } else if (m_scale >= titleScale && rect.top() >= m_area.top() - frameHeaderHeight &&
+                   rect.left() >= m_area.left() - 300) {
             paintChevron(rect.topLeft() + QPointF(15, 14), true);
             m_surface.text(
                 rect.topLeft() + QPointF(titleIndent(), 18.5), Qt::AlignLeft,
@@ -162,6 +164,22 @@ private:
                 faded(isColored ? mixed(own->second, m_theme.text, 0.35F) : m_theme.dim));
         }
         m_surface.endItem();
+    }
+
+    // At the first place along the top where no wire passes.
+    void paintContinuedTitle(const QRectF &frame, const std::string &title)
+    {
+        for (const std::string &text : {title + ", continued", title}) {
+            for (QRectF place(frame.left() + 7, frame.top() + 1,
+                              m_scene.widths.of(text, TextStyle::Small) + 6, 11);
+                 place.right() < frame.right(); place.translate(4, 0)) {
+                bool isFree = true;
+                m_scene.wireIndex.query(place, [&](Index) { isFree = false; });
+                if (isFree)
+                    return m_surface.text(place.bottomLeft() + QPointF(3, -1.5), Qt::AlignLeft,
+                                          text, TextStyle::Small, faded(m_theme.dim));
+            }
+        }
     }
 
     void paintWires()
@@ -443,7 +461,8 @@ private:
                     : m_scene.widths.fitted(computedText(m_scene, m_marks, row), TextStyle::Body,
                                             rect.width() - (2 * CardFace::padding) - 8 -
                                                 m_scene.widths.of(row.label, TextStyle::Body)),
-                TextStyle::Body, faded(row.body != 0 ? m_theme.accent : m_theme.text));
+                TextStyle::Body,
+                faded(row.body != 0 && !m_scene.sheet ? m_theme.accent : m_theme.text));
             baseline += CardFace::rowHeight;
         }
     }
@@ -455,12 +474,13 @@ private:
         const QColor ink = m_ownColor.value_or(
             m_tint != nullptr ? tintColor(m_tint)
                               : mixed(m_theme.base, m_theme.text, m_theme.isDark ? 0.78F : 0.84F));
-        m_surface.box(box.rect, CardFace::headerHeight / 2, faded(isOuter ? m_theme.base : ink),
+        const double radius = std::min(box.rect.height(), CardFace::headerHeight) / 2;
+        m_surface.box(box.rect, radius, faded(isOuter ? m_theme.base : ink),
                       faded(isOuter ? m_ownColor.value_or(m_theme.faint) : ink));
         if (m_scale < titleScale)
             return;
-        m_surface.text({box.rect.center().x(), box.rect.top() + 18.5}, Qt::AlignHCenter, face.title,
-                       TextStyle::Title, faded(isOuter ? m_theme.text : m_theme.base));
+        m_surface.text({box.rect.center().x(), box.rect.top() + radius + 4.2}, Qt::AlignHCenter,
+                       face.title, face.pillStyle, faded(isOuter ? m_theme.text : m_theme.base));
         if (!face.subtitle.empty())
             m_surface.text({box.rect.center().x(), box.rect.top() + 32}, Qt::AlignHCenter,
                            face.subtitle, TextStyle::Small,

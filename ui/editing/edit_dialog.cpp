@@ -101,22 +101,19 @@ EditDialog::EditDialog(EditRequest request, Document &document, QWidget *parent)
     layout->setContentsMargins(20, 18, 20, 16);
     layout->setSpacing(10);
     layout->addWidget(wrappingLabel(m_request.explanation, "dim"));
-    auto *columns = new QHBoxLayout;
-    columns->setSpacing(20);
-    columns->addWidget(m_fields, 1);
-    layout->addLayout(columns);
-    // What a choice brings has room of its own, so that the dialog keeps its size.
+    layout->addWidget(m_fields);
+    // What a choice brings has room of its own, so that the dialog keeps its size. It is below,
+    // since the nodes are to stay in view beside the dialog.
     if (m_request.fieldsFor) {
         m_choiceForm = new QFormLayout;
         m_description = wrappingLabel({}, "dim");
         m_description->setAlignment(Qt::AlignTop);
-        m_description->setFixedHeight(fontMetrics().lineSpacing() * 4);
+        m_description->setFixedHeight(fontMetrics().lineSpacing() * 2);
         m_choiceForm->addRow(m_description);
         QScrollArea *area = scrollingForm(m_choiceForm);
         area->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Ignored);
-        area->setMinimumWidth(fontMetrics().averageCharWidth() * 56);
-        m_fields->setMinimumWidth(fontMetrics().averageCharWidth() * 48);
-        columns->addWidget(area, 1);
+        area->setMinimumHeight(fontMetrics().lineSpacing() * 9);
+        layout->addWidget(area, 2);
     }
     for (const EditField &field : m_request.fields)
         addField(field, *m_form);

@@ -148,15 +148,17 @@ Property shownParameter(const Parameter &parameter)
     return property;
 }
 
-// "nearest ×5, linear ×1", the commonest first.
+// "nearest ×5; linear ×1", the commonest first.
 QString describeSpread(const std::map<std::string, std::size_t> &counts)
 {
     std::vector<std::pair<std::string, std::size_t>> sorted(std::from_range, counts);
     std::ranges::stable_sort(sorted, std::greater(),
                              [](const auto &entry) { return entry.second; });
-    return toQt(joined(sorted | std::views::take(4), "; ", [](const auto &entry) {
-        return formatted("{} ×{}", elided(entry.first, 30), entry.second);
-    }));
+    return toQt(joined(sorted | std::views::take(4), "; ",
+                       [](const auto &entry) {
+                           return formatted("{} ×{}", elided(entry.first, 30), entry.second);
+                       }) +
+                (sorted.size() > 4 ? formatted("; {} more", sorted.size() - 4) : ""));
 }
 
 void offerValues(const Ref<SelectedNodes> &nodes, const Parameter &parameter, Property &property)

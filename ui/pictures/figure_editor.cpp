@@ -71,10 +71,6 @@ FigureEditor::FigureEditor(GraphView &view, std::optional<proto::Figure> draft, 
         m_steps.emplace_back(*std::move(draft));
     connect(&view, &GraphView::foldingRequested, this, &FigureEditor::setFolding);
     connect(&view, &GraphView::bodiesRequested, this, &FigureEditor::toggleBodies);
-    connect(&view, &GraphView::optionsRequested, this,
-            [this](const SceneOptions &before, const SceneOptions &after) {
-                change([&](proto::Figure &figure) { storeOptions(before, after, figure); });
-            });
 }
 
 proto::Figure FigureEditor::figureOfCanvas() const

@@ -102,6 +102,10 @@ void FigureMarksList::refresh()
             ++place;
         }
     }
+    constexpr int mostRowsInView = 5;
+    setVisible(topLevelItemCount() > 0);
+    setFixedHeight(
+        (std::max(sizeHintForRow(0), 0) * std::min(topLevelItemCount(), mostRowsInView)) + 2);
 }
 
 } // namespace smith

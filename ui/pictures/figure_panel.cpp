@@ -69,9 +69,10 @@ FigurePanel::FigurePanel(FigureEditor &editor, QSettings &settings)
     form->setFieldGrowthPolicy(QFormLayout::AllNonFixedFieldsGrow);
     addNameRow(*form);
     addSelectionRows(*form);
+    form->addRow(m_marks);
     addPageRows(*form);
     addSwitches(*form);
-    form->addRow(m_marks);
+
     auto *scroll = new QScrollArea;
     scroll->setFrameShape(QFrame::NoFrame);
     scroll->setWidgetResizable(true);
@@ -357,11 +358,10 @@ void FigurePanel::showState()
     const QSizeF size = pictureSize(*drawer, PictureFormat::Svg) / 96 * 2.54;
     const QSize pixels = pictureSize(*drawer, PictureFormat::Png).toSize();
     if (!unmatched.empty())
-        m_state->showNote(asSentence(elided(unmatched.front().second, 160)) +
-                              (unmatched.size() > 1
-                                   ? QString(" %1 more no longer match.").arg(unmatched.size() - 1)
-                                   : ""),
-                          "warning");
+        m_state->showNote(
+            toQt(formatted("{} no longer found: {}", counted(unmatched.size(), "name"),
+                           printable(elided(joined(unmatched | std::views::keys, ", "), 80)))),
+            "warning");
     else if (!drawer->drawn().misfit.empty())
         m_state->showNote(asSentence(drawer->drawn().misfit), "warning");
     else

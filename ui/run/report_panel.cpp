@@ -141,7 +141,9 @@ void ReportPanel::setOverlay(Ref<Overlay> overlay)
 void ReportPanel::step(int direction)
 {
     if (const int count = m_list->count(); count > 0) {
-        const int from = m_list->currentRow() < 0 && direction < 0 ? 0 : m_list->currentRow();
+        // The focus alone makes the first row current, though nobody has gone there.
+        const int from =
+            !m_list->selectedItems().isEmpty() ? m_list->currentRow() : (direction < 0 ? 0 : -1);
         m_list->setCurrentRow((from + direction + count) % count);
         choose(m_list->currentRow(), false);
     }

@@ -204,6 +204,13 @@ DocumentPage::DocumentPage(OpenedModel opened, QSettings &settings)
     });
     connect(&m_graph->canvas(), &Canvas::hideRequested, m_figureEditor,
             &FigureEditor::hideSelection);
+    // The options are those of all tabs, but only the figure in view is meant.
+    connect(&m_graph->view(), &GraphView::optionsRequested, this,
+            [this](const SceneOptions &before, const SceneOptions &after) {
+                if (isVisible())
+                    m_figureEditor->change(
+                        [&](proto::Figure &figure) { storeOptions(before, after, figure); });
+            });
     connect(m_figureEditor, &FigureEditor::changed, this, &DocumentPage::keepView);
     // Undo is the figure's while it is shown, so it has to go once the model is edited.
     connect(m_views, &QTabWidget::currentChanged, this, [this] { showFigure(false); });

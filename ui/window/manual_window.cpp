@@ -31,7 +31,9 @@ public:
 
     void showPage(const QString &name, const QString &section)
     {
-        setMarkdown(manualFile("docs/" + name));
+        // Qt leaves the backslash of an escaped bar in a table's code, so a bar that needs none
+        // stands in.
+        setMarkdown(manualFile("docs/" + name).replace("\\|", "∣"));
         QTextCursor cursor(document());
         QTextBlock start = document()->begin();
         cursor.beginEditBlock();
@@ -88,6 +90,9 @@ QWidget *makeManualWindow(QWidget *parent)
     window->setObjectName("manualWindow");
     window->setWindowTitle("Onnxsmith Manual");
     window->resize(1000, 680);
+    for (const QKeySequence &keys :
+         {QKeySequence(Qt::Key_Escape), QKeySequence(Qt::CTRL | Qt::Key_W)})
+        window->addAction("Close", keys, window, &QWidget::close);
     auto *contents = new QListWidget;
     contents->setAccessibleName("Contents");
     contents->setFixedWidth(230);

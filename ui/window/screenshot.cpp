@@ -53,6 +53,8 @@ Result<std::string> takeScreenshot(const OpenedModel &opened, const ScreenshotRe
     waitUntilSettled(window);
     if (!request.tab.isEmpty())
         TRY(page.showPanel(request.tab));
+    if (request.tab.compare("table", Qt::CaseInsensitive) == 0)
+        Q_EMIT page.document().tabRequested("Table");
     waitUntilSettled(window);
     QBuffer buffer;
     // A command that opens a dialog gives a picture of that.

@@ -159,7 +159,10 @@ std::string describeArchitecture(const Diagram &diagram, const Analysis *analysi
             widths.insert(result->type.tensor_type().shape().dim(2).dim_value());
     }
     if (layers.empty() || convolutions > 8 * layers.size()) {
-        const double stride = convolutions > 1 ? largestStride(diagram) : 1;
+        const double stride =
+            convolutions > 1 && std::ranges::none_of(diagram.groups, &Diagram::Group::keepsFrame)
+                ? largestStride(diagram)
+                : 1;
         return convolutions > 1 ? counted(convolutions, "convolution") +
                                       (stride > 1 ? formatted(", down to /{:.3g}", stride) : "")
                                 : "";

@@ -106,25 +106,28 @@ ConvolutionUnit unitAtStartOf(const Diagram &diagram, std::span<const Diagram::M
     ConvolutionUnit unit{1, first.node->op() + (isResidualSum ? "" : " " + kernel)};
     constexpr std::size_t mostMembers = 14;
     Diagram::Indices made = first.outputs;
-    bool isActivated = false;
+
     for (std::size_t next = 1; next < std::min(members.size(), mostMembers); ++next) {
         const std::optional<std::string> word = wordInUnit(diagram, members[next]);
+        if (!word)
+            break;
+        Diagram::Indices cards;
+        diagram.forEachCard(members[next], [&](Index card) { cards.push_back(card); });
+        const auto isOwn = [&](Index card) { return std::ranges::contains(cards, card); };
         bool continues = false;
-        bool readsOthers = false;
-        diagram.forEachCard(members[next], [&](Index card) {
+        bool branches = false; // the member reads something else, or shares what it reads
+        for (const Index card : cards) {
             for (const Index value : diagram.cards[card].inputs) {
                 if (!isNearlyConstant(diagram, value))
-                    (std::ranges::contains(made, value) ? continues : readsOthers) = true;
+                    (std::ranges::contains(made, value) &&
+                             std::ranges::all_of(diagram.values[value].readers, isOwn)
+                         ? continues
+                         : branches) = true;
             }
             made.insert(made.end(), diagram.cards[card].outputs.begin(),
                         diagram.cards[card].outputs.end());
-        });
-        // A second activation is a branch beside the first, as in a gate.
-        const bool activates =
-            word && !word->empty() &&
-            (members[next].isGroup ||
-             categoryOf(diagram.cards[members[next].index].node->key()) == Category::Activation);
-        if (!word || readsOthers || (activates && std::exchange(isActivated, true)))
+        }
+        if (branches)
             break;
         unit.length = continues ? next + 1 : unit.length;
         unit.title += continues && !word->empty() ? " + " + *word : "";

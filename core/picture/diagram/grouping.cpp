@@ -348,13 +348,17 @@ private:
                 member.isGroup ? m_signatures[member.index] : signatureOf(member.index);
             signatures.push_back(qHashMulti(signature.operators, signature.weights));
         }
-        // A unit is several nodes already.
-        const bool hasUnits = std::ranges::any_of(
-            members, [&](const Member &member) { return isOfKind(member, GroupKind::Unit); });
+        // A unit is several nodes already, so fewer of them make a layer.
+        constexpr std::size_t fewestNodesOfLayer = 4;
+        const auto isUnit = [&](const Member &member) { return isOfKind(member, GroupKind::Unit); };
         std::vector<Member> result;
         std::size_t done = 0;
         for (const Repeat &repeat :
-             findRepeats(signatures, cutWidths(m_diagram, members, m_partOf), hasUnits ? 2 : 4)) {
+             findRepeats(signatures, cutWidths(m_diagram, members, m_partOf),
+                         std::ranges::any_of(members, isUnit) ? 2 : fewestNodesOfLayer)) {
+            if (repeat.period < fewestNodesOfLayer &&
+                std::ranges::none_of(members.subspan(repeat.start, repeat.period), isUnit))
+                continue;
             result.append_range(members.subspan(done, repeat.start - done));
             std::vector<Member> layers;
             for (done = repeat.start; layers.size() < repeat.count; done += repeat.period)

@@ -63,7 +63,8 @@ void turnFlowDown(Arrangement &placed, std::vector<QRectF> &texts)
         moveAll(placed, texts, &QPointF::transposed);
 }
 
-std::vector<AxisInterval> filledAlong(const Arrangement &placed, std::span<const QRectF> texts)
+std::vector<AxisInterval> filledAlong(const Arrangement &placed, std::span<const QRectF> texts,
+                                      double longestCurve)
 {
     constexpr double arrowLength = 8;
     std::vector<AxisInterval> filled;
@@ -76,7 +77,7 @@ std::vector<AxisInterval> filledAlong(const Arrangement &placed, std::span<const
         filled.push_back({text.top(), text.bottom()});
     for (const Arrangement::Wire &wire : placed.wires) {
         if (std::abs(wire.from.x() - wire.to.x()) > 0.01)
-            filled.push_back({wire.from.y(), wire.to.y()});
+            filled.push_back({wire.from.y(), std::min(wire.to.y(), wire.from.y() + longestCurve)});
         if (wire.arrowAt != noIndex)
             filled.push_back({wire.to.y() - arrowLength, wire.to.y() + 1});
     }

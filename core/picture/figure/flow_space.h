@@ -43,8 +43,9 @@ void moveAll(Arrangement &placed, std::vector<QRectF> &texts,
 /// Turns an arrangement that flows to the right, or turns it back. Others stay as they are.
 void turnFlowDown(Arrangement &placed, std::vector<QRectF> &texts);
 
-/// All but the straight wires.
-std::vector<AxisInterval> filledAlong(const Arrangement &placed, std::span<const QRectF> texts);
+/// All but the straight wires, and what a curve has beyond `longestCurve`.
+std::vector<AxisInterval> filledAlong(const Arrangement &placed, std::span<const QRectF> texts,
+                                      double longestCurve = HUGE_VAL);
 /// Between two heights.
 std::vector<AxisInterval> filledAcross(const Arrangement &placed, std::span<const QRectF> texts,
                                        AxisInterval stretch);

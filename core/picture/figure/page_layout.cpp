@@ -5,10 +5,13 @@
 namespace smith {
 namespace {
 
-constexpr double longestGapAcross = 12;
+constexpr double longestGapAcross = 14;
 constexpr double lanePitch = 7;
 constexpr double turnClearance = 14;
-constexpr double frameOverhang = 4; // for each level, where a frame goes on in the next column
+// For each level of the frames that go on in the next column. There they have room for their
+// titles.
+constexpr double frameOverhang = 5;
+constexpr double continuedHeader = 15;
 
 // A height at which only straight wires pass.
 struct ColumnBreak
@@ -17,6 +20,7 @@ struct ColumnBreak
     std::vector<std::pair<double, Index>> wires; // their x and value, from right to left
     int frameCount = 0;
     std::size_t boxesBefore = 0;
+    double header = 0;
 
     double gutter() const
     {
@@ -24,13 +28,15 @@ struct ColumnBreak
                (lanePitch * static_cast<double>(std::max(wires.size(), 1UZ) - 1));
     }
     double strain() const { return (16 * static_cast<double>(wires.size())) + (45 * frameCount); }
-    // How far the turning wires reach beyond the ends of the columns.
-    double reach() const
+    // How far the frames and the turning wires reach beyond the ends of the columns.
+    double reachWith(double overhang) const
     {
         return wires.empty() ? 0
-                             : (frameOverhang * frameCount) + 10 +
+                             : (overhang * frameCount) + 10 +
                                    (lanePitch * static_cast<double>(wires.size() - 1));
     }
+    double reachBelow() const { return reachWith(frameOverhang); }
+    double reachAbove() const { return reachWith(header); }
 };
 
 // The top and the bottom are among them.
@@ -49,6 +55,7 @@ std::vector<ColumnBreak> possibleBreaks(const Arrangement &placed, std::span<con
     std::vector<ColumnBreak> breaks{{placed.bounds.top()}};
     for (const auto &[last, next] : merged | std::views::pairwise) {
         ColumnBreak &cut = breaks.emplace_back(std::midpoint(last.to, next.from));
+        cut.header = placed.flow == Flow::TopDown ? continuedHeader : frameOverhang;
         for (const Arrangement::Wire &wire : placed.wires) {
             if (!isAbove(cut.y, wire.from.y()) && isAbove(cut.y, wire.to.y()))
                 cut.wires.emplace_back(wire.from.x(), wire.value);
@@ -112,7 +119,7 @@ public:
             const ColumnBreak &cut = m_breaks[end];
             for (std::size_t start = 0; start < end; ++start) {
                 const double length =
-                    cut.y - m_breaks[start].y + cut.reach() + m_breaks[start].reach();
+                    cut.y - m_breaks[start].y + cut.reachBelow() + m_breaks[start].reachAbove();
                 if (length > longest || m_breaks[start].boxesBefore == cut.boxesBefore)
                     continue;
                 const double breadth =
@@ -131,9 +138,9 @@ public:
             plan.breaks.insert(plan.breaks.begin(), best[plan.breaks.front()].previous);
         double reachAbove = 0;
         for (const auto &[start, end] : plan.breaks | std::views::pairwise) {
-            reachAbove = std::max(reachAbove, m_breaks[start].reach());
-            plan.length =
-                std::max(plan.length, m_breaks[end].y - m_breaks[start].y + m_breaks[end].reach());
+            reachAbove = std::max(reachAbove, m_breaks[start].reachAbove());
+            plan.length = std::max(plan.length, m_breaks[end].y - m_breaks[start].y +
+                                                    m_breaks[end].reachBelow());
             const bool isStub = m_breaks[end].boxesBefore - m_breaks[start].boxesBefore < 3;
             plan.strain += (start == 0 ? 0 : 40 + m_breaks[start].strain()) +
                            (isStub && plan.breaks.size() > 2 ? 150 : 0);
@@ -207,7 +214,7 @@ private:
             const QRectF piece(column.placeOf(frame.rect.topLeft()),
                                column.placeOf(frame.rect.bottomRight()));
             result.frames.push_back(
-                {piece.adjusted(0, isContinued ? -frameOverhang * levelsAbove-- : 0, 0,
+                {piece.adjusted(0, isContinued ? -column.start->header * levelsAbove-- : 0, 0,
                                 isAbove(column.end->y, frame.rect.bottom())
                                     ? frameOverhang * levelsBelow--
                                     : 0),
@@ -237,7 +244,7 @@ private:
             const QPointF entry = next.placeOf({x, cut.y});
             const double below = exit.y() + (frameOverhang * cut.frameCount) + 10 + lane;
             const double beside = column.left + column.squeeze.length() + turnClearance + lane;
-            const double above = lane - cut.reach();
+            const double above = lane - cut.reachAbove();
             QPointF from = exit;
             for (const auto &[to, bend] : std::initializer_list<std::pair<QPointF, Bend>>{
                      {{exit.x(), below - radius}, Bend::S},
@@ -262,12 +269,12 @@ private:
 
 } // namespace
 
-void tighten(Arrangement &placed, std::vector<QRectF> &texts)
+void tighten(Arrangement &placed, std::vector<QRectF> &texts, bool isCramped)
 {
-    constexpr double longestRun = 9;
     turnFlowDown(placed, texts);
-    const Squeeze along(filledAlong(placed, texts), longestRun);
-    const Squeeze across(filledAcross(placed, texts, {-HUGE_VAL, HUGE_VAL}), longestGapAcross);
+    const Squeeze along(filledAlong(placed, texts, isCramped ? 9 : HUGE_VAL), isCramped ? 4 : 9);
+    const Squeeze across(filledAcross(placed, texts, {-HUGE_VAL, HUGE_VAL}),
+                         isCramped ? 8 : longestGapAcross);
     moveAll(placed, texts,
             [&](QPointF point) { return QPointF(across(point.x()), along(point.y())); });
     turnFlowDown(placed, texts);

@@ -8,7 +8,8 @@
 
 namespace smith {
 
-void tighten(Arrangement &placed, std::vector<QRectF> &texts);
+/// `isCramped` takes out all that can go, for a figure that would not fit otherwise.
+void tighten(Arrangement &placed, std::vector<QRectF> &texts, bool isCramped = false);
 
 /// Makes it low with few breaks, and no higher than `highest` if it can. It stays too wide if it
 /// has no place to break.

@@ -54,7 +54,10 @@ std::string summarizeAssignments(std::span<const ReportLine *const> lines)
         return formatted("{}, {} {} → {}", describeBriefly(*lines.front(), 20),
                          printable(last.name), elided(*last.before, 20), elided(*last.after, 20));
     const std::string owner = nodes.size() == 1 ? last.owner : counted(nodes.size(), "node");
-    if (names.size() > 1)
+    const auto isLikeLast = [&](const ReportLine *line) {
+        return std::get<Assignment>(line->content).after == last.after;
+    };
+    if (names.size() > 1 || !std::ranges::all_of(lines, isLikeLast))
         return formatted("{}: {}", owner, elided(joined(names, ", ", printable), 80));
     return formatted("{}: {} {}", owner, printable(last.name),
                      last.after ? "→ " + elided(*last.after, 40) : "removed");
