@@ -87,6 +87,8 @@ Result<ExitStatus> runRender(RenderOptions options)
     TRY_ASSIGN(const PictureFormat format, figureFormatOf(options.output));
     TRY_ASSIGN(const OpenedModel opened, openModel(options.model));
     TRY_ASSIGN(const proto::Figure figure, figureOf(options, *opened.model));
+    auto pending =
+        std::async(std::launch::async, [&] { return factsAbout(opened.model, options.sizes); });
     std::optional<ModelDiff> diff;
     Storage sources = opened.storage;
     if (!options.other.empty()) {
@@ -98,8 +100,7 @@ Result<ExitStatus> runRender(RenderOptions options)
     TRY_ASSIGN(const Ref<Model> model, diff ? withRemovedNodes(*diff) : opened.model);
 
     const auto application = makeApplication(Display::None);
-    auto pending =
-        std::async(std::launch::async, [&] { return factsAbout(opened.model, options.sizes); });
+
     const TextWidths widths;
     FigureContent content = resolveFigure(figure, model, format == PictureFormat::Html);
     TRY_ASSIGN(FigureFacts facts, pending.get());

@@ -69,6 +69,26 @@ void Analysis::takeReply(const proto::InferenceReply &reply)
     isComplete = true;
 }
 
+Ref<Analysis> Analysis::atFirstSample(const std::set<std::string> &openSizes) const
+{
+    if (!isComplete || !conflicts.empty())
+        return nullptr;
+    auto copy = std::make_shared<Analysis>(*this);
+    for (Inferred &fact : copy->m_facts) {
+        if (fact.samples.empty() || !fact.type.tensor_type().has_shape())
+            return nullptr;
+        for (const auto &[size, number] :
+             std::views::zip(*fact.type.mutable_tensor_type()->mutable_shape()->mutable_dim(),
+                             fact.samples.front().dims)) {
+            if (number < 0 || (!size.has_dim_value() && !openSizes.contains(size.dim_param()) &&
+                               !fact.isExpression(size)))
+                return nullptr;
+            size.set_dim_value(number);
+        }
+    }
+    return copy;
+}
+
 InferredValue Analysis::value(ValueSlot slot) const
 {
     if (slot.owner >= m_spans.size() || slot.index >= m_spans[slot.owner].count)

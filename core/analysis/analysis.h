@@ -94,6 +94,11 @@ public:
     /// Whether inference got to the node, with nothing wrong before it or with the node itself.
     bool reached(RecordId node) const;
 
+    /// A copy whose shapes are those of the first sample. Null unless every size follows from the
+    /// open
+    /// ones, which have these names, since a sample makes up any other.
+    Ref<Analysis> atFirstSample(const std::set<std::string> &openSizes) const;
+
     /// The problems of the structure must be there already.
     void takeReply(const proto::InferenceReply &reply);
 

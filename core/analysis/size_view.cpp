@@ -192,7 +192,14 @@ Result<Ref<RunCost>> costAt(const SizeView &view, const Ref<Analysis> &plain,
                             const Progress &progress)
 {
     Ref<Analysis> analysis = view.sizes.empty() ? plain : view.analysis;
-    if (!analysis || !view.isAllSettled()) {
+    // With no size given, the view's samples are at its numbers.
+    if (!view.isAllSettled())
+        analysis =
+            view.given.empty()
+                ? analysis->atFirstSample(
+                      {std::from_range, view.sizes | std::views::transform(&SizeView::Size::alias)})
+                : nullptr;
+    if (!analysis) {
         TRY_ASSIGN(analysis, inferTypes(withInputSizes(view.model, view.numbers()), progress));
     }
     auto cost = std::make_shared<RunCost>(view.model, countOperations(*analysis),

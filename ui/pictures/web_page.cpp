@@ -15,6 +15,8 @@
 #include <QJsonDocument>
 #include <QJsonObject>
 
+#include <future>
+
 namespace smith {
 namespace {
 
@@ -159,6 +161,7 @@ std::string webPageOf(const FigureDrawer &drawer, std::string_view title)
 {
     const Diagram &diagram = *drawer.diagram();
     PageData data(drawer);
+    auto nodes = std::async(std::launch::async, &PageData::nodes, &data);
     EmbeddedFonts fonts;
     std::string drawings;
     const auto addDrawing = [&](const DrawnFigure &drawn) {
@@ -191,7 +194,7 @@ std::string webPageOf(const FigureDrawer &drawer, std::string_view title)
     QJsonObject all{{"summary", toQt(describeArchitecture(diagram.withAllNodes(),
                                                           drawer.facts().shapes.get()))},
                     {"groups", groupList},
-                    {"nodes", data.nodes()}};
+                    {"nodes", nodes.get()}};
     all["details"] = data.details;
     const std::string script = pageResource("page.js");
     // The policy lets no other script run and nothing be fetched, whatever a model's text holds.

@@ -43,10 +43,30 @@ struct TablePanel::Request
     std::vector<RecordId> chosenNodes;
     TableFacts facts;
 
+    /// To index a large graph takes longer than the first screen may.
+    Request ofFirstNodes(std::size_t count) const
+    {
+        Request brief = *this;
+        brief.model = changedCopy(*model, [&](Model &copy) {
+            changeGraph(copy, {}, [&](Graph &graph) {
+                graph.nodes =
+                    SharedList<Node>({std::from_range, graph.nodes | std::views::take(count)});
+            });
+        });
+        if (facts.cost && facts.cost->model == model)
+            brief.facts.cost =
+                changedCopy(*facts.cost, [&](RunCost &cost) { cost.model = brief.model; });
+        return brief;
+    }
+
     /// With the number of rows that there are in all.
     Result<std::pair<Ref<Table>, std::size_t>> table(std::size_t mostRows,
                                                      const Progress &progress) const
     {
+        if (rows == Rows::Nodes && query.empty() && model->graph->nodes.size() / 8 > mostRows) {
+            TRY_ASSIGN(const auto first, ofFirstNodes(2 * mostRows).table(mostRows, progress));
+            return std::pair(first.first, model->graph->nodes.size());
+        }
         const GraphIndex index(*model);
         if (rows == Rows::Interface || rows == Rows::Weights) {
             auto whole = std::make_shared<const Table>(
