@@ -6,6 +6,8 @@
 
 #include <QtNumeric>
 
+#include <future>
+
 namespace smith {
 namespace {
 
@@ -202,9 +204,11 @@ Result<Ref<RunCost>> costAt(const SizeView &view, const Ref<Analysis> &plain,
     if (!analysis) {
         TRY_ASSIGN(analysis, inferTypes(withInputSizes(view.model, view.numbers()), progress));
     }
-    auto cost = std::make_shared<RunCost>(view.model, countOperations(*analysis),
-                                          totalWeights(*view.model), view.describeNumbers());
+    auto operations = std::async(std::launch::async, countOperations, std::cref(*analysis));
+    auto cost = std::make_shared<RunCost>(view.model, OperationCount(), totalWeights(*view.model),
+                                          view.describeNumbers());
     addPeakMemory(*analysis, *cost);
+    cost->operations = operations.get();
     return cost;
 }
 
