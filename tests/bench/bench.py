@@ -231,8 +231,11 @@ def browser(bench: Bench) -> Iterator[Row]:
     subprocess.run(bench.smith("render", "deep18k", "-o", page), check=True)
     timer = Path(__file__).parents[1] / "web/against_netron.py"
     python = Path(os.environ["PEERS"]) / "bin/python"
-    times = json.loads(subprocess.check_output([python, "-B", timer, page, bench.model("deep18k")]))
-    yield ratio("that page in Chromium / Netron", times["page"], times["netron"], 1 / 30)
+    said = subprocess.check_output([python, "-B", timer, page, bench.model("deep18k")], text=True)
+    times = json.loads(next(line for line in said.splitlines() if line.startswith("{")))
+    yield ratio(
+        "that page in Chromium / Netron, up to a minute", times["page"], times["netron"], 1 / 30
+    )
 
 
 def freezes(bench: Bench) -> Iterator[Row]:
