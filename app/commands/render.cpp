@@ -87,8 +87,7 @@ Result<ExitStatus> runRender(RenderOptions options)
     TRY_ASSIGN(const PictureFormat format, figureFormatOf(options.output));
     TRY_ASSIGN(const OpenedModel opened, openModel(options.model));
     TRY_ASSIGN(const proto::Figure figure, figureOf(options, *opened.model));
-    auto pending =
-        std::async(std::launch::async, [&] { return factsAbout(opened.model, options.sizes); });
+
     std::optional<ModelDiff> diff;
     Storage sources = opened.storage;
     if (!options.other.empty()) {
@@ -100,6 +99,9 @@ Result<ExitStatus> runRender(RenderOptions options)
     TRY_ASSIGN(const Ref<Model> model, diff ? withRemovedNodes(*diff) : opened.model);
 
     const auto application = makeApplication(Display::None);
+    // Qt takes the first thread that uses it for the main one, so no other starts earlier.
+    auto pending =
+        std::async(std::launch::async, [&] { return factsAbout(opened.model, options.sizes); });
 
     const TextWidths widths;
     FigureContent content = resolveFigure(figure, model, format == PictureFormat::Html);
